@@ -1,0 +1,1 @@
+"""Byline follows researchers on arXiv for a Slack or Discord channel."""

@@ -1,0 +1,1 @@
+"""Author lines, name compatibility and identity."""

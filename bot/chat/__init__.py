@@ -1,0 +1,1 @@
+"""Adapters that translate, render and send for each platform."""

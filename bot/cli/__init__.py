@@ -1,0 +1,1 @@
+"""The byline command: entry point and wiring."""

@@ -1,0 +1,12 @@
+"""Time, as something passed in, so that tests can replace it."""
+
+import asyncio
+from datetime import UTC, datetime
+
+
+class Clock:
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)

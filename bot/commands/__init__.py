@@ -1,0 +1,1 @@
+"""Commands, written once: a Request goes in and a Reply comes out."""

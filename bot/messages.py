@@ -1,0 +1,267 @@
+"""What commands and digests say, in a form that no platform owns.
+
+Every string here is plain text. Only a Span's own fields can style, link or mention, so a
+renderer that escapes all text keeps papers and users from doing any of those.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import Enum, StrEnum, auto
+from typing import Any, Protocol, Self
+from urllib.parse import parse_qs, urlencode
+
+from bot.errors import Failure
+
+MAX_ACTION = 90  # Discord's custom_id holds 100 characters, and the adapter needs a few
+MAX_FILE_BYTES = 5 * 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A command with its arguments and options by name. A flag that is set has the value "1"."""
+
+    command: str
+    values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, command: str, /, **values: str | int | Sequence[str] | None) -> Self:
+        """Leaves out empty values; `in_` names `in`, and `this_is_me` names `this-is-me`."""
+        return cls(
+            command,
+            {
+                name.rstrip("_").replace("_", "-"): _strings(value)
+                for name, value in values.items()
+                if value
+            },
+        )
+
+    def text(self, name: str) -> str:
+        return " ".join(self.all(name)).strip()
+
+    def all(self, name: str) -> tuple[str, ...]:
+        return self.values.get(name, ())
+
+    def flag(self, name: str) -> bool:
+        return name in self.values
+
+    def encode(self) -> str:
+        return f"{self.command}?{urlencode(self.values, doseq=True, safe='/')}"
+
+    @classmethod
+    def decode(cls, action: str) -> Self:
+        command, _, query = action.partition("?")
+        return cls(command, {name: tuple(found) for name, found in parse_qs(query).items()})
+
+
+def _strings(value: str | int | Sequence[str]) -> tuple[str, ...]:
+    if isinstance(value, int):
+        return (str(int(value)),)
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    bold: bool = False
+    italic: bool = False
+    strike: bool = False
+    code: bool = False
+    url: str = ""
+    mention: str = ""  # a user id, pinged in place of the text
+
+
+Line = tuple[Span, ...]
+
+
+def line(*parts: str | Span) -> Line:
+    return tuple(Span(part) if isinstance(part, str) else part for part in parts if part)
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    """Opens `url` or runs `call`. A call that reaches a chat adapter encodes within MAX_ACTION."""
+
+    label: str
+    call: Call | None = None
+    url: str = ""
+    primary: bool = False  # the expected next step; the terminal spells it out as a command
+
+
+class Tone(StrEnum):
+    PLAIN = auto()
+    NEW = auto()
+    REVISED = auto()
+    WARNING = auto()
+    QUESTION = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """One unit of a message, such as a digest entry. Every part is optional."""
+
+    title: str = ""
+    url: str = ""  # where the title leads
+    tag: str = ""  # small print beside the title: "2511.01234 · cs.LG"
+    lines: tuple[Line, ...] = ()
+    buttons: tuple[Button, ...] = ()  # at most five
+    heading: str = ""  # opens a section above this card: "NEW"
+    tone: Tone = Tone.PLAIN
+
+
+def note(*lines: str | Line, buttons: Iterable[Button] = (), tone: Tone = Tone.PLAIN) -> Card:
+    """A card of sentences only."""
+    rows = tuple(line(row) if isinstance(row, str) else row for row in lines if row)
+    return Card(lines=rows, buttons=tuple(buttons), tone=tone)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    call: Call
+    destination: str  # "terminal", "slack:C123" or "discord:456"
+    user: str = ""  # the platform's id; empty for the operator at the terminal
+    admin: bool = False  # Slack: admin or owner. Discord: Manage Channels
+    direct: bool = False  # the destination is this user's own direct messages
+    workspace: str = ""  # the Slack team or Discord server
+    timezone: str = ""  # the user's, where the platform tells
+    event: str = ""  # the same when the platform delivers this request again
+    pressed: bool = False  # it comes from a button
+    file: File | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    cards: tuple[Card, ...] = ()
+    verbatim: str = ""  # shown exactly and unwrapped, after the cards: BibTeX, JSON
+    file: File | None = None
+    public: bool = False  # for the whole channel; otherwise only for the one who asked
+    exit_status: int = 0
+    data: Mapping[str, Any] | None = None  # what --json prints
+
+
+class Desk(Protocol):
+    """All that a chat adapter may ask of Byline. No method raises."""
+
+    async def answer(self, request: Request) -> Reply | None:
+        """None for a repeated event or a double click, which was answered the first time."""
+
+    async def suggest(self, command: str, typed: str, destination: str) -> list[str]:
+        """At most 25 completions for a command's first argument."""
+
+    async def preview(self, link: str) -> Card | None:
+        """A compact card for a link to a paper."""
+
+    async def set_installed(self, platform: str, workspace: str, installed: bool) -> None:
+        """The bot was removed from a workspace or server, or is in it (again)."""
+
+    async def move(self, old: str, new: str) -> None:
+        """A destination's channel has a new id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """One message to a channel."""
+
+    key: str  # unique; at most 25 letters and digits, so that it can be a Discord nonce
+    headline: str
+    cards: tuple[Card, ...]
+    thread: str = ""  # on a digest's later messages: the platform's id of its first
+
+
+class Fault(Enum):
+    DESTINATION = auto()  # gone or forbidden until someone acts
+    INSTALLATION = auto()  # the token or its scopes
+    PAYLOAD = auto()  # this message will never be accepted
+    LATER = auto()  # certainly not posted; worth another try
+    UNKNOWN = auto()  # may have been posted
+
+
+class SendError(Failure):
+    def __init__(self, fault: Fault, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.fault = fault
+        self.retry_after = retry_after
+
+
+class Sender(Protocol):
+    """Posts on one platform. `channel` is a destination without its "slack:" or "discord:"."""
+
+    @property
+    def pace(self) -> float:
+        """Seconds between messages to one channel."""
+
+    def fits(self, cards: Sequence[Card]) -> bool:
+        """Whether one message holds these cards whole, beside a headline and a delivery key."""
+
+    async def send(self, channel: str, post: Post) -> str:
+        """Try once, for at most a minute. Returns the message's id, or raises SendError."""
+
+    async def find(self, channel: str, post: Post, since: datetime) -> str | None:
+        """The id of our message with this post's key; None if absent or history is closed to us.
+
+        Raises SendError if a later look might succeed.
+        """
+
+    async def obstacle(self, channel: str) -> str | None:
+        """Why we certainly cannot post there, and the fix. Never raises."""
+
+    async def direct_channel(self, user: str) -> str:
+        """The channel of a user's direct messages. Raises SendError."""
+
+
+class Platform(Sender, Protocol):
+    """A chat platform. Sending works without `listen`, and logs in when first needed."""
+
+    @property
+    def connected(self) -> bool: ...
+
+    async def verify(self) -> list[str]:
+        """Check the tokens, and return lesser problems (a missing scope), each with its fix.
+
+        Raises SendError: Fault.INSTALLATION naming a bad token's setting, or Fault.LATER.
+        """
+
+    async def listen(self, desk: Desk) -> None:
+        """Answer commands, reconnecting as needed, until cancelled. Can be called again."""
+
+    async def close(self) -> None: ...
+
+
+def paginate(
+    cards: Iterable[Card], fits: Callable[[Sequence[Card]], bool]
+) -> list[tuple[Card, ...]]:
+    """Fill each message before starting the next. A card too big for any is continued."""
+    pages: list[tuple[Card, ...]] = []
+    for card in cards:
+        if pages and fits((*pages[-1], card)):
+            pages[-1] += (card,)
+        else:
+            pages.extend((piece,) for piece in _pieces(card, fits))
+    return pages
+
+
+def _pieces(card: Card, fits: Callable[[Sequence[Card]], bool]) -> Iterator[Card]:
+    halves = None if fits((card,)) else _halve(card.lines)
+    if halves is None:
+        yield card
+        return
+    yield from _pieces(replace(card, lines=halves[0], buttons=()), fits)
+    yield from _pieces(Card(lines=halves[1], buttons=card.buttons, tone=card.tone), fits)
+
+
+def _halve(lines: tuple[Line, ...]) -> tuple[tuple[Line, ...], tuple[Line, ...]] | None:
+    if len(lines) > 1:
+        return lines[: len(lines) // 2], lines[len(lines) // 2 :]
+    spans = lines[0] if lines else ()
+    if len(spans) > 1:
+        return (spans[: len(spans) // 2],), (spans[len(spans) // 2 :],)
+    if not spans or len(text := spans[0].text) < 200:
+        return None
+    cut = text.rfind(" ", len(text) // 4, len(text) // 2) + 1 or len(text) // 2
+    return ((replace(spans[0], text=text[:cut]),),), ((replace(spans[0], text=text[cut:]),),)

@@ -1,0 +1,1 @@
+"""Text as arXiv writes it, made readable and comparable."""

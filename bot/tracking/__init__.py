@@ -1,0 +1,1 @@
+"""Follows, and the comparison of listings with the baseline."""

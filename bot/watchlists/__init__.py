@@ -1,0 +1,1 @@
+"""Watchlists in and out."""

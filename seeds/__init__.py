@@ -1,0 +1,1 @@
+"""The starter watchlist and the demo's sample listings."""

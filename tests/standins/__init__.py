@@ -1,0 +1,1 @@
+"""Loopback servers that refuse what arXiv, Slack and Discord refuse."""
