@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from enum import IntEnum
+from datetime import date, datetime
+from enum import IntEnum, StrEnum, auto
+from typing import Any, NamedTuple
 
 
 class Source(IntEnum):
@@ -30,3 +31,163 @@ class Paper:
     withdrawn: bool = False
     submitted: Mapping[int, datetime] = field(default_factory=dict)  # by version, where known
     source: Source = Source.OAI
+
+
+class IndexedPaper(NamedTuple):
+    """A paper with what the index needs and storage cannot work out."""
+
+    paper: Paper
+    names: Mapping[str, str]  # each author's name key, with the printed name
+    words: str  # folded words that the raw text would not be found by
+
+
+class Baseline(NamedTuple):
+    """What the last listing said of a paper."""
+
+    version: int
+    withdrawn: bool
+    published: bool
+    fingerprint: int  # of its metadata, so that an unchanged record costs nothing
+
+
+class ChangeKind(StrEnum):
+    """In the order in which waiting changes outrank each other."""
+
+    WITHDRAWN = auto()
+    NEW = auto()
+    REVISED = auto()
+    PUBLISHED = auto()
+
+
+class Change(NamedTuple):
+    paper_id: str
+    version: int
+    kind: ChangeKind
+    from_version: int | None
+    day: date  # of the listing that showed it
+
+
+class FollowKind(StrEnum):
+    AUTHOR = auto()
+    TOPIC = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """Everything that a follow is, apart from where it lives."""
+
+    name: str  # as typed; a topic's phrase may be empty when it has categories
+    kind: FollowKind = FollowKind.AUTHOR
+    label: str = ""
+    categories: tuple[str, ...] = ()
+    anyone: bool = False
+    group: str = ""
+    orcid: str = ""  # or an arXiv author identifier
+    member: str = ""  # the user who said "this is me"
+    known: tuple[str, ...] = ()
+    confirmed: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    publications: tuple[str, ...] = ()  # titles
+    coauthors: tuple[tuple[str, int], ...] = ()  # with the number of shared papers
+    interests: tuple[str, ...] = ()
+
+
+class HistoryDue(IntEnum):
+    """How a follow's earlier papers are still to be fetched."""
+
+    NO = 0
+    IN_BATCH = 1
+    ALONE = 2  # its batch had more results than one reply holds
+
+
+@dataclass(frozen=True, slots=True)
+class Follow:
+    id: int
+    destination: str
+    key: str  # equal for two wishes that mean the same follow
+    wish: Wish  # without known, confirmed and rejected, which are Evidence
+    added_by: str
+    history_due: HistoryDue
+    history_total: int | None
+    history_people: int | None
+
+    @property
+    def title(self) -> str:
+        """What the destination calls it."""
+        wish = self.wish
+        return wish.label or wish.name or ", ".join(wish.categories)
+
+
+class Evidence(StrEnum):
+    """What is believed of a paper's author being the person followed, weakest first."""
+
+    PRESUMED = auto()  # judged sure for a digest
+    HISTORY = auto()  # found by a search for the name
+    KNOWN = auto()
+    CONFIRMED = auto()
+    REJECTED = auto()
+
+
+class Outcome(StrEnum):
+    WAITING = auto()
+    POSTED = auto()
+    ASKED = auto()  # posted as a question
+    UNASKED = auto()  # unsure, and beyond a digest's questions
+    SKIPPED = auto()  # a namesake
+    COUNTED = auto()  # beyond a digest's topic papers
+    MUTED = auto()  # by the destination's settings
+    DROPPED = auto()  # by `resume --skip`
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A change queued for a follow."""
+
+    follow_id: int
+    change: Change
+    outcome: Outcome = Outcome.WAITING
+    reason: str = ""
+    digest_id: int | None = None  # the digest that showed or counted it
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    address: str
+    timezone: str
+    next_due: datetime
+    editors: str
+    schedule: str = "daily 09:00"
+    revisions: str = "all"
+    layout: str = "full"
+    topics: str = "new"
+    paused: bool = False
+    workspace: str = ""
+    owner: str = ""  # who set it up, and hears if it is suspended
+    fault: str = ""
+    failures: int = 0
+    retry_at: datetime | None = None
+    suspended: bool = False
+    owner_told: bool = False
+    removed_at: datetime | None = None
+
+    @property
+    def platform(self) -> str:
+        return self.address.partition(":")[0]
+
+    @property
+    def channel(self) -> str:
+        return self.address.partition(":")[2]
+
+
+@dataclass(frozen=True, slots=True)
+class FrozenPost:
+    """One of a digest's messages, fixed before the first was sent."""
+
+    key: str
+    digest_id: int
+    position: int
+    headline: str
+    cards: list[dict[str, Any]]
+    simplified: int = 0  # how often a refusal has made it plainer
+    set_aside: bool = False  # refused even at its plainest; tried again with each digest
+    attempted_at: datetime | None = None  # set while an attempt's outcome is unknown

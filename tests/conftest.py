@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+from storage.database import Database
+from tests.standins.postgres import Postgres, programs
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -13,3 +16,34 @@ def clean_environment(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("BYLINE_", "SLACK_", "DISCORD_")) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if programs() is None:
+        if os.environ.get("REQUIRE_POSTGRES"):
+            pytest.fail("PostgreSQL's programs are required here, and were not found")
+        pytest.skip("PostgreSQL's programs are not installed")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def engine():
+    """A module that sets `pytestmark = both_engines` runs on PostgreSQL too."""
+    return "sqlite"
+
+
+@pytest.fixture
+def database_url(engine, request, tmp_path):
+    if engine == "sqlite":
+        return f"sqlite:///{tmp_path / 'byline.db'}"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def database(database_url):
+    database = Database(database_url)
+    database.migrate()
+    yield database
+    database.close()

@@ -12,6 +12,7 @@ from bot.clock import Clock
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real data in ../shared is absent")
+both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgres"])
 
 
 def corpus():

@@ -1,0 +1,143 @@
+"""Connections and transactions, kept off the event loop."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, create_engine, exc, make_url
+
+from storage import migrations
+from storage.errors import BadDatabaseUrl, StorageError
+
+__all__ = ["Database", "StorageError", "Tx"]
+
+Tx = Connection
+P = ParamSpec("P")
+T = TypeVar("T")
+
+BUSY_SECONDS = 30.0
+THREADS = 4
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self._engine = _engine(url)
+        self.is_sqlite = self._engine.dialect.name == "sqlite"
+        self._readers = ThreadPoolExecutor(THREADS, "read")
+        # SQLite has one writer at a time; a queue is fairer than its busy-waiting.
+        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else THREADS, "write")
+
+    @property
+    def name(self) -> str:
+        """Where the data is, without any password."""
+        url = self._engine.url
+        return str(url.database) if self.is_sqlite else url.set(query={}).render_as_string()
+
+    def migrate(self) -> None:
+        with self.transaction(write=False) as tx:
+            if migrations.is_current(tx):
+                return
+        with self.transaction(write=True) as tx:
+            migrations.upgrade(tx)
+
+    async def read(
+        self, query: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run(False, lambda tx: query(tx, *args, **kwargs))
+
+    async def write(
+        self, change: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run(True, lambda tx: change(tx, *args, **kwargs))
+
+    async def _run(self, write: bool, work: Callable[[Tx], T]) -> T:
+        def run() -> T:
+            with self.transaction(write=write) as tx:
+                return work(tx)
+
+        pool = self._writers if write else self._readers
+        return await asyncio.get_running_loop().run_in_executor(pool, run)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Tx]:
+        """A reader sees one snapshot throughout."""
+        try:
+            with self._engine.connect() as tx:
+                if self.is_sqlite:
+                    tx.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                elif not write:
+                    tx.execution_options(isolation_level="REPEATABLE READ")
+                yield tx
+                tx.commit()
+        except (exc.IntegrityError, exc.DataError):
+            raise  # a bug of ours, which deserves its traceback in the log
+        except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            raise StorageError(f"The database ({self.name}) failed: {cause}") from error
+
+    def close(self) -> None:
+        self._readers.shutdown()
+        self._writers.shutdown()
+        self._engine.dispose()
+
+
+def _engine(text: str) -> Engine:
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        raise BadDatabaseUrl("it is not a database URL") from None
+    if url.get_backend_name() == "sqlite":
+        if url.database in (None, "", ":memory:"):
+            raise BadDatabaseUrl("SQLite needs a file, or nothing would be remembered")
+        path = Path(str(url.database)).expanduser()
+        return create_engine(
+            url.set(drivername="sqlite", database=str(path)),
+            creator=lambda: _connect_sqlite(path),
+            pool_size=2 * THREADS,
+        )
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return _postgres_engine(url)
+    raise BadDatabaseUrl("only SQLite and PostgreSQL are supported")
+
+
+def _connect_sqlite(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            # Two processes creating one file: the switch to WAL does not wait by itself.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+    # FULL, because a post's "attempted" mark has to survive a power cut.
+    connection.executescript(
+        "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864;"
+    )
+    return connection
+
+
+def _postgres_engine(url: URL) -> Engine:
+    defaults: dict[str, Any] = {
+        "connect_timeout": 10,
+        "tcp_user_timeout": 60_000,
+        "client_encoding": "utf8",
+        "options": f"-c lock_timeout={BUSY_SECONDS:.0f}s",
+    }
+    try:
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={name: value for name, value in defaults.items() if name not in url.query},
+            pool_pre_ping=True,
+            pool_size=2 * THREADS,
+        )
+    except ImportError:
+        raise BadDatabaseUrl("PostgreSQL needs Byline installed with its postgres extra") from None

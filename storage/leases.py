@@ -1,0 +1,69 @@
+"""Expiring rows that keep processes apart."""
+
+import os
+import secrets
+import socket
+from contextlib import suppress
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from sqlalchemy import delete, select
+
+from storage.database import Tx
+from storage.sql import serialize, upsert
+from storage.tables import leases
+
+_PROCESS = secrets.token_hex(4)
+_abandoned: set[str] = set()
+
+
+def new_holder() -> str:
+    return f"{_host()} {os.getpid()} {_PROCESS} {secrets.token_hex(4)}"
+
+
+def take(tx: Tx, name: str, holder: str, now: datetime, until: datetime) -> bool:
+    """Take or renew a lease, unless another holder has it and may still be at work."""
+    serialize(tx, f"lease {name}")
+    held = tx.execute(select(leases).where(leases.c.name == name)).first()
+    if held and held.holder != holder and held.until > now and not _gone(held.holder):
+        return False
+    terms = {"holder": holder, "until": until}
+    insert = upsert(tx, leases).values(name=name, **terms)
+    tx.execute(insert.on_conflict_do_update(index_elements=["name"], set_=terms))
+    return True
+
+
+def release(tx: Tx, name: str, holder: str) -> None:
+    tx.execute(delete(leases).where(leases.c.name == name, leases.c.holder == holder))
+
+
+def abandon(holder: str) -> None:
+    """For a lease that could not be released: this process, at least, need not wait for it."""
+    _abandoned.add(holder)
+
+
+@cache
+def _host() -> str:
+    """Containers can share a host name, yet not see each other's processes."""
+    parts = [socket.gethostname()]
+    with suppress(OSError):
+        parts.append(str(Path("/proc/self/ns/pid").stat().st_ino))
+        parts.append(Path("/proc/sys/kernel/random/boot_id").read_text().strip())
+    return "/".join(parts).replace(" ", "-")
+
+
+def _gone(holder: str) -> bool:
+    host, _, rest = holder.partition(" ")
+    if host != _host():
+        return False
+    pid, process, _ = rest.split()
+    if int(pid) == os.getpid():
+        return process != _PROCESS or holder in _abandoned
+
+    import psutil
+
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)

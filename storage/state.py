@@ -1,0 +1,22 @@
+"""Small named values, such as the harvest's cursor."""
+
+from typing import Any
+
+from sqlalchemy import delete, select
+
+from storage.database import Tx
+from storage.sql import upsert
+from storage.tables import state
+
+
+def get(tx: Tx, key: str) -> Any:
+    return tx.scalar(select(state.c.value).where(state.c.key == key))
+
+
+def put(tx: Tx, key: str, value: Any) -> None:
+    """None deletes."""
+    if value is None:
+        tx.execute(delete(state).where(state.c.key == key))
+    else:
+        insert = upsert(tx, state).values(key=key, value=value)
+        tx.execute(insert.on_conflict_do_update(index_elements=["key"], set_={"value": value}))

@@ -1,0 +1,285 @@
+"""The schema. A change here needs a new migration; the full-text index exists only there."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+
+class Moment(TypeDecorator[datetime]):
+    """Stored in UTC, since SQLite would drop the offset."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+# Byte order on both engines, so that a prefix is a range of an index.
+Key = Text().with_variant(Text(collation="C"), "postgresql")
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+def _required(name: str, *args: Any, **options: Any) -> Column[Any]:
+    return Column(name, *args, nullable=False, **options)
+
+
+def _destination(**options: Any) -> Column[Any]:
+    owner = ForeignKey("destinations.address", ondelete="CASCADE", onupdate="CASCADE")
+    return _required("destination", Text, owner, **options)
+
+
+def _follow() -> Column[Any]:
+    owner = ForeignKey("follows.id", ondelete="CASCADE")
+    return Column("follow_id", Integer, owner, primary_key=True)
+
+
+def _change_key() -> tuple[Column[Any], ...]:
+    return (
+        Column("paper_id", Text, primary_key=True),
+        Column("version", Integer, primary_key=True),
+        Column("kind", Text, primary_key=True),
+    )
+
+
+def _of_a_change() -> ForeignKeyConstraint:
+    names = ["paper_id", "version", "kind"]
+    return ForeignKeyConstraint(names, [f"changes.{name}" for name in names])
+
+
+def _one_of(column: str, values: str) -> CheckConstraint:
+    listed = ", ".join(f"'{value}'" for value in values.split())
+    return CheckConstraint(f"{column} IN ({listed})", name=column)
+
+
+# What arXiv has said: shared by all destinations.
+
+baseline = Table(
+    "baseline",
+    metadata,
+    Column("paper_id", Text, primary_key=True),
+    _required("version", Integer),
+    _required("withdrawn", Boolean),
+    _required("published", Boolean),
+    _required("fingerprint", BigInteger),
+    CheckConstraint("version >= 1", name="version"),
+    sqlite_with_rowid=False,
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    _required("paper_id", Text),
+    _required("version", Integer),
+    _required("stored_at", Moment, index=True),
+    _required("source", Integer),
+    _required("withdrawn", Boolean),
+    _required("categories", Text),
+    _required("submitted", Text),
+    _required("title", Text),
+    _required("comments", Text),
+    _required("journal_ref", Text),
+    _required("doi", Text),
+    _required("author_line", Text),
+    _required("abstract", Text),
+    _required("terms", Text),
+    UniqueConstraint("paper_id", "version"),
+)
+
+kept = Table("kept", metadata, Column("paper_id", Text, primary_key=True), sqlite_with_rowid=False)
+
+names = Table(
+    "names",
+    metadata,
+    Column("key", Key, primary_key=True),
+    _required("given_first", Key, index=True),
+    _required("display", Text),
+    _required("papers", Integer),
+    sqlite_with_rowid=False,
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    *_change_key(),
+    Column("from_version", Integer),
+    _required("day", Date, index=True),
+    _one_of("kind", "withdrawn new revised published"),
+    sqlite_with_rowid=False,
+)
+
+# What belongs to one destination, and goes with it.
+
+destinations = Table(
+    "destinations",
+    metadata,
+    Column("address", Text, primary_key=True),
+    _required("timezone", Text),
+    _required("next_due", Moment),
+    _required("editors", Text),
+    _required("schedule", Text),
+    _required("revisions", Text),
+    _required("layout", Text),
+    _required("topics", Text),
+    _required("paused", Boolean),
+    _required("workspace", Text),
+    _required("owner", Text),
+    _required("fault", Text),
+    _required("failures", Integer),
+    Column("retry_at", Moment),
+    _required("suspended", Boolean),
+    _required("owner_told", Boolean),
+    Column("removed_at", Moment),
+    _one_of("editors", "everyone admins"),
+    _one_of("revisions", "all major none"),
+    _one_of("layout", "full compact"),
+    _one_of("topics", "new all"),
+)
+
+follows = Table(
+    "follows",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _destination(),
+    _required("kind", Text),
+    _required("key", Text),
+    _required("name", Text),
+    _required("label", Text),
+    _required("categories", Text),
+    _required("anyone", Boolean),
+    _required("group_label", Text),
+    _required("orcid", Text),
+    _required("member", Text),
+    Column("profile", JSON(none_as_null=True)),
+    _required("added_by", Text),
+    _required("history_due", Integer, index=True),
+    Column("history_total", Integer),
+    Column("history_people", Integer),
+    UniqueConstraint("destination", "kind", "key"),
+    Index(None, "kind", "name"),
+    _one_of("kind", "author topic"),
+    sqlite_autoincrement=True,
+)
+
+evidence = Table(
+    "evidence",
+    metadata,
+    _follow(),
+    Column("paper_id", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    _one_of("kind", "presumed history known confirmed rejected"),
+    sqlite_with_rowid=False,
+)
+
+digests = Table(
+    "digests",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _destination(index=True),
+    _required("composed_at", Moment),
+    sqlite_autoincrement=True,
+)
+
+matches = Table(
+    "matches",
+    metadata,
+    _follow(),
+    *_change_key(),
+    _destination(),
+    _required("outcome", Text),
+    _required("reason", Text),
+    Column("digest_id", Integer),
+    _of_a_change(),
+    Index(None, "destination", "outcome"),
+    Index(None, "paper_id"),
+    _one_of("outcome", "waiting posted asked unasked skipped counted muted dropped"),
+)
+
+# Its primary key is the promise "nothing twice". A receipt outlives the follow behind it.
+receipts = Table(
+    "receipts",
+    metadata,
+    _destination(primary_key=True),
+    *_change_key(),
+    _required("digest_id", Integer, ForeignKey("digests.id", ondelete="CASCADE"), index=True),
+    _of_a_change(),
+    Index(None, "paper_id"),
+)
+
+posts = Table(
+    "posts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("digest_id", Integer, ForeignKey("digests.id", ondelete="CASCADE"), index=True),
+    _required("position", Integer),
+    _required("headline", Text),
+    _required("cards", JSON),
+    _required("simplified", Integer),
+    _required("set_aside", Boolean),
+    Column("attempted_at", Moment),
+    Column("sent_at", Moment, index=True),
+    Column("message_id", Text),
+    CheckConstraint("(sent_at IS NULL) = (message_id IS NULL)", name="sent"),
+)
+
+# Housekeeping.
+
+actions = Table(
+    "actions",
+    metadata,
+    Column("token", Text, primary_key=True),
+    _required("destination", Text, index=True),
+    _required("action", Text),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("person", Text),
+    _required("press", Text),
+    _required("at", Moment),
+    Index(None, "person", "at"),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("holder", Text),
+    _required("until", Moment),
+)
+
+state = Table("state", metadata, Column("key", Text, primary_key=True), _required("value", JSON))
