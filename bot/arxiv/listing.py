@@ -1,0 +1,41 @@
+"""What any of arXiv's documents boils down to, and the ways getting one can fail."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from bot.errors import Failure
+from storage.records import Paper, Source
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    paper: Paper
+    day: date  # the OAI-PMH datestamp, or the day of the feed or query reply
+    announce_type: str = ""  # feeds only: new, cross, replace or replace-cross
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    source: Source
+    day: date  # the day on which the document says that it was made
+    sightings: tuple[Sighting, ...]
+    name: str = ""  # a feed's categories
+    token: str = ""  # asks for a harvest's next page
+    total: int | None = None  # how many papers match a query, listed here or not
+    unreadable: int = 0  # records that were logged and left out
+
+
+class ArxivError(Failure):
+    """arXiv did not give us what we asked for."""
+
+
+class Forbidden(ArxivError):
+    """arXiv answered 403, and counts further requests as an attack."""
+
+
+class Offline(ArxivError):
+    """The settings forbid contacting arXiv."""
+
+
+class Unreadable(ArxivError):
+    """A document cannot be used."""
