@@ -19,10 +19,16 @@ class Listing:
     source: Source
     day: date  # the day on which the document says that it was made
     sightings: tuple[Sighting, ...]
-    name: str = ""  # a feed's categories
+    name: str = ""  # a feed's categories, or the person on an author page
     token: str = ""  # asks for a harvest's next page
     total: int | None = None  # how many papers match a query, listed here or not
     unreadable: int = 0  # records that were logged and left out
+    passed_over: int = 0  # deleted records and blank entries
+
+    @property
+    def size(self) -> int:
+        """How many records arXiv sent, of use or not."""
+        return len(self.sightings) + self.unreadable + self.passed_over
 
 
 class ArxivError(Failure):
@@ -39,3 +45,11 @@ class Offline(ArxivError):
 
 class Unreadable(ArxivError):
     """A document cannot be used."""
+
+
+class OaiRefusal(Unreadable):
+    """One of OAI-PMH's own errors, which come with HTTP 200."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(f"it is the OAI-PMH error {code}: {reason}")
+        self.code = code

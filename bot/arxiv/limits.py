@@ -1,0 +1,33 @@
+"""What keeps a broken or hostile reply from holding us up or filling memory.
+
+Entity expansion needs no number: a document with a DOCTYPE is refused.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+MB = 1024 * 1024
+
+MAX_REPLY_BYTES = 32 * MB  # fetched, both as sent and unpacked; a harvest page is about 3.4 MB
+MAX_FILE_BYTES = 256 * MB  # saved, unpacked: about 100,000 OAI-PMH records
+MAX_RECORD_BYTES = 2 * MB  # one OAI-PMH record; the longest author lists are under 0.1 MB
+MAX_FEED_TAGS = 500_000  # feeds and query replies are held whole; a full feed has about 50,000
+MAX_UNREADABLE_RECORDS = 1000  # in one document
+
+MAX_PAGES = 1000  # of one harvest, which is years of announcements
+MAX_REPEATED_PAGES = 3  # under fresh tokens; a repeated token ends a harvest at once
+
+MAX_RETRY_AFTER = timedelta(days=1)
+FORBIDDEN_FOR = timedelta(hours=6)
+
+
+@dataclass(frozen=True, slots=True)
+class Timeouts:
+    """Seconds. All but the first two include waiting at the gate and trying again."""
+
+    stall: float = 30.0  # silence on a socket
+    request: float = 60.0  # one whole reply, however it trickles
+    lookup: float = 10.0
+    page: float = 72.0  # one page of a harvest
+    feed: float = 24.0  # one feed; a third of it when the one before has failed
+    background: float = 900.0

@@ -1,0 +1,77 @@
+"""One HTTP request, bounded in time and size."""
+
+import os
+from dataclasses import dataclass
+from importlib import metadata
+
+import aiohttp
+
+from bot.arxiv.fields import quoted
+from bot.arxiv.limits import MAX_REPLY_BYTES, MB
+from bot.arxiv.listing import Unreadable
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    status: int
+    retry_after: str
+    body: bytes  # perhaps gzipped; empty unless the status is 200
+
+
+class Transport:
+    def __init__(self, stall: float, *, use_proxy: bool) -> None:
+        self._stall = stall
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(force_close=True),
+            headers={
+                "User-Agent": f"Byline/{_version()} (paper alerts for Slack and Discord)",
+                "Accept": "application/atom+xml, application/rss+xml, text/xml, */*;q=0.1",
+                "Accept-Encoding": "gzip",
+            },
+            auto_decompress=False,  # the reader unpacks, within its limits
+            trust_env=use_proxy,
+        )
+        # aiohttp repeats a GET at once if the connection drops, which would bypass the gate.
+        # It has no public switch for that.
+        self._session._retry_connection = False
+
+    async def get(self, url: str, params: dict[str, str], seconds: float) -> Response:
+        """Raises Unreadable when no whole reply arrives."""
+        timeout = aiohttp.ClientTimeout(seconds, connect=self._stall, sock_read=self._stall)
+        try:
+            # A redirect would be a second request, and to an address that nobody chose.
+            async with self._session.get(
+                url, params=params, timeout=timeout, allow_redirects=False
+            ) as reply:
+                body = await _body(reply) if reply.status == 200 else b""
+                return Response(reply.status, reply.headers.get("Retry-After", ""), body)
+        except TimeoutError:
+            raise Unreadable("it timed out") from None
+        except aiohttp.ClientConnectorError as error:
+            code = error.errno or 0
+            plain = code > 0 and not isinstance(error, aiohttp.ClientSSLError)
+            cause = os.strerror(code) if plain else quoted(str(error.os_error))
+            raise Unreadable(f"{error.host} cannot be reached ({cause})") from None
+        except aiohttp.InvalidURL:
+            raise Unreadable(f"{url} is not a valid address") from None
+        except (aiohttp.ClientError, OSError):
+            raise Unreadable("the connection broke, leaving the reply truncated") from None
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+async def _body(reply: aiohttp.ClientResponse) -> bytes:
+    body = bytearray()
+    async for piece in reply.content.iter_any():
+        body += piece
+        if len(body) > MAX_REPLY_BYTES:
+            raise Unreadable(f"it holds more than the limit of {MAX_REPLY_BYTES // MB} MB")
+    return bytes(body)
+
+
+def _version() -> str:
+    try:
+        return metadata.version("byline")
+    except metadata.PackageNotFoundError:
+        return "dev"
