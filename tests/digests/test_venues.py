@@ -1,0 +1,112 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.digests.venues import MAX_VENUE, accepted_at, same_venue
+
+
+@pytest.mark.parametrize(
+    ("comments", "venue"),
+    [
+        ("9 pages. Accepted at ICML 2031. Code: https://example.org/ACL2020", "ICML 2031"),
+        ("camera-ready for neurips2031", "NeurIPS 2031"),
+        ("4 figures, CVPR'31 (oral)", "CVPR 2031"),
+        ("To appear in the 9th Conference on Quiet Graphs (CQG), Oslo, 2031", "CQG 2031"),
+        ("Short paper accepted to ACM MM 2031", "ACM MM 2031"),
+        ("Accepted to the main track at IJCAI 2031", "IJCAI 2031"),
+        ("Rejected from ICLR 2030; accepted at ICML 2031", "ICML 2031"),
+        ("Submitted to ApJ in May, now accepted by MNRAS", "MNRAS"),
+        ("31 pages, accepted for publication in Physical Review D", "Physical Review D"),
+        ("v2: matches the version published in Phys. Rev. Lett.", "Phys. Rev. Lett."),
+        ("Accepted in Phys. Rev. B, 7 figures", "Phys. Rev. B"),
+        ("Accepted in Review of Scientific Instruments", "Review of Scientific Instruments"),
+        (r"3 tables, accepted by A\&A on March 3", "A&A"),
+        ("11 pages, ApJ, in press", "ApJ"),
+        ("MNRAS accepted, 2 tables", "MNRAS"),
+        ("Final version, to appear in Proc. Amer. Math. Soc.", "Proc. Amer. Math. Soc."),
+        ("To appear in Proceedings of the Royal Society A", "Proceedings of the Royal Society A"),
+        ("Forthcoming in Econometrica. Proofs shortened", "Econometrica"),
+        ("Published in eLife", "eLife"),
+        ("Accepted by Nature, and extends our ICML 2029 paper", "Nature"),
+    ],
+)
+def test_it_names_the_venue(comments, venue):
+    assert accepted_at(comments) == venue
+
+
+@pytest.mark.parametrize(
+    ("comments", "venue"),
+    [
+        ("Accepted to the Quiet Graphs Workshop at ICML 2031", "ICML 2031 Workshop"),
+        ("Accepted at QuietGraphs @ NeurIPS 2031", "NeurIPS 2031 Workshop"),
+        ("Accepted at Quiet Graphs at ICLR 2031", "ICLR 2031 Workshop"),
+        ("Accepted at QG4 (ICPR 2031)", "ICPR 2031 Workshop"),
+        ("Findings of EMNLP 2031", "EMNLP 2031 Findings"),
+        ("Accepted to ACL 2031 (Findings)", "ACL 2031 Findings"),
+    ],
+)
+def test_a_side_event_is_not_its_conference(comments, venue):
+    assert accepted_at(comments) == venue
+
+
+@pytest.mark.parametrize(
+    "comments",
+    [
+        "",
+        "12 pages, 3 figures",
+        "Submitted to ICML 2031",
+        "ICLR 2031, under review",
+        "Rejected from NeurIPS 2031",
+        "Not accepted at CVPR 2031",
+        "Conditionally accepted to SIGGRAPH 2031",
+        "Extended version of our paper accepted at AAAI 2031",
+        "A preliminary version appeared in SODA 2031",
+        "Comment on a letter published in Nature",
+        "Second place in a challenge at CVPR 2031",
+        "Uses the method presented in Quill et al.",
+        "The dataset is published on Dryad",
+        "Accepted for publication",
+        "Published in March 2031",
+    ],
+)
+def test_it_sees_no_acceptance(comments):
+    assert accepted_at(comments) is None
+
+
+@pytest.mark.parametrize(
+    ("reference", "venue"),
+    [
+        ("Phys. Rev. D 140, 012345 (2031)", "Phys. Rev. D"),
+        ("ApJ 25, 113 (2031)", "ApJ"),
+        ("Journal of Quiet Graphs, vol. 3, 2031", "Journal of Quiet Graphs"),
+        ("Proceedings of the 48th Conference on Tides (CoT 2031)", "CoT 2031"),
+        ("Submitted to JHEP", None),
+        ("Vol. 3, No. 1", None),
+    ],
+)
+def test_it_reads_journal_references(reference, venue):
+    assert accepted_at("5 pages", reference) == venue
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("TMLR 2031", "Transactions on Machine Learning Research", True),
+        ("Phys. Rev. D", "Physical Review D", True),
+        ("PRD", "Phys. Rev. D", True),
+        ("IEEE ICC 2031", "ICC 2031", True),
+        ("Phys. Rev. D", "Phys. Rev. B", False),
+        ("ICML 2031", "ICML 2031 Workshop", False),
+        ("ICML 2030", "ICML 2031", False),
+    ],
+)
+def test_it_knows_one_venue_under_two_names(one, other, same):
+    assert same_venue(one, other) is same
+
+
+PIECES = ["Accepted", "at", "ICML", "2031", "Workshop", "(", ")", ",", ".", "Proc.", "é", "A" * 70]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=30).map(" ".join))
+def test_a_venue_is_always_short(text):
+    assert len(accepted_at(text, text) or "") <= MAX_VENUE
