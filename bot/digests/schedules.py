@@ -114,7 +114,7 @@ def parse_schedule(text: str, default_zone: str) -> Schedule:
             rest.append(typed)
     if named or weekly:
         rhythms.add(tuple(sorted(named)) or (0,))
-    if not rhythms and not times:
+    if not (rhythms or times) or re.search(r"(?i)\bevery\s+[0-9]+\s", spelt):
         raise BadInput(f"{_quoted(text)} is not a schedule. {_EXAMPLES}")
     if len(rhythms) > 1 or len(times) > 1 or (times and () in rhythms):
         raise BadInput(f"A schedule has one rhythm and one time of day. {_EXAMPLES}")

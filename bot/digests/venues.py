@@ -25,7 +25,7 @@ _NOT_A_VENUE = re.compile(
     r"(?i)(?:arxiv|zenodo|github|ssrn|techrxiv|biorxiv|openreview|hugging|ieee xplore|arr\b"
     rf"|(?:{_MONTH}|kaggle|youtube|chapter|table|figure|theorem|supplementary"
     r"|vol|volume|no|pp|section|appendix|part|version|preprint|technical|tech|phd|master|doi"
-    r"|isbn|english|french|german|russian|chinese|spanish|this|our|print|press|open access)\b"
+    r"|isbn|english|french|german|russian|chinese|spanish|this|our|print|press|open access)(?![\w-])"
     r"|(?:ieee|acm|ifac|springer|elsevier|conference|journal|proceedings|workshop|main|oral"
     r"|poster|spotlight|publication|paper|ai|ml|nlp|usa|uk|latex|revtex|pdf|[\W\d])+$)"
 )
@@ -54,14 +54,14 @@ _OUTLET = re.compile(rf"{_EVENT.pattern}|\b(?:proceedings|transactions|journal|l
 _WORKSHOP = re.compile(r"(?i)workshop|\w ?@ ?\w|co-?located|satellite")
 _SIDE_TRACK = re.compile(
     r"(?i)\b(?:findings|companion(?= proc)|demo(?=s?\b|nstration)|tiny papers|late.breaking"
-    r"|extended abstract|doctoral consortium)"
+    r"|extended abstract|(?-i:EA\b)|doctoral consortium)"
 )
 _CUE = re.compile(
     r"(?i)\b(?:accept(?:ed)?|to appear|appear(?:s|ed|ing)|will appear|published|presented"
     r"|forthcoming|in press|camera[ -]ready)\b"
     r"(?:[ ,]+(?:and|to be|be|for|as|an?|with|presented|published|publication|presentation"
     r"|presentation/publication|inclusion|oral|poster|spotlight|highlight|full|long|short|regular"
-    r"|conference(?= paper)|research(?= paper| article)|paper|article|talk|version|manuscript"
+    r"|conference(?= paper| publication| article)|research(?= paper| article)|paper|article|talk|version|manuscript"
     r"|to appear|\(\w+\))(?![\w-]))*"
     r"(?:[ :,]+(?:at|to|in|by|on|into|of)\b)?"
 )
@@ -152,9 +152,12 @@ def _bare(sentence: str) -> str | None:
         words = _ASIDE.split(clause[0])[0].strip()
         edition = _EDITION.search(words)
         if edition and (edition["year"] or _is_known(edition) or re.search("['’]", edition[0])):
-            alone = not _DECORATION.sub("", words.split(": Proc")[0].replace(edition[0], " "))
+            rest = re.sub(r"\S+ [Tt]rack", "", words.split(": Proc")[0].replace(edition[0], " "))
+            alone = not _DECORATION.sub("", rest)
             if alone or (_WORKSHOP.search(words) and re.match(r"[A-Z\d]", words)):
                 return _name(sentence[clause.start() :])
+        if words in _KNOWN.values():
+            return _name(sentence[clause.start() :])
         name = _NAME.match(_unled(words))
         if name and " " in name[0] and _OUTLET.search(name[0]):
             return _name(sentence[clause.start() :])
@@ -189,7 +192,7 @@ def _name(text: str) -> str | None:
     if not name or _NOT_A_VENUE.match(name):
         return None
     side = _SIDE_TRACK.search(text)
-    track = side[0].title() if side else ""
+    track = side[0].title().replace("Ea", "Extended Abstract") if side else ""
     if _WORKSHOP.search(text) or (not side and _is_hosted(_unled(text), name.split()[0])):
         track = "Workshop"
     name = clip(name, MAX_VENUE - 20)
@@ -198,7 +201,7 @@ def _name(text: str) -> str | None:
 
 def _is_hosted(text: str, host: str) -> bool:
     """Such as "Quiet Graphs at ICML" and "QG4 (ICML 2026)", but not "the main track at ICML"."""
-    if guest := re.match(rf"(.+) at (?:the )?{re.escape(host)}", text):
+    if guest := re.match(rf"([A-Z].+) at (?:the )?{re.escape(host)}", text):
         return bool(_DECORATION.sub("", guest[1]))
     return host.lower() in _KNOWN and bool(re.match(rf"{_ACRONYM} \({re.escape(host)}", text))
 
