@@ -23,6 +23,7 @@ _PUBLISHER = r"(?:IEEE|ACM|RSJ|CVF|IFIP|IFAC|AIAA|SIAM|SPRINGER|Springer|Elsevie
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 _NOT_A_VENUE = re.compile(
     r"(?i)(?:arxiv|zenodo|github|ssrn|techrxiv|biorxiv|openreview|hugging|ieee xplore|arr\b"
+    r"|.*\b(?:publishers?|publishing|press|verlag)$"
     rf"|(?:{_MONTH}|kaggle|youtube|chapter|table|figure|theorem|supplementary"
     r"|vol|volume|no|pp|section|appendix|part|version|preprint|technical|tech|phd|master|doi"
     r"|isbn|english|french|german|russian|chinese|spanish|this|our|print|press|open access)(?![\w-])"
@@ -54,19 +55,20 @@ _OUTLET = re.compile(rf"{_EVENT.pattern}|\b(?:proceedings|transactions|journal|l
 _WORKSHOP = re.compile(r"(?i)workshop|\w ?@ ?\w|co-?located|satellite")
 _SIDE_TRACK = re.compile(
     r"(?i)\b(?:findings|companion(?= proc)|demo(?=s?\b|nstration)|tiny papers|late.breaking"
-    r"|extended abstract|(?-i:EA\b)|doctoral consortium)"
+    r"|extended abstract|(?-i:EA\b)|doctoral (?:consortium|symposium)|(?:spring|summer|fall) symposium"
+    r"|student (?:abstract|research)|tutorial|blog ?post)"
 )
 _CUE = re.compile(
     r"(?i)\b(?:accept(?:ed)?|to appear|appear(?:s|ed|ing)|will appear|published|presented"
     r"|forthcoming|in press|camera[ -]ready)\b"
-    r"(?:[ ,]+(?:and|to be|be|for|as|an?|with|presented|published|publication|presentation"
+    r"(?:[ ,]+(?:and|to be|be|for|as|an?|with|presented|pub\w+|presentation"
     r"|presentation/publication|inclusion|oral|poster|spotlight|highlight|full|long|short|regular"
     r"|conference(?= paper| publication| article)|research(?= paper| article)|paper|article|talk|version|manuscript"
     r"|to appear|\(\w+\))(?![\w-]))*"
     r"(?:[ :,]+(?:at|to|in|by|on|into|of)\b)?"
 )
 _TRAILING = re.compile(
-    rf"(?:^|, )(?!Paper|Manu|Art|Auth|Fin|Now)({_NAME.pattern}),? (?:accepted|in press)$"
+    rf"(?:^|, )(?=[A-Z]\w*[A-Z&.]|\w+ [A-Z])({_NAME.pattern}),? (?:accepted|in press|camera.ready(?: version)?)$"
 )
 _OTHER_WORK = re.compile(
     r"(?i)\b(?:(?:extended|expanded|extension|long(?:er)?|full|journal|short(?:er|ened)?|conference)"
@@ -74,7 +76,8 @@ _OTHER_WORK = re.compile(
     r"|companion)\b.{0,40}\b(?:version|work|paper|article|abstract|results?)"
     r"|extension of|extend(?:s|ing)|supersedes"
     r"|subsumes|builds? (?:up)?on|based on|follow-up|sequel|parts? of|portions? of|overlap"
-    r"|(?:comment|reply) (?:on|to)|errat|supplement\w* (?:\w+ )?(?:to|for|of)|previously)"
+    r"|(?:comment|reply) (?:on|to)|errat|previously"
+    r"|(?:supplement\w*|appendi\w+|report|artifact)(?: \w+)? (?:to|for|of)\b)"
 )
 _DENIED = re.compile(
     r"(?i)(?:\b(?:not|never|if|once|when|until|unless|conditionally|provisionally|may|might"
@@ -91,7 +94,7 @@ _ASIDE = re.compile(
 )
 _DECORATION = re.compile(
     r"(?i)\b(?:main|conference|oral|spotlight|poster|highlight|paper|long|short|track|position"
-    r"|accepted|camera|ready|version|findings|of|demo|industry|presentation|ieee|acm|best|award"
+    r"|accept(?:ed)?|camera|ready|version|findings|of|demo|industry|presentation|ieee|acm|best|award"
     r"|datasets?|benchmarks?|and|the|in|at|as|an?|proceedings|proc)\b|\W"
 )
 _ABBREVIATED = re.compile(
@@ -134,7 +137,7 @@ def _from_comments(text: str) -> str | None:
             ):
                 continue  # "the method presented in Quill et al."
             trailing = _TRAILING.search(before + cue[0]) if after[:1] in ("", ",", ".") else None
-            if venue := _name(trailing[1] if trailing else after):
+            if venue := _name(trailing[1] if trailing else after, before.rpartition(",")[2]):
                 return venue
     # A venue named with no verb counts, unless anything in the comment casts doubt on it.
     if _PENDING.search(text):
@@ -155,12 +158,12 @@ def _bare(sentence: str) -> str | None:
             rest = re.sub(r"\S+ [Tt]rack", "", words.split(": Proc")[0].replace(edition[0], " "))
             alone = not _DECORATION.sub("", rest)
             if alone or (_WORKSHOP.search(words) and re.match(r"[A-Z\d]", words)):
-                return _name(sentence[clause.start() :])
+                return _name(sentence[clause.start() :], sentence)
         if words in _KNOWN.values():
-            return _name(sentence[clause.start() :])
+            return _name(sentence[clause.start() :], sentence)
         name = _NAME.match(_unled(words))
         if name and " " in name[0] and _OUTLET.search(name[0]):
-            return _name(sentence[clause.start() :])
+            return _name(sentence[clause.start() :], sentence)
     return None
 
 
@@ -185,7 +188,7 @@ def _is_known(edition: re.Match[str]) -> bool:
     return edition["name"].lower() in _KNOWN
 
 
-def _name(text: str) -> str | None:
+def _name(text: str, context: str = "") -> str | None:
     """The venue with which the text begins, marked if it is a workshop or a side track."""
     text = _OTHER_WORK.split(_ASIDE.split(text)[0])[0]
     name = _edition(text) or _title(text)
@@ -193,7 +196,9 @@ def _name(text: str) -> str | None:
         return None
     side = _SIDE_TRACK.search(text)
     track = side[0].title().replace("Ea", "Extended Abstract") if side else ""
-    if _WORKSHOP.search(text) or (not side and _is_hosted(_unled(text), name.split()[0])):
+    if _WORKSHOP.search(f"{context} {text}") or (
+        not side and _is_hosted(_unled(text), name.split()[0])
+    ):
         track = "Workshop"
     name = clip(name, MAX_VENUE - 20)
     return name if track.lower() in name.lower() else f"{name} {track}"
