@@ -26,7 +26,8 @@ _NOT_A_VENUE = re.compile(
     r"|.*\b(?:publishers?|publishing|press|verlag)$"
     rf"|(?:{_MONTH}|kaggle|youtube|chapter|table|figure|theorem|supplementary"
     r"|vol|volume|no|pp|section|appendix|part|version|preprint|technical|tech|phd|master|doi"
-    r"|isbn|english|french|german|russian|chinese|spanish|this|our|print|press|open access)(?![\w-])"
+    r"|isbn|english|french|german|russian|chinese|spanish|this|our|print|press"
+    r"|open access)(?![\w-])"
     r"|(?:ieee|acm|ifac|springer|elsevier|conference|journal|proceedings|workshop|main|oral"
     r"|poster|spotlight|publication|paper|ai|ml|nlp|usa|uk|latex|revtex|pdf|[\W\d])+$)"
 )
@@ -55,7 +56,8 @@ _OUTLET = re.compile(rf"{_EVENT.pattern}|\b(?:proceedings|transactions|journal|l
 _WORKSHOP = re.compile(r"(?i)workshop|\w ?@ ?\w|co-?located|satellite")
 _SIDE_TRACK = re.compile(
     r"(?i)\b(?:findings|companion(?= proc)|demo(?=s?\b|nstration)|tiny papers|late.breaking"
-    r"|extended abstract|(?-i:EA\b)|doctoral (?:consortium|symposium)|(?:spring|summer|fall) symposium"
+    r"|extended abstract|(?-i:EA\b)|doctoral (?:consortium|symposium)"
+    r"|(?:spring|summer|fall) symposium"
     r"|student (?:abstract|research)|tutorial|blog ?post)"
 )
 _CUE = re.compile(
@@ -63,12 +65,14 @@ _CUE = re.compile(
     r"|forthcoming|in press|camera[ -]ready)\b"
     r"(?:[ ,]+(?:and|to be|be|for|as|an?|with|presented|pub\w+|presentation"
     r"|presentation/publication|inclusion|oral|poster|spotlight|highlight|full|long|short|regular"
-    r"|conference(?= paper| publication| article)|research(?= paper| article)|paper|article|talk|version|manuscript"
+    r"|conference(?= paper| publication| article)|research(?= paper| article)"
+    r"|paper|article|talk|version|manuscript"
     r"|to appear|\(\w+\))(?![\w-]))*"
     r"(?:[ :,]+(?:at|to|in|by|on|into|of)\b)?"
 )
 _TRAILING = re.compile(
-    rf"(?:^|, )(?=[A-Z]\w*[A-Z&.]|\w+ [A-Z])({_NAME.pattern}),? (?:accepted|in press|camera.ready(?: version)?)$"
+    rf"(?:^|, )(?=[A-Z]\w*[A-Z&.]|\w+ [A-Z])({_NAME.pattern})"
+    r",? (?:accepted|in press|camera.ready(?: version)?)$"
 )
 _OTHER_WORK = re.compile(
     r"(?i)\b(?:(?:extended|expanded|extension|long(?:er)?|full|journal|short(?:er|ened)?|conference)"
@@ -151,7 +155,8 @@ def _bare(sentence: str) -> str | None:
         sentence,
     ):
         return None
-    for clause in re.finditer(r"[^,]+", sentence):
+    # An acronym just before a conference may be one of its workshops, so they stay one clause.
+    for clause in re.finditer(r"(?: ?[A-Z]{4,},(?= [A-Z]))?[^,]+", sentence):
         words = _ASIDE.split(clause[0])[0].strip()
         edition = _EDITION.search(words)
         if edition and (edition["year"] or _is_known(edition) or re.search("['’]", edition[0])):
@@ -191,6 +196,9 @@ def _is_known(edition: re.Match[str]) -> bool:
 def _name(text: str, context: str = "") -> str | None:
     """The venue with which the text begins, marked if it is a workshop or a side track."""
     text = _OTHER_WORK.split(_ASIDE.split(text)[0])[0]
+    opening = _NAME.match(rest := _unled(text))
+    if opening and not _EVENT.search(text) and re.match(r", (?:[a-z]|Vol)", rest[opening.end() :]):
+        text = text[: len(text) - len(rest) + opening.end()]  # a journal, then remarks on it
     name = _edition(text) or _title(text)
     if not name or _NOT_A_VENUE.match(name):
         return None
@@ -208,7 +216,11 @@ def _is_hosted(text: str, host: str) -> bool:
     """Such as "Quiet Graphs at ICML" and "QG4 (ICML 2026)", but not "the main track at ICML"."""
     if guest := re.match(rf"([A-Z].+) at (?:the )?{re.escape(host)}", text):
         return bool(_DECORATION.sub("", guest[1]))
-    return host.lower() in _KNOWN and bool(re.match(rf"{_ACRONYM} \({re.escape(host)}", text))
+    if host.lower() not in _KNOWN:
+        return False
+    if guest := re.match(rf"{re.escape(host)} ?{_YEAR} [-–] (\S+ [^,]+)", text):
+        return not re.search(r"(?i)conference|meeting|track|paper|oral|poster|\d\d", guest[1])
+    return bool(re.match(rf"{_ACRONYM}(?: \(|, ){re.escape(host)}", text))
 
 
 def _edition(text: str) -> str | None:
@@ -235,7 +247,9 @@ def _title(text: str) -> str | None:
     if not (found := _NAME.match(rest)):
         return None
     name = re.sub(
-        rf"(?: on| in)?[ ,.:]+(?:Vol(?:ume)?|No|Special Issue|{_MONTH})\b.*", "", found[0]
+        rf"(?: on| in)?[ ,.:]+(?:Vol(?:ume)?|No|Special Issue|(?:{_MONTH})(?! [A-Z]))\b.*",
+        "",
+        found[0],
     )
     if not _ABBREVIATED.search(name.removesuffix(".")) or re.search(r" [A-Z]\.$", name):
         name = name.removesuffix(".")
