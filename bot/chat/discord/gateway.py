@@ -1,0 +1,116 @@
+"""One gateway session: its events go to the Desk, and its cache knows Byline's permissions."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+import discord
+
+from bot.chat.discord import permissions
+from bot.chat.discord.interactions import Interactions
+from bot.clock import Clock
+from bot.messages import Desk
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 5.0
+FRESH = timedelta(seconds=30)  # how long an interaction's word on permissions is taken
+
+# Byline has no use for voice, and these would open every log with two warnings.
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+
+class SessionLost(Exception):
+    """Discord wants a new IDENTIFY, which has to wait its turn."""
+
+
+class Session(discord.Client):
+    def __init__(
+        self, desk: Desk, interactions: Interactions, clock: Clock, identified: Callable[[], None]
+    ) -> None:
+        super().__init__(
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            guild_ready_timeout=0.1,  # nothing here needs all the servers at once
+        )
+        self.connected = False
+        self._desk = desk
+        self._interactions = interactions
+        self._clock = clock
+        self._identified = identified
+        self._answering: set[asyncio.Task[Any]] = set()
+        self._in_order = asyncio.Lock()
+        self._told: dict[int, tuple[datetime, str | None]] = {}
+
+    def known_obstacle(self, channel_id: int) -> str | None:
+        """Raises LookupError if this session knows nothing of the channel's permissions."""
+        told = self._told.get(channel_id)
+        if told and self._clock.now() - told[0] < FRESH:
+            return told[1]
+        channel = self.get_channel(channel_id)
+        if not isinstance(channel, discord.abc.GuildChannel | discord.Thread):
+            raise LookupError(channel_id)
+        guild = channel.guild
+        # The SDK makes up a member with no roles when Discord has not sent ours.
+        if not (guild.default_role and guild.me and guild.me.joined_at):
+            raise LookupError(channel_id)
+        return permissions.obstacle(channel.type, channel.permissions_for(guild.me))
+
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        # Waiting here would not do: the SDK gives a connection a minute to get through.
+        if not initial:
+            raise SessionLost
+        self._identified()
+
+    async def close(self) -> None:
+        """Answers travel on this session's HTTP client, so those under way get time to finish."""
+        self.connected = False
+        try:
+            if self._answering:
+                _, late = await asyncio.wait(self._answering, timeout=GRACE_SECONDS)
+                for task in late:
+                    task.cancel()
+                await asyncio.gather(*late, return_exceptions=True)
+        finally:
+            await super().close()
+
+    async def on_connect(self) -> None:
+        self.connected = True
+        log.info("Connected to Discord as %s", self.user)
+
+    async def on_resumed(self) -> None:
+        self.connected = True
+
+    async def on_disconnect(self) -> None:
+        self.connected = False
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        self._note_permissions(interaction)
+        task = asyncio.create_task(self._interactions.handle(interaction))
+        self._answering.add(task)
+        task.add_done_callback(self._answering.discard)
+        await task
+
+    def _note_permissions(self, interaction: discord.Interaction) -> None:
+        channel, granted, now = interaction.channel, interaction.app_permissions, self._clock.now()
+        if channel and granted.value:  # the SDK gives 0 when Discord did not say
+            self._told = {c: told for c, told in self._told.items() if now - told[0] < FRESH}
+            self._told[channel.id] = now, permissions.obstacle(channel.type, granted)
+
+    async def _permissions_changed(self, *_: object) -> None:
+        self._told.clear()
+
+    on_guild_channel_update = on_guild_channel_delete = _permissions_changed
+    on_guild_role_update = on_guild_role_delete = _permissions_changed
+
+    async def _membership_changed(self, guild: discord.Guild) -> None:
+        self._told.clear()
+        async with self._in_order:
+            installed = self.get_guild(guild.id) is not None
+            await self._desk.set_installed("discord", str(guild.id), installed)
+
+    # A server that invited Byline back while it was down arrives as available, not as joined.
+    on_guild_join = on_guild_available = on_guild_remove = _membership_changed

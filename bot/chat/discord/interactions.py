@@ -1,0 +1,168 @@
+"""Commands, buttons, completions and previews, translated for the Desk."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import aiohttp
+import discord
+
+from bot.chat.discord import buttons, commands, markdown, replies
+from bot.errors import BadInput, BylineError, Failure
+from bot.messages import MAX_FILE_BYTES, Call, Card, Desk, File, Reply, Request, Tone, note
+from bot.text.ids import abstract_url, find_refs
+
+log = logging.getLogger(__name__)
+
+APOLOGY = "Sorry, something went wrong on Byline's side. Please try again."
+INTERRUPTED = "Byline was interrupted before it could answer. Please try again in a moment."
+ALREADY_ANSWERED, EXPIRED = 40060, 10062
+SUGGEST_SECONDS = 1.8  # of the three that Discord allows; the network needs the rest
+ANSWER_SECONDS = 14 * 60  # an interaction can be answered for fifteen minutes
+DOWNLOAD_SECONDS = 60
+MAX_CHOICES, MAX_CHOICE = 25, 100
+MAX_PREVIEWS = 5
+
+_TROUBLE = (discord.HTTPException, aiohttp.ClientError, OSError)
+
+
+class Interactions:
+    def __init__(self, desk: Desk, direct_channel: Callable[[str], Awaitable[str]]) -> None:
+        self._desk = desk
+        self._direct_channel = direct_channel
+
+    async def handle(self, interaction: discord.Interaction) -> None:
+        data: Mapping[str, Any] = interaction.data or {}
+        if interaction.type is discord.InteractionType.autocomplete:
+            await self._complete(interaction, data)
+        # `thinking` opens a new message, where a button's default is to edit the one it is on.
+        elif await _first_response(interaction.response.defer(ephemeral=True, thinking=True)):
+            await self._answer(interaction, data)
+
+    async def _answer(self, interaction: discord.Interaction, data: Mapping[str, Any]) -> None:
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                reply = await self._reply(interaction, data)
+            if reply is None:
+                await interaction.delete_original_response()
+            else:
+                await replies.show(interaction, reply)
+        except BylineError as error:
+            await _warn(interaction, str(error))
+        except asyncio.CancelledError:
+            await _warn(interaction, INTERRUPTED)
+            raise
+        except Exception:
+            log.exception("Discord interaction %s failed", interaction.id)
+            await _warn(interaction, APOLOGY)
+
+    async def _reply(
+        self, interaction: discord.Interaction, data: Mapping[str, Any]
+    ) -> Reply | None:
+        if data.get("name") == commands.PREVIEW:
+            return await self._preview(commands.resolved(data, "messages") or {})
+        pressed = interaction.type is discord.InteractionType.component
+        call = buttons.call_of(data["custom_id"]) if pressed else commands.call_of(data)
+        attachment = commands.resolved(data, "attachments")
+        direct = interaction.guild_id is None or call.flag("me")
+        request = Request(
+            call,
+            await self._destination(interaction, call),
+            user=str(interaction.user.id),
+            admin=interaction.permissions.manage_channels or interaction.permissions.administrator,
+            direct=direct,
+            # Direct messages belong to no server, and go on when Byline leaves one.
+            workspace="" if direct else str(interaction.guild_id),
+            event=str(interaction.id),
+            pressed=pressed,
+            file=await _download(interaction, attachment) if attachment else None,
+        )
+        reply = await self._desk.answer(request)
+        # What concerns a person's own list is not for the channel in which they happened to ask.
+        return replace(reply, public=False) if reply and call.flag("me") else reply
+
+    async def _destination(self, interaction: discord.Interaction, call: Call) -> str:
+        if interaction.channel_id is None:
+            raise Failure("Byline does not work in this kind of channel. Use a text channel.")
+        if call.flag("me") and interaction.guild_id is not None:
+            return f"discord:{await self._direct_channel(str(interaction.user.id))}"
+        return f"discord:{interaction.channel_id}"
+
+    async def _preview(self, message: Mapping[str, Any]) -> Reply:
+        texts = [message.get("content")]
+        for embed in message.get("embeds", ()):
+            texts += [embed.get("url"), embed.get("description")]
+        refs = list({ref.id: ref for ref in find_refs("\n".join(filter(None, texts)))}.values())
+        if not refs:
+            return Reply((note("That message has no arXiv link or id."),))
+        shown = refs[:MAX_PREVIEWS]
+        found = await asyncio.gather(*(self._desk.preview(abstract_url(*ref)) for ref in shown))
+        cards: list[Card] = [
+            card or note(f"Nothing could be found for {ref}.")
+            for ref, card in zip(shown, found, strict=True)
+        ]
+        if len(refs) > len(shown):
+            cards.append(note(f"These are the first {len(shown)} of {len(refs)} papers."))
+        return Reply(tuple(cards))
+
+    async def _complete(self, interaction: discord.Interaction, data: Mapping[str, Any]) -> None:
+        # Not a time-out, which would also wait for the search to finish being cancelled.
+        search = asyncio.create_task(self._suggestions(interaction, data))
+        try:
+            await asyncio.wait([search], timeout=SUGGEST_SECONDS)
+        finally:
+            search.cancel()
+        names = dict.fromkeys(search.result() if search.done() else ())
+        # A shortened name would be another name, so a long one is left out.
+        usable = [name for name in names if name.strip() and markdown.length(name) <= MAX_CHOICE]
+        choices = [discord.app_commands.Choice(name=n, value=n) for n in usable[:MAX_CHOICES]]
+        await _first_response(interaction.response.autocomplete(choices))
+
+    async def _suggestions(
+        self, interaction: discord.Interaction, data: Mapping[str, Any]
+    ) -> list[str]:
+        try:
+            call = commands.call_of(data)
+            destination = await self._destination(interaction, call)
+            return await self._desk.suggest(call.command, commands.typed_so_far(data), destination)
+        except Exception:
+            log.exception("Discord completion %s failed", interaction.id)
+            return []
+
+
+async def _first_response(response: Awaitable[object]) -> bool:
+    """Whether the interaction is ours to act on: Discord takes one first response only."""
+    try:
+        await response
+    except _TROUBLE as error:
+        code = getattr(error, "code", None)
+        if code != ALREADY_ANSWERED:
+            reason = "it had expired" if code == EXPIRED else repr(error)
+            log.warning("A Discord interaction could not be acknowledged: %s", reason)
+        return False
+    return True
+
+
+async def _warn(interaction: discord.Interaction, text: str) -> None:
+    try:
+        async with asyncio.timeout(5):
+            await replies.show(interaction, Reply((note(text, tone=Tone.WARNING),)))
+    except _TROUBLE as error:
+        log.warning("Discord interaction %s was left unanswered: %r", interaction.id, error)
+
+
+async def _download(interaction: discord.Interaction, attachment: Mapping[str, Any]) -> File:
+    name = attachment.get("filename", "attachment")
+    too_big = BadInput(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MB. Send it in parts.")
+    if attachment.get("size", 0) > MAX_FILE_BYTES:
+        raise too_big
+    try:
+        async with asyncio.timeout(DOWNLOAD_SECONDS):
+            content = await interaction.client.http.get_from_cdn(attachment["url"])
+    except _TROUBLE as error:
+        raise Failure(f"Discord did not hand over {name}. Please attach it again.") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise too_big
+    return File(name, content)

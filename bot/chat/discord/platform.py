@@ -1,0 +1,148 @@
+"""Discord as a Platform. Sending uses REST alone, and shares no connection with listening."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+
+from bot.chat.discord import markdown, permissions, render
+from bot.chat.discord.faults import UNKNOWN_MESSAGE, Refusal
+from bot.chat.discord.interactions import Interactions
+from bot.chat.discord.listener import Listener
+from bot.chat.discord.rest import Rest
+from bot.chat.discord.setup import invite_link
+from bot.clock import Clock
+from bot.messages import Card, Desk, Fault, Post, SendError
+
+log = logging.getLogger(__name__)
+
+DELETED = "deleted"  # in place of the id of a message that was posted and is gone
+CLOCK_SKEW = timedelta(minutes=5)
+HISTORY_PAGE, HISTORY_PAGES = 100, 20
+OBSTACLE_SECONDS = 5
+
+_API, _GATEWAY = Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY
+_MESSAGES = "/channels/{channel_id}/messages"
+
+
+class DiscordPlatform:
+    pace = 1.0
+
+    def __init__(
+        self,
+        token: str,
+        api_url: str | None = None,
+        gateway_url: str | None = None,
+        *,
+        clock: Clock | None = None,
+    ) -> None:
+        # The SDK has these for the whole process only.
+        Route.BASE = api_url.rstrip("/") if api_url else _API
+        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway_url) if gateway_url else _GATEWAY
+        token, clock = token.strip(), clock or Clock()
+        self._rest = Rest(token, clock)
+        self._listener = Listener(token, self._rest, clock)
+        self._direct_channels: dict[str, str] = {}
+
+    @property
+    def connected(self) -> bool:
+        session = self._listener.session
+        return session is not None and session.connected
+
+    def fits(self, cards: Sequence[Card]) -> bool:
+        return render.fits(cards)
+
+    async def send(self, channel: str, post: Post) -> str:
+        route = Route("POST", _MESSAGES, channel_id=_checked(channel))
+        try:
+            message = await self._rest.request(route, json=render.post_body(post))
+        except Refusal as refusal:
+            if refusal.code == UNKNOWN_MESSAGE:  # the nonce is that of a message since deleted
+                return DELETED
+            raise
+        return _id_of(message)
+
+    async def find(self, channel: str, post: Post, since: datetime) -> str | None:
+        me, after = await self._rest.user_id(), discord.utils.time_snowflake(since - CLOCK_SKEW)
+        route = Route("GET", _MESSAGES, channel_id=channel)
+        for _ in range(HISTORY_PAGES):
+            try:
+                query = {"limit": HISTORY_PAGE, "after": max(after, 0)}
+                page = await self._rest.request(route, params=query)
+            except Refusal as refusal:
+                if refusal.status in (400, 403, 404):
+                    return None
+                raise
+            if not isinstance(page, list):
+                raise SendError(Fault.LATER, "Discord's answer could not be read.")
+            for message in page:
+                if message.get("author", {}).get("id") == me and render.carries(message, post.key):
+                    return _id_of(message)
+            if len(page) < HISTORY_PAGE:
+                break
+            after = max(int(message["id"]) for message in page)
+        return None
+
+    async def obstacle(self, channel: str) -> str | None:
+        try:
+            _checked(channel)
+            if self.connected and (session := self._listener.session):
+                with suppress(LookupError, discord.ClientException):
+                    return session.known_obstacle(int(channel))
+            async with asyncio.timeout(OBSTACLE_SECONDS):
+                return await permissions.fetch_obstacle(self._rest, channel)
+        except SendError as error:
+            return str(error) if error.fault in (Fault.DESTINATION, Fault.INSTALLATION) else None
+        except Exception:
+            log.debug("Permissions in channel %s are unknown", channel, exc_info=True)
+            return None
+
+    async def direct_channel(self, user: str) -> str:
+        if user not in self._direct_channels:
+            route, body = Route("POST", "/users/@me/channels"), {"recipient_id": _checked(user)}
+            self._direct_channels[user] = _id_of(await self._rest.request(route, json=body))
+        return self._direct_channels[user]
+
+    async def verify(self) -> list[str]:
+        application_id, problems = await self._rest.user_id(), []
+        with suppress(SendError, LookupError, TypeError):
+            application = await self._rest.request(Route("GET", "/oauth2/applications/@me"))
+            application_id = application["id"]
+            if application["interactions_endpoint_url"]:
+                problems.append(
+                    "Discord sends commands to an Interactions Endpoint URL instead of to Byline. "
+                    "Clear it under General Information in the Developer Portal."
+                )
+        with suppress(SendError):
+            if await self._rest.request(Route("GET", "/users/@me/guilds?limit=1")) == []:
+                problems.append(
+                    f"The bot is in no server. Invite it: {invite_link(application_id)}"
+                )
+        return problems
+
+    async def listen(self, desk: Desk) -> None:
+        await self._listener.listen(desk, Interactions(desk, self.direct_channel))
+
+    async def close(self) -> None:
+        await self._rest.close()
+
+
+def _checked(snowflake: str) -> str:
+    if not markdown.is_id(snowflake):
+        raise SendError(
+            Fault.DESTINATION,
+            f"{snowflake!r} is not a Discord id. Turn on Developer Mode and use Copy Channel ID.",
+        )
+    return snowflake
+
+
+def _id_of(answer: object) -> str:
+    if not isinstance(answer, dict) or "id" not in answer:
+        raise SendError(Fault.UNKNOWN, "Discord's answer could not be read.")
+    return str(answer["id"])

@@ -1,0 +1,236 @@
+"""A strict Discord on loopback, REST and gateway, and the people who use it.
+
+    async with DiscordStandIn() as discord:
+        lab, ann = discord.add_channel("lab"), discord.add_user("ann", admin=True)
+        ...  # start the bot with discord.env
+        await discord.connected()
+        answer = await discord.command("follow Percy Liang", channel=lab, user=ann)
+
+To read: `pings`, `refusals` (injected faults aside), `requests`, `commands`, `identifies`.
+To set: `validate`, `nonce_seconds`, `history_readable`, `retry_after`, `fault`, `absent`.
+"""
+
+import asyncio
+import time
+
+from aiohttp import web
+
+from bot.commands.catalog import COMMANDS
+from bot.commands.parsing import parse_command
+from bot.messages import File
+from tests.standins.discord_api import API, Api
+from tests.standins.discord_messages import Answer, Message
+from tests.standins.discord_world import (
+    DM,
+    EVERYONE,
+    MANAGE_CHANNELS,
+    SEND,
+    SEND_IN_THREADS,
+    TEXT,
+    THREAD,
+    Channel,
+)
+
+COMMAND, COMPONENT, AUTOCOMPLETE = 2, 3, 4
+STRING, INTEGER, BOOLEAN, ATTACHMENT = 3, 4, 5, 11
+
+
+class DiscordStandIn(Api):
+    def __init__(self, validate=True):
+        """`validate` checks bodies against Discord's OpenAPI file too, where that is at hand."""
+        super().__init__(validate)
+
+    async def __aenter__(self):
+        self._runner = web.AppRunner(self.app(), access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self._host = f"127.0.0.1:{self._runner.addresses[0][1]}"
+        self.api_url = f"http://{self._host}{API}"
+        self.gateway_url = f"ws://{self._host}/gateway"
+        return self
+
+    async def __aexit__(self, *_):
+        for site in self._runner.sites:  # first, or the bot would connect again at once
+            await site.stop()
+        await self.hang_up()
+        await self._runner.cleanup()
+
+    @property
+    def env(self):
+        return {
+            "DISCORD_TOKEN": self.token,
+            "BYLINE_DISCORD_API_URL": self.api_url,
+            "BYLINE_DISCORD_GATEWAY_URL": self.gateway_url,
+        }
+
+    # The server
+
+    def add_channel(self, name, kind=TEXT):
+        return self._add(Channel(self.new_id(), name, kind), "CHANNEL_CREATE")
+
+    def add_thread(self, name, parent):
+        return self._add(Channel(self.new_id(), name, THREAD, parent), "THREAD_CREATE")
+
+    def _add(self, channel, event):
+        self.channels[channel.id] = channel
+        self.dispatch(event, self.channel_payload(channel))
+        return channel.id
+
+    def add_user(self, name, admin=False):
+        user = self.new_user(name)
+        self.users[user["id"]] = user
+        if admin:
+            self.admins.add(user["id"])
+        return user["id"]
+
+    def forbid(self, channel, permissions=SEND | SEND_IN_THREADS):
+        """In direct messages, the person closes them."""
+        self.channels[channel].denied = permissions
+        if self.channels[channel].kind != DM:
+            self.dispatch("CHANNEL_UPDATE", self.channel_payload(self.channels[channel]))
+
+    def allow(self, channel):
+        self.forbid(channel, 0)
+
+    def uninstall(self):
+        self.installed = False
+        self.dispatch("GUILD_DELETE", {"id": self.guild})
+
+    def install(self):
+        self.installed = True
+        self.dispatch("GUILD_CREATE", self.guild_payload())
+
+    def fail_next(self, kind, times=1):
+        """Spoil posts: "429", "500", "lost", "hang", "payload", or (status, error code).
+
+        Only a lost post is accepted.
+        """
+        self._faults.extend([kind] * times)
+
+    # What people see
+
+    def messages(self, channel):
+        """The bot's, oldest first, without private replies."""
+        return [m for m in self.channels[channel].history if m.author is self.bot]
+
+    def direct_messages(self, user):
+        return self.messages(self.direct_channel(user))
+
+    async def wait_for(self, predicate, timeout=30):
+        deadline = time.monotonic() + timeout
+        while not (result := predicate()):
+            assert time.monotonic() < deadline, f"waited in vain; refusals: {self.refusals[-5:]}"
+            await asyncio.sleep(0.005)
+        return result
+
+    async def connected(self, timeout=30):
+        await self.wait_for(lambda: self.sessions and self.commands, timeout)
+
+    # What people do
+
+    def say(self, text, *, channel, user, embeds=()):
+        body = {"content": text, "embeds": list(embeds)}
+        message = Message(self.new_id(), channel, self.users[user], body)
+        self.channels[channel].history.append(message)
+        return message
+
+    async def command(self, text, *, channel, user, file=None, wait=True):
+        """`text` is what would follow /papers in Slack; `file` is a File or (name, content)."""
+        call = parse_command(text)
+        values = {name: " ".join(found) for name, found in call.values.items()}
+        if file:
+            values["file"] = file
+        return await self.slash(call.command, values, channel=channel, user=user, wait=wait)
+
+    async def slash(self, subcommand, values=None, *, channel, user, wait=True):
+        await self.connected()
+        data = self._papers(subcommand, values or {})
+        return await self._interact(COMMAND, data, channel, user, wait=wait)
+
+    async def autocomplete(self, subcommand, typed, *, channel, user, **others):
+        """The choices offered while the subcommand's first argument is being typed."""
+        focused = COMMANDS[subcommand].arguments[0].name
+        data = self._papers(subcommand, {focused: typed} | others, focused)
+        return (await self._interact(AUTOCOMPLETE, data, channel, user)).choices
+
+    async def press(self, source, label, *, user, nth=0, wait=True):
+        found = [
+            (message, button)
+            for message in getattr(source, "messages", [source])
+            for button, name in zip(message.components, message.buttons, strict=True)
+            if name == label and "custom_id" in button
+        ]
+        assert len(found) > nth, f"no button {label!r} ({nth}) among {source.buttons}"
+        message, button = found[nth]
+        data = {"custom_id": button["custom_id"], "component_type": 2}
+        return await self._interact(COMPONENT, data, message.channel, user, message, wait)
+
+    async def use_menu(self, message, *, user):
+        """Choose the bot's command in a message's Apps menu."""
+        menu = next(command for command in self.commands if command["type"] == 3)
+        data = {"id": menu["id"], "name": menu["name"], "type": 3, "target_id": message.id}
+        data["resolved"] = {"messages": {message.id: message.payload()}}
+        return await self._interact(COMMAND, data, message.channel, user)
+
+    def redeliver(self, answer):
+        self.dispatch("INTERACTION_CREATE", answer.payload)
+
+    def _papers(self, name, values, focused=None):
+        """Only what Discord's own form for the registered command would let through."""
+        papers = next(command for command in self.commands if command["name"] == "papers")
+        subcommands = {subcommand["name"]: subcommand for subcommand in papers["options"]}
+        declared = {option["name"]: option for option in subcommands[name].get("options", [])}
+        missing = [
+            n for n, option in declared.items() if option.get("required") and n not in values
+        ]
+        assert focused or not missing, f"/papers {name} requires {missing}"
+        data, options = {"id": papers["id"], "name": "papers", "type": 1}, []
+        for option, value in values.items():
+            assert option in declared, f"/papers {name} has no option {option}"
+            kind, choices = declared[option]["type"], declared[option].get("choices")
+            assert not choices or value in [c["value"] for c in choices], f"no choice {value!r}"
+            if kind == ATTACHMENT:
+                upload = self._upload(value if isinstance(value, File) else File(*value))
+                data["resolved"], value = {"attachments": {upload["id"]: upload}}, upload["id"]
+            value = {INTEGER: int, BOOLEAN: bool}.get(kind, str)(value)
+            assert kind != STRING or len(value) <= 6000, "an option holds 6,000 characters"
+            options.append({"name": option, "type": kind, "value": value})
+            if option == focused:
+                assert declared[option].get("autocomplete"), f"{option} has no autocomplete"
+                options[-1]["focused"] = True
+        return data | {"options": [{"name": name, "type": 1, "options": options}]}
+
+    def _upload(self, file):
+        id = self.new_id()
+        self._uploads[id] = file.content
+        url = f"http://{self._host}/attachments/{id}"
+        return {"id": id, "filename": file.name, "size": len(file.content), "url": url}
+
+    async def _interact(self, kind, data, channel_id, user, message=None, wait=True):
+        await self.connected()
+        channel = self.channels[channel_id]
+        payload = {
+            "id": self.new_id(),
+            "application_id": self.bot["id"],
+            "type": kind,
+            "token": f"token{self.new_id()}",
+            "version": 1,
+            "data": data,
+            "channel_id": channel_id,
+            "channel": self.channel_payload(channel),
+            "app_permissions": str(self.granted(channel)),
+            "attachment_size_limit": 10 * 2**20,
+        }
+        if channel.kind == DM:
+            payload |= {"context": 1, "user": self.users[user]}
+        else:
+            held = EVERYONE | MANAGE_CHANNELS * (user in self.admins)
+            member = self.member(self.users[user]) | {"permissions": str(held)}
+            payload |= {"context": 0, "guild_id": self.guild, "member": member}
+        if message:
+            payload["message"] = message.payload()
+        answer = self._answers[payload["token"]] = Answer(payload, time.monotonic())
+        self.dispatch("INTERACTION_CREATE", payload)
+        if wait:
+            await self.wait_for(lambda: answer.complete)
+        return answer

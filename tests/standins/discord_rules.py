@@ -1,0 +1,140 @@
+"""What Discord refuses in a request, from its documentation and not from the bot's code."""
+
+import gzip
+import json
+import re
+from functools import cache
+
+from tests.support import DATA
+
+SPEC = DATA / "specs/discord-openapi.json.gz"
+WEB_ADDRESS = re.compile(r"https?://[^\s/.]+\.\S+")
+OPTION_NAME = re.compile(r"[-_'a-z0-9]{1,32}")
+
+
+class Refused(Exception):
+    def __init__(self, status, code, message):
+        super().__init__(message)
+        self.status, self.code = status, code
+
+
+def require(condition, message):
+    if not condition:
+        raise Refused(400, 50035, f"Invalid Form Body: {message}")
+
+
+def within(text, limit, what, least=0):
+    try:
+        units = len((text or "").encode("utf-16-le")) // 2
+    except UnicodeEncodeError:
+        raise Refused(400, 50109, "The request body contains invalid JSON.") from None
+    require(units <= limit, f"{what} has {units} characters, over {limit}")
+    require(len((text or "").strip()) >= least, f"{what} is required")
+    return units
+
+
+def check_message(body, files=()):
+    embeds, rows = body.get("embeds") or [], body.get("components") or []
+    if not ((body.get("content") or "").strip() or embeds or rows or files):
+        raise Refused(400, 50006, "Cannot send an empty message")
+    if any(len(file.content) > 10 * 2**20 for file in files):
+        raise Refused(413, 40005, "Request entity too large")
+    within(body.get("content"), 2000, "content")
+    within(str(body.get("nonce", "")), 25, "nonce")
+    require(len(files) <= 10, "over 10 files")
+    require(len(embeds) <= 10, "over 10 embeds")
+    require(sum(map(_check_embed, embeds)) <= 6000, "embeds have over 6000 characters")
+    require(len(rows) <= 5, "over 5 rows")
+    require(all(1 <= len(row["components"]) <= 5 for row in rows), "a row holds 1 to 5 buttons")
+    buttons = [button for row in rows for button in row["components"]]
+    for button in buttons:
+        within(button.get("label"), 80, "label", least=1)
+        if button["style"] == 5:
+            within(button.get("url"), 512, "url", least=1)
+            require(WEB_ADDRESS.fullmatch(button["url"]), "not a well formed URL")
+            require("custom_id" not in button, "a link has no custom_id")
+        else:
+            within(button.get("custom_id"), 100, "custom_id", least=1)
+    ids = [button["custom_id"] for button in buttons if "custom_id" in button]
+    require(len(ids) == len(set(ids)), "custom_id cannot be duplicated")
+    allowed = body.get("allowed_mentions") or {}
+    require(len(allowed.get("users", [])) <= 100, "over 100 allowed mentions")
+    require(not (allowed.get("users") and "users" in allowed.get("parse", [])), "users twice")
+
+
+def _check_embed(embed):
+    fields = embed.get("fields", [])
+    require(len(fields) <= 25, "over 25 fields")
+    require("url" not in embed or WEB_ADDRESS.fullmatch(embed["url"]), "not a well formed URL")
+    within(embed.get("url"), 2048, "url")
+    size = (
+        within(embed.get("title"), 256, "title")
+        + within(embed.get("description"), 4096, "description")
+        + within(embed.get("footer", {}).get("text"), 2048, "footer")
+        + within(embed.get("author", {}).get("name"), 256, "author")
+        + sum(within(f["name"], 256, "name") + within(f["value"], 1024, "value") for f in fields)
+    )
+    require(size, "an embed needs a description")
+    return size
+
+
+def check_choices(choices):
+    require(len(choices) <= 25, "over 25 choices")
+    return sum(
+        within(choice["name"], 100, "name", least=1) + within(str(choice["value"]), 100, "value")
+        for choice in choices
+    )
+
+
+def check_commands(commands):
+    for command in commands:
+        if command.get("type", 1) == 1:
+            require(_check_option(command) <= 8000, "a command has over 8000 characters")
+        else:
+            within(command["name"], 32, "name", least=1)
+            require(not command.get("description"), "a menu command has no description")
+
+
+def _check_option(option):
+    name, options = option["name"], option.get("options", [])
+    require(OPTION_NAME.fullmatch(name), f"bad name {name}")
+    require(len(options) <= 25, f"{name} has over 25 options")
+    require(len({o["name"] for o in options}) == len(options), f"{name} repeats an option")
+    required = [bool(o.get("required")) for o in options]
+    require(required == sorted(required, reverse=True), f"{name}: required options come first")
+    require(not (option.get("choices") and option.get("autocomplete")), "choices and autocomplete")
+    return (
+        len(name)
+        + within(option.get("description"), 100, f"description of {name}", least=1)
+        + check_choices(option.get("choices", []))
+        + sum(map(_check_option, options))
+    )
+
+
+def check_schema(method, path, body):
+    """Against Discord's OpenAPI description; `path` is one of its templates."""
+    if isinstance(body, dict) and body.get("attachments"):
+        # Discord's documentation and its SDKs give these ids as numbers; the file wants strings.
+        body = body | {"attachments": [a | {"id": str(a["id"])} for a in body["attachments"]]}
+    problem = _schema_problem(method.lower(), path, json.dumps(body))
+    require(problem is None, problem)
+
+
+@cache
+def _schema_problem(method, path, body):
+    error = next(_validator(method, path).iter_errors(json.loads(body)), None)
+    return error and f"{error.json_path}: {error.message[-300:]}"
+
+
+@cache
+def _validator(method, path):
+    from jsonschema import Draft202012Validator
+
+    content = _spec()["paths"][path][method]["requestBody"]["content"]
+    schema = content["application/json"]["schema"]
+    return Draft202012Validator(schema | {"components": _spec()["components"]})
+
+
+@cache
+def _spec():
+    return json.loads(gzip.decompress(SPEC.read_bytes()))

@@ -1,0 +1,159 @@
+"""The Discord stand-in's one server, and the gateway that tells the bot about it."""
+
+import asyncio
+import base64
+import time
+from dataclasses import dataclass, field
+
+from aiohttp import WSMsgType, web
+
+VIEW, SEND, EMBED, ATTACH, HISTORY = 1 << 10, 1 << 11, 1 << 14, 1 << 15, 1 << 16
+MANAGE_CHANNELS, SEND_IN_THREADS = 1 << 4, 1 << 38
+EVERYONE = VIEW | SEND | EMBED | ATTACH | HISTORY | SEND_IN_THREADS
+PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
+TEXT, DM, THREAD, FORUM = 0, 1, 11, 15
+DISCORD_EPOCH_MS = 1_420_070_400_000
+LONG_AGO = "2025-01-01T00:00:00+00:00"
+
+
+@dataclass
+class Channel:
+    id: str
+    name: str
+    kind: int = TEXT
+    parent: str = ""  # of a thread
+    recipient: str = ""  # of direct messages
+    denied: int = 0  # to the bot
+    history: list = field(default_factory=list)
+
+
+class World:
+    def __init__(self):
+        self._last_id = 0
+        self.bot = self.new_user("Byline") | {"bot": True}
+        self.token = base64.b64encode(self.bot["id"].encode()).decode().rstrip("=") + ".stand.in"
+        self.guild = self.new_id()
+        self.gateway_url = ""
+        self.installed = True
+        self.channels, self.users, self.admins = {}, {}, set()
+        self.refusals = []
+        self.identifies = 0
+        self.identifies_left = 1000
+        self.sessions = []  # an outbox for each identified socket
+        self._sockets = set()
+        self._sequence = 0
+
+    def new_id(self):
+        now = (int(time.time() * 1000) - DISCORD_EPOCH_MS) << 22
+        self._last_id = max(self._last_id + 1, now)
+        return str(self._last_id)
+
+    def new_user(self, name):
+        return {"id": self.new_id(), "username": name, "discriminator": "0", "avatar": None}
+
+    def granted(self, channel):
+        return EVERYONE & ~self.channels[channel.parent or channel.id].denied
+
+    def member(self, user):
+        return {"user": user, "roles": [], "joined_at": LONG_AGO, "flags": 0}
+
+    def roles(self):
+        everyone = {"id": self.guild, "name": "@everyone", "permissions": str(EVERYONE)}
+        return [everyone | {"position": 0, "colors": {"primary_color": 0}}]
+
+    def channel_payload(self, channel):
+        common = {"id": channel.id, "type": channel.kind}
+        if channel.kind == DM:
+            return common | {"recipients": [self.users[channel.recipient]]}
+        common |= {"guild_id": self.guild, "name": channel.name}
+        if channel.kind == THREAD:
+            about = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": LONG_AGO}
+            common |= {"message_count": 0, "member_count": 1, "thread_metadata": about}
+            return common | {"parent_id": channel.parent, "owner_id": self.bot["id"]}
+        overwrite = {"id": self.bot["id"], "type": 1, "allow": "0", "deny": str(channel.denied)}
+        return common | {"position": 0, "permission_overwrites": [overwrite]}
+
+    def guild_payload(self):
+        channels = [self.channel_payload(c) for c in self.channels.values() if c.kind != DM]
+        return {
+            "id": self.guild,
+            "name": "A lab",
+            "owner_id": "1",
+            "roles": self.roles(),
+            "members": [self.member(self.bot)],
+            "channels": [channel for channel in channels if channel["type"] != THREAD],
+            "threads": [channel for channel in channels if channel["type"] == THREAD],
+        }
+
+    def dispatch(self, event, data, sessions=None):
+        self._sequence += 1
+        for outbox in self.sessions if sessions is None else sessions:
+            outbox.put_nowait({"op": 0, "t": event, "s": self._sequence, "d": data})
+
+    def interrupt(self, *, resumable):
+        """Ask the bot to reconnect, or tell it that its session is over."""
+        for outbox in self.sessions:
+            outbox.put_nowait({"op": 7, "d": None} if resumable else {"op": 9, "d": False})
+        self.sessions.clear()
+
+    async def hang_up(self, code=1001):
+        await asyncio.gather(*(socket.close(code=code) for socket in self._sockets))
+
+    async def serve_gateway(self, request):
+        socket, outbox = web.WebSocketResponse(timeout=0.5), asyncio.Queue()
+        await socket.prepare(request)
+        self._sockets.add(socket)
+        writer = asyncio.create_task(_write(socket, outbox))
+        outbox.put_nowait({"op": 10, "d": {"heartbeat_interval": 41250}})
+        try:
+            async for frame in socket:
+                if frame.type is WSMsgType.TEXT and (code := self._receive(frame.json(), outbox)):
+                    self.refusals.append(f"gateway closed with {code}")
+                    await socket.close(code=code)
+        finally:
+            writer.cancel()
+            self._sockets.discard(socket)
+            if outbox in self.sessions:
+                self.sessions.remove(outbox)
+        return socket
+
+    def _receive(self, frame, outbox):
+        """Returns the code to close with, if the frame is refused."""
+        op, data = frame["op"], frame["d"]
+        if op == 1:
+            outbox.put_nowait({"op": 11})
+        elif op not in (2, 6):
+            return 4001
+        elif data["token"] != self.token:
+            return 4004
+        elif op == 6:
+            self.dispatch("RESUMED", {}, [outbox])
+            self.sessions.append(outbox)
+        elif data["intents"] & PRIVILEGED_INTENTS:
+            return 4014
+        else:
+            self._identify(outbox)
+        return None
+
+    def _identify(self, outbox):
+        self.identifies += 1
+        self.identifies_left -= 1
+        ready = {
+            "user": self.bot,
+            "guilds": [{"id": self.guild, "unavailable": True}] * self.installed,
+            "session_id": self.new_id(),
+            "resume_gateway_url": self.gateway_url,
+            "application": {"id": self.bot["id"], "flags": 0},
+        }
+        self.dispatch("READY", ready, [outbox])
+        if self.installed:
+            self.dispatch("GUILD_CREATE", self.guild_payload() | {"unavailable": False}, [outbox])
+        self.sessions.append(outbox)
+
+
+async def _write(socket, outbox):
+    try:
+        while True:
+            await socket.send_json(await outbox.get())
+    except ConnectionError:
+        pass  # the bot has gone, and the reader is about to notice
