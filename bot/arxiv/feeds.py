@@ -87,7 +87,7 @@ def _kind(parsed: Any) -> tuple[Source, str]:
     for entry in parsed.entries:
         if "/api/errors" in entry.get("id", ""):
             raise Unreadable(f"it is an error from the query API: {quoted(entry.get('summary'))}")
-    if "error" in title.lower().split(" ")[:2] or title.lower().startswith("feed error"):
+    if title.lower().startswith("feed error"):
         raise Unreadable(f"it is an error from arXiv: {quoted(title)}")
     if "opensearch_totalresults" in parsed.feed:
         return Source.API, ""

@@ -60,6 +60,7 @@ class Patience:
     request_seconds: float
     no_wait_past: datetime  # on the clock, which is what waits are measured on
     cut_off: float  # on the event loop, which is what sockets are measured on
+    waits_out_holds: bool = True  # pointless where another service has the same answer
 
 
 class Refused(ArxivError):
@@ -142,7 +143,7 @@ class Fetcher:
                 async with self.gate.passage(query.service.name, patience.turn, patience.asker):
                     return await self._request(query, patience.request_seconds)
             except OnHold as hold:
-                if hold.until >= patience.no_wait_past:
+                if hold.until >= patience.no_wait_past or not patience.waits_out_holds:
                     raise
                 await self._clock.sleep((hold.until - self._clock.now()).total_seconds())
 

@@ -13,6 +13,8 @@ log = logging.getLogger(__name__)
 ID = r"\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Za-z-]+)?/\d{7}"
 _REF = re.compile(rf"({ID})(?:v([1-9]\d{{0,3}}))?", re.ASCII)
 _SUBJECT_CLASS = re.compile(r"\.[A-Za-z-]+/")
+_GMT = re.compile(r"\w{3}, (\d\d?) ([A-Z][a-z]{2}) (\d{4}) (\d\d:\d\d:\d\d) GMT")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # This many odd records and no good one mean a changed format, which is not a quiet day.
 _SYSTEMATIC = 3
 
@@ -62,6 +64,9 @@ def moment(text: str | None) -> datetime | None:
     """A time in the form of Atom or of RSS and HTTP, in the zone in which it was written."""
     text = (text or "").strip()
     try:
+        if plain := _GMT.fullmatch(text):  # a harvest has thousands, and the library is slow
+            day, month, year, clock = plain.groups()
+            text = f"{year}-{_MONTHS.index(month) + 1:02}-{day:0>2}T{clock}Z"
         time = datetime.fromisoformat(text) if text[:4].isdigit() else parsedate_to_datetime(text)
     except (ValueError, OverflowError):
         return None

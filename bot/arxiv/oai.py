@@ -18,6 +18,8 @@ RAW = "{http://arxiv.org/OAI/arXivRaw/}"
 _LISTS = ("ListRecords", "GetRecord")
 _OTHER_VERBS = ("ListSets", "ListIdentifiers", "ListMetadataFormats", "Identify")
 _WANTED = ("record", "responseDate", "resumptionToken", "error", *_LISTS, *_OTHER_VERBS)
+_TEXTS = ("id", "title", "authors", "abstract", "categories", "comments", "journal-ref", "doi")
+_FIELDS = {RAW + name: name for name in ("version", *_TEXTS)}
 
 
 def read_oai(pieces: Iterable[bytes]) -> Listing:
@@ -97,10 +99,10 @@ def _paper(raw: Any) -> Paper:
     fields: dict[str, str] = {}
     versions: dict[int, Any] = {}
     for child in raw:
-        name = child.tag.removeprefix(RAW)
+        name = _FIELDS.get(child.tag)
         if name == "version":
             versions[int(child.get("version", "").removeprefix("v"))] = child
-        else:
+        elif name:
             fields[name] = one_line("".join(child.itertext()) if len(child) else child.text)
     version = max(versions, default=0)
     if not 0 < version < 10_000 or not fields.get("title"):

@@ -8,7 +8,10 @@ _THIS = rf"(?:this|the|our|my) (?:(?:current|present|arxiv|entire) )?{_NOUN}"
 _GONE = r"(?:withdrawn|retracted)"
 _FILLER = r"(?:(?:now|hereby|been|being|(?!previous|former|initial|original|partial)\w+ly) )*"
 _IS = rf"(?:is|has|have|was|had to be|has to be|needs? to be|should be|must be|will be) {_FILLER}"
-_REASON = r"(?:by|due|because|owing|for|as|since|pending|to|at|after|following|until|in|on|upon)"
+_REASON = (
+    r"(?:by|due|because|owing|for|as|since|pending|to|at|after|following|until|on|upon"
+    r"|in (?:favou?r|light|view|order))"
+)
 _OPENING = r"^\W*(?:\d+ \w+, )*"
 
 _NOTICE = re.compile(

@@ -1,0 +1,96 @@
+"""Everything that arXiv has announced: from OAI-PMH, or failing that from the daily feeds."""
+
+from collections import Counter, deque
+from collections.abc import AsyncIterator
+from datetime import date
+
+from bot.arxiv.fetching import FEEDS, OAI, Fetcher, Query, Refused
+from bot.arxiv.limits import MAX_PAGES, MAX_REPEATED_PAGES
+from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline
+from bot.arxiv.turns import Turn
+from bot.text.categories import ARCHIVES
+
+PAGE_ATTEMPTS = 8
+FEED_ATTEMPTS = 3
+FEED_CAP = 2000  # arXiv cuts a feed here without saying so
+
+_SMALL = ("econ", "eess", "q-bio", "q-fin", "stat")
+_PHYSICS = tuple(sorted(set(ARCHIVES) - {"cs", "math", *_SMALL}))
+FEED_GROUPS = (("cs",), ("math",), _PHYSICS, _SMALL)
+# The archives that are large enough to fill a feed alone.
+_SUBJECT_CLASSES = {
+    "cs": "AI AR CC CE CG CL CR CV CY DB DC DL DM DS ET FL GL GR GT HC IR IT LG LO MA MM MS NA NE "
+    "NI OH OS PF PL RO SC SD SE SI SY",
+    "math": "AC AG AP AT CA CO CT CV DG DS FA GM GN GR GT HO IT KT LO MG MP NA NT OA OC PR QA RA "
+    "RT SG SP ST",
+}
+
+
+async def pages(fetcher: Fetcher, since: date) -> AsyncIterator[Listing]:
+    token, restarted = "", False
+    tokens: set[str] = set()
+    contents: Counter[int] = Counter()
+    for _ in range(MAX_PAGES):
+        patience = fetcher.patience(Turn.HARVEST, fetcher.timeouts.page, PAGE_ATTEMPTS)
+        try:
+            page = await fetcher.fetch(_page_query(since, token), patience)
+        except Refused as error:
+            if error.code != "badResumptionToken" or restarted:
+                raise
+            # Tokens expire at midnight UTC.
+            token, restarted, tokens, contents = "", True, set(), Counter()
+            continue
+        yield page
+        if not (token := page.token):
+            return
+        content = hash(tuple(sighting.paper.id for sighting in page.sightings))
+        contents[content] += 1
+        if token in tokens or contents[content] >= MAX_REPEATED_PAGES:
+            raise ArxivError("arXiv's OAI-PMH service keeps repeating a page.")
+        tokens.add(token)
+    raise ArxivError(f"arXiv's OAI-PMH service sent over the limit of {MAX_PAGES:,} pages.")
+
+
+def _page_query(since: date, token: str) -> Query:
+    if not token:
+        return Query(OAI, {"verb": "ListRecords", "metadataPrefix": "arXivRaw", "from": str(since)})
+    # A token promises more records, so an empty last page would hide a gap.
+    params = {"verb": "ListRecords", "resumptionToken": token}
+    return Query(OAI, params, may_be_empty=lambda page: bool(page.token))
+
+
+async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
+    groups: deque[tuple[str, ...]] = deque(FEED_GROUPS)
+    failures: list[tuple[str, str]] = []
+    failing = False
+    while groups:
+        group = groups.popleft()
+        name = "+".join(group)
+        # After one failure arXiv is probably down, and the rest should not take as long.
+        seconds = fetcher.timeouts.feed / (3 if failing else 1)
+        try:
+            patience = fetcher.patience(Turn.HARVEST, seconds, FEED_ATTEMPTS)
+            feed = await fetcher.fetch(Query(FEEDS, path=name), patience)
+        except (Forbidden, Offline):
+            raise
+        except ArxivError as error:
+            failures.append((name, str(error)))
+            failing = True
+            continue
+        failing = False
+        yield feed
+        if feed.size == FEED_CAP:
+            if halves := _halves(group):
+                groups.extend(halves)
+            else:
+                failures.append((name, f"arXiv cut a daily feed at {FEED_CAP:,} papers."))
+    if failures:
+        missing = ", ".join(name.replace("+", ", ") for name, _ in failures)
+        raise ArxivError(f"{failures[0][1]} Not read in full: {missing}.")
+
+
+def _halves(group: tuple[str, ...]) -> list[tuple[str, ...]]:
+    if len(group) == 1:
+        group = tuple(f"{group[0]}.{name}" for name in _SUBJECT_CLASSES.get(group[0], "").split())
+    middle = len(group) // 2
+    return [group[:middle], group[middle:]] if middle else []

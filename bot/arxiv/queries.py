@@ -1,0 +1,55 @@
+"""The query API's search language. Whatever a user typed goes in as quoted plain words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from bot.text.tex import readable
+
+MAX_WORDS = 24  # of one name, title or search
+MAX_WORD_LENGTH = 60
+MAX_QUERY_BYTES = 1000  # three times that once percent-encoded; arXiv refuses about 4,000
+
+# arXiv's index keeps "jean-luc", "doesn't" and "3.5" whole.
+_WORD = re.compile(r"[^\W_]+(?:(?:['-]|(?<=\d)\.(?=\d))[^\W_]+)*")
+_SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
+
+
+def by_authors(names: Iterable[str]) -> list[str]:
+    return list(_any_of("au", map(_name, names)))
+
+
+def by_titles(titles: Iterable[str]) -> list[str]:
+    return list(_any_of("ti", map(_words, titles)))
+
+
+def by_words(text: str) -> list[str]:
+    query = " AND ".join(f'all:"{word}"' for word in dict.fromkeys(_words(text)))
+    return [query] if query else []
+
+
+def _words(text: str) -> list[str]:
+    # In lower case, so that AND and OR are never operators.
+    plain = unicodedata.normalize("NFC", readable(text)).replace("İ", "I").lower()
+    words = _WORD.findall(plain.replace("’", "'"))
+    return [word[:MAX_WORD_LENGTH] for word in words[:MAX_WORDS]]
+
+
+def _name(name: str) -> list[str]:
+    """arXiv demands every word, and papers often leave out a middle initial or a suffix."""
+    first, *rest = _words(name) or [""]
+    needed = [first, *(word for word in rest if len(word) > 1 and word not in _SUFFIXES)]
+    return needed if sum(len(word) > 1 for word in needed) > 1 else [first, *rest]
+
+
+def _any_of(field: str, phrases: Iterable[list[str]]) -> Iterator[str]:
+    """As few queries as will fit in an address."""
+    query = ""
+    for phrase in dict.fromkeys(filter(None, map(" ".join, phrases))):
+        term = f'{field}:"{phrase}"'
+        if query and len(f"{query} OR {term}".encode()) > MAX_QUERY_BYTES:
+            yield query
+            query = ""
+        query = f"{query} OR {term}" if query else term
+    if query:
+        yield query
