@@ -4,6 +4,7 @@ Every string here is plain text. Only a Span's own fields can style, link or men
 renderer that escapes all text keeps papers and users from doing any of those.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,10 +12,20 @@ from enum import Enum, StrEnum, auto
 from typing import Any, Protocol, Self
 from urllib.parse import parse_qs, urlencode
 
-from bot.errors import Failure
+from bot.errors import BadInput, Failure
 
 MAX_ACTION = 90  # Discord's custom_id holds 100 characters, and the adapter needs a few
 MAX_FILE_BYTES = 5 * 1024 * 1024
+TERMINAL = "terminal"
+
+
+def parse_destination(text: str) -> str:
+    if not re.fullmatch(r"terminal|slack:[A-Z][A-Z0-9_]{1,30}|discord:[0-9]{1,20}", text):
+        raise BadInput(
+            f"“{text}” is not a destination. Use terminal, slack:CHANNEL_ID (such as "
+            "slack:C0123ABCD) or discord:CHANNEL_ID (a number)."
+        )
+    return text
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +79,7 @@ class Span:
     strike: bool = False
     code: bool = False
     url: str = ""
+    inserted: bool = False  # bold because a comparison found it new, as struck text was removed
     mention: str = ""  # a user id, pinged in place of the text
 
 

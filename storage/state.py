@@ -20,3 +20,7 @@ def put(tx: Tx, key: str, value: Any) -> None:
     else:
         insert = upsert(tx, state).values(key=key, value=value)
         tx.execute(insert.on_conflict_do_update(index_elements=["key"], set_={"value": value}))
+
+
+def clear(tx: Tx, prefix: str) -> None:
+    tx.execute(delete(state).where(state.c.key.startswith(prefix)))

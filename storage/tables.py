@@ -209,6 +209,7 @@ digests = Table(
     Column("id", Integer, primary_key=True),
     _destination(index=True),
     _required("composed_at", Moment),
+    Column("entries", JSON(none_as_null=True)),  # as --json gives them, while messages are kept
     sqlite_autoincrement=True,
 )
 

@@ -6,6 +6,12 @@ This module stays free of heavy imports: `byline --help` needs nothing else.
 from dataclasses import dataclass
 from enum import Enum, auto
 
+ACKNOWLEDGEMENT = (
+    "Thank you to arXiv for use of its open access interoperability. This service was not "
+    "reviewed or approved by, nor does it necessarily express or reflect the policies or "
+    "opinions of, arXiv."
+)
+
 
 class Kind(Enum):
     TEXT = auto()
@@ -82,7 +88,7 @@ COMMANDS = {command.name: command for command in (
     ),
     Command("list", "Show who and what is followed", "list", (), (PAGE, JSON, ME)),
     Command(
-        "import", "Follow a list, spreadsheet, bibliography or profile", "import",
+        "import", "Follow a list, spreadsheet, bibliography or profile", "import percy-liang",
         (Parameter("source", "Names with semicolons, or a starter list such as percy-liang"),),
         (ANYONE, _flag("coauthors", "Also follow the frequent authors that the file offers"),
          Parameter("group", "A label for everyone in the file, such as Our lab"),
@@ -119,7 +125,7 @@ COMMANDS = {command.name: command for command in (
     ),
     Command(
         "review", "List open questions and skipped namesakes", "review", (),
-        (_flag("topics", "List the topic papers that the last digest only counted"), PAGE, ME),
+        (_flag("topics", "List the topic papers that digests only counted"), PAGE, ME),
     ),
     Command("why", "Explain why a paper was or was not posted", "why 2501.19393", (ID,), (ME,)),
     Command(
@@ -129,7 +135,8 @@ COMMANDS = {command.name: command for command in (
     ),
     Command(
         "schedule", "Show or set when digests come", "schedule weekdays 8:30am Europe/Berlin",
-        (Parameter("when", "daily 09:00, weekdays 8:30am Europe/Berlin, weekly mon 09:00, instant"),),
+        (Parameter("when",
+                   "daily 09:00, weekdays 8:30am Europe/Berlin, weekly mon 09:00, instant"),),
         (ME,),
     ),
     Command(
@@ -157,3 +164,6 @@ COMMANDS = {command.name: command for command in (
     ),
 )}
 # fmt: on
+
+# Only a button calls this one.
+SHARE = Command("share", "Show a paper to the channel", "", (ID,))

@@ -156,6 +156,7 @@ def _create_tables() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("destination", sa.Text(), nullable=False),
         sa.Column("composed_at", sa.DateTime(), nullable=False),
+        sa.Column("entries", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["destination"],
             ["destinations.address"],
@@ -227,7 +228,8 @@ def _create_tables() -> None:
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("digest_id", sa.Integer(), nullable=True),
         sa.CheckConstraint(
-            "outcome IN ('waiting', 'posted', 'asked', 'unasked', 'skipped', 'counted', 'muted', 'dropped')",
+            "outcome IN ('waiting', 'posted', 'asked', 'unasked', 'skipped', "
+            "'counted', 'muted', 'dropped')",
             name=op.f("ck_matches_outcome"),
         ),
         sa.ForeignKeyConstraint(

@@ -1,0 +1,84 @@
+"""The catalog's commands as a command line. Light to import, for the sake of --help."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bot.commands.catalog import Command, Kind, Parameter
+from bot.errors import BadInput
+from bot.messages import MAX_FILE_BYTES, TERMINAL, Call, File, Request, parse_destination
+
+
+def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
+    options = [option for option in command.options if not option.chat_only]
+
+    def run(to: str, **given: Any) -> int:
+        parameters = (*command.arguments, *options)
+        call = Call.of(
+            command.name, **{p.name: given[p.name.replace("-", "_")] for p in parameters}
+        )
+        request = Request(call, parse_destination(to))
+        return answer(_with_file(request) if command.takes_file else request)
+
+    params: list[click.Parameter] = [
+        click.Argument(
+            [argument.name],
+            nargs=-1 if number == 0 else 1,
+            required=argument.required or command.takes_file,
+            metavar="FILE" if command.takes_file else _placeholder(argument),
+        )
+        for number, argument in enumerate(command.arguments)
+    ]
+    params += map(_option, options)
+    where = "terminal (the default), slack:CHANNEL_ID or discord:CHANNEL_ID"
+    params.append(click.Option(["--to"], default=TERMINAL, metavar="DESTINATION", help=where))
+    explained = [f"{a.name.upper()}: {a.help}" for a in command.arguments if not command.takes_file]
+    return click.Command(
+        command.name,
+        callback=run,
+        params=params,
+        short_help=command.summary,
+        help="\n\n".join([f"{command.summary}.", *explained]),
+        epilog=f"For example: byline {command.example}",
+        # A topic's "-word" is text.
+        context_settings={"ignore_unknown_options": command.name == "topic"},
+    )
+
+
+def _placeholder(argument: Parameter) -> str:
+    return argument.name.upper() if argument.required else f"[{argument.name.upper()}]"
+
+
+def _option(option: Parameter) -> click.Option:
+    return click.Option(
+        [f"--{option.name}"],
+        is_flag=option.kind is Kind.FLAG,
+        multiple=option.kind is Kind.MANY,
+        metavar="|".join(option.choices) or ("N" if option.kind is Kind.NUMBER else None),
+        help=option.help,
+    )
+
+
+def _with_file(request: Request) -> Request:
+    """The argument is a path, "-" for standard input, or the name of a starter list."""
+    from bot.watchlists.starters import starter
+
+    given = request.call.all("source")
+    if len(given) > 1:
+        raise BadInput("Import one file at a time, in quotes if its name has spaces.")
+    path = Path(given[0])
+    try:
+        if given[0] == "-":
+            file = File("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+        elif not path.is_file() and (bundled := starter(given[0])):
+            file = bundled
+        else:
+            with path.open("rb") as opened:
+                file = File(path.name, opened.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    return replace(request, file=file)

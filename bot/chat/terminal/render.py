@@ -1,0 +1,93 @@
+"""Cards and replies as terminal text."""
+
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+
+from bot.commands.catalog import COMMANDS, Kind
+from bot.messages import TERMINAL, Call, Card, Reply, Span, Tone
+
+_COLOURS = {
+    Tone.PLAIN: "",
+    Tone.NEW: "green",
+    Tone.REVISED: "blue",
+    Tone.WARNING: "yellow",
+    Tone.QUESTION: "magenta",
+}
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+
+
+def print_reply(reply: Reply, destination: str) -> None:
+    """Standard output gets the result and nothing else, so that it can be piped."""
+    raw = reply.file.content if reply.file else reply.verbatim.encode()
+    errors = [c for c in reply.cards if raw or (reply.exit_status and c.tone is Tone.WARNING)]
+    print_cards(console(), [card for card in reply.cards if card not in errors], destination)
+    if raw:
+        sys.stdout.buffer.write(raw if raw.endswith(b"\n") else raw + b"\n")
+        sys.stdout.buffer.flush()
+    print_cards(console(stderr=True), errors, destination)
+
+
+def print_cards(to: Console, cards: Iterable[Card], destination: str = TERMINAL) -> None:
+    styled = to.is_terminal and not to.no_color
+    for number, card in enumerate(cards):
+        if number:
+            to.print()
+        for row in _rows(card, destination, styled):
+            # A pipe's reader would rather have whole lines.
+            to.print(row, soft_wrap=not to.is_terminal)
+
+
+def _rows(card: Card, destination: str, styled: bool) -> Iterator[Text]:
+    colour = _COLOURS[card.tone]
+    if card.heading:
+        yield Text(_safe(card.heading), f"bold {colour}")
+    if card.title:
+        title = Text()
+        title.append(_safe(card.title), Style(bold=True, link=card.url or None))
+        yield title.append(f"  {_safe(card.tag)}", "dim") if card.tag else title
+    for row in card.lines:
+        base = colour if card.tone is Tone.WARNING else ""
+        yield Text.assemble(*(_span(span, styled) for span in row), style=base)
+    if card.url and not styled:
+        yield Text(card.url)
+    for button in card.buttons:
+        if button.primary and button.call:
+            command = command_line(button.call, destination)
+            yield Text.assemble((f"{_safe(button.label)}: ", "dim"), (_safe(command), "cyan"))
+
+
+def _span(span: Span, styled: bool) -> tuple[str, Style]:
+    text = _safe(span.text)
+    if not styled:
+        text = f"[-{text}-]" if span.strike else f"{{+{text}+}}" if span.inserted else text
+    colour = "red" if span.strike else "green" if span.inserted else "cyan" if span.code else None
+    link = span.url or None
+    return text, Style(
+        color=colour, bold=span.bold, italic=span.italic, strike=span.strike, link=link
+    )
+
+
+def _safe(text: str) -> str:
+    """No escape sequence or direction override reaches the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " * c.isspace() for c in text)
+
+
+def command_line(call: Call, destination: str) -> str:
+    """What to type for the effect of pressing a button."""
+    command = COMMANDS[call.command]
+    words = ["byline", command.name]
+    words += [value for argument in command.arguments for value in call.all(argument.name)]
+    for option in command.options:
+        for value in call.all(option.name):
+            words += [f"--{option.name}", *([] if option.kind is Kind.FLAG else [value])]
+    return shlex.join(words if destination == TERMINAL else [*words, "--to", destination])

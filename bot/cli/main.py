@@ -1,0 +1,119 @@
+"""The byline command. Each command imports what it needs when it runs, so --help is quick."""
+
+import logging
+import sys
+from pathlib import Path
+
+import click
+
+from bot.chat.terminal.commands import build
+from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS
+from bot.errors import BylineError
+from bot.messages import Request
+from storage.errors import StorageError
+
+
+@click.group(epilog=ACKNOWLEDGEMENT, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="byline")
+def byline() -> None:
+    """Follow researchers on arXiv, from Slack, Discord or this terminal. Try: byline demo"""
+
+
+@byline.command(short_help="Run the whole pipeline on sample listings, offline")
+def demo() -> int:
+    """Run the whole pipeline on sample listings and a temporary database, offline."""
+    from bot.cli.demo import demonstrate
+
+    return demonstrate()
+
+
+@byline.command(short_help="Run the service")
+@click.option("--once", is_flag=True, help="Poll, send everything that is waiting, and exit")
+def run(once: bool) -> int:
+    """Poll arXiv, post digests on schedule and answer /papers."""
+    from bot.cli import operations, wiring
+
+    return wiring.run(operations.run_once if once else operations.serve, service=True)
+
+
+@byline.command(short_help="Harvest arXiv now, or read saved listings")
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path, readable=False))
+def poll(files: tuple[Path, ...]) -> int:
+    """Harvest arXiv now, or read saved feeds, OAI-PMH or query API replies in order."""
+    from bot.cli import polling, wiring
+
+    return wiring.run(lambda app: polling.poll(app, files))
+
+
+@byline.command(short_help="Check the set-up, and say how to fix what fails")
+def doctor() -> int:
+    """Check the settings, database, tokens, scopes, each destination and arXiv."""
+    from bot.cli import doctor, wiring
+
+    return wiring.run(doctor.examine)
+
+
+@byline.command(short_help="Copy the database to a file")
+@click.argument("file", type=click.Path(path_type=Path))
+def backup(file: Path) -> int:
+    """Copy the database to a new SQLite file. Safe while the service runs."""
+    from bot.cli import operations, wiring
+
+    return wiring.run(lambda app: operations.back_up(app, file))
+
+
+@byline.command(short_help="Load a backup into an empty database")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> int:
+    """Load a backup into an empty database, SQLite or PostgreSQL."""
+    from bot.cli import operations, wiring
+
+    return wiring.run(lambda app: operations.restore(app, file))
+
+
+@byline.command(short_help="Show how to create the Slack or Discord app")
+@click.argument("platform", type=click.Choice(["slack", "discord"], case_sensitive=False))
+def setup(platform: str) -> int:
+    """Show how to create the Slack or Discord app."""
+    from bot.cli import operations
+
+    return operations.set_up(platform)
+
+
+def _answer(request: Request) -> int:
+    from bot.cli import wiring
+
+    return wiring.run(lambda app: app.say(request), quiet_digests=request.call.flag("json"))
+
+
+for _command in COMMANDS.values():
+    byline.add_command(build(_command, _answer))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.exit(_exit_status())
+
+
+def _exit_status() -> int:
+    try:
+        return int(byline.main(prog_name="byline", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        return 130
+    except BylineError as error:
+        return _report(str(error), error.exit_status)
+    except (StorageError, OSError) as error:
+        return _report(str(error), 1)
+    except Exception as error:
+        logging.getLogger(__name__).debug("Unexpected error", exc_info=True)
+        hint = "BYLINE_LOG_LEVEL=debug shows where."
+        return _report(f"Byline failed unexpectedly: {error!r:.300}. {hint}", 1)
+
+
+def _report(message: str, exit_status: int) -> int:
+    click.echo("".join(c if c.isprintable() else " " for c in message), err=True)
+    return exit_status

@@ -1,0 +1,48 @@
+"""`byline poll`."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from bot.arxiv.listing import Listing, Unreadable
+from bot.arxiv.reading import read_listing
+from bot.cli.wiring import App
+from bot.errors import BadInput
+from bot.tracking.poll import PATIENCE, Tally, polling
+
+
+async def poll(app: App, files: Sequence[Path]) -> int:
+    with _progress("Reading" if files else "Harvesting arXiv") as progress:
+        if files:
+            async with polling(app.resources, progress, PATIENCE) as running:
+                for path in files:
+                    await running.read(await asyncio.to_thread(_read, path))
+            tally = running.tally
+        else:
+            from bot.service.duties import harvest
+
+            tally = await harvest(app.resources, app.courier, progress, PATIENCE)
+    print(f"Read {tally}.")
+    return 0
+
+
+def _read(path: Path) -> Listing:
+    try:
+        return read_listing(path.read_bytes())
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except Unreadable as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+@contextmanager
+def _progress(doing: str) -> Iterator[Callable[[Tally], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from bot.chat.terminal.render import console
+
+    with console(stderr=True).status(f"{doing}…") as status:
+        yield lambda tally: status.update(f"{doing}… {tally}")

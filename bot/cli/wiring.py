@@ -1,0 +1,133 @@
+"""Builds Byline from its settings."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from bot import logs
+from bot.arxiv.client import Arxiv
+from bot.clock import Clock
+from bot.errors import BadInput
+from bot.messages import TERMINAL, Platform, Request, Sender
+from bot.settings import Settings, load_settings
+from bot.tracking.resources import Resources
+from storage.database import Database
+from storage.errors import BadDatabaseUrl
+
+if TYPE_CHECKING:
+    from bot.commands.desk import FrontDesk
+    from bot.digests.courier import Courier
+
+
+class App:
+    """Parts are imported and made when first used: a poll needs no commands, a list no SDK."""
+
+    def __init__(self, settings: Settings, *, quiet_digests: bool = False) -> None:
+        self.settings = settings
+        try:
+            self.database = Database(settings.database_url.get_secret_value())
+        except BadDatabaseUrl as error:
+            raise BadInput(f"BYLINE_DATABASE_URL: {error}.") from None
+        self.database.migrate()
+        clock = Clock()
+        arxiv = Arxiv(
+            self.database,
+            clock,
+            base_url=settings.arxiv_url,
+            interval=settings.arxiv_interval,
+            offline=settings.offline,
+        )
+        self.resources = Resources(self.database, arxiv, clock, settings.offline)
+        tokens = {"slack": settings.slack_bot_token, "discord": settings.discord_token}
+        self.tokens = {name: token.get_secret_value() for name, token in tokens.items() if token}
+        self._quiet_digests = quiet_digests
+        self._platforms: dict[str, Platform] = {}
+
+    def platform(self, name: str) -> Platform:
+        if name not in self._platforms:
+            self._platforms[name] = self._slack() if name == "slack" else self._discord()
+        return self._platforms[name]
+
+    def platforms(self) -> dict[str, Platform]:
+        if self.settings.slack_app_token and "slack" not in self.tokens:
+            raise BadInput("SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too.")
+        return {name: self.platform(name) for name in self.tokens}
+
+    def _slack(self) -> Platform:
+        from bot.chat.slack.platform import SlackPlatform
+
+        app_token = self.settings.slack_app_token
+        return SlackPlatform(
+            self.tokens["slack"],
+            app_token.get_secret_value() if app_token else None,
+            self.settings.slack_api_url,
+        )
+
+    def _discord(self) -> Platform:
+        from bot.chat.discord.platform import DiscordPlatform
+
+        settings = self.settings
+        return DiscordPlatform(
+            self.tokens["discord"], settings.discord_api_url, settings.discord_gateway_url
+        )
+
+    def _terminal(self) -> Sender:
+        from bot.chat.terminal.render import console
+        from bot.chat.terminal.sender import TerminalSender
+
+        output = console()
+        output.quiet = self._quiet_digests
+        return TerminalSender(output)
+
+    @cached_property
+    def courier(self) -> "Courier":
+        from bot.digests.courier import Courier
+
+        senders: dict[str, Callable[[], Sender]] = {TERMINAL: self._terminal}
+        senders |= {name: partial(self.platform, name) for name in self.tokens}
+        return Courier(self.resources, senders, self.settings.operator)
+
+    @cached_property
+    def desk(self) -> "FrontDesk":
+        from bot.commands.desk import FrontDesk
+
+        return FrontDesk(self.resources, self.courier, self.settings.timezone)
+
+    async def say(self, request: Request) -> int:
+        """Answer a request from the terminal. Returns the exit status."""
+        from bot.chat.terminal.render import print_reply
+
+        reply = await self.desk.answer(request)
+        assert reply is not None  # only chat platforms repeat a request
+        print_reply(reply, request.destination)
+        return reply.exit_status
+
+    async def close(self) -> None:
+        for platform in self._platforms.values():
+            await platform.close()
+        await self.resources.arxiv.close()
+        self.database.close()
+
+
+def run(
+    work: Callable[[App], Awaitable[int]],
+    settings: Settings | None = None,
+    *,
+    service: bool = False,
+    quiet_digests: bool = False,
+) -> int:
+    """Do one piece of work with a whole App. Returns its exit status."""
+    settings = settings or load_settings()
+    # A command reports in its own words, so it logs only on request.
+    level = settings.log_level or ("info" if service else "error")
+    logs.configure(level, settings.log_format == "json", settings.tokens())
+
+    async def main() -> int:
+        app = App(settings, quiet_digests=quiet_digests)
+        try:
+            return await work(app)
+        finally:
+            await app.close()
+
+    return asyncio.run(main())

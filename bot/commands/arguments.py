@@ -1,0 +1,110 @@
+"""Checking and reading a call's values, the same way for every platform."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil
+from typing import TypeVar
+
+from bot.commands.catalog import Command, Kind
+from bot.errors import BadInput
+from bot.messages import Button, Call, Card, note
+from bot.text.categories import parse_category
+from bot.text.folding import clip
+from bot.text.ids import Ref, parse_ref
+
+T = TypeVar("T")
+
+MAX_TEXT = 200
+MAX_IDS = 50
+_LISTS = {("follow", "name"), ("unfollow", "name"), ("import", "source")}  # limited item by item
+
+
+def checked(call: Call, command: Command) -> Call:
+    """Only the command's own parameters, each valid for its kind."""
+    values = {}
+    for parameter in (*command.arguments, *command.options):
+        name = parameter.name
+        raw = call.text(name)
+        text = raw if name == "source" else _printable(raw)
+        if not text:
+            if parameter.required:
+                raise BadInput(f"The {name} is missing. For example: {command.example}")
+            continue
+        if parameter.kind is Kind.NUMBER and not re.fullmatch(r"v?[1-9][0-9]{0,5}", text):
+            raise BadInput(f"--{name} takes a whole number from 1, not “{clip(text, 40)}”.")
+        if parameter.choices and (text := text.lower()) not in parameter.choices:
+            choices = ", ".join(parameter.choices)
+            raise BadInput(f"{name} can be one of: {choices}. “{clip(text, 40)}” is not.")
+        if parameter.kind is Kind.TEXT and name != "id" and (command.name, name) not in _LISTS:
+            _limit(text)
+        values[name] = (text,)
+    return replace(call, values=values)
+
+
+def _printable(text: str) -> str:
+    """One line. A zero-width joiner belongs to some names; other invisible characters go."""
+    line = " ".join(text.split())
+    return "".join(c for c in line if c.isprintable() or c in "\u200c\u200d").strip()
+
+
+def _limit(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise BadInput(
+            f"A name or query can have at most {MAX_TEXT} characters, not {len(text):,}."
+        )
+    return text
+
+
+def names_in(call: Call) -> list[str]:
+    names = [_limit(name.strip()) for name in call.text("name").split(";") if name.strip()]
+    if not names:
+        raise BadInput("The name is missing.")
+    return list(dict.fromkeys(names))
+
+
+def _items(call: Call, name: str) -> list[str]:
+    return [item for item in re.split(r"[\s,;]+", call.text(name)) if item]
+
+
+def refs_in(call: Call, name: str = "id") -> list[Ref]:
+    refs = []
+    for item in _items(call, name):
+        if ref := parse_ref(item):
+            refs.append(ref)
+        elif item.lower() != "arxiv:":
+            raise BadInput(f"“{clip(item, 80)}” is not an arXiv id or link, such as 2501.19393.")
+    if len(refs) > MAX_IDS:
+        raise BadInput(f"Give at most {MAX_IDS} papers at a time.")
+    return list(dict.fromkeys(refs))
+
+
+def ref_in(call: Call) -> Ref:
+    refs = refs_in(call)
+    if len(refs) != 1:
+        raise BadInput("Give one arXiv id or link, such as 2501.19393.")
+    return refs[0]
+
+
+def categories_in(call: Call) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(parse_category, _items(call, "in"))))
+
+
+def number_in(call: Call, name: str) -> int | None:
+    return int(call.text(name).lstrip("v")) if call.flag(name) else None
+
+
+def page_of(items: Sequence[T], call: Call, size: int) -> tuple[Sequence[T], list[Card]]:
+    """The page asked for, and a card to turn it with if there are others."""
+    pages = ceil(len(items) / size)
+    page = min(number_in(call, "page") or 1, pages)
+    if pages <= 1:
+        return items, []
+    buttons = [
+        Button(label, Call(call.command, {**call.values, "page": (str(to),)}), primary=to > page)
+        for label, to in (("Previous", page - 1), ("Next", page + 1))
+        if 1 <= to <= pages
+    ]
+    return items[(page - 1) * size : page * size], [
+        note(f"Page {page} of {pages}", buttons=buttons)
+    ]

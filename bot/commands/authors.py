@@ -1,0 +1,95 @@
+"""`author`: a researcher's card."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.authors.names import Name, parse_name
+from bot.commands.context import Context
+from bot.digests import cards
+from bot.messages import Button, Call, Card, Line, Reply, Span, line, note
+from bot.text.folding import clip, plural
+from bot.text.ids import id_order
+from bot.tracking import following
+from bot.tracking.index import close_spellings
+from storage import follows
+from storage.records import Paper
+
+RECENT_SHOWN = 6
+COAUTHORS_SHOWN = 8
+YEARS_SHOWN = 8
+BAR_WIDTH = 16
+CROWD = 100  # on a paper with more authors, being listed together says nothing
+
+
+async def author(context: Context) -> Reply:
+    typed = context.call.text("name")
+    followed = following.find(await context.database.read(follows.of, context.address), typed)
+    name = parse_name(followed[0].wish.name if followed and followed[0].wish.label else typed)
+    found, trouble = await context.library.by_author(name)
+    caveat = trouble and f"This is from my own index only. {trouble}"
+    follow = Button(f"Follow {clip(name.display, 50)}", Call.of("follow", name=name.display))
+    if not found:
+        spellings = await context.database.read(close_spellings, name)
+        others = [Button(s, Call.of("author", name=s), primary=True) for s in spellings]
+        guess = f"Did you mean {' or '.join(spellings)}?" if spellings else ""
+        return Reply(
+            (note(f"I found no papers by {typed}.", guess, caveat, buttons=[*others, follow]),)
+        )
+
+    authors = {paper.id: cards.names_on(paper) for paper in found}
+    coauthors = _coauthors(name, list(authors.values()))
+    categories = Counter(category for paper in found for category in paper.categories[:1])
+    interests = [interest for f in followed for interest in f.wish.interests]
+    overview = note(
+        line(f"From {plural(len(found), 'paper')} under this name, which may include namesakes."),
+        caveat,
+        _counted("Categories", categories.most_common(4)),
+        _counted("Co-authors", coauthors),
+        line(Span("Topics: ", bold=True), ", ".join(interests[:8])) if interests else (),
+        *_bars(found),
+    )
+    recent = [_recent(paper, authors[paper.id], name) for paper in found[:RECENT_SHOWN]]
+    buttons = [Button(f"Follow {clip(n, 50)}", Call.of("follow", name=n)) for n, _ in coauthors[:3]]
+    return Reply(
+        (
+            Card(title=name.display, lines=overview.lines),
+            Card(title="Recent papers", lines=tuple(recent), buttons=(follow, *buttons)),
+        )
+    )
+
+
+def _coauthors(name: Name, lists: Sequence[Sequence[Name]]) -> list[tuple[str, int]]:
+    counts: Counter[str] = Counter()
+    printed: dict[str, str] = {}
+    for authors in (authors for authors in lists if len(authors) <= CROWD):
+        own = cards.positions(authors, name)
+        others = {other.key: other.display for n, other in enumerate(authors) if n not in own}
+        counts.update(others.keys())
+        printed = others | printed
+    return [(printed[key], count) for key, count in counts.most_common(COAUTHORS_SHOWN)]
+
+
+def _counted(label: str, counts: Sequence[tuple[str, int]]) -> Line:
+    listed = ", ".join(f"{item} ({count})" for item, count in counts)
+    return line(Span(f"{label}: ", bold=True), listed) if counts else ()
+
+
+def _bars(found: Sequence[Paper]) -> list[Line]:
+    years = Counter(id_order(paper.id)[0] for paper in found)
+    shown = range(max(min(years), max(years) - YEARS_SHOWN + 1), max(years) + 1)
+    scale = min(1, BAR_WIDTH / max(years.values()))
+    bars = {year: "█" * max(round(years[year] * scale), min(years[year], 1)) for year in shown}
+    return [line(Span(f"{year} {bars[year]} {years[year]}", code=True)) for year in shown]
+
+
+def _recent(paper: Paper, authors: Sequence[Name], name: Name) -> Line:
+    own = cards.positions(authors, name)
+    if len(authors) == 1:
+        role = "sole author"
+    elif 0 in own:
+        role = "first author"
+    elif len(authors) - 1 in own:
+        role = "senior author"
+    else:
+        role = f"author {own[0] + 1:,} of {len(authors):,}"
+    return line(cards.title_of(paper, 120), " ", cards.link_to(paper), f" · {role}")

@@ -1,0 +1,155 @@
+"""A destination's controls: `digest`, `schedule`, `settings`, `pause`, `resume` and `forget`."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+from bot.commands.arguments import checked
+from bot.commands.catalog import COMMANDS, ME
+from bot.commands.context import Context
+from bot.digests import composing
+from bot.digests.courier import PATIENCE, next_due
+from bot.digests.schedules import parse_period, parse_schedule, parse_zone
+from bot.errors import BadInput, Failure
+from bot.messages import TERMINAL, Button, Call, Card, Reply, SendError, Span, line, note
+from bot.text.folding import plural
+from storage import destinations, matches
+
+NOTHING = "Nothing is waiting, so there is no digest."
+
+_SETTINGS = {option.name: option for option in COMMANDS["settings"].options if option is not ME}
+
+
+async def digest(context: Context) -> Reply:
+    period = context.call.text("since")
+    since = (context.now - parse_period(period)).date() if period else None
+    if context.call.flag("preview"):
+        return await _preview(context, since)
+    context.require_editor()
+    try:
+        delivery = await context.courier.deliver(context.address, since=since, patience=PATIENCE)
+    except SendError as error:
+        raise Failure(f"The digest was not delivered; its papers are kept. {error}") from error
+    if delivery.set_aside:
+        raise Failure(f"{plural(delivery.set_aside, 'message')} refused, and kept for another try.")
+    if not delivery.entries:
+        told: tuple[Card, ...] = (_nothing(delivery.draft),)
+    elif context.address == TERMINAL:
+        told = ()
+    else:
+        told = (note(f"Posted {plural(len(delivery.entries), 'paper')}."),)
+    return Reply(told, data={"entries": delivery.entries})
+
+
+def _nothing(draft: composing.Draft | None) -> Card:
+    if draft is None or not draft.digest.skipped:
+        return note(NOTHING)
+    skipped = f"{plural(draft.digest.skipped, 'paper')} skipped as by a namesake."
+    return note(NOTHING, skipped, buttons=[Button("Review", Call("review"), primary=True)])
+
+
+async def _preview(context: Context, since: date | None) -> Reply:
+    stuck, entries = await context.database.read(composing.undelivered, context.address)
+    draft = await context.courier.compose(context.destination, since)
+    shown = [note("Still to be delivered:"), *stuck] if stuck else []
+    if draft.entries:
+        shown += [note(line(Span(draft.headline, bold=True), " (preview)")), *draft.cards]
+    return Reply(tuple(shown or [_nothing(draft)]), data={"entries": entries + draft.entries})
+
+
+async def schedule(context: Context) -> Reply:
+    if when := context.call.text("when"):
+        context.require_editor()
+        chosen = parse_schedule(when, context.destination.timezone)
+        due = chosen.next_after(context.now)
+        await context.change(schedule=chosen.when, timezone=chosen.zone, next_due=due)
+    destination = context.destination
+    summary = f"Schedule: {destination.schedule} ({destination.timezone})."
+    if when:
+        context.announcements.append(summary)
+    return Reply((note(summary, context.next_digest()),))
+
+
+async def settings(context: Context) -> Reply:
+    changes = _asked_settings(context.call)
+    if changes:
+        context.require_editor()
+        if "editors" in changes:
+            context.require_admin("change who may edit")
+        fields: dict[str, object] = dict(changes)
+        if "timezone" in changes:
+            changes["timezone"] = zone = parse_zone(changes["timezone"])
+            due = next_due(replace(context.destination, timezone=zone), context.now)
+            fields |= {"timezone": zone, "next_due": due}
+        await context.change(**fields)
+        listed = ", ".join(f"{name} {value}" for name, value in changes.items())
+        context.announcements.append(f"Settings changed: {listed}.")
+    rows = [
+        line(
+            f"{name}: ",
+            Span(getattr(context.destination, name), bold=True),
+            f" · {option.help}",
+            f" ({', '.join(option.choices)})" if option.choices else "",
+        )
+        for name, option in _SETTINGS.items()
+    ]
+    hint = line(f"To change one: {context.spelt(COMMANDS['settings'].example)}")
+    return Reply((Card(title="Settings", lines=(*rows, hint)),))
+
+
+def _asked_settings(call: Call) -> dict[str, str]:
+    """`settings layout compact` means `settings --layout compact`."""
+    if typed := call.text("change"):
+        name, _, value = typed.replace("=", " ").partition(" ")
+        if name.lower() not in _SETTINGS or not value.strip():
+            raise BadInput(f"Give one of {', '.join(_SETTINGS)} and its value: layout compact")
+        call = checked(
+            Call("settings", {**call.values, name.lower(): (value,)}), COMMANDS["settings"]
+        )
+    return {name: call.text(name) for name in _SETTINGS if call.flag(name)}
+
+
+async def pause(context: Context) -> Reply:
+    if not context.destination.paused:
+        context.announcements.append("Digests are paused.")
+    await context.change(paused=True)
+    text = f"Digests are paused. The list is kept, and papers wait for {context.spelt('resume')}."
+    return Reply((note(text),))
+
+
+async def resume(context: Context) -> Reply:
+    waiting = await context.database.read(matches.papers_waiting, context.address)
+    destination = context.destination
+    if context.call.flag("skip"):
+        await context.database.write(matches.drop_waiting, context.address)
+        context.announcements.append(f"Skipped {plural(waiting, 'waiting paper')}.")
+    fields: dict[str, object] = {"paused": False, "retry_at": None}
+    if destination.paused:
+        context.announcements.append("Digests are on again.")
+        # An instant channel needs a moment to take up the offer of skipping.
+        grace = timedelta(minutes=2 if waiting and not context.call.flag("skip") else 0)
+        fields["next_due"] = max(next_due(destination, context.now), context.now + grace)
+    await context.change(**fields)
+    summary = f"Digests are on. {context.next_digest()}"
+    if context.call.flag("skip"):
+        return Reply((note(summary, f"Skipped {plural(waiting, 'waiting paper')}."),))
+    if not waiting:
+        return Reply((note(summary, "Nothing is waiting."),))
+    buttons = [
+        Button("Send now", Call("digest"), primary=True),
+        Button("Skip them", Call.of("resume", skip=True), primary=True),
+    ]
+    return Reply((note(summary, f"{plural(waiting, 'paper')} waiting for it.", buttons=buttons),))
+
+
+async def forget(context: Context) -> Reply:
+    context.require_admin("delete a channel's list")
+    if not context.call.flag("yes"):
+        warning = (
+            "This deletes the list, its answers, settings and record of digests, for good. "
+            f"{context.spelt('export')} makes a copy first."
+        )
+        button = Button("Delete it all", Call.of("forget", yes=True), primary=True)
+        return Reply((note(warning, buttons=[button]),))
+    await context.database.write(destinations.remove, context.address)
+    context.announcements.append("This channel's list and settings were deleted.")
+    return Reply((note("Deleted: the list, its answers, settings and record of digests."),))

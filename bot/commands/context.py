@@ -1,0 +1,147 @@
+"""What a command has at hand: the request, its destination and who may do what there."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from bot.digests.courier import Courier, next_due
+from bot.digests.schedules import parse_zone, spoken
+from bot.errors import BadInput
+from bot.messages import Call, Card, Request, Tone, note
+from bot.text.folding import clip
+from bot.tracking import following
+from bot.tracking.library import Library
+from bot.tracking.resources import Resources
+from storage import destinations, follows
+from storage.database import Database, Tx
+from storage.records import Destination, Follow, FollowKind
+
+
+def new_destination(request: Request, default_zone: str, now: datetime) -> Destination:
+    zone = default_zone
+    with suppress(BadInput):
+        zone = parse_zone(request.timezone or zone)
+    # Discord servers are often open to anyone; a Slack workspace is a team.
+    editors = "admins" if request.destination.startswith("discord:") else "everyone"
+    destination = Destination(request.destination, zone, now, editors)
+    return replace(destination, next_due=next_due(destination, now))
+
+
+@dataclass
+class Context:
+    resources: Resources
+    courier: Courier
+    request: Request
+    destination: Destination  # not stored until a command changes something
+    announcements: list[str] = field(default_factory=list)  # for the whole channel
+
+    @property
+    def call(self) -> Call:
+        return self.request.call
+
+    @property
+    def address(self) -> str:
+        return self.request.destination
+
+    @property
+    def database(self) -> Database:
+        return self.resources.database
+
+    @property
+    def now(self) -> datetime:
+        return self.resources.clock.now()
+
+    @property
+    def library(self) -> Library:
+        return Library(self.resources, asker=self.request.user)
+
+    @property
+    def in_chat(self) -> bool:
+        return bool(self.request.user)
+
+    def spelt(self, command: str) -> str:
+        """A command as this user would type it."""
+        return f"{'/papers' if self.in_chat else 'byline'} {command}"
+
+    def spoken(self, moment: datetime) -> str:
+        return spoken(moment, self.destination.timezone)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.request.admin or self.request.direct or not self.in_chat
+
+    @property
+    def admins(self) -> str:
+        on_discord = self.destination.platform == "discord"
+        return "members with Manage Channels" if on_discord else "workspace admins"
+
+    def require_editor(self) -> None:
+        if self.destination.editors == "admins" and not self.is_admin:
+            own = "the me option" if self.destination.platform == "discord" else "--me"
+            raise BadInput(
+                f"Only {self.admins} can do that in this channel, so nothing was changed. "
+                f"With {own}, you can keep a list of your own by direct message."
+            )
+
+    def require_admin(self, what: str) -> None:
+        if not self.is_admin:
+            raise BadInput(f"Only {self.admins} can {what}, so nothing was changed.")
+
+    def owns(self, follow: Follow) -> bool:
+        return self.is_admin or follow.added_by == self.request.user
+
+    def establish(self, tx: Tx) -> None:
+        """Store the destination. Its first member in chat becomes the one who hears of faults."""
+        destinations.add(tx, self.destination)
+        if self.in_chat and not self.destination.owner:
+            request = self.request
+            # Direct messages on Discord do not belong to the server in which they were asked for.
+            is_own = request.direct and self.destination.platform == "discord"
+            workspace = "" if is_own else request.workspace
+            destinations.change(tx, self.address, owner=request.user, workspace=workspace)
+
+    async def change(self, **fields: object) -> None:
+        def write(tx: Tx) -> None:
+            self.establish(tx)
+            destinations.change(tx, self.address, **fields)
+            self.destination = destinations.get(tx, self.address) or self.destination
+
+        await self.database.write(write)
+
+    def watchlist(self, tx: Tx) -> following.Watchlist:
+        self.establish(tx)
+        limit = following.MAX_FOR_PERSON if self.request.direct else following.MAX_IN_CHANNEL
+        return following.Watchlist(tx, self.address, limit)
+
+    async def followed_person(self, typed: str) -> Follow:
+        everyone = await self.database.read(follows.of, self.address)
+        people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
+        found = following.find(people, typed)
+        if len(found) != 1:
+            raise self.not_one_follow(typed, found)
+        return found[0]
+
+    def not_one_follow(self, typed: str, found: list[Follow]) -> BadInput:
+        if found:
+            titles = "; ".join(follow.title for follow in found)
+            return BadInput(f"“{typed}” could be any of: {clip(titles, 400)}. Say which.")
+        return BadInput(f"“{typed}” is not followed here. {self.spelt('list')} shows who is.")
+
+    def next_digest(self) -> str:
+        destination = self.destination
+        if destination.paused:
+            return f"Digests are paused; {self.spelt('resume')} starts them again."
+        if destination.schedule == "instant":
+            return "Papers are posted as soon as they are found."
+        return f"Next digest: {self.spoken(next_due(destination, self.now))}."
+
+    async def posting_warnings(self) -> list[Card]:
+        """Better said now than discovered when the first digest fails."""
+        destination = self.destination
+        if not self.in_chat:
+            return []
+        obstacle = await self.courier.sender(destination.platform).obstacle(destination.channel)
+        if not obstacle:
+            return []
+        self.announcements.clear()
+        return [note(f"I cannot post digests here yet. {obstacle}", tone=Tone.WARNING)]

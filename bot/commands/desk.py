@@ -1,0 +1,183 @@
+"""Where every request arrives, from any platform."""
+
+import asyncio
+import json
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.commands import (
+    authors,
+    channel,
+    follow,
+    guide,
+    identity,
+    lists,
+    papers,
+    transfer,
+    versions,
+)
+from bot.commands.admission import admit
+from bot.commands.arguments import checked
+from bot.commands.catalog import COMMANDS, SHARE, Right
+from bot.commands.context import Context, new_destination
+from bot.commands.status import status
+from bot.digests.buttons import SAVED, map_calls, shorten
+from bot.digests.courier import Courier
+from bot.errors import BadInput, BylineError
+from bot.logs import logged
+from bot.messages import Call, Card, Reply, Request, Tone, note
+from bot.text.folding import clip, fold
+from bot.text.ids import parse_ref
+from bot.tracking.index import complete_name
+from bot.tracking.library import Library
+from bot.tracking.resources import Resources
+from storage import destinations, follows, requests
+from storage.database import StorageError
+
+log = logging.getLogger(__name__)
+
+ANNOUNCING_SECONDS = 5
+APOLOGY = "Sorry, something went wrong on my side. The details are in Byline's log."
+
+HANDLERS: dict[str, Callable[[Context], Awaitable[Reply]]] = {
+    "follow": follow.follow,
+    "topic": lists.topic,
+    "unfollow": lists.unfollow,
+    "list": lists.show,
+    "import": transfer.import_list,
+    "export": transfer.export_list,
+    "paper": papers.paper,
+    "share": papers.share,
+    "search": papers.search,
+    "bibtex": papers.bibtex,
+    "author": authors.author,
+    "diff": versions.diff,
+    "confirm": identity.confirm,
+    "reject": identity.reject,
+    "review": identity.review,
+    "why": identity.why,
+    "digest": channel.digest,
+    "schedule": channel.schedule,
+    "settings": channel.settings,
+    "pause": channel.pause,
+    "resume": channel.resume,
+    "forget": channel.forget,
+    "status": status,
+    "help": guide.explain,
+}
+
+
+class FrontDesk:
+    def __init__(self, resources: Resources, courier: Courier, default_zone: str) -> None:
+        self.counts: Counter[str] = Counter()
+        self._resources = resources
+        self._database = resources.database
+        self._courier = courier
+        self._default_zone = default_zone
+
+    async def answer(self, request: Request) -> Reply | None:
+        try:
+            now = self._resources.clock.now()
+            if request.user and not await self._database.write(admit, request, now):
+                return None
+            reply = await self._run(request)
+        except BylineError as error:
+            reply = _refusal(str(error), error.exit_status)
+        except StorageError as error:
+            # The cause names the database's address, which is not for a channel's members.
+            if request.user:
+                log.error("%s", error)
+            reply = _refusal(
+                "The database is failing. Try again later." if request.user else str(error)
+            )
+        except Exception:
+            if not request.user:
+                raise
+            log.exception("The command %s failed", request.call.command)
+            reply = _refusal(APOLOGY)
+        self.counts[("done", "failed", "refused")[reply.exit_status]] += 1
+        return reply
+
+    async def _run(self, request: Request) -> Reply:
+        call = request.call
+        if call.command == SAVED:
+            call = Call.decode(await self._database.read(requests.saved_action, call.text("token")))
+        command = SHARE if call.command == SHARE.name else COMMANDS.get(call.command)
+        if command is None:
+            raise BadInput("That button or command no longer works. /papers help lists the rest.")
+        request = replace(request, call=checked(call, command))
+
+        stored = await self._database.read(destinations.get, request.destination)
+        now = self._resources.clock.now()
+        destination = stored or new_destination(request, self._default_zone, now)
+        context = Context(self._resources, self._courier, request, destination)
+        if request.user and (destination.suspended or destination.removed_at):
+            # Someone is using the channel, so it may have been fixed.
+            await context.change(retry_at=None, removed_at=None)
+        if command.right is Right.EDIT:
+            context.require_editor()
+
+        reply = await HANDLERS[command.name](context)
+        if request.call.flag("json") and reply.data is not None:
+            text = json.dumps(reply.data, ensure_ascii=False)
+            return Reply(verbatim=text, exit_status=reply.exit_status)
+        if not request.user:
+            return reply
+        await self._announce(context)
+        return replace(reply, cards=await self._with_lasting_buttons(reply.cards, request))
+
+    async def _announce(self, context: Context) -> None:
+        if context.announcements and not context.request.direct:
+            notice = note(clip(" ".join(context.announcements), 400))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ANNOUNCING_SECONDS):
+                    await self._courier.tell(context.address, notice)
+
+    async def _with_lasting_buttons(
+        self, cards: tuple[Card, ...], request: Request
+    ) -> tuple[Card, ...]:
+        if request.call.flag("me"):
+            # The reply shows in the channel, but its buttons are about the user's own list.
+            cards = map_calls(cards, lambda call: Call(call.command, {**call.values, "me": ("1",)}))
+        cards, calls = shorten(cards, request.destination)
+        if calls:
+            await self._database.write(requests.save_actions, request.destination, calls)
+        return cards
+
+    async def suggest(self, command: str, typed: str, destination: str) -> list[str]:
+        with logged(log, "Completing a name"):
+            if command in ("follow", "author"):
+                return await self._database.read(complete_name, typed[:200])
+            everyone = await self._database.read(follows.of, destination)
+            titles = [follow.title for follow in everyone]
+            if command == "unfollow":
+                titles += [follow.wish.group for follow in everyone if follow.wish.group]
+            return sorted({title for title in titles if fold(typed) in fold(title)})[:25]
+        return []
+
+    async def preview(self, link: str) -> Card | None:
+        with logged(log, "Previewing a link"):
+            if ref := parse_ref(link):
+                known, _ = await Library(self._resources, asker="previews").versions([ref])
+                if found := known.get(ref.id):
+                    return papers.brief_card(found.get(ref.version or 0) or found[max(found)])
+        return None
+
+    async def set_installed(self, platform: str, workspace: str, installed: bool) -> None:
+        removed_at = None if installed else self._resources.clock.now()
+        with logged(log, "Noting an installation"):
+            if workspace:
+                await self._database.write(
+                    destinations.set_removed, platform, workspace, removed_at
+                )
+
+    async def move(self, old: str, new: str) -> None:
+        with logged(log, "Moving a destination"):
+            await self._database.write(destinations.move, old, new)
+
+
+def _refusal(reason: str, exit_status: int = 1) -> Reply:
+    return Reply((note(reason, tone=Tone.WARNING),), exit_status=exit_status)

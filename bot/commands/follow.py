@@ -1,0 +1,166 @@
+"""`follow`: it takes effect at once, and any question about namesakes comes afterwards."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.arxiv.gate import Turn
+from bot.arxiv.listing import ArxivError
+from bot.authors.identity import Person
+from bot.authors.names import Likeness, likeness, parse_name
+from bot.commands.arguments import categories_in, names_in, refs_in
+from bot.commands.context import Context
+from bot.digests import cards
+from bot.errors import BadInput
+from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
+from bot.text.categories import subject
+from bot.text.folding import clip, plural
+from bot.text.tex import readable
+from bot.tracking import history
+from bot.tracking.following import Granted, Result
+from bot.tracking.index import close_spellings, remember
+from bot.watchlists.cells import ORCID, read_orcid
+from storage import follows, papers
+from storage.database import Tx
+from storage.records import Evidence, Follow, Wish
+
+INTRODUCED = 3  # with more names than this, history is left to the background
+LATEST_SHOWN = 3
+CHOICES_SHOWN = 4
+
+_AUTHOR_PAGE = re.compile(r"\S*arxiv\.org/a/\S+|[a-z_]+_[a-z]_\d+")
+_VERBS = {Result.ADDED: "Following", Result.CHANGED: "Updated", Result.ALREADY: "Already following"}
+
+
+async def follow(context: Context) -> Reply:
+    call = context.call
+    names = names_in(call)
+    if len(names) > 1 and any(map(call.flag, ("as", "paper", "this-is-me"))):
+        raise BadInput("--as, --paper and --this-is-me are about one person. Give one name.")
+    template = Wish(
+        name="",
+        label=call.text("as"),
+        categories=categories_in(call),
+        anyone=call.flag("anyone"),
+        member=context.request.user if call.flag("this-is-me") else "",
+        known=tuple(ref.id for ref in refs_in(call, "paper")),
+    )
+    wishes = [await _wish(context, template, name) for name in names]
+
+    def add(tx: Tx) -> list[Granted]:
+        watchlist = context.watchlist(tx)
+        return [watchlist.add(wish, context.request.user, context.owns) for wish in wishes]
+
+    granted = await context.database.write(add)
+    summary = [
+        f"{verb} {'; '.join(_described(g.follow) for g in granted if g.result is result)}."
+        for result, verb in _VERBS.items()
+        if any(g.result is result for g in granted)
+    ]
+    context.announcements += [text for text in summary if not text.startswith("Already")]
+    catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
+    reply = [note(*summary, context.next_digest(), buttons=[catch_up])]
+    reply += await context.posting_warnings()
+
+    trouble = ""
+    for _, person in granted if len(granted) <= INTRODUCED else ():
+        trouble = trouble or await _fetch_history(context, person)
+        reply += await _introduce(context, person, template.known, trouble)
+    if trouble:
+        reply.append(note(f"I could not fetch their history. {trouble}", tone=Tone.WARNING))
+    return Reply(tuple(reply))
+
+
+async def _wish(context: Context, template: Wish, typed: str) -> Wish:
+    if not (ORCID.fullmatch(typed) or _AUTHOR_PAGE.fullmatch(typed)):
+        return replace(template, name=typed)
+    page = read_orcid(typed)
+    name, claimed = await context.resources.arxiv.author_page(page, asker=context.request.user)
+    await context.database.write(remember, claimed, context.now)
+    known = template.known + tuple(paper.id for paper in claimed)
+    return replace(template, name=readable(name), orcid=page, known=known)
+
+
+def _described(person: Follow) -> str:
+    wish = person.wish
+    details = [
+        *([wish.name] if wish.label else []),
+        *([f"in {', '.join(wish.categories)}"] if wish.categories else []),
+        *(["anyone of that name"] if wish.anyone else []),
+    ]
+    return f"{person.title} ({', '.join(details)})" if details else person.title
+
+
+async def _fetch_history(context: Context, person: Follow) -> str:
+    """Why it could not be fetched, if so."""
+    try:
+        await history.fetch(context.resources, [person], Turn.LOOKUP, context.request.user)
+    except ArxivError as error:
+        return str(error)
+    return ""
+
+
+async def _introduce(
+    context: Context, person: Follow, given: Sequence[str], trouble: str
+) -> list[Card]:
+    name = parse_name(person.wish.name)
+
+    def learn(tx: Tx) -> tuple[list[str], history.History]:
+        strangers = [
+            paper.id
+            for paper in papers.latest(tx, given).values()
+            if not any(likeness(name, author) > Likeness.NONE for author in cards.names_on(paper))
+        ]
+        follows.drop_evidence(tx, person.id, [Evidence.KNOWN], strangers)
+        return strangers, history.learn(tx, person.id)
+
+    strangers, found = await context.database.write(learn)
+    reply = [
+        note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)
+        for paper in strangers
+    ]
+    if found.choices:
+        return reply + _question(person, found.choices)
+    if found.papers:
+        latest = (line(cards.title_of(p, 120), " ", cards.link_to(p)) for p in found.papers)
+        rows = tuple(latest)[:LATEST_SHOWN]
+        return [*reply, Card(title=f"Latest by {person.title}", lines=rows)]
+    spellings = await context.database.read(close_spellings, name)
+    where = "in my index" if trouble else "on arXiv"
+    buttons = [Button(f"Follow {s}", Call.of("follow", name=s), primary=True) for s in spellings]
+    if spellings:
+        buttons.append(Button("Unfollow", Call.of("unfollow", name=person.title)))
+    return [
+        *reply,
+        note(
+            f"I found no papers by {name.display} {where} yet.",
+            f"Did you mean {' or '.join(spellings)}?" if spellings else "",
+            buttons=buttons,
+        ),
+    ]
+
+
+def _question(person: Follow, people: Sequence[Person]) -> list[Card]:
+    asked = []
+    for candidate in people[:CHOICES_SHOWN]:
+        field = ", ".join(dict.fromkeys(map(subject, candidate.categories[:2])))
+        company = " and ".join(candidate.coauthors[:2])
+        title = ", ".join(filter(None, [field, company and f"with {company}"])) or "Writes alone"
+        example = Span(clip(readable(candidate.works[0].title), 120), italic=True)
+        choose = Call.of("follow", name=person.title, paper=[w.id for w in candidate.works[:2]])
+        asked.append(
+            Card(
+                title=title[0].upper() + title[1:],
+                lines=(line(f"{plural(len(candidate.works), 'paper')}, such as ", example),),
+                buttons=(Button("This one", choose, primary=True),),
+                tone=Tone.QUESTION,
+            )
+        )
+    asked[0] = replace(asked[0], heading=f"WHICH {clip(person.title, 100).upper()} DO YOU MEAN?")
+    anyone = Button("Anyone", Call.of("follow", name=person.title, anyone=True), primary=True)
+    closing = note(
+        "None of these? Follow them again with --paper and the id of one of their papers. "
+        "Until I know, I ask about each paper that I am unsure of.",
+        buttons=[anyone],
+    )
+    return [*asked, closing]

@@ -1,0 +1,120 @@
+"""`topic`, `unfollow` and `list`."""
+
+from collections import Counter
+from typing import Any
+
+from bot.commands.arguments import categories_in, names_in, page_of
+from bot.commands.context import Context
+from bot.digests.cards import joined
+from bot.errors import BadInput
+from bot.messages import Card, Line, Reply, Span, line, note
+from bot.text.folding import clip, fold, plural
+from bot.tracking import following
+from bot.tracking.following import Result
+from bot.tracking.matching import Roster, candidate
+from storage import baseline, follows, papers
+from storage.database import Tx
+from storage.records import ChangeKind, Follow, FollowKind, Wish
+
+ANNOUNCEMENTS_A_WEEK = 5
+FOLLOWS_PER_PAGE = 40
+
+
+async def topic(context: Context) -> Reply:
+    call = context.call
+    wish = Wish(call.text("phrase"), FollowKind.TOPIC, categories=categories_in(call))
+    result, added = await context.database.write(
+        lambda tx: context.watchlist(tx).add(wish, context.request.user, context.owns)
+    )
+    what = " in ".join(filter(None, [wish.name and f"“{wish.name}”", ", ".join(wish.categories)]))
+    summary = f"{'Already following' if result is Result.ALREADY else 'Following'} {what}."
+    if result is Result.ADDED:
+        context.announcements.append(summary)
+    rate = await context.database.read(_weekly_rate, added)
+    return Reply((note(summary, rate, context.next_digest()), *await context.posting_warnings()))
+
+
+def _weekly_rate(tx: Tx, follow: Follow) -> str:
+    days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
+    if not days:
+        return "I cannot say yet how many papers a week that means: nothing has been polled."
+    new = [c for c in baseline.changes_since(tx, min(days)) if c.kind is ChangeKind.NEW]
+    stored = papers.versions_of(tx, (change.paper_id for change in new))
+    recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
+    found = len(Roster().match([follow], recent))
+    weekly = round(found * ANNOUNCEMENTS_A_WEEK / len(days))
+    return (
+        f"That would have meant about {plural(weekly, 'paper')} a week "
+        f"({found:,} in the last {plural(len(days), 'announcement')})."
+    )
+
+
+async def unfollow(context: Context) -> Reply:
+    def remove(tx: Tx) -> list[Follow]:
+        everyone = follows.of(tx, context.address)
+        gone: dict[int, Follow] = {}
+        for typed in names_in(context.call):
+            found = following.find(everyone, typed)
+            if sum(follow.wish.kind is FollowKind.AUTHOR for follow in found) > 1:
+                raise context.not_one_follow(typed, found)
+            if not (found := found or following.in_group(everyone, typed)):
+                raise context.not_one_follow(typed, found)
+            gone |= {follow.id: follow for follow in found}
+        if theirs := [follow.title for follow in gone.values() if not context.owns(follow)]:
+            raise BadInput(
+                f"Someone else added {clip('; '.join(theirs), 200)}. Only they or "
+                f"{context.admins} can remove that, so nothing was changed."
+            )
+        follows.remove(tx, gone)
+        return list(gone.values())
+
+    gone = await context.database.write(remove)
+    summary = f"No longer following {some([follow.title for follow in gone])}."
+    context.announcements.append(summary)
+    return Reply((note(summary),))
+
+
+def some(titles: list[str], shown: int = 10) -> str:
+    more = f" and {len(titles) - shown:,} more" if len(titles) > shown else ""
+    return "; ".join(titles[:shown]) + more
+
+
+async def show(context: Context) -> Reply:
+    everyone = await context.database.read(follows.of, context.address)
+    data = {"follows": [_follow_json(follow) for follow in everyone]}
+    if not everyone:
+        hint = f"Nobody is followed here yet. Try: {context.spelt('follow Percy Liang')}"
+        return Reply((note(hint),), data=data)
+    everyone.sort(
+        key=lambda follow: (follow.wish.kind, fold(follow.wish.group), fold(follow.title))
+    )
+    size = FOLLOWS_PER_PAGE if context.in_chat or context.call.flag("page") else len(everyone)
+    page, turner = page_of(everyone, context.call, size)
+    kinds = Counter(follow.wish.kind for follow in everyone)
+    title = "Following " + " and ".join(plural(count, kind) for kind, count in kinds.items())
+    return Reply((Card(title=title, lines=tuple(map(_follow_line, page))), *turner), data=data)
+
+
+def _follow_line(follow: Follow) -> Line:
+    wish = follow.wish
+    return joined(
+        [
+            line(Span(follow.title, bold=True)),
+            "topic" if wish.kind is FollowKind.TOPIC else "",
+            wish.name if wish.label else "",
+            f"in {', '.join(wish.categories)}" if wish.categories and wish.name else "",
+            "anyone of that name" if wish.anyone else "",
+            wish.group,
+        ]
+    )
+
+
+def _follow_json(follow: Follow) -> dict[str, Any]:
+    wish = follow.wish
+    optional = {
+        "author": wish.name if wish.label else "",
+        "categories": list(wish.categories),
+        "anyone": wish.anyone,
+        "group": wish.group,
+    }
+    return {"kind": str(wish.kind), "name": follow.title} | {k: v for k, v in optional.items() if v}

@@ -1,0 +1,100 @@
+"""The parts of a paper's card that digests and look-ups share."""
+
+from collections.abc import Iterable, Sequence
+
+from bot.authors.lines import parse_authors
+from bot.authors.names import Likeness, Name, likeness
+from bot.messages import Button, Call, Card, Line, Span, Tone
+from bot.text.folding import clip
+from bot.text.ids import abstract_url, pdf_url
+from bot.text.tex import readable
+from storage.records import Paper
+
+MAX_TITLE = 240
+MAX_AUTHOR = 80
+LEADING_AUTHORS = 3
+
+
+def title_of(paper: Paper, limit: int = MAX_TITLE) -> str:
+    return clip(readable(paper.title), limit) or paper.id
+
+
+def paper_card(
+    paper: Paper,
+    lines: Iterable[Line],
+    buttons: Iterable[Button] = (),
+    *,
+    detail: str = "",
+    tone: Tone = Tone.PLAIN,
+) -> Card:
+    return Card(
+        title=title_of(paper),
+        url=abstract_url(paper.id),
+        tag=" · ".join([paper.id, *([detail] if detail else paper.categories[:1])]),
+        lines=tuple(row for row in lines if row),
+        buttons=tuple(buttons),
+        tone=tone,
+    )
+
+
+def link_to(paper: Paper) -> Span:
+    return Span(paper.id, url=abstract_url(paper.id))
+
+
+def positions(authors: Sequence[Name], name: Name) -> list[int]:
+    """Where the name stands in an author list: its best matches only."""
+    found = [likeness(name, author) for author in authors]
+    best = max(found, default=Likeness.NONE)
+    return [n for n, match in enumerate(found) if match is best and best is not Likeness.NONE]
+
+
+def names_on(paper: Paper) -> list[Name]:
+    return [author.name for author in parse_authors(paper.author_line)]
+
+
+def byline(authors: Sequence[Name], marked: Iterable[int] = (), *, whole_up_to: int = 6) -> Line:
+    """The authors, shortened by whole names and never by a marked one."""
+    bold = set(marked)
+    lead = len(authors) if len(authors) <= whole_up_to else max(LEADING_AUTHORS, whole_up_to // 2)
+    shown = sorted(bold.union(range(lead)))
+    spans = []
+    for previous, position in zip([-1, *shown], shown, strict=False):
+        if spans:
+            spans.append(Span(", " if position == previous + 1 else " … "))
+        spans.append(Span(clip(authors[position].display, MAX_AUTHOR), bold=position in bold))
+    if hidden := len(authors) - len(shown):
+        spans.append(Span(f" and {hidden:,} more"))
+    return tuple(spans)
+
+
+def joined(parts: Iterable[Line | str], separator: str = " · ") -> Line:
+    spans: list[Span] = []
+    for part in filter(None, parts):
+        if spans:
+            spans.append(Span(separator))
+        spans.extend([Span(part)] if isinstance(part, str) else part)
+    return tuple(spans)
+
+
+def abstract_button(paper: Paper) -> Button:
+    return Button("Abstract", Call.of("paper", id=paper.id))
+
+
+def pdf_buttons(paper: Paper) -> list[Button]:
+    """None for a withdrawn version, which has no PDF."""
+    return [] if paper.withdrawn else [Button("PDF", url=pdf_url(paper.id, paper.version))]
+
+
+def bibtex_button(paper: Paper) -> Button:
+    return Button("BibTeX", Call.of("bibtex", id=paper.id))
+
+
+def diff_button(paper: Paper, old: int | None = None) -> Button:
+    return Button("What changed", Call.of("diff", id=paper.id, old=old, new=paper.version))
+
+
+def answer_buttons(name: str, paper: Paper) -> list[Button]:
+    return [
+        Button("Yes", Call.of("confirm", name=name, id=paper.id), primary=True),
+        Button("Someone else", Call.of("reject", name=name, id=paper.id), primary=True),
+    ]

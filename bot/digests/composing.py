@@ -1,0 +1,167 @@
+"""From a destination's waiting changes to a digest, and from there to frozen messages."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import Any
+
+from bot.digests import frozen
+from bot.digests.buttons import shorten
+from bot.digests.entries import Claim, entry_json, had_before, merge
+from bot.digests.layout import headline, lay_out
+from bot.digests.selection import Digest, select
+from bot.messages import TERMINAL, Card, Sender, paginate
+from bot.text.ids import Ref
+from bot.tracking.library import Library
+from bot.tracking.matching import Roster, candidate
+from bot.tracking.recognition import Recognizer
+from storage import baseline, digests, follows, matches, papers, requests
+from storage.database import Tx
+from storage.records import Change, ChangeKind, Destination, Evidence, Match, Outcome
+from storage.sql import batches
+
+
+@dataclass(frozen=True)
+class Draft:
+    destination: Destination
+    now: datetime
+    digest: Digest
+    settled: Sequence[Match]  # with their outcomes
+    repeats: Sequence[Match]  # of changes that the destination has had through another follow
+    headline: str
+    cards: Sequence[Card]
+    entries: list[dict[str, Any]]
+
+
+def waiting(tx: Tx, address: str, since: date | None = None) -> list[Match]:
+    """With `since`, also the stored changes from that day on that the list would have matched."""
+    found = matches.with_outcome(tx, address, Outcome.WAITING)
+    if since is None:
+        return found
+    everyone = follows.of(tx, address)
+    roster = Roster()
+    missed: list[Match] = []
+    queued = {(match.follow_id, match.change) for match in found}
+    for batch in batches(baseline.changes_since(tx, since) if everyone else ()):
+        stored = papers.versions_of(tx, (change.paper_id for change in batch))
+        candidates = (
+            candidate(change, stored[change.paper_id])
+            for change in batch
+            if change.version in stored.get(change.paper_id, ())
+        )
+        pairs = ((follow.id, change) for follow, change in roster.match(everyone, candidates))
+        missed += [Match(*pair) for pair in pairs if pair not in queued]
+    received = _received(tx, address, missed)
+    return found + [m for m in missed if not had_before(m.change, received[m.change.paper_id])]
+
+
+def _received(tx: Tx, address: str, found: Iterable[Match]) -> dict[str, list[Change]]:
+    received = defaultdict(list)
+    for receipt in digests.receipts_for(tx, address, {match.change.paper_id for match in found}):
+        received[receipt.change.paper_id].append(receipt.change)
+    return received
+
+
+def earlier_versions(changes: Iterable[Change]) -> list[Ref]:
+    """The version that each paper's entry will be compared with."""
+    starts: dict[str, int] = {}
+    new = set()
+    for change in changes:
+        if change.kind is ChangeKind.NEW:
+            new.add(change.paper_id)
+        elif start := change.from_version:
+            starts[change.paper_id] = min(start, starts.get(change.paper_id, start))
+    return [Ref(paper_id, start) for paper_id, start in starts.items() if paper_id not in new]
+
+
+async def fetch_earlier(library: Library, destination: Destination, found: Iterable[Match]) -> None:
+    """If arXiv does not answer in time, the digest goes without."""
+    if destination.revisions != "none":
+        await library.versions(earlier_versions(match.change for match in found))
+
+
+def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetime) -> Draft:
+    everyone = {follow.id: follow for follow in follows.of(tx, destination.address)}
+    received = _received(tx, destination.address, found)
+    repeats: list[Match] = []
+    by_paper: dict[str, list[Match]] = defaultdict(list)
+    for match in found:
+        if had_before(match.change, received[match.change.paper_id]):
+            repeats.append(replace(match, outcome=Outcome.POSTED))
+        elif match.follow_id in everyone:
+            by_paper[match.change.paper_id].append(match)
+
+    stored = papers.versions_of(tx, by_paper)
+    judged = {match.follow_id for match in found}
+    recognizer = Recognizer(tx, list(everyone.values()), judged)
+    entries = []
+    for paper_id, its in by_paper.items():
+        newest_first = list(stored[paper_id].values())[::-1]
+        claimants = [everyone[n] for n in sorted({match.follow_id for match in its})]
+        claims = [Claim(follow, recognizer.verdict(follow, newest_first)) for follow in claimants]
+        entries.append(merge({match.change for match in its}, stored[paper_id], claims))
+
+    digest = select(entries, destination)
+    untold = {m.change.paper_id for m in matches.skipped_untold(tx, destination.address)}
+    digest.skipped += len(untold - by_paper.keys())
+    settled = [
+        Match(match.follow_id, match.change, *digest.outcomes[match.follow_id, paper_id])
+        for paper_id, its in by_paper.items()
+        for match in its
+    ]
+    return Draft(
+        destination,
+        now,
+        digest,
+        settled,
+        repeats,
+        headline(digest, now, destination.timezone),
+        lay_out(digest, destination) if digest.entries else (),
+        [entry_json(entry) for entry in digest.entries],
+    )
+
+
+def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
+    """Settle the matches and freeze the messages. An empty digest leaves no message."""
+    address = composed.destination.address
+    settled = composed.settled
+    if composed.entries:
+        shown = {entry.paper.id for entry in composed.digest.entries}
+        changes = (match.change for match in settled if match.change.paper_id in shown)
+        digest_id = digests.add(tx, address, changes, composed.entries, composed.now)
+        counted = [*matches.skipped_untold(tx, address), *settled]
+        unique = {(match.follow_id, match.change): match for match in counted}
+        settled = [replace(match, digest_id=digest_id) for match in unique.values()]
+
+        cards, calls = (
+            (composed.cards, {}) if address == TERMINAL else shorten(composed.cards, address)
+        )
+        requests.save_actions(tx, address, calls)
+        pages = paginate(cards, sender.fits)
+        digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
+    matches.settle(tx, address, [*settled, *composed.repeats])
+    papers.keep(tx, (match.change.paper_id for match in settled))
+    _presume(tx, composed.digest)
+
+
+def _presume(tx: Tx, digest: Digest) -> None:
+    posted = defaultdict(list)
+    for entry in digest.by_people:
+        for follow, _ in entry.people:
+            if not follow.wish.anyone:
+                posted[follow.id].append(entry.paper.id)
+    for follow_id in matches.still_followed(tx, posted):
+        follows.add_evidence(tx, follow_id, Evidence.PRESUMED, posted[follow_id])
+
+
+def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]:
+    """The cards and entries of messages that were frozen and have not landed."""
+    cards: list[Card] = []
+    entries = []
+    for post in digests.unsent(tx, address):
+        its_cards = frozen.thaw(post).cards
+        cards += its_cards
+        shown = frozen.paper_ids(its_cards)
+        entries += [e for e in digests.entries_of(tx, post.digest_id) if e["id"] in shown]
+    return cards, entries

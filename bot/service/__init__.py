@@ -1,0 +1,1 @@
+"""The long-running service, and the same work done once for cron."""

@@ -1,0 +1,133 @@
+"""/healthz, /readyz and /metrics."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+from aiohttp import web
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from bot.errors import Failure
+from bot.service.runner import Service
+from bot.tracking import harvests
+from storage import destinations, digests, matches, names
+from storage.database import StorageError, Tx
+
+STUCK = timedelta(seconds=60)
+
+
+@asynccontextmanager
+async def serving_health(service: Service, host: str, port: int | None) -> AsyncIterator[None]:
+    if port is None:
+        yield
+        return
+    health = Health(service)
+    app = web.Application()
+    app.add_routes(
+        [
+            web.get("/healthz", health.alive),
+            web.get("/readyz", health.ready),
+            web.get("/metrics", health.metrics),
+        ]
+    )
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except OSError as error:
+            raise Failure(
+                f"BYLINE_HEALTH_PORT: cannot listen on {port}: {error.strerror}."
+            ) from None
+        yield
+    finally:
+        await runner.cleanup()
+
+
+class Health:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._database = service.resources.database
+
+    async def alive(self, _: web.Request) -> web.Response:
+        """Fails only for what a restart would cure."""
+        stuck = self._service.resources.clock.now() - self._service.last_tick > STUCK
+        return _verdict(["the scheduler has stopped"] if stuck else [])
+
+    async def ready(self, _: web.Request) -> web.Response:
+        problems = [f"{c.name} is not connected" for c in self._service.connections if not c.ready]
+        try:
+            await self._database.read(harvests.load)
+        except StorageError:
+            problems.append("the database is failing")
+        return _verdict(problems)
+
+    async def metrics(self, _: web.Request) -> web.Response:
+        try:
+            stored = [_gauge("database_up", "Whether the database answers", 1)]
+            stored += await self._database.read(lambda tx: list(_stored_metrics(tx)))
+        except StorageError:
+            stored = [_gauge("database_up", "Whether the database answers", 0)]
+        registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        registry.register(_Snapshot([*stored, *_own_metrics(self._service)]))
+        body = generate_latest(registry)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+def _verdict(problems: list[str]) -> web.Response:
+    return web.Response(status=503 if problems else 200, text="\n".join(problems or ["ok"]) + "\n")
+
+
+@dataclass(eq=False)
+class _Snapshot(Collector):
+    metrics: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.metrics
+
+
+def _gauge(name: str, meaning: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"byline_{name}", meaning, value)
+
+
+def _stored_metrics(tx: Tx) -> Iterator[Metric]:
+    past = harvests.load(tx)
+    everyone = destinations.everyone(tx)
+    last_good = past.last_good.timestamp() if past.last_good else 0
+    yield _gauge(
+        "last_good_harvest_timestamp_seconds", "End of the last complete harvest", last_good
+    )
+    yield _gauge("harvest_failing", "Whether the last harvest failed", bool(past.fault))
+    yield _gauge("papers_indexed", "Papers ever indexed", names.papers_counted(tx))
+    yield _gauge("papers_waiting", "Papers waiting for a digest", matches.papers_waiting(tx))
+    yield _gauge("messages_unsent", "Composed messages not yet posted", digests.count_unsent(tx))
+    yield _gauge("destinations", "Channels and direct messages", len(everyone))
+    suspended = sum(destination.suspended for destination in everyone)
+    yield _gauge("destinations_suspended", "Destinations that refuse posts", suspended)
+
+
+def _own_metrics(service: Service) -> Iterator[Metric]:
+    requests = service.resources.arxiv.requests
+    yield CounterMetricFamily("byline_arxiv_requests", "Requests to arXiv", requests)
+    posts = CounterMetricFamily("byline_posts", "Attempts to post", labels=["platform", "outcome"])
+    for platform, counts in service.courier.counts.items():
+        for outcome, count in counts.items():
+            posts.add_metric([platform, outcome], count)
+    commands = CounterMetricFamily("byline_commands", "Commands answered", labels=["outcome"])
+    for outcome, count in service.desk.counts.items():
+        commands.add_metric([outcome], count)
+    ready = GaugeMetricFamily(
+        "byline_platform_ready", "Connected or on standby", labels=["platform"]
+    )
+    for connection in service.connections:
+        ready.add_metric([connection.name], connection.ready)
+    yield from (posts, commands, ready)

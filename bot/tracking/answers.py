@@ -1,0 +1,40 @@
+"""Answers to "is this them?"."""
+
+from bot.tracking import history
+from storage import digests, follows, matches
+from storage.database import Tx
+from storage.records import Evidence, Follow, Match, Outcome
+
+_ANSWERS = (Evidence.CONFIRMED, Evidence.REJECTED)
+_HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)
+
+
+def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> None:
+    """None takes an answer back. A paper that was held back is judged again for the next digest."""
+    follows.drop_evidence(tx, follow.id, _ANSWERS, [paper_id])
+    if said:
+        follows.add_evidence(tx, follow.id, said, [paper_id])
+    if said is not Evidence.REJECTED:
+        matches.requeue(tx, follow.id, paper_id, _HELD_BACK)
+    if said is Evidence.CONFIRMED:
+        matches.requeue(tx, follow.id, None, [Outcome.UNASKED])
+    history.learn(tx, follow.id)
+
+
+def unanswered(tx: Tx, destination: str) -> list[Match]:
+    """Questions, then skipped namesakes, newest first; one for each follow and paper."""
+    found = matches.with_outcome(tx, destination, Outcome.ASKED, *_HELD_BACK)
+    evidence = follows.evidence_of(tx, {match.follow_id for match in found})
+    received = {
+        r.change for r in digests.receipts_for(tx, destination, {m.change.paper_id for m in found})
+    }
+    latest = {
+        (match.follow_id, match.change.paper_id): match
+        for match in found
+        if match.change.paper_id not in evidence[match.follow_id]
+        and (match.outcome is Outcome.ASKED or match.change not in received)
+    }
+    return sorted(
+        latest.values(),
+        key=lambda match: (match.outcome is Outcome.SKIPPED, -match.change.day.toordinal()),
+    )

@@ -1,0 +1,101 @@
+"""Which listed papers are news. Decided by id and version, never by a date window."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from zlib import crc32
+
+from bot.arxiv.listing import Sighting
+from bot.text.ids import id_order
+from storage.records import Baseline, Change, ChangeKind, Paper, Source
+
+FIRST_HARVEST = timedelta(days=7)
+JUST_REPLACED = timedelta(days=30)  # moderation can hold a new version for weeks
+CROSS_LIST_LAG = timedelta(days=4)  # the first feed of a month still carries last month's ids
+
+
+def compare(
+    known: Baseline | None, sighting: Sighting, floor: str | None
+) -> tuple[Baseline, Change | None]:
+    """The paper's new baseline, and the change to report, if any."""
+    paper = sighting.paper
+    listed = Baseline(paper.version, paper.withdrawn, is_published(paper), _fingerprint(paper))
+    if known is None:
+        kind = _first_sight(sighting, floor)
+        before = paper.version - 1
+    elif paper.version < known.version:
+        return known, None
+    elif paper.version > known.version:
+        kind = None if known.withdrawn and paper.withdrawn else ChangeKind.REVISED
+        before = known.version
+        listed = listed._replace(published=listed.published or known.published)
+    else:
+        kind = _same_version(known, listed)
+        before = paper.version - 1
+        # A poorer source's silence takes nothing back.
+        listed = listed._replace(
+            withdrawn=listed.withdrawn or known.withdrawn,
+            published=listed.published or known.published,
+        )
+
+    if kind is None:
+        return listed, None
+    if paper.withdrawn and kind is not ChangeKind.PUBLISHED:
+        kind = ChangeKind.WITHDRAWN
+    compared = kind in (ChangeKind.REVISED, ChangeKind.WITHDRAWN) and before > 0
+    return listed, Change(paper.id, paper.version, kind, before if compared else None, sighting.day)
+
+
+def _same_version(known: Baseline, listed: Baseline) -> ChangeKind | None:
+    if listed.withdrawn and not known.withdrawn:
+        return ChangeKind.WITHDRAWN
+    if listed.published and not known.published:
+        return ChangeKind.PUBLISHED
+    return None
+
+
+def _first_sight(sighting: Sighting, floor: str | None) -> ChangeKind | None:
+    paper = sighting.paper
+    if paper.source is Source.FEED:
+        return _first_sight_in_feed(sighting)
+    if reaches(paper.id, floor):
+        return ChangeKind.NEW
+    replaced = (at.date() for version, at in paper.submitted.items() if version > 1)
+    if any(day >= sighting.day - JUST_REPLACED for day in replaced):
+        return ChangeKind.REVISED
+    return None
+
+
+def _first_sight_in_feed(sighting: Sighting) -> ChangeKind | None:
+    if sighting.announce_type in ("replace", "replace-cross"):
+        return ChangeKind.REVISED
+    months = {(day.year, day.month) for day in (sighting.day, sighting.day - CROSS_LIST_LAG)}
+    if sighting.announce_type == "new" or id_order(sighting.paper.id)[:2] in months:
+        return ChangeKind.NEW
+    return None
+
+
+def reaches(paper_id: str, floor: str | None) -> bool:
+    return floor is not None and id_order(paper_id) >= id_order(floor)
+
+
+def lowest_first_submitted(
+    sightings: Iterable[Sighting], since: date, so_far: str | None = None
+) -> str | None:
+    """The floor. Ids are given out on announcement, so every higher one was announced later."""
+    ids = [
+        sighting.paper.id
+        for sighting in sightings
+        if (first := sighting.paper.submitted.get(1)) and first.date() >= since
+    ]
+    return min([*ids, so_far] if so_far else ids, key=id_order, default=None)
+
+
+def is_published(paper: Paper) -> bool:
+    # Every paper has a DOI under arXiv's own prefix.
+    return bool(paper.journal_ref) or bool(paper.doi and "10.48550/" not in paper.doi)
+
+
+def _fingerprint(paper: Paper) -> int:
+    texts = (paper.title, paper.author_line, paper.abstract, paper.comments, paper.journal_ref)
+    rest = f"{paper.version} {paper.source} {paper.withdrawn} {paper.doi} {paper.categories}"
+    return crc32("\n".join((*texts, rest)).encode())

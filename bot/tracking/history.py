@@ -1,0 +1,133 @@
+"""A follow's earlier papers: fetching them, and deciding which count as evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.arxiv.gate import Turn
+from bot.authors.identity import Person, is_rare, likely_people, work_of
+from bot.authors.names import parse_name
+from bot.errors import BadInput
+from bot.text.ids import Ref
+from bot.tracking.census import IndexCensus
+from bot.tracking.index import lists, newest_first, papers_by, remember
+from bot.tracking.resources import Resources
+from bot.tracking.titles import resolve_titles
+from storage import follows, papers
+from storage.database import Tx
+from storage.records import Evidence, Follow, HistoryDue, Paper
+
+NAMES_PER_REQUEST = 5
+PAPERS_PER_NAME = 100
+
+_TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
+
+
+@dataclass(frozen=True)
+class History:
+    papers: Sequence[Paper]  # newest first: the person's, or the name's while it is undecided
+    choices: Sequence[Person] = ()  # likely people, when someone has to say which is meant
+    undecided: bool = False
+
+
+async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> bool:
+    """One batch of the histories that imports left to do. False when there were none."""
+    due = await resources.database.read(
+        follows.awaiting_history, NAMES_PER_REQUEST, with_waiting_papers=True
+    )
+    if not due and not urgent_only:
+        due = await resources.database.read(
+            follows.awaiting_history, NAMES_PER_REQUEST, with_waiting_papers=False
+        )
+    batch = [follow for follow in due if follow.history_due is HistoryDue.IN_BATCH] or due[:1]
+    if batch:
+        await fetch(resources, batch, Turn.BACKGROUND)
+    return bool(batch)
+
+
+async def fetch(resources: Resources, batch: Sequence[Follow], turn: Turn, asker: str = "") -> None:
+    """Raises ArxivError, and then the history stays due."""
+    database = resources.database
+    names = [parse_name(follow.wish.name) for follow in batch]
+    limit = PAPERS_PER_NAME * len(batch)
+    reply = await resources.arxiv.by_authors(
+        [name.display for name in names], limit, turn=turn, asker=asker
+    )
+    found = [sighting.paper for sighting in reply.sightings]
+    await database.write(remember, found, resources.clock.now(), for_good=False)
+
+    complete = (reply.total or 0) <= limit
+    for follow, name in zip(batch, names, strict=True):
+        if not complete and len(batch) > 1:
+            # A common name may have crowded the others out.
+            await database.write(follows.change, follow.id, history_due=HistoryDue.ALONE)
+            continue
+        await _fetch_evidence(resources, follow, turn, asker)
+        total = sum(lists(paper, name) for paper in found) if complete else reply.total
+        await database.write(
+            follows.change, follow.id, history_due=HistoryDue.NO, history_total=total
+        )
+        await database.write(learn, follow.id)
+
+
+async def _fetch_evidence(resources: Resources, follow: Follow, turn: Turn, asker: str) -> None:
+    """The papers that the follow names by id, by title or through an author page."""
+    database, arxiv, wish = resources.database, resources.arxiv, follow.wish
+    evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]
+    stored = await database.read(papers.latest, evidence)
+    found = []
+    if missing := [Ref(paper, None) for paper in evidence if paper not in stored]:
+        found += await arxiv.papers(missing, turn=turn, asker=asker)
+    resolved = await database.read(resolve_titles, parse_name(wish.name), wish.publications)
+    if titles := [title for title in wish.publications if title not in resolved]:
+        reply = await arxiv.by_titles(titles[:20], turn=turn, asker=asker)
+        found += [sighting.paper for sighting in reply.sightings]
+    claimed: Sequence[Paper] = ()
+    if wish.orcid and not any(kind in _TOLD for kind in evidence.values()):
+        try:
+            _, claimed = await arxiv.author_page(wish.orcid, turn=turn, asker=asker)
+        except BadInput:  # most ORCIDs are not linked to an arXiv account
+            claimed = ()
+
+    def store(tx: Tx) -> None:
+        remember(tx, [*found, *claimed], resources.clock.now(), for_good=False)
+        if follows.get(tx, follow.id):
+            follows.add_evidence(tx, follow.id, Evidence.KNOWN, (paper.id for paper in claimed))
+
+    await database.write(store)
+
+
+def learn(tx: Tx, follow_id: int) -> History:
+    """Work out afresh which stored papers under the name are the person's."""
+    follow = follows.get(tx, follow_id)
+    if follow is None:
+        return History(())
+    name = parse_name(follow.wish.name)
+    found = papers_by(tx, name, PAPERS_PER_NAME)
+    if follow.wish.anyone or name.collective:
+        return History(found)
+
+    resolved = resolve_titles(tx, name, follow.wish.publications)
+    follows.add_evidence(tx, follow_id, Evidence.KNOWN, resolved.values())
+    follows.drop_evidence(tx, follow_id, [Evidence.HISTORY])
+    evidence = follows.evidence_of(tx, [follow_id])[follow_id]
+    told = {paper for paper, kind in evidence.items() if kind in _TOLD}
+    rejected = {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
+    pool = {paper.id: paper for paper in found} | papers.latest(tx, sorted(told)[-PAPERS_PER_NAME:])
+    works = [work_of(paper) for paper in pool.values()]
+    census = IndexCensus(tx)
+    people = likely_people(name, works, census)
+    if follow.history_total is not None:
+        follows.change(tx, follow_id, history_people=len(people))
+
+    groups = [{work.id for work in person.works} for person in people]
+    if told:
+        theirs = [group for group in groups if group & told]
+    elif is_rare(name, works, follow.history_total, census):
+        # Anyone can hide behind an initial, however rare the full name.
+        in_full = {w.id for w in works if any(a.name.key == name.key for a in w.authors)}
+        theirs = [group for group in groups if group & in_full and not group & rejected]
+    else:
+        return History(found, people, undecided=True)
+    adopted = set().union(*theirs) - rejected
+    follows.add_evidence(tx, follow_id, Evidence.HISTORY, adopted)
+    return History(newest_first(pool[paper] for paper in adopted))

@@ -1,0 +1,78 @@
+"""The local index: putting papers into it, and finding a person's papers and name there."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from difflib import SequenceMatcher
+
+from bot.authors.lines import Author, parse_authors
+from bot.authors.names import Name, compatible, lookup_keys
+from bot.text.folding import words
+from bot.text.ids import id_order
+from bot.text.tex import accented
+from storage import names, papers, search
+from storage.database import Tx
+from storage.records import IndexedPaper, Paper
+
+
+def indexed(paper: Paper, authors: Sequence[Author]) -> IndexedPaper:
+    printed = {author.name.key: author.name.display for author in authors}
+    folded = words(" ".join(printed.values()))
+    for text in (paper.title, paper.abstract):
+        if "\\" in text or not text.isascii():
+            odd = " ".join(word for word in text.split() if "\\" in word or not word.isascii())
+            folded += words(accented(odd))
+    return IndexedPaper(paper, printed, " ".join(folded))
+
+
+def remember(tx: Tx, found: Sequence[Paper], now: datetime, *, for_good: bool = True) -> None:
+    """Metadata only. Were a look-up to touch the baseline, it would silence that paper for all."""
+    papers.store(tx, [indexed(paper, parse_authors(paper.author_line)) for paper in found], now)
+    if for_good:
+        papers.keep(tx, (paper.id for paper in found))
+
+
+def lists(paper: Paper, name: Name) -> bool:
+    return any(compatible(name, author.name) for author in parse_authors(paper.author_line))
+
+
+def papers_by(tx: Tx, name: Name, limit: int = 200) -> list[Paper]:
+    """Stored papers that list a compatible name, newest first."""
+    keys = {name.key, *lookup_keys(name)}
+    if name.given and name.key == name.block:
+        keys |= {found.key for found in names.starting(tx, name.block, 50)}
+    found = papers.latest(tx, search.by_authors(tx, sorted(keys), limit)).values()
+    return newest_first(paper for paper in found if lists(paper, name))
+
+
+def newest_first(found: Iterable[Paper]) -> list[Paper]:
+    return sorted(found, key=lambda paper: id_order(paper.id), reverse=True)
+
+
+def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
+    """Names that begin as typed, from the given name or from the surname."""
+    parts = words(typed.replace("-", "").replace("'", ""))
+    if not parts:
+        return []
+    prefixes = {" ".join(parts[:1] + parts[1:][-1:]), f"{parts[0]} {''.join(parts[1:])}".strip()}
+    found = {
+        name
+        for prefix in prefixes
+        for given_first in (True, False)
+        for name in names.starting(tx, prefix, limit, given_first=given_first)
+    }
+    return [name.display for name in sorted(found, key=lambda n: (-n.papers, n.key))[:limit]]
+
+
+def close_spellings(tx: Tx, name: Name, limit: int = 3) -> list[str]:
+    """A slip is seldom in both parts of a name, so each part's start finds the candidates."""
+    surname, _, given = name.key.partition(" ")
+    near = names.starting(tx, surname[:4], 2000)
+    if given:
+        near += names.starting(tx, f"{given} ", 2000, given_first=True)
+    matcher = SequenceMatcher(b=name.key)
+    scores = {}
+    for other in near:
+        matcher.set_seq1(other.key)
+        if other.key != name.key and matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8:
+            scores[other.display] = (matcher.ratio(), other.papers)
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:limit]

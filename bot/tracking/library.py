@@ -1,0 +1,98 @@
+"""Look-ups: the database first, then arXiv, whose answers are kept."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime, timedelta
+from hashlib import sha256
+from typing import Generic, NamedTuple, TypeVar
+
+from bot.arxiv.gate import Turn
+from bot.arxiv.listing import ArxivError, Listing
+from bot.authors.names import Name
+from bot.text.folding import words
+from bot.text.ids import Ref
+from bot.tracking.index import papers_by, remember
+from bot.tracking.resources import Resources
+from storage import papers, search, state
+from storage.papers import Versions
+from storage.records import Paper
+
+T = TypeVar("T")
+
+FRESH_FOR = timedelta(days=1)  # the harvest brings what is newer than a cached search
+CACHED_SEARCHES = "search."
+MOST_RESULTS = 50
+
+
+class Found(NamedTuple, Generic[T]):
+    known: T
+    trouble: str = ""  # why arXiv could not add to it
+
+
+class Library:
+    def __init__(self, resources: Resources, asker: str = "", turn: Turn = Turn.LOOKUP) -> None:
+        self._database = resources.database
+        self._arxiv = resources.arxiv
+        self._clock = resources.clock
+        self._asker = asker
+        self._turn = turn
+
+    async def versions(self, refs: Sequence[Ref]) -> Found[dict[str, Versions]]:
+        """All stored versions of these papers, after fetching those asked for that were not."""
+        ids = [ref.id for ref in refs]
+        known = await self._database.read(papers.versions_of, ids)
+        if known:
+            await self._database.write(papers.keep, known)
+        missing = [
+            ref
+            for ref in dict.fromkeys(refs)
+            if ref.id not in known or (ref.version and ref.version not in known[ref.id])
+        ]
+        if not missing:
+            return Found(known)
+        try:
+            fetched = await self._fetch(missing)
+        except ArxivError as error:
+            return Found(known, str(error))
+        await self._database.write(remember, fetched, self._clock.now())
+        return Found(await self._database.read(papers.versions_of, ids))
+
+    async def _fetch(self, refs: Sequence[Ref]) -> Sequence[Paper]:
+        if len(refs) == 1 and refs[0].version is None:
+            # Only OAI-PMH tells of every version's date and of withdrawal.
+            paper = await self._arxiv.paper(refs[0].id, turn=self._turn, asker=self._asker)
+            return [paper] if paper else []
+        return await self._arxiv.papers(refs, turn=self._turn, asker=self._asker)
+
+    async def by_author(self, name: Name) -> Found[list[Paper]]:
+        _, trouble = await self._top_up(
+            f"author {name.full_key}",
+            lambda: self._arxiv.by_authors([name.display], turn=self._turn, asker=self._asker),
+        )
+        return Found(await self._database.read(papers_by, name), trouble)
+
+    async def search(self, query: str) -> Found[list[Paper]]:
+        wanted = words(query)
+        ids, trouble = await self._database.read(search.by_words, wanted, MOST_RESULTS), ""
+        if len(ids) < MOST_RESULTS:
+            theirs, trouble = await self._top_up(
+                f"words {wanted}",
+                lambda: self._arxiv.search(query, turn=self._turn, asker=self._asker),
+            )
+            if theirs:
+                ids = await self._database.read(search.by_words, wanted, MOST_RESULTS) + theirs
+        return Found(list((await self._database.read(papers.latest, ids)).values()), trouble)
+
+    async def _top_up(self, query: str, ask: Callable[[], Awaitable[Listing]]) -> Found[list[str]]:
+        key = CACHED_SEARCHES + sha256(query.encode()).hexdigest()[:24]
+        now = self._clock.now()
+        cached = await self._database.read(state.get, key)
+        if cached and now - datetime.fromisoformat(cached["at"]) < FRESH_FOR:
+            return Found(cached["ids"])
+        try:
+            found = [sighting.paper for sighting in (await ask()).sightings]
+        except ArxivError as error:
+            return Found([], str(error))
+        ids = [paper.id for paper in found]
+        await self._database.write(remember, found, now)
+        await self._database.write(state.put, key, {"at": now.isoformat(), "ids": ids})
+        return Found(ids)

@@ -1,0 +1,104 @@
+"""Which follows a change goes to. By name only: identity is judged when the digest is composed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from bot.authors.index import NameIndex
+from bot.authors.lines import Author, parse_authors
+from bot.authors.names import Likeness
+from bot.text.categories import within
+from bot.text.phrases import PhraseIndex
+from storage import follows
+from storage.database import Tx
+from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
+
+WHOLE_CATEGORY = ""  # the phrase of a topic that is only categories
+
+
+class Candidate(NamedTuple):
+    change: Change
+    paper: Paper
+    authors: Sequence[Author]  # of this version and the one before: a dropped author hears of it
+    categories: tuple[str, ...]
+
+
+def candidate(
+    change: Change, versions: Mapping[int, Paper], authors: Sequence[Author] | None = None
+) -> Candidate:
+    """`authors` saves parsing this version's author line again."""
+    paper = versions[change.version]
+    authors = parse_authors(paper.author_line) if authors is None else authors
+    before = versions.get(change.version - 1) or versions.get(change.from_version or 0)
+    if before is None or change.kind is ChangeKind.NEW:
+        return Candidate(change, paper, authors, paper.categories)
+    if before.author_line != paper.author_line:
+        authors = (*authors, *parse_authors(before.author_line))
+    return Candidate(change, paper, authors, paper.categories + before.categories)
+
+
+class Roster:
+    """Followed names and phrases, indexed so that matching does not slow down with their number."""
+
+    def __init__(self) -> None:
+        self._names = NameIndex()
+        self._phrases = PhraseIndex()
+        self._added: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
+
+    def match_all(self, tx: Tx, candidates: Sequence[Candidate]) -> list[tuple[Follow, Change]]:
+        """Against every destination's follows, as they are in this transaction."""
+        if not candidates:
+            return []
+        for kind in FollowKind:
+            self._add(kind, follows.followed(tx, kind))
+        hits = self._hits(candidates)
+        named = (follow for kind in hits for follow in follows.named(tx, kind, hits[kind]))
+        return list(_pairs(named, hits))
+
+    def match(
+        self, among: Sequence[Follow], candidates: Iterable[Candidate]
+    ) -> list[tuple[Follow, Change]]:
+        for follow in among:
+            self._add(follow.wish.kind, [follow.wish.name])
+        return list(_pairs(among, self._hits(candidates)))
+
+    def _add(self, kind: FollowKind, typed: Iterable[str]) -> None:
+        index = self._names if kind is FollowKind.AUTHOR else self._phrases
+        for name in set(typed) - self._added[kind]:
+            self._added[kind].add(name)
+            if name != WHOLE_CATEGORY:
+                index.add(name)
+
+    def _hits(self, candidates: Iterable[Candidate]) -> "_Hits":
+        hits: _Hits = {kind: defaultdict(list) for kind in FollowKind}
+        topics = self._added[FollowKind.TOPIC]
+        categories = topics & {WHOLE_CATEGORY}
+        has_phrases = len(topics) > len(categories)
+        for item in candidates:
+            best: dict[str, Likeness] = {}
+            for author in item.authors:
+                for typed, likeness in self._names.find(author.name):
+                    best[typed] = max(likeness, best.get(typed, likeness))
+            for typed, likeness in best.items():
+                hits[FollowKind.AUTHOR][typed].append((item, likeness))
+            phrases = self._phrases.find(topic_text(item.paper)) if has_phrases else set()
+            for typed in phrases | categories:
+                hits[FollowKind.TOPIC][typed].append((item, Likeness.SAME))
+        return hits
+
+
+_Hits = dict[FollowKind, dict[str, list[tuple[Candidate, Likeness]]]]
+
+
+def topic_text(paper: Paper) -> str:
+    return f"{paper.title}. {paper.abstract}"
+
+
+def _pairs(among: Iterable[Follow], hits: _Hits) -> Iterator[tuple[Follow, Change]]:
+    for follow in among:
+        wish = follow.wish
+        # A short form or swapped order needs evidence, which --anyone never weighs.
+        least = Likeness.INITIAL if wish.anyone else Likeness.LOOSE
+        for item, likeness in hits[wish.kind].get(wish.name, ()):
+            if likeness >= least and within(item.categories, wish.categories):
+                yield follow, item.change

@@ -1,0 +1,79 @@
+"""Judging whether papers are by the people whom one destination follows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_of
+from bot.authors.names import Likeness, Name, likeness, parse_name
+from bot.text.ids import id_order
+from bot.tracking.census import IndexCensus
+from storage import follows, papers
+from storage.database import Tx
+from storage.records import Evidence, Follow, FollowKind, Paper
+
+MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now
+
+_SETTLED = {
+    Evidence.REJECTED: Verdict(Decision.SKIP, 0.0, "you said it is someone else"),
+    Evidence.CONFIRMED: Verdict(Decision.SURE, 1.0, "you said it is them"),
+    Evidence.KNOWN: Verdict(Decision.SURE, 1.0, "one of their known papers"),
+    Evidence.HISTORY: Verdict(Decision.SURE, 1.0, "among their earlier papers"),
+    Evidence.PRESUMED: Verdict(Decision.SURE, 1.0, "posted as theirs before"),
+}
+_ANYONE = Verdict(Decision.SURE, 1.0, "anyone of this name is followed")
+_TOPIC = Verdict(Decision.SURE, 1.0, "it matches the topic")
+
+
+class Recognizer:
+    def __init__(self, tx: Tx, everyone: Sequence[Follow], judged: Iterable[int]) -> None:
+        self._tx = tx
+        self._everyone = everyone
+        self._evidence = follows.evidence_of(tx, judged)
+        self._census = IndexCensus(tx)
+        self._profiles: dict[int, Profile] = {}
+
+    def verdict(self, follow: Follow, versions: Sequence[Paper]) -> Verdict:
+        """`versions` are one paper's, newest first."""
+        if follow.wish.kind is FollowKind.TOPIC:
+            return _TOPIC
+        if evidence := self._evidence[follow.id].get(versions[0].id):
+            return _SETTLED[evidence]
+        if follow.wish.anyone:
+            return _ANYONE
+        if follow.id not in self._profiles:
+            self._profiles[follow.id] = self._profile(follow)
+        profile = self._profiles[follow.id]
+        return judge(profile, _version_listing(profile.name, versions), self._census)
+
+    def _profile(self, follow: Follow) -> Profile:
+        evidence = self._evidence[follow.id]
+        name = parse_name(follow.wish.name)
+        return Profile(
+            name=name,
+            known=self._works(evidence, Evidence.KNOWN, Evidence.CONFIRMED)
+            + self._works(evidence, Evidence.HISTORY),
+            rejected=self._works(evidence, Evidence.REJECTED),
+            presumed=self._works(evidence, Evidence.PRESUMED),
+            colleagues=[other for other in self._followed if other.key != name.key],
+            coauthors=[parse_name(coauthor) for coauthor, _ in follow.wish.coauthors],
+            history_total=follow.history_total,
+            history_people=follow.history_people,
+        )
+
+    def _works(self, evidence: Mapping[str, Evidence], *kinds: Evidence) -> list[Work]:
+        ids = sorted((paper for paper, kind in evidence.items() if kind in kinds), key=id_order)
+        return [work_of(paper) for paper in papers.latest(self._tx, ids[-MOST_EVIDENCE:]).values()]
+
+    @cached_property
+    def _followed(self) -> list[Name]:
+        wishes = (follow.wish for follow in self._everyone)
+        return [parse_name(wish.name) for wish in wishes if wish.kind is FollowKind.AUTHOR]
+
+
+def _version_listing(name: Name, versions: Sequence[Paper]) -> Work:
+    """The newest version that has the name, for a revision may have dropped it."""
+    for paper in versions:
+        work = work_of(paper)
+        if any(likeness(name, author.name) > Likeness.NONE for author in work.authors):
+            return work
+    return work_of(versions[0])

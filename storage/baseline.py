@@ -1,0 +1,55 @@
+"""What arXiv last listed of each paper, and the changes found against that."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from storage.database import Tx
+from storage.records import Baseline, Change, ChangeKind
+from storage.sql import batches, upsert
+from storage.tables import baseline, changes
+
+
+def of(tx: Tx, ids: Iterable[str]) -> dict[str, Baseline]:
+    return {
+        paper_id: Baseline(*rest)
+        for batch in batches(ids)
+        for paper_id, *rest in tx.execute(select(baseline).where(baseline.c.paper_id.in_(batch)))
+    }
+
+
+def advance(tx: Tx, listed: Mapping[str, Baseline], found: Sequence[Change]) -> None:
+    if listed:
+        insert = upsert(tx, baseline)
+        fields = {name: insert.excluded[name] for name in Baseline._fields}
+        tx.execute(
+            insert.on_conflict_do_update(index_elements=["paper_id"], set_=fields),
+            [{"paper_id": paper_id, **row._asdict()} for paper_id, row in listed.items()],
+        )
+    if found:
+        tx.execute(upsert(tx, changes).on_conflict_do_nothing(), [row._asdict() for row in found])
+
+
+def changes_since(tx: Tx, day: date) -> list[Change]:
+    return [change_in(row) for row in tx.execute(select(changes).where(changes.c.day >= day))]
+
+
+def changes_of(tx: Tx, paper_id: str) -> list[Change]:
+    query = select(changes).where(changes.c.paper_id == paper_id)
+    return [change_in(row) for row in tx.execute(query.order_by(changes.c.version, changes.c.day))]
+
+
+def change_in(row: Row[Any]) -> Change:
+    return Change(row.paper_id, row.version, ChangeKind(row.kind), row.from_version, row.day)
+
+
+def key_of(change: Change) -> dict[str, Any]:
+    return {"paper_id": change.paper_id, "version": change.version, "kind": change.kind}
+
+
+def announcement_days(tx: Tx, limit: int) -> list[date]:
+    """The latest days that brought new papers."""
+    query = select(changes.c.day).where(changes.c.kind == ChangeKind.NEW).distinct()
+    return list(tx.scalars(query.order_by(changes.c.day.desc()).limit(limit)))

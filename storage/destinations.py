@@ -1,0 +1,77 @@
+"""Channels and direct messages, with their settings."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import delete, exists, func, or_, select, update
+
+from storage.database import Tx
+from storage.records import Destination, Outcome
+from storage.sql import upsert
+from storage.tables import actions, destinations, digests, matches, posts
+
+_WAITING = exists().where(
+    matches.c.destination == destinations.c.address, matches.c.outcome == Outcome.WAITING
+)
+_UNSENT = select(digests.c.destination).join(posts).where(posts.c.sent_at.is_(None))
+_ACTIVE = ~destinations.c.paused & destinations.c.removed_at.is_(None)
+
+
+def get(tx: Tx, address: str) -> Destination | None:
+    found = _where(tx, destinations.c.address == address)
+    return found[0] if found else None
+
+
+def everyone(tx: Tx) -> list[Destination]:
+    return _where(tx)
+
+
+def add(tx: Tx, destination: Destination) -> None:
+    """Does nothing if it exists."""
+    tx.execute(upsert(tx, destinations).values(asdict(destination)).on_conflict_do_nothing())
+
+
+def change(tx: Tx, address: str, **fields: Any) -> None:
+    tx.execute(update(destinations).where(destinations.c.address == address).values(fields))
+
+
+def move(tx: Tx, old: str, new: str) -> None:
+    if get(tx, new) is None:
+        tx.execute(update(destinations).where(destinations.c.address == old).values(address=new))
+        tx.execute(update(actions).where(actions.c.destination == old).values(destination=new))
+
+
+def remove(tx: Tx, address: str) -> None:
+    tx.execute(delete(destinations).where(destinations.c.address == address))
+    tx.execute(delete(actions).where(actions.c.destination == address))
+
+
+def set_removed(tx: Tx, platform: str, workspace: str, at: datetime | None) -> None:
+    """Start the grace period of a workspace's destinations, or with None end it."""
+    tx.execute(
+        update(destinations)
+        .where(destinations.c.workspace == workspace)
+        .where(destinations.c.address.startswith(f"{platform}:"))
+        .where(
+            destinations.c.removed_at.is_(None) if at else destinations.c.removed_at.is_not(None)
+        )
+        .values(removed_at=at)
+    )
+
+
+def due(tx: Tx, now: datetime) -> list[Destination]:
+    """Those whose slot has come, or whose digest was cut off, and which are not backing off."""
+    slot = (destinations.c.next_due <= now) & or_(destinations.c.schedule != "instant", _WAITING)
+    cut_off = destinations.c.address.in_(_UNSENT.where(~posts.c.set_aside))
+    return _where(tx, _ACTIVE, slot | cut_off, func.coalesce(destinations.c.retry_at, now) <= now)
+
+
+def owed(tx: Tx) -> list[Destination]:
+    """Those with anything unsent, whatever their schedule."""
+    return _where(tx, _ACTIVE, _WAITING | destinations.c.address.in_(_UNSENT))
+
+
+def _where(tx: Tx, *conditions: Any) -> list[Destination]:
+    query = select(destinations).where(*conditions).order_by(destinations.c.next_due)
+    return [Destination(**row) for row in tx.execute(query).mappings()]

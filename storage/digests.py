@@ -1,0 +1,97 @@
+"""Composed digests: their frozen messages, and receipts for the changes in them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import delete, exists, func, insert, select, update
+
+from storage.baseline import change_in, key_of
+from storage.database import Tx
+from storage.records import Change, FrozenPost
+from storage.sql import batches
+from storage.tables import changes, digests, posts, receipts
+
+
+class Receipt(NamedTuple):
+    change: Change
+    composed_at: datetime
+    delivered: bool
+
+
+def add(
+    tx: Tx, destination: str, shown: Iterable[Change], entries: list[dict[str, Any]], now: datetime
+) -> int:
+    created = insert(digests).values(destination=destination, composed_at=now, entries=entries)
+    digest_id = int(tx.execute(created.returning(digests.c.id)).scalar_one())
+    common = {"destination": destination, "digest_id": digest_id}
+    if rows := [common | key_of(change) for change in set(shown)]:
+        tx.execute(insert(receipts), rows)
+    return digest_id
+
+
+def add_posts(tx: Tx, frozen: Sequence[FrozenPost]) -> None:
+    tx.execute(insert(posts), [asdict(post) for post in frozen])
+
+
+def replace_post(tx: Tx, post: FrozenPost, parts: Sequence[FrozenPost]) -> None:
+    """The parts take its place in the order."""
+    later = (posts.c.digest_id == post.digest_id) & (posts.c.position > post.position)
+    tx.execute(delete(posts).where(posts.c.key == post.key))
+    tx.execute(update(posts).where(later).values(position=posts.c.position + len(parts) - 1))
+    add_posts(tx, parts)
+
+
+def mark(tx: Tx, key: str, **values: Any) -> None:
+    tx.execute(update(posts).where(posts.c.key == key).values(values))
+
+
+def unsent(tx: Tx, destination: str) -> list[FrozenPost]:
+    query = (
+        select(*(posts.c[field.name] for field in fields(FrozenPost)))
+        .join(digests)
+        .where(digests.c.destination == destination, posts.c.sent_at.is_(None))
+        .order_by(posts.c.digest_id, posts.c.position)
+    )
+    return [FrozenPost(**row) for row in tx.execute(query).mappings()]
+
+
+def entries_of(tx: Tx, digest_id: int) -> list[dict[str, Any]]:
+    return tx.scalar(select(digests.c.entries).where(digests.c.id == digest_id)) or []
+
+
+def count_unsent(tx: Tx) -> int:
+    return tx.scalar(select(func.count()).where(posts.c.sent_at.is_(None))) or 0
+
+
+def first_message(tx: Tx, digest_id: int) -> str:
+    query = select(posts.c.message_id).where(posts.c.digest_id == digest_id)
+    query = query.where(posts.c.sent_at.is_not(None)).order_by(posts.c.sent_at, posts.c.position)
+    return tx.scalar(query.limit(1)) or ""
+
+
+def receipts_for(tx: Tx, destination: str, paper_ids: Iterable[str]) -> list[Receipt]:
+    pending = exists().where(posts.c.digest_id == digests.c.id, posts.c.sent_at.is_(None))
+    query = (
+        select(changes, digests.c.composed_at, pending.label("pending"))
+        .select_from(receipts.join(changes).join(digests))
+        .where(receipts.c.destination == destination)
+    )
+    return [
+        Receipt(change_in(row), row.composed_at, not row.pending)
+        for batch in batches(paper_ids)
+        for row in tx.execute(query.where(receipts.c.paper_id.in_(batch)))
+    ]
+
+
+def last(tx: Tx, destination: str) -> tuple[int, datetime] | None:
+    """The newest digest's id and time."""
+    query = select(digests.c.id, digests.c.composed_at).where(digests.c.destination == destination)
+    row = tx.execute(query.order_by(digests.c.id.desc()).limit(1)).first()
+    return (row.id, row.composed_at) if row else None
+
+
+def papers_in(tx: Tx, digest_id: int) -> list[str]:
+    query = select(receipts.c.paper_id).where(receipts.c.digest_id == digest_id)
+    return sorted(set(tx.scalars(query)))

@@ -1,0 +1,144 @@
+"""Follows, and the evidence about who each one means."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import Row, delete, exists, insert, select, update
+
+from storage import papers
+from storage.database import Tx
+from storage.records import Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
+from storage.sql import batches, upsert
+from storage.tables import evidence, follows, matches
+
+_STRENGTH = {kind: rank for rank, kind in enumerate(Evidence)}
+
+
+def add(tx: Tx, destination: str, key: str, wish: Wish, added_by: str, due: HistoryDue) -> int:
+    row = {"destination": destination, "key": key, "added_by": added_by, "history_due": due}
+    return int(
+        tx.execute(insert(follows).returning(follows.c.id), row | _columns(wish)).scalar_one()
+    )
+
+
+def rewrite(tx: Tx, follow_id: int, wish: Wish, due: HistoryDue) -> None:
+    change(tx, follow_id, **_columns(wish), history_due=due)
+
+
+def change(tx: Tx, follow_id: int, **fields: Any) -> None:
+    tx.execute(update(follows).where(follows.c.id == follow_id).values(fields))
+
+
+def remove(tx: Tx, ids: Iterable[int]) -> None:
+    for batch in batches(ids):
+        tx.execute(delete(follows).where(follows.c.id.in_(batch)))
+
+
+def get(tx: Tx, follow_id: int) -> Follow | None:
+    found = _where(tx, follows.c.id == follow_id)
+    return found[0] if found else None
+
+
+def of(tx: Tx, destination: str) -> list[Follow]:
+    return _where(tx, follows.c.destination == destination)
+
+
+def followed(tx: Tx, kind: FollowKind) -> list[str]:
+    """Each name or phrase once, however many destinations follow it."""
+    return list(tx.scalars(select(follows.c.name).where(follows.c.kind == kind).distinct()))
+
+
+def named(tx: Tx, kind: FollowKind, names: Iterable[str]) -> list[Follow]:
+    return [
+        follow
+        for batch in batches(names)
+        for follow in _where(tx, follows.c.kind == kind, follows.c.name.in_(batch))
+    ]
+
+
+def awaiting_history(tx: Tx, limit: int, *, with_waiting_papers: bool) -> list[Follow]:
+    query = select(follows).where(follows.c.history_due > HistoryDue.NO)
+    if with_waiting_papers:
+        waiting = (matches.c.follow_id == follows.c.id) & (matches.c.outcome == Outcome.WAITING)
+        query = query.where(exists().where(waiting))
+    rows = tx.execute(query.order_by(follows.c.history_due, follows.c.id).limit(limit))
+    return [_follow(row) for row in rows]
+
+
+def evidence_of(tx: Tx, follow_ids: Iterable[int]) -> dict[int, dict[str, Evidence]]:
+    """For each follow, the strongest evidence about each paper."""
+    found: dict[int, dict[str, Evidence]] = {follow_id: {} for follow_id in follow_ids}
+    for batch in batches(found):
+        rows = tx.execute(select(evidence).where(evidence.c.follow_id.in_(batch))).all()
+        for row in sorted(rows, key=lambda row: (_STRENGTH[row.kind], row.paper_id)):
+            found[row.follow_id][row.paper_id] = Evidence(row.kind)
+    return found
+
+
+def add_evidence(tx: Tx, follow_id: int, kind: Evidence, paper_ids: Iterable[str]) -> None:
+    if ids := sorted(set(paper_ids)):
+        rows = [{"follow_id": follow_id, "paper_id": paper_id, "kind": kind} for paper_id in ids]
+        tx.execute(upsert(tx, evidence).on_conflict_do_nothing(), rows)
+        papers.keep(tx, ids)
+
+
+def drop_evidence(
+    tx: Tx, follow_id: int, kinds: Iterable[Evidence], paper_ids: Iterable[str] | None = None
+) -> None:
+    """About these papers, or about all."""
+    query = delete(evidence).where(evidence.c.follow_id == follow_id, evidence.c.kind.in_(kinds))
+    if paper_ids is None:
+        tx.execute(query)
+    for batch in batches(paper_ids or ()):
+        tx.execute(query.where(evidence.c.paper_id.in_(batch)))
+
+
+def _where(tx: Tx, *conditions: Any) -> list[Follow]:
+    rows = tx.execute(select(follows).where(*conditions).order_by(follows.c.id))
+    return [_follow(row) for row in rows]
+
+
+def _columns(wish: Wish) -> dict[str, Any]:
+    profile = {
+        "publications": wish.publications,
+        "coauthors": wish.coauthors,
+        "interests": wish.interests,
+    }
+    return {
+        "kind": wish.kind,
+        "name": wish.name,
+        "label": wish.label,
+        "categories": " ".join(wish.categories),
+        "anyone": wish.anyone,
+        "group_label": wish.group,
+        "orcid": wish.orcid,
+        "member": wish.member,
+        "profile": profile if any(profile.values()) else None,
+    }
+
+
+def _follow(row: Row[Any]) -> Follow:
+    profile: Mapping[str, list[Any]] = row.profile or {}
+    wish = Wish(
+        name=row.name,
+        kind=FollowKind(row.kind),
+        label=row.label,
+        categories=tuple(row.categories.split()),
+        anyone=row.anyone,
+        group=row.group_label,
+        orcid=row.orcid,
+        member=row.member,
+        publications=tuple(profile.get("publications", ())),
+        coauthors=tuple((name, shared) for name, shared in profile.get("coauthors", ())),
+        interests=tuple(profile.get("interests", ())),
+    )
+    return Follow(
+        id=row.id,
+        destination=row.destination,
+        key=row.key,
+        wish=wish,
+        added_by=row.added_by,
+        history_due=HistoryDue(row.history_due),
+        history_total=row.history_total,
+        history_people=row.history_people,
+    )

@@ -1,0 +1,101 @@
+"""Changes queued for follows, and what became of each."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import exists, func, select, update
+
+from storage.baseline import change_in, key_of
+from storage.database import Tx
+from storage.records import Change, Follow, Match, Outcome
+from storage.sql import batches, upsert
+from storage.tables import changes, follows, matches, receipts
+
+_KEY = ["follow_id", "paper_id", "version", "kind"]
+_RECEIVED = exists().where(*(receipts.c[n] == matches.c[n] for n in ["destination", *_KEY[1:]]))
+
+
+def queue(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
+    alive = still_followed(tx, {follow.id for follow, _ in found})
+    rows = [
+        _row(follow.destination, Match(follow.id, change))
+        for follow, change in found
+        if follow.id in alive
+    ]
+    if rows:
+        tx.execute(upsert(tx, matches).on_conflict_do_nothing(), rows)
+
+
+def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
+    alive = still_followed(tx, {match.follow_id for match in settled})
+    if rows := [_row(destination, match) for match in settled if match.follow_id in alive]:
+        insert = upsert(tx, matches)
+        fields = {name: insert.excluded[name] for name in ("outcome", "reason", "digest_id")}
+        tx.execute(insert.on_conflict_do_update(index_elements=_KEY, set_=fields), rows)
+
+
+def still_followed(tx: Tx, ids: Iterable[int]) -> set[int]:
+    """Locked, so that an unfollow from another replica waits instead of failing our insert."""
+    query = select(follows.c.id).with_for_update(read=True, key_share=True)
+    return {n for batch in batches(ids) for n in tx.scalars(query.where(follows.c.id.in_(batch)))}
+
+
+def with_outcome(tx: Tx, destination: str, *outcomes: Outcome) -> list[Match]:
+    return _where(tx, matches.c.destination == destination, matches.c.outcome.in_(outcomes))
+
+
+def of_paper(tx: Tx, destination: str, paper_id: str) -> list[Match]:
+    return _where(tx, matches.c.destination == destination, matches.c.paper_id == paper_id)
+
+
+def skipped_untold(tx: Tx, destination: str) -> list[Match]:
+    """Namesakes that no digest has counted yet, because there was nothing else to post."""
+    here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.SKIPPED)
+    return _where(tx, here, matches.c.digest_id.is_(None))
+
+
+def waiting_changes(tx: Tx) -> list[Change]:
+    """For all destinations."""
+    query = select(changes).join(matches).where(matches.c.outcome == Outcome.WAITING)
+    return [change_in(row) for row in tx.execute(query.distinct())]
+
+
+def papers_waiting(tx: Tx, destination: str | None = None) -> int:
+    query = select(matches.c.destination, matches.c.paper_id).distinct()
+    query = query.where(matches.c.outcome == Outcome.WAITING)
+    if destination:
+        query = query.where(matches.c.destination == destination)
+    return tx.scalar(select(func.count()).select_from(query.subquery())) or 0
+
+
+def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Outcome]) -> int:
+    """Let held-back changes wait again, unless the destination has had them all the same."""
+    query = update(matches).where(matches.c.follow_id == follow_id, ~_RECEIVED)
+    if paper_id:
+        query = query.where(matches.c.paper_id == paper_id)
+    query = query.where(matches.c.outcome.in_(outcomes))
+    return tx.execute(query.values(outcome=Outcome.WAITING, digest_id=None)).rowcount
+
+
+def drop_waiting(tx: Tx, destination: str) -> None:
+    here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.WAITING)
+    tx.execute(update(matches).where(here).values(outcome=Outcome.DROPPED))
+
+
+def _row(destination: str, match: Match) -> dict[str, Any]:
+    return {
+        "destination": destination,
+        "follow_id": match.follow_id,
+        "outcome": match.outcome,
+        "reason": match.reason,
+        "digest_id": match.digest_id,
+        **key_of(match.change),
+    }
+
+
+def _where(tx: Tx, *conditions: Any) -> list[Match]:
+    query = select(matches, changes.c.from_version, changes.c.day).join(changes).where(*conditions)
+    return [
+        Match(row.follow_id, change_in(row), Outcome(row.outcome), row.reason, row.digest_id)
+        for row in tx.execute(query.order_by(matches.c.follow_id, matches.c.version))
+    ]

@@ -1,0 +1,75 @@
+"""Every author name seen, with its count of papers. Retention leaves these counts alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Column, ColumnElement, func, select
+
+from storage import state
+from storage.database import Tx
+from storage.records import IndexedPaper
+from storage.sql import upsert
+from storage.tables import names
+
+_PAPERS = "index.papers"
+
+
+class Counted(NamedTuple):
+    key: str
+    display: str
+    papers: int
+
+
+def count(tx: Tx, first_seen: Sequence[IndexedPaper]) -> None:
+    if not first_seen:
+        return
+    state.put(tx, _PAPERS, papers_counted(tx) + len(first_seen))
+    papers: Counter[str] = Counter()
+    display: dict[str, str] = {}
+    for item in first_seen:
+        papers.update(item.names.keys())
+        display.update(item.names)
+    rows = [
+        {"key": key, "given_first": _given_first(key), "display": display[key], "papers": total}
+        for key, total in sorted(papers.items())
+    ]
+    if rows:
+        insert = upsert(tx, names)
+        more = {"papers": names.c.papers + insert.excluded.papers}
+        tx.execute(insert.on_conflict_do_update(index_elements=["key"], set_=more), rows)
+
+
+def _given_first(key: str) -> str:
+    surname, _, given = key.partition(" ")
+    return f"{given} {surname}".strip()
+
+
+def papers_counted(tx: Tx) -> int:
+    return int(state.get(tx, _PAPERS) or 0)
+
+
+def papers_by(tx: Tx, key: str) -> int:
+    return tx.scalar(select(names.c.papers).where(names.c.key == key)) or 0
+
+
+def distinct(tx: Tx, *, surname: str = "", given: str = "") -> int:
+    query = select(func.count()).select_from(names)
+    if surname:
+        query = query.where(_starts(names.c.key, f"{surname} "))
+    if given:
+        query = query.where(_starts(names.c.given_first, f"{given} "))
+    return tx.scalar(query) or 0
+
+
+def starting(tx: Tx, prefix: str, limit: int, *, given_first: bool = False) -> list[Counted]:
+    """The most published of the first few thousand names whose key begins so."""
+    column = names.c.given_first if given_first else names.c.key
+    near = select(names).where(_starts(column, prefix)).order_by(column).limit(5000).subquery()
+    query = select(near.c.key, near.c.display, near.c.papers)
+    rows = tx.execute(query.order_by(near.c.papers.desc(), near.c.key).limit(limit))
+    return [Counted(*row) for row in rows]
+
+
+def _starts(column: Column[Any], prefix: str) -> ColumnElement[bool]:
+    return column.between(prefix, prefix + "\U0010ffff")

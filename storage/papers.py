@@ -1,0 +1,134 @@
+"""The metadata of each version."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Row, delete, func, insert, select
+
+from storage import names, search
+from storage.database import Tx
+from storage.records import IndexedPaper, Paper, Source
+from storage.sql import batches, serialize, upsert
+from storage.tables import kept, versions
+
+Versions = dict[int, Paper]  # in ascending order
+
+_FIELDS = [column for column in versions.c if column.name not in ("terms", "stored_at")]
+
+
+def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Versions]:
+    """Add or improve metadata. Returns every stored version of these papers."""
+    serialize(tx, "versions")
+    stored: dict[str, Versions] = {}
+    numbers: dict[tuple[str, int], int] = {}
+    for row in _rows(tx, {item.paper.id for item in fresh}):
+        stored.setdefault(row.paper_id, {})[row.version] = _paper(row)
+        numbers[row.paper_id, row.version] = row.number
+
+    first_seen = []
+    rows = {}
+    for item in fresh:
+        paper = item.paper
+        if paper.id not in stored:
+            first_seen.append(item)
+        known = stored.setdefault(paper.id, {})
+        if (old := known.get(paper.version)) and (paper := _merged(old, paper)) == old:
+            continue
+        known[paper.version] = paper
+        rows[paper.id, paper.version] = _row(paper, search.terms(item), now)
+
+    remove(tx, [numbers[key] for key in rows if key in numbers])
+    if rows:
+        last = tx.scalar(select(func.max(versions.c.number))) or 0
+        tx.execute(insert(versions), list(rows.values()))
+        search.index_after(tx, last)
+    names.count(tx, first_seen)
+    return {paper_id: dict(sorted(known.items())) for paper_id, known in stored.items()}
+
+
+def _merged(old: Paper, new: Paper) -> Paper:
+    """The richer source's text, and whatever either knows beside it."""
+    rich, poor = (new, old) if new.source >= old.source else (old, new)
+    return replace(
+        rich,
+        journal_ref=rich.journal_ref or poor.journal_ref,
+        doi=rich.doi or poor.doi,
+        withdrawn=rich.withdrawn or poor.withdrawn,
+        submitted={**poor.submitted, **rich.submitted},
+    )
+
+
+def remove(tx: Tx, numbers: Iterable[int]) -> None:
+    for batch in batches(numbers):
+        search.unindex(tx, batch)
+        tx.execute(delete(versions).where(versions.c.number.in_(batch)))
+
+
+def keep(tx: Tx, ids: Iterable[str]) -> None:
+    """Exempt these papers from retention."""
+    if rows := [{"paper_id": paper_id} for paper_id in sorted(set(ids))]:
+        tx.execute(upsert(tx, kept).on_conflict_do_nothing(), rows)
+
+
+def versions_of(tx: Tx, ids: Iterable[str]) -> dict[str, Versions]:
+    found: dict[str, Versions] = {}
+    for row in _rows(tx, set(ids)):
+        found.setdefault(row.paper_id, {})[row.version] = _paper(row)
+    return found
+
+
+def latest(tx: Tx, ids: Iterable[str]) -> dict[str, Paper]:
+    """The highest stored version of each, in the order asked for."""
+    wanted = list(ids)
+    found = {row.paper_id: row for row in _rows(tx, set(wanted))}
+    return {paper_id: _paper(found[paper_id]) for paper_id in wanted if paper_id in found}
+
+
+def newest_texts(tx: Tx, limit: int) -> list[str]:
+    query = select(versions.c.title + " " + versions.c.abstract)
+    return list(tx.scalars(query.order_by(versions.c.number.desc()).limit(limit)))
+
+
+def _rows(tx: Tx, ids: Iterable[str]) -> Iterable[Row[Any]]:
+    for batch in batches(ids):
+        query = select(*_FIELDS).where(versions.c.paper_id.in_(batch))
+        yield from tx.execute(query.order_by(versions.c.paper_id, versions.c.version))
+
+
+def _row(paper: Paper, terms: str, now: datetime) -> dict[str, Any]:
+    return {
+        "paper_id": paper.id,
+        "version": paper.version,
+        "stored_at": now,
+        "source": int(paper.source),
+        "withdrawn": paper.withdrawn,
+        "categories": " ".join(paper.categories),
+        "submitted": " ".join(f"{n}:{at.timestamp():.0f}" for n, at in paper.submitted.items()),
+        "title": paper.title,
+        "comments": paper.comments,
+        "journal_ref": paper.journal_ref,
+        "doi": paper.doi,
+        "author_line": paper.author_line,
+        "abstract": paper.abstract,
+        "terms": terms,
+    }
+
+
+def _paper(row: Row[Any]) -> Paper:
+    dates = (pair.split(":") for pair in row.submitted.split())
+    return Paper(
+        id=row.paper_id,
+        version=row.version,
+        title=row.title,
+        author_line=row.author_line,
+        abstract=row.abstract,
+        categories=tuple(row.categories.split()),
+        comments=row.comments,
+        journal_ref=row.journal_ref,
+        doi=row.doi,
+        withdrawn=row.withdrawn,
+        submitted={int(n): datetime.fromtimestamp(int(at), UTC) for n, at in dates},
+        source=Source(row.source),
+    )

@@ -1,0 +1,43 @@
+"""What chat requests leave behind: recent events, and buttons too long for their platform."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import insert, select
+
+from storage.database import Tx
+from storage.sql import serialize, upsert
+from storage.tables import actions, events
+
+
+class Event(NamedTuple):
+    key: str
+    press: str  # which button, if it was one
+    at: datetime
+
+
+def recent(tx: Tx, person: str, since: datetime) -> list[Event]:
+    """Oldest first. Until the transaction ends, no other replica handles this person."""
+    serialize(tx, f"person {person}")
+    query = select(events.c.key, events.c.press, events.c.at).order_by(events.c.at)
+    rows = tx.execute(query.where(events.c.person == person, events.c.at >= since))
+    return [Event(*row) for row in rows]
+
+
+def seen(tx: Tx, key: str) -> bool:
+    return tx.scalar(select(events.c.key).where(events.c.key == key)) is not None
+
+
+def record(tx: Tx, person: str, event: Event) -> None:
+    tx.execute(insert(events).values(person=person, **event._asdict()))
+
+
+def save_actions(tx: Tx, destination: str, by_token: Mapping[str, str]) -> None:
+    rows = [{"token": t, "destination": destination, "action": a} for t, a in by_token.items()]
+    if rows:
+        tx.execute(upsert(tx, actions).on_conflict_do_nothing(), rows)
+
+
+def saved_action(tx: Tx, token: str) -> str:
+    return tx.scalar(select(actions.c.action).where(actions.c.token == token)) or ""
