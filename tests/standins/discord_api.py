@@ -54,7 +54,7 @@ class Api(World):
 
     def app(self):
         app = web.Application(client_max_size=32 * 2**20)
-        app.router.add_get("/gateway", self.serve_gateway)
+        app.router.add_get("/gateway", self._socket)
         app.router.add_get("/attachments/{id}", self._download)
         for method, path, handler in [
             ("GET", "/users/@me", lambda: self.bot),
@@ -265,6 +265,12 @@ class Api(World):
 
     def delete(self, message):
         self.channels[message.channel].history.remove(message)
+
+    async def _socket(self, request):
+        self.requests.append(("GET", "/gateway"))
+        if "/gateway" in self.absent:
+            raise web.HTTPNotFound
+        return await self.serve_gateway(request)
 
     async def _download(self, request):
         self.requests.append(("GET", "/attachments/{id}"))

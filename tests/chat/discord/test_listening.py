@@ -117,3 +117,13 @@ async def test_obstacles_are_known_without_asking(discord, platform, desk, lab, 
         await discord.slash("list", channel=discord.direct_channel(ann), user=ann)
         assert bool(await platform.obstacle(lab)) is blocked
     assert ("GET", "/channels/{channel_id}") not in discord.requests
+
+
+async def test_a_gateway_outage_is_outlasted(discord, platform, desk, lab, ann):
+    discord.absent = {"/gateway"}
+    await discord.hang_up()
+    await discord.wait_for(lambda: discord.requests.count(("GET", "/gateway")) > 3)
+    assert not platform.connected
+    assert await platform.send(lab, Post("key1", "Hello", ())) == discord.messages(lab)[0].id
+    discord.absent = set()
+    assert (await discord.slash("list", channel=lab, user=ann)).text == "Noted."
