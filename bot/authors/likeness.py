@@ -1,0 +1,158 @@
+"""Whether two spellings could name one author. Whether they do is a matter of identity."""
+
+import re
+from enum import IntEnum
+
+from bot.authors.name import Name, first_name_length, read_name
+from bot.authors.short_forms import full_forms
+from bot.authors.spelling import GROUP_KINDS, is_syllable
+
+Words = tuple[str, ...]
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
+_SPELT_OUT = re.compile(r"(?<=[aou])e(?=[^aeiou])")
+_CLIPPED = re.compile(r"[^\W\d]{2,3}\.")
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    LOOSE = 1  # a short form, swapped order, or half of a double surname
+    INITIAL = 2  # compatible through an initial
+    SAME = 3
+
+
+def likeness(followed: Name, author: Name) -> Likeness:
+    if not followed.given or not author.given:
+        return Likeness.SAME if _same_whole(followed, author) else Likeness.NONE
+    best = _people(followed, author)
+    if best < Likeness.SAME and not (followed.display + author.display).isascii():
+        best = max(best, _people(spelt_out(followed), spelt_out(author)))
+    if not best and _loosely_alike(followed, author):
+        return Likeness.LOOSE
+    return best
+
+
+def compatible(a: Name, b: Name) -> bool:
+    return likeness(a, b) >= Likeness.INITIAL
+
+
+def spelt_out(name: Name) -> Name:
+    """Müller as Mueller."""
+    if name.display.isascii():
+        return name
+    other = read_name(name.display.lower().translate(_UMLAUTS))
+    return other if other and other.given else name
+
+
+def contracted(word: str) -> str:
+    """Mueller as Muller. Yuen is not Yun."""
+    short = _SPELT_OUT.sub("", word)
+    return word if short == word or is_syllable(word) else short
+
+
+def stem(name: Name) -> str:
+    """All of a name in one word, less "Collaboration" and the like."""
+    if name.collective:
+        return "".join(word for word in name.parts if word not in GROUP_KINDS) or name.key
+    return "".join(name.parts)
+
+
+def rotations(name: Name) -> set[str]:
+    parts = name.parts
+    return {"".join(parts[n:] + parts[:n]) for n in range(1, len(parts))}
+
+
+def is_abbreviated(name: Name) -> bool:
+    """Whether the first name is an initial, or is clipped like Th. and Yu."""
+    return _is_initial(name.given[0]) or _CLIPPED.match(name.display) is not None
+
+
+def _is_initial(word: str) -> bool:
+    return len(word) == 1 and word < "\u0530"  # one Chinese character is a whole name
+
+
+def _same_whole(followed: Name, author: Name) -> bool:
+    if followed.key == author.key:
+        return True
+    if followed.collective and author.collective:
+        return stem(followed) == author.key or followed.key == stem(author)
+    # Typed alone, "ATLAS" or "Aleph Alpha" does not show that it is a group.
+    if followed.given:
+        return author.collective and stem(followed) == author.key
+    if author.given:
+        return followed.collective and followed.key == stem(author)
+    return author.collective and followed.key == stem(author)
+
+
+def _people(a: Name, b: Name) -> Likeness:
+    before = _before_shared_surname(a, b)
+    return _given_names(a, b, *before) if before else Likeness.NONE
+
+
+def _before_shared_surname(a: Name, b: Name) -> tuple[Words, Words] | None:
+    """What precedes the surname in each, wherever spaces and hyphens fall within it."""
+    x, y = a.parts, b.parts
+    for i in range(len(x) - 1 - a.surname.rpartition(" ")[2].count("-"), 0, -1):
+        ending = "".join(x[i:])
+        for j in range(len(y) - 1 - b.surname.rpartition(" ")[2].count("-"), 0, -1):
+            if ending == "".join(y[j:]):
+                return x[:i], y[:j]
+    return None
+
+
+def _given_names(a: Name, b: Name, x: Words, y: Words) -> Likeness:
+    if x == y:
+        return Likeness.SAME
+    if not (_is_initial(x[0]) or _is_initial(y[0])):
+        for i in range(a.tied, len(x) + 1):
+            for j in range(b.tied, len(y) + 1):
+                if "".join(x[:i]) == "".join(y[:j]) and _middles_agree(x[i:], y[j:]):
+                    # The Ming of Wei Ming Li is more likely half a name than a middle name.
+                    half = i < first_name_length(a.parts) or j < first_name_length(b.parts)
+                    return Likeness.LOOSE if half and not (x[i:] and y[j:]) else Likeness.SAME
+    return max(_through_initials(a, b, x, y), _through_initials(b, a, y, x))
+
+
+def _through_initials(short: Name, full: Name, x: Words, y: Words) -> Likeness:
+    """How well the given names x abbreviate y."""
+    if _is_initial(x[0]) and x[1:] == y and not _is_initial(y[0]):
+        return Likeness.INITIAL  # A. Feder Cooper goes by Feder
+    if not _middles_agree(x[1:], y[1:]):
+        return Likeness.NONE
+    if not is_abbreviated(short):
+        if x[0] == y[0] and len(x) > 1 and len(y) > 1 and _agree(x[1], y[1]):
+            return Likeness.INITIAL  # Jean L. and Jean-Luc
+        is_short_form = y[0] in full_forms(x[0]) and short.tied == full.tied
+        return Likeness.LOOSE if is_short_form else Likeness.NONE
+    if not y[0].startswith(x[0]):
+        return Likeness.NONE
+    if len(x) > 1 and len(y) == 1 and not _is_initial(y[0]):
+        if short.tied > 1:  # W.-M. may be Weiming, but not Wei
+            return Likeness.INITIAL if x[1][0] in y[0][1:] else Likeness.NONE
+        if len(short.given) > 1 and not _is_initial(x[1]):  # and he would hardly sign as Alan
+            return Likeness.LOOSE
+    return Likeness.INITIAL
+
+
+def _agree(a: str, b: str) -> bool:
+    return a == b or (a[0] == b[0] and (_is_initial(a) or _is_initial(b)))
+
+
+def _middles_agree(x: Words, y: Words) -> bool:
+    """Middle names may be missing or abbreviated, but may not conflict."""
+    fewer, more = sorted((x, y), key=len)
+    rest = iter(more)
+    return "".join(x) == "".join(y) or all(any(_agree(a, b) for b in rest) for a in fewer)
+
+
+def _loosely_alike(a: Name, b: Name) -> bool:
+    if stem(a) in rotations(b) and stem(b) in rotations(a):
+        return True
+    x, y = a.given, b.given
+    if a.surname in b.surname.split("-") or b.surname in a.surname.split("-"):
+        if a.surname != b.surname:
+            return not _is_initial(x[0]) and _given_names(a, b, x, y) == Likeness.SAME
+    elif contracted(a.surname) != contracted(b.surname):
+        return False
+    x, y = tuple(map(contracted, x)), tuple(map(contracted, y))
+    return bool(_given_names(a, b, x, y))

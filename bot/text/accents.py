@@ -1,0 +1,44 @@
+"""TeX's accents and special letters. Every poll meets these, so they need no TeX library."""
+
+import re
+import unicodedata
+
+_MARKS = {
+    "`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", "=": "\u0304", "u": "\u0306",
+    ".": "\u0307", '"': "\u0308", "r": "\u030a", "H": "\u030b", "v": "\u030c", "d": "\u0323",
+    "c": "\u0327", "k": "\u0328", "b": "\u0331",
+}  # fmt: skip
+_LETTERS = {
+    "aa": "å", "AA": "Å", "ae": "æ", "AE": "Æ", "dh": "ð", "DH": "Ð", "dj": "đ", "DJ": "Đ",
+    "i": "ı", "j": "ȷ", "l": "ł", "L": "Ł", "ng": "ŋ", "NG": "Ŋ", "o": "ø", "O": "Ø",
+    "oe": "œ", "OE": "Œ", "ss": "ß", "th": "þ", "TH": "Þ",
+}  # fmt: skip
+_DOTTED = {"ı": "i", "ȷ": "j"}
+
+_BASE = r"[^\W\d_][\u0300-\u036f]{0,3}"
+# TeX swallows the space in "Gro\ss mann", but authors mean the one in "Micha\l Nowak" or "5 \AA in".
+_LETTER = re.compile(
+    rf"\\({'|'.join(_LETTERS)})(?![A-Za-z])(?:\{{\}}|(?<![\d ] \\AA)(?<!\d\\AA) (?=[a-z])(?!and ))?"
+)
+_ACCENT = re.compile(
+    rf"""\\([`'^~=."]|[urHvdckb](?![A-Za-z]))(?: ?\{{ ?({_BASE})([a-z]*) ?\}}|(?<!\.) ?({_BASE})"""
+    rf"|({_BASE}))"
+)
+# Braces that only held an accent, unless they are the argument of a macro or a script.
+_BRACED = re.compile(r"(\\[A-Za-z]+|[_^])?\{([^\W\d_\x00-\x7f][\u0300-\u036f]{0,3})\}")
+
+
+def accented(text: str) -> str:
+    r"""Turn `L\'evy` and `M{ü}ller` into Unicode, and leave all other TeX as it is."""
+    if "\\" in text:
+        text = _LETTER.sub(lambda match: _LETTERS[match[1]], text)
+        # Twice, because Vietnamese puts two accents on a letter.
+        text = _ACCENT.sub(_accent, _ACCENT.sub(_accent, text))
+    if "{" in text:
+        text = _BRACED.sub(lambda match: match[0] if match[1] else match[2], text)
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def _accent(match: re.Match[str]) -> str:
+    letter = match[2] or match[4] or match[5]
+    return _DOTTED.get(letter, letter) + _MARKS[match[1]] + (match[3] or "")

@@ -1,0 +1,56 @@
+"""Categories as people type them, and whether a paper falls within them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from bot.errors import BadInput
+from bot.text.folding import clip, fold, one_line
+from bot.text.taxonomy import ALIASES, ARCHIVES, SUBDIVISIONS
+
+__all__ = ["ARCHIVES", "parse_category", "subject", "within"]
+
+_SUBJECTS = ARCHIVES | SUBDIVISIONS
+_BY_SPELLING = {name.lower(): ALIASES.get(name, name) for name in (*_SUBJECTS, *ALIASES)}
+_ALIAS_OF = {category: alias for alias, category in ALIASES.items()}
+_ABBREVIATIONS = {"ml": "cs.LG", "cs.ml": "cs.LG", "nlp": "cs.CL", "cs.nlp": "cs.CL"}
+
+
+def parse_category(text: str) -> str:
+    typed = one_line(text).strip("\"'“”`,; ")
+    if category := _BY_SPELLING.get(fold(typed)):
+        return category
+    if guess := _nearest(fold(typed)):
+        advice = f"Did you mean {guess} ({subject(guess)})?"
+    else:
+        advice = "Categories look like cs.CL, q-bio.NC or hep-th."
+    raise BadInput(f'"{clip(typed, 60)}" is not an arXiv category. {advice}')
+
+
+def _nearest(typed: str) -> str | None:
+    spellings = _BY_SPELLING | _ABBREVIATIONS
+    for category in sorted(SUBDIVISIONS, key=lambda name: not name.startswith("cs.")):
+        spellings.setdefault(category.partition(".")[2].lower(), category)
+    for category, about in _SUBJECTS.items():
+        spellings.setdefault(about.lower(), category)
+    close = get_close_matches(typed[:60], spellings, n=1)
+    return spellings[close[0]] if close else None
+
+
+def within(paper_categories: Iterable[str], wanted: Iterable[str]) -> bool:
+    """Whether a paper is in any wanted category or archive. Wanting none means wanting all."""
+    targets = set(wanted)
+    if not targets:
+        return True
+    for listed in paper_categories:
+        category = ALIASES.get(listed, listed)
+        # A category with an alias belongs to two archives: cs.IT is also in math.
+        for name in (category, _ALIAS_OF.get(category, category)):
+            if name in targets or name.partition(".")[0] in targets:
+                return True
+    return False
+
+
+def subject(category: str) -> str:
+    """A category that is newer than this table goes by its archive's subject, or by its name."""
+    known = _SUBJECTS.get(ALIASES.get(category, category))
+    return known or ARCHIVES.get(category.partition(".")[0], category)

@@ -1,0 +1,76 @@
+"""arXiv ids, in every form in which people paste them."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from bot.text.taxonomy import ARCHIVES, RETIRED_ARCHIVES
+
+_MONTH = r"[0-9]{2}(?:0[1-9]|1[0-2])"
+_ARCHIVE = "|".join(sorted({*ARCHIVES, *RETIRED_ARCHIVES}))
+_ID = (
+    rf"(?:(?P<modern>{_MONTH}\.[0-9]{{4,5}})"
+    rf"|(?P<archive>{_ARCHIVE})(?:\.[a-z-]{{2,9}})?/(?P<number>{_MONTH}[0-9]{{3}}))"
+    r"(?:v(?P<version>[0-9]{1,4}))?"
+)
+_LINK = (
+    r"(?:https?://)?(?:[a-z0-9-]{1,20}\.){0,3}(?:"
+    r"(?:arxiv|alphaxiv|ar5iv)\.org/(?:abs|pdf|html|src|e-print|ps|format|overview)/(?:arxiv:)?"
+    r"|(?:huggingface|hf)\.co/papers/|doi\.org/10\.48550/arxiv\.)"
+)
+_LABEL = r"(?:doi: ?)?10\.48550/arxiv\.|oai:arxiv\.org:|arxiv[:.]? ?|abs/"
+_FLAGS = re.IGNORECASE | re.ASCII
+_WHOLE = re.compile(
+    rf"(?:(?P<link>{_LINK})|{_LABEL})?{_ID}(?:\.pdf)?(?(link)(?:[/?#]\S*)?)(?: ?\[[a-z.-]+\]?)?",
+    _FLAGS,
+)
+# Digits inside another address or DOI, such as 10.1145/1201.12345, are not an id.
+_WITHIN = re.compile(
+    rf"(?<![a-z0-9./-])(?:{_LINK}|{_LABEL})?{_ID}(?![a-z0-9]|\.[0-9])",
+    _FLAGS,
+)
+_SLACK_LINK = re.compile(r"<([^|<>]+)\|[^<>]*>")
+
+
+class Ref(NamedTuple):
+    id: str
+    version: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.id}v{self.version}" if self.version else self.id
+
+
+def parse_ref(text: str) -> Ref | None:
+    """The paper that the whole of `text` names."""
+    bare = _SLACK_LINK.sub(r"\1", unquote(text)).strip().strip("<>()[]\"'`“”.,; ")
+    match = _WHOLE.fullmatch(bare)
+    return _ref(match) if match else None
+
+
+def find_refs(text: str) -> list[Ref]:
+    """Every paper that `text` mentions, in order, once each."""
+    refs = map(_ref, _WITHIN.finditer(unquote(text)))
+    return list(dict.fromkeys(ref for ref in refs if ref))
+
+
+def _ref(match: re.Match[str]) -> Ref | None:
+    version = int(match["version"]) if match["version"] else None
+    if version == 0:
+        return None
+    return Ref(match["modern"] or f"{match['archive'].lower()}/{match['number']}", version)
+
+
+def id_order(id: str) -> tuple[int, int, int]:
+    """Year, month and number. As strings, ids from before April 2007 would sort last."""
+    archive, _, digits = id.rpartition("/")
+    year = int(digits[:2])
+    century = 1900 if archive and year >= 91 else 2000
+    return century + year, int(digits[2:4]), int(digits[4:].lstrip("."))
+
+
+def abstract_url(id: str, version: int | None = None) -> str:
+    return f"https://arxiv.org/abs/{Ref(id, version)}"
+
+
+def pdf_url(id: str, version: int | None = None) -> str:
+    return f"https://arxiv.org/pdf/{Ref(id, version)}"

@@ -1,0 +1,145 @@
+"""Followed phrases: whole words, in order, whatever their case, hyphens or number."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+from bot.errors import BadInput
+from bot.text.accents import accented
+from bot.text.folding import clip, fold, one_line, words
+from bot.text.tex_symbols import STYLES, SWITCHES
+
+_LONGEST = 300
+_MARKUP = re.compile(rf"\\(?:{'|'.join(sorted(STYLES | SWITCHES))})(?![A-Za-z])|[{{}}$]")
+# A full stop or a comma is a token too, so that a phrase cannot run across it. C++ is not C.
+_TOKEN = re.compile(r"[^\W_]+(?:\+\+|#)?|[.,;:!?](?!\S)")
+_POSSESSIVE = re.compile(r"'s\b")
+_EXCLUSION = re.compile(r"""(?<!\S)[-–−](?:["“]([^"”]*)["”]|([^\s-]\S*))""")
+_GREEK = {
+    code: unicodedata.name(chr(code)).split()[-1].lower().replace("lamda", "lambda")
+    for code in range(ord("α"), ord("ω") + 1)
+}
+_IRREGULAR = {
+    "matrices": "matrix", "vertices": "vertex", "indices": "index", "analyses": "analysis",
+    "hypotheses": "hypothesis", "syntheses": "synthesis", "diagnoses": "diagnosis",
+    "corpora": "corpus", "criteria": "criterion", "phenomena": "phenomenon", "spectra": "spectrum",
+    "automata": "automaton", "equilibria": "equilibrium", "minima": "minimum", "maxima": "maximum",
+    "optima": "optimum", "curricula": "curriculum", "bacteria": "bacterium", "nuclei": "nucleus",
+    "stimuli": "stimulus", "radii": "radius", "tori": "torus", "supernovae": "supernova",
+    "nebulae": "nebula", "formulae": "formula", "children": "child", "women": "woman",
+    "men": "man", "mice": "mouse", "leaves": "leaf",
+}  # fmt: skip
+# Singulars that end like plurals.
+_ENDS_IN_S = frozenset({"bias", "gas", "lens", "atlas", "alias", "canvas", "news", "bayes"})
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Its words are kept closed up, so pre-training, pre training and pretraining are one."""
+
+    wanted: tuple[str, ...]  # folded words, as typed
+    letters: str
+    excluded: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        typed = one_line(text)
+        if len(typed) > _LONGEST:
+            raise BadInput(f"A topic can have at most {_LONGEST} characters.")
+        if typed[:1] in "\"'“‘" and typed[-1:] in "\"'”’" and not re.search('["”]', typed[1:-1]):
+            typed = typed[1:-1]
+        excluded = {_letters(quoted or word) for quoted, word in _EXCLUSION.findall(typed)} - {""}
+        rest = _EXCLUSION.sub(" ", typed)
+        wanted = tuple(words(_plain(rest)))
+        if not wanted:
+            raise BadInput(f'There is no word to look for in "{clip(typed, 60)}".')
+        return cls(wanted, _letters(rest), tuple(sorted(excluded)))
+
+    @property
+    def key(self) -> str:
+        """Equal for phrases that find the same papers."""
+        return " -".join((self.letters, *self.excluded))
+
+    def matches(self, text: str) -> bool:
+        sought = {self.letters, *self.excluded}
+        beginnings = {start for letters in sought for start in _beginnings(letters)}
+        return self.is_among(_runs(text, beginnings))
+
+    def is_among(self, runs: set[str]) -> bool:
+        return self.letters in runs and runs.isdisjoint(self.excluded)
+
+
+class PhraseIndex:
+    """One pass over a text finds every phrase, however many there are."""
+
+    def __init__(self) -> None:
+        self._phrases: dict[str, dict[str, Phrase]] = defaultdict(dict)
+        self._beginnings: set[str] = set()
+
+    def add(self, typed: str) -> None:
+        phrase = Phrase.parse(typed)
+        self._phrases[phrase.letters][typed] = phrase
+        for letters in (phrase.letters, *phrase.excluded):
+            self._beginnings.update(_beginnings(letters))
+
+    def find(self, text: str) -> set[str]:
+        if not self._phrases:
+            return set()
+        runs = _runs(text, self._beginnings)
+        return {
+            typed
+            for run in runs
+            for typed, phrase in self._phrases.get(run, {}).items()
+            if phrase.is_among(runs)
+        }
+
+
+def _beginnings(letters: str) -> list[str]:
+    return [letters[:end] for end in range(1, len(letters) + 1)]
+
+
+def _runs(text: str, beginnings: set[str]) -> set[str]:
+    """The runs of adjacent words, closed up, with which some phrase begins."""
+    terms = _terms(text)
+    runs = set()
+    for start, run in enumerate(terms):
+        end = start + 1
+        while run in beginnings:
+            runs.add(run)
+            if end == len(terms):
+                break
+            run += terms[end]
+            end += 1
+    return runs
+
+
+def _letters(text: str) -> str:
+    return "".join(_terms(text)).strip(".,;:!?")
+
+
+def _plain(text: str) -> str:
+    return _POSSESSIVE.sub("", fold(_MARKUP.sub("", accented(text))))
+
+
+def _terms(text: str) -> list[str]:
+    plain = _plain(text)
+    if not plain.isascii():
+        plain = plain.translate(_GREEK)  # α is typed where a paper has \alpha
+    return list(map(_singular, _TOKEN.findall(plain)))
+
+
+@lru_cache(maxsize=65_536)
+def _singular(word: str) -> str:
+    """A form that singular and plural share. It need not be a word: caches gives cach."""
+    word = _IRREGULAR.get(word, word)
+    if word in _ENDS_IN_S or len(word) < 3:
+        return word
+    word = word.removesuffix("s") if not word.endswith("ss") else word
+    if word.endswith("ie") and len(word) > 3:
+        return word[:-2] + "y"
+    if word.endswith(("sse", "xe", "che", "she", "oe")) or word[:-1] in _ENDS_IN_S:
+        return word[:-1]
+    return word[:-2] if word.endswith("use") and len(word) > 5 else word

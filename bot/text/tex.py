@@ -1,0 +1,226 @@
+"""TeX to readable text.
+
+Titles and abstracts are plain text with some TeX in it, not TeX documents: `95%`, `Q&A` and `$5`
+mean what they say. So only what is recognised is converted, and the rest stays as written.
+"""
+
+import re
+import unicodedata
+
+from bot.text import tex_symbols as symbols
+from bot.text.accents import accented
+from bot.text.folding import one_line
+
+__all__ = ["accented", "readable"]
+
+_MAYBE_TEX = re.compile(r"[\\${~]|--|``")
+_TOKEN = re.compile(
+    r"""(?P<url>(?:https?://|www\.)(?:[^\s{}\\$]|\\[_%&\#~])+)
+    | (?P<math>\$\$[^$]{1,1000}\$\$ | \\\(.{1,1000}?\\\) | \\\[.{1,1000}?\\\])
+    | \\(?P<macro>[A-Za-z]+|.)
+    | (?P<dash>(?<=[\w ])---(?=[\w ]) | (?<=\w)--(?=\w) | (?<=\ )--(?=\ ))
+    | (?P<tie>(?<=[^\W\d]|[.,])~(?=[\w\\$(\[]) | (?<=[\d$}])~(?=[^\W\d]|[\\$]))
+    | ``(?P<quoted>[^`"]{1,300}?)(?:''|")
+    | [${^_]""",
+    re.VERBOSE,
+)
+_DOLLARS = re.compile(r"\$((?:[^$\\]|\\.){1,1000})\$")
+_BRACE = re.compile(r"\\.|[{}]")
+_SINGLE = re.compile(r"\\(?:[A-Za-z]+|.)|[^\s{}$]")
+_MATHEMATICAL = re.compile(r"\\[A-Za-z]|[\^_=]")
+_PROTECTED = re.compile(r"\\.*|\$.*\$|[\w-]*")
+_KERN = re.compile(r" ?-?[\d.]+ ?(?:mu|pt|em)")
+_DEEPEST = 30
+
+
+def readable(text: str) -> str:
+    """Unicode on one line. Never raises."""
+    text = accented(one_line(text))
+    if not _MAYBE_TEX.search(text):
+        return text
+    return unicodedata.normalize("NFC", one_line(_Reader(text, math=False, depth=0).read()))
+
+
+class _Reader:
+    """One pass over a text. What stands in braces or dollars gets a reader of its own."""
+
+    def __init__(self, text: str, math: bool, depth: int) -> None:
+        self.text, self.math, self.depth = text, math, depth
+        self.at = 0
+        self.closing = _brace_pairs(text)
+
+    def read(self) -> str:
+        if self.depth > _DEEPEST:
+            return self.text
+        pieces = []
+        while token := _TOKEN.search(self.text, self.at):
+            pieces.append(self.text[self.at : token.start()])
+            self.at = token.end()
+            pieces.append(self._token(token))
+        return "".join(pieces) + self.text[self.at :]
+
+    def _inner(self, text: str, math: bool = False) -> str:
+        return _Reader(text, math or self.math, self.depth + 1).read()
+
+    def _token(self, token: re.Match[str]) -> str:
+        text = token[0]
+        match token.lastgroup or text:
+            case "url":
+                return _address(text)
+            case "math":
+                return self._inner(text[2:-2], math=True)
+            case "macro":
+                converted = self._macro(token["macro"])
+                if converted is not None:
+                    return converted
+                self.at = token.end()
+                while self.at in self.closing:
+                    self.at = self.closing[self.at] + 1
+                return self.text[token.start() : self.at]
+            case "dash":
+                return "–" if text == "--" else "—"
+            case "tie":
+                return " "
+            case "quoted":
+                return f"“{self._inner(token['quoted'])}”"
+            case "$":
+                return self._dollar(token.start())
+            case "{":
+                return self._group(token.start())
+        # Outside mathematics, snake_case and 2^n are already readable.
+        if (self.math or self.at in self.closing) and (argument := self._argument()) is not None:
+            return symbols.script(text, self._inner(argument, math=True).strip())
+        return text
+
+    def _dollar(self, start: int) -> str:
+        span = _DOLLARS.match(self.text, start)
+        if not span or _is_money(span):
+            return "$"
+        self.at = span.end()
+        return self._inner(span[1], math=True)
+
+    def _group(self, start: int) -> str:
+        if start not in self.closing:
+            return "{"
+        self.at = start
+        content = self._argument() or ""
+        # In prose, {0, 1} is a set, whereas {BERT} and {\em so} are TeX.
+        if self.math or content == "," or _PROTECTED.fullmatch(content):
+            return self._inner(content)
+        return f"{{{self._inner(content)}}}"
+
+    def _argument(self) -> str | None:
+        """Take the next group or single token, unconverted."""
+        start = self.at + self.text.startswith(" ", self.at)
+        if start in self.closing:
+            self.at = self.closing[start] + 1
+            return self.text[start + 1 : self.at - 1]
+        if not (single := _SINGLE.match(self.text, start)):
+            return None
+        self.at = single.end()
+        if len(single[0]) > 2 and self.at in self.closing:  # as in x_\text{max}
+            self.at = self.closing[self.at] + 1
+        return self.text[start : self.at]
+
+    def _macro(self, name: str) -> str | None:
+        if name in symbols.SWITCHES:
+            self.at += self.text.startswith((" ", ".") if self.math else " ", self.at)
+            return ""
+        if name in symbols.OPERATORS:
+            before = self.text[: self.at - len(name) - 1][-1:]
+            after = self.text[self.at : self.at + 1]
+            return " " * before.isalnum() + name + " " * (after == "\\" or after.isalnum())
+        if name in ("mkern", "kern") and (kern := _KERN.match(self.text, self.at)):
+            self.at = kern.end()
+            return ""
+        if name in ("~", "^") and self.text.startswith("{}", self.at):
+            return name
+        if name in _WITH_TWO:
+            first, second = self._argument(), self._argument()
+            return None if first is None or second is None else self._pair(name, first, second)
+        if name in _WITH_ONE:
+            argument = self._argument()
+            return None if argument is None else self._single(name, argument)
+        return symbols.symbol(name)
+
+    def _single(self, name: str, argument: str) -> str | None:
+        if name == "url":
+            return _address(argument)
+        if name == "unicode":
+            return symbols.code_point(argument)
+        if name in _CITATIONS:
+            return f"[{argument}]"
+        if name.startswith("text"):
+            text = _Reader(argument, False, self.depth + 1).read()
+        else:
+            text = self._inner(argument)
+        if name in symbols.OVER:
+            return "".join(letter + symbols.OVER[name] for letter in text.strip())
+        match name:
+            case "sqrt":
+                return None if argument == "[" else "√" + symbols.operand(text)
+            case "mathbb":
+                return symbols.blackboard(text)
+            case "textsuperscript":
+                return symbols.script("^", text)
+            case "textsubscript":
+                return symbols.script("_", text)
+            case "footnote":
+                return f" ({text})"
+            case "enquote":
+                return f"“{text}”"
+            case "color" | "hspace" | "vspace":
+                return " " * (name != "color")
+        return text
+
+    def _pair(self, name: str, first: str, second: str) -> str:
+        match name:
+            case "href":
+                address, label = _address(first), self._inner(second)
+                return address if label in address else f"{label} ({address})"
+            case "textcolor":
+                return self._inner(second)
+            case "texorpdfstring":
+                return self._inner(first)
+            case "ion" | "SI":
+                return f"{self._inner(first)} {self._inner(second)}"
+        return "/".join(symbols.operand(self._inner(part, math=True)) for part in (first, second))
+
+
+_CITATIONS = {"cite", "citep", "citet"}
+_WITH_ONE = {
+    *symbols.STYLES, *symbols.OVER, *_CITATIONS, "url", "unicode", "sqrt", "mathbb", "footnote",
+    "textsuperscript", "textsubscript", "enquote", "color", "hspace", "vspace",
+}  # fmt: skip
+_WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "frac", "tfrac", "dfrac"}
+
+
+def _brace_pairs(text: str) -> dict[int, int]:
+    pairs, opened = {}, []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            pairs[opened.pop()] = brace.start()
+    return pairs
+
+
+def _address(url: str) -> str:
+    return re.sub(r"\\([_%&#~])", r"\1", url)
+
+
+def _is_money(span: re.Match[str]) -> bool:
+    """Whether two dollar signs only happen to be neighbours, as in "from $5 to $10"."""
+    content = span[1]
+    before = span.string[max(span.start() - 1, 0) : span.start()]
+    after = span.string[span.end() : span.end() + 1]
+    if content[0].isdigit() and content[-1] == " " and after.isalnum():
+        return True
+    if _MATHEMATICAL.search(content):
+        return False
+    if content[0].isdigit() and after.isdigit():
+        return True
+    if before.isdigit() and content[-1].isdigit() and content[0] in " -/,":
+        return True
+    loose = content[0] in " .,)" or content[-1] in " ("
+    return loose and bool(re.search(r"[A-Za-z]{2}", content))
