@@ -1,0 +1,79 @@
+"""What a spreadsheet's headings mean."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from bot.text.folding import words
+
+
+class Column(Enum):
+    NAME = auto()
+    GIVEN = auto()
+    MIDDLE = auto()
+    SURNAME = auto()
+    ORCID = auto()
+    PAPERS = auto()
+    CATEGORIES = auto()
+
+
+# Headings without spaces or punctuation, the surest of each column first.
+_CLEAR = {
+    Column.NAME: """fullname authorname researchername name names displayname personname membername
+        facultyname studentname lastfirst surnamegiven lastnamefirstname firstnamelastname
+        firstandlastname nom nombre nome naam authornames author authors researcher researchers""",
+    Column.GIVEN: """firstname firstnames givenname givennames forename forenames first given fname
+        vorname prenom voornaam authorfirstname""",
+    Column.MIDDLE: "middlename middlenames middle middleinitial",
+    Column.SURNAME: """lastname surname familyname last family lname nachname familienname apellido
+        apellidos cognome achternaam nomdefamille authorlastname""",
+    Column.ORCID: "orcid orcidid orcids orcidurl orcidlink arxivauthorid arxivauthoridentifier",
+    Column.PAPERS: "knownpapers knownpaper knownids arxivids arxivid arxivpapers paperids paperid",
+    Column.CATEGORIES: "categories arxivcategories arxivcategory",
+}
+# These may as well hold a count, a role or a supervisor.
+_VAGUE = {
+    Column.NAME: """person people member members labmember teammember scientist scholar faculty
+        facultymember professor student collaborator coauthor coauthors investigator pi who""",
+    Column.PAPERS: "papers paper known publications arxiv",
+    Column.CATEGORIES: "category subjects subject fields field",
+}
+_MEANINGS = {
+    heading: (column, table is _VAGUE, rank)
+    for table in (_CLEAR, _VAGUE)
+    for column, headings in table.items()
+    for rank, heading in enumerate(headings.split())
+}
+
+
+def heading_key(cell: str) -> str:
+    """ "Full_Name", "full name (required)" and "Full Name:" are one heading."""
+    return "".join(words(re.sub(r"\([^()]*\)", "", cell[:100])))
+
+
+def is_vague(cell: str) -> bool:
+    return _MEANINGS[heading_key(cell)][1]
+
+
+def is_detail_heading(cell: str) -> bool:
+    """Surely a heading, though not one of full names."""
+    key = heading_key(cell)
+    if key in _MEANINGS:
+        column, vague, _ = _MEANINGS[key]
+        return not (column is Column.NAME or vague or key in ("given", "last"))  # also surnames
+    return key in ("email", "emailaddress", "affiliation", "institution")
+
+
+def find_columns(header: Sequence[str]) -> dict[Column, list[int]]:
+    """The positions of each column's surest heading; empty unless some column holds names."""
+    meanings = [_MEANINGS.get(heading_key(cell)) for cell in header]
+    columns: dict[Column, list[int]] = {}
+    for column in Column:
+        if found := [meaning for meaning in meanings if meaning and meaning[0] is column]:
+            surest = min(found, key=lambda meaning: meaning[1:])
+            columns[column] = [at for at, meaning in enumerate(meanings) if meaning == surest]
+    if Column.GIVEN in columns and Column.SURNAME in columns:
+        if Column.NAME in columns and is_vague(header[columns[Column.NAME][0]]):
+            del columns[Column.NAME]
+        return columns
+    return columns if Column.NAME in columns else {}

@@ -1,0 +1,158 @@
+"""The export: CSV that restores every follow exactly. docs/watchlists.md defines the format.
+
+Old exports must always import, so columns may be added but never renamed or reinterpreted.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import quote, unquote
+
+from bot.authors.names import parse_name
+from bot.errors import BadInput
+from bot.text.folding import clip
+from bot.text.phrases import Phrase
+from bot.watchlists import cells
+from bot.watchlists.columns import heading_key
+from bot.watchlists.people import MAX_NAME
+from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
+from storage.records import FollowKind, Wish
+
+COLUMNS = (
+    "kind", "name", "label", "categories", "anyone", "group", "orcid", "member",
+    "known", "confirmed", "rejected", "publications", "coauthors", "interests",
+)  # fmt: skip
+
+# Spreadsheets that split at semicolons would start a new cell, perhaps a formula, after one.
+_RESERVED = re.compile(r"[%|;]|\A | \Z|[^ -~]")
+_DATE_OR_TRUTH = re.compile(
+    r"(?:true|false)\Z|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d",
+    re.IGNORECASE,
+)
+_ANSWERS = {
+    "yes": True,
+    "true": True,
+    "1": True,
+    "no": False,
+    "false": False,
+    "0": False,
+    "": False,
+}
+
+
+def write_export(wishes: Sequence[Wish]) -> bytes:
+    rows = sorted(map(_write_row, wishes), key=lambda row: (row[0], row[1].casefold(), row))
+    text = io.StringIO()
+    csv.writer(text).writerows([COLUMNS, *rows])
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+
+
+def _write_row(wish: Wish) -> list[str]:
+    row = (
+        wish.kind.value,
+        _escape(wish.name),
+        _escape(wish.label),
+        _join(wish.categories),
+        "yes" if wish.anyone else "no",
+        _escape(wish.group),
+        _escape(wish.orcid),
+        wish.member and f"user:{_escape(wish.member)}",  # a Discord id would be rounded as a number
+        *(
+            _join(f"arXiv:{paper}" for paper in papers)
+            for papers in (wish.known, wish.confirmed, wish.rejected)
+        ),
+        _join(wish.publications),
+        _join(f"{name} ({shared})" for name, shared in wish.coauthors),
+        _join(wish.interests),
+    )
+    return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in row]
+
+
+def _could_be_interpreted(cell: str) -> bool:
+    return bool(cell) and (not cell[0].isalpha() or bool(_DATE_OR_TRUTH.match(cell)))
+
+
+def _escape(text: str) -> str:
+    def coded(found: re.Match[str]) -> str:
+        letter = found[0]
+        plain = letter.isprintable() and not letter.isascii()
+        return letter if plain else quote(letter, errors="surrogatepass")
+
+    return _RESERVED.sub(coded, text)
+
+
+def _unescape(text: str) -> str:
+    try:
+        return unquote(text.strip(), errors="surrogatepass")
+    except UnicodeDecodeError:  # a "%" that someone typed into the file
+        return text.strip()
+
+
+def _join(items: Iterable[str]) -> str:
+    return " | ".join(_escape(item) or "%" for item in items)
+
+
+def _split(cell: str) -> tuple[str, ...]:
+    items = filter(None, map(str.strip, cell.split("|")))
+    return tuple("" if item == "%" else _unescape(item) for item in items)
+
+
+def is_export(header: Sequence[str]) -> bool:
+    keys = set(map(heading_key, header))
+    return {"kind", "name"} <= keys and bool(keys & {"anyone", "known", "confirmed", "rejected"})
+
+
+def read_export(header: Row, rows: Sequence[Row]) -> Watchlist:
+    keys = [heading_key(cell) for cell in header[1]]
+    wishes: list[tuple[int, Wish]] = []
+    refused: list[Refusal] = []
+    for number, row in rows:
+        if row == header[1]:  # two exports joined
+            continue
+        found = dict.fromkeys(COLUMNS, "") | {
+            key: cell.strip().removeprefix("'") for key, cell in zip(keys, row, strict=False)
+        }
+        try:
+            wishes.append((number, _read_row(found)))
+        except BadInput as error:
+            refused.append((number, ", ".join(filter(None, row)), str(error)))
+    return Watchlist(tuple(wishes), (), tuple(refused), Form.EXPORT)
+
+
+def _read_row(row: Mapping[str, str]) -> Wish:
+    kind = row["kind"].lower() or FollowKind.AUTHOR
+    if kind not in tuple(FollowKind):
+        raise BadInput(f'the kind is "{clip(kind, 40)}", and must be author or topic')
+    if row["anyone"].lower() not in _ANSWERS:
+        raise BadInput(f'anyone is "{clip(row["anyone"], 40)}", and must be yes or no')
+    wish = Wish(
+        name=_unescape(row["name"]),
+        kind=FollowKind(kind),
+        label=_unescape(row["label"]),
+        categories=cells.read_categories(row["categories"]),
+        anyone=_ANSWERS[row["anyone"].lower()],
+        group=_unescape(row["group"]),
+        orcid=cells.read_orcid(row["orcid"]),
+        member=_unescape(row["member"].removeprefix("user:")),
+        known=cells.read_ids(row["known"]),
+        confirmed=cells.read_ids(row["confirmed"]),
+        rejected=cells.read_ids(row["rejected"]),
+        publications=_split(row["publications"]),
+        coauthors=tuple(map(_read_coauthor, _split(row["coauthors"]))),
+        interests=_split(row["interests"]),
+    )
+    if len(wish.name) > MAX_NAME:
+        raise BadInput(f"a name has at most {MAX_NAME} characters")
+    if wish.kind is FollowKind.AUTHOR:
+        parse_name(wish.name)
+    elif wish.name:
+        Phrase.parse(wish.name)
+    elif not wish.categories:
+        raise BadInput("a topic needs a phrase or a category")
+    return wish
+
+
+def _read_coauthor(item: str) -> tuple[str, int]:
+    counted = re.fullmatch(r"(.*) \(([0-9]{1,9})\)", item, re.DOTALL)
+    return (counted[1], int(counted[2])) if counted else (item, 1)

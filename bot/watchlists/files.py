@@ -1,0 +1,87 @@
+"""From bytes to text, or to a workbook's rows."""
+
+import codecs
+import io
+import re
+import warnings
+import zipfile
+
+from bot.errors import BadInput
+from bot.watchlists.watchlist import Row
+
+MAX_UNPACKED_BYTES = 50 * 1024 * 1024
+MAX_COLUMNS = 200
+ZIP = b"PK\x03\x04"
+
+_SAVE_AS = "Save it as .xlsx, CSV or plain text."
+_UNREADABLE = {
+    b"%PDF-": "That is a PDF. Copy its text and import that.",
+    b"\xd0\xcf\x11\xe0": f"That is an old .xls or .doc file, or has a password. {_SAVE_AS}",
+    b"\x1f\x8b": "That file is compressed with gzip. Unpack it first.",
+    b"{\\rtf": "That is rich text (RTF). Save it as plain text.",
+}
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def decode(content: bytes) -> str:
+    """Text whose lines end in "\\n"."""
+    for signature, reason in _UNREADABLE.items():
+        if content.startswith(signature):
+            raise BadInput(reason)
+    # A fixed order, because statistical detectors misjudge a few short, accented names.
+    for encoding in _encodings(content):
+        try:
+            text = content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if len(_CONTROLS.findall(text)) <= 1 + len(text) // 100:
+            return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    raise BadInput(f"That file is binary, or not in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
+
+
+def _encodings(content: bytes) -> tuple[str, ...]:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return ("utf-16",)
+    if content.count(0) > len(content) / 3:  # Latin letters in UTF-16 without the mark
+        return ("utf-16-le" if content[0] else "utf-16-be",)
+    return ("utf-8", "cp1252")
+
+
+def read_sheets(content: bytes) -> dict[str, list[Row]]:
+    """The filled rows of each visible sheet of an xlsx file, by the sheet's title."""
+    import openpyxl
+
+    try:
+        _check_archive(content)
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            sheets = {}
+            for sheet in book.worksheets:
+                if sheet.sheet_state == "visible":
+                    sheet.reset_dimensions()  # some writers declare a sheet smaller than it is
+                    sheets[sheet.title] = [
+                        (number, [_cell_text(value) for value in row[:MAX_COLUMNS]])
+                        for number, row in enumerate(sheet.iter_rows(values_only=True), 1)
+                        if any(row[:MAX_COLUMNS])
+                    ]
+            return sheets
+    except BadInput:
+        raise
+    except Exception as error:  # openpyxl passes on whatever zip, zlib and XML parsers raise
+        raise BadInput("That workbook is damaged or incomplete. Save it again.") from error
+
+
+def _check_archive(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # zipfile never yields more than a member's declared size, so the sum is a true bound.
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise BadInput("That file unpacks to over 50 MB. Save only the names, as CSV.")
+        if not any(name.endswith("workbook.xml") for name in archive.namelist()):
+            raise BadInput(f"That is a zip archive or a document, not an xlsx workbook. {_SAVE_AS}")
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and 704 < value < 10_000 and not value.is_integer():
+        # An arXiv id that lost its zeros as a number. Ids have had five digits since 2015.
+        return f"{value:09.4f}" if value < 1501 else f"{value:.5f}"
+    return "" if value is None else str(value)

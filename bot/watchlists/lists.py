@@ -1,0 +1,129 @@
+"""A list of one name a line, as typed or pasted."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.errors import BadInput
+from bot.watchlists import cells, people
+from bot.watchlists.watchlist import Form, Refusal, Watchlist
+from storage.records import Wish
+
+_MARKER = re.compile(
+    r"^(?:[-–—*+•◦▪▫●○■‣⁃·>\uf0b7]\s*|\(?\d{1,6}(?:[.):,;]\s*|\s+)|\[[ xX]?\]\s*)+"
+)
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
+_RULE = re.compile(r"[-=_*~\s,;|]*")
+_BRACKETS = re.compile(r"\([^()]*\)")
+_REMARK = re.compile(r"\s+[-–—]+\s+.*|\bhttps?://\S+|\bet al\b\.?")
+_AND = re.compile(r",?\s+(?:and|&)\s+")
+_TWO_READINGS = 'write one person as "Given Surname", and put semicolons between people'
+
+
+def read_list(lines: Sequence[tuple[int, str]]) -> Watchlist:
+    entries = [
+        (number, line, text)
+        for number, line in lines
+        if not _RULE.fullmatch(text := _COMMENT.sub("", _tidy(line)))
+    ]
+    texts = [_unquoted(_MARKER.sub("", text)) for _, _, text in entries]
+    if len(texts) > 1 and all(re.fullmatch(r"\w+[,\t]\w+", text) for text in texts):
+        raise BadInput(
+            "Cannot tell which column holds the surnames. Add a header, such as "
+            "First name,Last name."
+        )
+    surname_first = 2 * sum(map(_is_inverted, texts)) >= len(texts)
+    marked = [bool(_MARKER.match(text)) for _, _, text in entries]
+    titled = len(entries) > 2 and all(marked[1:]) and not marked[0]
+
+    wishes: list[tuple[int, Wish]] = []
+    refused: list[Refusal] = []
+    for (number, line, _), text in zip(entries, texts, strict=True):
+        if people.is_heading(text):
+            continue
+        if titled and number == entries[0][0]:
+            refused.append((number, line, "looks like the list's heading"))
+            continue
+        found = list(_read_line(text, surname_first))
+        for piece, result in found:
+            if isinstance(result, Wish):
+                wishes.append((number, result))
+            else:
+                refused.append((number, piece if len(found) > 1 else line, result))
+    return Watchlist(tuple(wishes), (), tuple(refused), Form.LIST)
+
+
+def _tidy(line: str) -> str:
+    """With single spaces, and single tabs between cells."""
+    return "\t".join(" ".join(cell.split()) for cell in line.split("\t") if cell.strip())
+
+
+def _unquoted(text: str) -> str:
+    """A row of a CSV file without a header has quotes around "Surname, Given"."""
+    if re.match(r'"[^"]*",', text):
+        return ";".join(next(csv.reader([text], skipinitialspace=True)))
+    return text
+
+
+def _read_line(text: str, surname_first: bool) -> Iterator[tuple[str, Wish | str]]:
+    """Each piece of a line that should be a name, with its wish or the reason against it."""
+    orcids = [found[0] for found in cells.ORCID.finditer(text)]
+    text = _REMARK.sub("", _BRACKETS.sub(" ", people.EMAIL.sub("", cells.ORCID.sub("", text))))
+    if re.fullmatch(r"[^\W\d]+\t[^\W\d]+\W*", text):
+        yield text, "cannot tell which column is the surname: add a header"
+        return
+    first, *others = [piece.strip() for piece in re.split(r"[;\t|]", text.strip(";\t| "))]
+    pieces = [first, *(piece for piece in others if piece and not _is_detail(piece))]
+    for piece in pieces:
+        try:
+            names = _split(people.bare(piece), surname_first)
+        except BadInput as error:
+            yield piece, str(error)
+            continue
+        for name in names:
+            try:
+                alone = len(orcids) == len(pieces) == len(names) == 1
+                orcid = cells.read_orcid(orcids[0]) if alone else ""
+                yield name, Wish(people.read_name(name), orcid=orcid)
+            except BadInput as error:
+                yield name, str(error)
+
+
+def _split(text: str, surname_first: bool) -> list[str]:
+    """The names in a stretch without semicolons."""
+    joined = _AND.split(text)
+    if len(joined) > 1:
+        if all(map(_is_inverted, joined)):
+            return joined
+        names = [name for part in joined for name in people.comma_parts(part)]
+        if all(map(people.is_name, names)):
+            return names
+    parts = people.comma_parts(text)
+    parts[1:] = [
+        part
+        for part in parts[1:]
+        if not (_is_detail(part) if _is_full(parts[0]) else people.is_affiliation(part))
+    ]
+    if len(parts) > 2 and all(map(_is_full, parts)):
+        return parts
+    if len(parts) == 2 and _is_full(parts[0]) and people.is_name(parts[0]):
+        initials = re.fullmatch(r"(?:\w\.[ -]?)+", parts[1])
+        if not (surname_first or initials):
+            raise BadInput(f"the comma can be read in two ways: {_TWO_READINGS}")
+    return [", ".join(parts)]
+
+
+def _is_detail(piece: str) -> bool:
+    """Something said about the name before it: an institution, a role, an acronym or a number."""
+    return people.is_affiliation(piece) or bool(re.fullmatch(r"[A-Z]{3,5}|[\d\W]+", piece))
+
+
+def _is_full(part: str) -> bool:
+    """More than a surname."""
+    surname = part.partition(",")[0]
+    return sum(word.casefold() not in people.PARTICLES for word in surname.split()) > 1
+
+
+def _is_inverted(text: str) -> bool:
+    parts = people.comma_parts(text)
+    return len(parts) > 1 and not _is_full(parts[0])

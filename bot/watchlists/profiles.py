@@ -1,0 +1,185 @@
+"""A researcher's profile page, copied as text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import pairwise, takewhile
+
+from bot.errors import BadInput
+from bot.text.ids import find_refs
+from bot.watchlists import cells, people
+from bot.watchlists.columns import heading_key
+from bot.watchlists.watchlist import Form, Refusal, Watchlist
+from storage.records import Wish
+
+Line = tuple[int, str]
+
+
+class Section(Enum):
+    TOP = auto()
+    ABOUT = auto()
+    TOPICS = auto()
+    PUBLICATIONS = auto()
+    COAUTHORS = auto()
+    OTHER = auto()
+
+
+_HEADINGS = {
+    Section.ABOUT: "about aboutme bio biography overview",
+    Section.TOPICS: "researchtopics topics researchinterests interests researchareas",
+    Section.PUBLICATIONS: """selectedpublications publications recentpublications selectedpapers
+        recentpapers selectedworks""",
+    Section.COAUTHORS: "frequentcoauthors coauthors topcoauthors frequentcollaborators",
+    Section.OTHER: """recentgrants grants funding education awardshonors awardsandhonors awards
+        honors honorsawards awardshonours teaching courses labs students contact links experience
+        employment affiliations service news talks patents similarresearchers""",
+}
+_SECTIONS = {key: section for section, keys in _HEADINGS.items() for key in keys.split()}
+_BULLET = re.compile(r"\s*(?:[•◦▪●‣]\s*|(?:[-–*·]|\d{1,3}[.)])\s+)")
+_SHARED = re.compile(r"\(?\b(\d[\d,]{0,6}) shared\b(?: papers?| publications?)?\)?", re.IGNORECASE)
+_SOURCE = re.compile(r" · |\b\d{4}-\d\d-\d\d\b|^arXiv:", re.IGNORECASE)
+_SUBJECT = re.compile(
+    r"(?:(?:I am|I['’]m|My name is) (?P<own>(?:\b\w\.|[^\s,.]| (?=[^\sa-z]))+)"
+    r"|(?P<other>.{3,90}?)(?:['’]s?|,)? (?:is|was|has|holds|leads|directs|heads|works|studies|serves|teaches"
+    r"|received|earned|joined|obtained|completed|develops|focuses|currently"
+    r"|research|work|group|lab)\b)"
+)
+_DETAIL_LENGTH = 150  # longer lines are abstracts, and ids in those are other papers'
+
+
+def is_profile(lines: Sequence[Line]) -> bool:
+    found = {_section(text) for _, text in lines if not _BULLET.match(text)}
+    return bool(found & {Section.ABOUT, Section.TOPICS, Section.PUBLICATIONS}) or (
+        Section.COAUTHORS in found and any(_SHARED.search(text) for _, text in lines)
+    )
+
+
+def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
+    sections = _sections(lines)
+    opening = sections[Section.TOP] + sections[Section.ABOUT]
+    number, name = (1, people.read_name(person, single=True)) if person else _owner(sections)
+    refused: list[Refusal] = []
+    orcid = ""
+    for at, text in opening:
+        if "orcid" in text.lower() and (found := cells.ORCID.search(text)):
+            try:
+                orcid = orcid or cells.read_orcid(found[0])
+            except BadInput as error:
+                refused.append((at, found[0], str(error)))
+
+    coauthors: dict[str, int] = {}
+    for item in _coauthor_items(sections[Section.COAUTHORS]):
+        at, text = item[0]
+        count = _SHARED.search(" ".join(detail for _, detail in item))
+        try:
+            typed = _SHARED.sub("", text).partition("·")[0].strip(" -–—:")
+            coauthor = people.read_name(typed, single=True)
+            coauthors.setdefault(coauthor, int(count[1].replace(",", "")) if count else 1)
+        except BadInput as error:
+            refused.append((at, text, str(error)))
+
+    publications = _publication_items(sections[Section.PUBLICATIONS])
+    details = [text for item in publications for _, text in item if len(text) < _DETAIL_LENGTH]
+    refs = [ref for text in details if "arxiv" in text.lower() for ref in find_refs(text)]
+    wish = Wish(
+        name,
+        orcid=orcid,
+        known=tuple(dict.fromkeys(ref.id for ref in refs)),
+        publications=tuple(dict.fromkeys(map(_title, publications))),
+        coauthors=tuple(coauthors.items()),
+        interests=tuple(dict.fromkeys(_topics(sections[Section.TOPICS]))),
+    )
+    offered = tuple(Wish(other, coauthors=((name, shared),)) for other, shared in coauthors.items())
+    return Watchlist(((number, wish),), offered, tuple(refused), Form.PROFILE)
+
+
+def _section(text: str) -> Section | None:
+    return _SECTIONS.get(heading_key(text)) if len(text.strip()) < 40 else None
+
+
+def _sections(lines: Sequence[Line]) -> dict[Section, list[Line]]:
+    filled = [(number, text) for number, text in lines if text.strip(" \t\xa0-=_")]
+    margin = min(_indent(text) for _, text in filled)
+    indented = any(_indent(text) > margin for _, text in filled)
+    sections: dict[Section, list[Line]] = {section: [] for section in Section}
+    current, listing = Section.TOP, False
+    for at, (number, text) in enumerate(filled):
+        bullet = bool(_BULLET.match(text))
+        # Any page has sections that we do not know, and their items are not this one's.
+        foreign = (
+            listing
+            and not bullet
+            and _indent(text) == margin
+            and not (_SHARED.search(text) or _SOURCE.search(text))
+            and len(text.split()) < 6
+            and (indented or current is Section.TOPICS or _SHARED.search(filled[at - 1][1]))
+        )
+        if section := (None if bullet else _section(text)) or (Section.OTHER if foreign else None):
+            current, listing = section, False
+        else:
+            sections[current].append((number, " ".join(text.split())))
+            listing = listing or (bullet and current not in (Section.TOP, Section.ABOUT))
+    return sections
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def _owner(sections: dict[Section, list[Line]]) -> Line:
+    """Whom the biography is about, or else the only name above the first heading."""
+    top = [(at, re.sub(r"(?i)^(?:#+|name:)\s*", "", text)) for at, text in sections[Section.TOP]]
+    for at, text in sections[Section.ABOUT][:2] + top:
+        found = _SUBJECT.match(text)
+        subject = (found["own"] or found["other"]) if found else ""
+        subject = re.sub(r"^(\S+ [^,]+), (?![JS]r\b).*", r"\1", subject)
+        if _is_proper_name(subject):
+            return at, people.read_name(subject)
+    names = [(at, text) for at, text in top + sections[Section.ABOUT][:1] if _is_proper_name(text)]
+    if len({text for _, text in names}) == 1:
+        return names[0][0], people.read_name(names[0][1])
+    raise BadInput('Cannot tell whose profile this is. Add --name "Given Surname".')
+
+
+def _is_proper_name(text: str) -> bool:
+    return people.is_name(text) and all(
+        not word.islower() or word in people.PARTICLES for word in people.bare(text).split()
+    )
+
+
+def _items(lines: Sequence[Line], starts: Sequence[bool]) -> list[list[Line]]:
+    """Items begin at bullets, or at `starts` where copying lost the bullets."""
+    bullets = [_BULLET.match(text) for _, text in lines]
+    bulleted = any(bullets)
+    items: list[list[Line]] = []
+    for (number, text), bullet, start in zip(lines, bullets, starts, strict=True):
+        if bullet or (start and not bulleted):
+            items.append([])
+        if items and (rest := text[bullet.end() if bullet else 0 :]):
+            items[-1].append((number, rest))
+    return [item for item in items if item]
+
+
+def _coauthor_items(lines: Sequence[Line]) -> list[list[Line]]:
+    counts = [bool(_SHARED.search(text)) for _, text in lines]
+    after_counts = [True, *counts][:-1]
+    return _items(lines, after_counts if any(counts) else [True] * len(lines))
+
+
+def _publication_items(lines: Sequence[Line]) -> list[list[Line]]:
+    sources = [bool(_SOURCE.search(text)) for _, text in lines]
+    before_sources = [after and not this for this, after in pairwise([*sources, False])]
+    return _items(lines, before_sources if any(before_sources) else [True] * len(lines))
+
+
+def _title(item: Sequence[Line]) -> str:
+    """The first line, and the next ones too if the title was wrapped."""
+    start = item[0][0]
+    lines = [item[0], *takewhile(lambda line: not _SOURCE.search(line[1]), item[1:])]
+    wrapped = len(lines) < min(4, len(item)) and lines[-1][0] == start + len(lines) - 1
+    return " ".join(text for _, text in lines) if wrapped else item[0][1]
+
+
+def _topics(lines: Sequence[Line]) -> Iterator[str]:
+    for item in _items(lines, [True] * len(lines)):
+        yield from filter(None, map(str.strip, re.split("[·•;]", item[0][1])))

@@ -1,0 +1,71 @@
+"""Telling what a file is from its content: pasted text has no useful name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.errors import BadInput
+from bot.messages import MAX_FILE_BYTES, File
+from bot.text.folding import clip
+from bot.watchlists import bibliographies, export, files, lists, profiles, tables
+from bot.watchlists.watchlist import Form, Row, Watchlist
+
+_MARKUP = re.compile(r'\s*(?:<(?:!doctype|html|\?xml)|\{\s*"|\[\s*[{"])', re.IGNORECASE)
+_CODE_FENCE = re.compile(r"^```[a-z]*$", re.MULTILINE)  # around text pasted from a chat
+
+
+def read_watchlist(file: File, person: str = "") -> Watchlist:
+    """`person` says whose profile it is, and is ignored for other forms."""
+    if len(file.content) > MAX_FILE_BYTES:
+        raise BadInput("That file is over 5 MB. Split it, or save only the names.")
+    if file.content.startswith(files.ZIP):
+        found = _read_workbook(files.read_sheets(file.content), person)
+    else:
+        found = _read_text(files.decode(file.content), person)
+    if not (found.wishes or found.offered or found.refused or found.form is Form.EXPORT):
+        raise BadInput("There are no names in that file.")
+    refused = ((at, clip(" ".join(text.split()), 100), why) for at, text, why in found.refused)
+    return replace(found, refused=tuple(refused))
+
+
+def _read_text(text: str, person: str) -> Watchlist:
+    text = _CODE_FENCE.sub("", text)
+    if not text.strip():
+        raise BadInput("That file is empty.")
+    if _MARKUP.match(text):
+        raise BadInput("That is HTML, XML or JSON. Give the names as plain text or CSV.")
+    if bibliographies.ENTRY.search(text):
+        return bibliographies.read_bibliography(text)
+    if table := _read_rows(tables.split_table(text)):
+        return table
+    lines = list(enumerate(text.split("\n"), 1))
+    if profiles.is_profile(lines):
+        return profiles.read_profile(lines, person)
+    tables.refuse_nameless_header(lines)
+    return lists.read_list(lines)
+
+
+def _read_rows(rows: Sequence[Row]) -> Watchlist | None:
+    at = tables.find_header(rows)
+    if at is None:
+        return None
+    read = export.read_export if export.is_export(rows[at][1]) else tables.read_table
+    return read(rows[at], rows[at + 1 :])
+
+
+def _read_workbook(sheets: dict[str, list[Row]], person: str) -> Watchlist:
+    filled = [title for title, rows in sheets.items() if rows]
+    if not filled:
+        raise BadInput("That workbook is empty.")
+    first, *others = [title for title in filled if tables.has_heading(sheets[title])] or filled
+    found = _read_rows(sheets[first]) or _read_text(_as_text(sheets[first]), person)
+    unread = ((1, f"Sheet {title}", f'only the sheet "{first}" was read') for title in others)
+    return replace(found, refused=(*found.refused, *unread))
+
+
+def _as_text(rows: Sequence[Row]) -> str:
+    """A sheet without a header, with each row on the line of its number."""
+    lines = [""] * rows[-1][0]
+    for number, row in rows:
+        lines[number - 1] = "\t".join(" ".join(cell.split()) for cell in row if cell)
+    return "\n".join(lines)

@@ -1,0 +1,160 @@
+"""A spreadsheet with a header, from CSV, TSV or a workbook."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from bot.errors import BadInput
+from bot.messages import MAX_FILE_BYTES
+from bot.text.categories import ARCHIVES
+from bot.text.folding import words
+from bot.watchlists import cells, people
+from bot.watchlists.columns import Column, find_columns, is_detail_heading, is_vague
+from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
+from storage.records import Wish
+
+HEADER_WITHIN = 30  # filled rows
+
+# The default of 128 kB is less than a prolific author's row in an export.
+csv.field_size_limit(MAX_FILE_BYTES)
+
+
+def split_table(text: str) -> list[Row]:
+    """The filled rows, split at the delimiter that gives the best header; none without a header."""
+    if re.fullmatch(r'(?:"(?:[^"\n]|"")*+"\n*+){2,}+', text):
+        # A spreadsheet that expected another delimiter saved each row as one cell.
+        text = "\n".join(line[1:-1].replace('""', '"') for line in text.split("\n"))
+    ratings = {mark: _rate(list(islice(_rows(text, mark), HEADER_WITHIN))) for mark in ",;\t|"}
+    delimiter = max(ratings, key=ratings.__getitem__)
+    return list(_rows(text, delimiter)) if ratings[delimiter][0] else []
+
+
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    number = 1
+    for row in reader:
+        if any(map(str.strip, row)):
+            yield number, row
+        number = reader.line_num + 1
+
+
+def _rate(rows: Sequence[Row]) -> tuple[int, int]:
+    at = find_header(rows)
+    return (0, 0) if at is None else _strength(rows[at][1])
+
+
+def _strength(row: Sequence[str]) -> tuple[int, int]:
+    return len(find_columns(row)), sum(bool(cell.strip()) for cell in row)
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The header's index. A lone heading such as "Authors" may be a title above the real one."""
+    for at, (_, row) in enumerate(rows[:HEADER_WITHIN]):
+        known, filled = _strength(row)
+        # "Ann Lee,Professor" and "Author: Ann Lee" have a heading's word too.
+        if known > 1 or (known and filled > 1 and not _is_record(row)):
+            return at
+    return None
+
+
+def has_heading(rows: Sequence[Row]) -> bool:
+    """Whether anything near the top announces names, be it over a single column."""
+    return any(find_columns(row) for _, row in rows[:HEADER_WITHIN])
+
+
+def refuse_nameless_header(lines: Sequence[tuple[int, str]]) -> None:
+    """Read as a list, such a table would have its headings and any two words followed."""
+    for number, line in lines[:HEADER_WITHIN]:
+        headings = [cell for cell in re.split(r"[,;\t]", line) if cell.strip()]
+        if len(headings) > 1 and any(map(is_detail_heading, headings)):
+            raise BadInput(
+                f"The header on line {number} has no name column. Call it Name, or use First name "
+                "and Last name."
+            )
+
+
+def _is_record(row: Sequence[str]) -> bool:
+    heading = row[find_columns(row)[Column.NAME][0]]
+    doubtful = heading.strip().endswith(":") or (
+        heading != row[0] and (is_vague(heading) or "researcher" in words(heading))
+    )
+    other = next((cell for cell in row if cell.strip() and cell != heading), "")
+    return doubtful and people.is_name(other)
+
+
+def read_table(header: Row, rows: Sequence[Row]) -> Watchlist:
+    columns = _usable_columns(header, rows)
+    wishes: list[tuple[int, Wish]] = []
+    refused: list[Refusal] = []
+    for number, row in rows:
+        text = ", ".join(filter(None, map(str.strip, row)))
+        if row == header[1] or text.startswith("# ") or not text.strip("-=:, "):
+            continue
+        found = {column: row[at].strip() for column, at in columns.items() if at < len(row)}
+        try:
+            _check_shape(row, len(header[1]))
+            wishes += [(number, wish) for wish in _read_row(found)]
+        except BadInput as error:
+            refused.append((number, text, str(error)))
+    return Watchlist(tuple(wishes), (), tuple(refused), Form.TABLE)
+
+
+def _usable_columns(header: Row, rows: Sequence[Row]) -> dict[Column, int]:
+    number, headings = header
+    usable = {}
+    for column, positions in find_columns(headings).items():
+        heading = headings[positions[0]]
+        first, *twins = ([row[at] for _, row in rows if at < len(row)] for at in positions)
+        if any(twin != first and any(twin) for twin in twins):
+            raise BadInput(f'Line {number} has two columns headed "{heading}". Rename one of them.')
+        if column is Column.NAME or not is_vague(heading) or any(map(_has_arxiv_value, first)):
+            usable[column] = positions[0]
+    return usable
+
+
+def _has_arxiv_value(cell: str) -> bool:
+    """Whether a column such as "Papers" or "Field" holds ids or categories, not counts or prose."""
+    category = re.match(r"\s*([a-z-]+)([.-])[A-Za-z]", cell)
+    return bool(
+        re.search(r"\d{3}[.．]\d{4}|^\d.?\d{3},\d{4,5}$|[a-zA-Z]/\d{7}\b", cell)
+        or (category and (category[1] in ARCHIVES or cell.split(",")[0].strip() in ARCHIVES))
+    )
+
+
+def _check_shape(row: Sequence[str], width: int) -> None:
+    if any(cell.strip() for cell in row[width:]):
+        raise BadInput("more cells than the header has: put quotes around a value with a comma")
+
+
+def _read_row(found: dict[Column, str]) -> list[Wish]:
+    typed = _typed_name(found)
+    if "\n" in typed and ("," in typed or any(map(people.is_name, typed.split("\n")))):
+        raise BadInput("the name runs over several lines: split the cell, or add a closing quote")
+    names = re.split(r";| and | & ", typed)
+    if not all(map(people.is_name, names)):
+        names = [typed]
+    orcid = cells.read_orcid(found.get(Column.ORCID, ""))
+    if orcid and len(names) > 1:
+        raise BadInput("one ORCID for several names")
+    known = cells.read_ids(found.get(Column.PAPERS, ""))
+    categories = cells.read_categories(found.get(Column.CATEGORIES, ""))
+    return [
+        Wish(people.read_name(name), categories=categories, orcid=orcid, known=known)
+        for name in names
+    ]
+
+
+def _typed_name(found: dict[Column, str]) -> str:
+    name, given, middle, surname = (
+        found.get(column, "")
+        for column in (Column.NAME, Column.GIVEN, Column.MIDDLE, Column.SURNAME)
+    )
+    middle = "" if cells.is_blank(middle) else middle
+    # Beside only one of "First name" and "Surname", a "Name" that lacks it is the other half.
+    half = "" if given and surname else given + surname
+    lacking = half and not set(words(half)) & set(words(name))
+    if name and lacking and (surname or not people.is_name(name)):
+        return f"{given or name} {middle} {surname or name}"
+    return name or f"{given} {middle} {surname}"
