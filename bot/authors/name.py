@@ -72,6 +72,7 @@ def _group(display: str) -> Name | None:
 def _person(display: str) -> Name | None:
     if " " in display:
         display = re.sub(r"(?<=[a-z]{2})\d{1,2}$|(?<=[a-z]{3})\.$", "", display)
+    display = display.removeprefix(". ").removesuffix(" .")  # stands for a missing name
     pieces = _pieces(display)
     while len(pieces) > 2 and pieces[-1][0] in SUFFIXES:
         pieces.pop()

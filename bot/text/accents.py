@@ -16,10 +16,11 @@ _LETTERS = {
 _DOTTED = {"ı": "i", "ȷ": "j"}
 
 _BASE = r"[^\W\d_][\u0300-\u036f]{0,3}"
-# TeX swallows the space in "Gro\ss mann", but authors mean the one in "Micha\l Nowak" or "5 \AA in".
+# The space in "Gro\ss mann" only ends the macro. Not so in "Micha\l Nowak" or "5 \AA in".
 _LETTER = re.compile(
     rf"\\({'|'.join(_LETTERS)})(?![A-Za-z])(?:\{{\}}|(?<![\d ] \\AA)(?<!\d\\AA) (?=[a-z])(?!and ))?"
 )
+_APOSTROPHE = re.compile(r"(?<=\b[ODd])\\'(?=[A-Z][a-z])")  # O\'Brien, escaped by mistake
 _ACCENT = re.compile(
     rf"""\\([`'^~=."]|[urHvdckb](?![A-Za-z]))(?: ?\{{ ?({_BASE})([a-z]*) ?\}}|(?<!\.) ?({_BASE})"""
     rf"|({_BASE}))"
@@ -31,7 +32,7 @@ _BRACED = re.compile(r"(\\[A-Za-z]+|[_^])?\{([^\W\d_\x00-\x7f][\u0300-\u036f]{0,
 def accented(text: str) -> str:
     r"""Turn `L\'evy` and `M{ü}ller` into Unicode, and leave all other TeX as it is."""
     if "\\" in text:
-        text = _LETTER.sub(lambda match: _LETTERS[match[1]], text)
+        text = _LETTER.sub(lambda match: _LETTERS[match[1]], _APOSTROPHE.sub("'", text))
         # Twice, because Vietnamese puts two accents on a letter.
         text = _ACCENT.sub(_accent, _ACCENT.sub(_accent, text))
     if "{" in text:

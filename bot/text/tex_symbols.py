@@ -71,7 +71,7 @@ def _known_macros() -> Any:
 
 
 def script(sign: str, text: str) -> str:
-    """Raised (^) or lowered (_) text, or the sign and the text where Unicode has no such letters."""
+    """Raised (^) or lowered (_) text, or the sign and the text where Unicode lacks the letters."""
     small = _SCRIPTS[sign]
     if all(character in small for character in text):
         return "".join(small[character] for character in text)

@@ -1,0 +1,19 @@
+from bot.text.folding import clip, fold, plural, words
+
+
+def test_folding_drops_case_and_accents():
+    assert fold("Søren Łoś, Weiß-Yıldız Đ.") == "soren los, weiss-yildiz d."
+    assert words("Zoë's A-1") == ["zoe", "s", "a", "1"]
+
+
+def test_clipping_prefers_a_word_boundary():
+    assert [clip("one two, three", n) for n in (14, 10, 3, 0)] == [
+        "one two, three",
+        "one two…",
+        "on…",
+        "",
+    ]
+
+
+def test_counts():
+    assert (plural(1, "paper"), plural(2000, "entry", "entries")) == ("1 paper", "2,000 entries")

@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from bot.text.ids import Ref, abstract_url, find_refs, id_order, parse_ref, pdf_url
+
+FORMS = [
+    "{}", " arXiv:{} ", "https://arxiv.org/abs/{}?context=cs", "www.arxiv.org/pdf/{}.pdf",
+    "<http://export.arxiv.org/abs/{}/>", "https://ar5iv.labs.arxiv.org/html/{}#S1",
+    "alphaxiv.org/overview/{}", "https://huggingface.co/papers/{}", "oai:arXiv.org:{}",
+    "https://doi.org/10.48550/arxiv.{}",
+]  # fmt: skip
+IDS = st.from_regex(r"2[0-6]0[1-9]\.[0-9]{5}|(hep-th|alg-geom)/9[2-9]11[0-9]{3}", fullmatch=True)
+
+
+@seed(1)
+@settings(deadline=None, database=None)
+@given(st.builds(Ref, IDS, st.none() | st.integers(1, 99)), st.sampled_from(FORMS))
+def test_every_form_gives_the_paper_back(ref, form):
+    assert parse_ref(form.format(ref)) == ref
+    assert find_refs(f"see {form.format(ref)}, or {ref}.") == [ref]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "2513.00001", "2501.123456", "2501.19393v0", "x/9901001", "10.1145/1201.12345"]
+)
+def test_look_alikes_are_not_ids(text):
+    assert (parse_ref(text), find_refs(text)) == (None, [])
+
+
+def test_an_old_id_loses_its_subject_class():
+    assert parse_ref("math.GT/0309136v2") == Ref("math/0309136", 2)
+
+
+def test_ids_sort_by_date():
+    ids = ["hep-th/9901001", "math/0309136", "0704.0001", "1412.9999", "1501.00001"]
+    assert sorted(reversed(ids), key=id_order) == ids
+
+
+def test_links():
+    assert abstract_url("2501.19393") == "https://arxiv.org/abs/2501.19393"
+    assert pdf_url("2501.19393", 2) == "https://arxiv.org/pdf/2501.19393v2"

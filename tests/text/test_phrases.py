@@ -1,0 +1,34 @@
+import pytest
+
+from bot.errors import BadInput
+from bot.text.phrases import Phrase, PhraseIndex
+
+
+@pytest.mark.parametrize(("typed", "text", "found"), [
+    ('"test-time scaling"', r"On Test Time \emph{Scaling}", True),
+    ("test time scaling", "scaling at test time", False),
+    ("time scaling", "saves time. Scaling is next", False),
+    ("pre-training", "Pretraining", True), ("rag", "storage", False),
+    ("policy", "policies", True), ("LLMs", "an LLM's", True), ("bias", "biases", True),
+    ("cache", "caches", True), ("loss", "losses", True), ("matrix", "matrices", True),
+    ("levy walk", r"L\'evy walks", True), ("α-divergence", r"$\alpha$-divergence", True),
+    ("C++", "written in C", False), ("diffusion -image", "diffusion of images", False),
+    ("diffusion -image", "diffusion of heat", True),
+    ('agent -"tool use"', "agents use a tool", True), ('agent -"tool use"', "agent tool use", False),
+])  # fmt: skip
+def test_phrase_and_index_agree_on_what_matches(typed, text, found):
+    index = PhraseIndex()
+    index.add(typed)
+    index.add("something else")
+    assert Phrase.parse(typed).matches(text) is found
+    assert index.find(text) == ({typed} if found else set())
+
+
+def test_spellings_of_a_phrase_share_a_key():
+    assert Phrase.parse("World-Models -a -b").key == Phrase.parse('"world model" -b -a').key
+
+
+@pytest.mark.parametrize("typed", ["", '""', "-word", "?!", "long " * 100])
+def test_an_unusable_phrase_is_refused(typed):
+    with pytest.raises(BadInput):
+        Phrase.parse(typed)

@@ -1,0 +1,67 @@
+import re
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from bot.text.tex import accented, readable
+from tests.support import corpus, needs_data
+
+
+@pytest.mark.parametrize(("tex", "text"), [
+    (r"Bounds for L\'evy walks", "Bounds for Lévy walks"),
+    ("two\n  lines", "two lines"),
+    (r"$\alpha$-LoRA on CO$_2$ in $\mathbb{R}^n$", "α-LoRA on CO₂ in ℝⁿ"),
+    (r"\textbf{B}old, \emph{very \textit{much}} {\em so}", "Bold, very much so"),
+    (r"\href{https://a.example/x_y}{code}", "code (https://a.example/x_y)"),
+    (r"\url{https://a.example/~b}", "https://a.example/~b"),
+    (r"Newton$\unicode{x2013}$Schulz", "Newton–Schulz"),
+    (r"95\% of 360{\deg} \& 10^{19}", "95% of 360° & 10¹⁹"),
+    (r"$O(\sqrt{T}\log n)$ and $\frac{a+b}{2}$", "O(√T log n) and (a+b)/2"),
+    (r"$5 buys $\ell_\infty$ or $\sim$3", "$5 buys ℓ_∞ or ~3"),
+    (r"$a<b$ and $c>d$", "a<b and c>d"),
+    ("a\x1b[31mb\u202ec\x00", "abc"),
+])  # fmt: skip
+def test_tex_becomes_text(tex, text):
+    assert readable(tex) == text
+
+
+@pytest.mark.parametrize("text", [
+    "95% of Q&A", "from $5 to $10", "$5-$10", "<think> A*", "about ~5 of {0, 1}", "snake_case 2^n",
+    "https://a.example/~b/c--d_e?f=1&g=%20", "use --force", r"\ours{} and \foo{a}{b}", r"\href",
+    r"\textbf{open", r"\unicode{x1b}", r"\unicode{xFFFFFFFFFF}", r"C:\users",
+])  # fmt: skip
+def test_what_is_not_understood_stays_as_written(text):
+    assert readable(text) == text
+
+
+@pytest.mark.parametrize(("tex", "text"), [
+    (r"M{\"u}ller M{ü}ller", "Müller Müller"), (r"Mart\'ın Mart\'{\i}n", "Martín Martín"),
+    (r"\v{S}\c{c}\H{o} {\L}ukasz", "Šçő Łukasz"), (r"Gro\ss mann", "Großmann"),
+    (r"Micha\l Nowak", "Michał Nowak"), (r"Nguy\~{\^e}n", "Nguyễn"), (r"O\'Brien", "O'Brien"),
+    (r"$\beta \leq \rho$", r"$\beta \leq \rho$"),
+])  # fmt: skip
+def test_accents_alone(tex, text):
+    assert accented(tex) == text
+
+
+def test_deep_nesting_keeps_its_content():
+    assert "core" in readable(r"\emph{" * 2000 + "core" + "}" * 2000)
+
+
+PIECES = [*"\\{}$^_~ a1", r"\frac", r"\href", r"\unicode", r"\'", r"\sqrt", "\x1b", "\u202e", "\n"]
+
+
+@seed(1)
+@settings(deadline=None, database=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25).map("".join))
+def test_any_text_gives_one_safe_line_that_keeps_its_ends(text):
+    shown = readable(f"first {text} . last")
+    assert shown.startswith("first") and shown.endswith("last")
+    assert not re.search("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", shown)
+
+
+@needs_data
+def test_at_most_one_real_title_in_a_thousand_keeps_debris():
+    titles = {paper["title"] for paper in corpus()}
+    assert sum(bool(re.search(r"[\\{}$]", readable(t))) for t in titles) <= len(titles) / 1000
