@@ -8,7 +8,7 @@ from bot.arxiv.fetching import FEEDS, OAI, Fetcher, Query, Refused
 from bot.arxiv.limits import MAX_PAGES, MAX_REPEATED_PAGES
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline
 from bot.arxiv.turns import Turn
-from bot.text.categories import ARCHIVES
+from bot.text.taxonomy import ALIASES, ARCHIVES, SUBDIVISIONS
 
 PAGE_ATTEMPTS = 8
 FEED_ATTEMPTS = 3
@@ -17,13 +17,6 @@ FEED_CAP = 2000  # arXiv cuts a feed here without saying so
 _SMALL = ("econ", "eess", "q-bio", "q-fin", "stat")
 _PHYSICS = tuple(sorted(set(ARCHIVES) - {"cs", "math", *_SMALL}))
 FEED_GROUPS = (("cs",), ("math",), _PHYSICS, _SMALL)
-# The archives that are large enough to fill a feed alone.
-_SUBJECT_CLASSES = {
-    "cs": "AI AR CC CE CG CL CR CV CY DB DC DL DM DS ET FL GL GR GT HC IR IT LG LO MA MM MS NA NE "
-    "NI OH OS PF PL RO SC SD SE SI SY",
-    "math": "AC AG AP AT CA CO CT CV DG DS FA GM GN GR GT HO IT KT LO MG MP NA NT OA OC PR QA RA "
-    "RT SG SP ST",
-}
 
 
 async def pages(fetcher: Fetcher, since: date) -> AsyncIterator[Listing]:
@@ -91,6 +84,6 @@ async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
 
 def _halves(group: tuple[str, ...]) -> list[tuple[str, ...]]:
     if len(group) == 1:
-        group = tuple(f"{group[0]}.{name}" for name in _SUBJECT_CLASSES.get(group[0], "").split())
+        group = tuple(c for c in (*SUBDIVISIONS, *ALIASES) if c.startswith(f"{group[0]}."))
     middle = len(group) // 2
     return [group[:middle], group[middle:]] if middle else []
