@@ -26,7 +26,7 @@ _ACCENT = re.compile(
     rf"|({_BASE}))"
 )
 # Braces that only held an accent, unless they are the argument of a macro or a script.
-_BRACED = re.compile(r"(\\[A-Za-z]+|[_^])?\{([^\W\d_\x00-\x7f][\u0300-\u036f]{0,3})\}")
+_BRACED = re.compile(r"(\\[A-Za-z]+|[_^])?\{((?![A-Za-z]\})[^\W\d_][\u0300-\u036f]{0,3})\}")
 
 
 def accented(text: str) -> str:

@@ -129,12 +129,19 @@ class _Reader:
         if name in symbols.OPERATORS:
             before = self.text[: self.at - len(name) - 1][-1:]
             after = self.text[self.at : self.at + 1]
-            return " " * before.isalnum() + name + " " * (after == "\\" or after.isalnum())
+            return (
+                " " * (before.isalnum() or before == "}")
+                + name
+                + " " * (after == "\\" or after.isalnum())
+            )
         if name in ("mkern", "kern") and (kern := _KERN.match(self.text, self.at)):
             self.at = kern.end()
             return ""
         if name in ("~", "^") and self.text.startswith("{}", self.at):
             return name
+        braced = self.at in self.closing or self.at + 1 in self.closing
+        if not (self.math or braced):  # in prose, the next letter is no argument
+            return symbols.symbol(name)
         if name in _WITH_TWO:
             first, second = self._argument(), self._argument()
             return None if first is None or second is None else self._pair(name, first, second)

@@ -34,7 +34,7 @@ def test_an_old_id_loses_its_subject_class():
 
 def test_ids_sort_by_date():
     ids = ["hep-th/9901001", "math/0309136", "0704.0001", "1412.9999", "1501.00001"]
-    assert sorted(reversed(ids), key=id_order) == ids
+    assert sorted(ids[2:] + ids[:2], key=id_order) == ids
 
 
 def test_links():

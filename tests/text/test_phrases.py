@@ -14,7 +14,8 @@ from bot.text.phrases import Phrase, PhraseIndex
     ("levy walk", r"L\'evy walks", True), ("α-divergence", r"$\alpha$-divergence", True),
     ("C++", "written in C", False), ("diffusion -image", "diffusion of images", False),
     ("diffusion -image", "diffusion of heat", True),
-    ('agent -"tool use"', "agents use a tool", True), ('agent -"tool use"', "agent tool use", False),
+    ('agent -"tool use"', "agents use a tool", True),
+    ('agent -"tool use"', "agent tool use", False),
 ])  # fmt: skip
 def test_phrase_and_index_agree_on_what_matches(typed, text, found):
     index = PhraseIndex()
