@@ -31,11 +31,11 @@ def read_orcid(cell: str) -> str:
         return author[1]
     if not (orcid := ORCID.fullmatch(cell)):
         raise BadInput(f'"{clip(cell, 40)}" is not an ORCID such as 0000-0002-1825-0097')
-    *digits, check = "".join(orcid.groups()).upper()
+    digits = "".join(orcid.groups()).upper()
     total = 0
-    for digit in digits:
+    for digit in digits[:-1]:
         total = (total + int(digit)) * 2
-    if check != "0123456789X"[(12 - total) % 11]:
+    if digits[-1] != "0123456789X"[(12 - total) % 11]:
         raise BadInput(f'the ORCID "{cell}" is mistyped: its check digit is wrong')
     return "-".join(orcid.groups()).upper()
 

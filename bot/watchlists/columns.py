@@ -21,6 +21,7 @@ class Column(Enum):
 _CLEAR = {
     Column.NAME: """fullname authorname researchername name names displayname personname membername
         facultyname studentname lastfirst surnamegiven lastnamefirstname firstnamelastname
+        nameofauthor nameofresearcher employeename staffname scientistname professorname
         firstandlastname nom nombre nome naam authornames author authors researcher researchers""",
     Column.GIVEN: """firstname firstnames givenname givennames forename forenames first given fname
         vorname prenom voornaam authorfirstname""",

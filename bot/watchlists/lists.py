@@ -17,6 +17,7 @@ _RULE = re.compile(r"[-=_*~\s,;|]*")
 _BRACKETS = re.compile(r"\([^()]*\)")
 _REMARK = re.compile(r"\s+[-–—]+\s+.*|\bhttps?://\S+|\bet al\b\.?")
 _AND = re.compile(r",?\s+(?:and|&)\s+")
+_HEADER = re.compile(r"(?:full )?name(?: \(.*\))?", re.IGNORECASE)
 _TWO_READINGS = 'write one person as "Given Surname", and put semicolons between people'
 
 
@@ -32,19 +33,22 @@ def read_list(lines: Sequence[tuple[int, str]]) -> Watchlist:
             "Cannot tell which column holds the surnames. Add a header, such as "
             "First name,Last name."
         )
-    surname_first = 2 * sum(map(_is_inverted, texts)) >= len(texts)
+    if len(texts) > 1 and all(map(_is_row, texts)):
+        texts = [re.sub(r"[,;](?=\S)", "\t", text) for text in texts]
+    header = next((at for at, text in enumerate(texts[:5]) if _HEADER.fullmatch(text)), None)
+    surname_first = header is not None or 2 * sum(map(_is_inverted, texts)) > len(texts)
     marked = [bool(_MARKER.match(text)) for _, _, text in entries]
-    titled = len(entries) > 2 and all(marked[1:]) and not marked[0]
+    titles = header or int(len(entries) > 2 and all(marked[1:]) and not marked[0])
 
     wishes: list[tuple[int, Wish]] = []
     refused: list[Refusal] = []
-    for (number, line, _), text in zip(entries, texts, strict=True):
-        if people.is_heading(text):
+    for at, ((number, line, _), text) in enumerate(zip(entries, texts, strict=True)):
+        if people.is_heading(text) or at == header:
             continue
-        if titled and number == entries[0][0]:
-            refused.append((number, line, "looks like the list's heading"))
+        if at < titles:
+            refused.append((number, line, "looks like the list's title"))
             continue
-        found = list(_read_line(text, surname_first))
+        found = list(_read_line(text, surname_first or text.startswith('"')))
         for piece, result in found:
             if isinstance(result, Wish):
                 wishes.append((number, result))
@@ -61,7 +65,8 @@ def _tidy(line: str) -> str:
 def _unquoted(text: str) -> str:
     """A row of a CSV file without a header has quotes around "Surname, Given"."""
     if re.match(r'"[^"]*",', text):
-        return ";".join(next(csv.reader([text], skipinitialspace=True)))
+        first, *others = next(csv.reader([text], skipinitialspace=True))
+        return "\t".join([f'"{first}"', *others])
     return text
 
 
@@ -72,7 +77,10 @@ def _read_line(text: str, surname_first: bool) -> Iterator[tuple[str, Wish | str
     if re.fullmatch(r"[^\W\d]+\t[^\W\d]+\W*", text):
         yield text, "cannot tell which column is the surname: add a header"
         return
-    first, *others = [piece.strip() for piece in re.split(r"[;\t|]", text.strip(";\t| "))]
+    text, *columns = text.strip(";\t| ").split("\t")
+    for cell in filter(people.is_name, columns):
+        yield cell, "without a header, only the first column is read"
+    first, *others = [piece.strip() for piece in re.split(r"[;|]", text)]
     pieces = [first, *(piece for piece in others if piece and not _is_detail(piece))]
     for piece in pieces:
         try:
@@ -122,6 +130,12 @@ def _is_full(part: str) -> bool:
     """More than a surname."""
     surname = part.partition(",")[0]
     return sum(word.casefold() not in people.PARTICLES for word in surname.split()) > 1
+
+
+def _is_row(text: str) -> bool:
+    """A full name and further cells, with no space after the delimiter as a person would type."""
+    cell = re.match(r"[^,;]+(?=[,;]\S)", text)
+    return bool(cell and _is_full(cell[0]))
 
 
 def _is_inverted(text: str) -> bool:

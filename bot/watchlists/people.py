@@ -26,7 +26,8 @@ def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PARTICLES = _vocabulary("al bin da das de del della den der di dos du el la le ten ter van von zu")
+PARTICLES = _vocabulary("""
+    al bin da das de del della den der di do dos du e el la las le los op ten ter van von y zu""")
 _INSTITUTIONS = _vocabulary("""
     university universities univ universite universitat universitaet universidad universidade
     universita universiteit institute institut instituto istituto college school department dept
@@ -45,7 +46,7 @@ _PROSE = _vocabulary("""
     the and of for from with are is was were this these those that please follow add here
     who which should would thanks thank hello regards about into not""")
 # By case and place, since You, To and The are also names.
-_SMALL_WORDS = re.compile(r"^(?:[Tt]he|We) | (?:the|and|for|to|in|on|at) ")
+_SMALL_WORDS = re.compile(r"^(?:[Tt]he|We) | (?:the|and|for|to|in|on|at|by) ")
 _GROUP_WORDS = _vocabulary("collaboration collaborations consortium team")
 
 
@@ -64,6 +65,15 @@ def is_name(typed: str) -> bool:
     except BadInput:
         return False
     return True
+
+
+def is_proper_name(typed: str) -> bool:
+    """Capitalised too, for places where a name is only one of the things to expect."""
+    return is_name(typed) and not _lower_case_words(bare(typed))
+
+
+def _lower_case_words(text: str) -> int:
+    return sum(word.islower() and word not in PARTICLES for word in text.split())
 
 
 def bare(typed: str) -> str:
@@ -127,7 +137,8 @@ def _objection(name: str, single: bool) -> str:
         return "looks like a heading" if found & {"our", "my", "research", "lab"} else ""
     if found & _INSTITUTIONS:
         return "looks like an institution"
-    if found & _HEADINGS or _SMALL_WORDS.search(name):
+    sentence_case = name[0].isupper() and _lower_case_words(name) > 1
+    if found & _HEADINGS or sentence_case or _SMALL_WORDS.search(name):
         return "looks like a sentence or a heading"
     if odd := _NOT_IN_NAMES.search(name):
         return f'a name has no "{odd[0]}"'

@@ -40,8 +40,8 @@ _SHARED = re.compile(r"\(?\b(\d[\d,]{0,6}) shared\b(?: papers?| publications?)?\
 _SOURCE = re.compile(r" · |\b\d{4}-\d\d-\d\d\b|^arXiv:", re.IGNORECASE)
 _SUBJECT = re.compile(
     r"(?:(?:I am|I['’]m|My name is) (?P<own>(?:\b\w\.|[^\s,.]| (?=[^\sa-z]))+)"
-    r"|(?P<other>.{3,90}?)(?:['’]s?|,)? (?:is|was|has|holds|leads|directs|heads|works|studies|serves|teaches"
-    r"|received|earned|joined|obtained|completed|develops|focuses|currently"
+    r"|(?P<other>.{3,90}?)(?:['’]s?|,)? (?:is|was|has|holds|leads|directs|heads|works|studies"
+    r"|serves|teaches|received|earned|joined|obtained|completed|develops|focuses|currently"
     r"|research|work|group|lab)\b)"
 )
 _DETAIL_LENGTH = 150  # longer lines are abstracts, and ids in those are other papers'
@@ -133,18 +133,14 @@ def _owner(sections: dict[Section, list[Line]]) -> Line:
         found = _SUBJECT.match(text)
         subject = (found["own"] or found["other"]) if found else ""
         subject = re.sub(r"^(\S+ [^,]+), (?![JS]r\b).*", r"\1", subject)
-        if _is_proper_name(subject):
+        if people.is_proper_name(subject):
             return at, people.read_name(subject)
-    names = [(at, text) for at, text in top + sections[Section.ABOUT][:1] if _is_proper_name(text)]
+    names = [
+        (at, text) for at, text in top + sections[Section.ABOUT][:1] if people.is_proper_name(text)
+    ]
     if len({text for _, text in names}) == 1:
         return names[0][0], people.read_name(names[0][1])
     raise BadInput('Cannot tell whose profile this is. Add --name "Given Surname".')
-
-
-def _is_proper_name(text: str) -> bool:
-    return people.is_name(text) and all(
-        not word.islower() or word in people.PARTICLES for word in people.bare(text).split()
-    )
 
 
 def _items(lines: Sequence[Line], starts: Sequence[bool]) -> list[list[Line]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.errors import BadInput
 from bot.messages import MAX_FILE_BYTES, File
 from bot.text.folding import clip
-from bot.watchlists import bibliographies, export, files, lists, profiles, tables
+from bot.watchlists import bibliographies, export, files, lists, people, profiles, tables
 from bot.watchlists.watchlist import Form, Row, Watchlist
 
 _MARKUP = re.compile(r'\s*(?:<(?:!doctype|html|\?xml)|\{\s*"|\[\s*[{"])', re.IGNORECASE)
@@ -50,7 +50,11 @@ def _read_rows(rows: Sequence[Row]) -> Watchlist | None:
     if at is None:
         return None
     read = export.read_export if export.is_export(rows[at][1]) else tables.read_table
-    return read(rows[at], rows[at + 1 :])
+    found = read(rows[at], rows[at + 1 :])
+    above = [
+        (n, row[0], "above the header") for n, row in rows[:at] if people.is_proper_name(row[0])
+    ]
+    return replace(found, refused=(*above, *found.refused))
 
 
 def _read_workbook(sheets: dict[str, list[Row]], person: str) -> Watchlist:

@@ -67,7 +67,7 @@ def has_heading(rows: Sequence[Row]) -> bool:
 def refuse_nameless_header(lines: Sequence[tuple[int, str]]) -> None:
     """Read as a list, such a table would have its headings and any two words followed."""
     for number, line in lines[:HEADER_WITHIN]:
-        headings = [cell for cell in re.split(r"[,;\t]", line) if cell.strip()]
+        headings = [cell for cell in re.split(r"\([^()]*\)|[,;\t]", line) if cell.strip()]
         if len(headings) > 1 and any(map(is_detail_heading, headings)):
             raise BadInput(
                 f"The header on line {number} has no name column. Call it Name, or use First name "

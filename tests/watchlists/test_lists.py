@@ -97,6 +97,7 @@ def test_a_line_may_hold_several_names(line):
     [
         ("Example University", "institution"),
         ("Please add the people below", "sentence"),
+        ("Still missing some", "sentence"),
         ("Tidal Reading Group", "heading"),
         ("Ada Quill:", "heading"),
         ("Spring 2026", 'no "2"'),
@@ -123,8 +124,23 @@ def test_a_double_surname_is_read_as_its_neighbours_are():
     assert names("Quill, Ada\nDíaz Soler, Inés\nFenn, Bo")[1] == "Inés Díaz Soler"
 
 
-def test_the_only_unbulleted_line_is_the_heading():
-    found = read("Winter Retreat\n- Ada Quill\n- Bo Fenn")
+@pytest.mark.parametrize("text", ['"Díaz Soler, Inés"', "Name (Last, First)\nDíaz Soler, Inés"])
+def test_quotes_or_a_header_make_a_double_surname_one_person(text):
+    assert names(text) == ["Inés Díaz Soler"]
+
+
+@pytest.mark.parametrize("mark", ",;\t")
+def test_without_a_header_only_the_first_column_is_followed(mark):
+    found = read(f"Ada Quill{mark}Uppsala\nBo Fenn{mark}San Diego")
+    assert [wish.name for _, wish in found.wishes] == ["Ada Quill", "Bo Fenn"]
+    assert [(line, text) for line, text, _ in found.refused] == [(2, "San Diego")]
+
+
+@pytest.mark.parametrize(
+    "rest", ["- Ada Quill\n- Bo Fenn", "Name\nAda Quill\nBo Fenn", "Name,Room\nAda Quill\nBo Fenn"]
+)
+def test_a_title_that_could_be_a_name_is_reported_and_not_followed(rest):
+    found = read(f"Winter Retreat\n{rest}")
     assert [wish.name for _, wish in found.wishes] == ["Ada Quill", "Bo Fenn"]
     assert [line for line, _, _ in found.refused] == [1]
 

@@ -42,6 +42,7 @@ def workbook(**sheets):
         'Researcher\tNotes\nZoë Marén\t"two\nlines"\nBo Fenn\t',
         'Authors,,\nKept by Ada Quill,,\n,,\n#,Name,Room\n1,"Marén, Zoë",4\n2,Bo Fenn,5',
         "Author:,Ada Quill\nRoom,Name\n1,Zoë Marén\n2,Bo Fenn",
+        "Annual report\nName,Room\nZoë Marén,1\nBo Fenn,2",
         "Last Name,first_name\nMarén,Zoë\nFenn,Bo",
         "Name,Surname\nZoë,Marén\nBo,Fenn",
         "Name;Vorname\nMarén;Zoë\nFenn;Bo",
