@@ -1,0 +1,81 @@
+"""Who joined or left a paper. A respelt, moved or re-affiliated author did neither."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from bot.authors.lines import parse_authors
+from bot.authors.names import Likeness, Name, likeness
+from bot.text.folding import words
+
+_MIN_TYPO_WORD = 5  # Wei and Lei are two people; Micheal and Michael are one
+
+
+def author_changes(old_line: str, new_line: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Display names added, then removed. An empty line is unknown, and changes nothing."""
+    if old_line == new_line or not old_line or not new_line:
+        return (), ()
+    old = [author.name for author in parse_authors(old_line)]
+    new = [author.name for author in parse_authors(new_line)]
+    came, went = _unmatched(new, old), _unmatched(old, new)
+    for _, before, after in sorted(_respellings(went, came)):
+        if before in went and after in came:
+            del went[before], came[after]
+    return _displayed(came, old), _displayed(went, new)
+
+
+def _unmatched(names: Sequence[Name], others: Sequence[Name]) -> dict[int, Name]:
+    """By position. Names are counted, since one paper can have two authors of the same name."""
+    spare = Counter(map(_letters, others))
+    left = {}
+    for position, name in enumerate(names):
+        spare[letters := _letters(name)] -= 1
+        if spare[letters] < 0:
+            left[position] = name
+    return left
+
+
+def _displayed(changed: dict[int, Name], others: Sequence[Name]) -> tuple[str, ...]:
+    """A name still listed on the other side is most often a line's accidental repeat."""
+    listed = set(map(_letters, others))
+    return tuple(name.display for name in changed.values() if _letters(name) not in listed)
+
+
+def _letters(name: Name) -> str:
+    return "".join(words(name.display))
+
+
+def _respellings(went: dict[int, Name], came: dict[int, Name]) -> list[tuple[int, int, int]]:
+    """Pairs of positions that may be one person, each after a rank: the likeliest is lowest."""
+    # Only names that share a word are compared, which keeps long lists from going quadratic.
+    spelt = {position: words(name.display) for position, name in came.items()}
+    sharing = defaultdict(set)
+    for position, name in came.items():
+        for word in (name.key, *spelt[position]):
+            sharing[word].add(position)
+    pairs = []
+    for before, name in went.items():
+        parts = words(name.display)
+        for after in set().union(*(sharing[word] for word in (name.key, *parts) if len(word) > 1)):
+            if alike := max(likeness(name, came[after]), likeness(came[after], name)):
+                pairs.append((Likeness.SAME - alike, before, after))
+            elif _respelt(parts, spelt[after]):
+                pairs.append((Likeness.SAME, before, after))
+    return pairs
+
+
+def _respelt(old: list[str], new: list[str]) -> bool:
+    """The same words reordered, one word more (a second surname, a nickname), or one typo."""
+    lost, gained = set(old) - set(new), set(new) - set(old)
+    if not lost or not gained:
+        return sum(len(word) > 1 for word in set(old) & set(new)) > 1
+    return len(lost) == len(gained) == 1 and _typo(lost.pop(), gained.pop())
+
+
+def _typo(one: str, other: str) -> bool:
+    start = len(commonprefix([one, other]))
+    a, b = one[start:], other[start:]
+    if len(a) > 1 and a[1] + a[0] + a[2:] == b:
+        return True
+    long_enough = max(len(one), len(other)) >= _MIN_TYPO_WORD
+    return long_enough and (a[1:] in (b, b[1:]) or a == b[1:])

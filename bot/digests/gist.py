@@ -1,0 +1,81 @@
+"""The sentence of an abstract that states the contribution: quoted, never generated."""
+
+import re
+
+from bot.text.folding import clip
+from bot.text.tex import readable
+
+MAX_GIST = 400
+
+_MATHS_OR_STOP = re.compile(
+    r"\\\$|\$(?!\d[^$\\^_=]*\s\$\d)[^$]{1,200}\$(?<!\s\$)|\\\(.{1,200}?\\\)"
+    r"|(?P<stop>[.?!]['\"”’)}]*) (?=\S)"
+)
+_ABBREVIATION = re.compile(
+    r"(?:(?i:\b(?:e\. ?g|i\. ?e|et\.? al|cf|vs|viz|resp|approx|ca|figs?|eqs?|refs?|sec|thm|vol|pp"
+    r"|dr|prof|mr|mrs|st|inc|phys|rev|lett|math|proc|ann|adv|nucl|chem|comput|sci|soc|ph\.d))"
+    r"|\bNo|\b\w\.\w(?<!\d))$"
+)
+_INITIAL = re.compile(r"(?:^|[ (\[~-])[A-Z]$")
+_OPENER = re.compile(r"(?:We|Our|The|This|These|In|It|Here|However|To|An?|For|As|Then|If)\b")
+
+_WE = r"\b(?:we|I|th(?:is|e present) (?:\w+ )?(?:paper|work|article|study|letter|note|survey"
+_WE += r"|review|thesis|report|chapter|manuscript|research))(?: [\w,]+){0,3}? "
+_CLAIMS = (
+    (4, _WE + r"(?:propos|introduc|present|develop|prov(?=e)|report|unveil|contribut)(?:e?s?)\b"),
+    (
+        3,
+        _WE + r"(?:show|demonstrate|establish|derive|design|construct|build|find|discover|argue"
+        r"|provide|give|describe|obtain|identify|reveal|release|offer|create|devise|extend"
+        r"|characteri[sz]e|formulate|solve|measure)s?\b"
+        r"|\bour (?:main|key|central) (?:result|contribution|finding)"
+        r"|\b(?:is|are) (?:proposed|presented|introduced|reported)\b|\bit is (?:shown|proved)",
+    ),
+    (
+        2,
+        _WE + r"(?:stud(?:y|ie)|investigate|explore|examine|analy[sz]e|addresse?|evaluate|consider"
+        r"|conduct|survey|review|compare|perform|tackle)s?\b",
+    ),
+    (1, r"\b(?:we|our|this (?:paper|work|study|article))\b"),
+)
+_AFTERTHOUGHT = re.compile(
+    r"(?i)^(?:finally|further|moreover|additionally|in addition|besides|lastly|second|third"
+    r"|specifically)|\bwe (?:also|further|then|additionally)\b|https?://"
+)
+
+
+def gist(abstract: str) -> str:
+    """The earliest strong claim, or else the first sentence; cut short beyond MAX_GIST."""
+    found = sentences(abstract)
+    if not found:
+        return ""
+    best = max(range(len(found)), key=lambda n: _strength(found[n]) - 0.4 * n)
+    return clip(readable(found[best]), MAX_GIST)
+
+
+def _strength(sentence: str) -> float:
+    claim = next((rank for rank, cue in _CLAIMS if re.search(cue, sentence, re.IGNORECASE)), None)
+    if claim is None:
+        return float("-inf")
+    return claim - 2 * bool(_AFTERTHOUGHT.search(sentence))
+
+
+def sentences(text: str) -> list[str]:
+    """Split while the TeX is still there, since it shows where the mathematics is."""
+    text = " ".join(text.split())
+    found, start = [], 0
+    for mark in _MATHS_OR_STOP.finditer(text):
+        if mark["stop"] and _ends(text[start : mark.start()], mark["stop"], text[mark.end() :]):
+            found.append(text[start : mark.end() - 1])
+            start = mark.end()
+    return [*found, text[start:]] if text else []
+
+
+def _ends(before: str, stop: str, after: str) -> bool:
+    if re.match(r"[a-z]+\b", after) or before.count("{") > before.count("}") + stop.count("}"):
+        return False
+    tail = before[-12:]
+    if stop == "." and (_ABBREVIATION.search(tail) or _INITIAL.search(tail)):
+        introduces = re.search(r"(?i)\b(?:e\. ?g|i\. ?e|cf|vs)$", tail)
+        return not introduces and bool(_OPENER.match(after)) and after[1:2] != "."
+    return True

@@ -1,0 +1,156 @@
+"""What changed between two versions of a paper. The rules are in docs/revisions.md."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.digests.authorship import author_changes
+from bot.digests.venues import accepted_at, same_venue
+from bot.digests.wording import same_wording, share_kept
+from bot.text.folding import clip
+from bot.text.tex import readable
+from storage.records import Paper, Source
+
+REWRITTEN_BELOW = 0.5  # the share of words kept
+MAX_LINK = 200
+_NAMES_SHOWN = 3
+
+_LINK = re.compile(
+    r"(?i)(?:https?://|(?<![\w./@])(?=(?:www\.)?git(?:hub|lab)\.com/))[\w.-]+\.[a-z]{2,}"
+    r"(?:/[\w./~%+=?&#-]*)?"
+)
+_REPOSITORY = re.compile(
+    r"(?:(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|gitee\.com)/[^/]+"
+    r"|anonymous\.4open\.science)/."
+)
+_SPEAKS_OF_CODE = re.compile(
+    r"(?i)\b(?:codes?|codebase|implementation|software)\b(?:(?!\. |;|://|project (?:page|web)).)*$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    from_version: int
+    old_title: str | None = None  # None unless retitled
+    authors_added: tuple[str, ...] = ()
+    authors_removed: tuple[str, ...] = ()
+    abstract_changed: bool = False
+    abstract_rewritten: bool = False
+    venue: str | None = None
+    code_link: str | None = None
+
+    @property
+    def quiet(self) -> bool:
+        return not (self.major or self.abstract_changed)
+
+    @property
+    def major(self) -> bool:
+        return self.old_title is not None or bool(
+            self.authors_added
+            or self.authors_removed
+            or self.abstract_rewritten
+            or self.venue
+            or self.code_link
+        )
+
+    def account(self) -> list[str]:
+        """Short phrases, the biggest news first; none if the revision is quiet."""
+        phrases = []
+        if self.venue:
+            phrases.append(f"accepted at {self.venue}")
+        if self.old_title is not None:
+            phrases.append(f"retitled (was “{clip(self.old_title, 200)}”)")
+        if self.authors_added:
+            phrases.append(f"added {_some(self.authors_added)}")
+        if self.authors_removed:
+            phrases.append(f"removed {_some(self.authors_removed)}")
+        if self.abstract_rewritten:
+            phrases.append("abstract rewritten")
+        elif self.abstract_changed:
+            phrases.append("abstract edited")
+        if self.code_link:
+            phrases.append("code link added")
+        return phrases
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = [clip(name, 50) for name in names[: _NAMES_SHOWN + 1]]
+    if len(names) > len(shown):
+        shown[-1] = f"{len(names) - _NAMES_SHOWN:,} more"
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def compare_versions(old: Paper, new: Paper) -> Revision:
+    added, removed = author_changes(old.author_line, new.author_line)
+    edited = _differ(old.abstract, new.abstract)
+    return Revision(
+        from_version=old.version,
+        old_title=readable(old.title) if _differ(old.title, new.title) else None,
+        authors_added=added,
+        authors_removed=removed,
+        abstract_changed=edited,
+        abstract_rewritten=edited and share_kept(old.abstract, new.abstract) < REWRITTEN_BELOW,
+        venue=_new_venue(old, new),
+        code_link=_new_code_link(old, new),
+    )
+
+
+def _differ(old: str, new: str) -> bool:
+    """arXiv requires a title and an abstract, so an empty one is unknown, not deleted."""
+    return bool(old and new) and not same_wording(old, new)
+
+
+def _new_venue(old: Paper, new: Paper) -> str | None:
+    known = [accepted_at(old.comments), accepted_at("", old.journal_ref)]
+    comments = new.comments if new.comments != old.comments else ""
+    reference = new.journal_ref if new.journal_ref != old.journal_ref else ""
+    venue = accepted_at(comments, reference)
+    if not venue or any(earlier and same_venue(earlier, venue) for earlier in known):
+        return None
+    # A feed hides the old comments. Old news beats a missed acceptance, unless dates prove it old.
+    if old.source is Source.FEED and (submitted := new.submitted.get(old.version)):
+        year = re.search(r"\b(?:19|20)\d\d\b", venue)
+        if year and int(year[0]) < submitted.year:
+            return None
+    return venue
+
+
+def _new_code_link(old: Paper, new: Paper) -> str | None:
+    # Most links in comments are there from v1, so they count only if the old ones are known.
+    text = new.abstract if old.abstract else ""
+    if old.source is not Source.FEED:
+        text += f"; {new.comments}"
+    text = _unescaped(text)
+    known = [_place(link) for link in _LINK.findall(_unescaped(f"{old.abstract} {old.comments}"))]
+    for found in _LINK.finditer(text):
+        link, place = found[0].rstrip(".?"), _place(found[0])
+        if len(link) > MAX_LINK or any(f"{place}/".startswith(f"{seen}/") for seen in known):
+            continue
+        if _REPOSITORY.match(place) or _SPEAKS_OF_CODE.search(text[: found.start()][-100:]):
+            return link if "://" in link else f"https://{link}"
+    return None
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(?=[_%&#~])", "", text)
+
+
+def _place(link: str) -> str:
+    """The same for every spelling of an address, and for every page of one repository."""
+    place = re.sub(r"^(?:https?://)?(?:www\.)?|[#?].*", "", link.lower()).rstrip("./")
+    if place.startswith("github.com/"):
+        place = "/".join(place.split("/")[:3])
+    return place.removesuffix(".git")
+
+
+def withdrawal_reason(paper: Paper) -> str:
+    """The comments, where arXiv asks for the reason, less any page counts. May be empty."""
+    counts = r"(?i)^(?:\d+ (?:pages?|figures?|tables?)(?:[,.;] ?|$))+"
+    return clip(re.sub(counts, "", readable(paper.comments)), 300)
+
+
+def publication(paper: Paper) -> str:
+    """Such as "Phys. Rev. D 110, 012345 (2024) · doi:10.1103/x". May be empty."""
+    parts = [clip(readable(paper.journal_ref), 200)]
+    parts += [f"doi:{clip(doi, 100)}" for doi in paper.doi.split()[:1]]
+    return " · ".join(filter(None, parts))

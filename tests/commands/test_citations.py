@@ -1,0 +1,110 @@
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pybtex.database import parse_string
+
+from bot.commands.citations import bibtex
+from storage.records import Paper
+from tests.digests.real import versions
+from tests.support import needs_data
+
+PAPER = Paper(
+    "1601.00042", 2, "On Tides", "Zo\\\"e Mar\\'en (Tide Lab, Oslo)", "", ("cs.LG", "cs.AI")
+)
+COMMANDS = ["input", "include", "write", "openout", "csname", "catcode", "def", "let", "begin"]
+COMMANDS += ["directlua", "special", "href", "url", "usepackage", "immediate", "read", "end"]
+
+
+def entry(**changes):
+    (only,) = parse_string(bibtex([replace(PAPER, **changes)]), "bibtex").entries.values()
+    return only
+
+
+def test_an_entry_has_what_a_citation_needs():
+    cited = entry(doi="10.1000/a_b 10.1000/c")
+    assert cited.key == "maren2016tides"
+    assert [str(person) for person in cited.persons["author"]] == ["Marén, Zoë"]
+    assert dict(cited.fields) == {
+        "title": "{On Tides}",
+        "year": "2016",
+        "eprint": "1601.00042",
+        "archivePrefix": "arXiv",
+        "primaryClass": "cs.LG",
+        "doi": "10.1000/a_b",
+        "url": "https://arxiv.org/abs/1601.00042",
+    }
+
+
+def test_the_year_is_the_first_versions_or_else_the_ids():
+    dates = {1: datetime(2015, 12, 31, tzinfo=UTC), 2: datetime(2016, 5, 1, tzinfo=UTC)}
+    assert entry(submitted=dates).fields["year"] == "2015"
+    assert entry(id="hep-th/9901001").fields["year"] == "1999"
+
+
+def test_groups_and_suffixes_are_each_one_author():
+    group, reed, quill = entry(
+        author_line="Nimbus Collaboration, Tom van Reed III, Ada Quill"
+    ).persons["author"]
+    assert group.last_names == ["{Nimbus Collaboration}"]
+    assert (reed.first_names, reed.last_names, reed.lineage_names) == (["Tom"], ["Reed"], ["III"])
+    assert quill.last_names == ["Quill"]
+
+
+def test_keys_are_unique_and_a_paper_is_cited_once():
+    text = bibtex([PAPER, replace(PAPER, id="1601.00043"), PAPER])
+    assert list(parse_string(text, "bibtex").entries) == ["maren2016tides", "maren2016tides-2"]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        r"L\'evy and Erd\H{o}s on {\it tides}, 5\% \& more",
+        r"An $O(n^{2} \log_2 \frac{\alpha}{\epsilon})$ bound in $\mathbb{R}^d$ for {$x \leq y$}",
+    ],
+)
+def test_ordinary_tex_survives(title):
+    assert entry(title=title).fields["title"] == f"{{{title}}}"
+
+
+@pytest.mark.parametrize(
+    ("title", "written"),
+    [
+        ("95% Q&A #1 a_b for $5", r"95\% Q\&A \#1 a\_b for \$5"),
+        ("a} b{", r"a\textbraceright{} b\textbraceleft{}"),
+        (r"$\{x\}$ and \(y_1\)", r"$\lbrace x\rbrace $ and $y_1$"),
+        (r"\input{notes}", r"\textbackslash{}input{notes}"),
+    ],
+)
+def test_special_characters_become_text(title, written):
+    assert entry(title=title).fields["title"] == f"{{{written}}}"
+
+
+PIECES = [*'{}\\$^%@,"\n\0 x', "^^5c", "},", "@misc{x,", " and ", "input", r"\(", r"\)"]
+PIECES += ["\\" + command for command in COMMANDS]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_no_text_closes_the_entry_or_runs_a_command(text):
+    changes = {"title": text, "author_line": f"Ada {text}", "doi": text, "categories": (text,)}
+    assert entry(**changes).fields["eprint"] == PAPER.id
+    written = bibtex([replace(PAPER, **changes)])
+    assert not set(re.findall(r"\\([a-z]+)", written)) & set(COMMANDS)
+    assert "^^" not in written
+    assert not re.search(r"(?<!\\)%", written)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_is_disarmed_in_text_and_in_mathematics(command):
+    assert f"\\{command}" not in bibtex([replace(PAPER, title=f"\\{command}{{a}} $\\{command}$")])
+
+
+@needs_data
+def test_every_real_paper_parses():
+    papers = [records[-1] for records in versions().values()]
+    entries = parse_string(bibtex(papers), "bibtex").entries.values()
+    assert [cited.fields["eprint"] for cited in entries] == [paper.id for paper in papers]
+    assert all(cited.persons["author"] for cited in entries)
