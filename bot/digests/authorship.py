@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from bot.authors.lines import parse_authors
 from bot.authors.names import Likeness, Name, likeness
@@ -18,6 +17,8 @@ def author_changes(old_line: str, new_line: str) -> tuple[tuple[str, ...], tuple
     old = [author.name for author in parse_authors(old_line)]
     new = [author.name for author in parse_authors(new_line)]
     came, went = _unmatched(new, old), _unmatched(old, new)
+    _rejoin(went, came)
+    _rejoin(came, went)
     for _, before, after in sorted(_respellings(went, came)):
         if before in went and after in came:
             del went[before], came[after]
@@ -33,6 +34,16 @@ def _unmatched(names: Sequence[Name], others: Sequence[Name]) -> dict[int, Name]
         if spare[letters] < 0:
             left[position] = name
     return left
+
+
+def _rejoin(halves: dict[int, Name], wholes: dict[int, Name]) -> None:
+    """Drop from both a name that a stray comma had split in two."""
+    positions = {_letters(name): position for position, name in wholes.items()}
+    for first in list(halves):
+        if first in halves and first + 1 in halves:
+            joined = _letters(halves[first]) + _letters(halves[first + 1])
+            if joined in positions:
+                del halves[first], halves[first + 1], wholes[positions.pop(joined)]
 
 
 def _displayed(changed: dict[int, Name], others: Sequence[Name]) -> tuple[str, ...]:
@@ -73,7 +84,8 @@ def _respelt(old: list[str], new: list[str]) -> bool:
 
 
 def _typo(one: str, other: str) -> bool:
-    start = len(commonprefix([one, other]))
+    shared = min(len(one), len(other))
+    start = next((n for n in range(shared) if one[n] != other[n]), shared)
     a, b = one[start:], other[start:]
     if len(a) > 1 and a[1] + a[0] + a[2:] == b:
         return True

@@ -14,6 +14,7 @@ from bot.digests.authorship import author_changes
         ("Xiao-Ming Lan", "Xiaoming Lan"),
         ("Chris Reed", "Christopher Reed"),
         ("Micheal Reed", "Michael Reed"),
+        ("Ada, Quill", "Ada Quill"),
         ("Ada Quil", "Ada Quill"),
         ("Ada Quill", "Ada Quill Moreau"),
         ("Ada Quill (Tide Lab, Oslo)", "Ada Quill (1) ((1) Moon Lab)"),
