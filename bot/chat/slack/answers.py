@@ -1,0 +1,116 @@
+"""Gets a Reply to the person who asked, or to their channel."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from slack_sdk.webhook.async_client import AsyncWebhookClient
+
+from bot.chat.slack import blocks, files
+from bot.chat.slack.api import TIMEOUT, Api, Json, call, classified
+from bot.chat.slack.blocks import Block
+from bot.chat.slack.faults import Refusal
+from bot.messages import Fault, File, Reply, SendError, note, paginate
+
+log = logging.getLogger(__name__)
+
+MAX_MESSAGES = 5  # the uses of one response_url
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who asked, and where."""
+
+    user: str
+    channel: str
+    workspace: str
+    response_url: str
+
+
+async def answer(api: Api, origin: Origin, reply: Reply) -> None:
+    """Raises SendError if it cannot be shown anywhere."""
+    if reply.file:
+        reply = await _with_file_sent(api, origin, reply, reply.file)
+    pages = _pages(reply)
+    if len(pages) > MAX_MESSAGES:
+        whole = File("answer.txt", _as_text(reply).encode(errors="replace"))
+        try:
+            ending = f"The rest is too long to show. {await _hand_over(api, origin, reply, whole)}"
+        except SendError as error:
+            ending = f"The rest is too long to show, and could not be sent as a file. {error}"
+        pages[MAX_MESSAGES - 1 :] = [blocks.render([note(ending)])]
+    for page in pages:
+        await _show(api, origin, blocks.message(page, "Byline's answer"), reply.public)
+
+
+async def _with_file_sent(api: Api, origin: Origin, reply: Reply, file: File) -> Reply:
+    try:
+        return replace(
+            reply, cards=(*reply.cards, note(await _hand_over(api, origin, reply, file)))
+        )
+    except SendError as error:
+        log.warning("Could not upload %s to Slack: %s", file.name, error)
+    said = note(f"{file.name} could not be uploaded, so here is its text.")
+    texts = (reply.verbatim, file.content.decode("utf-8-sig", errors="replace"))
+    return replace(reply, cards=(*reply.cards, said), verbatim="\n\n".join(filter(None, texts)))
+
+
+async def _hand_over(api: Api, origin: Origin, reply: Reply, file: File) -> str:
+    """Uploads, and says where to. Slack has no file that only one member of a channel sees."""
+    if reply.public:
+        with suppress(Refusal):
+            await files.upload(api, origin.channel, file)
+            return f"{file.name} is in this channel."
+    await files.upload(api, await api.direct_channel(origin.user), file)
+    return f"{file.name} is in your direct messages with Byline."
+
+
+def _pages(reply: Reply) -> list[list[Block]]:
+    pages = [page for cards in paginate(reply.cards, blocks.fits) if (page := blocks.render(cards))]
+    for block in blocks.preformatted(reply.verbatim):
+        if len(pages) > MAX_MESSAGES:
+            break
+        if pages and blocks.within_limits([*pages[-1], block]):
+            pages[-1].append(block)
+        else:
+            pages.append([block])
+    return pages
+
+
+def _as_text(reply: Reply) -> str:
+    parts = []
+    for card in reply.cards:
+        rows = ("".join(span.text for span in row) for row in card.lines)
+        parts.append("\n".join(filter(None, (card.heading, card.title, card.tag, *rows))))
+    return "\n\n".join(filter(None, (*parts, reply.verbatim)))
+
+
+async def _show(api: Api, origin: Origin, message: Json, public: bool) -> None:
+    """The next way is tried only when the last certainly showed nothing."""
+    if origin.response_url and await _respond(api, origin.response_url, message, public):
+        return
+    try:
+        if public:
+            await call(api.web.chat_postMessage(channel=origin.channel, **message))
+        else:
+            await call(
+                api.web.chat_postEphemeral(channel=origin.channel, user=origin.user, **message)
+            )
+    except Refusal:
+        direct = await api.direct_channel(origin.user)
+        await call(api.web.chat_postMessage(channel=direct, **message))
+
+
+async def _respond(api: Api, url: str, message: Json, public: bool) -> bool:
+    hook = AsyncWebhookClient(url, timeout=TIMEOUT, retry_handlers=[])
+    hook.proxy = api.web.proxy
+    # Without replace_original, the answer to a button would take the digest's place.
+    manner = {"response_type": "in_channel" if public else "ephemeral", "replace_original": False}
+    try:
+        with classified():
+            response = await hook.send_dict(message | manner)
+    except SendError as error:
+        if error.fault is Fault.UNKNOWN:
+            raise
+        return False
+    return response.status_code == 200

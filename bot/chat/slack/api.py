@@ -1,0 +1,129 @@
+"""Slack's Web API: one attempt a call, and every failure a SendError."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import proxy_bypass
+
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from bot.chat.slack.faults import Refusal, classify
+from bot.chat.slack.recent import Recent
+from bot.messages import Fault, SendError
+
+log = logging.getLogger(__name__)
+
+Json = dict[str, Any]
+
+TIMEOUT = 20
+BRIEF_TIMEOUT = 5  # for what an answer can do without
+
+
+class Member(NamedTuple):
+    admin: bool = False
+    timezone: str = ""
+
+
+@contextmanager
+def classified() -> Iterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        # The SDK passes aiohttp's own response when the body is not JSON.
+        response = error.response
+        status = getattr(response, "status_code", None) or response.status
+        data = getattr(response, "data", None)
+        body = data if isinstance(data, dict) else {}
+        wait = response.headers.get("Retry-After", "")
+        raise classify(status, str(body.get("error") or ""), wait, body.get("needed", "")) from None
+    except aiohttp.ClientConnectorError as error:
+        raise SendError(Fault.LATER, f"Slack cannot be reached at {error.host}.") from error
+    except TimeoutError as error:
+        raise SendError(Fault.UNKNOWN, "Slack did not answer in time.") from error
+    # The SDK raises ValueError or AttributeError on a body that is not a JSON object.
+    except (aiohttp.ClientError, OSError, SlackClientError, ValueError, AttributeError) as error:
+        reason = f"The exchange with Slack broke off ({type(error).__name__})."
+        raise SendError(Fault.UNKNOWN, reason) from error
+
+
+async def call(request: Awaitable[AsyncSlackResponse], seconds: float = TIMEOUT) -> Json:
+    with classified():
+        async with asyncio.timeout(seconds):
+            data = (await request).data
+    return data if isinstance(data, dict) else {}
+
+
+class Api:
+    def __init__(self, token: str, url: str | None) -> None:
+        # The SDK's default handler sends again after a dropped connection, and so posts twice.
+        self.web = AsyncWebClient(token, url or AsyncWebClient.BASE_URL, TIMEOUT, retry_handlers=[])
+        if proxy_bypass(urlsplit(self.web.base_url).netloc):  # the SDK ignores NO_PROXY
+            self.web.proxy = None
+        self._members = Recent[Member](seconds=60)
+        self._direct: dict[str, str] = {}
+
+    async def identify(self) -> tuple[str, set[str] | None]:
+        """The workspace, and the granted scopes if Slack tells them."""
+        with classified():
+            response = await self.web.auth_test()
+        granted = response.headers.get("x-oauth-scopes")
+        scopes = {scope.strip() for scope in granted.split(",")} if granted else None
+        return response.get("team_id", ""), scopes
+
+    async def socket_url(self, app_token: str) -> str:
+        try:
+            opened = await call(self.web.apps_connections_open(app_token=app_token))
+        except Refusal as refusal:
+            advice = (
+                "Slack refuses SLACK_APP_TOKEN. Turn on Socket Mode, and generate an xapp- token "
+                "with connections:write under Basic Information"
+            )
+            raise Refusal(refusal.code, Fault.INSTALLATION, advice) from None
+        return str(opened.get("url", ""))
+
+    async def member(self, user: str) -> Member:
+        """Someone whom Slack will not describe is no admin."""
+        try:
+            return await self._members.get(user, lambda: self._describe(user))
+        except SendError as error:
+            log.warning("Could not look up Slack user %s: %s", user, error)
+            return Member()
+
+    async def _describe(self, user: str) -> Member:
+        found = (await call(self.web.users_info(user=user), BRIEF_TIMEOUT)).get("user") or {}
+        return Member(bool(found.get("is_admin") or found.get("is_owner")), found.get("tz") or "")
+
+    async def direct_channel(self, user: str) -> str:
+        if user not in self._direct:
+            opened = await call(self.web.conversations_open(users=user))
+            if not (channel := (opened.get("channel") or {}).get("id")):
+                raise SendError(Fault.LATER, "Slack did not open the direct messages.")
+            self._direct[user] = channel
+        return self._direct[user]
+
+    def is_direct(self, channel: str) -> bool:
+        """Whether we have opened these direct messages ourselves."""
+        return channel in self._direct.values()
+
+    async def is_direct_with(self, channel: str, user: str) -> bool:
+        """Commands also come from direct messages between people, which are closed to us."""
+        with suppress(SendError):
+            return channel.startswith("D") and channel == await self.direct_channel(user)
+        return False
+
+    async def join(self, channel: str) -> None:
+        """Joining, unlike chat:write.public, also opens the history that `find` needs."""
+        try:
+            await call(self.web.conversations_join(channel=channel), BRIEF_TIMEOUT)
+        except Refusal as refusal:
+            if refusal.fault is Fault.DESTINATION:
+                raise
+            raise classify(200, "not_in_channel") from None
+        except SendError as error:
+            raise SendError(Fault.LATER, str(error), error.retry_after) from error

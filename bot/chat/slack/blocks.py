@@ -1,0 +1,172 @@
+"""Cards as Block Kit. Text goes only into rich_text and plain_text, which Slack never parses."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+from urllib.parse import quote
+
+from bot.messages import Button, Card, Span, Tone
+
+Block = dict[str, Any]
+
+MAX_BLOCKS = 50
+MAX_SIZE = 12_000  # as sent; Slack states no total, and has refused messages near 13,200
+MAX_TEXT = 3000
+MAX_URL = 500
+_HEADLINE_ROOM = 650
+_USER = re.compile(r"[UW]\w{1,40}")
+
+
+def fits(cards: Sequence[Card]) -> bool:
+    measures = [_measure(_Same(card)) for card in cards]
+    return (
+        sum(count for count, _ in measures) < MAX_BLOCKS
+        and sum(size for _, size in measures) <= MAX_SIZE - _HEADLINE_ROOM
+    )
+
+
+def within_limits(blocks: list[Block]) -> bool:
+    return len(blocks) <= MAX_BLOCKS and len(json.dumps(blocks)) <= MAX_SIZE
+
+
+def render(cards: Iterable[Card], headline: str = "") -> list[Block]:
+    blocks = [block for card in cards for block in _card(card)]
+    if headline.strip():
+        return [{"type": "header", "text": plain(_shorten(headline, 500, 150))}, *blocks]
+    return blocks[1:] if blocks[:1] == [{"type": "divider"}] else blocks
+
+
+def message(blocks: list[Block], summary: str) -> dict[str, Any]:
+    """What every message of ours carries. Notifications show the summary."""
+    escaped = summary[:500].replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    quiet = {"mrkdwn": False, "parse": "none", "unfurl_links": False, "unfurl_media": False}
+    return {"text": escaped, "blocks": blocks, **quiet}
+
+
+def preformatted(text: str) -> Iterator[Block]:
+    """Blocks that each fit a message, cut between lines where possible."""
+    while text:
+        piece = _head(text, MAX_SIZE - 200, MAX_TEXT)
+        if len(piece) < len(text):
+            piece = piece[: piece.rfind("\n") + 1] or piece
+        text = text[len(piece) :]
+        yield _rich("rich_text_preformatted", [{"type": "text", "text": piece}])
+
+
+def preview(card: Card) -> list[Block]:
+    """A card under a link, where Slack has refused rich_text."""
+    rows = "\n".join("".join(span.text for span in row) for row in card.lines)
+    blocks: list[Block] = [
+        {"type": "section", "text": plain(_shorten(text, size))}
+        for text, size in ((card.title, 1800), (rows, MAX_TEXT))
+        if text.strip()
+    ]
+    if card.tag.strip():
+        blocks.append({"type": "context", "elements": [plain(_shorten(card.tag, 400))]})
+    return blocks + _actions(card.buttons)
+
+
+def plain(text: str) -> Block:
+    return {"type": "plain_text", "text": text} | ({"emoji": False} if ":" in text else {})
+
+
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """Makes a card, which cannot be hashed, a cache key by its identity."""
+
+    card: Card
+
+    def __hash__(self) -> int:
+        return id(self.card)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.card is self.card
+
+
+@lru_cache(maxsize=256)
+def _measure(same: _Same) -> tuple[int, int]:
+    blocks = _card(same.card)
+    return len(blocks), len(json.dumps(blocks))
+
+
+def _card(card: Card) -> list[Block]:
+    # Pagination can split only lines, so the other parts are bounded to fit one message together.
+    heading = Span(_shorten(card.heading, 400), bold=True)
+    title = Span(_shorten(card.title, 1800), bold=True, url=card.url)
+    tag = Span(("  " if card.title and card.tag else "") + _shorten(card.tag, 400))
+    rows = [row for row in ((heading,), (title, tag), *card.lines) if any(map(_shows, row))]
+    if rows and card.tone is Tone.WARNING:
+        first = 1 if card.heading and len(rows) > 1 else 0
+        rows[first] = (Span("⚠ "), *rows[first])
+    spans = [span for row in rows for span in (Span("\n"), *row) if _shows(span)][1:]
+    elements = [element for span in _joined(spans) for element in _elements(span)]
+    blocks: list[Block] = [{"type": "divider"}] if card.heading else []
+    if elements:
+        blocks.append(_rich("rich_text_section", elements))
+    return blocks + _actions(card.buttons)
+
+
+def _shows(span: Span) -> bool:
+    return bool(span.text or span.mention)
+
+
+def _joined(spans: list[Span]) -> Iterator[Span]:
+    """Neighbours that look the same share an element, which saves room."""
+    for look, run in groupby(spans, key=lambda span: replace(span, text="")):
+        if look.mention or look.url:
+            yield from run
+        else:
+            yield replace(look, text="".join(span.text for span in run))
+
+
+def _elements(span: Span) -> Iterator[Block]:
+    if _USER.fullmatch(span.mention):
+        yield {"type": "user", "user_id": span.mention}
+        return
+    url = _address(span.url)
+    kind: Block = {"type": "link", "url": url} if url else {"type": "text"}
+    if style := {
+        name: True for name in ("bold", "italic", "strike", "code") if getattr(span, name)
+    }:
+        kind["style"] = style
+    for start in range(0, len(span.text), MAX_TEXT):
+        yield kind | {"text": span.text[start : start + MAX_TEXT]}
+
+
+def _actions(buttons: Sequence[Button]) -> list[Block]:
+    elements = []
+    for number, button in enumerate(buttons):
+        target = {"value": button.call.encode()} if button.call else {"url": _address(button.url)}
+        if button.label.strip() and all(target.values()):
+            label = plain(_shorten(button.label, 200, 75))
+            style = {"style": "primary"} if button.primary else {}
+            elements.append(
+                {"type": "button", "text": label, "action_id": f"b{number}", **target, **style}
+            )
+    return [{"type": "actions", "elements": elements}] if elements else []
+
+
+def _rich(kind: str, elements: list[Block]) -> Block:
+    return {"type": "rich_text", "elements": [{"type": kind, "elements": elements}]}
+
+
+def _address(url: str) -> str:
+    """Empty for an address that would make Slack refuse the whole message."""
+    url = quote(url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
+    return url if re.match(r"https?://\w", url) and len(url) <= MAX_URL else ""
+
+
+def _shorten(text: str, size: int, length: int = MAX_TEXT) -> str:
+    return text if _head(text, size, length) == text else _head(text, size - 6, length - 1) + "…"
+
+
+def _head(text: str, size: int, length: int) -> str:
+    """A start of at most `length` characters that takes at most `size` as JSON."""
+    head = text[:length]
+    while (taken := len(json.dumps(head))) > size:
+        head = head[: len(head) * size // taken]
+    return head

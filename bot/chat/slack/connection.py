@@ -1,0 +1,137 @@
+"""The Socket Mode connection: acknowledge at once, then let Bolt route the payload."""
+
+import asyncio
+import logging
+import re
+from typing import Any
+
+from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp, AsyncBoltRequest
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
+from slack_sdk.socket_mode.response import SocketModeResponse
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.chat.slack import dialog
+from bot.chat.slack.api import TIMEOUT, Api, Json
+from bot.chat.slack.listener import Listener
+from bot.messages import Desk, Fault, SendError
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 15
+FAREWELL_SECONDS = 3  # for answers that are under way at shutdown
+MAX_PAUSE = 60
+
+
+class Connection:
+    def __init__(self, api: Api, app_token: str, desk: Desk) -> None:
+        self._api = api
+        self._app_token = app_token
+        self._desk = desk
+        self._app = _routes(Listener(api, desk))
+        self._socket: SocketModeClient | None = None
+        self._working: set[asyncio.Task[Any]] = set()
+
+    @property
+    def connected(self) -> bool:
+        session = self._socket.current_session if self._socket else None
+        return session is not None and not session.closed
+
+    async def run(self) -> None:
+        """The SDK reconnects by itself, but would retry a bad token or a spent address for ever."""
+        pause = 1.0
+        try:
+            while True:
+                try:
+                    await self._connect()
+                    pause = 1.0
+                    await self._watch()
+                except (SendError, TimeoutError) as error:
+                    if isinstance(error, SendError) and error.fault is Fault.INSTALLATION:
+                        raise
+                    log.warning("Could not connect to Slack. %s", error)
+                await self.hang_up()
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, MAX_PAUSE)
+        finally:
+            await self.hang_up()
+            await self._finish_work()
+
+    async def hang_up(self) -> None:
+        socket, self._socket = self._socket, None
+        if socket:
+            await socket.close()  # type: ignore[no-untyped-call]
+
+    async def _connect(self) -> None:
+        # Checked here, since the SDK only logs a refused token.
+        workspace, _ = await self._api.identify()
+        url = await self._api.socket_url(self._app_token)
+        await self._desk.set_installed("slack", workspace, True)
+        handler = _Handler(self._app, self._app_token, web_client=self._api.web)
+        handler.working = self._working
+        self._socket = handler.client
+        self._socket.wss_uri = url
+        self._socket.proxy = self._api.web.proxy
+        async with asyncio.timeout(TIMEOUT):
+            await self._socket.connect()  # type: ignore[no-untyped-call]
+
+    async def _watch(self) -> None:
+        """Returns when two checks running have found the socket closed."""
+        misses = 0
+        while misses < 2:
+            await asyncio.sleep(CHECK_SECONDS)
+            misses = 0 if self.connected else misses + 1
+
+    async def _finish_work(self) -> None:
+        if self._working:
+            await asyncio.wait(self._working, timeout=FAREWELL_SECONDS)
+        for task in self._working:
+            task.cancel()
+
+
+class _Handler(AsyncSocketModeHandler):
+    """Bolt's own `ack()` only records a reply, which later work can overtake or hold up."""
+
+    working: set[asyncio.Task[Any]]
+
+    async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
+        if task := asyncio.current_task():
+            self.working.add(task)
+            task.add_done_callback(self.working.discard)
+        receipt = SocketModeResponse(req.envelope_id, _objections(req.payload))
+        await client.send_socket_mode_response(receipt)
+        await self.app.async_dispatch(AsyncBoltRequest(mode="socket_mode", body=req.payload))
+
+
+def _objections(payload: Json) -> Json | None:
+    if payload.get("type") != "view_submission":
+        return None
+    errors = dialog.Submission(payload["view"]).errors
+    return {"response_action": "errors", "errors": errors} if errors else None
+
+
+def _routes(listener: Listener) -> AsyncApp:
+    # Bolt gets no token, so that every call goes through our client and its error handling.
+    app = AsyncApp(
+        name="byline",
+        client=AsyncWebClient(retry_handlers=[]),
+        authorize=_authorize,
+        process_before_response=True,
+        request_verification_enabled=False,  # signatures exist only over HTTP
+        ignoring_self_events_enabled=False,
+    )
+    anything = re.compile(".*")
+    app.command(anything)(listener.command)  # a workspace may have renamed /papers
+    app.block_action(anything)(listener.button)
+    app.view_submission(dialog.CALLBACK)(listener.submission)
+    app.event("link_shared")(listener.links)
+    app.event("app_uninstalled")(listener.removal)
+    app.event("tokens_revoked")(listener.removal)
+    app.event("channel_id_changed")(listener.move)
+    return app
+
+
+async def _authorize(enterprise_id: str | None, team_id: str | None) -> AuthorizeResult:
+    return AuthorizeResult(enterprise_id=enterprise_id, team_id=team_id)

@@ -1,0 +1,154 @@
+"""Turns Slack's commands, buttons and events into calls on the Desk."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+
+from bot.chat.slack import blocks, dialog, files
+from bot.chat.slack.answers import Origin, answer
+from bot.chat.slack.api import Api, Json, call
+from bot.chat.slack.markup import as_typed, unescape
+from bot.chat.slack.recent import Recent
+from bot.commands.parsing import parse_command
+from bot.errors import BylineError
+from bot.messages import Call, Card, Desk, File, Reply, Request, SendError, Tone, note
+
+log = logging.getLogger(__name__)
+
+APOLOGY = "Sorry, something went wrong on Byline's side. Please try again."
+
+
+class Listener:
+    """Each handler takes a payload that has been acknowledged already."""
+
+    def __init__(self, api: Api, desk: Desk) -> None:
+        self._api = api
+        self._desk = desk
+        # A pasted link is announced twice: while it is typed, and when it is posted.
+        self._previews = Recent[Card | None](seconds=120)
+        self._unfurled = Recent[None](seconds=600)
+
+    async def command(self, body: Json) -> None:
+        origin = Origin(
+            body["user_id"],
+            body["channel_id"],
+            body.get("team_id", ""),
+            body.get("response_url", ""),
+        )
+        async with self._explaining(origin):
+            asked = parse_command(as_typed(body.get("text") or ""))
+            await self._start(asked, origin, body.get("trigger_id", ""), pressed=False)
+
+    async def button(self, body: Json) -> None:
+        if not (value := body["actions"][0].get("value")):
+            return  # a link, which Slack has opened
+        channel = _id(body, "channel") or (body.get("container") or {}).get("channel_id", "")
+        workspace = _id(body, "team") or body["user"].get("team_id", "")
+        origin = Origin(_id(body, "user"), channel, workspace, body.get("response_url", ""))
+        async with self._explaining(origin):
+            await self._start(Call.decode(value), origin, body.get("trigger_id", ""), pressed=True)
+
+    async def submission(self, body: Json) -> None:
+        form = dialog.Submission(body["view"])
+        if form.errors:
+            return  # the acknowledgement has shown them
+        async with self._explaining(form.origin):
+            if form.upload:
+                file = await files.download(self._api, form.upload)
+            else:
+                file = File("pasted.txt", form.paste.encode(errors="replace"))
+            event = body.get("trigger_id") or _id(body, "view")
+            await self._ask(form.call, form.origin, event, file=file)
+
+    async def links(self, body: Json) -> None:
+        if event := body.get("event_id"):
+            await self._unfurled.get(event, lambda: self._unfurl(body["event"]))
+        else:
+            await self._unfurl(body["event"])
+
+    async def removal(self, body: Json) -> None:
+        tokens = body["event"].get("tokens")
+        if not tokens or tokens.get("bot"):  # a person's own token is not ours
+            await self._desk.set_installed("slack", body.get("team_id", ""), False)
+
+    async def move(self, body: Json) -> None:
+        old, new = body["event"]["old_channel_id"], body["event"]["new_channel_id"]
+        await self._desk.move(f"slack:{old}", f"slack:{new}")
+
+    async def _start(self, asked: Call, origin: Origin, trigger: str, pressed: bool) -> None:
+        if dialog.is_needed(asked):  # before any look-up: a trigger lasts three seconds
+            await call(
+                self._api.web.views_open(trigger_id=trigger, view=dialog.view(asked, origin))
+            )
+        else:
+            await self._ask(asked, origin, trigger, pressed=pressed)
+
+    async def _ask(
+        self,
+        asked: Call,
+        origin: Origin,
+        event: str,
+        pressed: bool = False,
+        file: File | None = None,
+    ) -> None:
+        channel = (
+            await self._api.direct_channel(origin.user) if asked.flag("me") else origin.channel
+        )
+        member = await self._api.member(origin.user)
+        request = Request(
+            asked,
+            f"slack:{channel}",
+            user=origin.user,
+            admin=member.admin,
+            direct=asked.flag("me") or await self._api.is_direct_with(channel, origin.user),
+            workspace=origin.workspace,
+            timezone=member.timezone,
+            event=event,
+            pressed=pressed,
+            file=file,
+        )
+        if (reply := await self._desk.answer(request)) is None:
+            return
+        if channel != origin.channel:  # a personal list is not this channel's business
+            reply = replace(reply, public=False)
+        try:
+            await answer(self._api, origin, reply)
+        except SendError as error:
+            log.warning("Could not answer %s in Slack: %s", asked.command, error)
+
+    async def _unfurl(self, event: Json) -> None:
+        unfurls = {}
+        for url in dict.fromkeys(link["url"] for link in event.get("links") or ()):
+            if card := await self._preview(unescape(url)):
+                unfurls[url] = {"blocks": blocks.preview(card)}
+        if not unfurls:
+            return
+        if event.get("unfurl_id") and event.get("source"):
+            where = {"unfurl_id": event["unfurl_id"], "source": event["source"]}
+        else:
+            where = {"channel": event.get("channel"), "ts": event.get("message_ts")}
+        try:
+            await call(self._api.web.chat_unfurl(unfurls=unfurls, **where))
+        except SendError as error:
+            log.warning("Could not show a link's preview in Slack: %s", error)
+
+    async def _preview(self, link: str) -> Card | None:
+        return await self._previews.get(link, lambda: self._desk.preview(link))
+
+    @asynccontextmanager
+    async def _explaining(self, origin: Origin) -> AsyncIterator[None]:
+        try:
+            yield
+            return
+        except BylineError as error:
+            problem = str(error)
+        except Exception:
+            log.exception("A request from Slack failed")
+            problem = APOLOGY
+        with suppress(SendError):
+            await answer(self._api, origin, Reply((note(problem, tone=Tone.WARNING),)))
+
+
+def _id(body: Json, part: str) -> str:
+    return str((body.get(part) or {}).get("id", ""))

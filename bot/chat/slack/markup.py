@@ -1,0 +1,26 @@
+"""Undoes what Slack does to the text that a person types."""
+
+import re
+
+_BRACKETED = re.compile(r"<((?:[@#!]|https?://|mailto:|tel:)[^<>|]*)(?:\|([^<>]*))?>")
+_STYLED = re.compile(r"""(?<![^\s;,"“])([*_~`]{1,3})(?=\w)([^*~`]{1,500}?)(?<=\S)\1(?![\w*])""")
+_NESTED = re.compile(r"([*_])([*_])(\w[^*_]{0,500})\2\1")
+_ABOUT_PAPERS = re.compile(r"arxiv|orcid|\d{4}\.\d{4}", re.IGNORECASE)
+_SPACES = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
+
+
+def as_typed(text: str) -> str:
+    text = _BRACKETED.sub(_unbracket, text.translate(_SPACES))
+    return unescape(_STYLED.sub(r"\2", _NESTED.sub(r"\1\3\1", text)))
+
+
+def unescape(text: str) -> str:
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _unbracket(found: re.Match[str]) -> str:
+    target, label = found[1], found[2]
+    if target[0] in "@#!":
+        return target[0].replace("!", "@") + (label or target[1:]).lstrip("@#")
+    # Slack links cs.AI as if it were a site, and a pasted name may link to a home page.
+    return label if label and not _ABOUT_PAPERS.search(target) else target

@@ -1,0 +1,154 @@
+"""Slack as a Platform. Bolt is loaded only for listening."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from bot.chat.slack import blocks
+from bot.chat.slack.api import BRIEF_TIMEOUT, Api, Json, call
+from bot.chat.slack.faults import Refusal, classify, lacking
+from bot.chat.slack.setup import SCOPES
+from bot.messages import Card, Desk, Fault, Post, SendError
+
+if TYPE_CHECKING:
+    from bot.chat.slack.connection import Connection
+
+CLOCK_SKEW = timedelta(minutes=5)
+MAX_HISTORY_PAGES = 50
+_NO_THREAD = {
+    "cannot_reply_to_message",
+    "restricted_action_non_threadable_channel",
+    "restricted_action_thread_locked",
+    "thread_not_found",
+}
+_NO_APP_TOKEN = (
+    "SLACK_APP_TOKEN is not set, so /papers and buttons get no answer. "
+    "`byline setup slack` shows where to get it."
+)
+
+
+class SlackPlatform:
+    pace = 1.0
+
+    def __init__(self, bot_token: str, app_token: str | None, api_url: str | None = None) -> None:
+        self._api = Api(bot_token, api_url)
+        self._app_token = app_token
+        self._connection: Connection | None = None
+
+    @property
+    def connected(self) -> bool:
+        return self._connection is not None and self._connection.connected
+
+    def fits(self, cards: Sequence[Card]) -> bool:
+        return blocks.fits(cards)
+
+    async def send(self, channel: str, post: Post) -> str:
+        try:
+            return await self._post(channel, post, post.thread)
+        except Refusal as refusal:
+            if refusal.code == "not_in_channel":
+                await self._api.join(channel)
+                return await self._post(channel, post, post.thread)
+            if refusal.code in _NO_THREAD and post.thread:
+                return await self._post(channel, post, thread="")
+            raise
+
+    async def _post(self, channel: str, post: Post, thread: str) -> str:
+        content = blocks.render(post.cards, post.headline)
+        if content:
+            content[0]["block_id"] = post.key
+        request = self._api.web.chat_postMessage(
+            channel=channel,
+            thread_ts=thread or None,
+            metadata={"event_type": "byline_digest", "event_payload": {"key": post.key}},
+            **blocks.message(content, post.headline.strip() or "Papers from Byline"),
+        )
+        return str((await call(request)).get("ts", ""))
+
+    async def find(self, channel: str, post: Post, since: datetime) -> str | None:
+        web = self._api.web
+        oldest = f"{max(0, (since - CLOCK_SKEW).timestamp()):.6f}"
+        if post.thread:
+            replies = partial(web.conversations_replies, channel=channel, ts=post.thread)
+            if found := await _search(replies, post.key, oldest):
+                return found
+        # A later message is here too when its thread could not be had.
+        return await _search(partial(web.conversations_history, channel=channel), post.key, oldest)
+
+    async def obstacle(self, channel: str) -> str | None:
+        if self._api.is_direct(channel):
+            return None
+        try:
+            info = await call(self._api.web.conversations_info(channel=channel), BRIEF_TIMEOUT)
+            about = info.get("channel") or {}
+            if about.get("is_archived"):
+                return str(classify(200, "is_archived"))
+            if about.get("is_member") is False and not about.get("is_im"):
+                await self._api.join(channel)
+        except SendError as error:
+            return str(error) if error.fault is Fault.DESTINATION else None
+        return None
+
+    async def direct_channel(self, user: str) -> str:
+        return await self._api.direct_channel(user)
+
+    async def verify(self) -> list[str]:
+        try:
+            _, granted = await self._api.identify()
+            if self._app_token:
+                await self._api.socket_url(self._app_token)
+        except SendError as error:
+            if error.fault is Fault.INSTALLATION:
+                raise
+            raise SendError(Fault.LATER, str(error), error.retry_after) from error
+        problems = [
+            f"{lacking(scope)}, so that Byline can {purpose}."
+            for scope, purpose in SCOPES.items()
+            if granted is not None and scope not in granted
+        ]
+        return problems if self._app_token else [*problems, _NO_APP_TOKEN]
+
+    async def listen(self, desk: Desk) -> None:
+        """Raises SendError if a token is missing or refused."""
+        from bot.chat.slack.connection import Connection
+
+        if not self._app_token:
+            raise SendError(Fault.INSTALLATION, _NO_APP_TOKEN)
+        self._connection = Connection(self._api, self._app_token, desk)
+        await self._connection.run()
+
+    async def close(self) -> None:
+        """Each request has a connection of its own, so only the socket can be open."""
+        if self._connection:
+            await self._connection.hang_up()
+
+
+async def _search(
+    read: Callable[..., Awaitable[AsyncSlackResponse]], key: str, oldest: str
+) -> str | None:
+    cursor = None
+    for _ in range(MAX_HISTORY_PAGES):
+        try:
+            page = await call(
+                read(oldest=oldest, cursor=cursor, limit=200, include_all_metadata=True)
+            )
+        except Refusal as refusal:
+            if refusal.fault is Fault.INSTALLATION and refusal.code != "missing_scope":
+                raise  # a new token will see the same history
+            return None
+        for message in page.get("messages") or ():
+            if _has_key(message, key):
+                return str(message.get("ts", ""))
+        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+            break
+    return None
+
+
+def _has_key(message: Json, key: str) -> bool:
+    payload = (message.get("metadata") or {}).get("event_payload") or {}
+    return payload.get("key") == key or any(
+        block.get("block_id") == key for block in message.get("blocks") or ()
+    )

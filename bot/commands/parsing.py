@@ -1,0 +1,162 @@
+"""A command typed as one line of chat, read without a shell's need for quotes."""
+
+import re
+from collections import deque
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from bot.commands.catalog import COMMANDS, Command, Kind, Parameter
+from bot.errors import BadInput
+from bot.messages import Call
+from bot.text.categories import parse_category
+from bot.text.folding import clip
+from bot.text.ids import parse_ref
+
+PREFIX = "/papers"
+
+_STRAIGHT = str.maketrans("“”„«»‘’", '"""""\'\'')
+# Keyboards turn two hyphens into a dash. A quote counts only around whole words, which spares
+# O'Neil and 't Hooft.
+_TOKEN = re.compile(
+    r"""(?:--|[—–]-?)(?P<option>[^\W\d][\w-]*)(?P<equals>=)?
+      | "(?P<double>[^"]*)"(?P<after>[,;]?)(?!\S)
+      | '(?P<single>[^\s;][^;]{0,200}?)'(?!\S)
+      | (?P<word>\S+)""",
+    re.VERBOSE,
+)
+_EXCLUDING = ("topic", "search", "unfollow")  # where -word is text
+_SYNONYMS = {
+    **dict.fromkeys(("add", "subscribe", "track", "watch"), "follow"),
+    **dict.fromkeys(("delete", "remove", "unsubscribe"), "unfollow"),
+    "cite": "bibtex",
+    "find": "search",
+    "stop": "pause",
+}
+
+
+class _Token(NamedTuple):
+    text: str
+    option: bool = False
+    quoted: bool = False
+    equals: bool = False
+
+
+def parse_command(text: str) -> Call:
+    """Raises BadInput for an unknown command or option. Values are left to be checked later."""
+    tokens = deque(map(_token, _TOKEN.finditer(text.translate(_STRAIGHT))))
+    if tokens and tokens[0].text.lower() == PREFIX:
+        tokens.popleft()
+    if not tokens:
+        return Call("help")
+    command = _take_command(tokens)
+    if _Token("help", option=True) in tokens:
+        return Call.of("help", command=command.name)
+    if command.name not in _EXCLUDING:
+        tokens = deque(_with_one_hyphen(token, command) for token in tokens)
+
+    words: list[str] = []
+    values: dict[str, tuple[str, ...]] = {}
+    while tokens:
+        token = tokens.popleft()
+        if not token.option:
+            words += [token.text] if token.text else []
+            continue
+        option = _option(command, token)
+        value = _take_value(command, option, tokens, early=bool(command.arguments and not words))
+        earlier = values.get(option.name, ()) if option.kind is Kind.MANY else ()
+        values[option.name] = (*earlier, value)
+    return Call(command.name, _arguments(command, words) | values)
+
+
+def usage(command: Command) -> str:
+    arguments = [p.name.upper() if p.required else f"[{p.name.upper()}]" for p in command.arguments]
+    options = [
+        f"[--{p.name}]" if p.kind is Kind.FLAG else f"[--{p.name} {'|'.join(p.choices) or '…'}]"
+        for p in command.options
+    ]
+    return " ".join([PREFIX, command.name, *arguments, *options])
+
+
+def _token(found: re.Match[str]) -> _Token:
+    if found["option"]:
+        return _Token(found["option"].lower(), option=True, equals=bool(found["equals"]))
+    if found["word"]:
+        return _Token(found["word"])
+    inside = found["single"] or found["double"] + found["after"]
+    return _Token(" ".join(inside.split()), quoted=True)
+
+
+def _with_one_hyphen(token: _Token, command: Command) -> _Token:
+    if not token.quoted and any(token.text == f"-{option.name}" for option in command.options):
+        return _Token(token.text[1:], option=True)
+    return token
+
+
+def _take_command(tokens: deque[_Token]) -> Command:
+    first = tokens[0].text
+    if first.lower() in COMMANDS:
+        return COMMANDS[tokens.popleft().text.lower()]
+    if parse_ref(first) or parse_ref(" ".join(token.text for token in tokens)):
+        return COMMANDS["paper"]
+    problem = f"There is no command “{clip(first, 40)}”."
+    close = get_close_matches(first.lower()[:40], [*COMMANDS, *_SYNONYMS], n=1, cutoff=0.7)
+    if not close:
+        raise BadInput(f"{problem} {PREFIX} help lists them all.")
+    meant = COMMANDS[_SYNONYMS.get(close[0], close[0])]
+    raise BadInput(f"{problem} Did you mean {meant.name}? Example: {PREFIX} {meant.example}")
+
+
+def _option(command: Command, token: _Token) -> Parameter:
+    options = {option.name: option for option in command.options}
+    option = options.get(token.text)
+    if option is None:
+        close = get_close_matches(token.text[:40], options, n=1)
+        hint = f" Did you mean --{close[0]}?" if close else ""
+        raise _misuse(command, f"{command.name} has no option --{clip(token.text, 40)}.{hint}")
+    if option.kind is Kind.FLAG and token.equals:
+        raise _misuse(command, f"--{option.name} takes no value.")
+    return option
+
+
+def _take_value(command: Command, option: Parameter, tokens: deque[_Token], early: bool) -> str:
+    """A value runs to the next option, unless the argument is still to come (`early`)."""
+    if option.kind is Kind.FLAG:
+        return "1"
+    if not tokens or tokens[0].option or not tokens[0].text:
+        raise _misuse(command, f"--{option.name} needs a value.")
+    taken = [tokens.popleft()]
+    if option.kind is Kind.NUMBER or option.choices:
+        return taken[0].text
+    while tokens and not tokens[0].option:
+        if early and option.kind is Kind.MANY:
+            if not (taken[-1].text.endswith(",") or _is_id_or_category(tokens[0].text)):
+                break
+        elif early and taken[0].quoted:
+            break
+        taken.append(tokens.popleft())
+    return " ".join(token.text for token in taken).strip()
+
+
+def _is_id_or_category(word: str) -> bool:
+    word = word.rstrip(",")
+    if word.isalpha():  # "math" and "physics" are archives, but likelier the start of a phrase
+        return False
+    try:
+        return bool(parse_ref(word) or parse_category(word))
+    except BadInput:
+        return False
+
+
+def _arguments(command: Command, words: list[str]) -> dict[str, tuple[str, ...]]:
+    if not words:
+        return {}
+    if not command.arguments:
+        raise _misuse(command, f"{command.name} does not take “{clip(' '.join(words), 40)}”.")
+    first, *later = command.arguments
+    cut = max(1, len(words) - len(later))
+    rest = {argument.name: (word,) for argument, word in zip(later, words[cut:], strict=False)}
+    return {first.name: (" ".join(words[:cut]),), **rest}
+
+
+def _misuse(command: Command, problem: str) -> BadInput:
+    return BadInput(f"{problem} Usage: {usage(command)}. Example: {PREFIX} {command.example}")

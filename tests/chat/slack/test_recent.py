@@ -1,0 +1,18 @@
+import itertools
+
+from bot.chat.slack.recent import Recent
+from tests.support import FakeClock
+
+
+async def test_an_answer_is_fetched_again_once_it_is_old():
+    clock, numbers = FakeClock(), itertools.count()
+    recent = Recent(60, clock)
+
+    async def fetch():
+        return next(numbers)
+
+    seen = []
+    for _ in range(3):
+        seen.append(await recent.get("ann", fetch))
+        clock.advance(seconds=40)
+    assert seen == [0, 0, 1]
