@@ -1,0 +1,74 @@
+"""Counts of names and words over the indexed papers."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Protocol
+
+from bot.authors.identity.records import Work
+
+
+class Census(Protocol):
+    @property
+    def papers(self) -> int:
+        """How many papers are indexed."""
+
+    @property
+    def names(self) -> int:
+        """How many distinct values of Name.key they carry."""
+
+    def papers_by(self, key: str) -> int:
+        """How many papers have an author with this key."""
+
+    def names_with_surname(self, surname: str) -> int:
+        """How many distinct keys have this first part."""
+
+    def names_with_given(self, given: str) -> int:
+        """How many distinct keys have this second part."""
+
+    def word_share(self, word: str) -> float:
+        """The share of papers with this folded word in their title or abstract."""
+
+
+class MemoryCensus:
+    """A census of the works that it is given, each id counted once."""
+
+    def __init__(self, works: Iterable[Work] = ()) -> None:
+        self._ids: set[str] = set()
+        self._keys: Counter[str] = Counter()
+        self._surnames: Counter[str] = Counter()
+        self._givens: Counter[str] = Counter()
+        self._words: Counter[str] = Counter()
+        for work in works:
+            self.add(work)
+
+    def add(self, work: Work) -> None:
+        if work.id in self._ids:
+            return
+        self._ids.add(work.id)
+        self._words.update(work.vocabulary)
+        for key in {author.name.key for author in work.authors}:
+            if key not in self._keys:
+                surname, _, given = key.partition(" ")
+                self._surnames[surname] += 1
+                self._givens[given] += 1
+            self._keys[key] += 1
+
+    @property
+    def papers(self) -> int:
+        return len(self._ids)
+
+    @property
+    def names(self) -> int:
+        return len(self._keys)
+
+    def papers_by(self, key: str) -> int:
+        return self._keys[key]
+
+    def names_with_surname(self, surname: str) -> int:
+        return self._surnames[surname]
+
+    def names_with_given(self, given: str) -> int:
+        return self._givens[given]
+
+    def word_share(self, word: str) -> float:
+        return self._words[word] / self.papers if self.papers else 0.0

@@ -1,0 +1,39 @@
+"""A logistic model: the fitted weights, and the few that had to be set by hand."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from math import exp
+
+from bot.authors.identity.evidence import Evidence
+from bot.authors.identity.topics import Distance
+
+# Log-odds set by hand, since the labelled papers have no categories or affiliations. They are
+# all of one field, so a shared category is what the fitted weights already assume.
+_DISTANCE = {Distance.SAME_FIELD: -1.0, Distance.OTHER_FIELD: -7.0}  # times commonness
+_AFFILIATION = 3.0
+_OTHER_SPELLING = -3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    weights: Mapping[str, float]
+    sure_from: float
+    skip_below: float
+
+    def probability(self, evidence: Evidence) -> float:
+        odds = sum(self.weights[term] * value for term, value in evidence.features().items())
+        # People do publish outside their field, and then their co-authors show it.
+        unexplained = max(0.0, 1 - evidence.direct)
+        odds += _DISTANCE.get(evidence.distance, 0.0) * evidence.commonness * unexplained
+        odds += _AFFILIATION * evidence.affiliation + _OTHER_SPELLING * evidence.other_spelling
+        return 1 / (1 + exp(-odds))
+
+
+@cache
+def shipped() -> Model:
+    """The model that benchmarks/fit_identity.py wrote."""
+    text = files("bot.authors.identity").joinpath("weights.json").read_text(encoding="utf-8")
+    return Model(**json.loads(text))

@@ -1,0 +1,59 @@
+"""What share of authors bear a surname or a given name, before the index can tell.
+
+These are orders of magnitude from general knowledge. The index overrules them as it grows.
+"""
+
+import re
+
+UNLISTED = 1e-5
+INITIAL = 0.05
+
+
+def _shares(tiers: dict[float, str]) -> dict[str, float]:
+    return {name: share for share, names in tiers.items() for name in names.split()}
+
+
+_SURNAMES = _shares(
+    {
+        1.5e-2: "wang li zhang chen liu",
+        6e-3: "yang wu huang xu zhao zhou zhu lin yu sun kim lee",
+        2.5e-3: """hu jiang he lu ma gao guo zheng song han luo tang shi cheng xie cao shen liang
+            wei yan feng ding jin yuan xiao dong du chang fu tan ye peng cai fan zeng yao deng pan
+            ren park choi nguyen singh kumar gupta""",
+        8e-4: """smith johnson williams brown jones miller davis wilson taylor anderson thomas
+            martin white garcia rodriguez martinez lopez gonzalez fernandez perez sanchez silva
+            santos muller mueller schmidt cohen sharma jain patel shah das agarwal ghosh roy khan
+            ahmed ali islam rahman tran le pham jung jeong cho lim yoon shin oh kwon wong chan ng
+            ho hsu sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi""",
+    }
+)
+_GIVEN_NAMES = _shares(
+    {
+        3e-3: "david michael daniel john thomas alexander andrew james peter robert christopher",
+        1e-3: """paul mark matthew william richard joseph jonathan benjamin samuel kevin eric jason
+            brian ryan adam alex chris martin christian stefan andreas jan marco andrea maria anna
+            sarah laura jose juan carlos luis pedro ali mohammad mohammed muhammad mohamed ahmed
+            amit rahul abhishek aditya ankit""",
+        2e-4: """hiroshi takashi satoshi yuki jaehyun jihoon jiwon minsu hyunwoo donghyun sungjin
+            junho minjae""",
+    }
+)
+# Chinese names draw on some 400 syllables, so their romanised forms collide far more than most.
+_SYLLABLE = (
+    "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])"
+    "(?:iang|iong|uang|ang|eng|ing|ong|ian|iao|uai|uan|a[ino]?|e[in]?|i[aenu]?|ou?|u[aeino]?)"
+)
+_ONE_SYLLABLE = re.compile(_SYLLABLE)
+_TWO_SYLLABLES = re.compile(_SYLLABLE * 2)
+
+
+def surname_share(surname: str) -> float:
+    return _SURNAMES.get(surname, 8e-4 if _ONE_SYLLABLE.fullmatch(surname) else UNLISTED)
+
+
+def given_share(given: str) -> float:
+    if given in _GIVEN_NAMES:
+        return _GIVEN_NAMES[given]
+    if _ONE_SYLLABLE.fullmatch(given):
+        return 8e-4
+    return 1e-4 if _TWO_SYLLABLES.fullmatch(given) else UNLISTED

@@ -1,0 +1,97 @@
+"""What the judge is given, and what it answers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from bot.authors.lines import Author, parse_authors
+from bot.authors.names import Likeness, Name, likeness
+from bot.text.folding import words
+from storage.records import Paper
+
+
+class Signature(NamedTuple):
+    """The place in an author list where a followed name appears."""
+
+    author: Author
+    position: int
+    likeness: Likeness
+
+
+@dataclass(frozen=True)
+class Work:
+    """A paper as evidence. It remembers what is worked out from it, so reuse instances."""
+
+    id: str
+    title: str
+    abstract: str
+    authors: tuple[Author, ...]
+    categories: tuple[str, ...] = ()
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(words(f"{self.title} {self.abstract}"))
+
+    @cached_property
+    def blocks(self) -> Mapping[str, Sequence[Name]]:
+        """The people among its authors, by surname and first initial."""
+        blocks = defaultdict(list)
+        for author in self.authors:
+            if not author.name.collective:
+                blocks[author.name.block].append(author.name)
+        return dict(blocks)
+
+    @cached_property
+    def _signatures(self) -> dict[Name, Signature | None]:
+        return {}
+
+    def signature(self, name: Name) -> Signature | None:
+        """The author most like this name, if any is."""
+        if name not in self._signatures:
+            found = (
+                Signature(author, position, like)
+                for position, author in enumerate(self.authors)
+                if (like := likeness(name, author.name))
+            )
+            self._signatures[name] = max(
+                found,
+                key=lambda each: (each.likeness, each.author.name.full_key == name.full_key),
+                default=None,
+            )
+        return self._signatures[name]
+
+
+def work_of(paper: Paper) -> Work:
+    # TeX is left in the text: decoding is slow, and the index counts words of the raw text too.
+    authors = parse_authors(paper.author_line)
+    return Work(paper.id, paper.title, paper.abstract, authors, paper.categories)
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """What one destination believes about one followed person."""
+
+    name: Name
+    known: Sequence[Work] = ()
+    rejected: Sequence[Work] = ()
+    presumed: Sequence[Work] = ()  # called sure earlier, never confirmed
+    colleagues: Sequence[Name] = ()  # the destination's other follows
+    coauthors: Sequence[Name] = ()  # stated on an imported profile page
+    history_total: int | None = None  # results of the search for the name
+    history_people: int | None = None  # likely people among those results
+
+
+class Decision(StrEnum):
+    SURE = auto()
+    ASK = auto()
+    SKIP = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    decision: Decision
+    probability: float  # that the paper is theirs; it ranks questions
+    reason: str

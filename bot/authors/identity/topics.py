@@ -1,0 +1,80 @@
+"""How alike papers are in their words and in their arXiv categories."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from math import log, sqrt
+
+from bot.authors.identity.census import Census
+from bot.authors.identity.records import Work
+from bot.text.folding import words
+
+# Never looked up: they say nothing of a subject, and are the index's costliest words to count.
+_FILLER = frozenset(
+    words(
+        """about achieve achieves across address all also among analysis and any approach
+        approaches are based been being between both but can compared data demonstrate different
+        does due during each effective even existing experimental experiments extensive find first
+        for framework from further has have here high how however important improve including into
+        introduce its large many method methods model models more most new non not novel often one
+        only other our outperforms over paper performance present problem propose proposed provide
+        recent results set several show shows significant significantly some state study such task
+        tasks than that the their them then there these they this those three through thus towards
+        two under use used using various via was well were what when where whether which while with
+        within without work yet"""
+    )
+)
+_PRIOR_SHARE, _PRIOR_PAPERS = 0.02, 200  # what is assumed of a word while the index is small
+_RAREST = 1e-3  # a floor, or a larger index would make the same word count for more
+_PADDING = 10  # words added to each length, so that one word shared by bare titles proves little
+
+# Archives between which people commonly move. Every archive not listed is physics.
+_FIELDS = {
+    "cs": {"computing"},
+    "eess": {"computing"},
+    "stat": {"computing", "mathematics", "economics"},
+    "math": {"mathematics"},
+    "math-ph": {"mathematics", "physics"},
+    "econ": {"economics"},
+    "q-fin": {"economics"},
+    "q-bio": {"biology"},
+}
+
+
+def similarities(work: Work, others: Iterable[Work], census: Census) -> list[float]:
+    """From 0 to 1 for each of the others. Only words in common are looked up."""
+    own = {word for word in work.vocabulary - _FILLER if len(word) > 2 and not word.isdigit()}
+    weights: dict[str, float] = {}
+    found = []
+    for other in others:
+        shared = own & other.vocabulary
+        weights.update({word: _weight(word, census) for word in shared - weights.keys()})
+        size = sqrt((len(work.vocabulary) + _PADDING) * (len(other.vocabulary) + _PADDING))
+        found.append(sum(weights[word] for word in sorted(shared)) / size)
+    return found
+
+
+def _weight(word: str, census: Census) -> float:
+    papers = census.word_share(word) * census.papers + _PRIOR_SHARE * _PRIOR_PAPERS
+    share = papers / (census.papers + _PRIOR_PAPERS)
+    return (log(max(share, _RAREST)) / log(_RAREST)) ** 2
+
+
+class Distance(Enum):
+    UNKNOWN = auto()
+    SAME_CATEGORY = auto()
+    SAME_FIELD = auto()
+    OTHER_FIELD = auto()
+
+
+def distance(work: Work, others: Sequence[Work]) -> Distance:
+    theirs = {category for other in others for category in other.categories}
+    if not work.categories or not theirs:
+        return Distance.UNKNOWN
+    if theirs.intersection(work.categories):
+        return Distance.SAME_CATEGORY
+    return Distance.SAME_FIELD if fields(theirs) & fields(work.categories) else Distance.OTHER_FIELD
+
+
+def fields(categories: Iterable[str]) -> set[str]:
+    archives = {category.partition(".")[0] for category in categories}
+    return {field for archive in archives for field in _FIELDS.get(archive, {"physics"})}
