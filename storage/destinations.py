@@ -32,7 +32,7 @@ def add(tx: Tx, destination: Destination) -> None:
     tx.execute(upsert(tx, destinations).values(asdict(destination)).on_conflict_do_nothing())
 
 
-def change(tx: Tx, address: str, **fields: Any) -> None:
+def change(tx: Tx, address: str, /, **fields: Any) -> None:
     tx.execute(update(destinations).where(destinations.c.address == address).values(fields))
 
 

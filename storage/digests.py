@@ -43,7 +43,7 @@ def replace_post(tx: Tx, post: FrozenPost, parts: Sequence[FrozenPost]) -> None:
     add_posts(tx, parts)
 
 
-def mark(tx: Tx, key: str, **values: Any) -> None:
+def mark(tx: Tx, key: str, /, **values: Any) -> None:
     tx.execute(update(posts).where(posts.c.key == key).values(values))
 
 

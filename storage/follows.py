@@ -25,7 +25,7 @@ def rewrite(tx: Tx, follow_id: int, wish: Wish, due: HistoryDue) -> None:
     change(tx, follow_id, **_columns(wish), history_due=due)
 
 
-def change(tx: Tx, follow_id: int, **fields: Any) -> None:
+def change(tx: Tx, follow_id: int, /, **fields: Any) -> None:
     tx.execute(update(follows).where(follows.c.id == follow_id).values(fields))
 
 

@@ -1,4 +1,5 @@
 import os
+from contextlib import asynccontextmanager
 
 import pytest
 from hypothesis import settings
@@ -47,3 +48,28 @@ def database(database_url):
     database.migrate()
     yield database
     database.close()
+
+
+@pytest.fixture
+async def lab(database):
+    async with _lab(database, offline=False) as lab:
+        yield lab
+
+
+@pytest.fixture
+async def offline_lab(database):
+    async with _lab(database, offline=True) as lab:
+        yield lab
+
+
+@asynccontextmanager
+async def _lab(database, offline):
+    from tests.lab import Lab
+    from tests.standins.arxiv import ArxivStandIn
+    from tests.support import FakeClock
+
+    clock = FakeClock()
+    async with ArxivStandIn(clock=clock) as arxiv:
+        lab = Lab(database, clock, arxiv, offline=offline)
+        yield lab
+        await lab.close()

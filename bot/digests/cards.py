@@ -57,7 +57,7 @@ def byline(authors: Sequence[Name], marked: Iterable[int] = (), *, whole_up_to: 
     bold = set(marked)
     lead = len(authors) if len(authors) <= whole_up_to else max(LEADING_AUTHORS, whole_up_to // 2)
     shown = sorted(bold.union(range(lead)))
-    spans = []
+    spans: list[Span] = []
     for previous, position in zip([-1, *shown], shown, strict=False):
         if spans:
             spans.append(Span(", " if position == previous + 1 else " … "))

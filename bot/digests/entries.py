@@ -35,7 +35,7 @@ class Entry:
 
     @cached_property
     def revision(self) -> Revision | None:
-        return self.earlier and compare_versions(self.earlier, self.paper)
+        return compare_versions(self.earlier, self.paper) if self.earlier else None
 
     @property
     def quiet(self) -> bool:

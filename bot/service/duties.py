@@ -66,7 +66,7 @@ async def _tell_operator(resources: Resources, courier: Courier, poll: Poll) -> 
     lasting = resources.clock.now() - past.failing_since > LASTING_FAULT
     if lasting or await resources.arxiv.blocked_until():
         notice = note(
-            f"Harvesting arXiv has failed since {past.failing_since:%Y-%m-%d %H:%M} UTC. {past.fault}",
+            f"Polls have failed since {past.failing_since:%Y-%m-%d %H:%M} UTC. {past.fault}",
             "No paper is lost: the next good harvest catches up. byline doctor checks the set-up.",
             tone=Tone.WARNING,
         )

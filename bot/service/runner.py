@@ -74,7 +74,8 @@ class Service:
         if not self.connections:
             log.info("No chat token is set, so digests go to this terminal. See: byline setup")
         listening = asyncio.gather(*(connection.keep() for connection in self.connections))
-        listening.add_done_callback(lambda _: self._all_refused() and stop.set())
+        if self.connections:
+            listening.add_done_callback(lambda _: stop.set())
         scheduler.start()
         try:
             await stop.wait()

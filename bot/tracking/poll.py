@@ -3,7 +3,7 @@
 import pickle
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from tempfile import TemporaryFile
@@ -103,18 +103,17 @@ class Poll:
         # cannot be judged yet. It waits on disk: a week of arXiv is tens of megabytes.
         with TemporaryFile() as undecided:
             held_back = 0
-            async with aclosing(self._resources.arxiv.harvest(self.past.start())) as pages:
-                async for page in pages:
-                    ready: Sequence[Sighting] = page.sightings
-                    newest = max(filter(None, [newest, *(s.day for s in ready)]), default=None)
-                    if self.past.floor is None:
-                        floor = lowest_first_submitted(ready, began, floor)
-                        pickle.dump([s for s in ready if not reaches(s.paper.id, floor)], undecided)
-                        held_back += 1
-                        ready = [s for s in ready if reaches(s.paper.id, floor)]
-                    self.tally.unreadable += page.unreadable
-                    await self._resources.database.write(self._lease.renew)
-                    await self._take(ready, floor)
+            async for page in self._resources.arxiv.harvest(self.past.start()):
+                ready: Sequence[Sighting] = page.sightings
+                newest = max(filter(None, [newest, *(s.day for s in ready)]), default=None)
+                if self.past.floor is None:
+                    floor = lowest_first_submitted(ready, began, floor)
+                    pickle.dump([s for s in ready if not reaches(s.paper.id, floor)], undecided)
+                    held_back += 1
+                    ready = [s for s in ready if reaches(s.paper.id, floor)]
+                self.tally.unreadable += page.unreadable
+                await self._resources.database.write(self._lease.renew)
+                await self._take(ready, floor)
             undecided.seek(0)
             for _ in range(held_back):
                 await self._take(pickle.load(undecided), floor)

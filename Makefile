@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo run test check bench faults lock
+
+demo: .venv/installed
+	$(BIN)/byline demo
+
+run: .venv/installed
+	$(BIN)/byline run
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+check: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(BIN)/python benchmarks/speed.py
+
+faults: .venv/installed-dev
+	$(BIN)/python benchmarks/faults.py
+
+# Needs uv.
+LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+lock:
+	$(LOCK) --all-extras -o requirements-dev.lock
+	$(LOCK) --extra postgres -c requirements-dev.lock -o requirements.lock
+
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -r requirements.lock -e .
+	touch $@
+
+.venv/installed-dev: requirements-dev.lock pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -r requirements-dev.lock -e .
+	touch .venv/installed $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Byline needs Python 3.11 or later: make PYTHON=python3.12 …")'
+	$(PYTHON) -m venv .venv
