@@ -72,4 +72,4 @@ def starting(tx: Tx, prefix: str, limit: int, *, given_first: bool = False) -> l
 
 
 def _starts(column: Column[Any], prefix: str) -> ColumnElement[bool]:
-    return column.between(prefix, prefix + "\U0010ffff")
+    return (column >= prefix) & (column < prefix + "\U0010ffff")

@@ -122,7 +122,7 @@ def learn(tx: Tx, follow_id: int) -> History:
     groups = [{work.id for work in person.works} for person in people]
     if told:
         theirs = [group for group in groups if group & told]
-    elif is_rare(name, works, follow.history_total, census):
+    elif is_rare(name, works, follow.history_total or len(works), census):
         # Anyone can hide behind an initial, however rare the full name.
         in_full = {w.id for w in works if any(a.name.key == name.key for a in w.authors)}
         theirs = [group for group in groups if group & in_full and not group & rejected]
