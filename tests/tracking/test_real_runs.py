@@ -17,6 +17,7 @@ from tests.support import DATA, needs_data
 pytestmark = needs_data
 
 RUNS = ["run-2025-02-26_to_03-04", "run-2026-08-13_to_08-21"]
+NO_DECOMPOSITION = str.maketrans("łŁıøØđĐ", "lLioOdD") | str.maketrans({"ß": "ss", "æ": "ae"})
 
 
 def days(run):
@@ -60,7 +61,12 @@ def people(item):
     for _ in range(3):
         line = re.sub(r"\([^()]*\)", "", line)
     line = LatexNodes2Text().latex_to_text(line) if "\\" in line else line
-    line = unicodedata.normalize("NFKD", line).encode("ascii", "ignore").decode()
+    line = (
+        unicodedata.normalize("NFKD", line)
+        .translate(NO_DECOMPOSITION)
+        .encode("ascii", "ignore")
+        .decode()
+    )
     return [tuple(name.lower().replace(".", " ").split()) for name in line.split(",")]
 
 
