@@ -1,8 +1,9 @@
 """Holding a lease for the length of a piece of work."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.clock import Clock
 from bot.errors import Failure
@@ -23,29 +24,47 @@ class Lease:
         self._holder = leases.new_holder()
 
     def renew(self, tx: Tx) -> None:
-        """Called inside a write, this stops one that comes after the lease was lost."""
-        now = self._clock.now()
-        if not leases.take(tx, self._name, self._holder, now, now + self._length):
-            raise Busy(f"Another Byline process is busy with the {self._name}. Try again later.")
+        """Called inside a write, this stops one that comes after the lease was lost.
+
+        A lost lease is never taken back: what its holder read may be out of date.
+        """
+        if not leases.extend(tx, self._name, self._holder, self._clock.now() + self._length):
+            raise self._busy()
 
     @asynccontextmanager
     async def held(self, patience: timedelta = timedelta()) -> AsyncIterator[None]:
-        deadline = self._clock.now() + patience
+        await self._acquire(self._clock.now() + patience)
         try:
-            while not await self._taken(last_try=self._clock.now() >= deadline):
-                await self._clock.sleep(0.5)
             yield
         finally:
-            try:
-                await self._database.write(leases.release, self._name, self._holder)
-            except StorageError:
-                leases.abandon(self._holder)
+            await self._release()
 
-    async def _taken(self, *, last_try: bool) -> bool:
+    async def _acquire(self, deadline: datetime) -> None:
         try:
-            await self._database.write(self.renew)
-        except Busy:
-            if last_try:
-                raise
-            return False
-        return True
+            while not await self._database.write(self._take):
+                if self._clock.now() >= deadline:
+                    raise self._busy()
+                await self._clock.sleep(0.5)
+        except (StorageError, asyncio.CancelledError):
+            leases.abandon(self._holder)  # the transaction may have gone through all the same
+            raise
+
+    def _take(self, tx: Tx) -> bool:
+        now = self._clock.now()
+        return leases.take(tx, self._name, self._holder, now, now + self._length)
+
+    async def _release(self) -> None:
+        try:
+            await self._database.write(leases.release, self._name, self._holder)
+        except StorageError:
+            leases.abandon(self._holder)
+
+    def _busy(self) -> Busy:
+        return Busy(f"Another Byline process is busy with the {self._name}. Try again later.")
+
+
+async def release_abandoned(database: Database) -> None:
+    """Once the database is back, so that other processes need not wait for these to expire."""
+    if holders := leases.abandoned():
+        await database.write(leases.release_all, holders)
+        leases.forget(holders)

@@ -38,7 +38,8 @@ def add_posts(tx: Tx, frozen: Sequence[FrozenPost]) -> None:
 def replace_post(tx: Tx, post: FrozenPost, parts: Sequence[FrozenPost]) -> None:
     """The parts take its place in the order."""
     later = (posts.c.digest_id == post.digest_id) & (posts.c.position > post.position)
-    tx.execute(delete(posts).where(posts.c.key == post.key))
+    if not tx.execute(delete(posts).where(posts.c.key == post.key)).rowcount:
+        return  # its destination was deleted meanwhile
     tx.execute(update(posts).where(later).values(position=posts.c.position + len(parts) - 1))
     add_posts(tx, parts)
 

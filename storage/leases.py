@@ -8,10 +8,10 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from storage.database import Tx
-from storage.sql import serialize, upsert
+from storage.sql import batches, serialize, upsert
 from storage.tables import leases
 
 _PROCESS = secrets.token_hex(4)
@@ -34,6 +34,13 @@ def take(tx: Tx, name: str, holder: str, now: datetime, until: datetime) -> bool
     return True
 
 
+def extend(tx: Tx, name: str, holder: str, until: datetime) -> bool:
+    """False if anyone else has had the lease since, even if it is free again."""
+    serialize(tx, f"lease {name}")
+    ours = (leases.c.name == name) & (leases.c.holder == holder)
+    return tx.execute(update(leases).where(ours).values(until=until)).rowcount == 1
+
+
 def release(tx: Tx, name: str, holder: str) -> None:
     tx.execute(delete(leases).where(leases.c.name == name, leases.c.holder == holder))
 
@@ -41,6 +48,19 @@ def release(tx: Tx, name: str, holder: str) -> None:
 def abandon(holder: str) -> None:
     """For a lease that could not be released: this process, at least, need not wait for it."""
     _abandoned.add(holder)
+
+
+def abandoned() -> set[str]:
+    return set(_abandoned)
+
+
+def release_all(tx: Tx, holders: set[str]) -> None:
+    for batch in batches(holders):
+        tx.execute(delete(leases).where(leases.c.holder.in_(batch)))
+
+
+def forget(holders: set[str]) -> None:
+    _abandoned.difference_update(holders)
 
 
 @cache

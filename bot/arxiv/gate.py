@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bot.arxiv import ledger
@@ -114,6 +115,8 @@ class Gate:
             self._unsaved_holds.clear()
         except StorageError as error:
             log.warning("The arXiv gate stays shut to other processes for a while. %s", error)
+            leases.abandon(self._member.holder)
+            self._member = replace(self._member, holder=leases.new_holder())
         finally:
             self._active = None
             self._line.leave(ticket, served=served)

@@ -27,6 +27,7 @@ LEASE = timedelta(minutes=3)
 PATIENCE = timedelta(minutes=2)  # of a command, with another process that is sending
 FIRST_BACK_OFF = timedelta(seconds=5)
 LONGEST_BACK_OFF = timedelta(minutes=15)
+LONGEST_RETRY_AFTER = timedelta(days=1)
 REQUESTS_IN_FLIGHT = 50  # for each platform
 
 TOKENS = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
@@ -47,7 +48,7 @@ def next_due(destination: Destination, now: datetime) -> datetime:
 
 def back_off(failures: int, retry_after: float | None) -> timedelta:
     if retry_after is not None:
-        return timedelta(seconds=retry_after)
+        return timedelta(seconds=min(retry_after, LONGEST_RETRY_AFTER.total_seconds()))
     return min(FIRST_BACK_OFF * (1 << min(failures, 16)), LONGEST_BACK_OFF)
 
 
@@ -109,7 +110,9 @@ class Courier:
             try:
                 return await self._deliver(posting, on_schedule, since)
             except SendError as error:
-                await self._record_failure(destination, error)
+                # A message that landed ended the earlier run of failures.
+                failures = 0 if posting.posted else destination.failures
+                await self._record_failure(destination, failures, error)
                 raise
 
     async def _deliver(self, posting: Posting, on_schedule: bool, since: date | None) -> Delivery:
@@ -142,14 +145,16 @@ class Courier:
             await self._database.write(destinations.change, address, **HEALTHY)
         return delivery
 
-    async def _record_failure(self, destination: Destination, error: SendError) -> None:
+    async def _record_failure(
+        self, destination: Destination, failures: int, error: SendError
+    ) -> None:
         suspended = error.fault in (Fault.DESTINATION, Fault.INSTALLATION)
         await self._database.write(
             destinations.change,
             destination.address,
             fault=str(error),
-            failures=destination.failures + 1,
-            retry_at=self._clock.now() + back_off(destination.failures, error.retry_after),
+            failures=failures + 1,
+            retry_at=self._clock.now() + back_off(failures, error.retry_after),
             suspended=suspended,
         )
         if suspended and not destination.owner_told and await self._tell_owner(destination, error):

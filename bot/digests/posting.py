@@ -3,6 +3,8 @@
 import asyncio
 import logging
 from collections import Counter
+from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -18,11 +20,12 @@ log = logging.getLogger(__name__)
 
 # Beyond these, the next attempt's time is stored and the destination waits for it.
 QUICK_RETRIES = (0.5, 1.0, 2.0, 4.0)
-LONGEST_WAIT = 30.0
+QUICK_RETRIES_SECONDS = 40
 
-SETTLE = timedelta(seconds=2)  # a request that outlived its sender may still be landing
+SETTLE = 2.0  # a request that outlived its sender may still be landing
 CLOCK_SKEW = timedelta(minutes=5)
 DATABASE_PATIENCE = 30
+FINISHING_SECONDS = 5
 
 
 @dataclass
@@ -53,46 +56,53 @@ class Posting:
                 if error.fault is not Fault.PAYLOAD:
                     raise
                 log.warning("%s refused a message, which will be reshaped: %s", address, error)
-                parts = frozen.after_refusal(queue[0])
-                await self.database.write(digests.replace_post, queue[0], parts)
+                await self.database.write(self._reshape, queue[0])
+
+    def _reshape(self, tx: Tx, post: FrozenPost) -> None:
+        self.lease.renew(tx)
+        digests.replace_post(tx, post, frozen.after_refusal(post))
 
     async def _land(self, stored: FrozenPost) -> None:
         thread = await self.database.read(digests.first_message, stored.digest_id)
         post = frozen.thaw(stored, thread)
         in_doubt = stored.attempted_at
-        if self.posted:
-            await self.clock.sleep(self.sender.pace)
+        if self.posted or in_doubt:
+            await self.clock.sleep(SETTLE if in_doubt else self.sender.pace)
+        deadline = self.clock.now() + timedelta(seconds=QUICK_RETRIES_SECONDS)
         for pause in (*QUICK_RETRIES, None):
             sent_at = None
             try:
-                message_id = in_doubt and await self._look_for(post, in_doubt)
-                if not message_id:
-                    async with self.slots:
-                        sent_at = self.clock.now()
-                        await self.database.write(self._mark_attempt, post.key, in_doubt or sent_at)
-                        message_id = await self.sender.send(self.destination.channel, post)
-                await self._mark_sent(post.key, message_id)
+                if in_doubt and (message_id := await self._look_for(post, in_doubt)):
+                    await self._mark_sent(post.key, message_id)
+                    return
+                async with self.slots:
+                    sent_at = self.clock.now()
+                    await _finishing(self._attempt(post, in_doubt or sent_at))
                 return
             except SendError as error:
                 self.counts[error.fault.name.lower()] += 1
                 if error.fault is Fault.UNKNOWN:
                     in_doubt = in_doubt or sent_at
                 elif in_doubt is None:
-                    await self.database.write(digests.mark, post.key, attempted_at=None)
-                passing = error.fault in (Fault.LATER, Fault.UNKNOWN)
-                if not passing or pause is None or (error.retry_after or 0) > LONGEST_WAIT:
+                    await self.database.write(self._mark_attempt, post.key, None)
+                if pause is None or error.fault not in (Fault.LATER, Fault.UNKNOWN):
                     raise
-                await self.clock.sleep(error.retry_after or pause)
+                wait = max(error.retry_after or pause, SETTLE * (error.fault is Fault.UNKNOWN))
+                if wait > (deadline - self.clock.now()).total_seconds():
+                    raise
+                await self.clock.sleep(wait)
+
+    async def _attempt(self, post: Post, first_at: datetime) -> None:
+        await self.database.write(self._mark_attempt, post.key, first_at)
+        await self._mark_sent(post.key, await self.sender.send(self.destination.channel, post))
 
     async def _look_for(self, post: Post, attempted_at: datetime) -> str | None:
-        early = min(attempted_at + SETTLE - self.clock.now(), SETTLE)
-        await self.clock.sleep(max(early.total_seconds(), 0))
         await self.database.write(self.lease.renew)
         found = await self.sender.find(self.destination.channel, post, attempted_at - CLOCK_SKEW)
         self.counts["found_in_history"] += bool(found)
         return found
 
-    def _mark_attempt(self, tx: Tx, key: str, at: datetime) -> None:
+    def _mark_attempt(self, tx: Tx, key: str, at: datetime | None) -> None:
         self.lease.renew(tx)
         digests.mark(tx, key, attempted_at=at)
 
@@ -110,3 +120,15 @@ class Posting:
                 if self.clock.now() >= deadline:
                     raise
                 await self.clock.sleep(1)
+
+
+async def _finishing(attempt: Coroutine[None, None, None]) -> None:
+    """At shutdown a post in flight gets a moment to be answered, so that it leaves no doubt."""
+    task = asyncio.create_task(attempt)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        with suppress(Exception):
+            await asyncio.wait_for(task, FINISHING_SECONDS)
+        raise
+    task.result()

@@ -35,7 +35,9 @@ class Connection:
     async def keep(self) -> None:
         """Until cancelled, or until the token is refused."""
         pause = 1
+        clock = self._resources.clock
         while True:
+            began = clock.now()
             with logged(log, f"The connection to {self.name.title()}"):
                 try:
                     for problem in await self._platform.verify():
@@ -47,7 +49,9 @@ class Connection:
                     log.error("%s", error)
                     self.refusal = str(error)
                     return
-            await self._resources.clock.sleep(pause)
+            if (clock.now() - began).total_seconds() > LONGEST_PAUSE_SECONDS:
+                pause = 1
+            await clock.sleep(pause)
             pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
     async def _listen(self) -> None:

@@ -16,6 +16,7 @@ from bot.tracking.library import CACHED_SEARCHES, Library
 from bot.tracking.poll import Poll, Tally, polling
 from bot.tracking.resources import Resources
 from storage import matches, retention, state
+from storage.errors import StorageError
 
 RETRY_INTERVALS = 300  # a quarter of an hour at arXiv's own pace
 SOONEST_RETRY = timedelta(seconds=5)
@@ -56,6 +57,8 @@ async def harvest(
         except Failure:
             await _tell_operator(resources, courier, poll)
             raise
+        except OSError as error:
+            raise StorageError(f"A temporary file cannot be written: {error.strerror}.") from error
     return poll.tally
 
 

@@ -23,13 +23,21 @@ async def run_once(
     resources: Resources, courier: Courier, platforms: Mapping[str, Platform], retention: timedelta
 ) -> bool:
     """True if everything worked and nothing is left unsent. No failure stops the rest."""
+    # Side by side, so that a platform that does not answer holds up no other.
     results = await asyncio.gather(
-        _poll(resources, courier), *(_verify(name, platforms[name]) for name in platforms)
+        _poll_and_deliver(resources, courier),
+        *(_verify(name, platform) for name, platform in platforms.items()),
     )
+    with logged(log, "Tidying"):
+        await duties.tidy(resources, retention)
+        return all(results)
+    return False
+
+
+async def _poll_and_deliver(resources: Resources, courier: Courier) -> bool:
+    polled = await _poll(resources, courier)
     owed = await resources.database.read(destinations.owed)
-    results += await asyncio.gather(*(_deliver(courier, d.address) for d in owed))
-    await duties.tidy(resources, retention)
-    return all(results)
+    return all([polled, *await asyncio.gather(*(_deliver(courier, d.address) for d in owed))])
 
 
 async def _verify(name: str, platform: Platform) -> bool:

@@ -12,8 +12,8 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.commands.desk import FrontDesk
 from bot.digests.courier import Courier
-from bot.errors import Failure
-from bot.leases import Busy
+from bot.errors import BylineError, Failure
+from bot.leases import Busy, release_abandoned
 from bot.logs import logged
 from bot.messages import Platform
 from bot.service import duties
@@ -27,8 +27,10 @@ from storage.records import Destination
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 1
-SHUTDOWN_SECONDS = 8  # Docker allows ten
+SHUTDOWN_SECONDS = 6  # Docker allows ten
 AFTER_A_FAULT = timedelta(seconds=5)
+LONGEST_PAUSE = timedelta(minutes=15)
+WHILE_BUSY = timedelta(seconds=2)
 LATE = timedelta(minutes=10)
 STALLED = timedelta(seconds=20)
 
@@ -53,6 +55,7 @@ class Service:
         self._retry_pause = duties.retry_pause(arxiv_interval)
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._not_before: dict[str, datetime] = {}
+        self._mishaps: dict[str, int] = {}
         self._poll_moved_at: datetime | None = None
 
     async def run(self) -> None:
@@ -73,17 +76,16 @@ class Service:
         log.info("Byline is running, on %s.", self.resources.database.name)
         if not self.connections:
             log.info("No chat token is set, so digests go to this terminal. See: byline setup")
-        listening = asyncio.gather(*(connection.keep() for connection in self.connections))
-        if self.connections:
-            listening.add_done_callback(lambda _: stop.set())
+        listening = [asyncio.create_task(connection.keep()) for connection in self.connections]
+        for task in listening:
+            task.add_done_callback(lambda _: stop.set() if self._all_refused() else None)
         scheduler.start()
         try:
             await stop.wait()
         finally:
             scheduler.shutdown(wait=False)
             await asyncio.sleep(0)  # the scheduler stops on the loop's next turn
-            listening.cancel()
-            await asyncio.gather(listening, self._finish(), return_exceptions=True)
+            await self._finish(listening)
         if self._all_refused():
             raise Failure(" ".join(connection.refusal for connection in self.connections))
         log.info("Byline has stopped.")
@@ -91,17 +93,13 @@ class Service:
     def _all_refused(self) -> bool:
         return bool(self.connections) and all(c.refusal for c in self.connections)
 
-    async def _finish(self) -> None:
-        """Digests get a moment to land. One that is cut off resumes at the next start."""
-        sending = [task for name, task in self._tasks.items() if name.startswith("The digest")]
-        others = [task for task in self._tasks.values() if task not in sending]
-        for task in others:
-            task.cancel()
-        if sending:
-            await asyncio.wait(sending, timeout=SHUTDOWN_SECONDS)
-        for task in sending:
-            task.cancel()
-        await asyncio.gather(*sending, *others, return_exceptions=True)
+    async def _finish(self, listening: list[asyncio.Task[None]]) -> None:
+        """A digest stops after the message in flight, and resumes at the next start."""
+        while tasks := [task for task in (*listening, *self._tasks.values()) if not task.done()]:
+            # A second cancellation gives up on tidying, which a locked database would drag out.
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=SHUTDOWN_SECONDS)
 
     async def _start_tick(self) -> None:
         self.last_tick = self.resources.clock.now()
@@ -119,6 +117,7 @@ class Service:
                 address = destination.address
                 self._start(f"The digest for {address}", partial(self._deliver, address))
         self._start("Tidying", self._tidy)
+        self._start("Releasing leases", partial(release_abandoned, database))
 
     async def idle(self) -> None:
         """Until the work that has been started is done."""
@@ -129,20 +128,31 @@ class Service:
         self, name: str, work: Callable[[], Awaitable[None]], pause: timedelta = AFTER_A_FAULT
     ) -> None:
         """Each piece of work is a task of its own, so none delays another."""
-        clock = self.resources.clock
-        if name in self._tasks or self._not_before.get(name, clock.now()) > clock.now():
+        now = self.resources.clock.now()
+        if name in self._tasks or self._not_before.get(name, now) > now:
             return
         self._not_before.pop(name, None)
+        self._tasks[name] = asyncio.create_task(self._work(name, work, pause))
+        self._tasks[name].add_done_callback(lambda _: self._tasks.pop(name))
 
-        async def run() -> None:
+    async def _work(self, name: str, work: Callable[[], Awaitable[None]], pause: timedelta) -> None:
+        mishaps = self._mishaps.pop(name, 0)
+        with logged(log, name):
             try:
-                with logged(log, name), suppress(Busy):
-                    return await work()
-                self._not_before[name] = clock.now() + pause
-            finally:
-                del self._tasks[name]
-
-        self._tasks[name] = asyncio.create_task(run())
+                await work()
+                return
+            except Busy:
+                pause = WHILE_BUSY
+            except BylineError:
+                raise
+            except Exception:
+                # A full disk or a bug leaves no stored back-off, and a poll would otherwise
+                # fetch the same page from arXiv every few seconds.
+                if work != self.tick:
+                    self._mishaps[name] = mishaps + 1
+                    pause = max(pause, min(AFTER_A_FAULT * 2 ** min(mishaps, 16), LONGEST_PAUSE))
+                raise
+        self._not_before[name] = self.resources.clock.now() + pause
 
     def _poll_is_due(self, past: harvests.Harvests) -> bool:
         return duties.poll_is_due(past, self.resources.clock.now(), self._retry_pause)

@@ -16,6 +16,7 @@ from bot.messages import Fault, SendError
 TIMEOUT = 25.0
 LONGEST_BUCKET_WAIT = 30.0
 SHORT_WAIT = 5.0
+LONGEST_WAIT = 86_400.0
 TRIES_WHEN_LIMITED = 3
 
 
@@ -112,13 +113,11 @@ class Rest:
             try:
                 body = await response.json(content_type=None)
                 wait = float(body["retry_after"])
-            except (
-                ValueError,
-                KeyError,
-                TypeError,
-            ):  # Cloudflare's ban page, which bars all routes
+            except (ValueError, KeyError, TypeError):
+                # Cloudflare's ban page, which bars all routes.
                 header = response.headers.get("Retry-After", "")
                 body, wait = {"global": True}, float(header) if header.isdecimal() else 60.0
+        wait = min(wait, LONGEST_WAIT) if wait > 0 else 0.0
         if body.get("global"):
             self._all_limited_until = self._clock.now() + timedelta(seconds=wait)
         raise Refusal(429, body.get("code", 0), "", wait)

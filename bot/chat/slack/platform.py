@@ -16,6 +16,8 @@ from bot.messages import Card, Desk, Fault, Post, SendError
 if TYPE_CHECKING:
     from bot.chat.slack.connection import Connection
 
+Read = Callable[..., Awaitable[AsyncSlackResponse]]
+
 CLOCK_SKEW = timedelta(minutes=5)
 MAX_HISTORY_PAGES = 50
 _NO_THREAD = {
@@ -73,10 +75,25 @@ class SlackPlatform:
         oldest = f"{max(0, (since - CLOCK_SKEW).timestamp()):.6f}"
         if post.thread:
             replies = partial(web.conversations_replies, channel=channel, ts=post.thread)
-            if found := await _search(replies, post.key, oldest):
+            if found := await self._search(channel, replies, post.key, oldest):
                 return found
         # A later message is here too when its thread could not be had.
-        return await _search(partial(web.conversations_history, channel=channel), post.key, oldest)
+        history = partial(web.conversations_history, channel=channel)
+        return await self._search(channel, history, post.key, oldest)
+
+    async def _search(self, channel: str, read: Read, key: str, oldest: str) -> str | None:
+        try:
+            try:
+                return await _scan(read, key, oldest)
+            except Refusal as refusal:
+                if refusal.code != "not_in_channel":
+                    raise
+            await self._api.join(channel)  # as `send` would, and would then post again
+            return await _scan(read, key, oldest)
+        except Refusal as refusal:
+            if refusal.fault is Fault.INSTALLATION and refusal.code != "missing_scope":
+                raise  # a new token will see the same history
+            return None
 
     async def obstacle(self, channel: str) -> str | None:
         if self._api.is_direct(channel):
@@ -126,19 +143,10 @@ class SlackPlatform:
             await self._connection.hang_up()
 
 
-async def _search(
-    read: Callable[..., Awaitable[AsyncSlackResponse]], key: str, oldest: str
-) -> str | None:
+async def _scan(read: Read, key: str, oldest: str) -> str | None:
     cursor = None
     for _ in range(MAX_HISTORY_PAGES):
-        try:
-            page = await call(
-                read(oldest=oldest, cursor=cursor, limit=200, include_all_metadata=True)
-            )
-        except Refusal as refusal:
-            if refusal.fault is Fault.INSTALLATION and refusal.code != "missing_scope":
-                raise  # a new token will see the same history
-            return None
+        page = await call(read(oldest=oldest, cursor=cursor, limit=200, include_all_metadata=True))
         for message in page.get("messages") or ():
             if _has_key(message, key):
                 return str(message.get("ts", ""))
