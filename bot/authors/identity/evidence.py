@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log, log1p, sqrt
+from math import log1p, sqrt
 
 from bot.authors.identity.census import Census
 from bot.authors.identity.rarity import COMMON, PROLIFIC, commonness, is_initial
@@ -29,14 +29,13 @@ class Evidence:
     colleagues: Tie
     indirect: Tie  # with presumed papers that are firmly tied to known ones
     presumed: Tie  # with any presumed paper
+    second_team: bool  # its team recurs, and has nothing to do with the only one known
     rejected: Tie
     topic: float
     rejected_topic: float
     distance: Distance
-    rejected_distance: Distance
     affiliation: bool
     seniority_gap: float
-    extra: dict[str, float]
 
     @property
     def common(self) -> bool:
@@ -60,8 +59,8 @@ class Evidence:
             "topic": sqrt(self.topic),
             "rejected topic": sqrt(self.rejected_topic),
             "namesakes": log1p(self.namesakes),
-            "seniority gap": self.seniority_gap,
-            **self.extra,
+            # Scaled, so that a place in the author list cannot put a rare name in doubt.
+            "seniority gap": self.seniority_gap * self.commonness,
         }
 
 
@@ -75,33 +74,28 @@ def gather(profile: Profile, work: Work, signature: Signature, census: Census) -
     settled = {work.id, *(each.id for each in (*profile.known, *profile.rejected))}
     presumed = [each for each in profile.presumed if each.id not in settled]
     near = [each for each in presumed if circle.tie([each]).people]
-    sims = similarities(work, [*profile.known, *presumed], census)
-    ksims = sims[: len(profile.known)]
-    rsims = similarities(work, profile.rejected, census)
-    c = _commonness(profile, printed, census)
-    ev = Evidence(
-        commonness=c,
+    namesakes = sum(each.key == printed.key for each in _spellings(name, profile.rejected))
+    return Evidence(
+        commonness=max(_commonness(profile, printed, census), COMMON if namesakes else 0.0),
         vague=vague,
         other_spelling=bool(spellings) and not any(likeness(each, printed) for each in spellings),
         distinctive=printed.full_key != printed.key
         and any(each.full_key == printed.full_key for each in (name, *spellings)),
         known=len(profile.known),
-        namesakes=sum(each.key == printed.key for each in _spellings(name, profile.rejected)),
+        namesakes=namesakes,
         coauthors=circle.tie(profile.known),
         stated=circle.tie_to_names(profile.coauthors),
         colleagues=circle.tie_to_names(profile.colleagues),
         indirect=circle.tie(each for each in near if _anchored(each, profile, census)),
         presumed=circle.tie(near),
+        second_team=bool(near) and _is_second_team(near, presumed, profile, census),
         rejected=circle.tie(profile.rejected),
-        topic=_mean_of_best(ksims),
-        rejected_topic=_mean_of_best(rsims),
+        topic=_mean_of_best(similarities(work, profile.known, census)),
+        rejected_topic=_mean_of_best(similarities(work, profile.rejected, census)),
         distance=distance(work, profile.known),
-        rejected_distance=distance(work, profile.rejected),
         affiliation=same_affiliation(name, work, profile.known),
         seniority_gap=_seniority_gap(name, work, profile.known),
-        extra={},
     )
-    return ev
 
 
 def _spellings(name: Name, works: Sequence[Work]) -> list[Name]:
@@ -122,6 +116,24 @@ def _anchored(presumed: Work, profile: Profile, census: Census) -> bool:
     circle = Circle(profile.name, presumed, census)
     strength = circle.tie(profile.known).strength
     return strength >= _ANCHOR and strength > circle.tie(profile.rejected).strength
+
+
+def _is_second_team(
+    team: Sequence[Work], presumed: Sequence[Work], profile: Profile, census: Census
+) -> bool:
+    """Even a rare name can have two bearers, and two teams that never meet are the sign of it.
+
+    A yes, or a third team, shows a person who works with many, and the doubt does not come back.
+    """
+
+    def meets_known(work: Work) -> bool:
+        others = (each for each in profile.known if each.id != work.id)
+        return Circle(profile.name, work, census).tie(others).people > 0
+
+    if not profile.known or any(map(meets_known, team)):
+        return False
+    members = {work.id for work in team}
+    return all(meets_known(each) for each in (*profile.known, *presumed) if each.id not in members)
 
 
 def _mean_of_best(values: list[float]) -> float:

@@ -20,7 +20,8 @@ _OTHER_SPELLING = -3.0
 @dataclass(frozen=True, slots=True)
 class Model:
     weights: Mapping[str, float]
-    sure_from: float
+    sure_from: float  # with a co-author or an affiliation in support
+    sure_alone_from: float  # on the name and the subject alone
     skip_below: float
 
     def probability(self, evidence: Evidence) -> float:

@@ -6,6 +6,7 @@ from bot.authors.identity import priors
 from bot.authors.identity.census import Census
 from bot.authors.names import Name
 
+RARE = 0.4  # below this commonness, new co-authors are no reason for doubt
 COMMON = 0.5  # the commonness from which namesakes are to be expected
 PROLIFIC = 1500  # more results than a search finds for any one person outside collaborations
 

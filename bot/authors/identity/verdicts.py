@@ -3,11 +3,13 @@
 from bot.authors.identity.census import Census
 from bot.authors.identity.evidence import Evidence, gather
 from bot.authors.identity.model import Model, shipped
+from bot.authors.identity.rarity import RARE
 from bot.authors.identity.records import Decision, Profile, Verdict, Work
 from bot.authors.identity.topics import Distance
 from bot.text.folding import plural
 
 _SOME_TIE = 0.3  # one co-author, unless very commonly named or lost in a long author list
+_FIRM_TIE = 0.9  # one rarely named co-author, or several others
 
 
 def judge(profile: Profile, work: Work, census: Census, model: Model | None = None) -> Verdict:
@@ -26,7 +28,7 @@ def judge(profile: Profile, work: Work, census: Census, model: Model | None = No
 
 def decide(evidence: Evidence, model: Model) -> Verdict:
     probability = model.probability(evidence)
-    if _is_sure(evidence, probability >= model.sure_from):
+    if _is_sure(evidence, probability, model):
         return Verdict(Decision.SURE, probability, _reason_for(evidence) or "an uncommon name")
     if _is_skipped(evidence, probability < model.skip_below):
         return Verdict(Decision.SKIP, probability, _reason_against(evidence))
@@ -38,21 +40,28 @@ def _supported(evidence: Evidence) -> bool:
     return evidence.affiliation or max(evidence.direct, evidence.indirect.strength) >= _SOME_TIE
 
 
-def _is_sure(evidence: Evidence, likely: bool) -> bool:
-    name_suffices = not (evidence.vague or evidence.other_spelling or evidence.namesakes)
-    if not evidence.known and name_suffices and not evidence.common:
+def _is_sure(evidence: Evidence, probability: float, model: Model) -> bool:
+    if _supported(evidence) and probability >= model.sure_from:
         return True
-    if _supported(evidence):
-        return likely
-    return likely and name_suffices and evidence.known > 0
+    if evidence.vague or evidence.other_spelling or evidence.namesakes or evidence.second_team:
+        return False
+    # A middle name that they are known to use makes a common name their own.
+    if evidence.common and not (evidence.distinctive and evidence.known):
+        return False
+    if not evidence.known:
+        return True
+    if evidence.commonness < RARE:
+        return evidence.distance is not Distance.OTHER_FIELD or probability >= model.sure_from
+    return probability >= model.sure_alone_from
 
 
 def _is_skipped(evidence: Evidence, unlikely: bool) -> bool:
     if _supported(evidence):
         return unlikely and evidence.rejected.strength > evidence.direct
-    like_rejected = evidence.rejected.strength >= _SOME_TIE
-    if like_rejected:
-        return unlikely or evidence.rejected.strength > 1
+    if evidence.rejected.strength >= _SOME_TIE:
+        return unlikely or evidence.rejected.strength >= _FIRM_TIE
+    if evidence.other_spelling and evidence.distance is Distance.OTHER_FIELD:
+        return True
     if not evidence.known or evidence.presumed.strength >= _SOME_TIE:
         return False
     return unlikely

@@ -1,0 +1,36 @@
+"""Replay a folder of identity cases through Byline's judge, with the shipped weights."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks.identity_replay import load, replay, table
+from bot.authors.identity import MemoryCensus, judge
+from bot.errors import BadInput
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds cases.jsonl.gz and papers.jsonl.gz")
+    parser.add_argument("--decisions", type=Path, help="write one JSON line per candidate here")
+    arguments = parser.parse_args()
+    try:
+        cases, works = load(arguments.folder)
+    except BadInput as error:
+        parser.exit(2, f"{error}\n")
+    census = MemoryCensus(works)
+    steps = list(replay(cases, lambda profile, work: judge(profile, work, census).decision))
+    print(table(steps))
+    if arguments.decisions:
+        rows = ({"case": s.case.id, "paper": s.work.id, "decision": s.decision} for s in steps)
+        try:
+            arguments.decisions.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        except OSError as error:
+            parser.exit(2, f"Cannot write {arguments.decisions}: {error.strerror}\n")
+
+
+if __name__ == "__main__":
+    main()
