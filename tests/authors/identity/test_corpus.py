@@ -19,7 +19,7 @@ pytestmark = needs_data
 
 @pytest.fixture(scope="module")
 def works():
-    """Each paper at its version with the longest author list, in the order of first announcement."""
+    """Each paper at its version with the most authors, in the order of first announcement."""
     fullest = {row["id"]: row for row in sorted(corpus(), key=lambda row: len(row["authors"]))}
     rows = sorted(fullest.values(), key=lambda row: id_order(row["id"]))
     texts = itemgetter("title", "authors_raw", "abstract")
