@@ -1,4 +1,4 @@
-"""Logging, plain or as JSON lines, that never holds a token."""
+"""Logging, plain or as JSON lines, that never holds a token or a password."""
 
 import json
 import logging
@@ -17,7 +17,9 @@ _SECRET = re.compile(
     r"|(?<=ticket=)[\w-]+"
     r"|(?<=hooks\.slack\.com/)[\w/-]+"
     r"|(?:(?<=/webhooks/)|(?<=/interactions/))\d+/[\w.-]+"
-    r"|(?<=://)[^\s/:@]+:[^\s/@]+(?=@)"
+    # A database's password, in an address or among connection parameters.
+    r"|(?<=://)[^\s/:@]*:\S+(?=@)"
+    r"|(?<=password=)(?:'[^']*'|[^\s&]+)"
 )
 # At debug level these print whole payloads, users' words and tokens included.
 _LIBRARIES = ("aiohttp", "alembic", "apscheduler", "asyncio", "discord", "slack_bolt", "slack_sdk")
@@ -39,17 +41,21 @@ class Formatter(logging.Formatter):
         if self._as_json:
             fields = {"time": time, "level": level, "logger": record.name, "message": message}
             return json.dumps(fields)
-        return f"{time} {level}: " + "".join(c for c in message if c.isprintable() or c == "\n")
+        # Later lines are indented, so that quoted text cannot pass for an entry of its own.
+        lines = ("".join(filter(str.isprintable, line)) for line in message.split("\n"))
+        return f"{time} {level}: " + "\n    ".join(lines)
 
 
 def configure(level: str, as_json: bool, secrets: Iterable[str]) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(Formatter(as_json, secrets))
-    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    others = logging.ERROR if level == "error" else logging.WARNING
+    logging.basicConfig(level=others, handlers=[handler], force=True)
+    logging.captureWarnings(True)
     for name in ("bot", "storage"):
         logging.getLogger(name).setLevel(level.upper())
     for name in _LIBRARIES:
-        logging.getLogger(name).setLevel(logging.WARNING)
+        logging.getLogger(name).setLevel(others)
 
 
 @contextmanager

@@ -1,12 +1,24 @@
 """Settings, from the environment or a .env file."""
 
+import codecs
 import os
+import re
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.digests.schedules import parse_zone
@@ -14,47 +26,92 @@ from bot.errors import BadInput
 from bot.messages import parse_destination
 
 ARXIV_INTERVAL = 3.0
-SECRETS = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DISCORD_TOKEN", "BYLINE_DATABASE_URL")
+ENV_FILE = Path(".env")
+TOKENS = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DISCORD_TOKEN")
+SECRETS = (*TOKENS, "BYLINE_DATABASE_URL")
 
-HttpUrl = Annotated[str, Field(pattern=r"^https?://\S+$")]
+
+def _checked(parse: Callable[[Any], Any]) -> AfterValidator:
+    """Pydantic adds the setting's name only to a ValueError."""
+
+    def check(value: Any) -> Any:
+        try:
+            return parse(value)
+        except BadInput as error:
+            raise ValueError(str(error)) from None
+
+    return AfterValidator(check)
+
+
+def _address(*schemes: str) -> AfterValidator:
+    def check(text: str) -> str:
+        url = urlsplit(text)
+        if url.scheme not in schemes or not url.hostname or url.port == 0 or " " in text:
+            raise ValueError(f"It should be an address such as {schemes[0]}://localhost:8000")
+        return text
+
+    return AfterValidator(check)
+
+
+def _token(secret: SecretStr) -> SecretStr:
+    # An HTTP library would refuse the header, and quote it in its error.
+    if not re.fullmatch(r"[!#-&(-~]+", secret.get_secret_value()):
+        raise ValueError("It should be the token alone, without quotes, spaces or line breaks")
+    return secret
+
+
+def _database_url(secret: SecretStr) -> SecretStr:
+    # The rest of such a password would be taken for the host, which errors show.
+    if re.match(r"postgres[^:]*://[^:/]*:[^@]*@[^/?]*@", secret.get_secret_value()):
+        raise ValueError("Write an @ in the password as %40")
+    return secret
 
 
 def _default_database() -> SecretStr:
     return SecretStr(f"sqlite:///{user_data_path('byline') / 'byline.db'}")
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="BYLINE_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
-        extra="ignore",
-    )
+Token = Annotated[SecretStr, AfterValidator(_token)]
+HttpUrl = Annotated[str, _address("http", "https")]
+_ANY_CASE = BeforeValidator(str.lower)
 
-    slack_bot_token: SecretStr | None = Field(None, validation_alias="slack_bot_token")
-    slack_app_token: SecretStr | None = Field(None, validation_alias="slack_app_token")
-    discord_token: SecretStr | None = Field(None, validation_alias="discord_token")
-    database_url: SecretStr = Field(default_factory=_default_database)
-    timezone: Annotated[str, AfterValidator(parse_zone)] = "UTC"
-    operator: Annotated[str, AfterValidator(parse_destination)] | None = None
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BYLINE_", env_ignore_empty=True, extra="ignore")
+
+    slack_bot_token: Token | None = Field(None, validation_alias="slack_bot_token")
+    slack_app_token: Token | None = Field(None, validation_alias="slack_app_token")
+    discord_token: Token | None = Field(None, validation_alias="discord_token")
+    database_url: Annotated[SecretStr, AfterValidator(_database_url)] = Field(
+        default_factory=_default_database
+    )
+    timezone: Annotated[str, _checked(parse_zone)] = "UTC"
+    operator: Annotated[str, _checked(parse_destination)] | None = None
     offline: bool = False
     arxiv_url: HttpUrl | None = None
     arxiv_interval: float = Field(ARXIV_INTERVAL, ge=0, le=3600)
     slack_api_url: HttpUrl | None = None
     discord_api_url: HttpUrl | None = None
-    discord_gateway_url: Annotated[str, Field(pattern=r"^wss?://\S+$")] | None = None
+    discord_gateway_url: Annotated[str, _address("ws", "wss")] | None = None
     health_host: str = "127.0.0.1"
     health_port: Annotated[int, Field(ge=1, le=65535)] | None = None
     retention_days: int = Field(180, ge=1, le=36500)
-    log_format: Literal["plain", "json"] = "plain"
-    log_level: Literal["debug", "info", "warning", "error"] | None = None
+    log_format: Annotated[Literal["plain", "json"], _ANY_CASE] = "plain"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trim(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A shell that sources a file saved on Windows leaves a carriage return on each value."""
+        trimmed = {name: v.strip() if isinstance(v, str) else v for name, v in given.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
 
     @model_validator(mode="after")
     def _keep_to_arxiv_terms(self) -> Self:
-        if self.arxiv_interval < ARXIV_INTERVAL and not self.arxiv_url:
+        host = urlsplit(self.arxiv_url or "//arxiv.org").hostname
+        if self.arxiv_interval < ARXIV_INTERVAL and f".{host}".endswith(".arxiv.org"):
             raise BadInput(
-                "BYLINE_ARXIV_INTERVAL can be below 3 only with BYLINE_ARXIV_URL: "
+                "BYLINE_ARXIV_INTERVAL can be below 3 only with a BYLINE_ARXIV_URL of your own: "
                 "arXiv allows one request in three seconds."
             )
         return self
@@ -64,25 +121,82 @@ class Settings(BaseSettings):
         return [token.get_secret_value() for token in tokens if token]
 
 
+def _variable(field: str) -> str:
+    return field.upper() if field.upper() in TOKENS else f"BYLINE_{field.upper()}"
+
+
+VARIABLES = (*map(_variable, Settings.model_fields), *(f"{name}_FILE" for name in SECRETS))
+
+
 def load_settings() -> Settings:
+    encoding, in_file = _env_file()
     try:
-        return Settings(**_secrets_from_files())
+        return Settings(
+            _env_file=ENV_FILE,
+            _env_file_encoding=encoding,
+            **_secrets_from_files(os.environ, in_file),
+        )
     except ValidationError as error:
         first = error.errors()[0]
-        raise BadInput(f"BYLINE_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+        reason = first["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+        stop = "" if reason.endswith((".", "?")) else "."
+        raise BadInput(f"{_variable(str(first['loc'][0]))}: {reason}{stop}") from None
+
+
+def misspelt() -> dict[str, str]:
+    """Variables that look meant for Byline but that it does not read, each with the nearest."""
+    found = {}
+    for name, value in {**_env_file()[1], **os.environ}.items():
+        if value and name.upper() not in VARIABLES and name.upper().startswith("BYLINE_"):
+            bare = {known.removeprefix("BYLINE_"): known for known in VARIABLES}
+            if close := get_close_matches(name.upper().removeprefix("BYLINE_"), bare, 1, 0.7):
+                found[name] = bare[close[0]]
+    return found
+
+
+def _env_file() -> tuple[str, Mapping[str, str | None]]:
+    """Its encoding and its variables. A folder called .env is someone's virtual environment."""
+    try:
+        encoding = _encoding(ENV_FILE.read_bytes() if ENV_FILE.is_file() else b"")
+        return encoding, dotenv_values(ENV_FILE, encoding=encoding)
+    except OSError as error:
+        raise BadInput(f"Cannot read {ENV_FILE}: {error.strerror}.") from None
+    except UnicodeError:
+        raise BadInput(f"Cannot read {ENV_FILE}: save it as UTF-8 text.") from None
+
+
+def _encoding(content: bytes) -> str:
+    """PowerShell's `>` writes UTF-16; Notepad may add a mark to UTF-8, or use a code page."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        content.decode()
     except UnicodeDecodeError:
-        raise BadInput("The .env file and files of secrets have to be UTF-8 text.") from None
+        return "cp1252"
+    return "utf-8-sig"
 
 
-def _secrets_from_files() -> dict[str, Any]:
-    """NAME_FILE names a file that holds NAME, as Docker and systemd provide them."""
-    given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
+def _secrets_from_files(*sources: Mapping[str, str | None]) -> dict[str, Any]:
+    """NAME_FILE names a file that holds NAME. The first source with either form decides."""
     found = {}
     for name in SECRETS:
-        if path := given.get(f"{name}_FILE"):
-            try:
-                secret = Path(path).read_text(encoding="utf-8-sig").strip()
-            except OSError as error:
-                raise BadInput(f"{name}_FILE: cannot read {path}: {error.strerror}.") from None
-            found[name.removeprefix("BYLINE_").lower()] = secret
+        for source in sources:
+            value, path = ((source.get(key) or "").strip() for key in (name, f"{name}_FILE"))
+            if value and path:
+                raise BadInput(f"{name} and {name}_FILE are both set. Keep one.")
+            if path:
+                found[name.removeprefix("BYLINE_").lower()] = _secret(f"{name}_FILE", Path(path))
+            if value or path:
+                break
     return found
+
+
+def _secret(variable: str, path: Path) -> str:
+    # The path is not shown: it may be the secret itself, given to the wrong variable.
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"{variable}: Cannot read the file: {error.strerror}.") from None
+    if secret := content.decode(_encoding(content), "replace").strip():
+        return secret
+    raise BadInput(f"{variable}: The file is empty.")

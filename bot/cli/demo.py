@@ -34,7 +34,9 @@ async def _steps(app: App) -> int:
     failed |= await app.say(Request(Call("digest"), TERMINAL))
     _step("5. Poll the same listing again: nothing is posted twice")
     await _poll(app, "2-later.xml")
-    return failed | await app.say(Request(Call("digest"), TERMINAL))
+    failed |= await app.say(Request(Call("digest"), TERMINAL))
+    print("\nNothing was kept. To begin: byline follow NAME, byline setup slack or setup discord.")
+    return failed
 
 
 def _step(title: str) -> None:

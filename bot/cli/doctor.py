@@ -1,4 +1,4 @@
-"""`byline doctor`. Settings and the database were checked by the time that it has an App."""
+"""`byline doctor`. Settings were parsed and the database opened by the time that it has an App."""
 
 from collections.abc import AsyncIterator
 
@@ -6,9 +6,11 @@ from bot.arxiv.listing import ArxivError
 from bot.chat.terminal.render import console, print_cards
 from bot.cli.wiring import App
 from bot.digests.courier import TOKENS
-from bot.messages import TERMINAL, SendError, Tone, note
+from bot.messages import TERMINAL, Fault, SendError, Tone, note
+from bot.settings import misspelt
 from bot.tracking import harvests
-from storage import destinations
+from storage import destinations, state
+from storage.database import StorageError, Tx
 from storage.records import Destination
 
 PROBE = "1706.03762"  # any paper that exists would do
@@ -26,40 +28,71 @@ async def examine(app: App) -> int:
 
 
 async def _findings(app: App) -> AsyncIterator[Finding]:
-    yield True, "Settings are valid."
-    await app.database.write(lambda tx: None)
+    for finding in _settings(app):
+        yield finding
+    try:
+        await app.database.write(_try_writing)
+    except StorageError as error:
+        yield False, f"{error}. Byline needs free space, and the right to write there."
+        return
     yield True, f"Database: {app.database.name} is up to date and takes writes."
 
-    working = {TERMINAL}
+    # Why nothing can be learnt about a platform's destinations.
+    closed = {name: f"its messages wait for a working {token}." for name, token in TOKENS.items()}
     if not app.tokens:
         yield True, "No chat token is set, so digests go to the terminal only. See: byline setup"
-    for name, platform in app.platforms().items():
+    for name in app.tokens:
         try:
-            problems = await platform.verify()
+            problems = await app.platform(name).verify()
         except SendError as error:
             yield False, f"{name.title()}: {error}"
+            if error.fault is not Fault.INSTALLATION:
+                closed[name] = f"not checked, as {name.title()} does not answer."
             continue
-        working.add(name)
+        del closed[name]
         for problem in problems:
             yield False, f"{name.title()}: {problem}"
         if not problems:
-            yield True, f"{name.title()}: the tokens work."
+            yield True, f"{name.title()}: signed in, with all that Byline needs."
 
     for destination in await app.database.read(destinations.everyone):
         if destination.removed_at is None:
-            yield await _destination(app, destination, working)
-    if (operator := app.settings.operator) and operator.partition(":")[0] not in working:
-        yield False, f"BYLINE_OPERATOR is {operator}, but that platform has no working token."
+            yield _destination(destination, await _obstacle(app, destination.address, closed))
+    if operator := app.settings.operator:
+        obstacle = await _obstacle(app, operator, closed)
+        yield not obstacle, f"BYLINE_OPERATOR ({operator}): {obstacle or 'can be told of faults.'}"
     yield await _arxiv(app)
 
 
-async def _destination(app: App, destination: Destination, working: set[str]) -> Finding:
-    address, platform = destination.address, destination.platform
-    if platform not in working:
-        return False, f"{address}: its digests wait for a working {TOKENS[platform]}."
-    obstacle = await app.courier.sender(platform).obstacle(destination.channel)
-    if problem := obstacle or destination.fault:
-        return False, f"{address}: {problem} Then: byline digest --to {address}"
+def _settings(app: App) -> list[Finding]:
+    problems = [
+        f"{name} is not a setting. Did you mean {meant}?" for name, meant in misspelt().items()
+    ]
+    if app.settings.slack_app_token and not app.settings.slack_bot_token:
+        problems.append("SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too.")
+    return [(False, problem) for problem in problems] or [(True, "Settings are valid.")]
+
+
+def _try_writing(tx: Tx) -> None:
+    """A read-only PostgreSQL refuses no transaction, only the write itself."""
+    state.put(tx, "doctor", True)
+    state.put(tx, "doctor", None)
+
+
+async def _obstacle(app: App, address: str, closed: dict[str, str]) -> str | None:
+    platform, _, channel = address.partition(":")
+    return closed.get(platform) or await app.courier.sender(platform).obstacle(channel)
+
+
+def _destination(destination: Destination, obstacle: str | None) -> Finding:
+    address = destination.address
+    if obstacle:
+        return False, f"{address}: {obstacle}"
+    if destination.fault:
+        retry = "byline digest" if address == TERMINAL else f"byline digest --to {address}"
+        return False, f"{address}: its last digest failed. {destination.fault} To retry: {retry}"
+    if destination.paused:
+        return True, f"{address}: paused."
     return True, f"{address}: nothing stands in the way of its digests."
 
 
@@ -69,7 +102,8 @@ async def _arxiv(app: App) -> Finding:
     try:
         await app.resources.arxiv.paper(PROBE)
     except ArxivError as error:
-        return False, f"arXiv: {error} Check the network and BYLINE_ARXIV_URL, or try later."
+        setting = " and BYLINE_ARXIV_URL" if app.settings.arxiv_url else ""
+        return False, f"{str(error).rstrip('.')}. Check the network{setting}, or try later."
     if fault := (await app.database.read(harvests.load)).fault:
         return False, f"arXiv answers, but the last harvest failed: {fault} Try: byline poll"
     return True, "arXiv answers."

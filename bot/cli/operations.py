@@ -4,11 +4,11 @@ import asyncio
 from datetime import timedelta
 from pathlib import Path
 
-from bot.chat.terminal.render import print_reply
+from bot.chat.terminal.render import console, print_cards
 from bot.cli.wiring import App
 from bot.errors import BadInput, Failure
-from bot.messages import TERMINAL
 from bot.settings import load_settings
+from bot.text.folding import plural
 from storage import backups
 
 
@@ -38,26 +38,41 @@ async def run_once(app: App) -> int:
 
 
 async def back_up(app: App, path: Path) -> int:
-    if path.exists() and (path.is_dir() or not backups.is_backup(path)):
-        raise BadInput(f"{path} exists and is not a backup, so I will not replace it.")
-    if path.exists() and app.database.is_sqlite and path.samefile(app.database.name):
-        raise BadInput(f"{path} is the database itself. Choose another file.")
-    if not path.parent.is_dir():
-        raise BadInput(f"There is no folder {path.parent}.")
     try:
-        await asyncio.to_thread(backups.back_up, app.database, path)
+        await _check_target(app, path)
+        contents = await asyncio.to_thread(backups.back_up, app.database, path)
     except OSError as error:
         raise Failure(f"Cannot write {path}: {error.strerror}.") from None
-    print(f"Backed up {app.database.name} to {path}.")
+    print(f"Backed up {app.database.name} to {path}: {_described(contents)}.")
     return 0
+
+
+async def _check_target(app: App, path: Path) -> None:
+    if not path.parent.is_dir():
+        raise BadInput(f"There is no folder {path.parent}.")
+    if not path.exists():
+        return
+    if not backups.is_backup(path):
+        raise BadInput(f"{path} exists and is not a backup, so I will not replace it.")
+    # A mistyped address makes a new database, which must not cost last night's backup.
+    if await app.database.read(backups.is_empty):
+        raise BadInput(
+            f"The database ({app.database.name}) is empty, so I will not replace {path}. "
+            "Check BYLINE_DATABASE_URL."
+        )
 
 
 async def restore(app: App, path: Path) -> int:
-    if not backups.is_backup(path):
-        raise BadInput(f"{path} is not a backup of Byline's.")
-    await asyncio.to_thread(backups.restore, path, app.database)
-    print(f"Restored {path} into {app.database.name}.")
+    try:
+        contents = await asyncio.to_thread(backups.restore, path, app.database)
+    except backups.Unusable as error:
+        raise BadInput(f"Cannot restore {path}: {error}. Nothing was changed.") from None
+    print(f"Restored {path} into {app.database.name}: {_described(contents)}.")
     return 0
+
+
+def _described(contents: backups.Contents) -> str:
+    return ", ".join(map(plural, contents, ("destination", "follow", "listed paper")))
 
 
 def set_up(platform: str) -> int:
@@ -70,5 +85,7 @@ def set_up(platform: str) -> int:
 
         token = load_settings().discord_token
         reply = discord.instructions(token.get_secret_value() if token else None)
-    print_reply(reply, TERMINAL)
+    print_cards(console(), reply.cards)
+    if reply.verbatim:
+        print(reply.verbatim, flush=True)
     return 0

@@ -1,9 +1,12 @@
 """/healthz, /readyz and /metrics."""
 
-from collections.abc import AsyncIterator, Iterator
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TypeVar
 
 from aiohttp import web
 from prometheus_client import (
@@ -22,6 +25,9 @@ from storage import destinations, digests, matches, names
 from storage.database import StorageError, Tx
 
 STUCK = timedelta(seconds=60)
+DATABASE_SECONDS = 5.0  # a probe needs its answer even when the database gives none
+
+T = TypeVar("T")
 
 
 @asynccontextmanager
@@ -44,8 +50,10 @@ async def serving_health(service: Service, host: str, port: int | None) -> Async
         try:
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
+            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address here"
             raise Failure(
-                f"BYLINE_HEALTH_PORT: cannot listen on {port}: {error.strerror}."
+                f"Cannot listen on {host}:{port}: {cause}. "
+                "Check BYLINE_HEALTH_HOST and BYLINE_HEALTH_PORT."
             ) from None
         yield
     finally:
@@ -64,23 +72,24 @@ class Health:
 
     async def ready(self, _: web.Request) -> web.Response:
         problems = [f"{c.name} is not connected" for c in self._service.connections if not c.ready]
-        try:
-            await self._database.read(harvests.load)
-        except StorageError:
+        if await self._read(harvests.load) is None:
             problems.append("the database is failing")
         return _verdict(problems)
 
     async def metrics(self, _: web.Request) -> web.Response:
-        try:
-            stored = [_gauge("database_up", "Whether the database answers", 1)]
-            stored += await self._database.read(lambda tx: list(_stored_metrics(tx)))
-        except StorageError:
-            stored = [_gauge("database_up", "Whether the database answers", 0)]
+        stored = await self._read(lambda tx: list(_stored_metrics(tx))) or []
+        stored.append(_gauge("database_up", "Whether the database answers", bool(stored)))
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(_Snapshot([*stored, *_own_metrics(self._service)]))
         body = generate_latest(registry)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    async def _read(self, query: Callable[[Tx], T]) -> T | None:
+        try:
+            return await asyncio.wait_for(self._database.read(query), DATABASE_SECONDS)
+        except (StorageError, TimeoutError):
+            return None
 
 
 def _verdict(problems: list[str]) -> web.Response:

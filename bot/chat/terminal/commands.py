@@ -1,5 +1,6 @@
 """The catalog's commands as a command line. Light to import, for the sake of --help."""
 
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,16 +13,26 @@ from bot.commands.catalog import Command, Kind, Parameter
 from bot.errors import BadInput
 from bot.messages import MAX_FILE_BYTES, TERMINAL, Call, File, Request, parse_destination
 
+# A topic's "-word" excludes a word, even one that starts with an h.
+_DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
 
 def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
     options = [option for option in command.options if not option.chat_only]
 
     def run(to: str, **given: Any) -> int:
         parameters = (*command.arguments, *options)
-        call = Call.of(
+        typed = Call.of(
             command.name, **{p.name: given[p.name.replace("-", "_")] for p in parameters}
         )
-        request = Request(call, parse_destination(to))
+        values = {
+            name: words if name == "source" else tuple(map(_decoded, words))
+            for name, words in typed.values.items()
+        }
+        for word in typed.all("phrase"):
+            if word.startswith("--"):
+                raise click.NoSuchOption(word, ctx=click.get_current_context())
+        request = Request(Call(command.name, values), parse_destination(to))
         return answer(_with_file(request) if command.takes_file else request)
 
     params: list[click.Parameter] = [
@@ -44,9 +55,21 @@ def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
         short_help=command.summary,
         help="\n\n".join([f"{command.summary}.", *explained]),
         epilog=f"For example: byline {command.example}",
-        # A topic's "-word" is text.
-        context_settings={"ignore_unknown_options": command.name == "topic"},
+        context_settings=_DASHES_ARE_TEXT if command.name == "topic" else {},
     )
+
+
+def _decoded(word: str) -> str:
+    """Bytes that the locale cannot decode would otherwise drop out of a name unnoticed."""
+    try:
+        word.encode()
+    except UnicodeEncodeError:
+        try:
+            return os.fsencode(word).decode()
+        except UnicodeError:
+            shown = word.encode(errors="replace").decode()
+            raise BadInput(f'"{shown}" is neither UTF-8 nor in this locale\'s encoding.') from None
+    return word
 
 
 def _placeholder(argument: Parameter) -> str:

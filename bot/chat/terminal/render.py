@@ -1,8 +1,12 @@
 """Cards and replies as terminal text."""
 
+import errno
+import os
 import shlex
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from rich.console import Console
 from rich.style import Style
@@ -18,10 +22,19 @@ _COLOURS = {
     Tone.WARNING: "yellow",
     Tone.QUESTION: "magenta",
 }
+_ASCII = dict(zip("·–—‘’“”", "---''\"\"", strict=True)) | {"…": "...", "→": "->"}
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would point the output at /dev/null, where later digests would count as sent."""
+        with suppress(OSError):
+            self.file.close()
+        raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
 
 
 def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+    return _Console(stderr=stderr, highlight=False, markup=False, emoji=False)
 
 
 def print_reply(reply: Reply, destination: str) -> None:
@@ -29,7 +42,11 @@ def print_reply(reply: Reply, destination: str) -> None:
     raw = reply.file.content if reply.file else reply.verbatim.encode()
     errors = [c for c in reply.cards if raw or (reply.exit_status and c.tone is Tone.WARNING)]
     print_cards(console(), [card for card in reply.cards if card not in errors], destination)
-    if raw:
+    if raw and sys.stdout.isatty():
+        for row in raw.decode(errors="replace").removesuffix("\n").split("\n"):
+            print(_safe(row), flush=True)
+    elif raw:
+        # JSON, CSV and BibTeX are UTF-8 whatever the locale.
         sys.stdout.buffer.write(raw if raw.endswith(b"\n") else raw + b"\n")
         sys.stdout.buffer.flush()
     print_cards(console(stderr=True), errors, destination)
@@ -41,8 +58,21 @@ def print_cards(to: Console, cards: Iterable[Card], destination: str = TERMINAL)
         if number:
             to.print()
         for row in _rows(card, destination, styled):
-            # A pipe's reader would rather have whole lines.
-            to.print(row, soft_wrap=not to.is_terminal)
+            # A pipe's reader would rather have whole lines, and a broken link cannot be copied.
+            whole = not to.is_terminal or any(len(word) > to.width for word in row.plain.split())
+            to.print(_encodable(row, to.encoding), soft_wrap=whole)
+
+
+def _encodable(row: Text, encoding: str) -> Text:
+    """Outside UTF-8, "Zoe" and "->" read better than question marks."""
+    if encoding.startswith("utf"):
+        return row
+    lacking = [n for n, c in enumerate(row.plain) if not c.encode(encoding, "ignore")]
+    pieces = list(row.divide(edge for n in lacking for edge in (n, n + 1)))
+    for piece in pieces[1::2]:
+        bare = unicodedata.normalize("NFKD", piece.plain).encode("ascii", "ignore").decode()
+        piece.plain = _ASCII.get(piece.plain) or bare or "?"
+    return Text().join(pieces)
 
 
 def _rows(card: Card, destination: str, styled: bool) -> Iterator[Text]:
@@ -51,13 +81,13 @@ def _rows(card: Card, destination: str, styled: bool) -> Iterator[Text]:
         yield Text(_safe(card.heading), f"bold {colour}")
     if card.title:
         title = Text()
-        title.append(_safe(card.title), Style(bold=True, link=card.url or None))
+        title.append(_safe(card.title), Style(bold=True, link=_safe(card.url) or None))
         yield title.append(f"  {_safe(card.tag)}", "dim") if card.tag else title
     for row in card.lines:
         base = colour if card.tone is Tone.WARNING else ""
         yield Text.assemble(*(_span(span, styled) for span in row), style=base)
     if card.url and not styled:
-        yield Text(card.url)
+        yield Text(_safe(card.url))
     for button in card.buttons:
         if button.primary and button.call:
             command = command_line(button.call, destination)
@@ -69,7 +99,7 @@ def _span(span: Span, styled: bool) -> tuple[str, Style]:
     if not styled:
         text = f"[-{text}-]" if span.strike else f"{{+{text}+}}" if span.inserted else text
     colour = "red" if span.strike else "green" if span.inserted else "cyan" if span.code else None
-    link = span.url or None
+    link = _safe(span.url) or None
     return text, Style(
         color=colour, bold=span.bold, italic=span.italic, strike=span.strike, link=link
     )

@@ -22,7 +22,7 @@ class TerminalSender:
         headline = [Card(title=post.headline)] if post.headline else []
         try:
             print_cards(self._console, [*headline, *post.cards])
-        except (OSError, SystemExit) as error:  # Rich exits when the pipe is closed
+        except (OSError, ValueError) as error:  # ValueError: it was closed by an earlier failure
             raise SendError(Fault.DESTINATION, "Standard output cannot be written to.") from error
         return post.key
 
