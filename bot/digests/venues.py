@@ -87,6 +87,7 @@ _DENIED = re.compile(
     r"(?i)(?:\b(?:not|never|if|once|when|until|unless|conditionally|provisionally|may|might"
     r"|hope|hopefully)|n't|\b(?:code|data(?:set)?|software))(?: \w+){0,2} $"
 )
+_HEDGED = re.compile(r"(?i)[ (,]*(?:provisionally|conditionally|tentatively|pending|subject to)\b")
 _PENDING = re.compile(
     r"(?i)\b(?:submi(?:t|ssion)|(?:under ?(?:[\w-]+ )?|(?:in|for) (?:peer.)?)"
     r"(?:review\b(?! of)|revision|consideration)|reject|withdr[ae]w|in preparation|targeting"
@@ -105,7 +106,8 @@ _ABBREVIATED = re.compile(
     r"(?:\b(?:[A-Z]|Proc|Int|Conf|Symp|Trans|Phys|Rev|Lett|Math|Astron|Astrophys|Nucl|Chem|Mod"
     r"|Appl|Comput|Sci|Commun|Nat|Ann|Adv|Stat|Mech|Res|Eur|Am|Amer|Soc|Mon|Not|Opt|Mater|Theor"
     r"|Class|Quant|Grav|Anal|Syst|Eng|Biol|Natl|Acad|Inst|Instrum|Geom|Probab|Inf|Intell|Mach"
-    r"|Learn|Rep|Technol|Numer|Comb|Funct|Differ|Equ|Lond|Bull|Geophys|Condens|Meth|Autom))$"
+    r"|Learn|Rep|Technol|Numer|Comb|Funct|Differ|Equ|Lond|Bull|Geophys|Condens|Meth|Autom"
+    r"|Prog|Worksh|Internat|Statist|Combin|Alg|Topol|Mol|Med|Sov|Jpn|Philos|Publ))$"
 )
 
 
@@ -136,6 +138,8 @@ def _from_comments(text: str) -> str | None:
             if _OTHER_WORK.search(before) or _DENIED.search(before):
                 break
             after = _PENDING.split(sentence[cue.end() :])[0]
+            if _HEDGED.search(cue[0]) or _HEDGED.match(after):
+                break
             if "presented" in cue[0].lower() and not (
                 _EDITION.search(after) or _OUTLET.search(after)
             ):
@@ -200,7 +204,7 @@ def _name(text: str, context: str = "") -> str | None:
     if opening and not _EVENT.search(text) and re.match(r", (?:[a-z]|Vol)", rest[opening.end() :]):
         text = text[: len(text) - len(rest) + opening.end()]  # a journal, then remarks on it
     name = _edition(text) or _title(text)
-    if not name or _NOT_A_VENUE.match(name):
+    if not name or len(name.rstrip(".")) < 2 or _NOT_A_VENUE.match(name):
         return None
     side = _SIDE_TRACK.search(text)
     track = side[0].title().replace("Ea", "Extended Abstract") if side else ""
@@ -220,6 +224,8 @@ def _is_hosted(text: str, host: str) -> bool:
         return False
     if guest := re.match(rf"{re.escape(host)} ?{_YEAR} [-–] (\S+ [^,]+)", text):
         return not re.search(r"(?i)conference|meeting|track|paper|oral|poster|\d\d", guest[1])
+    if guest := re.search(rf"\(({_ACRONYM})\), {re.escape(host)}", text):
+        return guest[1].lower() not in _KNOWN and not _DECORATION.fullmatch(guest[1])
     return bool(re.match(rf"{_ACRONYM}(?: \(|, ){re.escape(host)}", text))
 
 
