@@ -1,0 +1,85 @@
+import os
+import re
+import shlex
+import sys
+from io import BytesIO, StringIO, TextIOWrapper
+
+import pytest
+from rich.console import Console
+
+from bot.chat.terminal.commands import build
+from bot.chat.terminal.render import command_line, console, print_cards, print_reply
+from bot.chat.terminal.sender import TerminalSender
+from bot.commands.catalog import COMMANDS
+from bot.messages import Button, Call, Card, File, Post, Reply, SendError, Span, line, note
+
+TRICKS = "[red]x[/] :smile: \x1b[2J\x1b]0;title\x07\x9b1m\r\u202e"
+
+
+def on_a_terminal(*cards, width=200):
+    screen = StringIO()
+    terminal = Console(file=screen, force_terminal=True, width=width, _environ={"TERM": "xterm"})
+    print_cards(terminal, cards)
+    return screen.getvalue()
+
+
+def test_only_our_own_styles_and_links_reach_a_terminal():
+    button = Button(TRICKS, Call.of("follow", name=TRICKS), primary=True)
+    url = f"https://example.org/{TRICKS}"
+    card = Card(TRICKS, url, TRICKS, (line(Span(TRICKS, url=url)),), (button,), TRICKS)
+    shown = re.sub(r"\x1b\[[\d;]*m|\x1b\]8;[^\x1b\x07\x9b]*\x1b\\", "", on_a_terminal(card))
+    assert shown.count("[red]x[/] :smile:") == 6
+    assert shown.replace("\n", "").isprintable()
+
+
+def test_a_file_is_cleaned_for_a_terminal_and_exact_for_a_pipe(capsys, monkeypatch):
+    reply = Reply(file=File("list.csv", f"{TRICKS}\n".encode()))
+    print_reply(reply, "terminal")
+    assert capsys.readouterr().out == f"{TRICKS}\n"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    print_reply(reply, "terminal")
+    out = capsys.readouterr().out
+    assert out.startswith("[red]x[/]") and out.removesuffix("\n").isprintable()
+
+
+def test_remarks_stay_out_of_a_piped_result(capsys):
+    print_reply(Reply((note("One id was not found."),), verbatim="@misc{x}"), "terminal")
+    assert capsys.readouterr() == ("@misc{x}\n", "One id was not found.\n")
+
+
+def test_prose_wraps_but_a_long_link_can_be_copied():
+    link = "https://example.org/" + "x" * 100
+    assert on_a_terminal(note("word " * 20), width=40).count("\n") == 3
+    assert link in on_a_terminal(note(link), width=40)
+
+
+def test_a_comparison_is_readable_without_colour(capsys):
+    row = line("Caches ", Span("drift", strike=True), " ", Span("ebb", inserted=True))
+    print_cards(console(), [note(row)])
+    assert capsys.readouterr().out == "Caches [-drift-] {+ebb+}\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "expected"),
+    [("ascii", "Zoe Dvorak ?? - v1 -> v2..."), ("latin-1", "Zoë Dvorák ?? · v1 -> v2...")],
+)
+def test_a_narrow_encoding_gets_the_nearest_letters(encoding, expected):
+    stream = TextIOWrapper(BytesIO(), encoding)
+    print_cards(Console(file=stream), [note(line(Span("Zoë Dvořák 李明", True), " · v1 → v2…"))])
+    assert stream.buffer.getvalue().decode(encoding) == f"{expected}\n"
+
+
+async def test_a_closed_pipe_never_counts_as_delivered(monkeypatch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    monkeypatch.setattr(sys, "stdout", os.fdopen(writer, "w"))
+    for _ in range(2):
+        with pytest.raises(SendError):
+            await TerminalSender(console()).send("", Post("key", "Digest", (note("A paper"),)))
+
+
+def test_a_buttons_command_line_does_what_the_button_would():
+    call = Call.of("confirm", name="Bo O'Fenn; $(x)", id="2611.00001", undo=True)
+    _, name, *words = shlex.split(command_line(call, "slack:C1"))
+    request = build(COMMANDS[name], lambda request: request).main(words, standalone_mode=False)
+    assert (request.call, request.destination) == (call, "slack:C1")
