@@ -8,7 +8,7 @@ from sqlalchemy import Row, select
 
 from storage.database import Tx
 from storage.records import Baseline, Change, ChangeKind
-from storage.sql import batches, upsert
+from storage.sql import batches, insert_many
 from storage.tables import baseline, changes
 
 
@@ -21,15 +21,10 @@ def of(tx: Tx, ids: Iterable[str]) -> dict[str, Baseline]:
 
 
 def advance(tx: Tx, listed: Mapping[str, Baseline], found: Sequence[Change]) -> None:
-    if listed:
-        insert = upsert(tx, baseline)
-        fields = {name: insert.excluded[name] for name in Baseline._fields}
-        tx.execute(
-            insert.on_conflict_do_update(index_elements=["paper_id"], set_=fields),
-            [{"paper_id": paper_id, **row._asdict()} for paper_id, row in listed.items()],
-        )
-    if found:
-        tx.execute(upsert(tx, changes).on_conflict_do_nothing(), [row._asdict() for row in found])
+    rows = [(paper_id, *row) for paper_id, row in listed.items()]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in Baseline._fields)
+    insert_many(tx, list(baseline.c), rows, f"(paper_id) DO UPDATE SET {updates}")
+    insert_many(tx, [changes.c[name] for name in Change._fields], found, "DO NOTHING")
 
 
 def changes_since(tx: Tx, day: date) -> list[Change]:

@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import exists, func, select, update
 
-from storage.baseline import change_in, key_of
+from storage.baseline import change_in
 from storage.database import Tx
 from storage.records import Change, Follow, Match, Outcome
-from storage.sql import batches, upsert
+from storage.sql import batches, insert_many
 from storage.tables import changes, follows, matches, receipts
 
 _KEY = ["follow_id", "paper_id", "version", "kind"]
@@ -18,20 +18,22 @@ _RECEIVED = exists().where(*(receipts.c[n] == matches.c[n] for n in ["destinatio
 def queue(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
     alive = still_followed(tx, {follow.id for follow, _ in found})
     rows = [
-        _row(follow.destination, Match(follow.id, change))
+        (follow.id, *change[:3], follow.destination, Outcome.WAITING, "", None)
         for follow, change in found
         if follow.id in alive
     ]
-    if rows:
-        tx.execute(upsert(tx, matches).on_conflict_do_nothing(), rows)
+    insert_many(tx, list(matches.c), rows, "DO NOTHING")
 
 
 def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
     alive = still_followed(tx, {match.follow_id for match in settled})
-    if rows := [_row(destination, match) for match in settled if match.follow_id in alive]:
-        insert = upsert(tx, matches)
-        fields = {name: insert.excluded[name] for name in ("outcome", "reason", "digest_id")}
-        tx.execute(insert.on_conflict_do_update(index_elements=_KEY, set_=fields), rows)
+    rows = [
+        (m.follow_id, *m.change[:3], destination, m.outcome, m.reason, m.digest_id)
+        for m in settled
+        if m.follow_id in alive
+    ]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in ("outcome", "reason", "digest_id"))
+    insert_many(tx, list(matches.c), rows, f"({', '.join(_KEY)}) DO UPDATE SET {updates}")
 
 
 def still_followed(tx: Tx, ids: Iterable[int]) -> set[int]:
@@ -80,17 +82,6 @@ def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Out
 def drop_waiting(tx: Tx, destination: str) -> None:
     here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.WAITING)
     tx.execute(update(matches).where(here).values(outcome=Outcome.DROPPED))
-
-
-def _row(destination: str, match: Match) -> dict[str, Any]:
-    return {
-        "destination": destination,
-        "follow_id": match.follow_id,
-        "outcome": match.outcome,
-        "reason": match.reason,
-        "digest_id": match.digest_id,
-        **key_of(match.change),
-    }
 
 
 def _where(tx: Tx, *conditions: Any) -> list[Match]:

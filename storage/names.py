@@ -9,7 +9,7 @@ from sqlalchemy import Column, ColumnElement, func, select
 from storage import state
 from storage.database import Tx
 from storage.records import IndexedPaper
-from storage.sql import upsert
+from storage.sql import insert_many
 from storage.tables import names
 
 _PAPERS = "index.papers"
@@ -30,14 +30,10 @@ def count(tx: Tx, first_seen: Sequence[IndexedPaper]) -> None:
     for item in first_seen:
         papers.update(item.names.keys())
         display.update(item.names)
-    rows = [
-        {"key": key, "given_first": _given_first(key), "display": display[key], "papers": total}
-        for key, total in sorted(papers.items())
-    ]
-    if rows:
-        insert = upsert(tx, names)
-        more = {"papers": names.c.papers + insert.excluded.papers}
-        tx.execute(insert.on_conflict_do_update(index_elements=["key"], set_=more), rows)
+    rows = [(key, _given_first(key), display[key], papers[key]) for key in sorted(papers)]
+    insert_many(
+        tx, list(names.c), rows, "(key) DO UPDATE SET papers = names.papers + excluded.papers"
+    )
 
 
 def _given_first(key: str) -> str:

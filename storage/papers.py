@@ -5,17 +5,18 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Row, delete, func, insert, select
+from sqlalchemy import Row, delete, func, select
 
 from storage import names, search
 from storage.database import Tx
 from storage.records import IndexedPaper, Paper, Source
-from storage.sql import batches, serialize, upsert
+from storage.sql import batches, insert_many, serialize
 from storage.tables import kept, versions
 
 Versions = dict[int, Paper]  # in ascending order
 
 _FIELDS = [column for column in versions.c if column.name not in ("terms", "stored_at")]
+_WRITTEN = [column for column in versions.c if column.name != "number"]
 
 
 def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Versions]:
@@ -42,7 +43,7 @@ def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Ver
     remove(tx, [numbers[key] for key in rows if key in numbers])
     if rows:
         last = tx.scalar(select(func.max(versions.c.number))) or 0
-        tx.execute(insert(versions), list(rows.values()))
+        insert_many(tx, _WRITTEN, list(rows.values()))
         search.index_after(tx, last)
     names.count(tx, first_seen)
     return {paper_id: dict(sorted(known.items())) for paper_id, known in stored.items()}
@@ -68,8 +69,7 @@ def remove(tx: Tx, numbers: Iterable[int]) -> None:
 
 def keep(tx: Tx, ids: Iterable[str]) -> None:
     """Exempt these papers from retention."""
-    if rows := [{"paper_id": paper_id} for paper_id in sorted(set(ids))]:
-        tx.execute(upsert(tx, kept).on_conflict_do_nothing(), rows)
+    insert_many(tx, list(kept.c), [(paper_id,) for paper_id in sorted(set(ids))], "DO NOTHING")
 
 
 def versions_of(tx: Tx, ids: Iterable[str]) -> dict[str, Versions]:
@@ -97,23 +97,24 @@ def _rows(tx: Tx, ids: Iterable[str]) -> Iterable[Row[Any]]:
         yield from tx.execute(query.order_by(versions.c.paper_id, versions.c.version))
 
 
-def _row(paper: Paper, terms: str, now: datetime) -> dict[str, Any]:
-    return {
-        "paper_id": paper.id,
-        "version": paper.version,
-        "stored_at": now,
-        "source": int(paper.source),
-        "withdrawn": paper.withdrawn,
-        "categories": " ".join(paper.categories),
-        "submitted": " ".join(f"{n}:{at.timestamp():.0f}" for n, at in paper.submitted.items()),
-        "title": paper.title,
-        "comments": paper.comments,
-        "journal_ref": paper.journal_ref,
-        "doi": paper.doi,
-        "author_line": paper.author_line,
-        "abstract": paper.abstract,
-        "terms": terms,
-    }
+def _row(paper: Paper, terms: str, now: datetime) -> tuple[Any, ...]:
+    """In the order of the table's columns."""
+    return (
+        paper.id,
+        paper.version,
+        now,
+        int(paper.source),
+        paper.withdrawn,
+        " ".join(paper.categories),
+        " ".join(f"{n}:{at.timestamp():.0f}" for n, at in paper.submitted.items()),
+        paper.title,
+        paper.comments,
+        paper.journal_ref,
+        paper.doi,
+        paper.author_line,
+        paper.abstract,
+        terms,
+    )
 
 
 def _paper(row: Row[Any]) -> Paper:

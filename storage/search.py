@@ -5,18 +5,21 @@ same speed however many it holds.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 from zlib import crc32
 
-from sqlalchemy import bindparam, text
+from sqlalchemy import bindparam, func, select, text
 
 from storage.database import Tx
 from storage.records import IndexedPaper
 from storage.sql import is_sqlite
+from storage.tables import versions
 
 # Ranking every paper that says "model" would take seconds, so only the newest matches compete.
-RANKED = 1000
+RANKED = 400
 
 _COLUMNS = "title, abstract, terms"
+_SHELF = 4096  # versions that PostgreSQL's index files under one number; the schema has it too
 
 
 def terms(item: IndexedPaper) -> str:
@@ -51,52 +54,71 @@ def unindex(tx: Tx, numbers: Sequence[int]) -> None:
 
 def by_authors(tx: Tx, name_keys: Iterable[str], limit: int) -> list[str]:
     """Ids of papers that list any of these names, most recently stored first."""
-    tokens = [_token(key) for key in name_keys]
-    if not tokens:
-        return []
-    if is_sqlite(tx):
-        match = " OR ".join(tokens)
-        statement = """
-            SELECT paper_id FROM versions WHERE number IN (
-                SELECT rowid FROM search WHERE search MATCH :match ORDER BY rowid DESC LIMIT :limit
-            ) ORDER BY number DESC"""
-    else:
-        match = " | ".join(tokens)
-        # "+ 0" keeps the planner from walking the whole table backwards for a rare name.
-        statement = """
-            SELECT paper_id FROM versions WHERE search @@ to_tsquery('simple', :match)
-            ORDER BY number + 0 DESC LIMIT :limit"""
-    return list(dict.fromkeys(tx.scalars(text(statement), {"match": match, "limit": limit})))
+    match = (" OR " if is_sqlite(tx) else " | ").join(map(_token, name_keys))
+    numbers = _newest(tx, match, limit) if match else []
+    return list(dict.fromkeys(_ids(tx, numbers, limit)))
 
 
 def by_words(tx: Tx, words: Sequence[str], limit: int) -> list[str]:
     """Ids of papers with all these folded words, best first: those with them in the title lead."""
-    if not words:
+    plain = filter(None, ("".join(filter(str.isalnum, word)) for word in words))
+    if is_sqlite(tx):
+        match = " ".join(f'"{word}"' for word in plain)
+    else:
+        match = " & ".join(f"'{word}'" for word in plain)
+    if not match:
         return []
-    found = _ranked(tx, words, limit, title_only=True)
+    # The shorter a title, the more of it the words are.
+    in_title = _newest(tx, match, RANKED, title_only=True)
+    found = _ids(tx, in_title, limit, func.length(versions.c.title))
     if len(found) < limit:
-        found += _ranked(tx, words, limit, title_only=False)
+        found += _most_relevant(tx, match, limit)
     return list(dict.fromkeys(found))[:limit]
 
 
-def _ranked(tx: Tx, words: Sequence[str], limit: int, *, title_only: bool) -> list[str]:
-    plain = ["".join(filter(str.isalnum, word)) for word in words]
-    if is_sqlite(tx):
-        match = " ".join(f'"{word}"' for word in plain)
-        match = f"title : ({match})" if title_only else match
-        statement = """
-            SELECT paper_id FROM (
-                SELECT number, score FROM (
-                    SELECT rowid AS number, bm25(search, 8, 1, 4) AS score FROM search
-                    WHERE search MATCH :match ORDER BY rowid DESC LIMIT :ranked
-                ) ORDER BY score LIMIT :limit
-            ) JOIN versions USING (number) ORDER BY score"""
-    else:
-        match = " & ".join(f"'{word}'" + (":A" if title_only else "") for word in plain if word)
-        statement = """
-            SELECT paper_id FROM (
-                SELECT paper_id, search FROM versions WHERE search @@ to_tsquery('english', :match)
-                ORDER BY number DESC LIMIT :ranked
-            ) AS newest
-            ORDER BY ts_rank(search, to_tsquery('english', :match), 1) DESC LIMIT :limit"""
-    return list(tx.scalars(text(statement), {"match": match, "ranked": RANKED, "limit": limit}))
+def _most_relevant(tx: Tx, match: str, limit: int) -> list[str]:
+    if not is_sqlite(tx):
+        rank = text("ts_rank(search, to_tsquery('english', :match), 1) DESC")
+        return _ids(tx, _newest(tx, match, RANKED), limit, rank.bindparams(match=match))
+    statement = text("""
+        SELECT paper_id FROM (
+            SELECT number, score FROM (
+                SELECT rowid AS number, bm25(search, 8, 1, 4) AS score FROM search
+                WHERE search MATCH :match ORDER BY rowid DESC LIMIT :ranked
+            ) ORDER BY score LIMIT :limit
+        ) JOIN versions USING (number) ORDER BY score""")
+    return list(tx.scalars(statement, {"match": match, "ranked": RANKED, "limit": limit}))
+
+
+def _ids(tx: Tx, numbers: Sequence[int], limit: int, *order: Any) -> list[str]:
+    listed = bindparam("numbers", numbers, expanding=True, literal_execute=True)
+    query = select(versions.c.paper_id).where(versions.c.number.in_(listed))
+    return list(tx.scalars(query.order_by(*order, versions.c.number.desc()).limit(limit)))
+
+
+def _newest(tx: Tx, match: str, limit: int, *, title_only: bool = False) -> list[int]:
+    if not is_sqlite(tx):
+        vector = "ts_filter(search, '{a}')" if title_only else "search"
+        return _newest_in_postgres(tx, vector, match, limit)
+    statement = text(
+        "SELECT rowid FROM search WHERE search MATCH :match ORDER BY rowid DESC LIMIT :limit"
+    )
+    match = f"title : ({match})" if title_only else match
+    return list(tx.scalars(statement, {"match": match, "limit": limit}))
+
+
+def _newest_in_postgres(tx: Tx, vector: str, match: str, limit: int) -> list[int]:
+    """The index gives matches in no order, so it is asked for ever longer spans of the past."""
+    statement = text(f"""
+        SELECT number FROM versions
+        WHERE {vector} @@ to_tsquery('english', :match)
+        AND ARRAY[number / {_SHELF}] && CAST(:shelves AS integer[])
+        ORDER BY number + 0 DESC LIMIT :limit""")  # "+ 0", or it would walk the table backwards
+    end, span = (tx.scalar(text("SELECT max(number) FROM versions")) or 0) // _SHELF + 1, 2
+    found: list[int] = []
+    while end > 0 and len(found) < limit:
+        shelves = list(range(max(end - span, 0), end))
+        values = {"match": match, "shelves": shelves, "limit": limit - len(found)}
+        found += tx.scalars(statement, values)
+        end, span = end - span, span * 4
+    return found

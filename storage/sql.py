@@ -1,11 +1,12 @@
 """The few things that SQLite and PostgreSQL spell differently."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from zlib import crc32
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Column, Connection, Table, func, select
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
@@ -26,6 +27,28 @@ def upsert(tx: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
+
+
+def insert_many(
+    tx: Connection,
+    columns: Sequence[Column[Any]],
+    rows: Sequence[tuple[Any, ...]],
+    on_conflict: str = "",
+) -> None:
+    """Straight to the driver: SQLAlchemy's work on each row costs more than SQLite's."""
+    if not rows:
+        return
+    values: list[Iterable[Any]] = list(zip(*rows, strict=True))
+    for position, column in enumerate(columns):
+        if convert := column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect):
+            values[position] = map(cache(convert), values[position])
+    names = ", ".join(f'"{column.name}"' for column in columns)
+    marks = ", ".join(["?" if is_sqlite(tx) else "%s"] * len(columns))
+    conflict = on_conflict and f"ON CONFLICT {on_conflict}"
+    tx.exec_driver_sql(
+        f"INSERT INTO {columns[0].table.name} ({names}) VALUES ({marks}) {conflict}",
+        list(zip(*values, strict=True)),
+    )
 
 
 def serialize(tx: Connection, subject: str) -> None:

@@ -24,6 +24,8 @@ class Likeness(IntEnum):
 def likeness(followed: Name, author: Name) -> Likeness:
     if not followed.given or not author.given:
         return Likeness.SAME if _same_whole(followed, author) else Likeness.NONE
+    if _plainly_different(followed, author):
+        return Likeness.NONE
     best = _people(followed, author)
     if best < Likeness.SAME and not (followed.display + author.display).isascii():
         best = max(best, _people(spelt_out(followed), spelt_out(author)))
@@ -46,6 +48,8 @@ def spelt_out(name: Name) -> Name:
 
 def contracted(word: str) -> str:
     """Mueller as Muller. Yuen is not Yun."""
+    if "ae" not in word and "oe" not in word and "ue" not in word:
+        return word
     short = _SPELT_OUT.sub("", word)
     return word if short == word or is_syllable(word) else short
 
@@ -54,7 +58,7 @@ def stem(name: Name) -> str:
     """All of a name in one word, less "Collaboration" and the like."""
     if name.collective:
         return "".join(word for word in name.parts if word not in GROUP_KINDS) or name.key
-    return "".join(name.parts)
+    return "".join(name.given) + name.surname.replace("-", "").replace(" ", "")
 
 
 def rotations(name: Name) -> set[str]:
@@ -82,6 +86,16 @@ def _same_whole(followed: Name, author: Name) -> bool:
     if author.given:
         return followed.collective and followed.key == stem(author)
     return author.collective and followed.key == stem(author)
+
+
+def _plainly_different(a: Name, b: Name) -> bool:
+    """Most pairs end here. Like surnames end alike, unless one is double, accented or swapped."""
+    return (
+        a.surname[-1] != b.surname[-1]
+        and "-" not in a.surname + b.surname
+        and (a.display + b.display).isascii()
+        and a.given[0] not in stem(b) * 2
+    )
 
 
 def _people(a: Name, b: Name) -> Likeness:

@@ -1,5 +1,6 @@
 """The byline command. Each command imports what it needs when it runs, so --help is quick."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -93,7 +94,12 @@ for _command in COMMANDS.values():
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(_exit_status())
+    # Imports and listings make many objects and few cycles: at Python's own threshold of 700,
+    # looking for cycles takes a seventh of a poll.
+    gc.set_threshold(50_000)
+    status = _exit_status()
+    gc.freeze()  # or the interpreter would search everything once more on its way out
+    sys.exit(status)
 
 
 def _exit_status() -> int:

@@ -36,8 +36,7 @@ async def author(context: Context) -> Reply:
             (note(f"I found no papers by {typed}.", guess, caveat, buttons=[*others, follow]),)
         )
 
-    authors = {paper.id: cards.names_on(paper) for paper in found}
-    coauthors = _coauthors(name, list(authors.values()))
+    coauthors = _coauthors(name, found)
     categories = Counter(category for paper in found for category in paper.categories[:1])
     interests = [interest for f in followed for interest in f.wish.interests]
     overview = note(
@@ -48,7 +47,7 @@ async def author(context: Context) -> Reply:
         line(Span("Topics: ", bold=True), ", ".join(interests[:8])) if interests else (),
         *_bars(found),
     )
-    recent = [_recent(paper, authors[paper.id], name) for paper in found[:RECENT_SHOWN]]
+    recent = [_recent(paper, name) for paper in found[:RECENT_SHOWN]]
     buttons = [Button(f"Follow {clip(n, 50)}", Call.of("follow", name=n)) for n, _ in coauthors[:3]]
     return Reply(
         (
@@ -58,14 +57,17 @@ async def author(context: Context) -> Reply:
     )
 
 
-def _coauthors(name: Name, lists: Sequence[Sequence[Name]]) -> list[tuple[str, int]]:
+def _coauthors(name: Name, found: Sequence[Paper]) -> list[tuple[str, int]]:
     counts: Counter[str] = Counter()
     printed: dict[str, str] = {}
+    # So many commas are a crowd even with affiliations, and one that is slow to parse.
+    lists = (cards.names_on(paper) for paper in found if paper.author_line.count(",") < 4 * CROWD)
     for authors in (authors for authors in lists if len(authors) <= CROWD):
         own = cards.positions(authors, name)
         others = {other.key: other.display for n, other in enumerate(authors) if n not in own}
         counts.update(others.keys())
-        printed = others | printed
+        for key, display in others.items():
+            printed.setdefault(key, display)
     return [(printed[key], count) for key, count in counts.most_common(COAUTHORS_SHOWN)]
 
 
@@ -82,7 +84,8 @@ def _bars(found: Sequence[Paper]) -> list[Line]:
     return [line(Span(f"{year} {bars[year]} {years[year]}", code=True)) for year in shown]
 
 
-def _recent(paper: Paper, authors: Sequence[Name], name: Name) -> Line:
+def _recent(paper: Paper, name: Name) -> Line:
+    authors = cards.names_on(paper)
     own = cards.positions(authors, name)
     if len(authors) == 1:
         role = "sole author"

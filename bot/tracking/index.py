@@ -41,7 +41,17 @@ def papers_by(tx: Tx, name: Name, limit: int = 200) -> list[Paper]:
     if name.given and name.key == name.block:
         keys |= {found.key for found in names.starting(tx, name.block, 50)}
     found = papers.latest(tx, search.by_authors(tx, sorted(keys), limit)).values()
-    return newest_first(paper for paper in found if lists(paper, name))
+    return newest_first(paper for paper in found if _shows(paper, name) or lists(paper, name))
+
+
+def _shows(paper: Paper, name: Name) -> bool:
+    """Confirms most of the index's finds without parsing thousands of other authors."""
+    pieces = paper.author_line.split(", ")
+    if name.display in pieces:
+        return True
+    surname = name.parts[-1]
+    near = (piece for piece in pieces if surname in piece.lower().split())
+    return any(compatible(name, author.name) for piece in near for author in parse_authors(piece))
 
 
 def newest_first(found: Iterable[Paper]) -> list[Paper]:

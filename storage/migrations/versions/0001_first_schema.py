@@ -26,7 +26,11 @@ def upgrade() -> None:
         op.execute(
             f"ALTER TABLE versions ADD search tsvector GENERATED ALWAYS AS ({weighted}) STORED"
         )
-        op.execute("CREATE INDEX search ON versions USING gin (search)")
+        # The index holds neither weights nor an order, so titles and age get columns in it.
+        op.execute(
+            "CREATE INDEX search ON versions "
+            "USING gin (search, ts_filter(search, '{a}'), (ARRAY[number / 4096]))"
+        )
 
 
 def _create_tables() -> None:

@@ -1,0 +1,110 @@
+"""Start-up, and whole `byline poll` processes on a database with follows but no papers."""
+
+import asyncio
+import sys
+from statistics import median
+
+from benchmarks.timing import measuring, references, workload
+from benchmarks.timing.measuring import BYLINE, Row, run, typical
+from benchmarks.timing.stores import Sqlite, opened
+from benchmarks.timing.workload import DAY, TODAY
+from storage import matches
+from tests.standins.arxiv import ArxivStandIn, oai_document, rss_document
+
+REPEATS = 3
+
+
+def followed(url, lists=None):
+    """By default, 1,000 people who each have a paper in the day."""
+    with opened(url) as database:
+        workload.subscribe(database, lists or {"terminal": workload.names(1000, among=DAY)})
+    return url
+
+
+def saved_day(store, records=DAY):
+    path = store.folder / f"{records}.xml"
+    path.write_bytes(oai_document(workload.announced(records), TODAY))
+    return path
+
+
+def start():
+    with Sqlite() as store:
+        url = followed(store.empty())
+        for command, limit in (("--help", 0.3), ("list", 0.8)):
+            cost = typical([run(BYLINE, command, url=url) for _ in range(8)][1:])
+            yield Row(f"`byline {command}`", str(cost), f"under {limit} s", cost.wall < limit)
+
+
+def poll():
+    with Sqlite() as store:
+        day, feed = saved_day(store), store.folder / "feed.xml"
+        feed.write_bytes(rss_document(workload.announced(DAY), TODAY))
+        measuring.poll(store.empty(), DAY, day)  # compiles the modules
+        rounds = []
+        for _ in range(REPEATS):
+            url = followed(store.empty())
+            first, again = measuring.poll(url, DAY, day), measuring.poll(url, DAY, day, new=False)
+            rounds.append((first, again, _reference("feedparser", feed), _reference("bare", day)))
+        firsts, agains, feedparsers, bares = zip(*rounds, strict=True)
+        first, again, feedparser = typical(firsts), typical(agains), median(feedparsers)
+        yield Row("Reference: feedparser parses 4,000 papers", f"{feedparser:.2f} s CPU")
+        yield Row("Reference: ElementTree and bare sqlite3", f"{median(bares):.2f} s CPU")
+        yield Row(
+            "`byline poll`: 4,000 records, 1,000 follows",
+            str(first),
+            "less CPU than feedparser; under 200 MB",
+            first.cpu < feedparser and first.megabytes < 200,
+        )
+        share = again.cpu / first.cpu
+        yield Row("The same day again", f"{again}: {share:.2f}×", "at most 0.5×", share <= 0.5)
+
+        large = measuring.poll(followed(store.empty()), 10 * DAY, saved_day(store, 10 * DAY))
+        ratio = large.cpu / first.cpu
+        yield Row(
+            "40,000 records",
+            f"{large}: {ratio:.1f}×",
+            "at most 11×; under 300 MB",
+            ratio <= 11 and large.megabytes < 300,
+        )
+
+
+def _reference(name, path):
+    count, seconds = run(sys.executable, "-P", references.__file__, name, path).output.split()
+    assert int(count) == DAY
+    return float(seconds)
+
+
+def crowd(addresses):
+    """Fifty of the corpus's authors for each, which leaves most of them followed somewhere."""
+    return {address: workload.names(50, seed=n) for n, address in enumerate(addresses)}
+
+
+def follows():
+    with Sqlite() as store:
+        few, few_requests, few_queued = asyncio.run(_harvests(store, None))
+        lists = crowd(f"slack:C{n:08}" for n in range(2000))
+        many, requests, queued = asyncio.run(_harvests(store, lists))
+    yield Row(
+        "Harvesting 4,000 records over HTTP, 1,000 follows",
+        f"{few}; {few_requests} requests, {few_queued:,} entries",
+    )
+    ratio, each = many.cpu / few.cpu, (many.cpu - few.cpu) / (queued - few_queued)
+    yield Row(
+        "The same with 100,000 follows in 2,000 destinations",
+        f"{many}: {ratio:.1f}×; {requests} requests, {queued:,} entries, {each * 1e6:.0f} µs each",
+        "the same requests; at most 3×",
+        requests == few_requests and ratio <= 3,
+    )
+
+
+async def _harvests(store, lists):
+    costs = []
+    async with ArxivStandIn(today=TODAY) as arxiv:
+        arxiv.publish(*workload.announced(DAY))
+        settings = measuring.served_by(arxiv)
+        for _ in range(REPEATS):
+            url = followed(store.empty(), lists)
+            costs.append(await asyncio.to_thread(measuring.poll, url, DAY, **settings))
+    with opened(url) as database:
+        queued = await database.read(matches.papers_waiting)
+    return typical(costs), len(arxiv.requests) // REPEATS, queued

@@ -1,0 +1,143 @@
+"""`byline run` on both stand-ins: under commands, under digests, and at rest."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from statistics import median
+
+from benchmarks.timing import measuring, workload
+from benchmarks.timing.measuring import MB, Row, percentile, served_by, serving
+from benchmarks.timing.polls import crowd, followed, saved_day
+from benchmarks.timing.stores import Sqlite, opened
+from benchmarks.timing.workload import DAY, TODAY
+from bot.tracking import harvests
+from storage import destinations, matches
+from tests.standins.arxiv import ArxivStandIn, oai_document
+from tests.standins.discord import DiscordStandIn
+from tests.standins.slack import SlackStandIn
+
+PAGE = 1300  # records, as arXiv sends them
+COMMANDS_PER_SECOND = 20
+DISCORD_RATE = 50  # requests a second for a bot; Slack allows a workspace fewer
+POLLS, RECORDS_PER_POLL = 100, 400
+PATIENCE = 240  # seconds, for any one section
+
+
+@asynccontextmanager
+async def _platforms():
+    async with SlackStandIn() as slack, DiscordStandIn(validate=False) as discord:
+        async with asyncio.timeout(PATIENCE):
+            yield slack, discord
+
+
+def _measured(section):
+    def rows():
+        with Sqlite() as store:
+            return asyncio.run(section(store))
+
+    return rows
+
+
+def _make_poll_due(tx):
+    past = harvests.load(tx)
+    past.last_attempt = None
+    harvests.save(tx, past)
+
+
+async def _harvest(database):
+    """Have the running service harvest, and wait until it has."""
+    await database.write(_make_poll_due)
+    while not (past := await database.read(harvests.load)).last_attempt:
+        await asyncio.sleep(0.1)
+    assert not past.fault, past.fault
+
+
+def _serve(arxiv, papers):
+    """Written beforehand, or the stand-in's own work would delay the acknowledgements."""
+    for start in range(0, len(papers), PAGE):
+        token = f"after{start}" if start + PAGE < len(papers) else ""
+        arxiv.fail("oai", body=oai_document(papers[start : start + PAGE], TODAY, token=token))
+
+
+@_measured
+async def acknowledgements(store):
+    url, papers = followed(store.empty()), workload.announced(10 * DAY)
+    texts = ["list", "search language models", f"paper {papers[0].id}", "author Yang Liu", "status"]
+    async with _platforms() as (slack, discord), ArxivStandIn(today=TODAY) as arxiv:
+        chats = [(chat, chat.add_channel("lab")) for chat in (slack, discord)]
+        async with serving(url, **slack.env, **discord.env, **served_by(arxiv)):
+            await asyncio.gather(slack.connected(), discord.connected())
+            with opened(url) as database:
+                await _harvest(database)
+                _serve(arxiv, papers)
+                harvest, sent = asyncio.create_task(_harvest(database)), []
+                began = time.monotonic()
+                while not harvest.done():
+                    chat, channel = chats[len(sent) % 2]
+                    where = {"channel": channel, "user": chat.add_user("reader"), "wait": False}
+                    sent.append(asyncio.create_task(chat.command(texts[len(sent) % 5], **where)))
+                    await asyncio.sleep(began + len(sent) / COMMANDS_PER_SECOND - time.monotonic())
+                await harvest
+            answers = await asyncio.gather(*sent)
+            await discord.wait_for(lambda: all(a.ack_seconds is not None for a in answers))
+    p50, p99 = (percentile([a.ack_seconds for a in answers], q) * 1000 for q in (0.5, 0.99))
+    measured = f"p99 {p99:.0f} ms (median {p50:.0f}) of {len(answers)} commands"
+    work = "Acknowledging 20 commands a second during a harvest"
+    return [Row(work, measured, "p99 under 250 ms", p99 < 250)]
+
+
+@_measured
+async def digests(store):
+    url = store.empty()
+    async with _platforms() as (slack, discord):
+        chats = {"slack": slack, "discord": discord}
+        addresses = [f"{p}:{chats[p].add_channel(f'c{n}')}" for n in range(1000) for p in chats]
+        with opened(url) as database:
+            workload.subscribe(database, crowd(addresses), due=datetime.now(UTC))
+            measuring.poll(url, DAY, saved_day(store))
+            entries = await database.read(matches.papers_waiting)
+            began = time.monotonic()
+            async with serving(url, **slack.env, **discord.env) as service:
+                while await database.read(destinations.owed):
+                    await asyncio.sleep(1)
+                seconds, cpu = time.monotonic() - began, sum(service.cpu_times()[:2])
+        messages = len(slack.posted) + sum(len(c.history) for c in discord.channels.values())
+    rate = messages / seconds
+    return [
+        Row(
+            "2,000 digests due at once",
+            f"{seconds:.0f} s, {cpu:.0f} s CPU: {entries:,} entries in {messages:,} messages, "
+            f"{rate:.0f} a second",
+            f"at least Discord's {DISCORD_RATE} a second",
+            rate >= DISCORD_RATE,
+        )
+    ]
+
+
+@_measured
+async def idle(store):
+    url, papers, sizes = followed(store.empty()), workload.announced(POLLS * RECORDS_PER_POLL), []
+    async with (
+        _platforms() as (slack, discord),
+        ArxivStandIn(today=TODAY) as arxiv,
+        serving(url, **slack.env, **discord.env, **served_by(arxiv)) as service,
+    ):
+        await asyncio.gather(slack.connected(), discord.connected())
+        fresh = service.memory_info().rss / MB
+        with opened(url) as database:
+            for start in range(0, len(papers), RECORDS_PER_POLL):
+                _serve(arxiv, papers[start : start + RECORDS_PER_POLL])
+                await _harvest(database)
+                sizes.append(service.memory_info().rss / MB)
+    # Bounded caches fill during the first polls, so flatness is judged on the second half.
+    early, middle, last = (median(sizes[end - 5 : end]) for end in (10, POLLS // 2, POLLS))
+    return [
+        Row(
+            "The idle service with both platforms",
+            f"{fresh:.0f} MB at the start; {early:.0f}, {middle:.0f} and {last:.0f} MB "
+            f"after 10, 50 and 100 polls",
+            "under 150 MB; flat",
+            max(sizes) < 150 and last <= middle * 1.03,
+        )
+    ]

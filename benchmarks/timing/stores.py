@@ -1,0 +1,169 @@
+"""Databases to measure on: empty ones, and copies of one with 500,000 papers.
+
+The large ones take a quarter of an hour to fill, so they are kept in CACHE between runs.
+"""
+
+import asyncio
+import os
+import secrets
+import shutil
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing, contextmanager
+from datetime import date, timedelta
+from pathlib import Path
+
+import psycopg
+
+from benchmarks.timing import workload
+from bot.arxiv.listing import Listing, Sighting
+from bot.clock import Clock
+from bot.tracking.poll import polling
+from bot.tracking.resources import Resources
+from storage import tables
+from storage.database import Database
+from storage.records import Source
+from tests.standins.postgres import Postgres
+
+CACHE = Path(os.environ.get("BENCH_CACHE") or Path(tempfile.gettempdir(), "byline-bench"))
+STORED = 500_000
+PER_MONTH = 25_000
+PER_DAY = 1250
+_FILLED = ("baseline", "versions", "names", "changes", "state")
+
+
+def stored_id(number):
+    month, within = divmod(number, PER_MONTH)
+    return f"{23 + month // 12}{month % 12 + 1:02}.{within + 1:05}"
+
+
+@contextmanager
+def opened(url):
+    with closing(Database(url)) as database:
+        database.migrate()
+        yield database
+
+
+async def _fill(url):
+    with opened(url) as database:
+        async with polling(Resources(database, None, Clock(), offline=True)) as poll:
+            for start in range(0, STORED, PER_DAY):
+                day = date(2023, 1, 2) + timedelta(days=start // PER_DAY * 1.5)
+                numbers = range(start, start + PER_DAY)
+                page = [Sighting(workload.record(n, stored_id(n), day), day) for n in numbers]
+                await poll.read(Listing(Source.OAI, day, tuple(page)))
+                print(f"\rFilling the cache: {start + PER_DAY:,}", end="", file=sys.stderr)
+    print(file=sys.stderr)
+
+
+def _large_file():
+    kept, partial = CACHE / "large.db", CACHE / "partial.db"
+    if not kept.exists():
+        asyncio.run(_fill(f"sqlite:///{partial}"))  # takes up an interrupted filling
+        partial.rename(kept)
+    return kept
+
+
+def _load(url, path):
+    """The same rows into PostgreSQL, in a third of the time that polling them would take."""
+    with opened(url), psycopg.connect(url) as target, closing(sqlite3.connect(path)) as source:
+        (index,) = target.execute("SELECT pg_get_indexdef('search'::regclass)").fetchone()
+        target.execute("DROP INDEX search")
+        for table in _FILLED:
+            rows = source.execute(f"SELECT * FROM {table}")
+            columns = ", ".join(column[0] for column in rows.description)
+            with target.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        target.execute(f"SELECT setval('versions_number_seq', {STORED})")
+        target.execute("SET maintenance_work_mem = '1GB'")
+        target.execute(index)
+
+
+def _renew_empty_tables(url):
+    """So that only a change to the filled tables calls for a new cache."""
+    empty = [table for table in tables.metadata.sorted_tables if table.name not in _FILLED]
+    with opened(url) as database, database.transaction(write=True) as tx:
+        tables.metadata.drop_all(tx, empty)
+        tables.metadata.create_all(tx, empty)
+    return url
+
+
+class Sqlite:
+    name = "SQLite"
+
+    def __enter__(self):
+        CACHE.mkdir(parents=True, exist_ok=True)
+        self.folder = Path(tempfile.mkdtemp(prefix="run-", dir=CACHE))
+        return self
+
+    def __exit__(self, *_):
+        shutil.rmtree(self.folder)
+
+    def empty(self):
+        return f"sqlite:///{self.folder / secrets.token_hex(4)}.db"
+
+    def large(self):
+        url = self.empty()
+        shutil.copy(_large_file(), url.removeprefix("sqlite:///"))
+        os.sync()
+        return _renew_empty_tables(url)
+
+    def size(self, url):
+        return Path(url.removeprefix("sqlite:///")).stat().st_size
+
+
+class KeptPostgres(Postgres):
+    """With PostgreSQL's default settings, and data that outlives the server."""
+
+    name = "PostgreSQL"
+
+    def __init__(self):
+        super().__init__(durable=True)
+        self._folder = CACHE / "postgres"
+        self._server = f"postgresql://byline@127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        if not (self._folder / "data").exists():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if self._user:
+                shutil.chown(self._folder, self._user)
+            self._run("initdb", "-U", "byline", "-A", "trust", "-E", "UTF8")
+        self.start()
+        self.folder = Path(tempfile.mkdtemp(prefix="run-", dir=CACHE))
+        return self
+
+    def __exit__(self, *_):
+        for name in self._databases("test_"):
+            self._execute(f"DROP DATABASE {name} WITH (FORCE)")
+        self._run("pg_ctl", "stop", "-w", "-m", "fast")
+        shutil.rmtree(self.folder)
+
+    def empty(self):
+        return self.new_database()
+
+    def large(self):
+        if not self._databases("large"):
+            url = self.empty()
+            _load(url, _large_file())
+            self._execute("VACUUM ANALYZE", _name(url))  # as autovacuum would have by now
+            self._execute(f"ALTER DATABASE {_name(url)} RENAME TO large")
+        name = f"test_{secrets.token_hex(6)}"
+        self._execute(f"CREATE DATABASE {name} TEMPLATE large STRATEGY FILE_COPY")
+        return _renew_empty_tables(f"{self._server}/{name}")
+
+    def size(self, url):
+        return self._execute(f"SELECT pg_database_size('{_name(url)}')")[0]
+
+    def _databases(self, prefix):
+        return self._execute(f"SELECT datname FROM pg_database WHERE datname ^@ '{prefix}'")
+
+    def _execute(self, statement, database="postgres"):
+        with psycopg.connect(f"{self._server}/{database}", autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return [row[0] for row in cursor] if cursor.description else []
+
+
+def _name(url):
+    return url.rpartition("/")[2]
