@@ -1,11 +1,15 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 
+from bot.chat.slack.platform import SlackPlatform
+from bot.leases import Busy
 from bot.messages import Fault, SendError
-from storage import digests
+from storage import destinations, digests, leases
 from storage.database import StorageError
 from tests.lab import CHANNEL, Lab, paper, text_of
+from tests.standins.slack import SlackStandIn
 from tests.support import both_engines
 
 pytestmark = both_engines
@@ -117,3 +121,94 @@ async def test_a_forbidden_channel_keeps_its_papers_and_tells_its_owner_once(owe
     await owed.tick()
     assert owed.chat.ids() == [*IDS, "2611.00030"]
     assert "Suspended" not in await owed.say("status")
+
+
+async def test_a_sender_that_stalled_past_its_lease_does_not_carry_on(owed, monkeypatch):
+    other = Lab(owed.database, owed.clock, owed.arxiv, offline=True, chat=owed.chat)
+
+    async def stall(_seconds):
+        monkeypatch.undo()
+        owed.clock.advance(minutes=10)
+        await other.courier.deliver(CHANNEL)
+
+    monkeypatch.setattr(owed.clock, "sleep", stall)
+    with pytest.raises(Busy):
+        await owed.courier.deliver(CHANNEL)
+    assert owed.chat.ids() == IDS
+
+
+async def test_a_lease_left_in_an_outage_is_released_afterwards(owed, monkeypatch):
+    def down(*_):
+        raise StorageError("down")
+
+    def taken_elsewhere(tx):
+        monkeypatch.setattr(leases, "_host", lambda: "another-host")
+        now = owed.clock.now()
+        return leases.take(tx, f"digest for {CHANNEL}", leases.new_holder(), now, now)
+
+    monkeypatch.setattr(leases, "release", down)
+    await owed.digest()
+    monkeypatch.undo()
+    assert not await owed.database.write(taken_elsewhere)
+    await owed.tick()
+    assert await owed.database.write(taken_elsewhere)
+
+
+async def test_every_unknown_outcome_gets_time_to_land(owed, monkeypatch):
+    owed.chat.cards_per_message = 100
+    landing = []
+
+    async def slow_to_land(channel, post):
+        landing.append((owed.clock.now() + timedelta(seconds=1.5), post))
+        raise LOST
+
+    async def find(channel, post, since):
+        return post.key if len(landing) > 1 and landing[-1][0] <= owed.clock.now() else None
+
+    monkeypatch.setattr(owed.chat, "send", slow_to_land)
+    monkeypatch.setattr(owed.chat, "find", find)
+    await owed.digest()
+    assert len(landing) == 2  # the first never arrived
+
+
+async def test_a_platform_that_hangs_is_soon_left_for_later(owed, monkeypatch):
+    async def hang(channel, post):
+        owed.clock.advance(seconds=20)
+        raise LOST
+
+    monkeypatch.setattr(owed.chat, "send", hang)
+    assert (await owed.ask("digest")).exit_status == 1
+    assert owed.courier.counts["slack"]["unknown"] == 2
+
+
+@pytest.mark.parametrize(
+    ("faults", "wait"),
+    [
+        ([SendError(Fault.LATER, "Down.")] * 5, timedelta(seconds=40)),
+        ([None, *[SendError(Fault.LATER, "Down.")] * 5], timedelta(seconds=5)),
+        ([SendError(Fault.LATER, "Never.", retry_after=1e30)], timedelta(days=1)),
+    ],
+)
+async def test_the_back_off_grows_starts_again_after_progress_and_is_bounded(owed, faults, wait):
+    await owed.database.write(destinations.change, CHANNEL, failures=3)
+    owed.chat.faults = list(faults)
+    await owed.ask("digest")
+    destination = await owed.database.read(destinations.get, CHANNEL)
+    assert destination.retry_at - owed.clock.now() == wait
+
+
+async def test_a_post_in_doubt_is_found_after_removal_from_a_public_channel(database, offline_lab):
+    async with SlackStandIn() as slack:
+        channel = slack.add_channel("lab")
+        platform = SlackPlatform(slack.bot_token, None, slack.api_url)
+        lab = Lab(database, offline_lab.clock, offline_lab.arxiv, offline=True, chat=platform)
+        await lab.ask("follow Ada Quill --anyone", f"slack:{channel}")
+        await lab.feed(paper(1))
+
+        async def remove_the_bot(_seconds):
+            slack.channels[channel].member = False
+
+        lab.clock.sleep = remove_the_bot
+        slack.fail_next("lost")
+        await lab.digest(to=f"slack:{channel}")
+        assert len(slack.messages(channel)) == 1

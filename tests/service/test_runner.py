@@ -1,3 +1,4 @@
+import errno
 from datetime import UTC, datetime
 
 import pytest
@@ -141,3 +142,21 @@ async def test_a_removed_workspace_is_deleted_after_the_grace_period(offline_lab
     await lab.tick()
     left = {destination.address for destination in await lab.database.read(destinations.everyone)}
     assert left == ({CHANNEL, "slack:C2"} if comes_back else {"slack:C2"})
+
+
+async def test_a_poll_that_cannot_be_stored_does_not_hammer_arxiv(lab, monkeypatch, caplog):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    lab.arxiv.publish(paper(1))
+    monkeypatch.setattr(baseline, "advance", full)
+    for _ in range(15):
+        await lab.tick()
+        lab.clock.advance(seconds=6)
+    assert len(lab.arxiv.requests_to("oai")) == 5
+    assert "No space left" in caplog.text
+    assert "Traceback" not in caplog.text
+    monkeypatch.undo()
+    lab.clock.advance(minutes=15)
+    await lab.tick()
+    assert len(await lab.database.read(baseline.of, ["2611.00001"])) == 1
