@@ -39,5 +39,6 @@ def save_actions(tx: Tx, destination: str, by_token: Mapping[str, str]) -> None:
         tx.execute(upsert(tx, actions).on_conflict_do_nothing(), rows)
 
 
-def saved_action(tx: Tx, token: str) -> str:
-    return tx.scalar(select(actions.c.action).where(actions.c.token == token)) or ""
+def saved_action(tx: Tx, destination: str, token: str) -> str:
+    mine = select(actions.c.action).where(actions.c.destination == destination)
+    return tx.scalar(mine.where(actions.c.token == token)) or ""

@@ -32,7 +32,7 @@ def checked(call: Call, command: Command) -> Call:
                 raise BadInput(f"The {name} is missing. For example: {command.example}")
             continue
         if parameter.kind is Kind.NUMBER and not re.fullmatch(r"v?[1-9][0-9]{0,5}", text):
-            raise BadInput(f"--{name} takes a whole number from 1, not “{clip(text, 40)}”.")
+            raise BadInput(f"“{name}” takes a whole number from 1, not “{clip(text, 40)}”.")
         if parameter.choices and (text := text.lower()) not in parameter.choices:
             choices = ", ".join(parameter.choices)
             raise BadInput(f"{name} can be one of: {choices}. “{clip(text, 40)}” is not.")

@@ -11,6 +11,7 @@ ACKNOWLEDGEMENT = (
     "reviewed or approved by, nor does it necessarily express or reflect the policies or "
     "opinions of, arXiv."
 )
+MAX_PREVIEWS = 5  # of one message's links
 
 
 class Kind(Enum):

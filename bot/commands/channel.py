@@ -91,6 +91,7 @@ async def settings(context: Context) -> Reply:
             f" ({', '.join(option.choices)})" if option.choices else "",
         )
         for name, option in _SETTINGS.items()
+        if name != "editors" or not context.request.direct
     ]
     hint = line(f"To change one: {context.spelt(COMMANDS['settings'].example)}")
     return Reply((Card(title="Settings", lines=(*rows, hint)),))

@@ -3,12 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from difflib import get_close_matches
 
+from bot.commands.dialect import Dialect
 from bot.digests.courier import Courier, next_due
 from bot.digests.schedules import parse_zone, spoken
 from bot.errors import BadInput
 from bot.messages import Call, Card, Request, Tone, note
-from bot.text.folding import clip
+from bot.text.folding import clip, fold
 from bot.tracking import following
 from bot.tracking.library import Library
 from bot.tracking.resources import Resources
@@ -33,6 +35,7 @@ class Context:
     courier: Courier
     request: Request
     destination: Destination  # not stored until a command changes something
+    dialect: Dialect
     announcements: list[str] = field(default_factory=list)  # for the whole channel
 
     @property
@@ -61,7 +64,7 @@ class Context:
 
     def spelt(self, command: str) -> str:
         """A command as this user would type it."""
-        return f"{'/papers' if self.in_chat else 'byline'} {command}"
+        return self.dialect.command(command)
 
     def spoken(self, moment: datetime) -> str:
         return spoken(moment, self.destination.timezone)
@@ -77,10 +80,10 @@ class Context:
 
     def require_editor(self) -> None:
         if self.destination.editors == "admins" and not self.is_admin:
-            own = "the me option" if self.destination.platform == "discord" else "--me"
             raise BadInput(
                 f"Only {self.admins} can do that in this channel, so nothing was changed. "
-                f"With {own}, you can keep a list of your own by direct message."
+                f"With {self.dialect.option('me')}, you can keep a list of your own by direct "
+                "message."
             )
 
     def require_admin(self, what: str) -> None:
@@ -118,22 +121,26 @@ class Context:
         people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
         found = following.find(people, typed)
         if len(found) != 1:
-            raise self.not_one_follow(typed, found)
+            raise self.not_one_follow(typed, found, people)
         return found[0]
 
-    def not_one_follow(self, typed: str, found: list[Follow]) -> BadInput:
+    def not_one_follow(self, typed: str, found: list[Follow], among: list[Follow]) -> BadInput:
         if found:
             titles = "; ".join(follow.title for follow in found)
             return BadInput(f"“{typed}” could be any of: {clip(titles, 400)}. Say which.")
-        return BadInput(f"“{typed}” is not followed here. {self.spelt('list')} shows who is.")
+        known = {fold(follow.title): follow.title for follow in among}
+        close = get_close_matches(fold(typed), known, n=1, cutoff=0.75)
+        advice = f"Did you mean {known[close[0]]}?" if close else f"See {self.spelt('list')}"
+        return BadInput(f"“{typed}” is not followed here. {advice}")
 
     def next_digest(self) -> str:
         destination = self.destination
         if destination.paused:
             return f"Digests are paused; {self.spelt('resume')} starts them again."
+        how = ", by direct message" if self.request.direct else ""
         if destination.schedule == "instant":
-            return "Papers are posted as soon as they are found."
-        return f"Next digest: {self.spoken(next_due(destination, self.now))}."
+            return f"Papers are posted as soon as they are found{how}."
+        return f"Next digest{how}: {self.spoken(next_due(destination, self.now))}."
 
     async def posting_warnings(self) -> list[Card]:
         """Better said now than discovered when the first digest fails."""

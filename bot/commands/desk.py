@@ -20,9 +20,10 @@ from bot.commands import (
     versions,
 )
 from bot.commands.admission import admit
-from bot.commands.arguments import checked
+from bot.commands.arguments import MAX_TEXT, checked
 from bot.commands.catalog import COMMANDS, SHARE, Right
 from bot.commands.context import Context, new_destination
+from bot.commands.dialect import Dialect
 from bot.commands.status import status
 from bot.digests.buttons import SAVED, map_calls, shorten
 from bot.digests.courier import Courier
@@ -32,10 +33,11 @@ from bot.messages import Call, Card, Reply, Request, Tone, note
 from bot.text.folding import clip, fold
 from bot.text.ids import parse_ref
 from bot.tracking.index import complete_name
-from bot.tracking.library import Library
 from bot.tracking.resources import Resources
 from storage import destinations, follows, requests
 from storage.database import StorageError
+from storage.papers import versions_of
+from storage.records import FollowKind
 
 log = logging.getLogger(__name__)
 
@@ -102,9 +104,10 @@ class FrontDesk:
         return reply
 
     async def _run(self, request: Request) -> Reply:
-        call = request.call
+        call, dialect = request.call, Dialect.of(request)
         if call.command == SAVED:
-            call = Call.decode(await self._database.read(requests.saved_action, call.text("token")))
+            where = (request.destination, call.text("token"))
+            call = Call.decode(await self._database.read(requests.saved_action, *where))
         command = SHARE if call.command == SHARE.name else COMMANDS.get(call.command)
         if command is None:
             raise BadInput("That button or command no longer works. /papers help lists the rest.")
@@ -113,7 +116,7 @@ class FrontDesk:
         stored = await self._database.read(destinations.get, request.destination)
         now = self._resources.clock.now()
         destination = stored or new_destination(request, self._default_zone, now)
-        context = Context(self._resources, self._courier, request, destination)
+        context = Context(self._resources, self._courier, request, destination, dialect)
         if request.user and (destination.suspended or destination.removed_at):
             # Someone is using the channel, so it may have been fixed.
             await context.change(retry_at=None, removed_at=None)
@@ -127,7 +130,7 @@ class FrontDesk:
         if not request.user:
             return reply
         await self._announce(context)
-        return replace(reply, cards=await self._with_lasting_buttons(reply.cards, request))
+        return replace(reply, cards=await self._with_lasting_buttons(reply.cards, context))
 
     async def _announce(self, context: Context) -> None:
         if context.announcements and not context.request.direct:
@@ -137,31 +140,38 @@ class FrontDesk:
                     await self._courier.tell(context.address, notice)
 
     async def _with_lasting_buttons(
-        self, cards: tuple[Card, ...], request: Request
+        self, cards: tuple[Card, ...], context: Context
     ) -> tuple[Card, ...]:
-        if request.call.flag("me"):
+        if context.dialect.me:
             # The reply shows in the channel, but its buttons are about the user's own list.
             cards = map_calls(cards, lambda call: Call(call.command, {**call.values, "me": ("1",)}))
-        cards, calls = shorten(cards, request.destination)
+        cards, calls = shorten(cards, context.address)
         if calls:
-            await self._database.write(requests.save_actions, request.destination, calls)
+            await self._database.write(requests.save_actions, context.address, calls)
         return cards
 
     async def suggest(self, command: str, typed: str, destination: str) -> list[str]:
         with logged(log, "Completing a name"):
-            if command in ("follow", "author"):
-                return await self._database.read(complete_name, typed[:200])
-            everyone = await self._database.read(follows.of, destination)
-            titles = [follow.title for follow in everyone]
-            if command == "unfollow":
-                titles += [follow.wish.group for follow in everyone if follow.wish.group]
-            return sorted({title for title in titles if fold(typed) in fold(title)})[:25]
+            *done, last = (name.strip() for name in typed.split(";"))
+            found = await self._completions(command, last[:MAX_TEXT], destination)
+            return ["; ".join([*done, name]) for name in found]
         return []
 
+    async def _completions(self, command: str, typed: str, destination: str) -> list[str]:
+        if command in ("follow", "author"):
+            return await self._database.read(complete_name, typed)
+        everyone = await self._database.read(follows.of, destination)
+        if command == "unfollow":
+            titles = {title for f in everyone for title in (f.title, f.wish.group) if title}
+        else:
+            titles = {f.title for f in everyone if f.wish.kind is FollowKind.AUTHOR}
+        return sorted(title for title in titles if fold(typed) in fold(title))[:25]
+
     async def preview(self, link: str) -> Card | None:
+        """From the database alone: only a person's request, which is counted, can ask arXiv."""
         with logged(log, "Previewing a link"):
             if ref := parse_ref(link):
-                known, _ = await Library(self._resources, asker="previews").versions([ref])
+                known = await self._database.read(versions_of, [ref.id])
                 if found := known.get(ref.id):
                     return papers.brief_card(found.get(ref.version or 0) or found[max(found)])
         return None

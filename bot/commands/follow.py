@@ -29,14 +29,18 @@ LATEST_SHOWN = 3
 CHOICES_SHOWN = 4
 
 _AUTHOR_PAGE = re.compile(r"\S*arxiv\.org/a/\S+|[a-z_]+_[a-z]_\d+")
-_VERBS = {Result.ADDED: "Following", Result.CHANGED: "Updated", Result.ALREADY: "Already following"}
+_VERBS = {
+    Result.ADDED: "Following",
+    Result.CHANGED: "Updated the follow of",
+    Result.ALREADY: "Already following",
+}
 
 
 async def follow(context: Context) -> Reply:
     call = context.call
     names = names_in(call)
     if len(names) > 1 and any(map(call.flag, ("as", "paper", "this-is-me"))):
-        raise BadInput("--as, --paper and --this-is-me are about one person. Give one name.")
+        raise BadInput("The options as, paper and this-is-me are about one person. Give one name.")
     template = Wish(
         name="",
         label=call.text("as"),
@@ -58,27 +62,45 @@ async def follow(context: Context) -> Reply:
         if any(g.result is result for g in granted)
     ]
     context.announcements += [text for text in summary if not text.startswith("Already")]
-    catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
-    reply = [note(*summary, context.next_digest(), buttons=[catch_up])]
-    reply += await context.posting_warnings()
+    if template.known and granted[0].result is Result.CHANGED:
+        summary.append(
+            f"I take them to be the author of {', '.join(template.known)}. If that is someone "
+            f"else, unfollow and start again; {context.dialect.option('as', 'LABEL')} keeps two "
+            "namesakes apart."
+        )
+    if template.member:
+        summary.append("I will mention you when a new paper of yours is posted.")
+    reply = [note(*summary), *await context.posting_warnings()]
 
     trouble = ""
-    for _, person in granted if len(granted) <= INTRODUCED else ():
-        trouble = trouble or await _fetch_history(context, person)
+    for result, person in granted if len(granted) <= INTRODUCED else ():
+        if result is not Result.ALREADY or person.history_total is None:
+            trouble = trouble or await _fetch_history(context, person)
         reply += await _introduce(context, person, template.known, trouble)
     if trouble:
         reply.append(note(f"I could not fetch their history. {trouble}", tone=Tone.WARNING))
-    return Reply(tuple(reply))
+    catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
+    return Reply((*reply, note(context.next_digest(), buttons=[catch_up])))
 
 
 async def _wish(context: Context, template: Wish, typed: str) -> Wish:
     if not (ORCID.fullmatch(typed) or _AUTHOR_PAGE.fullmatch(typed)):
+        # One comma may be that of "Garcia Lopez, Juan Carlos".
+        if (several := _run_together(typed)) and (len(several) > 2 or "," not in typed):
+            raise BadInput(f"Put semicolons between names: {'; '.join(several)}")
         return replace(template, name=typed)
     page = read_orcid(typed)
     name, claimed = await context.resources.arxiv.author_page(page, asker=context.request.user)
     await context.database.write(remember, claimed, context.now)
     known = template.known + tuple(paper.id for paper in claimed)
     return replace(template, name=readable(name), orcid=page, known=known)
+
+
+def _run_together(typed: str) -> list[str]:
+    """The full names in what was given as one, if there are several."""
+    parts = re.split(r",? (?:and|&) |, ", typed)
+    several = len(parts) > 1 and all(" " in part for part in parts)
+    return parts if several and not parse_name(typed).collective else []
 
 
 def _described(person: Follow) -> str:
@@ -120,7 +142,7 @@ async def _introduce(
         for paper in strangers
     ]
     if found.choices:
-        return reply + _question(person, found.choices)
+        return reply + _question(context, person, found.choices)
     if found.papers:
         latest = (line(cards.title_of(p, 120), " ", cards.link_to(p)) for p in found.papers)
         rows = tuple(latest)[:LATEST_SHOWN]
@@ -128,19 +150,17 @@ async def _introduce(
     spellings = await context.database.read(close_spellings, name)
     where = "in my index" if trouble else "on arXiv"
     buttons = [Button(f"Follow {s}", Call.of("follow", name=s), primary=True) for s in spellings]
-    if spellings:
-        buttons.append(Button("Unfollow", Call.of("unfollow", name=person.title)))
-    return [
-        *reply,
-        note(
-            f"I found no papers by {name.display} {where} yet.",
-            f"Did you mean {' or '.join(spellings)}?" if spellings else "",
-            buttons=buttons,
-        ),
-    ]
+    guess = f"Did you mean {' or '.join(spellings)}?" if spellings else ""
+    if several := _run_together(person.wish.name):
+        guess = f"If these are two people, put a semicolon between them: {'; '.join(several)}"
+    if guess:
+        undo = Call.of("unfollow", name=person.title)
+        buttons.append(Button(f"Unfollow {clip(person.title, 50)}", undo))
+    nothing = f"I found no papers by {person.wish.name} {where} yet."
+    return [*reply, note(nothing, guess, buttons=buttons)]
 
 
-def _question(person: Follow, people: Sequence[Person]) -> list[Card]:
+def _question(context: Context, person: Follow, people: Sequence[Person]) -> list[Card]:
     asked = []
     for candidate in people[:CHOICES_SHOWN]:
         field = ", ".join(dict.fromkeys(map(subject, candidate.categories[:2])))
@@ -156,11 +176,13 @@ def _question(person: Follow, people: Sequence[Person]) -> list[Card]:
                 tone=Tone.QUESTION,
             )
         )
-    asked[0] = replace(asked[0], heading=f"WHICH {clip(person.title, 100).upper()} DO YOU MEAN?")
+    who = clip(person.wish.name, 100).upper()
+    asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
     anyone = Button("Anyone", Call.of("follow", name=person.title, anyone=True), primary=True)
     closing = note(
-        "None of these? Follow them again with --paper and the id of one of their papers. "
-        "Until I know, I ask about each paper that I am unsure of.",
+        f"None of these? Follow them again with {context.dialect.option('paper', 'ID')}, giving "
+        "one of their papers. Until I know, I ask about each paper that I am unsure of.",
+        "Or take the papers of everyone with this name:",
         buttons=[anyone],
     )
     return [*asked, closing]

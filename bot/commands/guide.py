@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS, Command
+from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS, Command, Kind, Parameter
 from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, line, note
@@ -26,7 +26,12 @@ async def explain(context: Context) -> Reply:
         for title, names in SECTIONS.items()
     ]
     opening = note("Byline follows researchers on arXiv and posts their new and revised papers.")
-    return Reply((opening, *sections, note(ACKNOWLEDGEMENT)))
+    closing = [line(Span(context.spelt("help settings"), code=True), " lists a command's options.")]
+    if context.in_chat:
+        me = Span(context.dialect.option("me"), code=True)
+        closing.append(line("Add ", me, " for a list of your own, with digests by direct message."))
+        closing.append(line("Only you see my replies. Changes are announced in the channel."))
+    return Reply((opening, *sections, note(*closing), note(ACKNOWLEDGEMENT)))
 
 
 def _example(context: Context, command: Command) -> Line:
@@ -34,15 +39,22 @@ def _example(context: Context, command: Command) -> Line:
 
 
 def _details(context: Context, command: Command) -> Card:
-    rows = [line(Span(a.name.upper(), code=True), f" {a.help}") for a in command.arguments]
-    rows += [
-        line(
-            Span(f"--{o.name}", code=True),
-            f" {o.help}",
-            f": {', '.join(o.choices)}" * bool(o.choices),
-        )
-        for o in command.options
-        if context.in_chat or not o.chat_only
+    on_discord = context.dialect.on_discord
+    rows = [
+        line(Span(f"{a.name}:…" if on_discord else a.name.upper(), code=True), f" {a.help}")
+        for a in command.arguments
     ]
+    if command.takes_file and on_discord:
+        rows.append(line(Span("file:…", code=True), " Or attach a file"))
+    elif command.takes_file and context.in_chat:
+        rows.append(line("Leave it out for a dialog that takes a file or pasted text."))
+    elif command.takes_file:
+        rows = [line(Span("FILE", code=True), " A path, - for standard input, or a starter list")]
+    rows += [_option(context, o) for o in command.options if context.in_chat or not o.chat_only]
     example = line("For example: ", Span(context.spelt(command.example), code=True))
     return Card(title=f"{command.name}: {command.summary}", lines=(*rows, example))
+
+
+def _option(context: Context, option: Parameter) -> Line:
+    value = "" if option.kind is Kind.FLAG else "|".join(option.choices) or "…"
+    return line(Span(context.dialect.option(option.name, value), code=True), f" {option.help}")

@@ -41,8 +41,8 @@ async def reject(context: Context) -> Reply:
 
 async def _answer(context: Context, said: Evidence) -> Reply:
     call = context.call
-    person = await context.followed_person(call.text("name"))
     paper_id = ref_in(call).id
+    person = await context.followed_person(call.text("name"))
     known, trouble = await context.library.versions([Ref(paper_id, None)])
     name = parse_name(person.wish.name)
     versions = known.get(paper_id, {}).values()
@@ -137,8 +137,11 @@ def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str]:
         fates = [_fate(match, titles[match.follow_id]) for match in its if match.change == change]
         if receipt := receipts.get(change):
             verb = "posted" if receipt.delivered else "waiting to be delivered, in the digest of"
-            fates.insert(0, f"{verb} {context.spoken(receipt.composed_at)}")
-        yield f"{_named(change)}: {'; '.join(fates) or 'no follow matched when it was listed'}."
+            end = f"{verb} {context.spoken(receipt.composed_at)}"
+        else:
+            end = "not posted" if fates else "no follow matched when it was listed"
+        yield f"{_named(change)}: {end}."
+        yield from (f"• {fate}" for fate in fates)
 
 
 def _named(change: Change) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from bot.commands.arguments import categories_in, names_in, page_of
+from bot.commands.catalog import COMMANDS
 from bot.commands.context import Context
 from bot.digests.cards import joined
 from bot.errors import BadInput
@@ -23,6 +24,9 @@ FOLLOWS_PER_PAGE = 40
 async def topic(context: Context) -> Reply:
     call = context.call
     wish = Wish(call.text("phrase"), FollowKind.TOPIC, categories=categories_in(call))
+    if not wish.name and not wish.categories:
+        example = context.spelt(COMMANDS["topic"].example)
+        raise BadInput(f"A topic needs a phrase or a category. For example: {example}")
     result, added = await context.database.write(
         lambda tx: context.watchlist(tx).add(wish, context.request.user, context.owns)
     )
@@ -45,7 +49,7 @@ def _weekly_rate(tx: Tx, follow: Follow) -> str:
     weekly = round(found * ANNOUNCEMENTS_A_WEEK / len(days))
     return (
         f"That would have meant about {plural(weekly, 'paper')} a week "
-        f"({found:,} in the last {plural(len(days), 'announcement')})."
+        f"(judging by {plural(len(days), 'day')} of listings, with {found:,})."
     )
 
 
@@ -56,9 +60,9 @@ async def unfollow(context: Context) -> Reply:
         for typed in names_in(context.call):
             found = following.find(everyone, typed)
             if sum(follow.wish.kind is FollowKind.AUTHOR for follow in found) > 1:
-                raise context.not_one_follow(typed, found)
+                raise context.not_one_follow(typed, found, everyone)
             if not (found := found or following.in_group(everyone, typed)):
-                raise context.not_one_follow(typed, found)
+                raise context.not_one_follow(typed, found, everyone)
             gone |= {follow.id: follow for follow in found}
         if theirs := [follow.title for follow in gone.values() if not context.owns(follow)]:
             raise BadInput(
@@ -83,7 +87,10 @@ async def show(context: Context) -> Reply:
     everyone = await context.database.read(follows.of, context.address)
     data = {"follows": [_follow_json(follow) for follow in everyone]}
     if not everyone:
-        hint = f"Nobody is followed here yet. Try: {context.spelt('follow Percy Liang')}"
+        empty = (
+            "Your own list is empty" if context.request.direct else "Nobody is followed here yet"
+        )
+        hint = f"{empty}. Try: {context.spelt('follow Percy Liang')}"
         return Reply((note(hint),), data=data)
     everyone.sort(
         key=lambda follow: (follow.wish.kind, fold(follow.wish.group), fold(follow.title))
@@ -104,7 +111,7 @@ def _follow_line(follow: Follow) -> Line:
             wish.name if wish.label else "",
             f"in {', '.join(wish.categories)}" if wish.categories and wish.name else "",
             "anyone of that name" if wish.anyone else "",
-            wish.group,
+            wish.group and f"group: {wish.group}",
         ]
     )
 

@@ -49,7 +49,12 @@ async def look_up(
 
 async def paper(context: Context) -> Reply:
     call = context.call
-    refs = refs_in(call)
+    try:
+        refs = refs_in(call)
+    except BadInput as error:
+        if any(map(str.isdigit, call.text("id"))):
+            raise
+        raise BadInput(f"{error} To find a title, use {context.spelt('search')}.") from None
     found, missing = await look_up(
         context, refs if refs and not call.flag("json") else [ref_in(call)]
     )
@@ -138,9 +143,10 @@ async def search(context: Context) -> Reply:
         raise BadInput("Give at least one word to search for.")
     found, trouble = await context.library.search(query)
     page, turner = page_of(found, context.call, RESULTS_PER_PAGE)
-    count = f"The best {plural(len(found), 'match', 'matches')}" if found else "Nothing found"
+    count = plural(len(found), "match", "matches") if found else "Nothing found"
     summary = note(
-        f"{count} for “{query}”.", trouble and f"This is from my own index only. {trouble}"
+        f"{count} for “{query}”{', best first' if len(found) > 1 else ''}.",
+        trouble and f"This is from my own index only. {trouble}",
     )
     return Reply((summary, *map(brief_card, page), *turner))
 
@@ -155,7 +161,8 @@ async def bibtex(context: Context) -> Reply:
             Ref(found, None) for found in await context.database.read(digests.papers_in, last[0])
         ]
     if not refs:
-        raise BadInput("Give arXiv ids or links, or --digest for the last digest's papers.")
+        flag = context.dialect.option("digest")
+        raise BadInput(f"Give arXiv ids or links, or {flag} for the last digest's papers.")
     found, missing = await look_up(context, refs)
     unique = {paper.id: paper for paper, _ in found}
     return replace(missing, verbatim=citations.bibtex(list(unique.values())))

@@ -1,6 +1,7 @@
 """`import` and `export`."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,7 +33,12 @@ async def import_list(context: Context) -> Reply:
     from bot.watchlists.reading import read_watchlist
 
     call = context.call
-    read = await asyncio.to_thread(read_watchlist, _file(context), call.text("name"))
+    try:
+        read = await asyncio.to_thread(read_watchlist, _file(context), call.text("name"))
+    except BadInput as error:
+        if context.dialect.on_discord:  # the readers' advice is worded for flags
+            raise BadInput(re.sub(r'--name "(.*)"', r"name:\1", str(error))) from None
+        raise
     wishes = [*read.wishes, *((0, wish) for wish in read.offered if call.flag("coauthors"))]
     report = _Report(refused=list(read.refused))
 
@@ -53,7 +59,8 @@ async def import_list(context: Context) -> Reply:
     await context.database.write(add)
     if added := report.titles.get(Result.ADDED):
         context.announcements.append(f"Following {some(added, 5)}.")
-    reply = [*_summary(context, report), *report.profiles]
+    reply = [_summary(context, report)] if wishes or not read.offered else []
+    reply += report.profiles
     if read.offered and not call.flag("coauthors"):
         reply.append(_offer(context, read.offered, read.form))
     reply += [*_refusals(context, report.refused), *await context.posting_warnings()]
@@ -68,7 +75,8 @@ def _file(context: Context) -> File:
     if file := context.request.file or starter(source):
         return file
     if not source:
-        raise BadInput("Give a file, names with semicolons, or a starter list: import percy-liang")
+        example = context.spelt("import percy-liang")
+        raise BadInput(f"Give a file, names with semicolons, or a starter list: {example}")
     return File("pasted text", source.encode(errors="replace"))
 
 
@@ -84,14 +92,14 @@ def _as_asked(context: Context, wish: Wish) -> Wish:
     )
 
 
-def _summary(context: Context, report: _Report) -> Iterator[Card]:
+def _summary(context: Context, report: _Report) -> Card:
     verbs = {Result.ADDED: "Added", Result.CHANGED: "Updated", Result.ALREADY: "Already followed"}
     lines = [
         f"{verb} {len(titles):,}: {some(titles)}."
         for result, verb in verbs.items()
         if (titles := report.titles.get(result))
     ]
-    yield note(*lines, context.next_digest()) if lines else note("Nobody was added.")
+    return note(*lines, context.next_digest()) if lines else note("Nobody was added.")
 
 
 def _profile_card(wish: Wish, found: dict[str, str]) -> Card:
@@ -114,7 +122,7 @@ def _offer(context: Context, offered: Sequence[Wish], form: Form) -> Card:
     who = "Its most frequent authors" if form is Form.BIBLIOGRAPHY else "Frequent co-authors"
     listed = f"{who}: {some([wish.name for wish in offered], 25)}."
     if not context.in_chat:
-        return note(listed, "Import again with --coauthors to follow them too.")
+        return note(listed, "Import again with --coauthors to follow them.")
     source = write_export([_as_asked(context, wish) for wish in offered]).decode("utf-8-sig")
     return note(listed, buttons=[Button("Follow them", Call.of("import", source=source))])
 

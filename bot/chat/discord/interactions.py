@@ -10,8 +10,9 @@ import aiohttp
 import discord
 
 from bot.chat.discord import buttons, commands, markdown, replies
+from bot.commands.catalog import MAX_PREVIEWS
 from bot.errors import BadInput, BylineError, Failure
-from bot.messages import MAX_FILE_BYTES, Call, Card, Desk, File, Reply, Request, Tone, note
+from bot.messages import MAX_FILE_BYTES, Call, Desk, File, Reply, Request, Tone, note
 from bot.text.ids import abstract_url, find_refs
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,6 @@ SUGGEST_SECONDS = 1.8  # of the three that Discord allows; the network needs the
 ANSWER_SECONDS = 14 * 60  # an interaction can be answered for fifteen minutes
 DOWNLOAD_SECONDS = 60
 MAX_CHOICES, MAX_CHOICE = 25, 100
-MAX_PREVIEWS = 5
 
 _TROUBLE = (discord.HTTPException, aiohttp.ClientError, OSError)
 
@@ -62,7 +62,7 @@ class Interactions:
         self, interaction: discord.Interaction, data: Mapping[str, Any]
     ) -> Reply | None:
         if data.get("name") == commands.PREVIEW:
-            return await self._preview(commands.resolved(data, "messages") or {})
+            return await self._preview(interaction, commands.resolved(data, "messages") or {})
         pressed = interaction.type is discord.InteractionType.component
         call = buttons.call_of(data["custom_id"]) if pressed else commands.call_of(data)
         attachment = commands.resolved(data, "attachments")
@@ -80,6 +80,8 @@ class Interactions:
             file=await _download(interaction, attachment) if attachment else None,
         )
         reply = await self._desk.answer(request)
+        if reply and reply.public and _only_reads(interaction):
+            raise BadInput("You cannot send messages in this channel, so nothing was shared.")
         # What concerns a person's own list is not for the channel in which they happened to ask.
         return replace(reply, public=False) if reply and call.flag("me") else reply
 
@@ -90,7 +92,10 @@ class Interactions:
             return f"discord:{await self._direct_channel(str(interaction.user.id))}"
         return f"discord:{interaction.channel_id}"
 
-    async def _preview(self, message: Mapping[str, Any]) -> Reply:
+    async def _preview(
+        self, interaction: discord.Interaction, message: Mapping[str, Any]
+    ) -> Reply | None:
+        """A message's links are one look-up by whoever asks, within that person's limits."""
         texts = [message.get("content")]
         for embed in message.get("embeds", ()):
             texts += [embed.get("url"), embed.get("description")]
@@ -98,10 +103,19 @@ class Interactions:
         if not refs:
             return Reply((note("That message has no arXiv link or id."),))
         shown = refs[:MAX_PREVIEWS]
-        found = await asyncio.gather(*(self._desk.preview(abstract_url(*ref)) for ref in shown))
-        cards: list[Card] = [
-            card or note(f"Nothing could be found for {ref}.")
-            for ref, card in zip(shown, found, strict=True)
+        request = Request(
+            Call.of("paper", id=[str(ref) for ref in shown]),
+            f"discord:{interaction.channel_id}",
+            user=str(interaction.user.id),
+            event=str(interaction.id),
+        )
+        reply = await self._desk.answer(request)
+        if reply is None or not reply.data:
+            return reply
+        cards = [
+            await self._desk.preview(abstract_url(*ref))
+            or note(f"Nothing could be found for {ref}.")
+            for ref in shown
         ]
         if len(refs) > len(shown):
             cards.append(note(f"These are the first {len(shown)} of {len(refs)} papers."))
@@ -130,6 +144,14 @@ class Interactions:
         except Exception:
             log.exception("Discord completion %s failed", interaction.id)
             return []
+
+
+def _only_reads(interaction: discord.Interaction) -> bool:
+    """Discord lets a member press buttons in a channel in which they may not write."""
+    held = interaction.permissions
+    in_thread = isinstance(interaction.channel, discord.Thread)
+    writes = held.send_messages_in_threads if in_thread else held.send_messages
+    return held.view_channel and not (writes or held.administrator)
 
 
 async def _first_response(response: Awaitable[object]) -> bool:

@@ -54,8 +54,9 @@ def fits(cards: Sequence[Card]) -> bool:
 def post_body(post: Post) -> dict[str, Any]:
     headline = Span(markdown.plain(post.headline, LONGEST_HEADLINE), bold=True)
     page = _page(post.cards, markdown.markup((headline,)), ping=True)
-    # History omits nonces, so the message itself has to hold the key.
-    if not buttons.hide_key(page.rows, post.key):
+    # History omits nonces, so a digest's message has to hold the key itself. A notice, which has
+    # no headline, is never looked for.
+    if not buttons.hide_key(page.rows, post.key) and (post.headline or not page.embeds):
         page.embeds = page.embeds or [{}]
         tag = page.embeds[-1].get("footer", {}).get("text")
         page.embeds[-1]["footer"] = {"text": f"{tag} · {post.key}" if tag else post.key}

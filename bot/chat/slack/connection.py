@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import re
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
-from slack_bolt.async_app import AsyncApp, AsyncBoltRequest
+from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
@@ -19,6 +20,8 @@ from bot.chat.slack.listener import Listener
 from bot.messages import Desk, Fault, SendError
 
 log = logging.getLogger(__name__)
+# Bolt finds SLACK_BOT_TOKEN by itself, and would open every log by saying that it ignores it.
+logging.getLogger("slack_bolt.AsyncApp").addFilter(lambda r: "will be unused" not in r.getMessage())
 
 CHECK_SECONDS = 15
 FAREWELL_SECONDS = 3  # for answers that are under way at shutdown
@@ -123,14 +126,24 @@ def _routes(listener: Listener) -> AsyncApp:
         ignoring_self_events_enabled=False,
     )
     anything = re.compile(".*")
-    app.command(anything)(listener.command)  # a workspace may have renamed /papers
-    app.block_action(anything)(listener.button)
-    app.view_submission(dialog.CALLBACK)(listener.submission)
+    app.command(anything)(_acked(listener.command))  # a workspace may have renamed /papers
+    app.block_action(anything)(_acked(listener.button))
+    app.view_submission(dialog.CALLBACK)(_acked(listener.submission))
     app.event("link_shared")(listener.links)
     app.event("app_uninstalled")(listener.removal)
     app.event("tokens_revoked")(listener.removal)
     app.event("channel_id_changed")(listener.move)
     return app
+
+
+def _acked(handle: Callable[[Json], Awaitable[None]]) -> Callable[..., Awaitable[None]]:
+    """Slack has its receipt by now, but without `ack()` Bolt logs the request as unhandled."""
+
+    async def route(ack: AsyncAck, body: Json) -> None:
+        await ack()
+        await handle(body)
+
+    return route
 
 
 async def _authorize(enterprise_id: str | None, team_id: str | None) -> AuthorizeResult:

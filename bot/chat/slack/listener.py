@@ -9,10 +9,11 @@ from bot.chat.slack import blocks, dialog, files
 from bot.chat.slack.answers import Origin, answer
 from bot.chat.slack.api import Api, Json, call
 from bot.chat.slack.markup import as_typed, unescape
-from bot.chat.slack.recent import Recent
+from bot.commands.catalog import MAX_PREVIEWS
 from bot.commands.parsing import parse_command
 from bot.errors import BylineError
-from bot.messages import Call, Card, Desk, File, Reply, Request, SendError, Tone, note
+from bot.messages import Call, Desk, File, Reply, Request, SendError, Tone, note
+from bot.text.ids import parse_ref
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +26,6 @@ class Listener:
     def __init__(self, api: Api, desk: Desk) -> None:
         self._api = api
         self._desk = desk
-        # A pasted link is announced twice: while it is typed, and when it is posted.
-        self._previews = Recent[Card | None](seconds=120)
-        self._unfurled = Recent[None](seconds=600)
 
     async def command(self, body: Json) -> None:
         origin = Origin(
@@ -62,10 +60,20 @@ class Listener:
             await self._ask(form.call, form.origin, event, file=file)
 
     async def links(self, body: Json) -> None:
-        if event := body.get("event_id"):
-            await self._unfurled.get(event, lambda: self._unfurl(body["event"]))
-        else:
-            await self._unfurl(body["event"])
+        """A message's links are one look-up by whoever posted them, within that person's limits."""
+        event = body["event"]
+        urls = dict.fromkeys(link["url"] for link in event.get("links") or ())
+        refs = {url: ref for url in urls if (ref := parse_ref(unescape(url)))}
+        if not (shown := list(refs)[:MAX_PREVIEWS]):
+            return
+        request = Request(
+            Call.of("paper", id=[str(refs[url]) for url in shown]),
+            f"slack:{event.get('channel')}",
+            user=event.get("user") or "nobody",  # an app's message; no user would be the operator
+            event=body.get("event_id", ""),
+        )
+        if (reply := await self._desk.answer(request)) and reply.data:
+            await self._unfurl(event, shown)
 
     async def removal(self, body: Json) -> None:
         tokens = body["event"].get("tokens")
@@ -117,10 +125,10 @@ class Listener:
         except SendError as error:
             log.warning("Could not answer %s in Slack: %s", asked.command, error)
 
-    async def _unfurl(self, event: Json) -> None:
+    async def _unfurl(self, event: Json, urls: list[str]) -> None:
         unfurls = {}
-        for url in dict.fromkeys(link["url"] for link in event.get("links") or ()):
-            if card := await self._preview(unescape(url)):
+        for url in urls:
+            if card := await self._desk.preview(unescape(url)):
                 unfurls[url] = {"blocks": blocks.preview(card)}
         if not unfurls:
             return
@@ -132,9 +140,6 @@ class Listener:
             await call(self._api.web.chat_unfurl(unfurls=unfurls, **where))
         except SendError as error:
             log.warning("Could not show a link's preview in Slack: %s", error)
-
-    async def _preview(self, link: str) -> Card | None:
-        return await self._previews.get(link, lambda: self._desk.preview(link))
 
     @asynccontextmanager
     async def _explaining(self, origin: Origin) -> AsyncIterator[None]:
