@@ -7,7 +7,8 @@
         answer = await discord.command("follow Percy Liang", channel=lab, user=ann)
 
 To read: `pings`, `refusals` (injected faults aside), `requests`, `commands`, `identifies`.
-To set: `validate`, `nonce_seconds`, `history_readable`, `retry_after`, `fault`, `absent`.
+To set: `validate`, `nonce_seconds`, `history_readable`, `retry_after`, `fault`, `absent`,
+`readers`.
 """
 
 import asyncio
@@ -225,6 +226,7 @@ class DiscordStandIn(Api):
             payload |= {"context": 1, "user": self.users[user]}
         else:
             held = EVERYONE | MANAGE_CHANNELS * (user in self.admins)
+            held &= ~((SEND | SEND_IN_THREADS) * (user in self.readers))
             member = self.member(self.users[user]) | {"permissions": str(held)}
             payload |= {"context": 0, "guild_id": self.guild, "member": member}
         if message:

@@ -36,6 +36,7 @@ class World:
         self.gateway_url = ""
         self.installed = True
         self.channels, self.users, self.admins = {}, {}, set()
+        self.readers = set()  # users who may not write
         self.refusals = []
         self.identifies = 0
         self.identifies_left = 1000

@@ -131,8 +131,25 @@ async def test_a_stuck_or_broken_completion_offers_nothing(discord, desk, here, 
 async def test_the_message_menu_previews_each_paper_once(discord, desk, here, ann):
     text = "<https://arxiv.org/pdf/2611.00001> arxiv.org/abs/2611.00001 arxiv.org/abs/2611.99999"
     message = discord.say(text, embeds=[{"url": "https://arxiv.org/abs/2611.00002v2"}], **here)
+    desk.reply = Reply(data={"id": "2611.00001"})
     answer = await discord.use_menu(message, user=ann)
+    assert [(request.call.command, request.user) for request in desk.requests] == [("paper", ann)]
     links = ["https://arxiv.org/abs/2611.00001", "https://arxiv.org/abs/2611.00002v2"]
     assert answer.messages[0].links == links
     assert "Nothing could be found for 2611.99999" in answer.text
     assert "no arXiv link" in (await discord.use_menu(discord.say("Hi", **here), user=ann)).text
+
+
+async def test_a_refused_preview_says_why(discord, desk, here, ann):
+    desk.reply = Reply((note("Too many."),), exit_status=2)
+    answer = await discord.use_menu(discord.say("arxiv.org/abs/2611.00001", **here), user=ann)
+    assert answer.text == "Too many."
+
+
+async def test_a_member_who_may_only_read_cannot_share(discord, desk, lab, ann):
+    desk.reply = Reply((note("A paper"),), public=True)
+    discord.readers.add(ann)
+    for channel in (lab, discord.add_thread("side", lab)):
+        answer = await discord.command("paper 2611.00001", channel=channel, user=ann)
+        assert "nothing was shared" in answer.text
+        assert discord.messages(channel) == []

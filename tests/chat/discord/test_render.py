@@ -99,10 +99,14 @@ def test_length_is_counted_in_utf_16():
 def test_the_key_is_out_of_sight_when_a_button_has_room():
     roomy, full = (Button("Go", Call("x" * n)) for n in (5, 89))
     for button, visible in [(roomy, False), (full, True)]:
-        message = posted(note("Hello", buttons=[button]))
+        message = posted(note("Hello", buttons=[button]), headline="Today")
         assert (KEY in message.text) is visible
         assert carries(message.payload(), KEY)
         assert not carries(message.payload(), KEY[1:])
+
+
+def test_a_notice_shows_no_key():
+    assert posted(note("Digests are paused.")).text == "Digests are paused."
 
 
 def test_verbatim_text_is_a_code_block_or_else_an_exact_file():
@@ -133,7 +137,7 @@ cards = st.builds(
 
 
 @settings(max_examples=60)
-@given(st.lists(cards, max_size=12), texts)
+@given(st.lists(cards, max_size=12), texts.filter(bool))
 def test_any_cards_are_accepted_once_paginated(cards, headline):
     pages = paginate(cards, fits)
     messages = [posted(*page, headline=headline) for page in pages]
@@ -148,7 +152,7 @@ def test_any_cards_are_accepted_once_paginated(cards, headline):
 
 @given(st.text("ab1.-#*_~|`[]()<>@:/\\ ", min_size=1).map(str.strip))
 def test_any_text_reads_back_as_it_was(text):
-    assert posted(Card(lines=(line(text),), tag="end")).text == f"{text}\nend · {KEY}".lstrip()
+    assert posted(Card(lines=(line(text),), tag="end")).text == f"{text}\nend".lstrip()
 
 
 @needs_data

@@ -21,9 +21,9 @@ async def failure(attempt):
 async def test_posts_reach_channels_threads_and_people_with_no_gateway(discord, platform, lab, ann):
     places = [lab, discord.add_thread("week 1", lab), await platform.direct_channel(ann)]
     for number, place in enumerate(places):
-        id = await platform.send(place, Post(f"key{number}", "", POST.cards, thread="ignored"))
+        id = await platform.send(place, Post(f"key{number}", "Today", POST.cards, thread="ignored"))
         assert [(m.id, m.text) for m in discord.messages(place)] == [
-            (id, f"One paper\nkey{number}")
+            (id, f"Today\nOne paper\nkey{number}")
         ]
         assert await platform.obstacle(place) is None
     assert len(discord.direct_messages(ann)) == 1
@@ -47,7 +47,7 @@ async def test_a_repeat_posts_once_even_if_the_first_was_deleted(discord, platfo
 
 @pytest.mark.parametrize("buttons", [(), (Button("List", Call("list")),)])
 async def test_a_lost_answer_is_found_deep_in_history(discord, platform, lab, ann, buttons):
-    post, since = Post("key1", "", (note("One paper", buttons=buttons),)), datetime.now(UTC)
+    post, since = Post("key1", "Today", (note("One paper", buttons=buttons),)), datetime.now(UTC)
     for _ in range(150):
         discord.say("Not ours", channel=lab, user=ann, embeds=[{"footer": {"text": "key1"}}])
     assert await platform.find(lab, post, since) is None

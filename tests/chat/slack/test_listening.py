@@ -213,15 +213,18 @@ def test_the_token_is_for_slacks_own_hosts(url, trusted):
     assert may_see_token(URL(url), "https://api.example/api/") is trusted
 
 
-async def test_a_link_is_looked_up_once_and_previewed_as_text(slack, desk, channel, user):
-    other = "https://arxiv.org/list/cs.CL"
-    await slack.share(LINK, channel=channel, user=user, source="composer")
-    for _ in range(2):
-        await slack.share(LINK, LINK, other, channel=channel, user=user, event_id="Ev1")
-    await slack.wait_for(lambda: len(slack.unfurls) >= 2)
-    await slack.command("list", channel=channel, user=user)
-    assert desk.previews == [LINK, other]
-    assert [one.id for one in slack.unfurls] == [LINK, LINK]
+async def test_links_are_one_look_up_by_their_poster_and_previewed_as_text(
+    slack, desk, channel, user
+):
+    desk.reply = Reply(data={"id": "2511.01234"})
+    more = [f"https://arxiv.org/abs/2511.0000{n}" for n in range(1, 9)]
+    links = ["https://arxiv.org/list/cs.CL", LINK, LINK, *more]
+    await slack.share(*links, channel=channel, user=user, event_id="Ev1")
+    await slack.wait_for(lambda: slack.unfurls)
+    [request] = desk.requests
+    assert (request.call.command, request.user, request.event) == ("paper", user, "Ev1")
+    assert len(request.call.all("id")) == 5
+    assert [one.id for one in slack.unfurls] == [LINK, *more[:4]]
     assert "<!here> *Quiet* Graphs" in slack.unfurls[0].text
     assert slack.pings == slack.refusals == []
 
@@ -252,3 +255,13 @@ async def test_listening_begins_once_slack_is_back(slack, start):
     await slack.wait_for(lambda: slack.faults)
     slack.broken.clear()
     assert (await starting)[0].connected
+
+
+@pytest.mark.parametrize("reply", [None, Reply((note("Too many."),), exit_status=2)])
+async def test_a_repeated_or_refused_link_gets_no_preview(slack, desk, channel, user, reply):
+    desk.reply = reply
+    await slack.share(LINK, channel=channel, user=user)
+    await slack.wait_for(lambda: desk.requests)
+    desk.reply = Reply((note("Done."),))
+    await slack.command("list", channel=channel, user=user)
+    assert desk.previews == slack.unfurls == []
