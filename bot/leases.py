@@ -58,6 +58,9 @@ class Lease:
             await self._database.write(leases.release, self._name, self._holder)
         except StorageError:
             leases.abandon(self._holder)
+        except asyncio.CancelledError:
+            leases.abandon(self._holder)
+            raise
 
     def _busy(self) -> Busy:
         return Busy(f"Another Byline process is busy with the {self._name}. Try again later.")
