@@ -130,12 +130,9 @@ VARIABLES = (*map(_variable, Settings.model_fields), *(f"{name}_FILE" for name i
 
 def load_settings() -> Settings:
     encoding, in_file = _env_file()
+    options: dict[str, Any] = {"_env_file": ENV_FILE, "_env_file_encoding": encoding}
     try:
-        return Settings(
-            _env_file=ENV_FILE,
-            _env_file_encoding=encoding,
-            **_secrets_from_files(os.environ, in_file),
-        )
+        return Settings(**options, **_secrets_from_files(os.environ, in_file))
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ").replace("Input should", "It should")

@@ -40,7 +40,7 @@ def back_up(source: Database, path: Path) -> Contents:
                 file.execute("PRAGMA journal_mode = DELETE")
                 file.execute(f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}")
         except sqlite3.Error as error:
-            raise StorageError(f"Cannot write {path}: {error}.") from error
+            raise StorageError(f"The copy failed: {error}.") from error
         partial.replace(path)
     return contents
 

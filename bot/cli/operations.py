@@ -10,6 +10,7 @@ from bot.errors import BadInput, Failure
 from bot.settings import load_settings
 from bot.text.folding import plural
 from storage import backups
+from storage.errors import StorageError
 
 
 async def serve(app: App) -> int:
@@ -43,6 +44,8 @@ async def back_up(app: App, path: Path) -> int:
         contents = await asyncio.to_thread(backups.back_up, app.database, path)
     except OSError as error:
         raise Failure(f"Cannot write {path}: {error.strerror}.") from None
+    except StorageError as error:
+        raise Failure(f"{path} was not written. {error}") from None
     print(f"Backed up {app.database.name} to {path}: {_described(contents)}.")
     return 0
 

@@ -50,7 +50,8 @@ async def serving_health(service: Service, host: str, port: int | None) -> Async
         try:
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address here"
+            code = error.errno or 0  # negative when the host's name is unknown
+            cause = os.strerror(code) if code > 0 else "no such address here"
             raise Failure(
                 f"Cannot listen on {host}:{port}: {cause}. "
                 "Check BYLINE_HEALTH_HOST and BYLINE_HEALTH_PORT."

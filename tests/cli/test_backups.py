@@ -1,4 +1,5 @@
 import json
+import resource
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -67,6 +68,22 @@ async def test_a_mistyped_database_does_not_cost_the_last_backup(byline, in_use)
     byline.set(BYLINE_DATABASE_URL="sqlite:///bylime.db")
     assert "is empty" in (await byline("backup", "nightly.db")).refusal(2)
     assert Path("nightly.db").read_bytes() == saved
+
+
+async def test_running_out_of_space_leaves_the_last_backup_and_no_litter(byline, in_use):
+    Path("copies").mkdir()
+    await byline.ok("backup", "copies/nightly.db")
+    saved, limits = (
+        Path("copies/nightly.db").read_bytes(),
+        resource.getrlimit(resource.RLIMIT_FSIZE),
+    )
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(saved) // 2, limits[1]))
+    try:
+        result = await byline("backup", "copies/nightly.db")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "nightly.db was not written" in result.refusal(1)
+    assert [file.read_bytes() for file in Path("copies").iterdir()] == [saved]
 
 
 @both_engines
