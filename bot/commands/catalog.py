@@ -104,7 +104,7 @@ COMMANDS = {command.name: command for command in (
     ),
     Command(
         "search", "Search titles, abstracts and authors", "search test-time scaling",
-        (Parameter("words", "What to look for", required=True),), (PAGE,),
+        (Parameter("words", "What to look for; -word excludes", required=True),), (PAGE,),
     ),
     Command(
         "bibtex", "Give BibTeX entries", "bibtex 2501.19393",

@@ -120,18 +120,19 @@ async def pause(context: Context) -> Reply:
 async def resume(context: Context) -> Reply:
     waiting = await context.database.read(matches.papers_waiting, context.address)
     destination = context.destination
-    if context.call.flag("skip"):
+    skipping = waiting and context.call.flag("skip")
+    if skipping:
         await context.database.write(matches.drop_waiting, context.address)
         context.announcements.append(f"Skipped {plural(waiting, 'waiting paper')}.")
     fields: dict[str, object] = {"paused": False, "retry_at": None}
     if destination.paused:
         context.announcements.append("Digests are on again.")
         # An instant channel needs a moment to take up the offer of skipping.
-        grace = timedelta(minutes=2 if waiting and not context.call.flag("skip") else 0)
+        grace = timedelta(minutes=2 if waiting and not skipping else 0)
         fields["next_due"] = max(next_due(destination, context.now), context.now + grace)
     await context.change(**fields)
     summary = f"Digests are on. {context.next_digest()}"
-    if context.call.flag("skip"):
+    if skipping:
         return Reply((note(summary, f"Skipped {plural(waiting, 'waiting paper')}."),))
     if not waiting:
         return Reply((note(summary, "Nothing is waiting."),))

@@ -134,14 +134,16 @@ def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str]:
     its = matches.of_paper(tx, context.address, paper_id)
     titles = {follow.id: follow.title for follow in follows.of(tx, context.address)}
     for change in changes:
-        fates = [_fate(match, titles[match.follow_id]) for match in its if match.change == change]
+        fates = [match for match in its if match.change == change]
         if receipt := receipts.get(change):
             verb = "posted" if receipt.delivered else "waiting to be delivered, in the digest of"
             end = f"{verb} {context.spoken(receipt.composed_at)}"
+        elif any(match.outcome is Outcome.WAITING for match in fates):
+            end = "not posted yet"
         else:
             end = "not posted" if fates else "no follow matched when it was listed"
         yield f"{_named(change)}: {end}."
-        yield from (f"• {fate}" for fate in fates)
+        yield from (f"• {_fate(match, titles[match.follow_id])}" for match in fates)
 
 
 def _named(change: Change) -> str:

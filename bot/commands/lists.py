@@ -49,7 +49,7 @@ def _weekly_rate(tx: Tx, follow: Follow) -> str:
     weekly = round(found * ANNOUNCEMENTS_A_WEEK / len(days))
     return (
         f"That would have meant about {plural(weekly, 'paper')} a week "
-        f"(judging by {plural(len(days), 'day')} of listings, with {found:,})."
+        f"({found:,} in {plural(len(days), 'day')} of listings)."
     )
 
 

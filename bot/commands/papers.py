@@ -1,5 +1,6 @@
 """`paper`, `search` and `bibtex`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,8 @@ from storage.records import Paper
 
 RESULTS_PER_PAGE = 5
 AUTHORS_SHOWN = 40
+
+_EXCLUDED = re.compile(r"-[^\W\d_]")
 
 
 def not_found(ref: Ref, trouble: str) -> BylineError:
@@ -139,9 +142,13 @@ def _full_cards(context: Context, paper: Paper, versions: Versions) -> list[Card
 
 async def search(context: Context) -> Reply:
     query = context.call.text("words")
-    if not words(query):
+    wanted = " ".join(word for word in query.split() if not _EXCLUDED.match(word))
+    unwanted = [set(words(word)) for word in query.split() if _EXCLUDED.match(word)]
+    if not words(wanted):
         raise BadInput("Give at least one word to search for.")
-    found, trouble = await context.library.search(query)
+    found, trouble = await context.library.search(wanted)
+    for excluded in unwanted:
+        found = [p for p in found if not excluded <= set(words(f"{p.title} {p.abstract}"))]
     page, turner = page_of(found, context.call, RESULTS_PER_PAGE)
     count = plural(len(found), "match", "matches") if found else "Nothing found"
     summary = note(

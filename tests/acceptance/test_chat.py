@@ -104,6 +104,9 @@ async def test_rights_tenants_and_a_hanging_arxiv(site):
     await site.both(refuse)
     await site.both(keep_apart)
     assert "channel_not_found" in site.slack.chat.refusals.pop()  # how Slack tells of the obstacle
+    thread = site.discord.chat.add_thread("reading group", site.discord.channel)
+    await site.discord.ask("follow Bo Fenn", channel=thread)
+    assert site.discord.text(thread) == "Following Bo Fenn."
     await complete_and_preview(site, old)
 
     site.arxiv.fail(hang=True, times=None)

@@ -65,7 +65,13 @@ async def test_300_names_are_imported_and_exported(site):
         await room.ask("import", file=exported, channel=other)
         assert (await room.ask("export", channel=other)).files == [exported]
 
+    async def take_coauthors(room):
+        offer = await room.ask("import percy-liang --me", user=room.member)
+        assert "Added 8" in (await room.press(offer, "Follow them", user=room.member)).text
+        assert "9 authors" in (await room.ask("list --me", user=room.member)).text
+
     await site.both(move_in_and_out)
+    await site.both(take_coauthors)
     site.arxiv.heal()
     new = site.paper(f"{names[0]}, {names[299]}")
     await site.announce(new)

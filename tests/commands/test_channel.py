@@ -100,6 +100,12 @@ async def test_resuming_says_what_waits_and_offers_to_skip_it(lab, choice, poste
     assert (await status(lab))["follows"] == 1
 
 
+async def test_resuming_with_nothing_to_skip_announces_nothing(lab):
+    await lab.digest()
+    assert "Nothing is waiting" in await lab.say("resume --skip", **ANN)
+    assert len(lab.chat.posts) == 1
+
+
 async def test_forget_asks_first_and_then_leaves_nothing_of_this_channel(lab):
     await lab.ask("follow Ada Quill --anyone", "slack:C2")
     await lab.ask("schedule instant")

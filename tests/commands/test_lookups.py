@@ -156,6 +156,7 @@ async def test_search_is_ranked_and_paged(offline_lab):
     assert pages[0][0] == best.id
     assert list(map(len, pages)) == [5, 5, 2]
     assert len({found for page in pages for found in page}) == 12
+    assert "1 match for" in await lab.say("search probes -walks")
     assert "Page 3 of 3" in await lab.say("search probes --page 99")
 
 
