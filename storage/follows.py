@@ -1,6 +1,7 @@
 """Follows, and the evidence about who each one means."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Row, delete, exists, insert, select, update
@@ -118,27 +119,17 @@ def _columns(wish: Wish) -> dict[str, Any]:
 
 
 def _follow(row: Row[Any]) -> Follow:
-    profile: Mapping[str, list[Any]] = row.profile or {}
+    # Unpacked, since a poll may load tens of thousands and a row's attributes are slow.
+    follow_id, destination, kind, key, name, label, categories, anyone, *rest = row
+    group, orcid, member, profile, added_by, due, total, people = rest
     wish = Wish(
-        name=row.name,
-        kind=FollowKind(row.kind),
-        label=row.label,
-        categories=tuple(row.categories.split()),
-        anyone=row.anyone,
-        group=row.group_label,
-        orcid=row.orcid,
-        member=row.member,
-        publications=tuple(profile.get("publications", ())),
-        coauthors=tuple((name, shared) for name, shared in profile.get("coauthors", ())),
-        interests=tuple(profile.get("interests", ())),
+        name, FollowKind(kind), label, tuple(categories.split()), anyone, group, orcid, member
     )
-    return Follow(
-        id=row.id,
-        destination=row.destination,
-        key=row.key,
-        wish=wish,
-        added_by=row.added_by,
-        history_due=HistoryDue(row.history_due),
-        history_total=row.history_total,
-        history_people=row.history_people,
-    )
+    if profile:
+        wish = replace(
+            wish,
+            publications=tuple(profile.get("publications", ())),
+            coauthors=tuple(map(tuple, profile.get("coauthors", ()))),
+            interests=tuple(profile.get("interests", ())),
+        )
+    return Follow(follow_id, destination, key, wish, added_by, HistoryDue(due), total, people)

@@ -27,11 +27,8 @@ def queue(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
 
 def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
     alive = still_followed(tx, {match.follow_id for match in settled})
-    rows = [
-        (m.follow_id, *m.change[:3], destination, m.outcome, m.reason, m.digest_id)
-        for m in settled
-        if m.follow_id in alive
-    ]
+    last = {(m.follow_id, *m.change[:3]): m for m in settled if m.follow_id in alive}
+    rows = [(*key, destination, m.outcome, m.reason, m.digest_id) for key, m in last.items()]
     updates = ", ".join(f"{name} = excluded.{name}" for name in ("outcome", "reason", "digest_id"))
     insert_many(tx, list(matches.c), rows, f"({', '.join(_KEY)}) DO UPDATE SET {updates}")
 

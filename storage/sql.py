@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 from zlib import crc32
 
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
 T = TypeVar("T")
+
+# After each statement a thread queues for Python's lock again, for 5 ms if another is busy.
+ROWS_PER_STATEMENT = 50
 
 
 def is_sqlite(tx: Connection) -> bool:
@@ -35,20 +38,28 @@ def insert_many(
     rows: Sequence[tuple[Any, ...]],
     on_conflict: str = "",
 ) -> None:
-    """Straight to the driver: SQLAlchemy's work on each row costs more than SQLite's."""
+    """Straight to the driver: SQLAlchemy's work on each row costs more than SQLite's.
+
+    With DO UPDATE, no two rows may have the same key.
+    """
     if not rows:
         return
-    values: list[Iterable[Any]] = list(zip(*rows, strict=True))
+    width = len(columns)
+    values = list(chain.from_iterable(rows))
     for position, column in enumerate(columns):
         if convert := column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect):
-            values[position] = map(cache(convert), values[position])
+            values[position::width] = map(cache(convert), values[position::width])
     names = ", ".join(f'"{column.name}"' for column in columns)
-    marks = ", ".join(["?" if is_sqlite(tx) else "%s"] * len(columns))
+    marks = "(" + ", ".join(["?" if is_sqlite(tx) else "%s"] * width) + ")"
     conflict = on_conflict and f"ON CONFLICT {on_conflict}"
-    tx.exec_driver_sql(
-        f"INSERT INTO {columns[0].table.name} ({names}) VALUES ({marks}) {conflict}",
-        list(zip(*values, strict=True)),
-    )
+    cut = len(values) - len(rows) % ROWS_PER_STATEMENT * width
+    for part, count in ((values[:cut], ROWS_PER_STATEMENT), (values[cut:], 1)):
+        if part:
+            tx.exec_driver_sql(
+                f"INSERT INTO {columns[0].table.name} ({names}) "
+                f"VALUES {', '.join([marks] * count)} {conflict}",
+                list(map(tuple, batches(part, count * width))),
+            )
 
 
 def serialize(tx: Connection, subject: str) -> None:

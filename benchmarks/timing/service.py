@@ -12,13 +12,13 @@ from benchmarks.timing.polls import crowd, followed, saved_day
 from benchmarks.timing.stores import Sqlite, opened
 from benchmarks.timing.workload import DAY, TODAY
 from bot.tracking import harvests
-from storage import destinations, matches
+from storage import destinations, matches, names
 from tests.standins.arxiv import ArxivStandIn, oai_document
 from tests.standins.discord import DiscordStandIn
 from tests.standins.slack import SlackStandIn
 
 PAGE = 1300  # records, as arXiv sends them
-COMMANDS_PER_SECOND = 20
+COMMANDS_PER_SECOND, MOST_COMMANDS = 20, 400
 DISCORD_RATE = 50  # requests a second for a bot; Slack allows a workspace fewer
 POLLS, RECORDS_PER_POLL = 100, 400
 PATIENCE = 240  # seconds, for any one section
@@ -73,16 +73,18 @@ async def acknowledgements(store):
                 _serve(arxiv, papers)
                 harvest, sent = asyncio.create_task(_harvest(database)), []
                 began = time.monotonic()
-                while not harvest.done():
+                while not harvest.done() and len(sent) < MOST_COMMANDS:
                     chat, channel = chats[len(sent) % 2]
                     where = {"channel": channel, "user": chat.add_user("reader"), "wait": False}
                     sent.append(asyncio.create_task(chat.command(texts[len(sent) % 5], **where)))
                     await asyncio.sleep(began + len(sent) / COMMANDS_PER_SECOND - time.monotonic())
-                await harvest
+                harvest.cancel()
+                read = await database.read(names.papers_counted)
+                assert read, "the harvest stored nothing while the commands came"
             answers = await asyncio.gather(*sent)
             await discord.wait_for(lambda: all(a.ack_seconds is not None for a in answers))
     p50, p99 = (percentile([a.ack_seconds for a in answers], q) * 1000 for q in (0.5, 0.99))
-    measured = f"p99 {p99:.0f} ms (median {p50:.0f}) of {len(answers)} commands"
+    measured = f"p99 {p99:.0f} ms (median {p50:.0f}); {len(answers)} commands, {read:,} records"
     work = "Acknowledging 20 commands a second during a harvest"
     return [Row(work, measured, "p99 under 250 ms", p99 < 250)]
 

@@ -46,7 +46,9 @@ class Records:
 
 
 def one_line(text: str | None) -> str:
-    return " ".join(text.split()) if text else ""
+    line = (text or "").strip().replace("\n", " ")
+    # Most text is only wrapped, and splitting it into words is slow.
+    return line if "  " not in line and line.isprintable() else " ".join(line.split())
 
 
 def quoted(text: str | None) -> str:

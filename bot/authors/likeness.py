@@ -24,6 +24,8 @@ class Likeness(IntEnum):
 def likeness(followed: Name, author: Name) -> Likeness:
     if not followed.given or not author.given:
         return Likeness.SAME if _same_whole(followed, author) else Likeness.NONE
+    if followed == author:
+        return Likeness.SAME
     if _plainly_different(followed, author):
         return Likeness.NONE
     best = _people(followed, author)
