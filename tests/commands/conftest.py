@@ -1,9 +1,28 @@
+import shutil
 from datetime import date
 
 import pytest
 
+from storage.database import Database
 from tests.commands.people import PHYSICS, VISION
 from tests.lab import paper
+
+
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("migrated") / "byline.db"
+    database = Database(f"sqlite:///{path}")
+    database.migrate()
+    database.close()
+    return path
+
+
+@pytest.fixture
+def database_url(database_url, migrated_file):
+    """Copying a database is quicker than migrating one for each of these many short tests."""
+    if database_url.startswith("sqlite:///"):
+        shutil.copy(migrated_file, database_url.removeprefix("sqlite:///"))
+    return database_url
 
 
 @pytest.fixture
