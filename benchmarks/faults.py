@@ -50,7 +50,7 @@ class Size(NamedTuple):
     least_faults: int
 
 
-FULL, SHORT = Size(5, None, 0.1, 2, 500), Size(2, 150, 0.1, 1, 30)
+FULL, SHORT = Size(5, None, 0.2, 2, 500), Size(2, 150, 0.1, 1, 30)
 
 
 class Replay:
@@ -201,8 +201,9 @@ class Replay:
         for name, figure in rows.items():
             print(f"  {name:42}{figure:7,}")
         for name, pairs in wrong.items():
-            for address, paper_id in list(pairs)[:3]:
-                print(f"  {name}: {paper_id} in {address}")
+            for platform in ("slack", "discord"):
+                if its := [pair for pair in pairs.elements() if pair[0].startswith(platform)]:
+                    print(f"  {len(its)} {name} on {platform}, such as {its[0][1]} in {its[0][0]}")
         for problem in self.problems:
             print(problem)
         return not (self.problems or any(wrong.values()))
