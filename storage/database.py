@@ -98,6 +98,7 @@ def _engine(text: str) -> Engine:
         return create_engine(
             url.set(drivername="sqlite", database=str(path)),
             creator=lambda: _connect_sqlite(path),
+            pool_use_lifo=True,  # the connection whose page cache is warm
             pool_size=2 * THREADS,
         )
     if url.get_backend_name() in ("postgresql", "postgres"):
@@ -107,7 +108,10 @@ def _engine(text: str) -> Engine:
 
 def _connect_sqlite(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
-    connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    # Each length of an IN list is another statement, and a large one: few are worth keeping.
+    connection = sqlite3.connect(
+        path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=16
+    )
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:

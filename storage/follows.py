@@ -1,10 +1,10 @@
 """Follows, and the evidence about who each one means."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row, delete, exists, insert, select, update
+from sqlalchemy import delete, exists, insert, select, update
 
 from storage import papers
 from storage.database import Tx
@@ -118,7 +118,7 @@ def _columns(wish: Wish) -> dict[str, Any]:
     }
 
 
-def _follow(row: Row[Any]) -> Follow:
+def _follow(row: Sequence[Any]) -> Follow:
     # Unpacked, since a poll may load tens of thousands and a row's attributes are slow.
     follow_id, destination, kind, key, name, label, categories, anyone, *rest = row
     group, orcid, member, profile, added_by, due, total, people = rest

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, func, select
@@ -25,10 +26,9 @@ def count(tx: Tx, first_seen: Sequence[IndexedPaper]) -> None:
     if not first_seen:
         return
     state.put(tx, _PAPERS, papers_counted(tx) + len(first_seen))
-    papers: Counter[str] = Counter()
+    papers = Counter(chain.from_iterable(item.names for item in first_seen))
     display: dict[str, str] = {}
     for item in first_seen:
-        papers.update(item.names.keys())
         display.update(item.names)
     rows = [(key, _given_first(key), display[key], papers[key]) for key in sorted(papers)]
     insert_many(

@@ -117,19 +117,22 @@ def _row(paper: Paper, terms: str, now: datetime) -> tuple[Any, ...]:
     )
 
 
-def _paper(row: Row[Any]) -> Paper:
-    dates = (pair.split(":") for pair in row.submitted.split())
+def _paper(row: Sequence[Any]) -> Paper:
+    # Unpacked, since a look-up loads hundreds and a row's attributes are slow.
+    _, paper_id, version, source, withdrawn, categories, submitted, *texts = row
+    title, comments, journal_ref, doi, author_line, abstract = texts
+    dates = (pair.split(":") for pair in submitted.split())
     return Paper(
-        id=row.paper_id,
-        version=row.version,
-        title=row.title,
-        author_line=row.author_line,
-        abstract=row.abstract,
-        categories=tuple(row.categories.split()),
-        comments=row.comments,
-        journal_ref=row.journal_ref,
-        doi=row.doi,
-        withdrawn=row.withdrawn,
+        id=paper_id,
+        version=version,
+        title=title,
+        author_line=author_line,
+        abstract=abstract,
+        categories=tuple(categories.split()),
+        comments=comments,
+        journal_ref=journal_ref,
+        doi=doi,
+        withdrawn=withdrawn,
         submitted={int(n): datetime.fromtimestamp(int(at), UTC) for n, at in dates},
-        source=Source(row.source),
+        source=Source(source),
     )

@@ -91,8 +91,7 @@ def _most_relevant(tx: Tx, match: str, limit: int) -> list[str]:
 
 
 def _ids(tx: Tx, numbers: Sequence[int], limit: int, *order: Any) -> list[str]:
-    listed = bindparam("numbers", numbers, expanding=True, literal_execute=True)
-    query = select(versions.c.paper_id).where(versions.c.number.in_(listed))
+    query = select(versions.c.paper_id).where(versions.c.number.in_(numbers))
     return list(tx.scalars(query.order_by(*order, versions.c.number.desc()).limit(limit)))
 
 

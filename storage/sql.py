@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# After each statement a thread queues for Python's lock again, for 5 ms if another is busy.
+# After each statement a thread queues for Python's lock again, which is slow if another is busy.
 ROWS_PER_STATEMENT = 50
 
 

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 from benchmarks.timing import measuring, workload
-from benchmarks.timing.measuring import MB, Row, percentile, serving, typical
+from benchmarks.timing.measuring import MB, Row, cpu_seconds, percentile, serving, typical
 from benchmarks.timing.polls import REPEATS, followed
 from benchmarks.timing.stores import PER_MONTH, STORED, KeptPostgres, Sqlite, stored_id
 from benchmarks.timing.workload import DAY, TODAY
@@ -39,9 +39,11 @@ def _measure(store):
         f"{store.name}: disk for 500,000 papers",
         f"{size:,.0f} MB, or {size * PER_MONTH / STORED:.0f} MB for a month of {PER_MONTH:,}",
     )
-    for kind, seconds in asyncio.run(_look_ups(followed(url))).items():
+    for kind, times in asyncio.run(_look_ups(followed(url))).items():
+        seconds, cpu = zip(*times, strict=True)
         p50, p95, worst = (percentile(seconds, share) * 1000 for share in (0.5, 0.95, 1))
         measured = f"p95 {p95:.0f} ms (median {p50:.0f}, worst {worst:.0f})"
+        measured += f"; Byline's CPU {percentile(cpu, 0.95) * 1000:.0f} ms"
         yield Row(f"{store.name}: {kind}", measured, "p95 under 100 ms", p95 < 100)
 
     on_empty, on_large = [], []
@@ -66,7 +68,7 @@ def _next_day(number):
 
 
 def queries():
-    """What to type, by command. No query is asked twice."""
+    """What to type, by command."""
     draw, rows = random.Random(1), workload.originals()
     titles = [[word for word in words(row["title"]) if len(word) > 3] for row in rows]
     common = [word for word, _ in Counter(w for t in titles for w in t).most_common(COMMON)]
@@ -86,26 +88,24 @@ def queries():
 
 async def _look_ups(url):
     """From Discord's sending of the command until it has the whole reply."""
-    times = {}
+    times, found = {}, Counter()
     async with DiscordStandIn(validate=False) as discord:
         channel = discord.add_channel("lab")
 
         async def ask(kind, text):
             where = {"channel": channel, "user": discord.add_user("reader")}
-            began = time.perf_counter()
+            began, used = time.perf_counter(), cpu_seconds(service)
             if kind == "autocomplete":
-                await discord.autocomplete("author", text, **where)
+                found[kind] += bool(await discord.autocomplete("author", text, **where))
             else:
                 option = {"paper": "id", "author": "name", "search": "words"}[kind]
                 answer = await discord.slash(kind, {option: text}, **where)
-                assert any(sign in answer.text for sign in _FOUND), (text, answer.text)
-            return time.perf_counter() - began
+                found[kind] += "arxiv.org/abs/" in answer.text
+            return time.perf_counter() - began, cpu_seconds(service) - used
 
-        async with serving(url, **discord.env):
+        async with serving(url, **discord.env) as service:
             await discord.connected()
             for kind, texts in queries().items():
                 times[kind] = [await ask(kind, text) for text in texts]
+    assert min(found.values()) >= 0.9 * QUERIES, f"too many look-ups found nothing: {found}"
     return times
-
-
-_FOUND = ("Versions", "Recent papers", "The best", "Nothing found")

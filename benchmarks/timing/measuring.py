@@ -63,6 +63,11 @@ def percentile(values, share):
     return sorted(values)[math.ceil(len(values) * share) - 1]
 
 
+def cpu_seconds(process):
+    used = process.cpu_times()
+    return used.user + used.system
+
+
 def _environment(url, settings):
     """None of the developer's own settings, and compiled modules, as an installation has."""
     kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}

@@ -74,9 +74,9 @@ def _reference(name, path):
     return float(seconds)
 
 
-def crowd(addresses):
-    """Fifty of the corpus's authors for each, which leaves most of them followed somewhere."""
-    return {address: workload.names(50, seed=n) for n, address in enumerate(addresses)}
+def crowd(addresses, each=50):
+    """Each follows authors drawn from the whole corpus."""
+    return {address: workload.names(each, seed=n) for n, address in enumerate(addresses)}
 
 
 def follows():

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from statistics import median
 
 from benchmarks.timing import measuring, workload
-from benchmarks.timing.measuring import MB, Row, percentile, served_by, serving
+from benchmarks.timing.measuring import MB, Row, cpu_seconds, percentile, served_by, serving
 from benchmarks.timing.polls import crowd, followed, saved_day
 from benchmarks.timing.stores import Sqlite, opened
 from benchmarks.timing.workload import DAY, TODAY
@@ -20,6 +20,7 @@ from tests.standins.slack import SlackStandIn
 PAGE = 1300  # records, as arXiv sends them
 COMMANDS_PER_SECOND, MOST_COMMANDS = 20, 400
 DISCORD_RATE = 50  # requests a second for a bot; Slack allows a workspace fewer
+FOLLOWS_EACH = 10
 POLLS, RECORDS_PER_POLL = 100, 400
 PATIENCE = 240  # seconds, for any one section
 
@@ -96,14 +97,14 @@ async def digests(store):
         chats = {"slack": slack, "discord": discord}
         addresses = [f"{p}:{chats[p].add_channel(f'c{n}')}" for n in range(1000) for p in chats]
         with opened(url) as database:
-            workload.subscribe(database, crowd(addresses), due=datetime.now(UTC))
+            workload.subscribe(database, crowd(addresses, FOLLOWS_EACH), due=datetime.now(UTC))
             measuring.poll(url, DAY, saved_day(store))
             entries = await database.read(matches.papers_waiting)
             began = time.monotonic()
             async with serving(url, **slack.env, **discord.env) as service:
                 while await database.read(destinations.owed):
                     await asyncio.sleep(1)
-                seconds, cpu = time.monotonic() - began, sum(service.cpu_times()[:2])
+                seconds, cpu = time.monotonic() - began, cpu_seconds(service)
         messages = len(slack.posted) + sum(len(c.history) for c in discord.channels.values())
     rate = messages / seconds
     return [

@@ -52,10 +52,11 @@ def _surnames(name: Name) -> Sequence[str]:
     """Whatever another spelling might take for the surname."""
     if not name.given:
         return ()
-    if len(name.given) == 1 and name.surname.isalpha() and name.display.isascii():
+    plain = name.display.isascii()
+    if plain and len(name.given) == 1 and name.surname.isalpha():
         return (contracted(name.surname),)
     forms = {name.surname, *name.surname.split("-")}
-    for parts in {name.parts, spelt_out(name).parts}:
+    for parts in (name.parts,) if plain else {name.parts, spelt_out(name).parts}:
         forms.update("".join(parts[start:]) for start in range(1, len(parts)))
     return [contracted(form) for form in forms]
 

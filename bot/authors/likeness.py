@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from bot.authors.name import Name, first_name_length, read_name
 from bot.authors.short_forms import full_forms
@@ -40,6 +41,7 @@ def compatible(a: Name, b: Name) -> bool:
     return likeness(a, b) >= Likeness.INITIAL
 
 
+@lru_cache(maxsize=4096)
 def spelt_out(name: Name) -> Name:
     """Müller as Mueller."""
     if name.display.isascii():
@@ -91,11 +93,12 @@ def _same_whole(followed: Name, author: Name) -> bool:
 
 
 def _plainly_different(a: Name, b: Name) -> bool:
-    """Most pairs end here. Like surnames end alike, unless one is double, accented or swapped."""
+    """Most pairs end here. Like surnames end alike, unless double, swapped or Ö against OE."""
+    x, y = a.surname, b.surname
     return (
-        a.surname[-1] != b.surname[-1]
-        and "-" not in a.surname + b.surname
-        and (a.display + b.display).isascii()
+        x[-1] != y[-1]
+        and not ("-" in x + y and (x in y or y in x))
+        and ("e" not in (x[-1], y[-1]) or (a.display + b.display).isascii())
         and a.given[0] not in stem(b) * 2
     )
 

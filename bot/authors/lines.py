@@ -12,7 +12,8 @@ from bot.text.folding import one_line
 from bot.text.tex import accented, readable
 
 # Anything that a plain list of names lacks.
-_INTRICATE = re.compile(r"[():;&$^\\]| (?:et|others|for|behalf|Jr|Sr|I[IV]+|AND)\b|ollaborations")
+_MARKS = re.compile(r"[():;&$^\\]")
+_WORDS = re.compile(r" (?:et|others|for|behalf|Jr|Sr|I[IV]+|AND)\b")
 _SEPARATOR = re.compile(
     r"((?<!\\)[,;:]|\\?&|(?<!\S)(?:and|AND)(?!\S)|(?=\b(?:for the|on behalf of) ))"
 )
@@ -37,9 +38,10 @@ class _Entry:
     collective: bool = False
 
 
+@lru_cache(maxsize=256)  # a paper with thousands of authors is in many digests
 def parse_authors(author_line: str) -> tuple[Author, ...]:
     line = accented(one_line(author_line))
-    if not _INTRICATE.search(line):
+    if not (_MARKS.search(line) or _WORDS.search(line) or "ollaborations" in line):
         return tuple(filter(None, map(_author, line.replace(" and ", ",").split(","))))
     line, numbered = numbered_affiliations(without_footnotes(line))
     entries = _rejoined(_entries(_given_first(line)))
@@ -59,7 +61,7 @@ def parse_authors(author_line: str) -> tuple[Author, ...]:
     return (*authors, *_groups_not_listed(groups, authors))
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def _author(text: str, collective: bool = False) -> Author | None:
     name = read_name(text.strip(), collective)
     return Author(name) if name else None
@@ -79,7 +81,8 @@ def _entries(line: str) -> list[_Entry]:
     entries = [_Entry("")]
     for outside, note in outside_and_inside(line):
         for position, piece in enumerate(_SEPARATOR.split(outside)):
-            text, last = _FILLER.sub("", piece.strip()).strip(), entries[-1]
+            text = "" if position % 2 else _FILLER.sub("", piece.strip()).strip()
+            last = entries[-1]
             if position % 2:
                 if piece == ":":  # "Nimbus: Ann Lee" or, in the feeds, "Nimbus, :, Ann Lee"
                     (last if last.text or len(entries) == 1 else entries[-2]).collective = True

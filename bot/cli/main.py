@@ -96,7 +96,7 @@ def main() -> None:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     # Imports and listings make many objects and few cycles: at Python's own threshold of 700,
     # looking for cycles takes a seventh of a poll.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     status = _exit_status()
     gc.freeze()  # or the interpreter would search everything once more on its way out
     sys.exit(status)

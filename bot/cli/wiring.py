@@ -1,6 +1,8 @@
 """Builds Byline from its settings."""
 
 import asyncio
+import gc
+import sys
 from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -122,6 +124,12 @@ def run(
     # A command reports in its own words, so it logs only on request.
     level = settings.log_level or ("info" if service else "error")
     logs.configure(level, settings.log_format == "json", settings.tokens())
+
+    if service:
+        gc.set_threshold(20_000)  # unlike a command, it lives long enough to pile up cycles
+        # Acknowledging a command takes the interpreter's lock many times, each after this wait
+        # if a harvest is busy in another thread.
+        sys.setswitchinterval(0.001)
 
     async def main() -> int:
         app = App(settings, quiet_digests=quiet_digests)

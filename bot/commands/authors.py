@@ -60,15 +60,20 @@ async def author(context: Context) -> Reply:
 def _coauthors(name: Name, found: Sequence[Paper]) -> list[tuple[str, int]]:
     counts: Counter[str] = Counter()
     printed: dict[str, str] = {}
-    # So many commas are a crowd even with affiliations, and one that is slow to parse.
-    lists = (cards.names_on(paper) for paper in found if paper.author_line.count(",") < 4 * CROWD)
+    lists = (cards.names_on(paper) for paper in found if not _plainly_a_crowd(paper.author_line))
     for authors in (authors for authors in lists if len(authors) <= CROWD):
-        own = cards.positions(authors, name)
+        own = [n for n, other in enumerate(authors) if other.key == name.key]
+        own = own or cards.positions(authors, name)
         others = {other.key: other.display for n, other in enumerate(authors) if n not in own}
         counts.update(others.keys())
         for key, display in others.items():
             printed.setdefault(key, display)
     return [(printed[key], count) for key, count in counts.most_common(COAUTHORS_SHOWN)]
+
+
+def _plainly_a_crowd(author_line: str) -> bool:
+    """Saves parsing the longest lines. Affiliations have commas of their own."""
+    return author_line.count(",") > CROWD * (4 if author_line.count("(") > CROWD / 10 else 1)
 
 
 def _counted(label: str, counts: Sequence[tuple[str, int]]) -> Line:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from bot.text.folding import words
 from storage import names, papers
@@ -23,13 +23,18 @@ class _Survey:
 _surveys: dict[str, _Survey] = {}  # by database
 
 
+@lru_cache(maxsize=1)
+def _shared_counts(database: str, papers: int) -> dict[tuple[str, str], int]:
+    """Names arrive only with papers, so all the digests between two polls can share these."""
+    return {}
+
+
 class IndexCensus:
     """A Census that lasts as long as its transaction."""
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
         self._papers_by = cache(lambda key: names.papers_by(tx, key))
-        self._distinct = cache(lambda **part: names.distinct(tx, **part))
 
     @cached_property
     def papers(self) -> int:
@@ -50,6 +55,15 @@ class IndexCensus:
 
     def word_share(self, word: str) -> float:
         return self._survey.word_shares.get(word, 0.0)
+
+    def _distinct(self, surname: str = "", given: str = "") -> int:
+        if (surname, given) not in self._namesakes:
+            self._namesakes[surname, given] = names.distinct(self._tx, surname=surname, given=given)
+        return self._namesakes[surname, given]
+
+    @cached_property
+    def _namesakes(self) -> dict[tuple[str, str], int]:
+        return _shared_counts(str(self._tx.engine.url), self.papers)
 
     @cached_property
     def _survey(self) -> _Survey:

@@ -16,6 +16,8 @@ def upgrade() -> None:
             "CREATE VIRTUAL TABLE search USING fts5(title, abstract, terms, content='versions', "
             "content_rowid='number', tokenize='porter unicode61 remove_diacritics 2')"
         )
+        # Merging eight segments at a time, not four, rewrites a large index less often.
+        op.execute("INSERT INTO search (search, rank) VALUES ('automerge', 8)")
     else:
         # Without punctuation, PostgreSQL cannot take words for tags, paths or host names.
         weighted = " || ".join(
