@@ -21,6 +21,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    text,
 )
 
 
@@ -239,6 +240,8 @@ receipts = Table(
     Index(None, "paper_id"),
 )
 
+_UNSENT = text("sent_at IS NULL")
+
 posts = Table(
     "posts",
     metadata,
@@ -250,8 +253,10 @@ posts = Table(
     _required("simplified", Integer),
     _required("set_aside", Boolean),
     Column("attempted_at", Moment),
-    Column("sent_at", Moment, index=True),
+    Column("sent_at", Moment),
     Column("message_id", Text),
+    # Not an index of sent_at, through which each destination would search everyone's unsent posts.
+    Index("ix_posts_unsent", "digest_id", sqlite_where=_UNSENT, postgresql_where=_UNSENT),
     CheckConstraint("(sent_at IS NULL) = (message_id IS NULL)", name="sent"),
 )
 
