@@ -1,5 +1,6 @@
 """Slack as a Platform. Bolt is loaded only for listening."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
@@ -42,7 +43,7 @@ class SlackPlatform:
 
     @property
     def connected(self) -> bool:
-        return self._connection is not None and self._connection.connected
+        return not self._app_token or bool(self._connection and self._connection.connected)
 
     def fits(self, cards: Sequence[Card]) -> bool:
         return blocks.fits(cards)
@@ -129,11 +130,12 @@ class SlackPlatform:
         return problems if self._app_token else [*problems, _NO_APP_TOKEN]
 
     async def listen(self, desk: Desk) -> None:
-        """Raises SendError if a token is missing or refused."""
+        """Raises SendError if a token is refused. With no app token, Slack only gets digests."""
+        if not self._app_token:
+            await asyncio.Event().wait()
+            return
         from bot.chat.slack.connection import Connection
 
-        if not self._app_token:
-            raise SendError(Fault.INSTALLATION, _NO_APP_TOKEN)
         self._connection = Connection(self._api, self._app_token, desk)
         await self._connection.run()
 

@@ -192,3 +192,12 @@ sys.exit("slack_bolt" in sys.modules)
     process = await asyncio.create_subprocess_exec(sys.executable, "-c", program)
     assert await process.wait() == 0
     assert slack.messages(channel)[0].text == "Hello"
+
+
+async def test_without_an_app_token_it_warns_and_stays_up_for_digests(slack):
+    platform = SlackPlatform(slack.bot_token, None, slack.api_url)
+    assert "SLACK_APP_TOKEN" in " ".join(await platform.verify())
+    listening = asyncio.create_task(platform.listen(desk=None))
+    await asyncio.sleep(0)
+    assert platform.connected and not listening.done()
+    listening.cancel()
