@@ -145,6 +145,8 @@ class Request:
     event: str = ""  # the same when the platform delivers this request again
     pressed: bool = False  # it comes from a button
     file: File | None = None
+    # Standard output, for a result that has to be out before it is recorded. Raises OSError.
+    write: Callable[[str], None] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,7 +169,7 @@ class Desk(Protocol):
         """At most 25 completions for a command's first argument."""
 
     async def preview(self, link: str) -> Card | None:
-        """A compact card for a link to a paper."""
+        """A compact card for a link, from stored papers only: `paper` fetches one first."""
 
     async def set_installed(self, platform: str, workspace: str, installed: bool) -> None:
         """The bot was removed from a workspace or server, or is in it (again)."""

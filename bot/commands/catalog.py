@@ -12,6 +12,7 @@ ACKNOWLEDGEMENT = (
     "opinions of, arXiv."
 )
 MAX_PREVIEWS = 5  # of one message's links
+EXCLUDING = ("topic", "search", "unfollow")  # the commands in which -word is text
 
 
 class Kind(Enum):
@@ -75,6 +76,7 @@ COMMANDS = {command.name: command for command in (
         (Parameter("paper", "One of their papers, to tell them from namesakes", Kind.MANY),
          IN, ANYONE,
          Parameter("as", "A label that stands for the name, to follow two namesakes"),
+         _flag("reset", "Forget the papers given before, to choose another person"),
          _flag("this-is-me", "Be congratulated on this person's new papers", chat_only=True), ME),
         Right.EDIT,
     ),

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from bot.commands.arguments import checked
 from bot.commands.catalog import COMMANDS, ME
 from bot.commands.context import Context
+from bot.commands.handover import hand_over
 from bot.digests import composing
 from bot.digests.courier import PATIENCE, next_due
 from bot.digests.schedules import parse_period, parse_schedule, parse_zone
@@ -25,6 +26,9 @@ async def digest(context: Context) -> Reply:
     if context.call.flag("preview"):
         return await _preview(context, since)
     context.require_editor()
+    if context.call.flag("json") and context.address == TERMINAL and context.request.write:
+        await hand_over(context, since, context.request.write)
+        return Reply()
     try:
         delivery = await context.courier.deliver(context.address, since=since, patience=PATIENCE)
     except SendError as error:
@@ -53,7 +57,8 @@ async def _preview(context: Context, since: date | None) -> Reply:
     shown = [note("Still to be delivered:"), *stuck] if stuck else []
     if draft.entries:
         shown += [note(line(Span(draft.headline, bold=True), " (preview)")), *draft.cards]
-    return Reply(tuple(shown or [_nothing(draft)]), data={"entries": entries + draft.entries})
+    shown = shown or [_nothing(draft), *await context.posting_warnings()]
+    return Reply(tuple(shown), data={"entries": entries + draft.entries})
 
 
 async def schedule(context: Context) -> Reply:

@@ -53,7 +53,12 @@ async def follow(context: Context) -> Reply:
 
     def add(tx: Tx) -> list[Granted]:
         watchlist = context.watchlist(tx)
-        return [watchlist.add(wish, context.request.user, context.owns) for wish in wishes]
+        granted = []
+        for wish in wishes:
+            was_reset = call.flag("reset") and watchlist.reset(wish, context.owns)
+            result, person = watchlist.add(wish, context.request.user, context.owns)
+            granted.append(Granted(Result.CHANGED if was_reset else result, person))
+        return granted
 
     granted = await context.database.write(add)
     summary = [
@@ -62,15 +67,17 @@ async def follow(context: Context) -> Reply:
         if any(g.result is result for g in granted)
     ]
     context.announcements += [text for text in summary if not text.startswith("Already")]
+    undo = []
     if template.known and granted[0].result is Result.CHANGED:
         summary.append(
-            f"I take them to be the author of {', '.join(template.known)}. If that is someone "
-            f"else, unfollow and start again; {context.dialect.option('as', 'LABEL')} keeps two "
-            "namesakes apart."
+            f"I take them to be the author of {', '.join(template.known)}. To follow a namesake "
+            f"as well, use {context.dialect.option('as', 'LABEL')}."
         )
+        again = Call.of("follow", name=granted[0].follow.title, reset=True)
+        undo.append(Button("Choose again", again, primary=True))
     if template.member:
         summary.append("I will mention you when a new paper of yours is posted.")
-    reply = [note(*summary), *await context.posting_warnings()]
+    reply = [note(*summary, buttons=undo), *await context.posting_warnings()]
 
     trouble = ""
     for result, person in granted if len(granted) <= INTRODUCED else ():
@@ -167,7 +174,8 @@ def _question(context: Context, person: Follow, people: Sequence[Person]) -> lis
         company = " and ".join(candidate.coauthors[:2])
         title = ", ".join(filter(None, [field, company and f"with {company}"])) or "Writes alone"
         example = Span(clip(readable(candidate.works[0].title), 120), italic=True)
-        choose = Call.of("follow", name=person.title, paper=[w.id for w in candidate.works[:2]])
+        theirs = [work.id for work in candidate.works[:2]]
+        choose = Call.of("follow", name=person.title, paper=theirs, reset=True)
         asked.append(
             Card(
                 title=title[0].upper() + title[1:],

@@ -54,7 +54,7 @@ async def _answer(context: Context, said: Evidence) -> Reply:
     def write(tx: Tx) -> bool:
         answers.answer(tx, person, paper_id, None if call.flag("undo") else said)
         its = matches.of_paper(tx, context.address, paper_id)
-        return any(match.outcome is Outcome.WAITING for match in its)
+        return any(m.follow_id == person.id and m.outcome is Outcome.WAITING for m in its)
 
     waits = await context.database.write(write)
     if call.flag("undo"):

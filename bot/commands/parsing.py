@@ -5,7 +5,7 @@ from collections import deque
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from bot.commands.catalog import COMMANDS, Command, Kind, Parameter
+from bot.commands.catalog import COMMANDS, EXCLUDING, Command, Kind, Parameter
 from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
@@ -24,7 +24,6 @@ _TOKEN = re.compile(
       | (?P<word>\S+)""",
     re.VERBOSE,
 )
-_EXCLUDING = ("topic", "search", "unfollow")  # where -word is text
 _SYNONYMS = {
     **dict.fromkeys(("add", "subscribe", "track", "watch"), "follow"),
     **dict.fromkeys(("delete", "remove", "unsubscribe"), "unfollow"),
@@ -51,7 +50,7 @@ def parse_command(text: str) -> Call:
     command = _take_command(tokens)
     if _Token("help", option=True) in tokens:
         return Call.of("help", command=command.name)
-    if command.name not in _EXCLUDING:
+    if command.name not in EXCLUDING:
         tokens = deque(_with_one_hyphen(token, command) for token in tokens)
 
     words: list[str] = []

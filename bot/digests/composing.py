@@ -110,13 +110,14 @@ def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetim
         for paper_id, its in by_paper.items()
         for match in its
     ]
+    listed = max((match.change.day for match in settled), default=None)
     return Draft(
         destination,
         now,
         digest,
         settled,
         repeats,
-        headline(digest, now, destination.timezone),
+        headline(digest, now, destination.timezone, listed),
         lay_out(digest, destination) if digest.entries else (),
         [entry_json(entry) for entry in digest.entries],
     )

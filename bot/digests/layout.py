@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from itertools import groupby
+from zoneinfo import ZoneInfo
 
 from bot.authors.names import parse_name
 from bot.digests import cards
@@ -29,14 +30,18 @@ _TONES = {
 }
 
 
-def headline(digest: Digest, now: datetime, zone: str) -> str:
+def headline(digest: Digest, now: datetime, zone: str, listed: date | None = None) -> str:
+    """`listed` is the day of the newest listing behind it, which is named if it is not today."""
     kinds = Counter(entry.kind for entry in digest.by_people)
     counts = [f"{count:,} {kind}" for kind, count in kinds.items()]
     if on_topics := len(digest.by_topics) + digest.more_topic_papers:
         counts.append(f"{on_topics:,} on your topics")
     if digest.questions:
         counts.append(plural(len(digest.questions), "question"))
-    return f"{spoken_day(now, zone)} · {', '.join(counts)}"
+    parts = [spoken_day(now, zone), ", ".join(counts)]
+    if listed and listed < now.astimezone(ZoneInfo(zone)).date():
+        parts.append(f"listed up to {spoken_day(datetime.combine(listed, time(), UTC), 'UTC')}")
+    return " · ".join(parts)
 
 
 def lay_out(digest: Digest, destination: Destination) -> list[Card]:

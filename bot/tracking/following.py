@@ -18,6 +18,7 @@ from storage.sql import serialize
 MAX_NAME = 200
 MAX_IN_CHANNEL = 5000
 MAX_FOR_PERSON = 200
+HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)
 
 
 class Result(Enum):
@@ -45,25 +46,63 @@ class Watchlist:
         """Adds to what is there, so a repeat has no effect. BadInput leaves the list as it was."""
         if max(len(wish.name), len(wish.label), len(wish.group)) > MAX_NAME:
             raise BadInput(f"A name, phrase or label can have at most {MAX_NAME} characters.")
-        if wish.kind is FollowKind.AUTHOR and (
-            labelled := self._follows.get((wish.kind, _label_key(wish.name)))
-        ):
-            wish = replace(wish, name=labelled.wish.name, label=wish.label or labelled.wish.label)
+        wish = self._spelt_out(wish)
         key = key_of(wish)
         if old := self._follows.get((wish.kind, key)):
-            result, follow_id = self._extend(old, wish, may_narrow), old.id
+            result, follow = self._extend(old, wish, may_narrow)
         elif len(self._follows) >= self._limit:
             raise BadInput(f"This list is full: it holds at most {self._limit:,} follows.")
         else:
-            follow_id = follows.add(self._tx, self._destination, key, wish, user, _history(wish))
-            self._add_evidence(follow_id, wish)
-            result = Result.ADDED
-        follow = follows.get(self._tx, follow_id)
-        assert follow is not None
+            result, follow = Result.ADDED, self._insert(key, wish, user)
         self._follows[wish.kind, key] = follow
         return Granted(result, follow)
 
-    def _extend(self, old: Follow, wish: Wish, may_narrow: Callable[[Follow], bool]) -> Result:
+    def reset(self, wish: Wish, may_narrow: Callable[[Follow], bool]) -> bool:
+        """Forget whom the follow was taken to mean, if not the wish's person. Answers stay."""
+        old = self._follows.get((wish.kind, key_of(self._spelt_out(wish))))
+        if old is None:
+            return False
+        evidence = follows.evidence_of(self._tx, [old.id])[old.id]
+        known = {paper for paper, kind in evidence.items() if kind is Evidence.KNOWN}
+        if known <= set(wish.known) and (wish.anyone or not old.wish.anyone):
+            return False
+        if not may_narrow(old):
+            raise _not_theirs(old)
+        follows.drop_evidence(
+            self._tx, old.id, [Evidence.KNOWN, Evidence.HISTORY, Evidence.PRESUMED]
+        )
+        matches.requeue(self._tx, old.id, None, HELD_BACK)
+        self._follows[wish.kind, old.key] = self._rewrite(old, replace(old.wish, anyone=False))
+        return True
+
+    def _spelt_out(self, wish: Wish) -> Wish:
+        """A label stands for its name."""
+        if wish.kind is FollowKind.AUTHOR and (
+            labelled := self._follows.get((wish.kind, _label_key(wish.name)))
+        ):
+            return replace(wish, name=labelled.wish.name, label=wish.label or labelled.wish.label)
+        return wish
+
+    def _insert(self, key: str, wish: Wish, user: str) -> Follow:
+        if wish.label and self._is_followed_name(wish.label):
+            raise BadInput(f"“{wish.label}” is already followed here. Choose another label.")
+        due = _history(wish)
+        follow_id = follows.add(self._tx, self._destination, key, wish, user, due)
+        self._add_evidence(follow_id, wish)
+        bare = replace(wish, known=(), confirmed=(), rejected=())
+        return Follow(follow_id, self._destination, key, bare, user, due, None, None)
+
+    def _is_followed_name(self, text: str) -> bool:
+        with suppress(BadInput):
+            named = self._follows.get((FollowKind.AUTHOR, _name_key(text)))
+            return named is not None and _plain(named.title) == _plain(text)
+        return False
+
+    def _rewrite(self, old: Follow, wish: Wish) -> Follow:
+        follows.rewrite(self._tx, old.id, wish, _history(wish))
+        return replace(old, wish=wish, history_due=_history(wish))
+
+    def _extend(self, old: Follow, wish: Wish, may_narrow: Callable[[Follow], bool]) -> Granted:
         was = old.wish
         if (
             wish.label
@@ -93,15 +132,17 @@ class Watchlist:
             interests=tuple(dict.fromkeys(was.interests + wish.interests)),
         )
         if merged == was and not taught:
-            return Result.ALREADY
+            return Granted(Result.ALREADY, old)
         narrows = (merged.categories, merged.anyone) != (was.categories, was.anyone)
         if (narrows or was.member not in ("", merged.member)) and not may_narrow(old):
-            raise BadInput(f"Only an admin or whoever added {old.title} can change that follow.")
-        follows.rewrite(self._tx, old.id, merged, _history(merged))
+            raise _not_theirs(old)
         self._add_evidence(old.id, wish)
         if merged.anyone != was.anyone or taught:
-            matches.requeue(self._tx, old.id, None, [Outcome.UNASKED])
-        return Result.CHANGED
+            again = HELD_BACK if merged.anyone else [Outcome.UNASKED]
+            matches.requeue(self._tx, old.id, None, again)
+            for paper in (*wish.known, *wish.confirmed):
+                matches.requeue(self._tx, old.id, paper, HELD_BACK)
+        return Granted(Result.CHANGED, self._rewrite(old, merged))
 
     def _add_evidence(self, follow_id: int, wish: Wish) -> None:
         for kind, contrary, listed in (
@@ -109,8 +150,13 @@ class Watchlist:
             (Evidence.CONFIRMED, Evidence.REJECTED, wish.confirmed),
             (Evidence.REJECTED, Evidence.CONFIRMED, wish.rejected),
         ):
-            follows.drop_evidence(self._tx, follow_id, [contrary], listed)
-            follows.add_evidence(self._tx, follow_id, kind, listed)
+            if listed:
+                follows.drop_evidence(self._tx, follow_id, [contrary], listed)
+                follows.add_evidence(self._tx, follow_id, kind, listed)
+
+
+def _not_theirs(follow: Follow) -> BadInput:
+    return BadInput(f"Only an admin or whoever added {follow.title} can change that follow.")
 
 
 def _history(wish: Wish) -> HistoryDue:

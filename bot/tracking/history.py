@@ -1,18 +1,28 @@
 """A follow's earlier papers: fetching them, and deciding which count as evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.arxiv.gate import Turn
-from bot.authors.identity import Person, is_rare, likely_people, work_of
-from bot.authors.names import parse_name
+from bot.authors.identity import (
+    Decision,
+    Person,
+    Profile,
+    Work,
+    is_rare,
+    judge,
+    likely_people,
+    work_of,
+)
+from bot.authors.identity.topics import fields
+from bot.authors.names import Name, parse_name
 from bot.errors import BadInput
 from bot.text.ids import Ref
 from bot.tracking.census import IndexCensus
 from bot.tracking.index import lists, newest_first, papers_by, remember
 from bot.tracking.resources import Resources
 from bot.tracking.titles import resolve_titles
-from storage import follows, papers
+from storage import follows, matches, papers
 from storage.database import Tx
 from storage.records import Evidence, Follow, HistoryDue, Paper
 
@@ -108,8 +118,8 @@ def learn(tx: Tx, follow_id: int) -> History:
 
     resolved = resolve_titles(tx, name, follow.wish.publications)
     follows.add_evidence(tx, follow_id, Evidence.KNOWN, resolved.values())
-    follows.drop_evidence(tx, follow_id, [Evidence.HISTORY])
     evidence = follows.evidence_of(tx, [follow_id])[follow_id]
+    follows.drop_evidence(tx, follow_id, [Evidence.HISTORY])
     told = {paper for paper, kind in evidence.items() if kind in _TOLD}
     rejected = {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
     pool = {paper.id: paper for paper in found} | papers.latest(tx, sorted(told)[-PAPERS_PER_NAME:])
@@ -119,15 +129,50 @@ def learn(tx: Tx, follow_id: int) -> History:
     if follow.history_total is not None:
         follows.change(tx, follow_id, history_people=len(people))
 
-    groups = [{work.id for work in person.works} for person in people]
-    if told:
-        theirs = [group for group in groups if group & told]
-    elif is_rare(name, works, follow.history_total or len(works), census):
-        # Anyone can hide behind an initial, however rare the full name.
-        in_full = {w.id for w in works if any(a.name.key == name.key for a in w.authors)}
-        theirs = [group for group in groups if group & in_full and not group & rejected]
-    else:
+    # A paper that came as news has its own verdict. As history it would be sure, and would
+    # vouch for its authors' other papers.
+    news = {
+        paper
+        for paper in pool
+        if evidence.get(paper) not in (Evidence.HISTORY, *_TOLD)
+        and any(m.follow_id == follow_id for m in matches.of_paper(tx, follow.destination, paper))
+    }
+    left_out = news | _with_namesakes(tx, name, works, told, rejected)
+    rest = [work for work in works if work.id not in left_out]
+    # A namesake who turns up later does not put in doubt who was meant at first.
+    among = rest if Evidence.HISTORY in evidence.values() else works
+    if not told and not is_rare(name, among, follow.history_total or len(among), census):
         return History(found, people, undecided=True)
-    adopted = set().union(*theirs) - rejected
+
+    if left_out:
+        people = likely_people(name, rest, census)
+    # Anyone can hide behind an initial, however rare the full name.
+    in_full = [w for w in works if any(a.name.key == name.key for a in w.authors)]
+    anchors = told or {work.id for work in in_full}
+    theirs = [w for p in people if any(w.id in anchors for w in p.works) for w in p.works]
+    if not told and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):
+        theirs = []  # the name has two bearers in this field, and nothing says which is meant
+    adopted = {work.id for work in theirs}
     follows.add_evidence(tx, follow_id, Evidence.HISTORY, adopted)
-    return History(newest_first(pool[paper] for paper in adopted))
+    posted = {paper for paper in news if evidence.get(paper) is Evidence.PRESUMED}
+    return History(newest_first(pool[paper] for paper in adopted | posted))
+
+
+def fields_of(works: Iterable[Work]) -> set[str]:
+    return fields(category for work in works for category in work.categories)
+
+
+def _with_namesakes(
+    tx: Tx, name: Name, works: Sequence[Work], told: set[str], rejected: set[str]
+) -> set[str]:
+    """The rejected papers, and those that resemble them more than the person's own."""
+    if not rejected:
+        return set()
+    theirs = papers.latest(tx, sorted(rejected)[-PAPERS_PER_NAME:]).values()
+    profile = Profile(
+        name=name,
+        known=[work for work in works if work.id in told],
+        rejected=[work_of(paper) for paper in theirs],
+    )
+    census = IndexCensus(tx)
+    return rejected | {w.id for w in works if judge(profile, w, census).decision is Decision.SKIP}

@@ -1,12 +1,14 @@
 """Judging whether papers are by the people whom one destination follows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_of
 from bot.authors.names import Likeness, Name, likeness, parse_name
 from bot.text.ids import id_order
 from bot.tracking.census import IndexCensus
+from bot.tracking.history import fields_of
 from storage import follows, papers
 from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, Paper
@@ -36,14 +38,27 @@ class Recognizer:
         """`versions` are one paper's, newest first."""
         if follow.wish.kind is FollowKind.TOPIC:
             return _TOPIC
-        if evidence := self._evidence[follow.id].get(versions[0].id):
+        evidence = self._evidence[follow.id].get(versions[0].id)
+        if evidence and evidence is not Evidence.HISTORY:
             return _SETTLED[evidence]
         if follow.wish.anyone:
             return _ANYONE
         if follow.id not in self._profiles:
             self._profiles[follow.id] = self._profile(follow)
         profile = self._profiles[follow.id]
-        return judge(profile, _version_listing(profile.name, versions), self._census)
+        work = _version_listing(profile.name, versions)
+        if evidence is Evidence.HISTORY:
+            return self._from_history(profile, work)
+        return judge(profile, work, self._census)
+
+    def _from_history(self, profile: Profile, work: Work) -> Verdict:
+        """A search for a rare name finds a namesake's stray paper too: it is alone in its field."""
+        others = [known for known in profile.known if known.id != work.id]
+        if not others or fields_of([work]) & fields_of(others):
+            return _SETTLED[Evidence.HISTORY]
+        verdict = judge(replace(profile, known=others), work, self._census)
+        skipped = verdict.decision is Decision.SKIP
+        return replace(verdict, decision=Decision.ASK) if skipped else verdict
 
     def _profile(self, follow: Follow) -> Profile:
         evidence = self._evidence[follow.id]

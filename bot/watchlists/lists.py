@@ -48,7 +48,7 @@ def read_list(lines: Sequence[tuple[int, str]]) -> Watchlist:
         if at < titles:
             refused.append((number, line, "looks like the list's title"))
             continue
-        found = list(_read_line(text, surname_first or text.startswith('"')))
+        found = list(_read_line(text, surname_first or text.startswith('"'), len(texts) == 1))
         for piece, result in found:
             if isinstance(result, Wish):
                 wishes.append((number, result))
@@ -70,7 +70,9 @@ def _unquoted(text: str) -> str:
     return text
 
 
-def _read_line(text: str, surname_first: bool) -> Iterator[tuple[str, Wish | str]]:
+def _read_line(
+    text: str, surname_first: bool, whole_list: bool
+) -> Iterator[tuple[str, Wish | str]]:
     """Each piece of a line that should be a name, with its wish or the reason against it."""
     orcids = [found[0] for found in cells.ORCID.finditer(text)]
     text = _REMARK.sub("", _BRACKETS.sub(" ", people.EMAIL.sub("", cells.ORCID.sub("", text))))
@@ -82,6 +84,9 @@ def _read_line(text: str, surname_first: bool) -> Iterator[tuple[str, Wish | str
         yield cell, "without a header, only the first column is read"
     first, *others = [piece.strip() for piece in re.split(r"[;|]", text)]
     pieces = [first, *(piece for piece in others if piece and not _is_detail(piece))]
+    if len(pieces) > 1 or whole_list:  # the semicolons part names, not a row's cells
+        for piece in filter(_is_detail, others):
+            yield piece, "does not look like a name"
     for piece in pieces:
         try:
             names = _split(people.bare(piece), surname_first)

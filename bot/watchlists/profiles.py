@@ -54,11 +54,40 @@ def is_profile(lines: Sequence[Line]) -> bool:
     )
 
 
+def is_only_names(lines: Sequence[Line]) -> bool:
+    """Whether it is a list of people, with nothing of a profile but a heading."""
+    sections = _sections(lines)
+    texts = [text for section in sections.values() for _, text in section]
+    # A topic can look like a name, as Quantum Optics does.
+    if sections[Section.TOPICS] or sections[Section.COAUTHORS] or _biography(sections):
+        return False
+    if any(_SHARED.search(text) or _SOURCE.search(text) for text in texts):
+        return False
+    names = set(filter(_is_listed_name, texts))
+    return len(names) > 1 and 2 * len(names) >= len(set(texts))
+
+
+def without_headings(lines: Sequence[Line]) -> list[Line]:
+    return [(at, text) for at, text in lines if not _section(text)]
+
+
+def _is_listed_name(text: str) -> bool:
+    bullet = _BULLET.match(text)
+    return len(text) < _DETAIL_LENGTH and people.is_proper_name(
+        text[bullet.end() if bullet else 0 :]
+    )
+
+
 def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
     sections = _sections(lines)
     opening = sections[Section.TOP] + sections[Section.ABOUT]
     number, name = (1, people.read_name(person, single=True)) if person else _owner(sections)
     refused: list[Refusal] = []
+    listed = [(at, text) for at, text in opening if name not in text and _is_listed_name(text)]
+    if len(listed) > 1:  # one may be the site's own name
+        refused += [
+            (at, text, f"not followed: this reads as {name}'s profile") for at, text in listed
+        ]
     orcid = ""
     for at, text in opening:
         if "orcid" in text.lower() and (found := cells.ORCID.search(text)):
@@ -126,18 +155,27 @@ def _indent(text: str) -> int:
     return len(text) - len(text.lstrip())
 
 
-def _owner(sections: dict[Section, list[Line]]) -> Line:
-    """Whom the biography is about, or else the only name above the first heading."""
-    top = [(at, re.sub(r"(?i)^(?:#+|name:)\s*", "", text)) for at, text in sections[Section.TOP]]
-    for at, text in sections[Section.ABOUT][:2] + top:
+def _top(sections: dict[Section, list[Line]]) -> list[Line]:
+    return [(at, re.sub(r"(?i)^(?:#+|name:)\s*", "", text)) for at, text in sections[Section.TOP]]
+
+
+def _biography(sections: dict[Section, list[Line]]) -> Line | None:
+    """Whom the opening sentences are about."""
+    for at, text in sections[Section.ABOUT][:2] + _top(sections):
         found = _SUBJECT.match(text)
         subject = (found["own"] or found["other"]) if found else ""
         subject = re.sub(r"^(\S+ [^,]+), (?![JS]r\b).*", r"\1", subject)
         if people.is_proper_name(subject):
             return at, people.read_name(subject)
-    names = [
-        (at, text) for at, text in top + sections[Section.ABOUT][:1] if people.is_proper_name(text)
-    ]
+    return None
+
+
+def _owner(sections: dict[Section, list[Line]]) -> Line:
+    """Whom the biography is about, or else the only name above the first heading."""
+    if subject := _biography(sections):
+        return subject
+    opening = _top(sections) + sections[Section.ABOUT][:1]
+    names = [(at, text) for at, text in opening if people.is_proper_name(text)]
     if len({text for _, text in names}) == 1:
         return names[0][0], people.read_name(names[0][1])
     raise BadInput('Cannot tell whose profile this is. Add --name "Given Surname".')

@@ -40,7 +40,9 @@ def _read_text(text: str, person: str) -> Watchlist:
         return table
     lines = list(enumerate(text.split("\n"), 1))
     if profiles.is_profile(lines):
-        return profiles.read_profile(lines, person)
+        if person or not profiles.is_only_names(lines):
+            return profiles.read_profile(lines, person)
+        lines = profiles.without_headings(lines)
     tables.refuse_nameless_header(lines)
     return lists.read_list(lines)
 

@@ -80,6 +80,15 @@ async def test_a_rejected_papers_revisions_stay_away_until_that_is_undone(asked,
     assert await asked.digest() == [(rejected.id, 2, "revised")]
 
 
+@pytest.mark.parametrize(("amends", "sure"), [("reject --undo", False), ("confirm", True)])
+async def test_taking_a_rejection_back_frees_the_papers_skipped_for_it(asked, amends, sure):
+    await asked.ask(f"reject Wei Wang {DOUBTFUL.id}")
+    await asked.feed((paper(4, **MOVED), "new"))
+    assert await verdicts(asked) == {}
+    await asked.ask(f"{amends} Wei Wang {DOUBTFUL.id}")
+    assert await verdicts(asked) == {"2611.00004": sure}
+
+
 @pytest.mark.parametrize(
     ("answer", "told"),
     [

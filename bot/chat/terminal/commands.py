@@ -9,16 +9,17 @@ from typing import Any
 
 import click
 
-from bot.commands.catalog import Command, Kind, Parameter
+from bot.commands.catalog import EXCLUDING, Command, Kind, Parameter
 from bot.errors import BadInput
 from bot.messages import MAX_FILE_BYTES, TERMINAL, Call, File, Request, parse_destination
 
-# A topic's "-word" excludes a word, even one that starts with an h.
+# "-word" excludes a word, even one that starts with an h.
 _DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
     options = [option for option in command.options if not option.chat_only]
+    excludes = command.name in EXCLUDING
 
     def run(to: str, **given: Any) -> int:
         parameters = (*command.arguments, *options)
@@ -29,10 +30,10 @@ def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
             name: words if name == "source" else tuple(map(_decoded, words))
             for name, words in typed.values.items()
         }
-        for word in typed.all("phrase"):
+        for word in typed.all(command.arguments[0].name) if excludes else ():
             if word.startswith("--"):
                 raise click.NoSuchOption(word, ctx=click.get_current_context())
-        request = Request(Call(command.name, values), parse_destination(to))
+        request = Request(Call(command.name, values), parse_destination(to), write=_write)
         return answer(_with_file(request) if command.takes_file else request)
 
     params: list[click.Parameter] = [
@@ -55,8 +56,14 @@ def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
         short_help=command.summary,
         help="\n\n".join([f"{command.summary}.", *explained]),
         epilog=f"For example: byline {command.example}",
-        context_settings=_DASHES_ARE_TEXT if command.name == "topic" else {},
+        context_settings=_DASHES_ARE_TEXT if excludes else {},
     )
+
+
+def _write(text: str) -> None:
+    from bot.chat.terminal.render import print_raw
+
+    print_raw(text.encode())
 
 
 def _decoded(word: str) -> str:

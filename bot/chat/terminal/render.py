@@ -41,15 +41,29 @@ def print_reply(reply: Reply, destination: str) -> None:
     """Standard output gets the result and nothing else, so that it can be piped."""
     raw = reply.file.content if reply.file else reply.verbatim.encode()
     errors = [c for c in reply.cards if raw or (reply.exit_status and c.tone is Tone.WARNING)]
-    print_cards(console(), [card for card in reply.cards if card not in errors], destination)
-    if raw and sys.stdout.isatty():
+    if results := [card for card in reply.cards if card not in errors]:
+        print_cards(console(), results, destination)
+    if raw:
+        print_raw(raw)
+    print_cards(console(stderr=True), errors, destination)
+
+
+def print_raw(raw: bytes) -> None:
+    """Raises OSError unless all of it was written."""
+    if sys.stdout.isatty():
         for row in raw.decode(errors="replace").removesuffix("\n").split("\n"):
             print(_safe(row), flush=True)
-    elif raw:
-        # JSON, CSV and BibTeX are UTF-8 whatever the locale.
-        sys.stdout.buffer.write(raw if raw.endswith(b"\n") else raw + b"\n")
+        return
+    # JSON, CSV and BibTeX are UTF-8 whatever the locale.
+    rest = raw if raw.endswith(b"\n") else raw + b"\n"
+    try:
+        while rest:  # an unbuffered stream may take only a part
+            rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
-    print_cards(console(stderr=True), errors, destination)
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()  # or the interpreter would try again on its way out
+        raise
 
 
 def print_cards(to: Console, cards: Iterable[Card], destination: str = TERMINAL) -> None:
