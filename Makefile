@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# pip compiles what it installs, but not an editable project.
+COMPILE := $(BIN)/python -m compileall -q bot storage
 
 .PHONY: demo run test check bench faults lock
 
@@ -32,10 +34,12 @@ lock:
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -r requirements.lock -e .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: requirements-dev.lock pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -r requirements-dev.lock -e .
+	$(COMPILE)
 	touch .venv/installed $@
 
 $(BIN)/pip:

@@ -45,10 +45,6 @@ def papers_counted(tx: Tx) -> int:
     return int(state.get(tx, _PAPERS) or 0)
 
 
-def papers_by(tx: Tx, key: str) -> int:
-    return tx.scalar(select(names.c.papers).where(names.c.key == key)) or 0
-
-
 def distinct(tx: Tx, *, surname: str = "", given: str = "") -> int:
     query = select(func.count()).select_from(names)
     if surname:

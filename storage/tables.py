@@ -21,7 +21,6 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
-    text,
 )
 
 
@@ -240,13 +239,12 @@ receipts = Table(
     Index(None, "paper_id"),
 )
 
-_UNSENT = text("sent_at IS NULL")
 
 posts = Table(
     "posts",
     metadata,
     Column("key", Text, primary_key=True),
-    _required("digest_id", Integer, ForeignKey("digests.id", ondelete="CASCADE"), index=True),
+    _required("digest_id", Integer, ForeignKey("digests.id", ondelete="CASCADE")),
     _required("position", Integer),
     _required("headline", Text),
     _required("cards", JSON),
@@ -256,7 +254,7 @@ posts = Table(
     Column("sent_at", Moment),
     Column("message_id", Text),
     # Not an index of sent_at, through which each destination would search everyone's unsent posts.
-    Index("ix_posts_unsent", "digest_id", sqlite_where=_UNSENT, postgresql_where=_UNSENT),
+    Index(None, "digest_id", "sent_at"),
     CheckConstraint("(sent_at IS NULL) = (message_id IS NULL)", name="sent"),
 )
 

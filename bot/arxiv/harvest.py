@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import AsyncIterator
 from datetime import date
+from http import HTTPStatus
 
 from bot.arxiv.fetching import FEEDS, OAI, Fetcher, Query, Refused
 from bot.arxiv.limits import MAX_PAGES, MAX_REPEATED_PAGES
@@ -67,6 +68,8 @@ async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
         except (Forbidden, Offline):
             raise
         except ArxivError as error:
+            if isinstance(error, Refused) and error.code == HTTPStatus.NOT_MODIFIED:
+                continue  # nothing new; the cursor does not depend on feeds, so nothing is risked
             failures.append((name, str(error)))
             failing = True
             continue

@@ -3,7 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bot.authors.likeness import contracted, is_abbreviated, rotations, spelt_out, stem
+from bot.authors.likeness import (
+    SHORTEST_CUT,
+    contracted,
+    is_abbreviated,
+    rotations,
+    spelt_out,
+    stem,
+)
 from bot.authors.names import Likeness, Name, likeness, parse_name
 from bot.authors.short_forms import full_forms
 
@@ -65,8 +72,8 @@ def _first_names(name: Name) -> Sequence[str]:
     """Whatever another spelling might take for the first name."""
     first = name.given[0]
     if len(name.given) == 1 and name.display.isascii():
-        return [contracted(form) for form in (first, *full_forms(first))]
-    forms = set(full_forms(first))
+        return [contracted(form) for form in (first, first[:SHORTEST_CUT], *full_forms(first))]
+    forms = {first[:SHORTEST_CUT], *full_forms(first)}
     for given in {name.given, spelt_out(name).given}:
         forms.update("".join(given[:end]) for end in range(1, len(given) + 1))
         if len(first) == 1:

@@ -10,6 +10,10 @@ from bot.authors.spelling import GROUP_KINDS, is_syllable
 
 Words = tuple[str, ...]
 
+SHORTEST_CUT = 4  # letters; fewer begin too many names
+
+_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{2,3}")
+_SYLLABLE_END = re.compile(r"[aeiou]+ng")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
 _SPELT_OUT = re.compile(r"(?<=[aou])e(?=[^aeiou])")
 _CLIPPED = re.compile(r"[^\W\d]{2,3}\.")
@@ -141,7 +145,7 @@ def _through_initials(short: Name, full: Name, x: Words, y: Words) -> Likeness:
     if not is_abbreviated(short):
         if x[0] == y[0] and len(x) > 1 and len(y) > 1 and _agree(x[1], y[1]):
             return Likeness.INITIAL  # Jean L. and Jean-Luc
-        is_short_form = y[0] in full_forms(x[0]) and short.tied == full.tied
+        is_short_form = _is_short_for(x[0], y[0]) and short.tied == full.tied
         return Likeness.LOOSE if is_short_form else Likeness.NONE
     if not y[0].startswith(x[0]):
         return Likeness.NONE
@@ -153,8 +157,24 @@ def _through_initials(short: Name, full: Name, x: Words, y: Words) -> Likeness:
     return Likeness.INITIAL
 
 
+def _is_short_for(short: str, full: str) -> bool:
+    """A listed short form, or any long name cut short. Paul is not Paula, nor Xiao Xiaoming."""
+    if full in full_forms(short):
+        return True
+    cut = SHORTEST_CUT <= len(short) <= len(full) - 3 and full.startswith(short)
+    # Jiaqi and Jiaqiang differ within a syllable, and are two names.
+    return cut and not is_syllable(short) and not _SYLLABLE_END.fullmatch(full[len(short) :])
+
+
 def _agree(a: str, b: str) -> bool:
-    return a == b or (a[0] == b[0] and (_is_initial(a) or _is_initial(b)))
+    short, full = sorted((a, b), key=len)
+    return a == b or (a[0] == b[0] and (_is_initial(short) or _abbreviates(short, full)))
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    """Consonants that stand for a name, as Th. does for Thomas and Wm. for William."""
+    letters = iter(full)
+    return _CONSONANTS.fullmatch(short) is not None and all(c in letters for c in short)
 
 
 def _middles_agree(x: Words, y: Words) -> bool:

@@ -3,6 +3,7 @@
 import gc
 import logging
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -84,7 +85,7 @@ def setup(platform: str) -> int:
 def _answer(request: Request) -> int:
     from bot.cli import wiring
 
-    return wiring.run(lambda app: app.say(request), quiet_digests=request.call.flag("json"))
+    return wiring.run(lambda app: app.say(request))
 
 
 for _command in COMMANDS.values():
@@ -92,12 +93,20 @@ for _command in COMMANDS.values():
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    if sys.stdout is None:
+        sys.exit("Standard output is closed.")
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     # Imports and listings make many objects and few cycles: at Python's own threshold of 700,
     # looking for cycles takes a seventh of a poll.
     gc.set_threshold(500_000)
     status = _exit_status()
+    try:
+        sys.stdout.flush()
+    except (OSError, ValueError):  # or the interpreter would try again, complain and exit with 120
+        with suppress(OSError):
+            sys.stdout.close()
+        status = status or 1
     gc.freeze()  # or the interpreter would search everything once more on its way out
     sys.exit(status)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,8 @@ from bot.arxiv.reading import read_listing
 from bot.cli.wiring import App
 from bot.errors import BadInput
 from bot.tracking.poll import PATIENCE, Tally, polling
+
+QUIET_SECONDS = 15
 
 
 async def poll(app: App, files: Sequence[Path]) -> int:
@@ -40,7 +43,15 @@ def _read(path: Path) -> Listing:
 @contextmanager
 def _progress(doing: str) -> Iterator[Callable[[Tally], None]]:
     if not sys.stderr.isatty():
-        yield lambda _: None
+        told = time.monotonic()
+
+        def now_and_then(tally: Tally) -> None:
+            nonlocal told
+            if time.monotonic() - told >= QUIET_SECONDS:
+                told = time.monotonic()
+                print(f"{doing}… {tally}", file=sys.stderr)
+
+        yield now_and_then
         return
     from bot.chat.terminal.render import console
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class App:
     """Parts are imported and made when first used: a poll needs no commands, a list no SDK."""
 
-    def __init__(self, settings: Settings, *, quiet_digests: bool = False) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.settings = settings
         try:
             self.database = Database(settings.database_url.get_secret_value())
@@ -43,7 +43,6 @@ class App:
         self.resources = Resources(self.database, arxiv, clock, settings.offline)
         tokens = {"slack": settings.slack_bot_token, "discord": settings.discord_token}
         self.tokens = {name: token.get_secret_value() for name, token in tokens.items() if token}
-        self._quiet_digests = quiet_digests
         self._platforms: dict[str, Platform] = {}
 
     def platform(self, name: str) -> Platform:
@@ -78,9 +77,7 @@ class App:
         from bot.chat.terminal.render import console
         from bot.chat.terminal.sender import TerminalSender
 
-        output = console()
-        output.quiet = self._quiet_digests
-        return TerminalSender(output)
+        return TerminalSender(console())
 
     @cached_property
     def courier(self) -> "Courier":
@@ -117,7 +114,6 @@ def run(
     settings: Settings | None = None,
     *,
     service: bool = False,
-    quiet_digests: bool = False,
 ) -> int:
     """Do one piece of work with a whole App. Returns its exit status."""
     settings = settings or load_settings()
@@ -132,7 +128,7 @@ def run(
         sys.setswitchinterval(0.001)
 
     async def main() -> int:
-        app = App(settings, quiet_digests=quiet_digests)
+        app = App(settings)
         try:
             return await work(app)
         finally:

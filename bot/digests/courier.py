@@ -29,6 +29,7 @@ FIRST_BACK_OFF = timedelta(seconds=5)
 LONGEST_BACK_OFF = timedelta(minutes=15)
 LONGEST_RETRY_AFTER = timedelta(days=1)
 REQUESTS_IN_FLIGHT = 50  # for each platform
+DIGESTS_AT_ONCE = 100  # likewise; more would advance in step, and all be late
 
 TOKENS = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
 HEALTHY = {"fault": "", "failures": 0, "retry_at": None, "suspended": False, "owner_told": False}
@@ -67,6 +68,9 @@ class Courier:
         self._senders = senders
         self._operator = operator
         self._slots = {platform: asyncio.Semaphore(REQUESTS_IN_FLIGHT) for platform in senders}
+        self._turns: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(DIGESTS_AT_ONCE)
+        )
         # A thousand digests due at once must not take every database thread from commands.
         self._composing = asyncio.Semaphore(2)
 
@@ -77,6 +81,10 @@ class Courier:
         if not self.serves(platform):
             raise Failure(f"{TOKENS[platform]} is not set, so nothing can be sent to {platform}.")
         return self._senders[platform]()
+
+    def turn(self, address: str) -> asyncio.Semaphore:
+        """For deliveries that start in crowds. One that a person asks for need not queue."""
+        return self._turns[address.partition(":")[0]]
 
     async def compose(self, destination: Destination, since: date | None = None) -> Draft:
         """What a digest would hold now. Changes nothing but the cache of earlier versions."""

@@ -62,7 +62,8 @@ async def _poll(resources: Resources, courier: Courier) -> bool:
 
 async def _deliver(courier: Courier, address: str) -> bool:
     with logged(log, f"The digest for {address}"):
-        delivery = await courier.deliver(address, patience=PATIENCE)
+        async with courier.turn(address):
+            delivery = await courier.deliver(address, patience=PATIENCE)
         log.info("Posted %s to %s.", plural(len(delivery.entries), "paper"), address)
         return not delivery.set_aside
     return False

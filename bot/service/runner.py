@@ -184,7 +184,8 @@ class Service:
             pass
 
     async def _deliver(self, address: str) -> None:
-        delivery = await self.courier.deliver(address, on_schedule=True)
+        async with self.courier.turn(address):
+            delivery = await self.courier.deliver(address, on_schedule=True)
         if delivery.messages:
             log.info("Posted %s to %s.", plural(len(delivery.entries), "paper"), address)
 

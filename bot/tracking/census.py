@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from bot.text.folding import words
 from storage import names, papers
@@ -34,7 +34,6 @@ class IndexCensus:
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
-        self._papers_by = cache(lambda key: names.papers_by(tx, key))
 
     @cached_property
     def papers(self) -> int:
@@ -43,9 +42,6 @@ class IndexCensus:
     @property
     def names(self) -> int:
         return self._survey.names
-
-    def papers_by(self, key: str) -> int:
-        return self._papers_by(key)
 
     def names_with_surname(self, surname: str) -> int:
         return self._distinct(surname=surname) if surname else 0

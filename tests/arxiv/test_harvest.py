@@ -245,3 +245,8 @@ async def test_offline_nothing_is_sent(arxiv, connect):
         with pytest.raises(Offline):
             await call
     assert not arxiv.requests
+
+
+async def test_a_feed_that_answers_not_modified_is_no_failure(arxiv, connect):
+    arxiv.fail("rss", status=304, times=None)
+    assert await gathered(connect().feeds()) == []

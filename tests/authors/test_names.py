@@ -5,7 +5,8 @@ from bot.authors.names import Likeness, likeness, lookup_keys, parse_name
 from bot.errors import BadInput
 
 PAIRS = {
-    Likeness.SAME: r"""Paul Liang = Paul Pu Liang; Paul P. Liang = Paul Pu Liang;
+    Likeness.SAME: r"""Ann Th. Fenn = Ann Theresa Fenn;
+        Paul Liang = Paul Pu Liang; Paul P. Liang = Paul Pu Liang;
         Jean-Luc Fenn = Jean Luc Fenn; Fei-Fei Li = Feifei Li; Fei Fei Li = Feifei Li;
         Ines Diaz = In\'es D\'iaz; Tom Reed = Tom Reed III; Reed, Tom, Jr. = Tom Reed;
         Ana Moreau-Kent = Ana Moreau Kent; Jan DeVries = Jan de Vries; R.B. Thorn = RB Thorn;
@@ -15,9 +16,12 @@ PAIRS = {
     Likeness.INITIAL: """R. Thorn = R. B. Thorn; J.-L. Fenn = Jean-Luc Fenn; P. Liang = Percy Liang;
         W.-M. Li = Weiming Li; A. Feder Cooper = Feder Cooper; A. Cooper = A. Feder Cooper;
         Th. Fenn = Thomas Fenn""",
-    Likeness.LOOSE: """Chris Fenn = Christopher Fenn; Li Fei-Fei = Feifei Li; Wei Lan = Lan Wei;
+    Likeness.LOOSE: """Hilde Fenn = Hildegard Fenn; Kushagra B. Fenn = Kush Fenn;
+        Chris Fenn = Christopher Fenn; Li Fei-Fei = Feifei Li; Wei Lan = Lan Wei;
         Bo Muller = Bo Mueller; Ana Moreau = Ana Moreau-Kent; Wei Li = Wei Ming Li""",
-    Likeness.NONE: """Paul Liang = Percy Liang; Paul A. Liang = Paul B. Liang; Wei Li = Wei-Ming Li;
+    Likeness.NONE: """Paul Fenn = Paula Fenn; Jiaqi Lan = Jiaqiang Lan; Xiao Lan = Xiaoming Lan;
+        Ann Th. Fenn = Ann Tara Fenn;
+        Paul Liang = Percy Liang; Paul A. Liang = Paul B. Liang; Wei Li = Wei-Ming Li;
         Yang Liu = Yangyang Liu; Liang = Percy Liang; Bo Xu = Bo Xue; J.-L. Fenn = Jean-Paul Fenn;
         N. Collaboration = Nimbus Collaboration; Nimbus Team = Nimbus Collaboration""",
 }

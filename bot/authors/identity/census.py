@@ -16,9 +16,6 @@ class Census(Protocol):
     def names(self) -> int:
         """How many distinct values of Name.key they carry."""
 
-    def papers_by(self, key: str) -> int:
-        """How many papers have an author with this key."""
-
     def names_with_surname(self, surname: str) -> int:
         """How many distinct keys have this first part."""
 
@@ -34,7 +31,7 @@ class MemoryCensus:
 
     def __init__(self, works: Iterable[Work] = ()) -> None:
         self._ids: set[str] = set()
-        self._keys: Counter[str] = Counter()
+        self._keys: set[str] = set()
         self._surnames: Counter[str] = Counter()
         self._givens: Counter[str] = Counter()
         self._words: Counter[str] = Counter()
@@ -46,12 +43,11 @@ class MemoryCensus:
             return
         self._ids.add(work.id)
         self._words.update(work.vocabulary)
-        for key in {author.name.key for author in work.authors}:
-            if key not in self._keys:
-                surname, _, given = key.partition(" ")
-                self._surnames[surname] += 1
-                self._givens[given] += 1
-            self._keys[key] += 1
+        for key in {author.name.key for author in work.authors} - self._keys:
+            surname, _, given = key.partition(" ")
+            self._surnames[surname] += 1
+            self._givens[given] += 1
+            self._keys.add(key)
 
     @property
     def papers(self) -> int:
@@ -60,9 +56,6 @@ class MemoryCensus:
     @property
     def names(self) -> int:
         return len(self._keys)
-
-    def papers_by(self, key: str) -> int:
-        return self._keys[key]
 
     def names_with_surname(self, surname: str) -> int:
         return self._surnames[surname]

@@ -51,7 +51,7 @@ def _is_sure(evidence: Evidence, probability: float, model: Model) -> bool:
     if not evidence.known:
         return True
     if evidence.commonness < RARE:
-        return evidence.distance is not Distance.OTHER_FIELD or probability >= model.sure_from
+        return evidence.distance is not Distance.OTHER_FIELD
     return probability >= model.sure_alone_from
 
 

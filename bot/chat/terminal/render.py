@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from rich.console import Console
+from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
@@ -69,12 +70,15 @@ def print_raw(raw: bytes) -> None:
 def print_cards(to: Console, cards: Iterable[Card], destination: str = TERMINAL) -> None:
     styled = to.is_terminal and not to.no_color
     for number, card in enumerate(cards):
+        rows = [_encodable(row, to.encoding) for row in _rows(card, destination, styled)]
         if number:
             to.print()
-        for row in _rows(card, destination, styled):
-            # A pipe's reader would rather have whole lines, and a broken link cannot be copied.
-            whole = not to.is_terminal or any(len(word) > to.width for word in row.plain.split())
-            to.print(_encodable(row, to.encoding), soft_wrap=whole)
+        if not to.is_terminal:  # a pipe's reader would rather have whole lines
+            to.print(Segments([Segment(f"{row.plain}\n") for row in rows]), crop=False)
+            continue
+        for row in rows:
+            # A broken link cannot be copied.
+            to.print(row, soft_wrap=any(len(word) > to.width for word in row.plain.split()))
 
 
 def _encodable(row: Text, encoding: str) -> Text:

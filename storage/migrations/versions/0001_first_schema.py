@@ -279,11 +279,7 @@ def _create_tables() -> None:
         ),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_posts")),
     )
-    op.create_index(op.f("ix_posts_digest_id"), "posts", ["digest_id"], unique=False)
-    unsent = sa.text("sent_at IS NULL")
-    op.create_index(
-        "ix_posts_unsent", "posts", ["digest_id"], sqlite_where=unsent, postgresql_where=unsent
-    )
+    op.create_index(op.f("ix_posts_digest_id_sent_at"), "posts", ["digest_id", "sent_at"])
     op.create_table(
         "receipts",
         sa.Column("destination", sa.Text(), nullable=False),

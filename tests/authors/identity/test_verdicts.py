@@ -84,7 +84,10 @@ def test_a_prolific_person_is_not_a_common_name():
     census = MemoryCensus(works)
     new = paper("Zoë Marén, Dov Marsh", **PHONONS)
     assert verdict("Zoe Maren", new, census).decision is SURE
-    assert verdict("Zoe Maren", new, census, known=works, history_total=80).decision is SURE
+    history = {"known": works, "history_total": 80}
+    in_her_field = paper("Zoë Marén, Dov Marsh", **VISION)
+    assert verdict("Zoe Maren", in_her_field, census, **history).decision is SURE
+    assert verdict("Zoe Maren", new, census, **history).decision is ASK
 
 
 def test_the_index_reveals_a_common_name_that_no_list_holds():
