@@ -13,6 +13,7 @@ from bot.digests.layout import headline, lay_out
 from bot.digests.selection import Digest, select
 from bot.messages import TERMINAL, Card, Sender, paginate
 from bot.text.ids import Ref
+from bot.tracking import answers
 from bot.tracking.library import Library
 from bot.tracking.matching import Roster, candidate
 from bot.tracking.recognition import Recognizer
@@ -103,13 +104,12 @@ def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetim
         entries.append(merge({match.change for match in its}, stored[paper_id], claims))
 
     digest = select(entries, destination)
-    untold = {m.change.paper_id for m in matches.skipped_untold(tx, destination.address)}
-    digest.skipped += len(untold - by_paper.keys())
     settled = [
         Match(match.follow_id, match.change, *digest.outcomes[match.follow_id, paper_id])
         for paper_id, its in by_paper.items()
         for match in its
     ]
+    digest.skipped = _count_skipped(tx, destination.address, settled)
     listed = max((match.change.day for match in settled), default=None)
     return Draft(
         destination,
@@ -121,6 +121,14 @@ def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetim
         lay_out(digest, destination) if digest.entries else (),
         [entry_json(entry) for entry in digest.entries],
     )
+
+
+def _count_skipped(tx: Tx, address: str, settled: Sequence[Match]) -> int:
+    """Papers that `review` lists as skipped, and that no digest shows or has counted."""
+    skipped = [match for match in settled if match.outcome is Outcome.SKIPPED]
+    untold = answers.still_open(tx, matches.skipped_untold(tx, address) + skipped)
+    told = {m.change.paper_id for m in settled if m.outcome not in (Outcome.SKIPPED, Outcome.MUTED)}
+    return len({match.change.paper_id for match in untold} - told)
 
 
 def commit(tx: Tx, composed: Draft, sender: Sender) -> None:

@@ -21,7 +21,7 @@ class Digest:
     questions: list[Entry] = field(default_factory=list)
     more_topic_papers: int = 0
     more_questions: int = 0
-    skipped: int = 0
+    skipped: int = 0  # counted by the composer, as it takes in papers from before this digest
     # By follow and paper: what was done with each claim, and why.
     outcomes: dict[tuple[int, str], tuple[Outcome, str]] = field(default_factory=dict)
 
@@ -62,8 +62,6 @@ def select(entries: Iterable[Entry], destination: Destination) -> Digest:
             unsure.append((replace(entry, claims=(*asks, *topics)), topics))
         elif topics:
             topical.append(replace(entry, claims=tuple(topics)))
-        elif skips:
-            digest.skipped += 1
 
     unsure.sort(key=lambda pair: (-pair[0].claims[0].verdict.probability, _weight(pair[0])))
     digest.questions = [entry for entry, _ in unsure[:MAX_QUESTIONS]]

@@ -1,5 +1,7 @@
 """Answers to "is this them?"."""
 
+from collections.abc import Sequence
+
 from bot.tracking import history
 from bot.tracking.following import HELD_BACK
 from storage import digests, follows, matches
@@ -24,18 +26,22 @@ def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> None
     history.learn(tx, follow.id)
 
 
+def still_open(tx: Tx, found: Sequence[Match]) -> list[Match]:
+    """Those of which nobody has said whose paper it is."""
+    evidence = follows.evidence_of(tx, {match.follow_id for match in found})
+    return [m for m in found if evidence[m.follow_id].get(m.change.paper_id) in _GUESSES]
+
+
 def unanswered(tx: Tx, destination: str) -> list[Match]:
     """Questions, then skipped namesakes, newest first; one for each follow and paper."""
-    found = matches.with_outcome(tx, destination, Outcome.ASKED, *HELD_BACK)
-    evidence = follows.evidence_of(tx, {match.follow_id for match in found})
+    found = still_open(tx, matches.with_outcome(tx, destination, Outcome.ASKED, *HELD_BACK))
     received = {
         r.change for r in digests.receipts_for(tx, destination, {m.change.paper_id for m in found})
     }
     latest = {
         (match.follow_id, match.change.paper_id): match
         for match in found
-        if evidence[match.follow_id].get(match.change.paper_id) in _GUESSES
-        and (match.outcome is Outcome.ASKED or match.change not in received)
+        if match.outcome is Outcome.ASKED or match.change not in received
     }
     return sorted(
         latest.values(),

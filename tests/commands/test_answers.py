@@ -119,3 +119,21 @@ async def test_why_explains_every_fate(asked):
         said = await asked.say(f"why {paper_id}")
         assert all(part in said for part in parts), said
     assert "no follow matched" in await asked.say(f"why {HIS.id}", "slack:C3")
+
+
+@pytest.mark.parametrize("quiet_digest_first", [False, True])
+async def test_a_rejected_papers_revision_is_not_counted_as_skipped(asked, quiet_digest_first):
+    await asked.ask(f"reject Wei Wang {DOUBTFUL.id}")
+    await asked.feed((paper(3, 2, **MOVED), "replace"))
+    if quiet_digest_first:
+        assert "skipped" not in await asked.say("digest")
+    await asked.feed((paper(4, **VISION), "new"), (paper(5, **PHYSICS), "new"))
+    assert await verdicts(asked) == {"2611.00004": True}
+    assert text_of(asked.chat.cards()[-1:]) == "Not shown: 1 paper skipped as by a namesake."
+
+
+async def test_a_skipped_paper_is_not_counted_once_it_is_rejected(asked):
+    await asked.feed((paper(4, **PHYSICS), "new"))
+    assert "1 paper skipped" in await asked.say("digest")
+    await asked.ask("reject Wei Wang 2611.00004")
+    assert "skipped" not in await asked.say("digest")
