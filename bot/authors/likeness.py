@@ -1,6 +1,7 @@
 """Whether two spellings could name one author. Whether they do is a matter of identity."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 
@@ -39,6 +40,17 @@ def likeness(followed: Name, author: Name) -> Likeness:
     if not best and _loosely_alike(followed, author):
         return Likeness.LOOSE
     return best
+
+
+def likest(followed: Name, authors: Sequence[Name]) -> tuple[Likeness, list[int]]:
+    """The best likeness in an author list, and the places that have it."""
+    # Among thousands of authors, the usual spelling is worth trying first.
+    filed = [n for n, author in enumerate(authors) if author.key == followed.key]
+    if same := [n for n in filed if likeness(followed, authors[n]) is Likeness.SAME]:
+        return Likeness.SAME, same
+    found = [likeness(followed, author) for author in authors]
+    best = max(found, default=Likeness.NONE)
+    return best, [n for n, each in enumerate(found) if best and each is best]
 
 
 def compatible(a: Name, b: Name) -> bool:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from bot.authors.likeness import likest
 from bot.authors.lines import parse_authors
-from bot.authors.names import Likeness, Name, likeness
+from bot.authors.names import Name
 from bot.messages import Button, Call, Card, Line, Span, Tone
 from bot.text.folding import clip
 from bot.text.ids import abstract_url, pdf_url
@@ -43,9 +44,7 @@ def link_to(paper: Paper) -> Span:
 
 def positions(authors: Sequence[Name], name: Name) -> list[int]:
     """Where the name stands in an author list: its best matches only."""
-    found = [likeness(name, author) for author in authors]
-    best = max(found, default=Likeness.NONE)
-    return [n for n, match in enumerate(found) if match is best and best is not Likeness.NONE]
+    return likest(name, authors)[1]
 
 
 def names_on(paper: Paper) -> list[Name]:

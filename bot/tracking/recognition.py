@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_of
-from bot.authors.names import Likeness, Name, likeness, parse_name
+from bot.authors.names import Name, parse_name
 from bot.text.ids import id_order
 from bot.tracking.census import IndexCensus
 from bot.tracking.history import fields_of
@@ -89,6 +89,6 @@ def _version_listing(name: Name, versions: Sequence[Paper]) -> Work:
     """The newest version that has the name, for a revision may have dropped it."""
     for paper in versions:
         work = work_of(paper)
-        if any(likeness(name, author.name) > Likeness.NONE for author in work.authors):
+        if work.signature(name):
             return work
     return work_of(versions[0])

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from bot.authors.likeness import likest
 from bot.authors.lines import Author, parse_authors
-from bot.authors.names import Likeness, Name, likeness
+from bot.authors.names import Likeness, Name
 from bot.text.folding import words
 from storage.records import Paper
 
@@ -51,14 +52,10 @@ class Work:
     def signature(self, name: Name) -> Signature | None:
         """The author most like this name, if any is."""
         if name not in self._signatures:
-            found = (
-                Signature(author, position, like)
-                for position, author in enumerate(self.authors)
-                if (like := likeness(name, author.name))
-            )
+            best, places = likest(name, [author.name for author in self.authors])
             self._signatures[name] = max(
-                found,
-                key=lambda each: (each.likeness, each.author.name.full_key == name.full_key),
+                (Signature(self.authors[place], place, best) for place in places),
+                key=lambda each: each.author.name.full_key == name.full_key,
                 default=None,
             )
         return self._signatures[name]
@@ -66,8 +63,12 @@ class Work:
 
 def work_of(paper: Paper) -> Work:
     # TeX is left in the text: decoding is slow, and the index counts words of the raw text too.
-    authors = parse_authors(paper.author_line)
-    return Work(paper.id, paper.title, paper.abstract, authors, paper.categories)
+    return _work(paper.id, paper.title, paper.abstract, paper.author_line, paper.categories)
+
+
+@lru_cache(maxsize=128)  # one paper is judged for many follows
+def _work(id: str, title: str, abstract: str, line: str, categories: tuple[str, ...]) -> Work:
+    return Work(id, title, abstract, parse_authors(line), categories)
 
 
 @dataclass(frozen=True, slots=True)
