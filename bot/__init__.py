@@ -1,1 +1,1 @@
-"""Byline follows researchers on arXiv for a Slack or Discord channel."""
+"""Byline: digests of researchers' arXiv papers, in chat or the terminal."""

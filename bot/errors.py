@@ -1,5 +1,8 @@
 """The two ways a command can go wrong. Each message is one line, fit to show to a user."""
 
+# For an error that is neither, and so a bug.
+APOLOGY = "Sorry, something went wrong on Byline's side. Please try again."
+
 
 class BylineError(Exception):
     exit_status = 1

@@ -7,7 +7,7 @@ renderer that escapes all text keeps papers and users from doing any of those.
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, StrEnum, auto
 from typing import Any, Protocol, Self
 from urllib.parse import parse_qs, urlencode
@@ -16,6 +16,8 @@ from bot.errors import BadInput, Failure
 
 MAX_ACTION = 90  # Discord's custom_id holds 100 characters, and the adapter needs a few
 MAX_FILE_BYTES = 5 * 1024 * 1024
+MAX_NAME = 200  # characters of a name, phrase or label
+CLOCK_SKEW = timedelta(minutes=5)  # how far before `since` a Sender looks in history
 TERMINAL = "terminal"
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from bot.authors.spelling import SUFFIXES
 from bot.text.tex import readable
 
 MAX_WORDS = 24  # of one name, title or search
@@ -12,7 +13,6 @@ MAX_QUERY_BYTES = 1000  # three times that once percent-encoded; arXiv refuses a
 
 # arXiv's index keeps "jean-luc", "doesn't" and "3.5" whole.
 _WORD = re.compile(r"[^\W_]+(?:(?:['-]|(?<=\d)\.(?=\d))[^\W_]+)*")
-_SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
 
 def by_authors(names: Iterable[str]) -> list[str]:
@@ -38,7 +38,7 @@ def _words(text: str) -> list[str]:
 def _name(name: str) -> list[str]:
     """arXiv demands every word, and papers often leave out a middle initial or a suffix."""
     first, *rest = _words(name) or [""]
-    needed = [first, *(word for word in rest if len(word) > 1 and word not in _SUFFIXES)]
+    needed = [first, *(word for word in rest if len(word) > 1 and word not in SUFFIXES)]
     return needed if sum(len(word) > 1 for word in needed) > 1 else [first, *rest]
 
 

@@ -8,14 +8,14 @@ from typing import TypeVar
 
 from bot.commands.catalog import Command, Kind
 from bot.errors import BadInput
-from bot.messages import Button, Call, Card, note
+from bot.messages import MAX_NAME, Button, Call, Card, note
 from bot.text.categories import parse_category
 from bot.text.folding import clip
 from bot.text.ids import Ref, parse_ref
 
 T = TypeVar("T")
 
-MAX_TEXT = 200
+MAX_TEXT = MAX_NAME
 MAX_IDS = 50
 _LISTS = {("follow", "name"), ("unfollow", "name"), ("import", "source")}  # limited item by item
 

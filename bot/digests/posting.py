@@ -23,7 +23,6 @@ QUICK_RETRIES = (0.5, 1.0, 2.0, 4.0)
 QUICK_RETRIES_SECONDS = 40
 
 SETTLE = 2.0  # a request that outlived its sender may still be landing
-CLOCK_SKEW = timedelta(minutes=5)
 DATABASE_PATIENCE = 30
 FINISHING_SECONDS = 5
 
@@ -98,7 +97,7 @@ class Posting:
 
     async def _look_for(self, post: Post, attempted_at: datetime) -> str | None:
         await self.database.write(self.lease.renew)
-        found = await self.sender.find(self.destination.channel, post, attempted_at - CLOCK_SKEW)
+        found = await self.sender.find(self.destination.channel, post, attempted_at)
         self.counts["found_in_history"] += bool(found)
         return found
 

@@ -1,4 +1,4 @@
-"""Which listed papers are news. Decided by id and version, never by a date window."""
+"""Which listed papers are news. Ids and versions decide, so a late listing loses nothing."""
 
 from collections.abc import Iterable
 from datetime import date, timedelta

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bot.authors.names import Likeness, likeness, parse_name
 from bot.errors import BadInput
+from bot.messages import MAX_NAME
 from bot.text.folding import fold
 from bot.text.phrases import Phrase
 from storage import follows, matches
@@ -15,7 +16,6 @@ from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
 from storage.sql import serialize
 
-MAX_NAME = 200
 MAX_IN_CHANNEL = 5000
 MAX_FOR_PERSON = 200
 HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)

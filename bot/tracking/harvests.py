@@ -21,7 +21,7 @@ _MOMENTS = ("last_attempt", "last_good", "failing_since")
 class Harvests:
     began: date | None = None  # where the first harvest starts, however many attempts it takes
     floor: str | None = None
-    cursor: date | None = None  # the newest datestamp of the last complete harvest
+    cursor: date | None = None  # the latest day that a finished harvest has reached
     read_once_from: date | None = None
     last_attempt: datetime | None = None
     last_good: datetime | None = None

@@ -102,20 +102,20 @@ class Poll:
         # Until the first harvest is complete the floor may still fall, so what lies below it
         # cannot be judged yet. It waits on disk: a week of arXiv is tens of megabytes.
         with TemporaryFile() as undecided:
-            held_back = 0
+            pages_on_disk = 0
             async for page in self._resources.arxiv.harvest(self.past.start()):
                 ready: Sequence[Sighting] = page.sightings
                 newest = max(filter(None, [newest, *(s.day for s in ready)]), default=None)
                 if self.past.floor is None:
                     floor = lowest_first_submitted(ready, began, floor)
                     pickle.dump([s for s in ready if not reaches(s.paper.id, floor)], undecided)
-                    held_back += 1
+                    pages_on_disk += 1
                     ready = [s for s in ready if reaches(s.paper.id, floor)]
                 self.tally.unreadable += page.unreadable
                 await self._resources.database.write(self._lease.renew)
                 await self._take(ready, floor)
             undecided.seek(0)
-            for _ in range(held_back):
+            for _ in range(pages_on_disk):
                 await self._take(pickle.load(undecided), floor)
         return newest, floor
 

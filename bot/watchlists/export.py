@@ -11,11 +11,11 @@ from urllib.parse import quote, unquote
 
 from bot.authors.names import parse_name
 from bot.errors import BadInput
+from bot.messages import MAX_NAME
 from bot.text.folding import clip
 from bot.text.phrases import Phrase
 from bot.watchlists import cells
 from bot.watchlists.columns import heading_key
-from bot.watchlists.people import MAX_NAME
 from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
 from storage.records import FollowKind, Wish
 

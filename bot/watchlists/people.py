@@ -5,10 +5,10 @@ import unicodedata
 
 from bot.authors.names import parse_name
 from bot.errors import BadInput
+from bot.messages import MAX_NAME
 from bot.text.folding import words
 from bot.text.tex import readable
 
-MAX_NAME = 200
 _MAX_TYPED = 20_000  # room for an author line, before it is split
 
 EMAIL = re.compile(r"<?(?:mailto:)?(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+>?")

@@ -156,7 +156,7 @@ def test_what_is_no_listing_is_refused_with_its_cause(data, cause):
 
 @every_format
 @pytest.mark.parametrize("odd", [replace(paper(), id="nonsense"), paper(title="")])
-def test_an_odd_record_is_logged_and_does_not_lose_its_page(write, odd, caplog):
+def test_the_rest_of_a_page_survives_an_odd_record_which_is_logged(write, odd, caplog):
     data = write([paper(2), replace(odd, submitted=DATES), paper(3)], TODAY)
     listing = read_listing(data)
     assert (ids(listing), listing.unreadable) == (["2611.00002", "2611.00003"], 1)

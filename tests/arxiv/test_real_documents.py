@@ -111,7 +111,7 @@ def api_records(root):
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
-def test_a_saved_reply_is_read_correctly_or_refused_for_the_right_reason(path):
+def test_each_saved_reply_gives_its_papers_or_its_own_error(path):
     data = path.read_bytes()
     if cause := next((why for mark, why in REFUSED.items() if mark in path.name), None):
         with pytest.raises(Unreadable, match=cause):

@@ -85,7 +85,7 @@ async def test_settings_shape_the_digest(lab):
 
 
 @pytest.mark.parametrize(("choice", "posted"), [("Send now", ["2611.00001"]), ("Skip them", [])])
-async def test_resuming_says_what_waits_and_offers_to_skip_it(lab, choice, posted):
+async def test_after_a_pause_the_backlog_can_be_sent_or_skipped(lab, choice, posted):
     await lab.ask("pause", **ANN)
     lab.clock.advance(days=14)
     await lab.tick()

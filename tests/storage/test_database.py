@@ -78,7 +78,7 @@ async def test_a_locked_database_gives_a_clear_error(database, database_url, mon
         await ours.write(state.put, "key", 1)
 
 
-async def test_a_full_database_gives_a_clear_error_and_loses_nothing(offline_lab):
+async def test_a_full_database_is_named_and_its_work_can_be_redone(offline_lab):
     def limit(pages):
         return lambda tx: tx.exec_driver_sql(f"PRAGMA max_page_count = {pages}").all()
 

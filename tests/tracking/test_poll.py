@@ -111,7 +111,7 @@ async def test_a_withdrawal_that_the_feed_hid_follows_with_its_reason(running):
     assert "PDF" not in [button.label for card in reply.cards for button in card.buttons]
 
 
-async def test_a_paper_looked_up_before_the_harvest_still_posts(running):
+async def test_an_early_look_up_does_not_silence_a_paper(running):
     running.arxiv.publish(paper(2))
     for command in ("paper 2611.00002", "author Ada Quill", "search tidal", "follow Bo Fenn"):
         assert "part 002" in await running.say(command, "slack:C2")

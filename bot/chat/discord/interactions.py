@@ -11,13 +11,12 @@ import discord
 
 from bot.chat.discord import buttons, commands, markdown, replies
 from bot.commands.catalog import MAX_PREVIEWS
-from bot.errors import BadInput, BylineError, Failure
+from bot.errors import APOLOGY, BadInput, BylineError, Failure
 from bot.messages import MAX_FILE_BYTES, Call, Desk, File, Reply, Request, Tone, note
 from bot.text.ids import abstract_url, find_refs
 
 log = logging.getLogger(__name__)
 
-APOLOGY = "Sorry, something went wrong on Byline's side. Please try again."
 INTERRUPTED = "Byline was interrupted before it could answer. Please try again in a moment."
 ALREADY_ANSWERED, EXPIRED = 40060, 10062
 SUGGEST_SECONDS = 1.8  # of the three that Discord allows; the network needs the rest

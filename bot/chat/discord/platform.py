@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import discord
 import yarl
@@ -18,12 +18,11 @@ from bot.chat.discord.listener import Listener
 from bot.chat.discord.rest import Rest
 from bot.chat.discord.setup import invite_link
 from bot.clock import Clock
-from bot.messages import Card, Desk, Fault, Post, SendError
+from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
 
 log = logging.getLogger(__name__)
 
 DELETED = "deleted"  # in place of the id of a message that was posted and is gone
-CLOCK_SKEW = timedelta(minutes=5)
 HISTORY_PAGE, HISTORY_PAGES = 100, 20
 OBSTACLE_SECONDS = 5
 

@@ -79,6 +79,7 @@ class Connection:
         self._socket.proxy = self._api.web.proxy
         async with asyncio.timeout(TIMEOUT):
             await self._socket.connect()  # type: ignore[no-untyped-call]
+        log.info("Connected to Slack")
 
     async def _watch(self) -> None:
         """Returns when two checks running have found the socket closed."""

@@ -11,13 +11,11 @@ from bot.chat.slack.api import Api, Json, call
 from bot.chat.slack.markup import as_typed, unescape
 from bot.commands.catalog import MAX_PREVIEWS
 from bot.commands.parsing import parse_command
-from bot.errors import BylineError
+from bot.errors import APOLOGY, BylineError
 from bot.messages import Call, Desk, File, Reply, Request, SendError, Tone, note
 from bot.text.ids import parse_ref
 
 log = logging.getLogger(__name__)
-
-APOLOGY = "Sorry, something went wrong on Byline's side. Please try again."
 
 
 class Listener:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,14 +12,13 @@ from bot.chat.slack import blocks
 from bot.chat.slack.api import BRIEF_TIMEOUT, Api, Json, call
 from bot.chat.slack.faults import Refusal, classify, lacking
 from bot.chat.slack.setup import SCOPES
-from bot.messages import Card, Desk, Fault, Post, SendError
+from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
 
 if TYPE_CHECKING:
     from bot.chat.slack.connection import Connection
 
 Read = Callable[..., Awaitable[AsyncSlackResponse]]
 
-CLOCK_SKEW = timedelta(minutes=5)
 MAX_HISTORY_PAGES = 50
 _NO_THREAD = {
     "cannot_reply_to_message",

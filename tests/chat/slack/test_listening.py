@@ -4,7 +4,7 @@ import pytest
 from yarl import URL
 
 from bot.chat.slack.files import may_see_token
-from bot.chat.slack.listener import APOLOGY
+from bot.errors import APOLOGY
 from bot.messages import MAX_FILE_BYTES, Button, Call, Card, File, Post, Reply, Request, note
 from tests.standins.slack_workspace import TEAM
 

@@ -1,4 +1,4 @@
-"""Ways in which paper alerts have failed their users, from the listing to the channel."""
+"""The whole way from a listing to a channel, at the places where a paper is easily lost."""
 
 import asyncio
 import re
