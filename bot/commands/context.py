@@ -111,10 +111,10 @@ class Context:
 
         await self.database.write(write)
 
-    def watchlist(self, tx: Tx) -> following.Watchlist:
+    def watchlist(self, tx: Tx) -> following.ListEditor:
         self.establish(tx)
         limit = following.MAX_FOR_PERSON if self.request.direct else following.MAX_IN_CHANNEL
-        return following.Watchlist(tx, self.address, limit)
+        return following.ListEditor(tx, self.address, limit)
 
     async def followed_person(self, typed: str) -> Follow:
         everyone = await self.database.read(follows.of, self.address)

@@ -40,7 +40,6 @@ _ENDS_IN_S = frozenset({"bias", "gas", "lens", "atlas", "alias", "canvas", "news
 class Phrase:
     """Its words are kept closed up, so pre-training, pre training and pretraining are one."""
 
-    wanted: tuple[str, ...]  # folded words, as typed
     letters: str
     excluded: tuple[str, ...]
 
@@ -53,20 +52,14 @@ class Phrase:
             typed = typed[1:-1]
         excluded = {_letters(quoted or word) for quoted, word in _EXCLUSION.findall(typed)} - {""}
         rest = _EXCLUSION.sub(" ", typed)
-        wanted = tuple(words(_plain(rest)))
-        if not wanted:
+        if not words(_plain(rest)):
             raise BadInput(f'There is no word to look for in "{clip(typed, 60)}".')
-        return cls(wanted, _letters(rest), tuple(sorted(excluded)))
+        return cls(_letters(rest), tuple(sorted(excluded)))
 
     @property
     def key(self) -> str:
         """Equal for phrases that find the same papers."""
         return " -".join((self.letters, *self.excluded))
-
-    def matches(self, text: str) -> bool:
-        sought = {self.letters, *self.excluded}
-        beginnings = {start for letters in sought for start in _beginnings(letters)}
-        return self.is_among(_runs(text, beginnings))
 
     def is_among(self, runs: set[str]) -> bool:
         return self.letters in runs and runs.isdisjoint(self.excluded)

@@ -32,7 +32,7 @@ class Granted(NamedTuple):
     follow: Follow
 
 
-class Watchlist:
+class ListEditor:
     """One destination's follows, for the length of a writing transaction."""
 
     def __init__(self, tx: Tx, destination: str, limit: int) -> None:

@@ -36,7 +36,6 @@ _TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
 class History:
     papers: Sequence[Paper]  # newest first: the person's, or the name's while it is undecided
     choices: Sequence[Person] = ()  # likely people, when someone has to say which is meant
-    undecided: bool = False
 
 
 async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> bool:
@@ -142,7 +141,7 @@ def learn(tx: Tx, follow_id: int) -> History:
     # A namesake who turns up later does not put in doubt who was meant at first.
     among = rest if Evidence.HISTORY in evidence.values() else works
     if not told and not is_rare(name, among, follow.history_total or len(among), census):
-        return History(found, people, undecided=True)
+        return History(found, people)
 
     if left_out:
         people = likely_people(name, rest, census)

@@ -17,7 +17,9 @@ _CODE_FENCE = re.compile(r"^```[a-z]*$", re.MULTILINE)  # around text pasted fro
 def read_watchlist(file: File, person: str = "") -> Watchlist:
     """`person` says whose profile it is, and is ignored for other forms."""
     if len(file.content) > MAX_FILE_BYTES:
-        raise BadInput("That file is over 5 MB. Split it, or save only the names.")
+        raise BadInput(
+            f"That file is over {MAX_FILE_BYTES >> 20} MB. Split it, or save only the names."
+        )
     if file.content.startswith(files.ZIP):
         found = _read_workbook(files.read_sheets(file.content), person)
     else:

@@ -17,11 +17,10 @@ from bot.text.phrases import Phrase, PhraseIndex
     ('agent -"tool use"', "agents use a tool", True),
     ('agent -"tool use"', "agent tool use", False),
 ])  # fmt: skip
-def test_phrase_and_index_agree_on_what_matches(typed, text, found):
+def test_a_phrase_is_found_as_whole_words_in_order(typed, text, found):
     index = PhraseIndex()
     index.add(typed)
     index.add("something else")
-    assert Phrase.parse(typed).matches(text) is found
     assert index.find(text) == ({typed} if found else set())
 
 
