@@ -116,6 +116,12 @@ class Settings(BaseSettings):
             )
         return self
 
+    def lacking_token(self) -> str | None:
+        """Not a validation error, since only sending needs tokens."""
+        if self.slack_app_token and not self.slack_bot_token:
+            return "SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too."
+        return None
+
     def tokens(self) -> list[str]:
         tokens = (self.slack_bot_token, self.slack_app_token, self.discord_token)
         return [token.get_secret_value() for token in tokens if token]

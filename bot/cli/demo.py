@@ -1,4 +1,4 @@
-"""`byline demo`: the real pipeline, on bundled listings and a temporary database."""
+"""`byline demo`: two sample listings, polled and digested as any others would be."""
 
 from importlib.resources import files
 from tempfile import TemporaryDirectory

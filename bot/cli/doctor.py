@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from bot.arxiv.listing import ArxivError
 from bot.chat.terminal.render import console, print_cards
 from bot.cli.wiring import App
-from bot.digests.courier import TOKENS
+from bot.digests.courier import TOKEN_OF
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
 from bot.settings import misspelt
 from bot.tracking import harvests
@@ -38,7 +38,7 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     yield True, f"Database: {app.database.name} is up to date and takes writes."
 
     # Why nothing can be learnt about a platform's destinations.
-    closed = {name: f"its messages wait for a working {token}." for name, token in TOKENS.items()}
+    closed = {name: f"its messages wait for a working {token}." for name, token in TOKEN_OF.items()}
     if not app.tokens:
         yield True, "No chat token is set, so digests go to the terminal only. See: byline setup"
     for name in app.tokens:
@@ -68,8 +68,8 @@ def _settings(app: App) -> list[Finding]:
     problems = [
         f"{name} is not a setting. Did you mean {meant}?" for name, meant in misspelt().items()
     ]
-    if app.settings.slack_app_token and not app.settings.slack_bot_token:
-        problems.append("SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too.")
+    if lacking := app.settings.lacking_token():
+        problems.append(lacking)
     return [(False, problem) for problem in problems] or [(True, "Settings are valid.")]
 
 

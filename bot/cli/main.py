@@ -21,9 +21,9 @@ def byline() -> None:
     """Follow researchers on arXiv, from Slack, Discord or this terminal. Try: byline demo"""
 
 
-@byline.command(short_help="Run the whole pipeline on sample listings, offline")
+@byline.command(short_help="See a digest made from sample listings")
 def demo() -> int:
-    """Run the whole pipeline on sample listings and a temporary database, offline."""
+    """See a digest made from sample listings. Nothing is fetched, and nothing is kept."""
     from bot.cli.demo import demonstrate
 
     return demonstrate()
@@ -49,7 +49,7 @@ def poll(files: tuple[Path, ...]) -> int:
 
 @byline.command(short_help="Check the set-up, and say how to fix what fails")
 def doctor() -> int:
-    """Check the settings, database, tokens, scopes, each destination and arXiv."""
+    """Try everything that Byline depends on, and say how to fix what fails."""
     from bot.cli import doctor, wiring
 
     return wiring.run(doctor.examine)

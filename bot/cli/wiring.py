@@ -51,8 +51,8 @@ class App:
         return self._platforms[name]
 
     def platforms(self) -> dict[str, Platform]:
-        if self.settings.slack_app_token and "slack" not in self.tokens:
-            raise BadInput("SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too.")
+        if lacking := self.settings.lacking_token():
+            raise BadInput(lacking)
         return {name: self.platform(name) for name in self.tokens}
 
     def _slack(self) -> Platform:

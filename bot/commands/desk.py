@@ -27,7 +27,7 @@ from bot.commands.dialect import Dialect
 from bot.commands.status import status
 from bot.digests.buttons import SAVED, map_calls, shorten
 from bot.digests.courier import Courier
-from bot.errors import BadInput, BylineError
+from bot.errors import APOLOGY, BadInput, BylineError
 from bot.logs import logged
 from bot.messages import Call, Card, Reply, Request, Tone, note
 from bot.text.folding import clip, fold
@@ -42,7 +42,6 @@ from storage.records import FollowKind
 log = logging.getLogger(__name__)
 
 ANNOUNCING_SECONDS = 5
-APOLOGY = "Sorry, something went wrong on my side. The details are in Byline's log."
 
 HANDLERS: dict[str, Callable[[Context], Awaitable[Reply]]] = {
     "follow": follow.follow,

@@ -6,9 +6,8 @@ from datetime import date
 
 from bot.commands.context import Context
 from bot.digests import composing
-from bot.digests.courier import HEALTHY, LEASE, PATIENCE
+from bot.digests.courier import HEALTHY, PATIENCE
 from bot.errors import Failure
-from bot.leases import Lease
 from bot.messages import TERMINAL
 from storage import destinations, digests
 from storage.database import Tx
@@ -16,7 +15,7 @@ from storage.database import Tx
 
 async def hand_over(context: Context, since: date | None, write: Callable[[str], None]) -> None:
     database = context.database
-    lease = Lease(database, context.resources.clock, f"digest for {TERMINAL}", LEASE)
+    lease = context.courier.lease(TERMINAL)
     async with lease.held(PATIENCE):
         _, stuck = await database.read(composing.undelivered, TERMINAL)
         draft = await context.courier.compose(context.destination, since)

@@ -31,7 +31,7 @@ LONGEST_RETRY_AFTER = timedelta(days=1)
 REQUESTS_IN_FLIGHT = 50  # for each platform
 DIGESTS_AT_ONCE = 100  # likewise; more would advance in step, and all be late
 
-TOKENS = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
+TOKEN_OF = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
 HEALTHY = {"fault": "", "failures": 0, "retry_at": None, "suspended": False, "owner_told": False}
 
 
@@ -79,8 +79,11 @@ class Courier:
 
     def sender(self, platform: str) -> Sender:
         if not self.serves(platform):
-            raise Failure(f"{TOKENS[platform]} is not set, so nothing can be sent to {platform}.")
+            raise Failure(f"{TOKEN_OF[platform]} is not set, so nothing can be sent to {platform}.")
         return self._senders[platform]()
+
+    def lease(self, address: str) -> Lease:
+        return Lease(self._database, self._clock, f"digest for {address}", LEASE)
 
     def turn(self, address: str) -> asyncio.Semaphore:
         """For deliveries that start in crowds. One that a person asks for need not queue."""
@@ -105,7 +108,7 @@ class Courier:
         """Finish any digest that was cut off, then send a new one. Raises SendError or Busy."""
         platform = address.partition(":")[0]
         sender = self.sender(platform)
-        lease = Lease(self._database, self._clock, f"digest for {address}", LEASE)
+        lease = self.lease(address)
         async with lease.held(patience):
             # Read under the lease: another process may just have served this slot.
             destination = await self._database.read(destinations.get, address)
