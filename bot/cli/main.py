@@ -125,8 +125,9 @@ def _exit_status() -> int:
         return _report(str(error), 1)
     except Exception as error:
         logging.getLogger(__name__).debug("Unexpected error", exc_info=True)
-        hint = "BYLINE_LOG_LEVEL=debug shows where."
-        return _report(f"Byline failed unexpectedly: {error!r:.300}. {hint}", 1)
+        # Only the log is cleared of secrets, so the error's own words go there.
+        hint = "BYLINE_LOG_LEVEL=debug shows why."
+        return _report(f"Byline failed unexpectedly ({type(error).__name__}). {hint}", 1)
 
 
 def _report(message: str, exit_status: int) -> int:
