@@ -110,7 +110,11 @@ def _connect_sqlite(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Each length of an IN list is another statement, and a large one: few are worth keeping.
     connection = sqlite3.connect(
-        path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=16
+        path,
+        timeout=BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=16,
     )
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
