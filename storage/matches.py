@@ -47,6 +47,10 @@ def of_paper(tx: Tx, destination: str, paper_id: str) -> list[Match]:
     return _where(tx, matches.c.destination == destination, matches.c.paper_id == paper_id)
 
 
+def papers_of(tx: Tx, follow_id: int) -> set[str]:
+    return set(tx.scalars(select(matches.c.paper_id).where(matches.c.follow_id == follow_id)))
+
+
 def skipped_untold(tx: Tx, destination: str) -> list[Match]:
     """Namesakes that no digest has counted yet, because there was nothing else to post."""
     here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.SKIPPED)

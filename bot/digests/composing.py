@@ -78,8 +78,9 @@ def earlier_versions(changes: Iterable[Change]) -> list[Ref]:
 
 async def fetch_earlier(library: Library, destination: Destination, found: Iterable[Match]) -> None:
     """If arXiv does not answer in time, the digest goes without."""
-    if destination.revisions != "none":
-        await library.versions(earlier_versions(match.change for match in found))
+    wanted = earlier_versions(match.change for match in found)
+    if wanted and destination.revisions != "none":
+        await library.versions(wanted)
 
 
 def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetime) -> Draft:
@@ -168,9 +169,11 @@ def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]
     """The cards and entries of messages that were frozen and have not landed."""
     cards: list[Card] = []
     entries = []
-    for post in digests.unsent(tx, address):
+    unsent = digests.unsent(tx, address)
+    stored = {n: digests.entries_of(tx, n) for n in {post.digest_id for post in unsent}}
+    for post in unsent:
         its_cards = frozen.thaw(post).cards
         cards += its_cards
         shown = frozen.paper_ids(its_cards)
-        entries += [e for e in digests.entries_of(tx, post.digest_id) if e["id"] in shown]
+        entries += [entry for entry in stored[post.digest_id] if entry["id"] in shown]
     return cards, entries

@@ -199,7 +199,8 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
             return same
     with suppress(BadInput):
         phrase = Phrase.parse(typed).key
-        return [f for f in everyone if f not in people and f.key.rpartition(" @")[0] == phrase]
+        topics = (follow for follow in everyone if follow.wish.kind is FollowKind.TOPIC)
+        return [follow for follow in topics if follow.key.rpartition(" @")[0] == phrase]
     return []
 
 

@@ -130,12 +130,8 @@ def learn(tx: Tx, follow_id: int) -> History:
 
     # A paper that came as news has its own verdict. As history it would be sure, and would
     # vouch for its authors' other papers.
-    news = {
-        paper
-        for paper in pool
-        if evidence.get(paper) not in (Evidence.HISTORY, *_TOLD)
-        and any(m.follow_id == follow_id for m in matches.of_paper(tx, follow.destination, paper))
-    }
+    matched = pool.keys() & matches.papers_of(tx, follow_id)
+    news = {paper for paper in matched if evidence.get(paper) not in (Evidence.HISTORY, *_TOLD)}
     left_out = news | _with_namesakes(tx, name, works, told, rejected)
     rest = [work for work in works if work.id not in left_out]
     # A namesake who turns up later does not put in doubt who was meant at first.
