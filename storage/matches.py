@@ -26,6 +26,7 @@ def queue(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
 
 
 def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
+    """Where a match is given twice, the later one stands."""
     alive = still_followed(tx, {match.follow_id for match in settled})
     last = {(m.follow_id, *m.change[:3]): m for m in settled if m.follow_id in alive}
     rows = [(*key, destination, m.outcome, m.reason, m.digest_id) for key, m in last.items()]
@@ -71,13 +72,13 @@ def papers_waiting(tx: Tx, destination: str | None = None) -> int:
     return tx.scalar(select(func.count()).select_from(query.subquery())) or 0
 
 
-def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Outcome]) -> int:
+def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Outcome]) -> None:
     """Let held-back changes wait again, unless the destination has had them all the same."""
     query = update(matches).where(matches.c.follow_id == follow_id, ~_RECEIVED)
     if paper_id:
         query = query.where(matches.c.paper_id == paper_id)
     query = query.where(matches.c.outcome.in_(outcomes))
-    return tx.execute(query.values(outcome=Outcome.WAITING, digest_id=None)).rowcount
+    tx.execute(query.values(outcome=Outcome.WAITING, digest_id=None))
 
 
 def drop_waiting(tx: Tx, destination: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.arxiv.gate import Turn
 from bot.arxiv.listing import ArxivError
 from bot.authors.identity import Person
-from bot.authors.names import Likeness, likeness, parse_name
+from bot.authors.names import parse_name
 from bot.commands.arguments import categories_in, names_in, refs_in
 from bot.commands.context import Context
 from bot.digests import cards
@@ -138,7 +138,7 @@ async def _introduce(
         strangers = [
             paper.id
             for paper in papers.latest(tx, given).values()
-            if not any(likeness(name, author) > Likeness.NONE for author in cards.names_on(paper))
+            if not cards.positions(cards.names_on(paper), name)
         ]
         follows.drop_evidence(tx, person.id, [Evidence.KNOWN], strangers)
         return strangers, history.learn(tx, person.id)

@@ -9,7 +9,6 @@ from bot.commands.arguments import page_of, ref_in, refs_in
 from bot.commands.context import Context
 from bot.digests import cards
 from bot.digests.entries import paper_json
-from bot.digests.gist import gist
 from bot.digests.revisions import publication, withdrawal_reason
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Line, Reply, Span, Tone, line, note
@@ -85,9 +84,9 @@ def brief_card(paper: Paper) -> Card:
         [
             cards.byline(cards.names_on(paper)),
             _withdrawal(paper),
-            line(clip(gist(paper.abstract), 320)),
+            cards.gist_line(paper),
         ],
-        [cards.abstract_button(paper), *cards.pdf_buttons(paper), cards.bibtex_button(paper)],
+        cards.reading_buttons(paper),
     )
 
 
@@ -171,5 +170,4 @@ async def bibtex(context: Context) -> Reply:
         flag = context.dialect.option("digest")
         raise BadInput(f"Give arXiv ids or links, or {flag} for the last digest's papers.")
     found, missing = await look_up(context, refs)
-    unique = {paper.id: paper for paper, _ in found}
-    return replace(missing, verbatim=citations.bibtex(list(unique.values())))
+    return replace(missing, verbatim=citations.bibtex([paper for paper, _ in found]))

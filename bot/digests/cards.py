@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from bot.authors.likeness import likest
 from bot.authors.lines import parse_authors
 from bot.authors.names import Name
-from bot.messages import Button, Call, Card, Line, Span, Tone
+from bot.digests.gist import gist
+from bot.messages import Button, Call, Card, Line, Span, Tone, line
 from bot.text.folding import clip
 from bot.text.ids import abstract_url, pdf_url
 from bot.text.tex import readable
@@ -13,6 +14,7 @@ from storage.records import Paper
 
 MAX_TITLE = 240
 MAX_AUTHOR = 80
+MAX_SENTENCE = 320
 LEADING_AUTHORS = 3
 
 
@@ -75,8 +77,13 @@ def joined(parts: Iterable[Line | str], separator: str = " · ") -> Line:
     return tuple(spans)
 
 
-def abstract_button(paper: Paper) -> Button:
-    return Button("Abstract", Call.of("paper", id=paper.id))
+def gist_line(paper: Paper) -> Line:
+    return line(clip(gist(paper.abstract), MAX_SENTENCE))
+
+
+def reading_buttons(paper: Paper) -> list[Button]:
+    abstract = Button("Abstract", Call.of("paper", id=paper.id))
+    return [abstract, *pdf_buttons(paper), bibtex_button(paper)]
 
 
 def pdf_buttons(paper: Paper) -> list[Button]:

@@ -141,8 +141,7 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
         changes = (match.change for match in settled if match.change.paper_id in shown)
         digest_id = digests.add(tx, address, changes, composed.entries, composed.now)
         counted = [*matches.skipped_untold(tx, address), *settled]
-        unique = {(match.follow_id, match.change): match for match in counted}
-        settled = [replace(match, digest_id=digest_id) for match in unique.values()]
+        settled = [replace(match, digest_id=digest_id) for match in counted]
 
         cards, calls = (
             (composed.cards, {}) if address == TERMINAL else shorten(composed.cards, address)

@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 from bot.authors.names import parse_name
 from bot.digests import cards
 from bot.digests.entries import Entry
-from bot.digests.gist import gist
 from bot.digests.revisions import publication, withdrawal_reason
 from bot.digests.schedules import spoken_day
 from bot.digests.selection import Digest
@@ -19,7 +18,6 @@ from bot.text.folding import clip, plural
 from bot.text.ids import abstract_url
 from storage.records import ChangeKind, Destination
 
-MAX_SENTENCE = 320
 QUIET_PER_CARD = 8  # so that a card always fits one message, and no id is split from its title
 
 _TONES = {
@@ -78,9 +76,9 @@ def _entry(entry: Entry, full: bool) -> Card:
     lines = [_authors(entry), cards.joined(_account(entry))]
     if entry.kind is ChangeKind.NEW:
         if full:
-            lines.append(line(clip(gist(paper.abstract), MAX_SENTENCE)))
+            lines.append(cards.gist_line(paper))
         lines.append(_congratulations(entry))
-    buttons = [cards.abstract_button(paper), *cards.pdf_buttons(paper), cards.bibtex_button(paper)]
+    buttons = cards.reading_buttons(paper)
     if entry.from_version:
         buttons = [cards.diff_button(paper, entry.from_version), *cards.pdf_buttons(paper)]
     return cards.paper_card(
@@ -121,10 +119,10 @@ def _authors(entry: Entry) -> Line:
 def _account(entry: Entry) -> list[str]:
     paper = entry.paper
     if entry.kind is ChangeKind.WITHDRAWN:
-        reason = clip(withdrawal_reason(paper), MAX_SENTENCE)
+        reason = clip(withdrawal_reason(paper), cards.MAX_SENTENCE)
         return [f"withdrawn: {reason}" if reason else "withdrawn"]
     if entry.kind is ChangeKind.PUBLISHED:
-        return [f"published: {clip(publication(paper), MAX_SENTENCE)}"]
+        return [f"published: {clip(publication(paper), cards.MAX_SENTENCE)}"]
     if entry.kind is ChangeKind.NEW:
         return []
     if entry.revision is None:
