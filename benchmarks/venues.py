@@ -11,7 +11,7 @@ import re
 import sys
 from pathlib import Path
 
-from bot.digests.venues import accepted_at
+from bot.revisions.venues import accepted_at
 from tests.support import DATA, corpus
 
 LABELS = Path(__file__).with_name("venue_labels.csv")

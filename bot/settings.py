@@ -21,9 +21,9 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from bot.digests.schedules import parse_zone
 from bot.errors import BadInput
 from bot.messages import parse_destination
+from bot.schedules import parse_zone
 
 ARXIV_INTERVAL = 3.0
 ENV_FILE = Path(".env")

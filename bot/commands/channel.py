@@ -9,9 +9,9 @@ from bot.commands.context import Context
 from bot.commands.handover import hand_over
 from bot.digests import composing
 from bot.digests.courier import PATIENCE, next_due
-from bot.digests.schedules import parse_period, parse_schedule, parse_zone
 from bot.errors import BadInput, Failure
 from bot.messages import TERMINAL, Button, Call, Card, Reply, SendError, Span, line, note
+from bot.schedules import parse_period, parse_schedule, parse_zone
 from bot.text.folding import plural
 from storage import destinations, matches
 

@@ -7,9 +7,9 @@ from difflib import get_close_matches
 
 from bot.commands.dialect import Dialect
 from bot.digests.courier import Courier, next_due
-from bot.digests.schedules import parse_zone, spoken
 from bot.errors import BadInput
 from bot.messages import Call, Card, Request, Tone, note
+from bot.schedules import parse_zone, spoken
 from bot.text.folding import clip, fold
 from bot.tracking import following
 from bot.tracking.library import Library

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import citations
+from bot.bibtex import entries
 from bot.commands.arguments import page_of, ref_in, refs_in
 from bot.commands.context import Context
 from bot.digests import cards
 from bot.digests.entries import paper_json
-from bot.digests.revisions import publication, withdrawal_reason
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Line, Reply, Span, Tone, line, note
+from bot.revisions.compare import publication, withdrawal_reason
 from bot.text.folding import clip, plural, words
 from bot.text.ids import Ref
 from bot.text.tex import readable
@@ -170,4 +170,4 @@ async def bibtex(context: Context) -> Reply:
         flag = context.dialect.option("digest")
         raise BadInput(f"Give arXiv ids or links, or {flag} for the last digest's papers.")
     found, missing = await look_up(context, refs)
-    return replace(missing, verbatim=citations.bibtex([paper for paper, _ in found]))
+    return replace(missing, verbatim=entries.bibtex([paper for paper, _ in found]))

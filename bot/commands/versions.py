@@ -6,10 +6,10 @@ from bot.commands.arguments import number_in, ref_in
 from bot.commands.context import Context
 from bot.commands.papers import look_up, not_found, timeline
 from bot.digests import cards
-from bot.digests.revisions import compare_versions, withdrawal_reason
-from bot.digests.wording import word_diff
 from bot.errors import BadInput
 from bot.messages import Line, Reply, Span, Tone, line, note
+from bot.revisions.compare import compare_versions, withdrawal_reason
+from bot.revisions.wording import word_diff
 from bot.text.ids import Ref
 
 

@@ -1,1 +1,1 @@
-"""What changed, how it reads, when it is due and how it is delivered."""
+"""How a digest is chosen, how it reads and how it is delivered."""

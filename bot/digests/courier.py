@@ -11,10 +11,10 @@ from typing import Any
 from bot.digests import composing, frozen
 from bot.digests.composing import Draft
 from bot.digests.posting import Posting
-from bot.digests.schedules import parse_schedule
 from bot.errors import Failure
 from bot.leases import Lease
 from bot.messages import Card, Fault, Post, Sender, SendError, Tone, note
+from bot.schedules import parse_schedule
 from bot.tracking.library import Library
 from bot.tracking.resources import Resources
 from storage import destinations, digests

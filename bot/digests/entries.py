@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from bot.authors.identity import Decision, Verdict
 from bot.authors.lines import parse_authors
-from bot.digests.revisions import Revision, compare_versions
+from bot.revisions.compare import Revision, compare_versions
 from bot.text.tex import readable
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
 

@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 from bot.authors.names import parse_name
 from bot.digests import cards
 from bot.digests.entries import Entry
-from bot.digests.revisions import publication, withdrawal_reason
-from bot.digests.schedules import spoken_day
 from bot.digests.selection import Digest
 from bot.messages import Button, Call, Card, Line, Span, Tone, line, note
+from bot.revisions.compare import publication, withdrawal_reason
+from bot.schedules import spoken_day
 from bot.text.folding import clip, plural
 from bot.text.ids import abstract_url
 from storage.records import ChangeKind, Destination

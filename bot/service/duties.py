@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from bot.arxiv.gate import Turn
 from bot.digests.composing import earlier_versions
 from bot.digests.courier import Courier
-from bot.digests.schedules import next_poll
 from bot.errors import Failure
 from bot.leases import Lease
 from bot.messages import Tone, note
+from bot.schedules import next_poll
 from bot.tracking import history
 from bot.tracking.harvests import LASTING_FAULT, Harvests
 from bot.tracking.library import CACHED_SEARCHES, Library

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.digests.schedules import (
+from bot.errors import BadInput
+from bot.schedules import (
     next_poll,
     parse_period,
     parse_schedule,
@@ -13,7 +14,6 @@ from bot.digests.schedules import (
     spoken,
     spoken_day,
 )
-from bot.errors import BadInput
 
 
 def utc(*parts):

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from bot.digests.revisions import Revision, compare_versions, publication, withdrawal_reason
-from bot.digests.wording import word_diff
+from bot.revisions.compare import Revision, compare_versions, publication, withdrawal_reason
+from bot.revisions.wording import word_diff
 from storage.records import Paper, Source
 from tests.digests.real import versions
 from tests.support import needs_data

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from bot.digests.authorship import author_changes
+from bot.revisions.authorship import author_changes
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.digests.authorship import author_changes
-from bot.digests.venues import accepted_at, same_venue
-from bot.digests.wording import same_wording, share_kept
+from bot.revisions.authorship import author_changes
+from bot.revisions.venues import accepted_at, same_venue
+from bot.revisions.wording import same_wording, share_kept
 from bot.text.folding import clip
 from bot.text.tex import readable
 from storage.records import Paper, Source

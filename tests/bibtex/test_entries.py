@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pybtex.database import parse_string
 
-from bot.commands.citations import bibtex
+from bot.bibtex.entries import bibtex
 from storage.records import Paper
 from tests.digests.real import versions
 from tests.support import needs_data

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.digests.wording import word_diff
+from bot.revisions.wording import word_diff
 
 
 def marked(old, new):

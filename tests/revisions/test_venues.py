@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.digests.venues import MAX_VENUE, accepted_at, same_venue
+from bot.revisions.venues import MAX_VENUE, accepted_at, same_venue
 
 
 @pytest.mark.parametrize(

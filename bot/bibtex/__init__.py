@@ -1,0 +1,1 @@
+"""BibTeX for papers."""

@@ -1,0 +1,1 @@
+"""What changed between two versions of a paper, and where it was accepted."""
