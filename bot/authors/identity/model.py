@@ -23,6 +23,7 @@ class Model:
     sure_from: float  # with a co-author or an affiliation in support
     sure_alone_from: float  # on the name and the subject alone
     skip_below: float
+    probable_from: float = 0.7
 
     def probability(self, evidence: Evidence) -> float:
         odds = sum(self.weights[term] * value for term, value in evidence.features().items())

@@ -96,3 +96,4 @@ class Verdict:
     decision: Decision
     probability: float  # that the paper is theirs; it ranks questions
     reason: str
+    probable: bool = False  # an ASK that is likely enough to be posted as "probably"

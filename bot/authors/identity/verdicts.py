@@ -33,7 +33,8 @@ def decide(evidence: Evidence, model: Model) -> Verdict:
     if _is_skipped(evidence, probability < model.skip_below):
         return Verdict(Decision.SKIP, probability, _reason_against(evidence))
     reasons = [_reason_for(evidence), _reason_against(evidence)]
-    return Verdict(Decision.ASK, probability, ", but ".join(filter(None, reasons)))
+    probable = probability >= model.probable_from and (_supported(evidence) or evidence.known > 0)
+    return Verdict(Decision.ASK, probability, ", but ".join(filter(None, reasons)), probable)
 
 
 def _supported(evidence: Evidence) -> bool:
