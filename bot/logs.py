@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from bot.errors import BylineError
+from bot.text.folding import printable
 from storage.errors import StorageError
 
 # Tokens that are not settings: in Slack's socket and reply addresses, and Discord's interactions.
@@ -42,7 +43,7 @@ class Formatter(logging.Formatter):
             fields = {"time": time, "level": level, "logger": record.name, "message": message}
             return json.dumps(fields)
         # Later lines are indented, so that quoted text cannot pass for an entry of its own.
-        lines = ("".join(filter(str.isprintable, line)) for line in message.split("\n"))
+        lines = map(printable, message.split("\n"))
         return f"{time} {level}: " + "\n    ".join(lines)
 
 

@@ -10,6 +10,7 @@ from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 from bot.errors import BadInput
+from bot.text.folding import one_line
 
 MAX_PERIOD = timedelta(days=36_500)  # older than arXiv, and far from the ends of the calendar
 
@@ -180,7 +181,7 @@ def parse_period(text: str) -> timedelta:
 
 
 def _quoted(text: str) -> str:
-    shown = "".join(filter(str.isprintable, " ".join(text.split())))
+    shown = one_line(text)
     return f"“{shown[:60]}…”" if len(shown) > 60 else f"“{shown}”"
 
 

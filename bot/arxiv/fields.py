@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 
 from bot.arxiv.limits import MAX_UNREADABLE_RECORDS
 from bot.arxiv.listing import Sighting, Unreadable
+from bot.text.folding import one_line as one_line
 
 log = logging.getLogger(__name__)
 
@@ -45,15 +46,9 @@ class Records:
         return tuple(self._sightings)
 
 
-def one_line(text: str | None) -> str:
-    line = (text or "").strip().replace("\n", " ")
-    # Most text is only wrapped, and splitting it into words is slow.
-    return line if "  " not in line and line.isprintable() else " ".join(line.split())
-
-
 def quoted(text: str | None) -> str:
     """A reply's own words, made fit for an error message."""
-    return "".join(filter(str.isprintable, one_line(text)[:160]))
+    return one_line(text)[:160]
 
 
 def split_ref(text: str) -> tuple[str, int | None]:

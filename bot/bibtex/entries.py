@@ -7,7 +7,7 @@ from functools import cache
 
 from bot.authors.lines import parse_authors
 from bot.authors.names import Name
-from bot.text.folding import words
+from bot.text.folding import one_line, words
 from bot.text.ids import abstract_url, id_order
 from bot.text.tex import readable
 from storage.records import Paper
@@ -80,17 +80,13 @@ def _author(name: Name) -> str:
 
 
 def _literal(text: str) -> str:
-    return "".join(_LITERAL.get(sign, sign) for sign in _one_line(text))
-
-
-def _one_line(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))
+    return "".join(_LITERAL.get(sign, sign) for sign in one_line(text))
 
 
 def _safe_tex(text: str) -> str:
     tokens: list[str] = []
     opened: list[tuple[int, int]] = []  # each open brace's position, and its formula or 0 for text
-    for number, part in enumerate(_MATHS.split(_one_line(text))):
+    for number, part in enumerate(_MATHS.split(one_line(text))):
         formula = number if number % 2 else 0
         edge = 1 if part.startswith("$") else 2
         tokens += ["$"] if formula else []

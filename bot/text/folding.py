@@ -13,12 +13,8 @@ _PLAIN: dict[int, str] = {
     **dict.fromkeys(map(ord, "“”„"), '"'),
 }
 _WORD = re.compile(r"[^\W_]+")
-# Terminal escapes, controls, direction marks and other invisibles. The two joiners stay, since
-# Persian and emoji are spelt with them.
-_UNSAFE = re.compile(
-    r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f"
-    r"\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
-)
+_TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with them
 
 
 def fold(text: str) -> str:
@@ -33,11 +29,22 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
-def one_line(text: str) -> str:
-    """Single spaces, and nothing that could steer a terminal or reverse what follows."""
-    if not text.isprintable():
-        text = _UNSAFE.sub("", text)
-    return " ".join(text.split())
+def printable(text: str) -> str:
+    """Without anything that could steer a terminal, hide, or reverse the text that follows.
+
+    Each line break or tab becomes a space. Spaces are kept, for text that is part of a line.
+    """
+    text = text.replace("\n", " ")
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in _JOINERS else " " * c.isspace() for c in text)
+
+
+def one_line(text: str | None) -> str:
+    """Printable text with single spaces and none at either end."""
+    line = printable(_TERMINAL_ESCAPE.sub("", text or "")).strip()
+    # Most text is only wrapped, and splitting it into words is slow.
+    return " ".join(line.split()) if "  " in line else line
 
 
 def clip(text: str, limit: int) -> str:

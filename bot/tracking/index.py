@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from difflib import SequenceMatcher
 
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Name, compatible, lookup_keys
@@ -75,14 +74,13 @@ def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
 
 def close_spellings(tx: Tx, name: Name, limit: int = 3) -> list[str]:
     """A slip is seldom in both parts of a name, so each part's start finds the candidates."""
+    from rapidfuzz import fuzz, process
+
     surname, _, given = name.key.partition(" ")
     near = names.starting(tx, surname[:4], 2000)
     if given:
         near += names.starting(tx, f"{given} ", 2000, given_first=True)
-    matcher = SequenceMatcher(b=name.key)
-    scores = {}
-    for other in near:
-        matcher.set_seq1(other.key)
-        if other.key != name.key and matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8:
-            scores[other.display] = (matcher.ratio(), other.papers)
-    return sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+    others = {other: other.key for other in near if other.key != name.key}
+    close = process.extract(name.key, others, scorer=fuzz.ratio, score_cutoff=80, limit=None)
+    close.sort(key=lambda found: (-found[1], -found[2].papers))
+    return [other.display for _, _, other in close[:limit]]

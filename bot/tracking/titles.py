@@ -1,7 +1,6 @@
 """Finding a person's papers from their titles, which may have changed since."""
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from bot.authors.names import Name
 from bot.text.folding import words
@@ -31,11 +30,13 @@ def resolve_titles(tx: Tx, name: Name, titles: Sequence[str]) -> dict[str, str]:
 
 
 def closest(title: str, candidates: Iterable[Paper]) -> str | None:
+    from rapidfuzz.distance import Indel
+
     wanted = readable(title)
     best = (0.0, "")
     for paper in candidates:
         other = readable(paper.title)
-        ratio = SequenceMatcher(a=words(wanted), b=words(other)).ratio()
+        ratio = Indel.normalized_similarity(words(wanted), words(other))
         one_name = ":" in wanted and words(wanted.split(":")[0]) == words(other.split(":")[0])
         if ratio >= (ALIKE_UNDER_ONE_NAME if one_name else ALIKE):
             best = max(best, (ratio, paper.id))

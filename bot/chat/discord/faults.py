@@ -1,6 +1,7 @@
 """What each of Discord's refusals means for a delivery, and what a person can do about it."""
 
 from bot.messages import Fault, SendError
+from bot.text.folding import one_line
 
 BAD_TOKEN = (
     "Discord refused DISCORD_TOKEN. Reset the token on the application's Bot page "
@@ -45,7 +46,7 @@ class Refusal(SendError):
     """An error that Discord itself answered with. `code` is 0 when it gave none."""
 
     def __init__(self, status: int, code: int, detail: str, retry_after: float | None = None):
-        super().__init__(*_classify(status, code, " ".join(detail.split())[:200]), retry_after)
+        super().__init__(*_classify(status, code, one_line(detail)[:200]), retry_after)
         self.status = status
         self.code = code
 

@@ -5,12 +5,11 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from bot.messages import Line, Span
+from bot.text.folding import printable
 
 MAX_URL = 512  # a button's limit, used for every link so that any one card fits a message
 GAP = "\u200b"  # invisible; keeps apart characters that would be read as one mark
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 # A colon starts a bare link in "https://" and an emoji in ":name:".
 _MARK = re.compile(r"[\\*_~|`\[\]<>]|:(?=//|[\w+-]+:)")
 _BLOCK_MARK = re.compile(r"^(\s*(?:\d+(?=\.(?:\s|$))|(?=[#-])))")
@@ -31,7 +30,7 @@ def length(text: str) -> int:
 
 def plain(text: str, limit: int) -> str:
     """One line of at most `limit` units, for the places that show no markdown."""
-    text = _one_line(text).strip()
+    text = printable(text).strip()
     if length(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
@@ -54,7 +53,7 @@ def address(url: str) -> str:
 
 
 def escape(text: str) -> str:
-    escaped = _MASS_MENTION.sub("@" + GAP, _MARK.sub(r"\\\g<0>", _one_line(text)))
+    escaped = _MASS_MENTION.sub("@" + GAP, _MARK.sub(r"\\\g<0>", printable(text)))
     return _BLOCK_MARK.sub(r"\1\\", escaped)
 
 
@@ -81,7 +80,7 @@ def _joined(line: Line) -> list[Span]:
 def _span(span: Span) -> str:
     if is_id(span.mention):
         return f"<@{span.mention}>"
-    text = _one_line(span.text)
+    text = printable(span.text)
     core = text.strip()
     if not core:
         return text
@@ -103,7 +102,3 @@ def _link_after(url: str) -> str:
 
 def _code(text: str) -> str:
     return f"`` {text.replace('`', '`' + GAP)} ``" if "`" in text else f"`{text}`"
-
-
-def _one_line(text: str) -> str:
-    return _SURROGATE.sub("\ufffd", _CONTROL.sub(" ", text))

@@ -15,6 +15,7 @@ from rich.text import Text
 
 from bot.commands.catalog import COMMANDS, Kind
 from bot.messages import TERMINAL, Call, Card, Reply, Span, Tone
+from bot.text.folding import printable
 
 _COLOURS = {
     Tone.PLAIN: "",
@@ -53,7 +54,7 @@ def print_raw(raw: bytes) -> None:
     """Raises OSError unless all of it was written."""
     if sys.stdout.isatty():
         for row in raw.decode(errors="replace").removesuffix("\n").split("\n"):
-            print(_safe(row), flush=True)
+            print(printable(row), flush=True)
         return
     # JSON, CSV and BibTeX are UTF-8 whatever the locale.
     rest = raw if raw.endswith(b"\n") else raw + b"\n"
@@ -96,38 +97,33 @@ def _encodable(row: Text, encoding: str) -> Text:
 def _rows(card: Card, destination: str, styled: bool) -> Iterator[Text]:
     colour = _COLOURS[card.tone]
     if card.heading:
-        yield Text(_safe(card.heading), f"bold {colour}")
+        yield Text(printable(card.heading), f"bold {colour}")
     if card.title:
         title = Text()
-        title.append(_safe(card.title), Style(bold=True, link=_safe(card.url) or None))
-        yield title.append(f"  {_safe(card.tag)}", "dim") if card.tag else title
+        title.append(printable(card.title), Style(bold=True, link=printable(card.url) or None))
+        yield title.append(f"  {printable(card.tag)}", "dim") if card.tag else title
     for row in card.lines:
         base = colour if card.tone is Tone.WARNING else ""
         yield Text.assemble(*(_span(span, styled) for span in row), style=base)
     if card.url and not styled:
-        yield Text(_safe(card.url))
+        yield Text(printable(card.url))
     for button in card.buttons:
         if button.primary and button.call:
             command = command_line(button.call, destination)
-            yield Text.assemble((f"{_safe(button.label)}: ", "dim"), (_safe(command), "cyan"))
+            yield Text.assemble(
+                (f"{printable(button.label)}: ", "dim"), (printable(command), "cyan")
+            )
 
 
 def _span(span: Span, styled: bool) -> tuple[str, Style]:
-    text = _safe(span.text)
+    text = printable(span.text)
     if not styled:
         text = f"[-{text}-]" if span.strike else f"{{+{text}+}}" if span.inserted else text
     colour = "red" if span.strike else "green" if span.inserted else "cyan" if span.code else None
-    link = _safe(span.url) or None
+    link = printable(span.url) or None
     return text, Style(
         color=colour, bold=span.bold, italic=span.italic, strike=span.strike, link=link
     )
-
-
-def _safe(text: str) -> str:
-    """No escape sequence or direction override reaches the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else " " * c.isspace() for c in text)
 
 
 def command_line(call: Call, destination: str) -> str:
