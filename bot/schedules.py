@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
-from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo
@@ -21,10 +20,14 @@ _EVERY_DAY = tuple(range(7))
 _WEEKDAYS = tuple(range(5))
 _RHYTHMS = {
     **dict.fromkeys(("daily", "day", "everyday"), _EVERY_DAY),
-    **dict.fromkeys(("weekdays", "weekday", "workdays", "mon-fri", "monday-friday"), _WEEKDAYS),
+    **dict.fromkeys(("weekdays", "weekday", "workdays", "workday", "m-f"), _WEEKDAYS),
+    **dict.fromkeys(("weekends", "weekend"), (5, 6)),
     **dict.fromkeys(("instant", "instantly", "immediately"), ()),
 }
-_FILLER = {"at", "on", "in", "every", "each", "and"}
+_FILLER = {"at", "on", "in", "from", "every", "each", "and", "&", "morning", "mornings", "o'clock"}
+_DAY = r"\b((?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,7})\.?"
+_DAY_RANGE = re.compile(rf"(?i){_DAY}(?: ?(?:[-–—]|\.\.) ?| (?:to|through|thru|until|till) ){_DAY}")
+_OFFSET = re.compile(r"(?i)(?:\b(?:utc|gmt) ?|(?<!\S))[-+−] ?[0-9]{1,4}(?:[:.][0-9]{1,2})?(?!\S)")
 _TIME = re.compile(r"([0-9]{1,2})(?:[:.]([0-9]{2}))?(am|pm)?")
 _NAMED_TIMES = {"noon": time(12), "midnight": time(0)}
 _PERIOD = re.compile(r"([0-9]+) ?(h|hrs?|hours?|d|days?|w|wks?|weeks?)")
@@ -94,7 +97,10 @@ def _slots(
 
 def parse_schedule(text: str, default_zone: str) -> Schedule:
     """The parts may come in any order. What is left out is daily, 09:00, or weekly on Monday."""
-    spelt = re.sub(r"(?i)(?<=[0-9])\s*([ap])\.?m\b\.?", r"\1m", text)
+    spelt = re.sub(r"(?i)(?<=[0-9]) ?([ap])\.?m\b\.?", r"\1m", one_line(text))
+    spelt, ranges = _DAY_RANGE.subn(_days_in_range, spelt)
+    if "etc/" not in spelt.lower():
+        _refuse_offset(re.sub("[(),]", " ", spelt))
     words = [word for word in spelt.replace(",", " ").split() if word.lower() not in _FILLER]
     rhythms: set[tuple[int, ...]] = set()
     named: set[int] = set()
@@ -113,6 +119,8 @@ def parse_schedule(text: str, default_zone: str) -> Schedule:
             times.add(at)
         else:
             rest.append(typed)
+    if ranges:
+        rhythms.discard(_EVERY_DAY)  # "daily mon-fri"
     if named or weekly:
         rhythms.add(tuple(sorted(named)) or (0,))
     if not (rhythms or times) or re.search(r"(?i)\bevery\s+[0-9]+\s", spelt):
@@ -126,6 +134,22 @@ def parse_schedule(text: str, default_zone: str) -> Schedule:
             raise BadInput(f"Cannot read {_quoted(' '.join(rest))}. {_EXAMPLES}") from None
         raise
     return Schedule(min(rhythms, default=_EVERY_DAY), min(times, default=time(9)), zone)
+
+
+def _days_in_range(found: re.Match[str]) -> str:
+    """Each day of a range such as "sun-thu", which may run over the weekend."""
+    first, last = (_weekday(day.lower()) for day in found.groups())
+    if first is None or last is None:
+        return found[0]
+    return " ".join(_DAYS[(first + n) % 7] for n in range((last - first) % 7 + 1))
+
+
+def _refuse_offset(text: str) -> None:
+    if offset := _OFFSET.search(text):
+        raise BadInput(
+            f"{_quoted(offset[0])} is an offset, which would ignore summer time. Give the time "
+            "zone by name, such as Europe/Berlin or Asia/Shanghai."
+        )
 
 
 def _weekday(word: str) -> int | None:
@@ -145,6 +169,7 @@ def _time_of_day(word: str) -> time | None:
 def parse_zone(text: str) -> str:
     if zone := _zones().get(_zone_key(text)):
         return zone
+    _refuse_offset(text)
     close = _close_zone(text)
     advice = f"Did you mean {close}?" if close else "Use a name such as Europe/Berlin or UTC."
     raise BadInput(f"{_quoted(text)} is not a time zone. {advice}")
@@ -162,12 +187,18 @@ def _zones() -> dict[str, str]:
 
 
 def _close_zone(text: str) -> str | None:
+    """The zone that was probably meant. Only a slip counts: most words resemble some city."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
     key = _zone_key(text[:100])
     if re.search(r"[+-][0-9]", key):
         return None  # Etc/GMT+2 looks close to GMT+2, but is two hours the other way
     cities = {name.rpartition("/")[2]: zone for name, zone in _zones().items() if "/" in name}
     known = cities | _zones() | _ABBREVIATIONS
-    close = get_close_matches(key, known, n=1, cutoff=0.8)
+    slips = 3 if "/" in key else int(len(key) > 4)
+    alike = [name for name in known if name[0] == key[:1]]
+    close = process.extractOne(key, alike, scorer=OSA.distance, score_cutoff=slips)
     return known[close[0]] if close else None
 
 

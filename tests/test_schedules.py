@@ -33,6 +33,11 @@ def utc(*parts):
         ("weekdays", "weekdays 09:00", "Asia/Tokyo"),
         ("weekly", "weekly mon 09:00", "Asia/Tokyo"),
         ("weekly on Thursday at noon in america/new york", "weekly thu 12:00", "America/New_York"),
+        ("monday to friday 9am", "weekdays 09:00", "Asia/Tokyo"),
+        ("daily Mon – Fri", "weekdays 09:00", "Asia/Tokyo"),
+        ("from tues through thurs at 8", "weekly tue,wed,thu 08:00", "Asia/Tokyo"),
+        ("sun-tue, fri", "weekly mon,tue,fri,sun 09:00", "Asia/Tokyo"),
+        ("weekends 10am Etc/GMT-8", "weekly sat,sun 10:00", "Etc/GMT-8"),
         ("Fridays and Tues 17.45", "weekly tue,fri 17:45", "Asia/Tokyo"),
     ],
 )
@@ -47,6 +52,7 @@ def test_it_reads_a_schedule_and_its_own_spelling_of_it(text, when, zone):
     [
         *("", "hourly", "daily 24:00", "daily 9:60", "daily 13pm", "daily 0am", "daily 9:5"),
         *("daily 9am 5pm", "daily mon", "instant 9am", "weekly someday", "every 2 days x"),
+        *("every other monday", "first monday", "monday evening", "daily except sunday"),
         *("every 2 weeks", "every 3 days", "every 2 week", "daily\n\x1b[31m" + "x" * 500),
     ],
 )
@@ -144,3 +150,9 @@ def test_any_text_is_a_schedule_or_bad_input(text):
         assert str(error).isprintable()
     else:
         assert parse_schedule(schedule.when, schedule.zone) == schedule
+
+
+@pytest.mark.parametrize("offset", ["UTC+8", "gmt -5", "+05:30", "(UTC+0800)"])
+def test_an_offset_is_refused_with_a_word_on_zones(offset):
+    with pytest.raises(BadInput, match="Give the time zone by name"):
+        parse_schedule(f"daily 9:00 {offset}", "UTC")

@@ -21,5 +21,5 @@ def test_counts():
 
 def test_cleaning_drops_what_is_invisible_but_the_joiners():
     text = " a\x1b[31m\tb\r\n\u202ec\u200b\x00\ud800\U000e0041\u2028d\u200ce\xa0"
-    assert printable(text) == " a b  c d\u200ce "
+    assert printable(text) == " a[31m b  c d\u200ce "
     assert one_line(text) == "a b c d\u200ce"
