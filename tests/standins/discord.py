@@ -8,7 +8,7 @@
 
 To read: `pings`, `refusals` (injected faults aside), `requests`, `commands`, `identifies`.
 To set: `validate`, `nonce_seconds`, `history_readable`, `retry_after`, `fault`, `absent`,
-`readers`.
+`broken`, `readers`.
 """
 
 import asyncio
@@ -134,6 +134,11 @@ class DiscordStandIn(Api):
         message = Message(self.new_id(), channel, self.users[user], body)
         self.channels[channel].history.append(message)
         return message
+
+    def forward(self, message, *, channel, user):
+        forward = self.say("", channel=channel, user=user)
+        forward.body["message_snapshots"] = [{"message": message.body}]
+        return forward
 
     async def command(self, text, *, channel, user, file=None, wait=True):
         """`text` is what would follow /papers in Slack; `file` is a File or (name, content)."""

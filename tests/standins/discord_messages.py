@@ -96,6 +96,7 @@ class Message:
             "content": self.body.get("content") or "",
             "embeds": self.body.get("embeds") or [],
             "components": self.body.get("components") or [],
+            "message_snapshots": self.body.get("message_snapshots") or [],
             "flags": EPHEMERAL if self.private else 0,
         }
 

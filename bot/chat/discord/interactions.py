@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,10 @@ import aiohttp
 import discord
 
 from bot.chat.discord import buttons, commands, markdown, replies
-from bot.commands.catalog import MAX_PREVIEWS
+from bot.chat.previews import LOOK_UP, previews
 from bot.errors import APOLOGY, BadInput, BylineError, Failure
 from bot.messages import MAX_FILE_BYTES, Call, Desk, File, Reply, Request, Tone, note
-from bot.text.ids import abstract_url, find_refs
+from bot.text.ids import find_refs
 
 log = logging.getLogger(__name__)
 
@@ -94,30 +94,21 @@ class Interactions:
     async def _preview(
         self, interaction: discord.Interaction, message: Mapping[str, Any]
     ) -> Reply | None:
-        """A message's links are one look-up by whoever asks, within that person's limits."""
-        texts = [message.get("content")]
-        for embed in message.get("embeds", ()):
-            texts += [embed.get("url"), embed.get("description")]
-        refs = list({ref.id: ref for ref in find_refs("\n".join(filter(None, texts)))}.values())
+        refs = find_refs("\n".join(_texts(message)))
         if not refs:
             return Reply((note("That message has no arXiv link or id."),))
-        shown = refs[:MAX_PREVIEWS]
-        request = Request(
-            Call.of("paper", id=[str(ref) for ref in shown]),
+        asker = Request(
+            LOOK_UP,
             f"discord:{interaction.channel_id}",
             user=str(interaction.user.id),
             event=str(interaction.id),
         )
-        reply = await self._desk.answer(request)
-        if reply is None or not reply.data:
-            return reply
-        cards = [
-            await self._desk.preview(abstract_url(*ref))
-            or note(f"Nothing could be found for {ref}.")
-            for ref in shown
-        ]
-        if len(refs) > len(shown):
-            cards.append(note(f"These are the first {len(shown)} of {len(refs)} papers."))
+        found = await previews(self._desk, refs, asker)
+        if not isinstance(found, dict):
+            return found
+        cards = [card or note(f"Nothing could be found for {ref}.") for ref, card in found.items()]
+        if (linked := len({ref.id for ref in refs})) > len(found):
+            cards.append(note(f"These are the first {len(found)} of {linked} papers."))
         return Reply(tuple(cards))
 
     async def _complete(self, interaction: discord.Interaction, data: Mapping[str, Any]) -> None:
@@ -143,6 +134,15 @@ class Interactions:
         except Exception:
             log.exception("Discord completion %s failed", interaction.id)
             return []
+
+
+def _texts(message: Mapping[str, Any]) -> Iterator[str]:
+    """Wherever a message can hold a link. A forward has its text in a snapshot."""
+    yield message.get("content") or ""
+    for embed in message.get("embeds") or ():
+        yield from (embed.get(part) or "" for part in ("url", "description"))
+    for snapshot in message.get("message_snapshots") or ():
+        yield from _texts(snapshot.get("message") or {})
 
 
 def _only_reads(interaction: discord.Interaction) -> bool:

@@ -5,14 +5,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
+from bot.chat.previews import LOOK_UP, previews
 from bot.chat.slack import blocks, dialog, files
 from bot.chat.slack.answers import Origin, answer
 from bot.chat.slack.api import Api, Json, call
 from bot.chat.slack.markup import as_typed, unescape
-from bot.commands.catalog import MAX_PREVIEWS
 from bot.commands.parsing import parse_command
 from bot.errors import APOLOGY, BylineError
-from bot.messages import Call, Desk, File, Reply, Request, SendError, Tone, note
+from bot.messages import Call, Card, Desk, File, Reply, Request, SendError, Tone, note
 from bot.text.ids import parse_ref
 
 log = logging.getLogger(__name__)
@@ -58,20 +58,21 @@ class Listener:
             await self._ask(form.call, form.origin, event, file=file)
 
     async def links(self, body: Json) -> None:
-        """A message's links are one look-up by whoever posted them, within that person's limits."""
         event = body["event"]
-        urls = dict.fromkeys(link["url"] for link in event.get("links") or ())
+        urls = (link["url"] for link in event.get("links") or ())
         refs = {url: ref for url in urls if (ref := parse_ref(unescape(url)))}
-        if not (shown := list(refs)[:MAX_PREVIEWS]):
-            return
-        request = Request(
-            Call.of("paper", id=[str(refs[url]) for url in shown]),
+        poster = Request(
+            LOOK_UP,
             f"slack:{event.get('channel')}",
             user=event.get("user") or "nobody",  # an app's message; no user would be the operator
             event=body.get("event_id", ""),
         )
-        if (reply := await self._desk.answer(request)) and reply.data:
-            await self._unfurl(event, shown)
+        # Slack also reports links in a draft, as it is typed. Those must not use up the allowance.
+        asker = None if event.get("source") == "composer" else poster
+        found = await previews(self._desk, list(refs.values()), asker)
+        if isinstance(found, dict):
+            cards = {ref.id: card for ref, card in found.items() if card}
+            await self._unfurl(event, {u: cards[r.id] for u, r in refs.items() if r.id in cards})
 
     async def removal(self, body: Json) -> None:
         tokens = body["event"].get("tokens")
@@ -123,11 +124,8 @@ class Listener:
         except SendError as error:
             log.warning("Could not answer %s in Slack: %s", asked.command, error)
 
-    async def _unfurl(self, event: Json, urls: list[str]) -> None:
-        unfurls = {}
-        for url in urls:
-            if card := await self._desk.preview(unescape(url)):
-                unfurls[url] = {"blocks": blocks.preview(card)}
+    async def _unfurl(self, event: Json, cards: dict[str, Card]) -> None:
+        unfurls = {url: {"blocks": blocks.preview(card)} for url, card in cards.items()}
         if not unfurls:
             return
         if event.get("unfurl_id") and event.get("source"):

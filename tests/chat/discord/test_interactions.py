@@ -153,3 +153,9 @@ async def test_a_member_who_may_only_read_cannot_share(discord, desk, lab, ann):
         answer = await discord.command("paper 2611.00001", channel=channel, user=ann)
         assert "nothing was shared" in answer.text
         assert discord.messages(channel) == []
+
+
+async def test_a_forwarded_message_is_previewed(discord, desk, here, ann):
+    desk.reply = Reply(data={"id": "2611.00001"})
+    forward = discord.forward(discord.say("arxiv.org/abs/2611.00001", **here), **here)
+    assert "A paper" in (await discord.use_menu(forward, user=ann)).text

@@ -265,3 +265,10 @@ async def test_a_repeated_or_refused_link_gets_no_preview(slack, desk, channel, 
     desk.reply = Reply((note("Done."),))
     await slack.command("list", channel=channel, user=user)
     assert desk.previews == slack.unfurls == []
+
+
+async def test_a_draft_is_previewed_from_the_store_and_is_no_command(slack, desk, channel, user):
+    await slack.share(LINK, channel=channel, user=user, source="composer")
+    [unfurl] = await slack.wait_for(lambda: slack.unfurls)
+    assert "Graphs" in unfurl.text
+    assert desk.requests == []
