@@ -45,6 +45,7 @@ class Api(World):
         self.fault = None  # called without arguments for each post; returns a kind or None
         self.faults = []  # the kinds injected so far
         self.absent = set()  # route templates that answer 404, as a lesser server's would
+        self.broken = {}  # by (method, route template): the status and error code to answer
         self.requests = []  # (method, route template)
         self.pings = []
         self.commands = []
@@ -82,6 +83,8 @@ class Api(World):
             self.requests.append((method, path))
             if path in self.absent:
                 return reply({"code": 0, "message": "404: Not Found"}, 404)
+            if fault := self.broken.get((method, path)):
+                return reply({"code": fault[1], "message": "Refused"}, fault[0])
             try:
                 signed = request.headers.get("Authorization") == f"Bot {self.token}"
                 if not signed and "_token}" not in path:

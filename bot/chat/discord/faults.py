@@ -39,6 +39,8 @@ _LATER = {
     20028: "The channel is receiving too many messages. Byline will try again.",
     40003: "Byline is opening direct messages too fast. Try again in a minute.",
     40004: "Discord has switched off sending for a while. Byline will try again.",
+    40333: "Cloudflare is blocking this machine's requests to Discord, so no permission will help. "
+    "Byline will try again. If it lasts, check the proxy or the network's address.",
 }
 
 

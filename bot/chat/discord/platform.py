@@ -75,7 +75,9 @@ class DiscordPlatform:
                 query = {"limit": HISTORY_PAGE, "after": max(after, 0)}
                 page = await self._rest.request(route, params=query)
             except Refusal as refusal:
-                if refusal.status in (400, 403, 404):
+                # A firewall's 403 says nothing of the history, and None would repeat the post.
+                blocked = refusal.status == 403 and refusal.fault is Fault.LATER
+                if refusal.status in (400, 403, 404) and not blocked:
                     return None
                 raise
             if not isinstance(page, list):

@@ -23,6 +23,10 @@ def instructions(token: str | None) -> Reply:
     steps = (
         line("1. Choose New Application at ", Span(PORTAL, url=PORTAL)),
         line("2. On its Bot page, choose Reset Token. Leave the privileged intents off."),
+        line(
+            "Switch Public Bot off there, or anyone can add your bot to their server. "
+            "(First set Install Link to None, on the Installation page.)"
+        ),
         line("3. Set ", Span("DISCORD_TOKEN", code=True), " to it, in the environment or in .env."),
         line(
             "4. Open this link and choose your server:"

@@ -13,7 +13,7 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.chat.slack.faults import Refusal, classify
+from bot.chat.slack.faults import BARRED, Refusal, classify
 from bot.chat.slack.recent import Recent
 from bot.messages import Fault, SendError
 
@@ -80,6 +80,8 @@ class Api:
         try:
             opened = await call(self.web.apps_connections_open(app_token=app_token))
         except Refusal as refusal:
+            if refusal.code in BARRED:
+                raise
             advice = (
                 "Slack refuses SLACK_APP_TOKEN. Turn on Socket Mode, and generate an xapp- token "
                 "with connections:write under Basic Information"
@@ -122,7 +124,7 @@ class Api:
         try:
             await call(self.web.conversations_join(channel=channel), BRIEF_TIMEOUT)
         except Refusal as refusal:
-            if refusal.fault is Fault.DESTINATION:
+            if refusal.fault is Fault.DESTINATION or refusal.code in BARRED:
                 raise
             raise classify(200, "not_in_channel") from None
         except SendError as error:

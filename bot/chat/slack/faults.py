@@ -12,11 +12,21 @@ _DESTINATION = {
     "restricted_action": _ASK_ADMIN,
     "ekm_access_denied": _ASK_ADMIN,
     "no_permission": _ASK_ADMIN,
+    "access_denied": _ASK_ADMIN,
     "team_access_not_granted": _ASK_ADMIN,
     "messages_tab_disabled": "Direct messages are off. Turn on the Messages Tab under App Home "
     "in the app's settings",
     "user_disabled": "This person's Slack account is deactivated",
     "user_not_found": "Slack does not know this person",
+}
+# The token is good, but the workspace does not let it be used.
+BARRED = {
+    "accesslimited": "Slack does not accept requests from this network. Add this machine's address "
+    "to the allowed IP ranges under OAuth & Permissions, or ask an admin to",
+    "enterprise_is_restricted": "Slack does not allow this from an Enterprise organization. "
+    "Install the app in one workspace instead",
+    "two_factor_setup_required": "Slack requires two-factor authentication. Whoever installed "
+    "the app must set it up",
 }
 _TOKEN = {
     "invalid_auth",
@@ -70,6 +80,8 @@ def classify(status: int, code: str, retry_after: str = "", needed: str = "") ->
     if code in _TOKEN:
         advice = "Slack refuses SLACK_BOT_TOKEN. Copy the xoxb- token from the app's Install page"
         return Refusal(code, Fault.INSTALLATION, advice)
+    if code in BARRED:
+        return Refusal(code, Fault.INSTALLATION, BARRED[code])
     if code == "missing_scope":
         return Refusal(code, Fault.INSTALLATION, lacking(needed or "that this needs"))
     if code in _PAYLOAD:

@@ -2,10 +2,16 @@
 
 import re
 
+from bot.text.ids import parse_ref
+
 _BRACKETED = re.compile(r"<((?:[@#!]|https?://|mailto:|tel:)[^<>|]*)(?:\|([^<>]*))?>")
 _STYLED = re.compile(r"""(?<![^\s;,"“])([*_~`]{1,3})(?=\w)([^*~`]{1,500}?)(?<=\S)\1(?![\w*])""")
 _NESTED = re.compile(r"([*_])([*_])(\w[^*_]{0,500})\2\1")
-_ABOUT_PAPERS = re.compile(r"arxiv|orcid|\d{4}\.\d{4}", re.IGNORECASE)
+# Addresses that say which person or paper is meant better than their label does.
+_IDENTIFIER = re.compile(
+    r"https?://(?:\w+\.)?(?:orcid\.org/\d|arxiv\.org/a/|doi\.org/10\.|openalex\.org/W)",
+    re.IGNORECASE,
+)
 _SPACES = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
 
 
@@ -22,5 +28,9 @@ def _unbracket(found: re.Match[str]) -> str:
     target, label = found[1], found[2]
     if target[0] in "@#!":
         return target[0].replace("!", "@") + (label or target[1:]).lstrip("@#")
-    # Slack links cs.AI as if it were a site, and a pasted name may link to a home page.
-    return label if label and not _ABOUT_PAPERS.search(target) else target
+    if target.startswith(("tel:", "mailto:")):  # the mobile app takes an id for a telephone number
+        return label or target.partition(":")[2]
+    if not label or _IDENTIFIER.match(target) or parse_ref(unescape(target)):
+        return target
+    # Slack links cs.AI as if it were a site, and a pasted name links to a search or a home page.
+    return label

@@ -72,6 +72,7 @@ async def test_a_lost_answer_is_found_deep_in_history(discord, platform, lab, an
         ((403, 200000), Fault.PAYLOAD, "AutoMod"),
         ((400, 40003), Fault.LATER, "too fast"),
         ((403, 0), Fault.LATER, "did not reach"),
+        ((403, 40333), Fault.LATER, "Cloudflare"),
         ((401, 0), Fault.INSTALLATION, "DISCORD_TOKEN"),
     ],
 )
@@ -152,3 +153,10 @@ async def test_obstacles_are_found_over_rest(discord, platform, lab):
     assert "not a Discord id" in await platform.obstacle("#general")
     discord.absent = {"/channels/{channel_id}"}
     assert await platform.obstacle(lab) is None
+
+
+@pytest.mark.parametrize("code", [40333, 0])
+async def test_a_blocked_look_at_history_does_not_say_unposted(discord, platform, lab, code):
+    await platform.send(lab, POST)
+    discord.broken["GET", POSTING[1]] = (403, code)
+    assert (await failure(platform.find(lab, POST, datetime.now(UTC)))).fault is Fault.LATER

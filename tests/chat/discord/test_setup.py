@@ -26,3 +26,7 @@ def test_without_a_usable_token_the_link_has_a_placeholder(token):
 def test_the_sdk_is_not_imported():
     code = "import sys, bot.chat.discord.setup; print('discord' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_the_operator_is_told_to_keep_the_bot_private():
+    assert "Switch Public Bot off" in text(None)

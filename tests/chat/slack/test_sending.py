@@ -75,6 +75,9 @@ async def test_eighty_papers_arrive_in_one_thread(slack, platform, channel):
         ("is_archived", Fault.DESTINATION, 0),
         ("restricted_action_read_only_channel", Fault.DESTINATION, 0),
         ("token_revoked", Fault.INSTALLATION, 0),
+        ("access_denied", Fault.DESTINATION, 0),
+        ("accesslimited", Fault.INSTALLATION, 0),
+        ("enterprise_is_restricted", Fault.INSTALLATION, 0),
         ("an_error_of_next_year", Fault.LATER, 0),
     ],
 )
@@ -201,3 +204,8 @@ async def test_without_an_app_token_it_warns_and_stays_up_for_digests(slack):
     await asyncio.sleep(0)
     assert platform.connected and not listening.done()
     listening.cancel()
+
+
+async def test_a_barred_network_is_not_blamed_on_the_app_token(slack, platform):
+    slack.broken["apps.connections.open"] = "accesslimited"
+    assert "allowed IP ranges" in str(await failure(platform.verify()))
