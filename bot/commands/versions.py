@@ -30,7 +30,7 @@ async def diff(context: Context) -> Reply:
     old, new = (versions[n] for n in sorted((wanted, new.version)))
 
     revision = compare_versions(old, new)
-    account = revision.account() or ["same title, authors and abstract"]
+    account = revision.summary()
     if new.withdrawn:
         account.insert(0, f"withdrawn: {withdrawal_reason(new)}".rstrip(": "))
     authors = [line(Span(name, strike=True)) for name in revision.authors_removed[:50]]

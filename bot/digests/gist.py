@@ -3,21 +3,10 @@
 import re
 
 from bot.text.folding import clip
+from bot.text.sentences import sentences
 from bot.text.tex import readable
 
 MAX_GIST = 400
-
-_MATHS_OR_STOP = re.compile(
-    r"\\\$|\$(?!\d[^$\\^_=]*\s\$\d)[^$]{1,200}\$(?<!\s\$)|\\\(.{1,200}?\\\)"
-    r"|(?P<stop>[.?!]['\"”’)}]*) (?=\S)"
-)
-_ABBREVIATION = re.compile(
-    r"(?:(?i:\b(?:e\. ?g|i\. ?e|et\.? al|cf|vs|viz|resp|approx|ca|figs?|eqs?|refs?|sec|thm|vol|pp"
-    r"|dr|prof|mr|mrs|st|inc|phys|rev|lett|math|proc|ann|adv|nucl|chem|comput|sci|soc|ph\.d))"
-    r"|\bNo|\b\w\.\w(?<!\d))$"
-)
-_INITIAL = re.compile(r"(?:^|[ (\[~-])[A-Z]$")
-_OPENER = re.compile(r"(?:We|Our|The|This|These|In|It|Here|However|To|An?|For|As|Then|If)\b")
 
 _WE = r"\b(?:we|I|th(?:is|e present) (?:\w+ )?(?:paper|work|article|study|letter|note|survey"
 _WE += r"|review|thesis|report|chapter|manuscript|research))(?: [\w,]+){0,3}? "
@@ -58,24 +47,3 @@ def _strength(sentence: str) -> float:
     if claim is None:
         return float("-inf")
     return claim - 2 * bool(_AFTERTHOUGHT.search(sentence))
-
-
-def sentences(text: str) -> list[str]:
-    """Split while the TeX is still there, since it shows where the mathematics is."""
-    text = " ".join(text.split())
-    found, start = [], 0
-    for mark in _MATHS_OR_STOP.finditer(text):
-        if mark["stop"] and _ends(text[start : mark.start()], mark["stop"], text[mark.end() :]):
-            found.append(text[start : mark.end() - 1])
-            start = mark.end()
-    return [*found, text[start:]] if text else []
-
-
-def _ends(before: str, stop: str, after: str) -> bool:
-    if re.match(r"[a-z]+\b", after) or before.count("{") > before.count("}") + stop.count("}"):
-        return False
-    tail = before[-12:]
-    if stop == "." and (_ABBREVIATION.search(tail) or _INITIAL.search(tail)):
-        introduces = re.search(r"(?i)\b(?:e\. ?g|i\. ?e|cf|vs)$", tail)
-        return not introduces and bool(_OPENER.match(after)) and after[1:2] != "."
-    return True

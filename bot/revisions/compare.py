@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.revisions.authorship import author_changes
+from bot.revisions.notes import Weight, revision_note, weigh
 from bot.revisions.venues import accepted_at, same_venue
 from bot.revisions.wording import same_wording, share_kept
 from bot.text.folding import clip
@@ -30,6 +31,8 @@ _SPEAKS_OF_CODE = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Revision:
+    """How a version differs from an earlier one."""
+
     from_version: int
     old_title: str | None = None  # None unless retitled
     authors_added: tuple[str, ...] = ()
@@ -38,10 +41,16 @@ class Revision:
     abstract_rewritten: bool = False
     venue: str | None = None
     code_link: str | None = None
+    # What is new in the authors' comment. Revisions are equal if the paper changed alike.
+    note: str | None = field(default=None, compare=False)
+
+    @property
+    def _note_weight(self) -> Weight:
+        return weigh(self.note) if self.note else Weight.SLIGHT
 
     @property
     def quiet(self) -> bool:
-        return not (self.major or self.abstract_changed)
+        return not (self.major or self.abstract_changed or self._note_weight > Weight.SLIGHT)
 
     @property
     def major(self) -> bool:
@@ -51,6 +60,7 @@ class Revision:
             or self.abstract_rewritten
             or self.venue
             or self.code_link
+            or self._note_weight is Weight.MAJOR
         )
 
     def account(self) -> list[str]:
@@ -58,6 +68,8 @@ class Revision:
         phrases = []
         if self.venue:
             phrases.append(f"accepted at {self.venue}")
+        if self._note_weight is Weight.MAJOR:
+            phrases.append(f"“{self.note}”")
         if self.old_title is not None:
             phrases.append(f"retitled (was “{clip(self.old_title, 200)}”)")
         if self.authors_added:
@@ -70,7 +82,14 @@ class Revision:
             phrases.append("abstract edited")
         if self.code_link:
             phrases.append("code link added")
+        if self.note and not self.quiet and self._note_weight is not Weight.MAJOR:
+            phrases.append(f"“{self.note}”")
         return phrases
+
+    def summary(self) -> list[str]:
+        """The account, or what little there is to say of a quiet revision."""
+        slight = [f"“{self.note}”"] if self.note else []
+        return self.account() or ["same title, authors and abstract", *slight]
 
 
 def _some(names: Sequence[str]) -> str:
@@ -92,6 +111,7 @@ def compare_versions(old: Paper, new: Paper) -> Revision:
         abstract_rewritten=edited and share_kept(old.abstract, new.abstract) < REWRITTEN_BELOW,
         venue=_new_venue(old, new),
         code_link=_new_code_link(old, new),
+        note=revision_note(old, new),
     )
 
 
