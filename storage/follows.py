@@ -6,10 +6,9 @@ from typing import Any
 
 from sqlalchemy import delete, exists, insert, select, update
 
-from storage import papers
 from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
-from storage.sql import batches, upsert
+from storage.sql import batches, lock_destination, upsert
 from storage.tables import evidence, follows, matches
 
 _STRENGTH = {kind: rank for rank, kind in enumerate(Evidence)}
@@ -31,13 +30,23 @@ def change(tx: Tx, follow_id: int, /, **fields: Any) -> None:
 
 
 def remove(tx: Tx, ids: Iterable[int]) -> None:
-    for batch in batches(ids):
+    for batch in batches(sorted(ids)):
+        theirs = select(follows.c.destination).where(follows.c.id.in_(batch)).distinct()
+        for address in sorted(tx.scalars(theirs)):
+            lock_destination(tx, address)
         tx.execute(delete(follows).where(follows.c.id.in_(batch)))
 
 
 def get(tx: Tx, follow_id: int) -> Follow | None:
     found = _where(tx, follows.c.id == follow_id)
     return found[0] if found else None
+
+
+def locked(tx: Tx, follow_id: int) -> Follow | None:
+    """The follow, which nobody else can change or remove until the transaction ends."""
+    if follow := get(tx, follow_id):
+        lock_destination(tx, follow.destination)
+    return follow and get(tx, follow_id)
 
 
 def of(tx: Tx, destination: str) -> list[Follow]:
@@ -80,7 +89,6 @@ def add_evidence(tx: Tx, follow_id: int, kind: Evidence, paper_ids: Iterable[str
     if ids := sorted(set(paper_ids)):
         rows = [{"follow_id": follow_id, "paper_id": paper_id, "kind": kind} for paper_id in ids]
         tx.execute(upsert(tx, evidence).on_conflict_do_nothing(), rows)
-        papers.keep(tx, ids)
 
 
 def drop_evidence(

@@ -7,9 +7,9 @@ from sqlalchemy import exists, func, select, update
 
 from storage.baseline import change_in
 from storage.database import Tx
-from storage.records import Change, Follow, Match, Outcome
+from storage.records import Change, Follow, FollowKind, Match, Outcome
 from storage.sql import batches, insert_many
-from storage.tables import changes, follows, matches, receipts
+from storage.tables import changes, destinations, follows, matches, receipts
 
 _KEY = ["follow_id", "paper_id", "version", "kind"]
 _RECEIVED = exists().where(*(receipts.c[n] == matches.c[n] for n in ["destination", *_KEY[1:]]))
@@ -36,8 +36,9 @@ def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
 
 def still_followed(tx: Tx, ids: Iterable[int]) -> set[int]:
     """Locked, so that an unfollow from another replica waits instead of failing our insert."""
-    query = select(follows.c.id).with_for_update(read=True, key_share=True)
-    return {n for batch in batches(ids) for n in tx.scalars(query.where(follows.c.id.in_(batch)))}
+    query = select(follows.c.id).order_by(follows.c.id).with_for_update(read=True, key_share=True)
+    found = (tx.scalars(query.where(follows.c.id.in_(batch))) for batch in batches(sorted(ids)))
+    return {follow_id for batch in found for follow_id in batch}
 
 
 def with_outcome(tx: Tx, destination: str, *outcomes: Outcome) -> list[Match]:
@@ -61,6 +62,21 @@ def skipped_untold(tx: Tx, destination: str) -> list[Match]:
 def waiting_changes(tx: Tx) -> list[Change]:
     """For all destinations."""
     query = select(changes).join(matches).where(matches.c.outcome == Outcome.WAITING)
+    return [change_in(row) for row in tx.execute(query.distinct())]
+
+
+def changes_to_compare(tx: Tx) -> list[Change]:
+    """The waiting changes of those destinations that are being served and would show a revision."""
+    settings = destinations.c
+    query = (
+        select(changes)
+        .join(matches)
+        .join(follows, follows.c.id == matches.c.follow_id)
+        .join(destinations, settings.address == matches.c.destination)
+        .where(matches.c.outcome == Outcome.WAITING, settings.revisions != "none")
+        .where(~settings.paused, ~settings.suspended, settings.removed_at.is_(None))
+        .where((follows.c.kind == FollowKind.AUTHOR) | (settings.topics == "all"))
+    )
     return [change_in(row) for row in tx.execute(query.distinct())]
 
 

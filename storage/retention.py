@@ -1,23 +1,83 @@
 """Deleting what is no longer needed. The baseline and receipts stay, so nothing can repeat."""
 
-from datetime import datetime
+from datetime import date, datetime
+from typing import Any
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import Column, ColumnElement, delete, exists, or_, select, tuple_, update
 
 from storage import destinations, papers, tables
 from storage.database import Tx
-from storage.sql import serialize
-from storage.tables import changes, digests, events, kept, matches, posts, receipts, versions
+from storage.records import FollowKind, Outcome
+from storage.sql import is_sqlite, serialize
+from storage.tables import (
+    changes,
+    digests,
+    events,
+    follows,
+    kept,
+    matches,
+    posts,
+    receipts,
+    versions,
+)
 
 BATCH = 2000
+
+_NEVER_SHOWN = (Outcome.COUNTED, Outcome.MUTED, Outcome.DROPPED)
+
+
+def _references() -> list[Column[Any]]:
+    """Where destinations refer to papers: each table with a `paper_id` and an owner."""
+    return [
+        table.c.paper_id
+        for table in tables.metadata.sorted_tables
+        if "paper_id" in table.c and ("destination" in table.c or "follow_id" in table.c)
+    ]
+
+
+def _among(tx: Tx, paper_id: Column[Any], others: Column[Any]) -> ColumnElement[bool]:
+    """In the form that each engine answers in one pass, with or without an index on `others`."""
+    if is_sqlite(tx):
+        return paper_id.in_(select(others).where(others.is_not(None)))
+    return exists().where(others == paper_id)
+
+
+def unpin_referenced(tx: Tx) -> None:
+    """Leave in `kept` only the papers that nothing refers to, which are those looked up.
+
+    A reference keeps its paper anyway, and lets it go when its destination is forgotten.
+    """
+    for column in _references():
+        tx.execute(delete(kept).where(_among(tx, kept.c.paper_id, column)))
+
+
+def expire_topic_matches(tx: Tx, unshown_before: date, undeliverable_before: date) -> int:
+    """One batch of the topic papers that were never shown, or wait for a channel that is gone."""
+    channels = tables.destinations.c
+    undeliverable = (
+        (matches.c.outcome == Outcome.WAITING)
+        & channels.suspended
+        & (changes.c.day < undeliverable_before)
+    )
+    unshown = matches.c.outcome.in_(_NEVER_SHOWN) & (changes.c.day < unshown_before)
+    expired = (
+        select(*matches.primary_key)
+        .join(changes)
+        .join(follows, follows.c.id == matches.c.follow_id)
+        .join(tables.destinations, channels.address == matches.c.destination)
+        .where(follows.c.kind == FollowKind.TOPIC, or_(undeliverable, unshown))
+        .limit(BATCH)
+        .correlate(None)
+    )
+    return tx.execute(delete(matches).where(tuple_(*matches.primary_key).in_(expired))).rowcount
 
 
 def expire_metadata(tx: Tx, before: datetime) -> int:
     """One batch, so that other writers get their turn. Returns how many versions went."""
     serialize(tx, "versions")
-    is_kept = exists().where(kept.c.paper_id == versions.c.paper_id)
+    unused = [~_among(tx, versions.c.paper_id, c) for c in (kept.c.paper_id, *_references())]
     query = select(versions.c.number, versions.c.paper_id).where(versions.c.stored_at < before)
-    expired = tx.execute(query.where(~is_kept).limit(BATCH)).all()
+    expired = tx.execute(query.where(*unused).limit(BATCH)).all()
     papers.remove(tx, [row.number for row in expired])
     users = [
         exists().where(table.c.paper_id == changes.c.paper_id, table.c.version == changes.c.version)

@@ -68,6 +68,15 @@ def serialize(tx: Connection, subject: str) -> None:
         tx.execute(select(func.pg_advisory_xact_lock(crc32(subject.encode()))))
 
 
+def lock_destination(tx: Connection, address: str) -> None:
+    """Take this before changing a destination's follows, or rows that refer to them.
+
+    On PostgreSQL an `unfollow` or `forget` could otherwise delete a row between our reading it and
+    our referring to it. Read what you rely on after taking it.
+    """
+    serialize(tx, f"list {address}")
+
+
 def batches(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
     """Both engines limit the parameters of one statement."""
     rest = iter(items)

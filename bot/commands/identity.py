@@ -73,13 +73,17 @@ async def _answer(context: Context, said: Evidence) -> Reply:
 async def review(context: Context) -> Reply:
     if context.call.flag("topics"):
         return await _review_topics(context)
-    database = context.database
-    found = await database.read(answers.unanswered, context.address)
+    return await context.database.read(_review_questions, context)
+
+
+def _review_questions(tx: Tx, context: Context) -> Reply:
+    """In one snapshot, so that an `unfollow` cannot come between the matches and their follows."""
+    found = answers.unanswered(tx, context.address)
     if not found:
         return Reply((note("There are no open questions and no skipped namesakes."),))
     page, turner = page_of(found, context.call, PER_PAGE if context.in_chat else 100)
-    everyone = {follow.id: follow for follow in await database.read(follows.of, context.address)}
-    stored = await database.read(papers.latest, [match.change.paper_id for match in page])
+    everyone = {follow.id: follow for follow in follows.of(tx, context.address)}
+    stored = papers.latest(tx, [match.change.paper_id for match in page])
     skipped = sum(match.outcome is Outcome.SKIPPED for match in found)
     summary = (
         f"{plural(len(found) - skipped, 'open question')}, {skipped:,} skipped as by a namesake."

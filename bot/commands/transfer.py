@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,20 +11,29 @@ from bot.commands.lists import some
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, File, Reply, Tone, note
 from bot.text.folding import clip, plural
-from bot.tracking.following import Result, wishes_of
+from bot.tracking.following import Granted, Result, wishes_of
 from bot.tracking.titles import resolve_titles
 from bot.watchlists.watchlist import Form, Refusal
-from storage.database import Tx
 from storage.records import FollowKind, Wish
 
 REFUSALS_IN_CHAT = 20
+MAX_ENTRIES = 50_000  # they are written in one transaction, and other writers wait meanwhile
 
 
 @dataclass
 class _Report:
-    titles: dict[Result, list[str]] = field(default_factory=lambda: defaultdict(list))
+    granted: dict[int, Granted] = field(default_factory=dict)  # by follow
     refused: list[Refusal] = field(default_factory=list)
     profiles: list[Card] = field(default_factory=list)
+
+    def note(self, granted: Granted) -> None:
+        """A follow counts once, however many rows name it."""
+        earlier = self.granted.get(granted.follow.id)
+        if earlier is None or earlier.result is Result.ALREADY:
+            self.granted[granted.follow.id] = granted
+
+    def titles(self, result: Result) -> list[str]:
+        return [each.follow.title for each in self.granted.values() if each.result is result]
 
 
 async def import_list(context: Context) -> Reply:
@@ -40,31 +48,34 @@ async def import_list(context: Context) -> Reply:
             raise BadInput(re.sub(r'--name "(.*)"', r"name:\1", str(error))) from None
         raise
     wishes = [*read.wishes, *((0, wish) for wish in read.offered if call.flag("coauthors"))]
+    if len(wishes) > MAX_ENTRIES:
+        raise BadInput(f"An import has at most {MAX_ENTRIES:,} entries, not {len(wishes):,}.")
     report = _Report(refused=list(read.refused))
+    asked = [_as_asked(context, wish) for _, wish in wishes]
+    for at, wish in enumerate(asked):
+        if read.form is Form.PROFILE and (wish.publications or wish.coauthors):
+            name = parse_name(wish.name)
+            found = await context.database.read(resolve_titles, name, wish.publications)
+            report.profiles.append(_profile_card(wish, found))
+            asked[at] = replace(wish, known=(*wish.known, *found.values()))
 
-    def add(tx: Tx) -> None:
-        watchlist = context.watchlist(tx)
-        for number, wish in wishes:
-            wish = _as_asked(context, wish)
-            if read.form is Form.PROFILE and (wish.publications or wish.coauthors):
-                found = resolve_titles(tx, parse_name(wish.name), wish.publications)
-                report.profiles.append(_profile_card(wish, found))
-                wish = replace(wish, known=(*wish.known, *found.values()))
-            try:
-                result, follow = watchlist.add(wish, context.request.user, context.owns)
-                report.titles[result].append(follow.title)
-            except BadInput as error:
-                report.refused.append((number, wish.name, str(error)))
-
-    await context.database.write(add)
-    if added := report.titles.get(Result.ADDED):
-        context.announcements.append(f"Following {some(added, 5)}.")
+    outcomes = await context.database.write(
+        lambda tx: context.watchlist(tx).add_all(asked, context.request.user, context.owns)
+    )
+    for (number, wish), outcome in zip(wishes, outcomes, strict=True):
+        if isinstance(outcome, BadInput):
+            report.refused.append((number, wish.name, str(outcome)))
+        else:
+            report.note(outcome)
+    for result, verb in ((Result.ADDED, "Following"), (Result.CHANGED, "Updated the follow of")):
+        if titles := report.titles(result):
+            context.announcements.append(f"{verb} {some(titles, 5)}.")
     reply = [_summary(context, report)] if wishes or not read.offered else []
     reply += report.profiles
     if read.offered and not call.flag("coauthors"):
         reply.append(_offer(context, read.offered, read.form))
     reply += [*_refusals(context, report.refused), *await context.posting_warnings()]
-    failed = report.refused and not report.titles and not read.offered
+    failed = report.refused and not report.granted and not read.offered
     return Reply(tuple(reply), exit_status=2 if failed else 0)
 
 
@@ -97,7 +108,7 @@ def _summary(context: Context, report: _Report) -> Card:
     lines = [
         f"{verb} {len(titles):,}: {some(titles)}."
         for result, verb in verbs.items()
-        if (titles := report.titles.get(result))
+        if (titles := report.titles(result))
     ]
     return note(*lines, context.next_digest()) if lines else note("Nobody was added.")
 

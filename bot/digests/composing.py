@@ -17,10 +17,12 @@ from bot.tracking import answers
 from bot.tracking.library import Library
 from bot.tracking.matching import Roster, candidate
 from bot.tracking.recognition import Recognizer
-from storage import baseline, digests, follows, matches, papers, requests
-from storage.database import Tx
-from storage.records import Change, ChangeKind, Destination, Evidence, Match, Outcome
-from storage.sql import batches
+from storage import baseline, destinations, digests, follows, matches, papers, requests
+from storage.database import Database, Tx
+from storage.records import Change, ChangeKind, Destination, Evidence, FollowKind, Match, Outcome
+from storage.sql import batches, lock_destination
+
+CHANGES_PER_STEP = 500
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,50 @@ def waiting(tx: Tx, address: str, since: date | None = None) -> list[Match]:
     found = matches.with_outcome(tx, address, Outcome.WAITING)
     if since is None:
         return found
-    everyone = follows.of(tx, address)
-    roster = Roster()
-    missed: list[Match] = []
-    queued = {(match.follow_id, match.change) for match in found}
-    for batch in batches(baseline.changes_since(tx, since) if everyone else ()):
+    replay = Replay(tx, address, since, found)
+    while replay.step(tx):
+        pass
+    return replay.found
+
+
+class Replay:
+    """Matches stored changes against a list, in steps that can each be a short transaction."""
+
+    def __init__(self, tx: Tx, address: str, since: date, queued: Sequence[Match]) -> None:
+        self.found = list(queued)
+        self._address = address
+        self._queued = {(match.follow_id, match.change) for match in queued}
+        self._everyone = follows.of(tx, address)
+        self._roster = Roster()
+        changes = baseline.changes_since(tx, since) if self._everyone else ()
+        self._batches = batches(changes, CHANGES_PER_STEP)
+
+    def step(self, tx: Tx) -> bool:
+        """False when no change is left."""
+        batch = next(self._batches, [])
         stored = papers.versions_of(tx, (change.paper_id for change in batch))
+        has_people = any(follow.wish.kind is FollowKind.AUTHOR for follow in self._everyone)
         candidates = (
-            candidate(change, stored[change.paper_id])
+            candidate(change, stored[change.paper_id], None if has_people else ())
             for change in batch
             if change.version in stored.get(change.paper_id, ())
         )
-        pairs = ((follow.id, change) for follow, change in roster.match(everyone, candidates))
-        missed += [Match(*pair) for pair in pairs if pair not in queued]
-    received = _received(tx, address, missed)
-    return found + [m for m in missed if not had_before(m.change, received[m.change.paper_id])]
+        pairs = ((f.id, change) for f, change in self._roster.match(self._everyone, candidates))
+        missed = [Match(*pair) for pair in pairs if pair not in self._queued]
+        received = _received(tx, self._address, missed)
+        self.found += [m for m in missed if not had_before(m.change, received[m.change.paper_id])]
+        return bool(batch)
+
+
+async def gather(database: Database, address: str, since: date | None) -> list[Match]:
+    """As `waiting`, but other destinations get their turns at the database meanwhile."""
+    found = await database.read(waiting, address)
+    if since is None:
+        return found
+    replay = await database.read(Replay, address, since, found)
+    while await database.read(replay.step):
+        pass
+    return replay.found
 
 
 def _received(tx: Tx, address: str, found: Iterable[Match]) -> dict[str, list[Change]]:
@@ -135,6 +166,9 @@ def _count_skipped(tx: Tx, address: str, settled: Sequence[Match]) -> int:
 def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
     """Settle the matches and freeze the messages. An empty digest leaves no message."""
     address = composed.destination.address
+    lock_destination(tx, address)
+    if destinations.get(tx, address) is None:
+        return  # `forget` came first
     settled = composed.settled
     if composed.entries:
         shown = {entry.paper.id for entry in composed.digest.entries}
@@ -150,7 +184,6 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
         pages = paginate(cards, sender.fits)
         digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
     matches.settle(tx, address, [*settled, *composed.repeats])
-    papers.keep(tx, (match.change.paper_id for match in settled))
     _presume(tx, composed.digest)
 
 
@@ -169,10 +202,13 @@ def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]
     cards: list[Card] = []
     entries = []
     unsent = digests.unsent(tx, address)
-    stored = {n: digests.entries_of(tx, n) for n in {post.digest_id for post in unsent}}
+    stored = {
+        number: {entry["id"]: entry for entry in digests.entries_of(tx, number)}
+        for number in {post.digest_id for post in unsent}
+    }
     for post in unsent:
         its_cards = frozen.thaw(post).cards
         cards += its_cards
-        shown = frozen.paper_ids(its_cards)
-        entries += [entry for entry in stored[post.digest_id] if entry["id"] in shown]
+        its = stored[post.digest_id]
+        entries += [its[shown] for shown in frozen.paper_ids(its_cards) if shown in its]
     return cards, entries

@@ -2,7 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from math import log
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from bot.text.folding import words
 from storage import names, papers
@@ -15,18 +19,21 @@ WORD_SAMPLE = 2000
 class _Survey:
     """The costly counts, which hardly move until the index has grown by a twentieth."""
 
-    papers: int
     names: int
     word_shares: dict[str, float]
 
 
-_surveys: dict[str, _Survey] = {}  # by database
+@cached(LRUCache(4), key=lambda tx, *rest: rest, lock=Lock())
+def _survey(tx: Tx, database: str, size_class: int) -> _Survey:
+    texts = papers.newest_texts(tx, WORD_SAMPLE)
+    counts = Counter(word for text in texts for word in set(words(text)))
+    return _Survey(names.distinct(tx), {word: n / len(texts) for word, n in counts.items()})
 
 
-@lru_cache(maxsize=1)
-def _shared_counts(database: str, papers: int) -> dict[tuple[str, str], int]:
-    """Names arrive only with papers, so all the digests between two polls can share these."""
-    return {}
+@cached(LRUCache(50_000), key=lambda tx, *rest: rest, lock=Lock())
+def _namesakes(tx: Tx, database: str, size: int, surname: str, given: str) -> int:
+    """Names arrive only with papers, so a count holds for as long as the index has this size."""
+    return names.distinct(tx, surname=surname, given=given)
 
 
 class IndexCensus:
@@ -34,6 +41,7 @@ class IndexCensus:
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
+        self._database = str(tx.engine.url)
 
     @cached_property
     def papers(self) -> int:
@@ -44,30 +52,14 @@ class IndexCensus:
         return self._survey.names
 
     def names_with_surname(self, surname: str) -> int:
-        return self._distinct(surname=surname) if surname else 0
+        return _namesakes(self._tx, self._database, self.papers, surname, "") if surname else 0
 
     def names_with_given(self, given: str) -> int:
-        return self._distinct(given=given) if given else 0
+        return _namesakes(self._tx, self._database, self.papers, "", given) if given else 0
 
     def word_share(self, word: str) -> float:
         return self._survey.word_shares.get(word, 0.0)
 
-    def _distinct(self, surname: str = "", given: str = "") -> int:
-        if (surname, given) not in self._namesakes:
-            self._namesakes[surname, given] = names.distinct(self._tx, surname=surname, given=given)
-        return self._namesakes[surname, given]
-
-    @cached_property
-    def _namesakes(self) -> dict[tuple[str, str], int]:
-        return _shared_counts(str(self._tx.engine.url), self.papers)
-
     @cached_property
     def _survey(self) -> _Survey:
-        database = str(self._tx.engine.url)
-        survey = _surveys.get(database)
-        if survey is None or not survey.papers <= self.papers <= survey.papers * 1.05:
-            texts = papers.newest_texts(self._tx, WORD_SAMPLE)
-            counts = Counter(word for text in texts for word in set(words(text)))
-            shares = {word: count / len(texts) for word, count in counts.items()}
-            survey = _surveys[database] = _Survey(self.papers, names.distinct(self._tx), shares)
-        return survey
+        return _survey(self._tx, self._database, int(log(self.papers + 1, 1.05)))

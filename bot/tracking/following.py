@@ -1,24 +1,24 @@
 """A destination's list: adding to it, finding a follow by what was typed, and reading it back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bot.authors.names import Likeness, likeness, parse_name
+from bot.authors.names import Likeness, Name, likeness, parse_name
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
-from bot.text.folding import fold
+from bot.text.folding import fold, one_line
 from bot.text.phrases import Phrase
+from bot.tracking.edits import HELD_BACK, FollowEdit, history_due, listed_papers
 from storage import follows, matches
 from storage.database import Tx
-from storage.records import Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
-from storage.sql import serialize
+from storage.records import Evidence, Follow, FollowKind, Wish
+from storage.sql import lock_destination
 
 MAX_IN_CHANNEL = 5000
 MAX_FOR_PERSON = 200
-HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)
 
 
 class Result(Enum):
@@ -36,14 +36,40 @@ class ListEditor:
     """One destination's follows, for the length of a writing transaction."""
 
     def __init__(self, tx: Tx, destination: str, limit: int) -> None:
-        serialize(tx, f"list {destination}")
+        lock_destination(tx, destination)
         self._tx = tx
         self._destination = destination
         self._limit = limit
         self._follows = {(f.wish.kind, f.key): f for f in follows.of(tx, destination)}
+        self._edits: dict[int, FollowEdit] = {}
 
     def add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
         """Adds to what is there, so a repeat has no effect. BadInput leaves the list as it was."""
+        result, follow = self._add(wish, user, may_narrow)
+        self._save()
+        return Granted(result, self._follows[wish.kind, follow.key])
+
+    def add_all(
+        self, wishes: Iterable[Wish], user: str, may_narrow: Callable[[Follow], bool]
+    ) -> list[Granted | BadInput]:
+        """What became of each wish. A follow is written once, however many wishes are about it."""
+        outcomes: list[Granted | BadInput] = []
+        for wish in wishes:
+            try:
+                outcomes.append(self._add(wish, user, may_narrow))
+            except BadInput as refusal:
+                outcomes.append(refusal)
+        self._save()
+        return outcomes
+
+    def _save(self) -> None:
+        for edit in self._edits.values():
+            follow = edit.save()
+            self._follows[follow.wish.kind, follow.key] = follow
+        self._edits.clear()
+
+    def _add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
+        wish = _cleaned(wish)
         if max(len(wish.name), len(wish.label), len(wish.group)) > MAX_NAME:
             raise BadInput(f"A name, phrase or label can have at most {MAX_NAME} characters.")
         wish = self._spelt_out(wish)
@@ -72,11 +98,14 @@ class ListEditor:
             self._tx, old.id, [Evidence.KNOWN, Evidence.HISTORY, Evidence.PRESUMED]
         )
         matches.requeue(self._tx, old.id, None, HELD_BACK)
-        self._follows[wish.kind, old.key] = self._rewrite(old, replace(old.wish, anyone=False))
+        open_again = replace(old.wish, anyone=False)
+        due = history_due(open_again)
+        follows.rewrite(self._tx, old.id, open_again, due)
+        self._follows[wish.kind, old.key] = replace(old, wish=open_again, history_due=due)
         return True
 
     def _spelt_out(self, wish: Wish) -> Wish:
-        """A label stands for its name."""
+        """The wish with the person's name, if it calls them by a label."""
         if wish.kind is FollowKind.AUTHOR and (
             labelled := self._follows.get((wish.kind, _label_key(wish.name)))
         ):
@@ -86,9 +115,12 @@ class ListEditor:
     def _insert(self, key: str, wish: Wish, user: str) -> Follow:
         if wish.label and self._is_followed_name(wish.label):
             raise BadInput(f"“{wish.label}” is already followed here. Choose another label.")
-        due = _history(wish)
+        due = history_due(wish)
         follow_id = follows.add(self._tx, self._destination, key, wish, user, due)
-        self._add_evidence(follow_id, wish)
+        for kind, contrary, listed in listed_papers(wish):
+            if listed:
+                follows.drop_evidence(self._tx, follow_id, [contrary], listed)
+                follows.add_evidence(self._tx, follow_id, kind, listed)
         bare = replace(wish, known=(), confirmed=(), rejected=())
         return Follow(follow_id, self._destination, key, bare, user, due, None, None)
 
@@ -98,10 +130,6 @@ class ListEditor:
             return named is not None and _plain(named.title) == _plain(text)
         return False
 
-    def _rewrite(self, old: Follow, wish: Wish) -> Follow:
-        follows.rewrite(self._tx, old.id, wish, _history(wish))
-        return replace(old, wish=wish, history_due=_history(wish))
-
     def _extend(self, old: Follow, wish: Wish, may_narrow: Callable[[Follow], bool]) -> Granted:
         was = old.wish
         if (
@@ -110,16 +138,10 @@ class ListEditor:
             and _name_key(wish.name) != _name_key(was.name)
         ):
             raise BadInput(f"The label “{was.label}” already stands for {was.name}.")
-        evidence = follows.evidence_of(self._tx, [old.id])[old.id]
-        taught = any(
-            evidence.get(paper) not in enough
-            for listed, enough in (
-                (set(wish.known) - set(wish.rejected), (Evidence.KNOWN, Evidence.CONFIRMED)),
-                (wish.confirmed, (Evidence.CONFIRMED,)),
-                (wish.rejected, (Evidence.REJECTED,)),
-            )
-            for paper in listed
-        )
+        if old.id not in self._edits:
+            self._edits[old.id] = FollowEdit(self._tx, old)
+        edit = self._edits[old.id]
+        taught = edit.is_taught_by(wish)
         merged = replace(
             was,
             categories=wish.categories or was.categories,
@@ -127,41 +149,50 @@ class ListEditor:
             group=wish.group or was.group,
             orcid=wish.orcid or was.orcid,
             member=wish.member or was.member,
-            publications=tuple(dict.fromkeys(was.publications + wish.publications)),
-            coauthors=tuple(dict(was.coauthors + wish.coauthors).items()),
-            interests=tuple(dict.fromkeys(was.interests + wish.interests)),
         )
-        if merged == was and not taught:
+        if merged == was and not taught and edit.has_profile_of(wish):
             return Granted(Result.ALREADY, old)
-        narrows = (merged.categories, merged.anyone) != (was.categories, was.anyone)
-        if (narrows or was.member not in ("", merged.member)) and not may_narrow(old):
+        if _needs_owner(was, merged) and not may_narrow(old):
             raise _not_theirs(old)
-        self._add_evidence(old.id, wish)
-        if merged.anyone != was.anyone or taught:
-            again = HELD_BACK if merged.anyone else [Outcome.UNASKED]
-            matches.requeue(self._tx, old.id, None, again)
-            for paper in (*wish.known, *wish.confirmed):
-                matches.requeue(self._tx, old.id, paper, HELD_BACK)
-        return Granted(Result.CHANGED, self._rewrite(old, merged))
+        edit.take(wish, merged)
+        return Granted(Result.CHANGED, edit.follow)
 
-    def _add_evidence(self, follow_id: int, wish: Wish) -> None:
-        for kind, contrary, listed in (
-            (Evidence.KNOWN, Evidence.REJECTED, wish.known),
-            (Evidence.CONFIRMED, Evidence.REJECTED, wish.confirmed),
-            (Evidence.REJECTED, Evidence.CONFIRMED, wish.rejected),
-        ):
-            if listed:
-                follows.drop_evidence(self._tx, follow_id, [contrary], listed)
-                follows.add_evidence(self._tx, follow_id, kind, listed)
+
+def _needs_owner(was: Wish, new: Wish) -> bool:
+    """Anyone may add evidence. Changing what a follow brings, or whose it is, is for its owner."""
+    return (
+        (new.categories, new.anyone, new.group) != (was.categories, was.anyone, was.group)
+        or was.member not in ("", new.member)
+        or was.orcid not in ("", new.orcid)
+    )
+
+
+def _cleaned(wish: Wish) -> Wish:
+    """Without control characters, which a file can hold, or co-authors that are no names."""
+    coauthors = ((one_line(name), shared) for name, shared in wish.coauthors)
+    return replace(
+        wish,
+        name=one_line(wish.name),
+        label=one_line(wish.label),
+        group=one_line(wish.group),
+        member=one_line(wish.member),
+        publications=tuple(map(one_line, wish.publications)),
+        coauthors=tuple(pair for pair in coauthors if names_among([pair[0]])),
+        interests=tuple(map(one_line, wish.interests)),
+    )
+
+
+def names_among(texts: Iterable[str]) -> list[Name]:
+    """Those of the texts that are names. A spreadsheet may have "-" or "?" in their place."""
+    names = []
+    for text in texts:
+        with suppress(BadInput):
+            names.append(parse_name(text))
+    return names
 
 
 def _not_theirs(follow: Follow) -> BadInput:
     return BadInput(f"Only an admin or whoever added {follow.title} can change that follow.")
-
-
-def _history(wish: Wish) -> HistoryDue:
-    needs_evidence = wish.kind is FollowKind.AUTHOR and not wish.anyone
-    return HistoryDue.IN_BATCH if needs_evidence else HistoryDue.NO
 
 
 def key_of(wish: Wish) -> str:
@@ -209,7 +240,7 @@ def in_group(everyone: Sequence[Follow], group: str) -> list[Follow]:
 
 
 def wishes_of(tx: Tx, destination: str) -> list[Wish]:
-    """The list with everything that people told it, and nothing that Byline can work out again."""
+    """The list as an export has it: with people's answers, and without Byline's own guesses."""
     everyone = follows.of(tx, destination)
     evidence = follows.evidence_of(tx, (follow.id for follow in everyone))
 

@@ -34,6 +34,8 @@ _TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
 
 @dataclass(frozen=True)
 class History:
+    """What the index holds under a followed name."""
+
     papers: Sequence[Paper]  # newest first: the person's, or the name's while it is undecided
     choices: Sequence[Person] = ()  # likely people, when someone has to say which is meant
 
@@ -99,7 +101,7 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Turn, aske
 
     def store(tx: Tx) -> None:
         remember(tx, [*found, *claimed], resources.clock.now(), for_good=False)
-        if follows.get(tx, follow.id):
+        if follows.locked(tx, follow.id):
             follows.add_evidence(tx, follow.id, Evidence.KNOWN, (paper.id for paper in claimed))
 
     await database.write(store)
@@ -107,7 +109,7 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Turn, aske
 
 def learn(tx: Tx, follow_id: int) -> History:
     """Work out afresh which stored papers under the name are the person's."""
-    follow = follows.get(tx, follow_id)
+    follow = follows.locked(tx, follow_id)
     if follow is None:
         return History(())
     name = parse_name(follow.wish.name)
@@ -128,20 +130,21 @@ def learn(tx: Tx, follow_id: int) -> History:
     if follow.history_total is not None:
         follows.change(tx, follow_id, history_people=len(people))
 
-    # A paper that came as news has its own verdict. As history it would be sure, and would
-    # vouch for its authors' other papers.
+    # Papers that a poll matched are left out, since a digest judges each of them. Adopting one
+    # here would skip that judgement, and make its co-authors evidence for further papers.
     matched = pool.keys() & matches.papers_of(tx, follow_id)
     news = {paper for paper in matched if evidence.get(paper) not in (Evidence.HISTORY, *_TOLD)}
     left_out = news | _with_namesakes(tx, name, works, told, rejected)
     rest = [work for work in works if work.id not in left_out]
-    # A namesake who turns up later does not put in doubt who was meant at first.
+    # Once a history has been adopted, the name's rarity is judged without the papers left out.
+    # Otherwise one new paper by a namesake would reopen the question of who is meant.
     among = rest if Evidence.HISTORY in evidence.values() else works
     if not told and not is_rare(name, among, follow.history_total or len(among), census):
         return History(found, people)
 
     if left_out:
         people = likely_people(name, rest, census)
-    # Anyone can hide behind an initial, however rare the full name.
+    # Only papers that print the full name can pick the person: "A. Quill" could be anyone.
     in_full = [w for w in works if any(a.name.key == name.key for a in w.authors)]
     anchors = told or {work.id for work in in_full}
     theirs = [w for p in people if any(w.id in anchors for w in p.works) for w in p.works]

@@ -21,6 +21,7 @@ T = TypeVar("T")
 FRESH_FOR = timedelta(days=1)  # the harvest brings what is newer than a cached search
 CACHED_SEARCHES = "search."
 MOST_RESULTS = 50
+DIGESTS = "digests"  # the asker when a digest needs an earlier version
 
 
 class Found(NamedTuple, Generic[T]):
@@ -29,18 +30,21 @@ class Found(NamedTuple, Generic[T]):
 
 
 class Library:
+    """Look-ups on one asker's behalf. What a person asks for is exempt from retention."""
+
     def __init__(self, resources: Resources, asker: str = "", turn: Turn = Turn.LOOKUP) -> None:
         self._database = resources.database
         self._arxiv = resources.arxiv
         self._clock = resources.clock
         self._asker = asker
         self._turn = turn
+        self._for_good = turn is not Turn.BACKGROUND and asker != DIGESTS
 
     async def versions(self, refs: Sequence[Ref]) -> Found[dict[str, Versions]]:
         """All stored versions of these papers, after fetching those asked for that were not."""
         ids = [ref.id for ref in refs]
         known = await self._database.read(papers.versions_of, ids)
-        if known:
+        if known and self._for_good:
             await self._database.write(papers.keep, known)
         missing = [
             ref
@@ -53,7 +57,7 @@ class Library:
             fetched = await self._fetch(missing)
         except ArxivError as error:
             return Found(known, str(error))
-        await self._database.write(remember, fetched, self._clock.now())
+        await self._database.write(remember, fetched, self._clock.now(), for_good=self._for_good)
         return Found(await self._database.read(papers.versions_of, ids))
 
     async def _fetch(self, refs: Sequence[Ref]) -> Sequence[Paper]:

@@ -1,5 +1,6 @@
 """Judging whether papers are by the people whom one destination follows."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_o
 from bot.authors.names import Name, parse_name
 from bot.text.ids import id_order
 from bot.tracking.census import IndexCensus
+from bot.tracking.following import names_among
 from bot.tracking.history import fields_of
 from storage import follows, papers
 from storage.database import Tx
@@ -27,6 +29,8 @@ _TOPIC = Verdict(Decision.SURE, 1.0, "it matches the topic")
 
 
 class Recognizer:
+    """Gives verdicts for one destination, loading each follow's evidence once."""
+
     def __init__(self, tx: Tx, everyone: Sequence[Follow], judged: Iterable[int]) -> None:
         self._tx = tx
         self._everyone = everyone
@@ -47,12 +51,16 @@ class Recognizer:
             self._profiles[follow.id] = self._profile(follow)
         profile = self._profiles[follow.id]
         work = _version_listing(profile.name, versions)
+        profile = replace(profile, colleagues=self._colleagues(profile.name, work))
         if evidence is Evidence.HISTORY:
             return self._from_history(profile, work)
         return judge(profile, work, self._census)
 
     def _from_history(self, profile: Profile, work: Work) -> Verdict:
-        """A search for a rare name finds a namesake's stray paper too: it is alone in its field."""
+        """A paper from the search for the name is sure, unless it is alone in its field.
+
+        Even a search for a rare name can bring a namesake's stray paper.
+        """
         others = [known for known in profile.known if known.id != work.id]
         if not others or fields_of([work]) & fields_of(others):
             return _SETTLED[Evidence.HISTORY]
@@ -69,8 +77,7 @@ class Recognizer:
             + self._works(evidence, Evidence.HISTORY),
             rejected=self._works(evidence, Evidence.REJECTED),
             presumed=self._works(evidence, Evidence.PRESUMED),
-            colleagues=[other for other in self._followed if other.key != name.key],
-            coauthors=[parse_name(coauthor) for coauthor, _ in follow.wish.coauthors],
+            coauthors=names_among(coauthor for coauthor, _ in follow.wish.coauthors),
             history_total=follow.history_total,
             history_people=follow.history_people,
         )
@@ -79,10 +86,19 @@ class Recognizer:
         ids = sorted((paper for paper, kind in evidence.items() if kind in kinds), key=id_order)
         return [work_of(paper) for paper in papers.latest(self._tx, ids[-MOST_EVIDENCE:]).values()]
 
+    def _colleagues(self, name: Name, work: Work) -> list[Name]:
+        """The other follows who could be among its authors. A list may hold thousands."""
+        near = (other for block in work.blocks for other in self._followed.get(block, ()))
+        return [other for other in near if other.key != name.key]
+
     @cached_property
-    def _followed(self) -> list[Name]:
-        wishes = (follow.wish for follow in self._everyone)
-        return [parse_name(wish.name) for wish in wishes if wish.kind is FollowKind.AUTHOR]
+    def _followed(self) -> Mapping[str, Sequence[Name]]:
+        """By surname and first initial."""
+        people = (f.wish.name for f in self._everyone if f.wish.kind is FollowKind.AUTHOR)
+        by_block = defaultdict(list)
+        for name in names_among(people):
+            by_block[name.block].append(name)
+        return by_block
 
 
 def _version_listing(name: Name, versions: Sequence[Paper]) -> Work:

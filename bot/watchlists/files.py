@@ -5,6 +5,8 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
+from typing import Any
 
 from bot.errors import BadInput
 from bot.watchlists.watchlist import Row
@@ -58,17 +60,26 @@ def read_sheets(content: bytes) -> dict[str, list[Row]]:
             sheets = {}
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # some writers declare a sheet smaller than it is
-                    sheets[sheet.title] = [
-                        (number, [_cell_text(value) for value in row[:MAX_COLUMNS]])
-                        for number, row in enumerate(sheet.iter_rows(values_only=True), 1)
-                        if any(row[:MAX_COLUMNS])
-                    ]
+                    sheets[sheet.title] = list(_filled_rows(sheet))
             return sheets
     except BadInput:
         raise
     except Exception as error:  # openpyxl passes on whatever zip, zlib and XML parsers raise
         raise BadInput("That workbook is damaged or incomplete. Save it again.") from error
+
+
+def _filled_rows(sheet: Any) -> Iterator[Row]:
+    """From openpyxl's own parser, since its `iter_rows` walks every empty row and column too."""
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(
+            source, sheet._shared_strings, data_only=True, date_formats=sheet.parent._date_formats
+        )
+        for number, cells in parser.parse():
+            row = {cell["column"]: cell["value"] for cell in cells if cell["column"] <= MAX_COLUMNS}
+            if any(row.values()):
+                yield number, [_cell_text(row.get(column)) for column in range(1, max(row) + 1)]
 
 
 def _check_archive(content: bytes) -> None:

@@ -66,14 +66,22 @@ def _read_workbook(sheets: dict[str, list[Row]], person: str) -> Watchlist:
     if not filled:
         raise BadInput("That workbook is empty.")
     first, *others = [title for title in filled if tables.has_heading(sheets[title])] or filled
-    found = _read_rows(sheets[first]) or _read_text(_as_text(sheets[first]), person)
+    found = _read_rows(sheets[first]) or _read_as_text(sheets[first], person)
     unread = ((1, f"Sheet {title}", f'only the sheet "{first}" was read') for title in others)
     return replace(found, refused=(*found.refused, *unread))
 
 
-def _as_text(rows: Sequence[Row]) -> str:
-    """A sheet without a header, with each row on the line of its number."""
-    lines = [""] * rows[-1][0]
+def _read_as_text(rows: Sequence[Row], person: str) -> Watchlist:
+    """A sheet without a header. Empty rows become one blank line, however many there are."""
+    lines: dict[int, str] = {}
     for number, row in rows:
-        lines[number - 1] = "\t".join(" ".join(cell.split()) for cell in row if cell)
-    return "\n".join(lines)
+        if number > 1:
+            lines.setdefault(number - 1, "")
+        lines[number] = "\t".join(" ".join(cell.split()) for cell in row if cell)
+    found = _read_text("\n".join(lines.values()), person)
+    row_of = [0, *lines]
+    return replace(
+        found,
+        wishes=tuple((row_of[line], wish) for line, wish in found.wishes),
+        refused=tuple((row_of[line], text, why) for line, text, why in found.refused),
+    )

@@ -1,0 +1,28 @@
+from tests.lab import paper
+from tests.support import both_engines
+
+
+@both_engines
+async def test_one_yes_leaves_the_other_questions_open(offline_lab):
+    lab = offline_lab
+    await lab.ask("follow Wei Wang")
+    await lab.feed(*((paper(n, authors="Wei Wang"), "new") for n in range(1, 41)))
+    await lab.entries()
+    assert "40 open questions" in await lab.say("review")
+    await lab.ask("confirm Wei Wang 2611.00001")
+    assert "39 open questions" in await lab.say("review")
+    await lab.entries()
+    assert "39 open questions" in await lab.say("review")
+
+
+async def test_questions_that_a_yes_settles_are_posted_and_not_reviewed(offline_lab):
+    lab = offline_lab
+    await lab.ask("follow Wei Wang")
+    team = "Wei Wang, Ines Ortolan, Tom Reedling, Pia Ashgrove"
+    await lab.feed(*((paper(n, authors=team), "new") for n in range(1, 13)))
+    asked = {entry["id"] for entry in await lab.entries()}
+    await lab.ask("confirm Wei Wang 2611.00012")
+    review = await lab.say("review")
+    settled = {entry["id"] for entry in await lab.entries() if entry["sure"]}
+    assert len(settled | asked) == 12
+    assert not any(paper_id in review for paper_id in settled)
