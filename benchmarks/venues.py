@@ -1,20 +1,26 @@
 """Precision and recall of venue detection on held-out comments: python -m benchmarks.venues
 
 Papers are split in two by a hash of their id. `--draw N` prints the Nth batch of held-out comments
-for labelling, without the detector's answers.
+for labelling, without the detector's answers. `--physics` takes the comments outside computing from
+a saved OAI-PMH page, in place of the corpus.
 """
 
 import argparse
 import csv
+import gzip
 import hashlib
 import re
 import sys
 from pathlib import Path
 
+from lxml import etree
+
 from bot.revisions.venues import accepted_at
 from tests.support import DATA, corpus
 
 LABELS = Path(__file__).with_name("venue_labels.csv")
+PHYSICS_LABELS = LABELS.with_name("venue_labels_physics.csv")
+PHYSICS = DATA / "arxiv/oai/old_ListRecords_arXivRaw_2014_with-token.xml.gz"
 BATCH = 200
 
 
@@ -22,9 +28,22 @@ def _hash(paper_id: str) -> int:
     return int(hashlib.sha256(paper_id.encode()).hexdigest(), 16)
 
 
-def held_out() -> dict[tuple[str, int], str]:
+def physics() -> list[dict]:
+    records = etree.fromstring(gzip.decompress(PHYSICS.read_bytes())).iter("{*}arXivRaw")
+    return [
+        {
+            "id": record.findtext("{*}id"),
+            "version": len(record.findall("{*}version")),
+            "comment": " ".join(record.findtext("{*}comments", "").split()),
+        }
+        for record in records
+        if not record.findtext("{*}categories").startswith("cs.")
+    ]
+
+
+def held_out(papers: list[dict] | None = None) -> dict[tuple[str, int], str]:
     """One comment a paper, in hash order; no text twice, and none that the tuning half has."""
-    rows = [row for row in corpus() if row["comment"]]
+    rows = [row for row in papers or corpus() if row["comment"]]
     seen = {row["comment"] for row in rows if _hash(row["id"]) % 2 == 0}
     latest = {row["id"]: row for row in sorted(rows, key=lambda row: row["version"])}
     comments = {}
@@ -48,15 +67,17 @@ def agrees(found: str, label: str) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draw", type=int, metavar="N")
-    draw = parser.parse_args().draw
+    parser.add_argument("--physics", action="store_true")
+    options = parser.parse_args()
+    draw = options.draw
     if not DATA.is_dir():
         sys.exit(f"The corpus is not in {DATA}.")
-    comments = held_out()
+    comments = held_out(physics() if options.physics else None)
     if draw:
         for (paper_id, version), text in list(comments.items())[BATCH * (draw - 1) : BATCH * draw]:
             print(f"{paper_id}v{version} {text}")
         return
-    with LABELS.open(encoding="utf-8", newline="") as file:
+    with (PHYSICS_LABELS if options.physics else LABELS).open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     right = named = accepted = 0
     for row in rows:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bot.revisions.authorship import author_changes
 from bot.revisions.notes import Weight, revision_note, weigh
-from bot.revisions.venues import accepted_at, same_venue
+from bot.revisions.venues import accepted_at, distinction, same_venue
 from bot.revisions.wording import same_wording, share_kept
 from bot.text.folding import clip
 from bot.text.tex import readable
@@ -43,6 +43,7 @@ class Revision:
     code_link: str | None = None
     # What is new in the authors' comment. Revisions are equal if the paper changed alike.
     note: str | None = field(default=None, compare=False)
+    distinction: str | None = None  # "oral" or "spotlight"
 
     @property
     def _note_weight(self) -> Weight:
@@ -50,7 +51,8 @@ class Revision:
 
     @property
     def quiet(self) -> bool:
-        return not (self.major or self.abstract_changed or self._note_weight > Weight.SLIGHT)
+        noted = self._note_weight > Weight.SLIGHT
+        return not (self.major or self.abstract_changed or self.distinction or noted)
 
     @property
     def major(self) -> bool:
@@ -67,7 +69,10 @@ class Revision:
         """Short phrases, the biggest news first; none if the revision is quiet."""
         phrases = []
         if self.venue:
-            phrases.append(f"accepted at {self.venue}")
+            honour = f" ({self.distinction})" if self.distinction else ""
+            phrases.append(f"accepted at {self.venue}{honour}")
+        elif self.distinction:
+            phrases.append(f"chosen for {self.distinction} presentation")
         if self._note_weight is Weight.MAJOR:
             phrases.append(f"“{self.note}”")
         if self.old_title is not None:
@@ -102,6 +107,9 @@ def _some(names: Sequence[str]) -> str:
 def compare_versions(old: Paper, new: Paper) -> Revision:
     added, removed = author_changes(old.author_line, new.author_line)
     edited = _differ(old.abstract, new.abstract)
+    venue = _new_venue(old, new)
+    honour = distinction(new.comments)
+    maybe_old = old.source is Source.FEED or honour == distinction(old.comments)
     return Revision(
         from_version=old.version,
         old_title=readable(old.title) if _differ(old.title, new.title) else None,
@@ -109,9 +117,10 @@ def compare_versions(old: Paper, new: Paper) -> Revision:
         authors_removed=removed,
         abstract_changed=edited,
         abstract_rewritten=edited and share_kept(old.abstract, new.abstract) < REWRITTEN_BELOW,
-        venue=_new_venue(old, new),
+        venue=venue,
         code_link=_new_code_link(old, new),
         note=revision_note(old, new),
+        distinction=honour if venue or not maybe_old else None,
     )
 
 

@@ -31,9 +31,10 @@ _FORMAT = re.compile(
 )
 _STATUS = re.compile(
     r"(?i)\b(?:accept|submi[ts]|(?:to|will) appear|publi(?:sh|cat)|in press|camera.ready"
-    r"|proceedings|under (?:\w+ )?review|presented (?:at|in|as)|conference|workshop|symposium"
-    r"|contribut(?:ed|ion)|corresponding author|comments?(?: \w+){0,2} welcome|keywords|in progress"
-    r"|project (?:page|web)|(?:code|data\w*)(?: \w+){0,3} available|copyright"
+    r"|oral\b|spotlight|proceedings|under (?:\w+ )?review|presented (?:at|in|as)"
+    r"|conference|workshop|symposium|contribut(?:ed|ion)|corresponding author"
+    r"|comments?(?: \w+){0,2} welcome|keywords"
+    r"|in progress|project (?:page|web)|(?:code|data\w*)(?: \w+){0,3} available|copyright"
     r"|thesis|(?:tech\w*|invited) (?:report|talk|review)|journal (?:paper|version)|redistribution"
     r"|author(?:'s version| order))|©"
 )

@@ -10,7 +10,8 @@ JOURNAL_WORD = (
     r"|Technol|Numer|Comb|Funct|Differ|Diff|Equ|Lond|Bull|Geophys|Condens|Cond|Meth|Autom|Prog"
     r"|Worksh|Internat|Statist|Combin|Alg|Topol|Mol|Med|Sov|Jpn|Jap|Philos|Phil|Publ|Gen|Rel|Relat"
     r"|Suppl|Ser|Astropart|Europhys|Magn|Supercond|Nachr|Astr|Cosmol|Mat|Matt|Roy|Chin|Ap|Exp"
-    r"|Theo|Ast|Annu|Pol|Polon|Rept|Semicond|Spectrosc|Atmos|Comp|Dyn|Geo|Jour|Journ|Sol|Czech)"
+    r"|Theo|Ast|Annu|Pol|Polon|Rept|Semicond|Spectrosc|Atmos|Comp|Dyn|Geo|Jour|Journ|Sol|Czech"
+    r"|Part|Atom)"
 )
 _MATHS_OR_STOP = re.compile(
     r"\\\$|\$(?!\d[^$\\^_=]*\s\$\d)[^$]{1,200}\$(?<!\s\$)|\\\(.{1,200}?\\\)"

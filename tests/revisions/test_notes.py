@@ -126,3 +126,18 @@ async def test_diff_quotes_the_note(lab):
     lab.arxiv.publish(replace(V1, comments="9 pages"))
     lab.arxiv.publish(replace(V1, version=2, comments="10 pages; error in Theorem 2 corrected"))
     assert "v1 → v2\n“error in Theorem 2 corrected”" in await lab.say(f"diff {V1.id}")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "account"),
+    [
+        ("", "Accepted at ICML 2031 (Oral)", ["accepted at ICML 2031 (oral)"]),
+        ("", "NeurIPS 2031. Spotlight paper", ["accepted at NeurIPS 2031 (spotlight)"]),
+        ("ICML 2031", "ICML 2031, oral presentation", ["chosen for oral presentation"]),
+        ("ICML 2031 oral", "ICML 2031 oral, 9 pages", []),
+        ("", "Accepted by TPAMI; extends our CVPR 2030 oral", ["accepted at TPAMI"]),
+        ("ApJ, in press", "Published in The Astrophysical Journal", []),
+    ],
+)
+def test_an_acceptance_is_told_once_with_its_distinction(before, after, account):
+    assert revised(after, replace(V1, comments=before)).account() == account

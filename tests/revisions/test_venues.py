@@ -44,6 +44,39 @@ def test_it_names_the_venue(comments, venue):
 @pytest.mark.parametrize(
     ("comments", "venue"),
     [
+        ("Accepted for publication in A&A. The data are at the CDS", "A&A"),
+        ("Accepted by Phys. Rev. D. Minor changes", "Phys. Rev. D"),
+        ("To appear in Phys. Rev. Lett. Supplemental Material included", "Phys. Rev. Lett."),
+        ("To appear in J. Korean Phys. Soc. Two figures added", "J. Korean Phys. Soc."),
+        ("Accepted for A&A", "A&A"),
+        ("9 pages, A&A Accepted", "A&A"),
+        ("MNRAS, accepted 2031 March 4", "MNRAS"),
+        ("ApJ Letters, accepted for publication", "ApJ Letters"),
+        ("Phys. Rev. D (in press)", "Phys. Rev. D"),
+        ("MNRAS, in print (accepted Jan. 3rd)", "MNRAS"),
+        ("Accepted for Publications of the Tide Society", "Publications of the Tide Society"),
+        ("To appear in Topology and its Applications", "Topology and its Applications"),
+        ("Icarus, in press", "Icarus"),
+        ("IJMPD (2031) to appear", "IJMPD"),
+        ("v2: journal version to appear in JHEP", "JHEP"),
+        ("Expanded version accepted by PRD", "PRD"),
+        ("Longer than the previous version, to appear in J. Phys. A", "J. Phys. A"),
+        ("7 pages, JHEP version", "JHEP"),
+        ("Phys.Rev.D79:034012,2009", "Phys. Rev. D"),
+        ("5 pages, Rev. Mod. Phys. 99, 1031 (2031)", "Rev. Mod. Phys."),
+        ("Accepted as a letter to MNRAS", "MNRAS"),
+        ("Accepted for a special issue of Nuclear Physics A", "Nuclear Physics A"),
+        ("To appear in Annales de l'Institut Fourier", "Annales de l'Institut Fourier"),
+        ("Published in at http://example.org/1 the Annals of Tides", "Annals of Tides"),
+    ],
+)
+def test_it_reads_physicists_and_mathematicians(comments, venue):
+    assert accepted_at(comments) == venue
+
+
+@pytest.mark.parametrize(
+    ("comments", "venue"),
+    [
         ("Accepted to the Quiet Graphs Workshop at ICML 2031", "ICML 2031 Workshop"),
         ("Accepted at QuietGraphs @ NeurIPS 2031", "NeurIPS 2031 Workshop"),
         ("Accepted at Quiet Graphs at ICLR 2031", "ICLR 2031 Workshop"),
@@ -87,6 +120,13 @@ def test_a_side_event_is_not_its_conference(comments, venue):
         "Accepted for publication by Neap Publishers",
         "Appendix to a paper accepted at KDD 2031",
         "Published in March 2031",
+        "ApJ, submitted",
+        "9 pages, MNRAS style",
+        "MNRAS, 12 pages, 3 figures",
+        "Comment on Phys. Rev. Lett. 140, 1 (2031)",
+        "For the data see A. Quill, Phys. Rev. D 140, 1 (2031)",
+        "A shorter version appeared in PRL",
+        "Journal version of a paper accepted at ICML 2031",
     ],
 )
 def test_it_sees_no_acceptance(comments):
@@ -100,6 +140,11 @@ def test_it_sees_no_acceptance(comments):
         ("ApJ 25, 113 (2031)", "ApJ"),
         ("Journal of Quiet Graphs, vol. 3, 2031", "Journal of Quiet Graphs"),
         ("Proceedings of the 48th Conference on Tides (CoT 2031)", "CoT 2031"),
+        ("Phys.Rev.Lett.100:091302, 2008", "Phys. Rev. Lett."),
+        ("JHEP2003:007,2020", "JHEP"),
+        ("Astrophys.Space Sci.324:305-308,2009", "Astrophys. Space Sci."),
+        ("Chinese Physics Letters, 25 (2008) 1187", "Chinese Physics Letters"),
+        ("Tide Science 2031, Vol. 22, No. 3", "Tide Science"),
         ("Submitted to JHEP", None),
         ("Vol. 3, No. 1", None),
     ],
@@ -114,6 +159,12 @@ def test_it_reads_journal_references(reference, venue):
         ("TMLR 2031", "Transactions on Machine Learning Research", True),
         ("Phys. Rev. D", "Physical Review D", True),
         ("PRD", "Phys. Rev. D", True),
+        ("ApJ", "The Astrophysical Journal", True),
+        ("ApJL", "Astrophys. J. Lett.", True),
+        ("A&A", "Astronomy & Astrophysics", True),
+        ("MNRAS", "Mon. Not. R. Astron. Soc.", True),
+        ("AJ", "Astrophysical Journal", False),
+        ("ApJ", "ApJS", False),
         ("IEEE ICC 2031", "ICC 2031", True),
         ("Phys. Rev. D", "Phys. Rev. B", False),
         ("ICML 2031", "ICML 2031 Workshop", False),
