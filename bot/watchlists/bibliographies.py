@@ -1,13 +1,14 @@
-"""A BibTeX file, whose most frequent authors are offered."""
+"""A bibliography's entries, BibTeX's reader, and the frequent authors who are offered."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from bot.authors.names import Name, compatible, parse_name
 from bot.errors import BadInput
-from bot.text.folding import words
+from bot.text.folding import one_line, words
 from bot.text.ids import find_refs
 from bot.text.tex import readable
 from bot.watchlists import people
@@ -18,36 +19,87 @@ MAX_OFFERED = 20
 MAX_COAUTHORS = 50
 
 ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*(?:\{|\((?=[^\s()]+,))", re.MULTILINE)
-_ID_FIELDS = ("eprint", "arxivid", "arxiv", "url", "doi", "journal", "volume", "note", "booktitle")
+_EPRINTS = ("eprint", "arxivid", "arxiv")
+_PLACES = ("doi", "url", "journal", "volume", "note", "booktitle", "howpublished")
+_NAMES_ARXIV = re.compile(r"arxiv|alphaxiv|^abs/|huggingface.co/papers", re.IGNORECASE)
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"{}]+")
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    title: str  # in TeX
+    """One work in a bibliography or a reference manager's export."""
+
+    title: str  # may be in TeX
     paper: str  # the arXiv id, if the entry gives one
     authors: tuple[str, ...]
+    doi: str = ""  # bare and in lower case; never arXiv's own
+    abstract: str = ""
+    year: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Bibliography:
+    entries: tuple[Entry, ...]
+    refused: tuple[Refusal, ...] = ()
+
+
+def entry_of(
+    title: str, authors: Iterable[str], places: Iterable[str], abstract: str, date: str
+) -> Entry:
+    """`places` are the fields that may hold an arXiv id or a DOI, the surest first."""
+    places = list(places)
+    naming = filter(_NAMES_ARXIV.search, places)
+    papers = (ref.id for place in naming for ref in find_refs(place))
+    dois = (doi for place in places for doi in find_dois(place))
+    listed = tuple(filter(None, map(_author, authors)))
+    year = next(map(int, re.findall(r"\b[12][0-9]{3}\b", date)), None)
+    return Entry(
+        one_line(title), next(papers, ""), listed, next(dois, ""), one_line(abstract), year
+    )
+
+
+def find_dois(text: str) -> list[str]:
+    found = (doi.lower().rstrip(".,;>]") for doi in _DOI.findall(unquote(text).replace("\\_", "_")))
+    closed = (doi if "(" in doi else doi.rstrip(")") for doi in found)
+    return [doi for doi in closed if not doi.startswith("10.48550/")]
+
+
+def distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """A work listed twice counts once, and keeps its ids if either listing has them."""
+    works: dict[object, Entry] = {}
+    for entry in entries:
+        key = tuple(words(entry.title)) or entry
+        first = works.setdefault(key, entry)
+        fuller = first if first.paper and first.authors else entry if entry.authors else first
+        works[key] = replace(fuller, paper=first.paper or entry.paper, doi=first.doi or entry.doi)
+    return tuple(works.values())
+
+
+def offer(bibliography: Bibliography) -> Watchlist:
+    entries = [entry for entry in distinct(bibliography.entries) if entry.authors]
+    if not entries and not bibliography.refused:
+        raise BadInput("No entry in that bibliography has an author.")
+    return Watchlist((), _frequent_authors(entries), bibliography.refused, Form.BIBLIOGRAPHY)
 
 
 def read_bibliography(text: str) -> Watchlist:
+    return offer(read_bibtex(text))
+
+
+def read_bibtex(text: str) -> Bibliography:
     from pybtex.database.input.bibtex import month_names
     from pybtex.exceptions import PybtexError
 
     macros = _Macros(month_names)
-    works: dict[object, Entry] = {}
+    entries: list[Entry] = []
     refused: list[Refusal] = []
-    for number, source in _sources(text):
+    for number, source in records(text, ENTRY):
         try:
-            for entry in _entries(source, macros):
-                # A work listed twice counts once, and keeps its id if either listing has it.
-                key = tuple(words(entry.title)) or entry
-                if key not in works or not works[key].paper:
-                    works[key] = entry
+            entries.extend(_entries(re.sub(r"(?m)^[ \t]*%.*", "", source), macros))
         except PybtexError as error:
             cause = error.args[0] if error.args else "syntax error"
             refused.append((number, source.strip().partition("\n")[0], f"bad BibTeX: {cause}"))
-    if not works and not refused:
-        raise BadInput("No entry in that bibliography has an author.")
-    return Watchlist((), _frequent_authors(list(works.values())), tuple(refused), Form.BIBLIOGRAPHY)
+    return Bibliography(tuple(entries), tuple(refused))
 
 
 class _Macros(dict[str, str]):
@@ -60,12 +112,12 @@ class _Macros(dict[str, str]):
         return self.get(name.lower(), "")
 
 
-def _sources(text: str) -> Iterator[tuple[int, str]]:
-    """Each entry apart, so that an unclosed brace does not take the later ones with it."""
-    starts = [found.start() for found in ENTRY.finditer(text)]
+def records(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+    """Each record with its line, so that one left unclosed does not take the later ones with it."""
+    starts = [found.start() for found in opening.finditer(text)]
     number = 1 + text.count("\n", 0, starts[0])
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        yield number, re.sub(r"(?m)^[ \t]*%.*", "", text[start:end])
+        yield number, text[start:end]
         number += text.count("\n", start, end)
 
 
@@ -77,10 +129,19 @@ def _entries(source: str, macros: _Macros) -> Iterator[Entry]:
     for command, body in LowLevelParser(source, macros=macros):
         if command.lower() in ("string", "preamble"):
             continue
-        fields = {name.lower(): " ".join("".join(parts).split()) for name, parts in body[1]}
-        authors = tuple(filter(None, map(_author, split_name_list(fields.get("author", "")))))
-        if authors:
-            yield Entry(fields.get("title", ""), _paper(fields), authors)
+        fields = {name.lower(): one_line("".join(parts)) for name, parts in body[1]}
+        authors = split_name_list(fields.get("author", ""))
+        # INSPIRE gives "LIGO Scientific, Virgo" here, and only the first author.
+        groups = filter(None, re.split(r", ?| and ", fields.get("collaboration", "")))
+        authors += [
+            re.sub(r"(?i)( collaborations?)?$", " Collaboration", g, count=1) for g in groups
+        ]
+        places = [f"arXiv: {fields[name]}" for name in _EPRINTS if name in fields]
+        places += [fields[name] for name in _PLACES if name in fields]
+        title, abstract = fields.get("title", ""), fields.get("abstract", "")
+        yield entry_of(
+            title, authors, places, abstract, fields.get("year") or fields.get("date", "")
+        )
 
 
 def _author(listed: str) -> str:
@@ -89,15 +150,6 @@ def _author(listed: str) -> str:
         return people.read_name(listed)
     except BadInput:
         return ""
-
-
-def _paper(fields: dict[str, str]) -> str:
-    for name in _ID_FIELDS:
-        value = fields.get(name, "")
-        if name in ("eprint", "arxivid", "arxiv") or re.search(r"(?i)arxiv|^abs/", value):
-            for ref in find_refs(value.removeprefix("abs/")):
-                return ref.id
-    return ""
 
 
 def _frequent_authors(entries: Sequence[Entry]) -> tuple[Wish, ...]:
@@ -120,14 +172,14 @@ def _frequent_authors(entries: Sequence[Entry]) -> tuple[Wish, ...]:
             Wish(
                 author,
                 known=tuple(dict.fromkeys(entry.paper for entry in theirs if entry.paper)),
-                publications=tuple(_title(entry) for entry in theirs if entry.title),
+                publications=tuple(title_of(entry) for entry in theirs if entry.title),
                 coauthors=tuple(shared.most_common(MAX_COAUTHORS)),
             )
         )
     return tuple(wishes)
 
 
-def _title(entry: Entry) -> str:
+def title_of(entry: Entry) -> str:
     return re.sub(r"[{}]", "", readable(entry.title))
 
 

@@ -1,6 +1,5 @@
 """From bytes to text, or to a workbook's rows."""
 
-import codecs
 import io
 import re
 import warnings
@@ -9,6 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.errors import BadInput
+from bot.messages import MAX_FILE_BYTES
+from bot.text.encodings import encoding_of
 from bot.watchlists.watchlist import Row
 
 MAX_UNPACKED_BYTES = 50 * 1024 * 1024
@@ -22,7 +23,13 @@ _UNREADABLE = {
     b"\x1f\x8b": "That file is compressed with gzip. Unpack it first.",
     b"{\\rtf": "That is rich text (RTF). Save it as plain text.",
 }
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def check_size(content: bytes) -> None:
+    if len(content) > MAX_FILE_BYTES:
+        raise BadInput(
+            f"That file is over {MAX_FILE_BYTES >> 20} MB. Split it, or save only the names."
+        )
 
 
 def decode(content: bytes) -> str:
@@ -30,23 +37,10 @@ def decode(content: bytes) -> str:
     for signature, reason in _UNREADABLE.items():
         if content.startswith(signature):
             raise BadInput(reason)
-    # A fixed order, because statistical detectors misjudge a few short, accented names.
-    for encoding in _encodings(content):
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if len(_CONTROLS.findall(text)) <= 1 + len(text) // 100:
-            return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
-    raise BadInput(f"That file is binary, or not in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
-
-
-def _encodings(content: bytes) -> tuple[str, ...]:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ("utf-16",)
-    if content.count(0) > len(content) / 3:  # Latin letters in UTF-16 without the mark
-        return ("utf-16-le" if content[0] else "utf-16-be",)
-    return ("utf-8", "cp1252")
+    if not (encoding := encoding_of(content)):
+        raise BadInput(f"That file is binary, or not in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
+    text = content.decode(encoding, "replace")
+    return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
 def read_sheets(content: bytes) -> dict[str, list[Row]]:

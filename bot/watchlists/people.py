@@ -82,6 +82,7 @@ def bare(typed: str) -> str:
         raise BadInput(f"a name has at most {MAX_NAME} characters")
     text = _ORNAMENTS.sub("", typed)
     text = unicodedata.normalize("NFC", readable(EMAIL.sub(" ", text)))
+    text = _ASIDE.sub(" ", re.sub("[{}]", "", text))
     text = _ASIDE.sub(" ", _ASIDE.sub(" ", text))  # an affiliation may hold brackets of its own
     text = " ".join(text.split()).strip('*†‡_`"“”,; ')
     return _DEGREES.sub("", _TITLES.sub("", text))

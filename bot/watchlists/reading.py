@@ -5,9 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.errors import BadInput
-from bot.messages import MAX_FILE_BYTES, File
-from bot.text.folding import clip
-from bot.watchlists import bibliographies, export, files, lists, people, profiles, tables
+from bot.messages import File
+from bot.text.folding import clip, one_line
+from bot.watchlists import (
+    bibliographies,
+    export,
+    files,
+    lists,
+    people,
+    profiles,
+    references,
+    tables,
+)
 from bot.watchlists.watchlist import Form, Row, Watchlist
 
 _MARKUP = re.compile(r'\s*(?:<(?:!doctype|html|\?xml)|\{\s*"|\[\s*[{"])', re.IGNORECASE)
@@ -16,17 +25,14 @@ _CODE_FENCE = re.compile(r"^```[a-z]*$", re.MULTILINE)  # around text pasted fro
 
 def read_watchlist(file: File, person: str = "") -> Watchlist:
     """`person` says whose profile it is, and is ignored for other forms."""
-    if len(file.content) > MAX_FILE_BYTES:
-        raise BadInput(
-            f"That file is over {MAX_FILE_BYTES >> 20} MB. Split it, or save only the names."
-        )
+    files.check_size(file.content)
     if file.content.startswith(files.ZIP):
         found = _read_workbook(files.read_sheets(file.content), person)
     else:
         found = _read_text(files.decode(file.content), person)
     if not (found.wishes or found.offered or found.refused or found.form is Form.EXPORT):
         raise BadInput("There are no names in that file.")
-    refused = ((at, clip(" ".join(text.split()), 100), why) for at, text, why in found.refused)
+    refused = ((at, clip(one_line(text), 100), why) for at, text, why in found.refused)
     return replace(found, refused=tuple(refused))
 
 
@@ -34,10 +40,10 @@ def _read_text(text: str, person: str) -> Watchlist:
     text = _CODE_FENCE.sub("", text)
     if not text.strip():
         raise BadInput("That file is empty.")
+    if bibliography := references.read_references(text):
+        return bibliographies.offer(bibliography)
     if _MARKUP.match(text):
         raise BadInput("That is HTML, XML or JSON. Give the names as plain text or CSV.")
-    if bibliographies.ENTRY.search(text):
-        return bibliographies.read_bibliography(text)
     if table := _read_rows(tables.split_table(text)):
         return table
     lines = list(enumerate(text.split("\n"), 1))

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from bot.errors import BadInput
@@ -29,6 +29,15 @@ def split_table(text: str) -> list[Row]:
     ratings = {mark: _rate(list(islice(_rows(text, mark), HEADER_WITHIN))) for mark in ",;\t|"}
     delimiter = max(ratings, key=ratings.__getitem__)
     return list(_rows(text, delimiter)) if ratings[delimiter][0] else []
+
+
+def split_rows(text: str, rate: Callable[[Sequence[str]], int]) -> list[Row]:
+    """The filled rows, split at the delimiter that gives the best rated row near the top."""
+
+    def best(delimiter: str) -> int:
+        return max((rate(r) for _, r in islice(_rows(text, delimiter), HEADER_WITHIN)), default=0)
+
+    return list(_rows(text, max(",;\t", key=best)))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:

@@ -1,0 +1,60 @@
+"""The papers in a file, for when the papers are wanted and not their authors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.errors import BadInput
+from bot.messages import File
+from bot.text.folding import clip, one_line
+from bot.text.ids import find_refs
+from bot.watchlists import files, references, tables
+from bot.watchlists.bibliographies import Bibliography, Entry, distinct, find_dois, title_of
+from bot.watchlists.columns import heading_key
+from bot.watchlists.watchlist import Row
+
+
+def read_library(file: File) -> Bibliography:
+    """Each paper once, from BibTeX, RIS, CSL JSON, a table of papers, or a list of ids and links.
+
+    Every entry has an arXiv id, a DOI or a title, and titles are plain text.
+    """
+    files.check_size(file.content)
+    if file.content.startswith(files.ZIP):
+        rows = next(filter(None, files.read_sheets(file.content).values()), [])
+        found = _read_table(rows) or _read_list([(at, " ".join(row)) for at, row in rows])
+    else:
+        text = files.decode(file.content)
+        found = (
+            references.read_references(text)
+            or _read_table(tables.split_rows(text, _known_headings))
+            or _read_list(list(enumerate(text.split("\n"), 1)))
+        )
+    entries = [e for e in distinct(found.entries) if e.paper or e.doi or e.title]
+    if not entries:
+        raise BadInput(
+            "There are no papers in that file. Give BibTeX, RIS, Zotero's CSV or CSL JSON, or a "
+            "list of arXiv ids, links or DOIs."
+        )
+    return Bibliography(tuple(replace(e, title=title_of(e)) for e in entries), found.refused)
+
+
+def _known_headings(row: Sequence[str]) -> int:
+    return len(references.PAPER_HEADINGS.intersection(map(heading_key, row)))
+
+
+def _read_table(rows: Sequence[Row]) -> Bibliography | None:
+    for at, header in enumerate(rows[: tables.HEADER_WITHIN]):
+        if _known_headings(header[1]):
+            return references.read_paper_table(header, rows[at + 1 :])
+    return None
+
+
+def _read_list(lines: Sequence[tuple[int, str]]) -> Bibliography:
+    entries, refused = [], []
+    for number, line in lines:
+        found = [Entry("", ref.id, ()) for ref in find_refs(line)]
+        found = found or [Entry("", "", (), doi) for doi in find_dois(line)]
+        entries += found
+        if not found and line.strip() and not line.lstrip().startswith("#"):
+            refused.append((number, clip(one_line(line), 100), "no arXiv id or DOI here"))
+    return Bibliography(tuple(entries), tuple(refused))
