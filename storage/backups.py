@@ -1,12 +1,13 @@
 """Backups. One is always a SQLite file, so that it also moves data between engines."""
 
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from sqlalchemy import URL, delete, func, insert, select, text
+from sqlalchemy import URL, Table, delete, func, insert, select, text
 
 from storage import search
 from storage.database import Database, Tx
@@ -56,7 +57,7 @@ def restore(path: Path, target: Database) -> Contents:
 
 
 def is_backup(path: Path) -> bool:
-    """False for a database in service, even one that began as a backup: it has a log again."""
+    """Whether the file is a backup: unlike a database in service, it has no write-ahead log."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -87,7 +88,7 @@ def _checked_copy(path: Path, copy: Path) -> None:
 
 def _open(path: Path) -> Database:
     database = Database(URL.create("sqlite", database=str(path)).render_as_string())
-    database.migrate()
+    database.migrate(keep_copy=False)
     return database
 
 
@@ -103,16 +104,16 @@ def _copy(source: Database, target: Database) -> Contents:
             for batch in rows.mappings().partitions():
                 new.execute(insert(table), [dict(row) for row in batch])
         search.index_after(new, 0)
-        _continue_numbering(new)
+        continue_numbering(new, metadata.sorted_tables)
         counts = (select(func.count()).select_from(t) for t in (destinations, follows, baseline))
         return Contents(*(new.execute(count).scalar_one() for count in counts))
 
 
-def _continue_numbering(tx: Tx) -> None:
+def continue_numbering(tx: Tx, tables: Iterable[Table]) -> None:
     """PostgreSQL's sequences do not notice rows that came with their own numbers."""
     if is_sqlite(tx):
         return
-    for table in metadata.sorted_tables:
+    for table in tables:
         if (column := table.autoincrement_column) is not None:
             tx.execute(
                 text("SELECT setval(pg_get_serial_sequence(:table, :column), :last)"),

@@ -13,6 +13,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, exc, make_url
 
 from storage import migrations
 from storage.errors import BadDatabaseUrl, StorageError
+from storage.migrations.sqlite import copy_aside
 
 __all__ = ["Database", "StorageError", "Tx"]
 
@@ -25,9 +26,12 @@ THREADS = 4
 
 
 class Database:
+    """Runs queries, each a function of a transaction, on SQLite or PostgreSQL."""
+
     def __init__(self, url: str) -> None:
         self._engine = _engine(url)
         self.is_sqlite = self._engine.dialect.name == "sqlite"
+        self._migrated = False
         self._readers = ThreadPoolExecutor(THREADS, "read")
         # SQLite has one writer at a time; a queue is fairer than its busy-waiting.
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else THREADS, "write")
@@ -38,12 +42,21 @@ class Database:
         url = self._engine.url
         return str(url.database) if self.is_sqlite else url.set(query={}).render_as_string()
 
-    def migrate(self) -> None:
+    def migrate(self, *, keep_copy: bool = True) -> None:
+        """Bring the schema up to date, whole or not at all. A SQLite file is copied aside first."""
         with self.transaction(write=False) as tx:
-            if migrations.is_current(tx):
-                return
-        with self.transaction(write=True) as tx:
-            migrations.upgrade(tx)
+            current = migrations.is_current(tx)
+        if not current:
+            with self._connection() as tx:
+                if self.is_sqlite:
+                    tx.detach()  # no later transaction may get a connection without foreign keys
+                    # With them on, rebuilding a table deletes every row that refers to it.
+                    tx.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                    tx.exec_driver_sql("BEGIN IMMEDIATE")
+                    if keep_copy and (old := migrations.outdated_revision(tx)):
+                        copy_aside(Path(self.name), old)
+                migrations.upgrade(tx)
+        self._migrated = True
 
     async def read(
         self, query: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -65,13 +78,21 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Tx]:
-        """A reader sees one snapshot throughout."""
+        """A reader sees one snapshot. A writer is refused once a newer Byline has migrated."""
+        with self._connection() as tx:
+            if self.is_sqlite:
+                tx.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            elif not write:
+                tx.execution_options(isolation_level="REPEATABLE READ")
+            if write and self._migrated:
+                migrations.require_current(tx)
+            yield tx
+
+    @contextmanager
+    def _connection(self) -> Iterator[Tx]:
+        """Commits at the end, and turns the driver's failures into StorageError."""
         try:
             with self._engine.connect() as tx:
-                if self.is_sqlite:
-                    tx.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-                elif not write:
-                    tx.execution_options(isolation_level="REPEATABLE READ")
                 yield tx
                 tx.commit()
         except (exc.IntegrityError, exc.DataError):

@@ -1,6 +1,5 @@
 """Channels and direct messages, with their settings."""
 
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +8,7 @@ from sqlalchemy import delete, exists, func, or_, select, update
 from storage.database import Tx
 from storage.records import Destination, Outcome
 from storage.sql import upsert
-from storage.tables import actions, destinations, digests, matches, posts
+from storage.tables import actions, destination_settings, destinations, digests, matches, posts
 
 _WAITING = exists().where(
     matches.c.destination == destinations.c.address, matches.c.outcome == Outcome.WAITING
@@ -29,7 +28,18 @@ def everyone(tx: Tx) -> list[Destination]:
 
 def add(tx: Tx, destination: Destination) -> None:
     """Does nothing if it exists."""
-    tx.execute(upsert(tx, destinations).values(asdict(destination)).on_conflict_do_nothing())
+    row = {column.name: getattr(destination, column.name) for column in destinations.c}
+    tx.execute(upsert(tx, destinations).values(row).on_conflict_do_nothing())
+
+
+def choose(tx: Tx, address: str, name: str, value: str) -> None:
+    """Store a setting, whether or not it has a column of its own."""
+    if name in destinations.c:
+        change(tx, address, **{name: value})
+        return
+    insert = upsert(tx, destination_settings).values(destination=address, name=name, value=value)
+    key = ["destination", "name"]
+    tx.execute(insert.on_conflict_do_update(index_elements=key, set_={"value": value}))
 
 
 def change(tx: Tx, address: str, /, **fields: Any) -> None:
@@ -73,5 +83,12 @@ def owed(tx: Tx) -> list[Destination]:
 
 
 def _where(tx: Tx, *conditions: Any) -> list[Destination]:
-    query = select(destinations).where(*conditions).order_by(destinations.c.next_due)
-    return [Destination(**row) for row in tx.execute(query).mappings()]
+    query = select(destinations, destination_settings.c.name, destination_settings.c.value)
+    query = query.outerjoin(destination_settings).where(*conditions)
+    found: dict[str, tuple[dict[str, Any], dict[str, str]]] = {}
+    for *row, name, value in tx.execute(query.order_by(destinations.c.next_due)):
+        fields = dict(zip(destinations.c.keys(), row, strict=True))
+        _, settings = found.setdefault(fields["address"], (fields, {}))
+        if name is not None:
+            settings[name] = value
+    return [Destination(**fields, settings=settings) for fields, settings in found.values()]

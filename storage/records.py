@@ -6,6 +6,8 @@ from datetime import date, datetime
 from enum import IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
+from storage import paper_ids
+
 
 class Source(IntEnum):
     """Where metadata came from, poorest first."""
@@ -31,6 +33,29 @@ class Paper:
     withdrawn: bool = False
     submitted: Mapping[int, datetime] = field(default_factory=dict)  # by version, where known
     source: Source = Source.OAI
+
+    @property
+    def url(self) -> str:
+        return paper_ids.url(self.id)
+
+    @property
+    def pdf_url(self) -> str:
+        """Empty where there is none, as for a withdrawn version."""
+        has_pdf = paper_ids.is_arxiv(self.id) and not self.withdrawn
+        return paper_ids.pdf_url(self.id, self.version) if has_pdf else ""
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        """Sorts papers from the oldest to the newest. It starts with the year and the month."""
+        if paper_ids.is_arxiv(self.id):
+            return paper_ids.id_order(self.id)
+        first = self.submitted.get(1)
+        return (first.year, first.month, first.day) if first else (0, 0, 0)
+
+    @property
+    def year(self) -> int:
+        """Of the first version; 0 where unknown."""
+        return self.submitted[1].year if 1 in self.submitted else self.order[0]
 
 
 class IndexedPaper(NamedTuple):
@@ -152,6 +177,8 @@ class Match:
 
 @dataclass(frozen=True, slots=True)
 class Destination:
+    """A channel, a person's direct messages or the terminal: where one list's digests go."""
+
     address: str
     timezone: str
     next_due: datetime
@@ -169,6 +196,7 @@ class Destination:
     suspended: bool = False
     owner_told: bool = False
     removed_at: datetime | None = None
+    settings: Mapping[str, str] = field(default_factory=dict, hash=False)  # those without a field
 
     @property
     def platform(self) -> str:

@@ -79,6 +79,7 @@ def _of_a_change() -> ForeignKeyConstraint:
 
 
 def _one_of(column: str, values: str) -> CheckConstraint:
+    """Not for new tables: on SQLite, a further value costs a rebuild of the table."""
     listed = ", ".join(f"'{value}'" for value in values.split())
     return CheckConstraint(f"{column} IN ({listed})", name=column)
 
@@ -166,6 +167,15 @@ destinations = Table(
     _one_of("revisions", "all major none"),
     _one_of("layout", "full compact"),
     _one_of("topics", "new all"),
+)
+
+# Settings other than the columns above. One that was never chosen has no row.
+destination_settings = Table(
+    "destination_settings",
+    metadata,
+    _destination(primary_key=True),
+    Column("name", Text, primary_key=True),
+    _required("value", Text),
 )
 
 follows = Table(

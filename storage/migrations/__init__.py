@@ -1,36 +1,59 @@
 """Alembic migrations. A released one is never edited: add another and move HEAD."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect, text
 
 from storage.errors import StorageError
-from storage.sql import serialize
+from storage.migrations import sqlite
+from storage.sql import is_sqlite, serialize
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 # Named here so that an ordinary start does not pay for importing Alembic.
-HEAD = "0001"
+HEAD = "0002"
 
 
 def is_current(tx: Connection) -> bool:
     return _revision(tx) == HEAD
 
 
-def upgrade(tx: Connection) -> None:
-    from alembic import command
+def require_current(tx: Connection) -> None:
+    """Keeps a running process from writing to a schema that it does not know."""
+    found = tx.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if found != HEAD:
+        raise _too_new(found)
+
+
+def outdated_revision(tx: Connection) -> str | None:
+    """The schema to upgrade from. None for an empty or a current database."""
     from alembic.script import ScriptDirectory
 
+    scripts = ScriptDirectory.from_config(configure(tx)).walk_revisions()
+    if (found := _revision(tx)) and found not in {script.revision for script in scripts}:
+        raise _too_new(found)
+    return None if found == HEAD else found
+
+
+def upgrade(tx: Connection) -> None:
+    """On SQLite, foreign keys have to be off before the transaction begins."""
+    from alembic import command
+
     serialize(tx, "migrations")
-    config = configure(tx)
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    if (found := _revision(tx)) and found not in known:
-        raise StorageError(
-            f"The database was written by a newer Byline (schema {found}; this one knows up to "
-            f"{HEAD}). Upgrade Byline; nothing was changed."
-        )
-    command.upgrade(config, HEAD)
+    if outdated_revision(tx) and not is_sqlite(tx):
+        # Every writer reads this table first, so none overlaps the upgrade.
+        tx.execute(text("LOCK TABLE alembic_version"))
+    with sqlite.safe_rebuilds(tx) if is_sqlite(tx) else nullcontext():
+        command.upgrade(configure(tx), HEAD)
+
+
+def _too_new(found: str | None) -> StorageError:
+    return StorageError(
+        f"The database was written by a newer Byline (schema {found}; this one knows up to "
+        f"{HEAD}). Upgrade Byline; nothing was changed."
+    )
 
 
 def configure(tx: Connection) -> "Config":

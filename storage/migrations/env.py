@@ -2,5 +2,11 @@
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
+from storage.tables import metadata
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    transactional_ddl=True,
+    target_metadata=metadata,  # for its naming convention
+)
 context.run_migrations()
