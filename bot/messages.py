@@ -4,30 +4,21 @@ Every string here is plain text. Only a Span's own fields can style, link or men
 renderer that escapes all text keeps papers and users from doing any of those.
 """
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import Enum, StrEnum, auto
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, runtime_checkable
 from urllib.parse import parse_qs, urlencode
 
-from bot.errors import BadInput, Failure
+from bot.declarations import MAX_TEXT
+from bot.errors import Failure
 
 MAX_ACTION = 90  # Discord's custom_id holds 100 characters, and the adapter needs a few
 MAX_FILE_BYTES = 5 * 1024 * 1024
-MAX_NAME = 200  # characters of a name, phrase or label
+MAX_NAME = MAX_TEXT
 CLOCK_SKEW = timedelta(minutes=5)  # how far before `since` a Sender looks in history
 TERMINAL = "terminal"
-
-
-def parse_destination(text: str) -> str:
-    if not re.fullmatch(r"terminal|slack:[A-Z][A-Z0-9_]{1,30}|discord:[0-9]{1,20}", text):
-        raise BadInput(
-            f"“{text}” is not a destination. Use terminal, slack:CHANNEL_ID (such as "
-            "slack:C0123ABCD) or discord:CHANNEL_ID (a number)."
-        )
-    return text
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +112,8 @@ class Card:
     buttons: tuple[Button, ...] = ()  # at most five
     heading: str = ""  # opens a section above this card: "NEW"
     tone: Tone = Tone.PLAIN
+    more: tuple[Button, ...] = ()  # further actions, which a platform folds into a menu
+    papers: tuple[str, ...] = field(default=(), compare=False)  # the ids of those that it shows
 
 
 def note(*lines: str | Line, buttons: Iterable[Button] = (), tone: Tone = Tone.PLAIN) -> Card:
@@ -149,6 +142,8 @@ class Request:
     file: File | None = None
     # Standard output, for a result that has to be out before it is recorded. Raises OSError.
     write: Callable[[str], None] | None = None
+    # Tells the one who asked that the answer will be late, and why.
+    waiting: Callable[[str], Awaitable[None]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,6 +226,14 @@ class Sender(Protocol):
         """The channel of a user's direct messages. Raises SendError."""
 
 
+@runtime_checkable
+class Editor(Protocol):
+    """A Sender that can also change what it has posted."""
+
+    async def edit(self, channel: str, message_id: str, post: Post) -> None:
+        """Try once to replace the message's content. Raises SendError."""
+
+
 class Platform(Sender, Protocol):
     """A chat platform. Sending works without `listen`, and logs in when first needed."""
 
@@ -267,8 +270,10 @@ def _pieces(card: Card, fits: Callable[[Sequence[Card]], bool]) -> Iterator[Card
     if halves is None:
         yield card
         return
-    yield from _pieces(replace(card, lines=halves[0], buttons=()), fits)
-    yield from _pieces(Card(lines=halves[1], buttons=card.buttons, tone=card.tone), fits)
+    first = replace(card, lines=halves[0], buttons=(), more=())
+    yield from _pieces(first, fits)
+    rest = Card(lines=halves[1], buttons=card.buttons, tone=card.tone, more=card.more)
+    yield from _pieces(rest, fits)
 
 
 def _halve(lines: tuple[Line, ...]) -> tuple[tuple[Line, ...], tuple[Line, ...]] | None:

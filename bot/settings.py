@@ -21,8 +21,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from bot.addresses import parse_destination
 from bot.errors import BadInput
-from bot.messages import parse_destination
 from bot.schedules import parse_zone
 
 ARXIV_INTERVAL = 3.0
@@ -122,9 +122,13 @@ class Settings(BaseSettings):
             return "SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too."
         return None
 
+    def secret(self, variable: str) -> str:
+        """A token by its variable's name; empty if it is not set."""
+        secret: SecretStr | None = getattr(self, variable.lower())
+        return secret.get_secret_value() if secret else ""
+
     def tokens(self) -> list[str]:
-        tokens = (self.slack_bot_token, self.slack_app_token, self.discord_token)
-        return [token.get_secret_value() for token in tokens if token]
+        return [token for token in map(self.secret, TOKENS) if token]
 
 
 def _variable(field: str) -> str:

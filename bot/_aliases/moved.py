@@ -11,4 +11,12 @@ MODULES = {
 
 # For each module, the names that have left it. A place is "module" or "module:new_name". A module
 # that is in MODULES goes by its new name here. What Byline no longer uses lives in this package.
-NAMES: dict[str, dict[str, str]] = {}
+NAMES: dict[str, dict[str, str]] = {
+    "bot.commands.catalog": {"EXCLUDING": "bot._aliases.commands"},
+    "bot.commands.channel": {"settings": "bot.commands.settings"},
+    "bot.commands.dialect": {"Dialect": "bot._aliases.commands"},
+    "bot.commands.guide": {"SECTIONS": "bot._aliases.commands"},
+    "bot.digests.courier": {"TOKEN_OF": "bot._aliases.commands"},
+    "bot.messages": {"parse_destination": "bot.addresses"},
+    "bot.text.ids": dict.fromkeys(("abstract_url", "id_order", "pdf_url"), "storage.paper_ids"),
+}

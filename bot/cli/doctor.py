@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from bot.arxiv.listing import ArxivError
 from bot.chat.terminal.render import console, print_cards
 from bot.cli.wiring import App
-from bot.digests.courier import TOKEN_OF
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
+from bot.registry import platforms
 from bot.settings import misspelt
 from bot.tracking import harvests
 from storage import destinations, state
@@ -38,7 +38,11 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     yield True, f"Database: {app.database.name} is up to date and takes writes."
 
     # Why nothing can be learnt about a platform's destinations.
-    closed = {name: f"its messages wait for a working {token}." for name, token in TOKEN_OF.items()}
+    closed = {
+        platform.prefix: f"its messages wait for a working {platform.token}."
+        for platform in platforms().values()
+        if platform.token
+    }
     if not app.tokens:
         yield True, "No chat token is set, so digests go to the terminal only. See: byline setup"
     for name in app.tokens:

@@ -12,7 +12,10 @@ from bot.chat.terminal.commands import build
 from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS
 from bot.errors import BylineError
 from bot.messages import Request
+from bot.registry import platforms
 from storage.errors import StorageError
+
+_WITH_SET_UP = [platform.prefix for platform in platforms().values() if platform.set_up]
 
 
 @click.group(epilog=ACKNOWLEDGEMENT, context_settings={"help_option_names": ["-h", "--help"]})
@@ -74,7 +77,7 @@ def restore(file: Path) -> int:
 
 
 @byline.command(short_help="Show how to create the Slack or Discord app")
-@click.argument("platform", type=click.Choice(["slack", "discord"], case_sensitive=False))
+@click.argument("platform", type=click.Choice(_WITH_SET_UP, case_sensitive=False))
 def setup(platform: str) -> int:
     """Show how to create the Slack or Discord app."""
     from bot.cli import operations

@@ -7,7 +7,8 @@ from pathlib import Path
 from bot.chat.terminal.render import console, print_cards
 from bot.cli.wiring import App
 from bot.errors import BadInput, Failure
-from bot.settings import load_settings
+from bot.messages import Reply
+from bot.registry import platforms
 from bot.text.folding import plural
 from storage import backups
 from storage.errors import StorageError
@@ -79,15 +80,8 @@ def _described(contents: backups.Contents) -> str:
 
 
 def set_up(platform: str) -> int:
-    if platform == "slack":
-        from bot.chat.slack import setup as slack
-
-        reply = slack.instructions()
-    else:
-        from bot.chat.discord import setup as discord
-
-        token = load_settings().discord_token
-        reply = discord.instructions(token.get_secret_value() if token else None)
+    instructions = platforms()[platform].set_up
+    reply = instructions() if instructions else Reply()
     print_cards(console(), reply.cards)
     if reply.verbatim:
         print(reply.verbatim, flush=True)

@@ -11,7 +11,8 @@ from bot import logs
 from bot.arxiv.client import Arxiv
 from bot.clock import Clock
 from bot.errors import BadInput
-from bot.messages import TERMINAL, Platform, Request, Sender
+from bot.messages import Platform, Request, Sender
+from bot.registry import platforms
 from bot.settings import Settings, load_settings
 from bot.tracking.resources import Resources
 from storage.database import Database
@@ -41,13 +42,13 @@ class App:
             offline=settings.offline,
         )
         self.resources = Resources(self.database, arxiv, clock, settings.offline)
-        tokens = {"slack": settings.slack_bot_token, "discord": settings.discord_token}
-        self.tokens = {name: token.get_secret_value() for name, token in tokens.items() if token}
+        tokens = {p.prefix: settings.secret(p.token) for p in platforms().values() if p.token}
+        self.tokens = {prefix: token for prefix, token in tokens.items() if token}
         self._platforms: dict[str, Platform] = {}
 
     def platform(self, name: str) -> Platform:
         if name not in self._platforms:
-            self._platforms[name] = self._slack() if name == "slack" else self._discord()
+            self._platforms[name] = platforms()[name].connect(self.settings)
         return self._platforms[name]
 
     def platforms(self) -> dict[str, Platform]:
@@ -55,35 +56,13 @@ class App:
             raise BadInput(lacking)
         return {name: self.platform(name) for name in self.tokens}
 
-    def _slack(self) -> Platform:
-        from bot.chat.slack.platform import SlackPlatform
-
-        app_token = self.settings.slack_app_token
-        return SlackPlatform(
-            self.tokens["slack"],
-            app_token.get_secret_value() if app_token else None,
-            self.settings.slack_api_url,
-        )
-
-    def _discord(self) -> Platform:
-        from bot.chat.discord.platform import DiscordPlatform
-
-        settings = self.settings
-        return DiscordPlatform(
-            self.tokens["discord"], settings.discord_api_url, settings.discord_gateway_url
-        )
-
-    def _terminal(self) -> Sender:
-        from bot.chat.terminal.render import console
-        from bot.chat.terminal.sender import TerminalSender
-
-        return TerminalSender(console())
-
     @cached_property
     def courier(self) -> "Courier":
         from bot.digests.courier import Courier
 
-        senders: dict[str, Callable[[], Sender]] = {TERMINAL: self._terminal}
+        senders: dict[str, Callable[[], Sender]] = {
+            p.prefix: partial(p.connect, self.settings) for p in platforms().values() if not p.token
+        }
         senders |= {name: partial(self.platform, name) for name in self.tokens}
         return Courier(self.resources, senders, self.settings.operator)
 

@@ -6,18 +6,16 @@ from dataclasses import replace
 from math import ceil
 from typing import TypeVar
 
-from bot.commands.catalog import Command, Kind
+from bot.declarations import MAX_TEXT, Command, Kind
 from bot.errors import BadInput
-from bot.messages import MAX_NAME, Button, Call, Card, note
+from bot.messages import Button, Call, Card, note
 from bot.text.categories import parse_category
 from bot.text.folding import clip
 from bot.text.ids import Ref, parse_ref
 
 T = TypeVar("T")
 
-MAX_TEXT = MAX_NAME
 MAX_IDS = 50
-_LISTS = {("follow", "name"), ("unfollow", "name"), ("import", "source")}  # limited item by item
 
 
 def checked(call: Call, command: Command) -> Call:
@@ -26,7 +24,7 @@ def checked(call: Call, command: Command) -> Call:
     for parameter in (*command.arguments, *command.options):
         name = parameter.name
         raw = call.text(name)
-        text = raw if name == "source" else _printable(raw)
+        text = raw if parameter.multiline else _printable(raw)
         if not text:
             if parameter.required:
                 raise BadInput(f"The {name} is missing. For example: {command.example}")
@@ -36,8 +34,8 @@ def checked(call: Call, command: Command) -> Call:
         if parameter.choices and (text := text.lower()) not in parameter.choices:
             choices = ", ".join(parameter.choices)
             raise BadInput(f"{name} can be one of: {choices}. “{clip(text, 40)}” is not.")
-        if parameter.kind is Kind.TEXT and name != "id" and (command.name, name) not in _LISTS:
-            _limit(text)
+        if parameter.kind is Kind.TEXT and parameter.limit:
+            _limit(text, parameter.limit)
         values[name] = (text,)
     return replace(call, values=values)
 
@@ -48,11 +46,9 @@ def _printable(text: str) -> str:
     return "".join(c for c in line if c.isprintable() or c in "\u200c\u200d").strip()
 
 
-def _limit(text: str) -> str:
-    if len(text) > MAX_TEXT:
-        raise BadInput(
-            f"A name or query can have at most {MAX_TEXT} characters, not {len(text):,}."
-        )
+def _limit(text: str, limit: int = MAX_TEXT) -> str:
+    if len(text) > limit:
+        raise BadInput(f"A name or query can have at most {limit} characters, not {len(text):,}.")
     return text
 
 

@@ -1,23 +1,18 @@
-"""A destination's controls: `digest`, `schedule`, `settings`, `pause`, `resume` and `forget`."""
+"""A destination's controls: `digest`, `schedule`, `pause`, `resume` and `forget`."""
 
-from dataclasses import replace
 from datetime import date, timedelta
 
-from bot.commands.arguments import checked
-from bot.commands.catalog import COMMANDS, ME
 from bot.commands.context import Context
 from bot.commands.handover import hand_over
 from bot.digests import composing
 from bot.digests.courier import PATIENCE, next_due
-from bot.errors import BadInput, Failure
+from bot.errors import Failure
 from bot.messages import TERMINAL, Button, Call, Card, Reply, SendError, Span, line, note
-from bot.schedules import parse_period, parse_schedule, parse_zone
+from bot.schedules import parse_period, parse_schedule
 from bot.text.folding import plural
 from storage import destinations, matches
 
 NOTHING = "Nothing is waiting, so there is no digest."
-
-_SETTINGS = {option.name: option for option in COMMANDS["settings"].options if option is not ME}
 
 
 async def digest(context: Context) -> Reply:
@@ -72,46 +67,6 @@ async def schedule(context: Context) -> Reply:
     if when:
         context.announcements.append(summary)
     return Reply((note(summary, context.next_digest()),))
-
-
-async def settings(context: Context) -> Reply:
-    changes = _asked_settings(context.call)
-    if changes:
-        context.require_editor()
-        if "editors" in changes:
-            context.require_admin("change who may edit")
-        fields: dict[str, object] = dict(changes)
-        if "timezone" in changes:
-            changes["timezone"] = zone = parse_zone(changes["timezone"])
-            due = next_due(replace(context.destination, timezone=zone), context.now)
-            fields |= {"timezone": zone, "next_due": due}
-        await context.change(**fields)
-        listed = ", ".join(f"{name} {value}" for name, value in changes.items())
-        context.announcements.append(f"Settings changed: {listed}.")
-    rows = [
-        line(
-            f"{name}: ",
-            Span(getattr(context.destination, name), bold=True),
-            f" · {option.help}",
-            f" ({', '.join(option.choices)})" if option.choices else "",
-        )
-        for name, option in _SETTINGS.items()
-        if name != "editors" or not context.request.direct
-    ]
-    hint = line(f"To change one: {context.spelt(COMMANDS['settings'].example)}")
-    return Reply((Card(title="Settings", lines=(*rows, hint)),))
-
-
-def _asked_settings(call: Call) -> dict[str, str]:
-    """`settings layout compact` means `settings --layout compact`."""
-    if typed := call.text("change"):
-        name, _, value = typed.replace("=", " ").partition(" ")
-        if name.lower() not in _SETTINGS or not value.strip():
-            raise BadInput(f"Give one of {', '.join(_SETTINGS)} and its value: layout compact")
-        call = checked(
-            Call("settings", {**call.values, name.lower(): (value,)}), COMMANDS["settings"]
-        )
-    return {name: call.text(name) for name in _SETTINGS if call.flag(name)}
 
 
 async def pause(context: Context) -> Reply:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
 
-from bot.commands.dialect import Dialect
+from bot.addresses import platform_of
+from bot.commands.dialect import Phrasing
 from bot.digests.courier import Courier, next_due
 from bot.errors import BadInput
 from bot.messages import Call, Card, Request, Tone, note
@@ -23,19 +24,20 @@ def new_destination(request: Request, default_zone: str, now: datetime) -> Desti
     zone = default_zone
     with suppress(BadInput):
         zone = parse_zone(request.timezone or zone)
-    # Discord servers are often open to anyone; a Slack workspace is a team.
-    editors = "admins" if request.destination.startswith("discord:") else "everyone"
+    editors = platform_of(request.destination).editors
     destination = Destination(request.destination, zone, now, editors)
     return replace(destination, next_due=next_due(destination, now))
 
 
 @dataclass
 class Context:
+    """What a handler is given."""
+
     resources: Resources
     courier: Courier
     request: Request
     destination: Destination  # not stored until a command changes something
-    dialect: Dialect
+    dialect: Phrasing
     announcements: list[str] = field(default_factory=list)  # for the whole channel
 
     @property
@@ -75,8 +77,7 @@ class Context:
 
     @property
     def admins(self) -> str:
-        on_discord = self.destination.platform == "discord"
-        return "members with Manage Channels" if on_discord else "workspace admins"
+        return platform_of(self.address).admins
 
     def require_editor(self) -> None:
         if self.destination.editors == "admins" and not self.is_admin:
@@ -98,8 +99,7 @@ class Context:
         destinations.add(tx, self.destination)
         if self.in_chat and not self.destination.owner:
             request = self.request
-            # Direct messages on Discord do not belong to the server in which they were asked for.
-            is_own = request.direct and self.destination.platform == "discord"
+            is_own = request.direct and not platform_of(self.address).direct_in_workspace
             workspace = "" if is_own else request.workspace
             destinations.change(tx, self.address, owner=request.user, workspace=workspace)
 

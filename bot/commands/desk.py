@@ -8,70 +8,36 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.commands import (
-    authors,
-    channel,
-    follow,
-    guide,
-    identity,
-    lists,
-    papers,
-    transfer,
-    versions,
-)
 from bot.commands.admission import admit
-from bot.commands.arguments import MAX_TEXT, checked
-from bot.commands.catalog import COMMANDS, SHARE, Right
+from bot.commands.arguments import checked
+from bot.commands.catalog import CALLABLE, COMMANDS
 from bot.commands.context import Context, new_destination
-from bot.commands.dialect import Dialect
-from bot.commands.status import status
+from bot.commands.dialect import Phrasing
+from bot.declarations import MAX_TEXT, Right
 from bot.digests.buttons import SAVED, map_calls, shorten
 from bot.digests.courier import Courier
 from bot.errors import APOLOGY, BadInput, BylineError
 from bot.logs import logged
 from bot.messages import Call, Card, Reply, Request, Tone, note
-from bot.text.folding import clip, fold
+from bot.text.folding import clip
 from bot.text.ids import parse_ref
-from bot.tracking.index import complete_name
 from bot.tracking.resources import Resources
-from storage import destinations, follows, requests
+from storage import destinations, requests
 from storage.database import StorageError
 from storage.papers import versions_of
-from storage.records import FollowKind
 
 log = logging.getLogger(__name__)
 
 ANNOUNCING_SECONDS = 5
 
 HANDLERS: dict[str, Callable[[Context], Awaitable[Reply]]] = {
-    "follow": follow.follow,
-    "topic": lists.topic,
-    "unfollow": lists.unfollow,
-    "list": lists.show,
-    "import": transfer.import_list,
-    "export": transfer.export_list,
-    "paper": papers.paper,
-    "share": papers.share,
-    "search": papers.search,
-    "bibtex": papers.bibtex,
-    "author": authors.author,
-    "diff": versions.diff,
-    "confirm": identity.confirm,
-    "reject": identity.reject,
-    "review": identity.review,
-    "why": identity.why,
-    "digest": channel.digest,
-    "schedule": channel.schedule,
-    "settings": channel.settings,
-    "pause": channel.pause,
-    "resume": channel.resume,
-    "forget": channel.forget,
-    "status": status,
-    "help": guide.explain,
+    name: command.handler for name, command in CALLABLE.items() if command.handler
 }
 
 
 class FrontDesk:
+    """Admits a request, checks its values and rights, and hands it to its command's handler."""
+
     def __init__(self, resources: Resources, courier: Courier, default_zone: str) -> None:
         self.counts: Counter[str] = Counter()
         self._resources = resources
@@ -103,11 +69,11 @@ class FrontDesk:
         return reply
 
     async def _run(self, request: Request) -> Reply:
-        call, dialect = request.call, Dialect.of(request)
+        call, dialect = request.call, Phrasing.of(request)
         if call.command == SAVED:
             where = (request.destination, call.text("token"))
             call = Call.decode(await self._database.read(requests.saved_action, *where))
-        command = SHARE if call.command == SHARE.name else COMMANDS.get(call.command)
+        command = CALLABLE.get(call.command)
         if command is None:
             raise BadInput("That button or command no longer works. /papers help lists the rest.")
         request = replace(request, call=checked(call, command))
@@ -152,27 +118,20 @@ class FrontDesk:
     async def suggest(self, command: str, typed: str, destination: str) -> list[str]:
         with logged(log, "Completing a name"):
             *done, last = (name.strip() for name in typed.split(";"))
-            found = await self._completions(command, last[:MAX_TEXT], destination)
-            return ["; ".join([*done, name]) for name in found]
+            if complete := COMMANDS[command].arguments[0].complete:
+                found = await self._database.read(complete, last[:MAX_TEXT], destination)
+                return ["; ".join([*done, name]) for name in found]
         return []
-
-    async def _completions(self, command: str, typed: str, destination: str) -> list[str]:
-        if command in ("follow", "author"):
-            return await self._database.read(complete_name, typed)
-        everyone = await self._database.read(follows.of, destination)
-        if command == "unfollow":
-            titles = {title for f in everyone for title in (f.title, f.wish.group) if title}
-        else:
-            titles = {f.title for f in everyone if f.wish.kind is FollowKind.AUTHOR}
-        return sorted(title for title in titles if fold(typed) in fold(title))[:25]
 
     async def preview(self, link: str) -> Card | None:
         """From the database alone: only a person's request, which is counted, can ask arXiv."""
+        from bot.commands.papers import brief_card
+
         with logged(log, "Previewing a link"):
             if ref := parse_ref(link):
                 known = await self._database.read(versions_of, [ref.id])
                 if found := known.get(ref.id):
-                    return papers.brief_card(found.get(ref.version or 0) or found[max(found)])
+                    return brief_card(found.get(ref.version or 0) or found[max(found)])
         return None
 
     async def set_installed(self, platform: str, workspace: str, installed: bool) -> None:

@@ -1,37 +1,45 @@
-"""A command as its reader would type it: Discord has `option:value` where others have flags."""
+"""A command as its reader would type it: with flags, or with `option:value` as on Discord."""
 
 from dataclasses import dataclass
+from typing import Self
 
-from bot.commands.catalog import COMMANDS, ME, Kind
+from bot.addresses import platform_of
+from bot.commands.catalog import COMMANDS
 from bot.commands.parsing import PREFIX, parse_command
+from bot.declarations import ME, Kind
 from bot.messages import TERMINAL, Request
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Phrasing:
+    """Spells out commands and options in advice, for the one who made a request."""
+
     in_chat: bool
-    on_discord: bool
+    named_options: bool
     me: bool  # the request was about the user's own list, and so is any advice
     destination: str
 
     @classmethod
-    def of(cls, request: Request) -> "Dialect":
+    def of(cls, request: Request) -> Self:
         in_chat = bool(request.user)
-        on_discord = in_chat and request.destination.startswith("discord:")
-        return cls(in_chat, on_discord, request.call.flag("me"), request.destination)
+        named = in_chat and platform_of(request.destination).named_options
+        return cls(in_chat, named, request.call.flag("me"), request.destination)
+
+    def argument(self, name: str) -> str:
+        return f"{name}:…" if self.named_options else name.upper()
 
     def option(self, name: str, value: str = "") -> str:
         """With no value, a flag."""
-        return f"{name}:{value or True}" if self.on_discord else f"--{name} {value}".rstrip()
+        return f"{name}:{value or True}" if self.named_options else f"--{name} {value}".rstrip()
 
     def command(self, text: str) -> str:
         """`text` is written as in Slack, without the prefix."""
         call = parse_command(text)
         command = COMMANDS[call.command]
-        if self.on_discord:
+        if self.named_options:
             flags = {option.name for option in command.options if option.kind is Kind.FLAG}
             given = (self.option(n, "" if n in flags else call.text(n)) for n in call.values)
-            text = " ".join([command.name, *given])
+            text = " ".join([command.grouped_name, *given])
         if ME in command.options and self.me:
             text += f" {self.option('me')}"
         if ME in command.options and not self.in_chat and self.destination != TERMINAL:

@@ -2,17 +2,11 @@
 
 from difflib import get_close_matches
 
-from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS, Command, Kind, Parameter
+from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS
 from bot.commands.context import Context
+from bot.declarations import Command, Kind, Parameter
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, line, note
-
-SECTIONS = {
-    "Follow": "follow topic unfollow list import export",
-    "Look up": "paper author search bibtex diff",
-    "The right person": "confirm reject review why",
-    "Digests": "digest schedule settings pause resume status forget help",
-}
 
 
 async def explain(context: Context) -> Reply:
@@ -21,10 +15,10 @@ async def explain(context: Context) -> Reply:
             guess = "".join(f" Did you mean {c}?" for c in get_close_matches(name, COMMANDS, 1))
             raise BadInput(f"There is no command “{name}”.{guess}")
         return Reply((_details(context, COMMANDS[name]),))
-    sections = [
-        Card(title=title, lines=tuple(_example(context, COMMANDS[n]) for n in names.split()))
-        for title, names in SECTIONS.items()
-    ]
+    examples: dict[str, list[Line]] = {}
+    for command in COMMANDS.values():
+        examples.setdefault(command.section, []).append(_example(context, command))
+    sections = [Card(title=title, lines=tuple(rows)) for title, rows in examples.items()]
     opening = note("Byline follows researchers on arXiv and posts their new and revised papers.")
     closing = [line(Span(context.spelt("help settings"), code=True), " lists a command's options.")]
     if context.in_chat:
@@ -39,12 +33,11 @@ def _example(context: Context, command: Command) -> Line:
 
 
 def _details(context: Context, command: Command) -> Card:
-    on_discord = context.dialect.on_discord
+    dialect = context.dialect
     rows = [
-        line(Span(f"{a.name}:…" if on_discord else a.name.upper(), code=True), f" {a.help}")
-        for a in command.arguments
+        line(Span(dialect.argument(a.name), code=True), f" {a.help}") for a in command.arguments
     ]
-    if command.takes_file and on_discord:
+    if command.takes_file and dialect.named_options:
         rows.append(line(Span("file:…", code=True), " Or attach a file"))
     elif command.takes_file and context.in_chat:
         rows.append(line("Leave it out for a dialog that takes a file or pasted text."))

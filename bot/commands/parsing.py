@@ -5,7 +5,8 @@ from collections import deque
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from bot.commands.catalog import COMMANDS, EXCLUDING, Command, Kind, Parameter
+from bot.commands.catalog import COMMANDS
+from bot.declarations import Command, Kind, Parameter
 from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
@@ -50,7 +51,7 @@ def parse_command(text: str) -> Call:
     command = _take_command(tokens)
     if _Token("help", option=True) in tokens:
         return Call.of("help", command=command.name)
-    if command.name not in EXCLUDING:
+    if not command.excludes:
         tokens = deque(_with_one_hyphen(token, command) for token in tokens)
 
     words: list[str] = []
@@ -93,6 +94,12 @@ def _with_one_hyphen(token: _Token, command: Command) -> _Token:
 
 def _take_command(tokens: deque[_Token]) -> Command:
     first = tokens[0].text
+    # As it is typed where commands sit in groups: `taste like`.
+    two_words = f"{first} {tokens[1].text}".lower() if len(tokens) > 1 else ""
+    if grouped := [c for c in COMMANDS.values() if c.grouped_name == two_words]:
+        tokens.popleft()
+        tokens.popleft()
+        return grouped[0]
     if first.lower() in COMMANDS:
         return COMMANDS[tokens.popleft().text.lower()]
     if parse_ref(first) or parse_ref(" ".join(token.text for token in tokens)):

@@ -8,7 +8,6 @@ from bot.authors.names import Name
 from bot.digests.gist import gist
 from bot.messages import Button, Call, Card, Line, Span, Tone, line
 from bot.text.folding import clip
-from bot.text.ids import abstract_url, pdf_url
 from bot.text.tex import readable
 from storage.records import Paper
 
@@ -32,16 +31,17 @@ def paper_card(
 ) -> Card:
     return Card(
         title=title_of(paper),
-        url=abstract_url(paper.id),
+        url=paper.url,
         tag=" · ".join([paper.id, *([detail] if detail else paper.categories[:1])]),
         lines=tuple(row for row in lines if row),
         buttons=tuple(buttons),
         tone=tone,
+        papers=(paper.id,),
     )
 
 
 def link_to(paper: Paper) -> Span:
-    return Span(paper.id, url=abstract_url(paper.id))
+    return Span(paper.id, url=paper.url)
 
 
 def positions(authors: Sequence[Name], name: Name) -> list[int]:
@@ -88,7 +88,7 @@ def reading_buttons(paper: Paper) -> list[Button]:
 
 def pdf_buttons(paper: Paper) -> list[Button]:
     """None for a withdrawn version, which has no PDF."""
-    return [] if paper.withdrawn else [Button("PDF", url=pdf_url(paper.id, paper.version))]
+    return [Button("PDF", url=paper.pdf_url)] if paper.pdf_url else []
 
 
 def bibtex_button(paper: Paper) -> Button:

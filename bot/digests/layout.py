@@ -15,7 +15,6 @@ from bot.messages import Button, Call, Card, Line, Span, Tone, line, note
 from bot.revisions.compare import publication, withdrawal_reason
 from bot.schedules import spoken_day
 from bot.text.folding import clip, plural
-from bot.text.ids import abstract_url
 from storage.records import ChangeKind, Destination
 
 QUIET_PER_CARD = 8  # so that a card always fits one message, and no id is split from its title
@@ -56,8 +55,10 @@ def _section(heading: str, entries: Sequence[Entry], full: bool) -> list[Card]:
     laid = [_entry(entry, full) for entry in entries if not entry.quiet]
     quiet = [entry for entry in entries if entry.quiet]
     for start in range(0, len(quiet), QUIET_PER_CARD):
-        listed = cards.joined(map(_quiet, quiet[start : start + QUIET_PER_CARD]), "; ")
-        laid.append(note(line("Also updated (same title, authors and abstract): ", *listed)))
+        some = quiet[start : start + QUIET_PER_CARD]
+        listed = cards.joined(map(_quiet, some), "; ")
+        card = note(line("Also updated (same title, authors and abstract): ", *listed))
+        laid.append(replace(card, papers=tuple(entry.paper.id for entry in some)))
     return [replace(laid[0], heading=heading), *laid[1:]] if laid else []
 
 
@@ -66,7 +67,7 @@ def _quiet(entry: Entry) -> Line:
     follows = ", ".join(claim.follow.title for claim in entry.claims)
     return line(
         f"{cards.title_of(paper, 100)} ",
-        Span(f"{paper.id}v{paper.version}", url=abstract_url(paper.id)),
+        Span(f"{paper.id}v{paper.version}", url=paper.url),
         f" ({clip(follows, 120)})",
     )
 

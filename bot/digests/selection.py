@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from bot.authors.identity import Decision
 from bot.digests.entries import Claim, Entry
-from bot.text.ids import id_order
 from storage.records import ChangeKind, Destination, Outcome
 
 MAX_QUESTIONS = 5
@@ -96,7 +95,7 @@ def _muted(entry: Entry, revisions: str) -> bool:
 def _weight(entry: Entry) -> tuple[object, ...]:
     minor = not (entry.revision and entry.revision.major)
     followed = len(entry.people) or len(entry.claims)
-    return _ORDER.index(entry.kind), entry.quiet, minor, -followed, id_order(entry.paper.id)
+    return _ORDER.index(entry.kind), entry.quiet, minor, -followed, entry.paper.order
 
 
 def _in_turns(entries: list[Entry]) -> list[Entry]:

@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
+from bot.addresses import platform_of
 from bot.leases import Busy, Lease
 from bot.logs import logged
 from bot.messages import Desk, Fault, Platform, SendError
@@ -55,12 +56,11 @@ class Connection:
             pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
     async def _listen(self) -> None:
-        # Slack gives each event to one connection. Discord gives it to all, so only one connects.
-        if self.name != "discord":
+        if not (lease_name := platform_of(self.name).listener_lease):
             return await self._platform.listen(self._desk)
         resources = self._resources
         while True:
-            lease = Lease(resources.database, resources.clock, "Discord gateway", GATEWAY_LEASE)
+            lease = Lease(resources.database, resources.clock, lease_name, GATEWAY_LEASE)
             with suppress(Busy, StorageError):
                 async with lease.held():
                     self._standing_by = False

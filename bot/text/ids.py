@@ -58,19 +58,3 @@ def _ref(match: re.Match[str]) -> Ref | None:
     if version == 0:
         return None
     return Ref(match["modern"] or f"{match['archive'].lower()}/{match['number']}", version)
-
-
-def id_order(id: str) -> tuple[int, int, int]:
-    """Year, month and number. As strings, ids from before April 2007 would sort last."""
-    archive, _, digits = id.rpartition("/")
-    year = int(digits[:2])
-    century = 1900 if archive and year >= 91 else 2000
-    return century + year, int(digits[2:4]), int(digits[4:].lstrip("."))
-
-
-def abstract_url(id: str, version: int | None = None) -> str:
-    return f"https://arxiv.org/abs/{Ref(id, version)}"
-
-
-def pdf_url(id: str, version: int | None = None) -> str:
-    return f"https://arxiv.org/pdf/{Ref(id, version)}"

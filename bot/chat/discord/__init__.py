@@ -1,1 +1,39 @@
 """Discord, through discord.py."""
+
+from typing import TYPE_CHECKING
+
+from bot.declarations import PlatformSpec
+
+if TYPE_CHECKING:
+    from bot.messages import Platform, Reply
+    from bot.settings import Settings
+
+
+def _connect(settings: "Settings") -> "Platform":
+    from bot.chat.discord.platform import DiscordPlatform
+
+    token = settings.secret(PLATFORM.token)
+    return DiscordPlatform(token, settings.discord_api_url, settings.discord_gateway_url)
+
+
+def _set_up() -> "Reply":
+    from bot.chat.discord.setup import instructions
+    from bot.settings import load_settings
+
+    return instructions(load_settings().secret(PLATFORM.token))
+
+
+PLATFORM = PlatformSpec(
+    prefix="discord",
+    connect=_connect,
+    channel_pattern=r"[0-9]{1,20}",
+    channel_help="CHANNEL_ID (a number)",
+    token="DISCORD_TOKEN",
+    set_up=_set_up,
+    named_options=True,
+    editors="admins",  # a server is often open to anyone, where a Slack workspace is a team
+    admins="members with Manage Channels",
+    is_direct=lambda destination: bool(destination.owner) and not destination.workspace,
+    direct_in_workspace=False,
+    listener_lease="Discord gateway",
+)

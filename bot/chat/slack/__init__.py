@@ -1,1 +1,28 @@
 """Slack, through slack-bolt in Socket Mode."""
+
+from typing import TYPE_CHECKING
+
+from bot.declarations import Lazy, PlatformSpec
+
+if TYPE_CHECKING:
+    from bot.messages import Platform
+    from bot.settings import Settings
+
+
+def _connect(settings: "Settings") -> "Platform":
+    from bot.chat.slack.platform import SlackPlatform
+
+    app_token = settings.secret("SLACK_APP_TOKEN") or None
+    return SlackPlatform(settings.secret(PLATFORM.token), app_token, settings.slack_api_url)
+
+
+PLATFORM = PlatformSpec(
+    prefix="slack",
+    connect=_connect,
+    channel_pattern=r"[A-Z][A-Z0-9_]{1,30}",
+    channel_help="CHANNEL_ID (such as slack:C0123ABCD)",
+    token="SLACK_BOT_TOKEN",
+    set_up=Lazy("bot.chat.slack.setup:instructions"),
+    admins="workspace admins",
+    is_direct=lambda destination: destination.channel.startswith("D"),
+)

@@ -1,1 +1,19 @@
-"""The terminal, through Rich."""
+"""The terminal, where the operator types commands and reads digests."""
+
+from typing import TYPE_CHECKING
+
+from bot.declarations import PlatformSpec
+
+if TYPE_CHECKING:
+    from bot.messages import Sender
+    from bot.settings import Settings
+
+
+def _connect(settings: "Settings") -> "Sender":
+    from bot.chat.terminal.render import console
+    from bot.chat.terminal.sender import TerminalSender
+
+    return TerminalSender(console())
+
+
+PLATFORM = PlatformSpec(prefix="terminal", connect=_connect, is_direct=lambda _: True)

@@ -9,9 +9,10 @@ from typing import Any
 
 import click
 
-from bot.commands.catalog import EXCLUDING, Command, Kind, Parameter
+from bot.addresses import address_forms, parse_destination
+from bot.declarations import Command, Kind, Parameter
 from bot.errors import BadInput
-from bot.messages import MAX_FILE_BYTES, TERMINAL, Call, File, Request, parse_destination
+from bot.messages import MAX_FILE_BYTES, TERMINAL, Call, File, Request
 
 # "-word" excludes a word, even one that starts with an h.
 _DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -19,7 +20,7 @@ _DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--hel
 
 def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
     options = [option for option in command.options if not option.chat_only]
-    excludes = command.name in EXCLUDING
+    excludes = command.excludes
 
     def run(to: str, **given: Any) -> int:
         parameters = (*command.arguments, *options)
@@ -46,7 +47,7 @@ def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
         for number, argument in enumerate(command.arguments)
     ]
     params += map(_option, options)
-    where = "terminal (the default), slack:CHANNEL_ID or discord:CHANNEL_ID"
+    where = f"{address_forms()}. The default is the terminal"
     params.append(click.Option(["--to"], default=TERMINAL, metavar="DESTINATION", help=where))
     explained = [f"{a.name.upper()}: {a.help}" for a in command.arguments if not command.takes_file]
     return click.Command(

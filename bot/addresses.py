@@ -1,0 +1,29 @@
+"""A destination's address, such as slack:C0123ABCD: its platform's prefix, then its channel."""
+
+import re
+
+from bot.declarations import PlatformSpec
+from bot.errors import BadInput
+from bot.registry import platforms
+
+
+def parse_destination(text: str) -> str:
+    prefix, colon, channel = text.partition(":")
+    platform = platforms().get(prefix)
+    if not (platform and re.fullmatch(platform.channel_pattern, channel)) or (
+        colon and not channel
+    ):
+        raise BadInput(f"“{text}” is not a destination. Use {address_forms()}.")
+    return text
+
+
+def address_forms() -> str:
+    *others, last = (
+        f"{platform.prefix}:{platform.channel_help}".rstrip(":")
+        for platform in platforms().values()
+    )
+    return f"{', '.join(others)} or {last}"
+
+
+def platform_of(address: str) -> PlatformSpec:
+    return platforms()[address.partition(":")[0]]

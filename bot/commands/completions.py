@@ -1,0 +1,29 @@
+"""What a platform offers while an argument is being typed."""
+
+from collections.abc import Iterable
+
+from bot.text.folding import fold
+from bot.tracking.index import complete_name
+from storage import follows
+from storage.database import Tx
+from storage.records import FollowKind
+
+MOST = 25
+
+
+def any_author(tx: Tx, typed: str, address: str) -> list[str]:
+    return complete_name(tx, typed)
+
+
+def followed_person(tx: Tx, typed: str, address: str) -> list[str]:
+    everyone = follows.of(tx, address)
+    return _holding(typed, (f.title for f in everyone if f.wish.kind is FollowKind.AUTHOR))
+
+
+def follow_or_group(tx: Tx, typed: str, address: str) -> list[str]:
+    everyone = follows.of(tx, address)
+    return _holding(typed, (title for f in everyone for title in (f.title, f.wish.group) if title))
+
+
+def _holding(typed: str, titles: Iterable[str]) -> list[str]:
+    return sorted(title for title in set(titles) if fold(typed) in fold(title))[:MOST]

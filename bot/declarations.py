@@ -1,0 +1,164 @@
+"""How a command, a setting, a feature and a platform describe themselves to the core.
+
+Declarations name their code and do not import it, so that `byline --help` stays quick.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum, auto
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from storage.records import Destination
+
+MAX_TEXT = 200  # characters of a name, phrase or label
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """A function, given as "module:name" and imported when it is first called."""
+
+    target: str
+
+    def load(self) -> Any:
+        module, _, name = self.target.partition(":")
+        return getattr(import_module(module), name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.load()(*args, **kwargs)
+
+
+class Kind(Enum):
+    TEXT = auto()
+    FLAG = auto()
+    NUMBER = auto()
+    MANY = auto()  # may be repeated, and each value may hold several, with commas or spaces
+
+
+class Right(Enum):
+    """What the one who asks must be allowed to do in the destination."""
+
+    READ = auto()
+    EDIT = auto()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A command's argument or option."""
+
+    name: str
+    help: str
+    kind: Kind = Kind.TEXT
+    required: bool = False
+    choices: tuple[str, ...] = ()
+    suggested: bool = False  # the platform should ask for completions; `complete` sets it
+    chat_only: bool = False
+    complete: Lazy | None = None  # (tx, typed, address) -> at most 25 completions
+    limit: int | None = MAX_TEXT  # characters of a text; None where the handler limits each item
+    multiline: bool = False  # pasted text, which reaches the handler as it is
+
+    def __post_init__(self) -> None:
+        if self.complete:
+            object.__setattr__(self, "suggested", True)
+
+
+def flag(name: str, help: str, *, chat_only: bool = False) -> Parameter:
+    return Parameter(name, help, Kind.FLAG, chat_only=chat_only)
+
+
+# An adapter that sees `me` makes the user's direct messages the request's destination.
+ME = flag("me", "Use your own direct messages instead of this channel", chat_only=True)
+JSON = flag("json", "Give the result as JSON")
+PAGE = Parameter("page", "Which page to show", Kind.NUMBER)
+ID = Parameter("id", "An arXiv id or any link to the paper", required=True, limit=None)
+
+
+@dataclass(frozen=True)
+class Command:
+    """Of several arguments, the later ones take a word each and the first takes the rest."""
+
+    name: str
+    summary: str
+    example: str
+    arguments: tuple[Parameter, ...] = ()
+    options: tuple[Parameter, ...] = ()
+    right: Right = Right.READ
+    takes_file: bool = False  # a path in the terminal, an attachment or a dialog in chat
+    handler: Lazy | None = None  # async (Context) -> Reply
+    section: str = ""  # its heading in `help`. Without one, only a button can call it
+    group: str = ""  # Discord allows 25 subcommands, so further ones sit in groups there
+    excludes: bool = False  # -word is part of its text, not an option
+
+    @property
+    def grouped_name(self) -> str:
+        """Its words where there are groups: "taste like", or "taste show" for `taste` itself."""
+        if not self.group:
+            return self.name
+        return f"{self.group} {'show' if self.name == self.group else self.name}"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A choice that each destination makes with `settings --NAME VALUE`."""
+
+    name: str
+    help: str
+    choices: tuple[str, ...] = ()
+    default: "str | Callable[[Destination], str] | None" = None  # None: a field of Destination
+    parse: Lazy | None = None  # (typed) -> the value to store. Raises BadInput
+    admin_action: str = ""  # if only an admin may change it, what that is: "change who may edit"
+
+    def of(self, destination: "Destination") -> str:
+        if self.default is None:
+            return str(getattr(destination, self.name))
+        if self.name in destination.settings:
+            return destination.settings[self.name]
+        return self.default if isinstance(self.default, str) else self.default(destination)
+
+
+@dataclass(frozen=True)
+class Duty:
+    """Recurring work, done by `run` and by `run --once`."""
+
+    name: str
+    work: Lazy
+    every: timedelta
+
+
+class Score(NamedTuple):
+    """How well a topic's or a category's paper suits a destination."""
+
+    value: float  # higher comes first
+    reason: str = ""  # shown beside the paper: "close to “Sparse Probes”"
+    strong: bool = True  # a weak pick goes to the thread
+
+
+@dataclass(frozen=True)
+class Feature:
+    """What a folder under bot/features adds. Its `__init__.py` holds one, called FEATURE."""
+
+    commands: tuple[Command, ...] = ()
+    settings: tuple[Setting, ...] = ()
+    duties: tuple[Duty, ...] = ()
+    scores: Lazy | None = None  # (tx, Destination, papers) -> a Score for any of them, by id
+    buttons: Lazy | None = None  # (Paper) -> Buttons for a paper that is shown in full
+
+
+@dataclass(frozen=True)
+class PlatformSpec:
+    """What a folder under bot/chat adds. Its `__init__.py` holds one, called PLATFORM."""
+
+    prefix: str  # of its destinations: "slack" in slack:C0123ABCD
+    connect: Callable[[Any], Any]  # (Settings) -> a Sender; a Platform if it has a token
+    channel_pattern: str = ""  # what follows the colon. Empty if the prefix is the whole address
+    channel_help: str = ""  # the same for people: "CHANNEL_ID (a number)"
+    token: str = ""  # the variable that turns it on. Without one it is always on
+    set_up: Callable[[], Any] | None = None  # gives the Reply that `byline setup` prints
+    named_options: bool = False  # commands are typed as `group command option:value`, not flags
+    editors: str = "everyone"  # who may edit a new destination's list
+    admins: str = "admins"  # what it calls those who may always edit
+    is_direct: "Callable[[Destination], bool]" = lambda _: False  # read by one person alone
+    direct_in_workspace: bool = True  # direct messages belong to the workspace that they began in
+    listener_lease: str = ""  # set if every connection gets every event, so only one may listen

@@ -1,0 +1,26 @@
+"""The features and platforms: one line each. They are named, not imported, by the core."""
+
+from functools import cache
+from importlib import import_module
+
+from bot.declarations import Feature, PlatformSpec
+
+FEATURES: tuple[str, ...] = ()
+
+PLATFORMS = (
+    "bot.chat.terminal",
+    "bot.chat.slack",
+    "bot.chat.discord",
+)
+
+
+@cache
+def features() -> list[Feature]:
+    return [import_module(name).FEATURE for name in FEATURES]
+
+
+@cache
+def platforms() -> dict[str, PlatformSpec]:
+    """By prefix."""
+    declared = (import_module(name).PLATFORM for name in PLATFORMS)
+    return {platform.prefix: platform for platform in declared}
