@@ -8,7 +8,6 @@ from functools import cache
 from bot.authors.lines import parse_authors
 from bot.authors.names import Name
 from bot.text.folding import one_line, words
-from bot.text.ids import abstract_url, id_order
 from bot.text.tex import readable
 from storage.records import Paper
 
@@ -44,7 +43,7 @@ def bibtex(papers: Sequence[Paper]) -> str:
     used: Counter[str] = Counter()
     for paper in {paper.id: paper for paper in papers}.values():
         names = [author.name for author in parse_authors(paper.author_line)]
-        year = paper.submitted[1].year if 1 in paper.submitted else id_order(paper.id)[0]
+        year = paper.year
         key = _key(names, year, paper.title)
         used[key] += 1
         fields = {
@@ -55,7 +54,7 @@ def bibtex(papers: Sequence[Paper]) -> str:
             "archivePrefix": "arXiv",
             "primaryClass": _literal(paper.categories[0]) if paper.categories else "",
             "doi": next(filter(_DOI.fullmatch, paper.doi.split()), ""),
-            "url": abstract_url(paper.id),
+            "url": paper.url,
         }
         body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
         entries.append(f"@misc{{{key}{f'-{used[key]}' if used[key] > 1 else ''},\n{body}}}")

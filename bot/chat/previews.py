@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from bot.commands.catalog import MAX_PREVIEWS
 from bot.messages import Call, Card, Desk, Reply, Request
-from bot.text.ids import Ref, abstract_url
+from bot.text.ids import Ref
+from storage.paper_ids import abstract_url
 
 LOOK_UP = Call("paper")
 

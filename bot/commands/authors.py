@@ -8,7 +8,6 @@ from bot.commands.context import Context
 from bot.digests import cards
 from bot.messages import Button, Call, Card, Line, Reply, Span, line, note
 from bot.text.folding import clip, plural
-from bot.text.ids import id_order
 from bot.tracking import following
 from bot.tracking.index import close_spellings
 from storage import follows
@@ -82,7 +81,7 @@ def _counted(label: str, counts: Sequence[tuple[str, int]]) -> Line:
 
 
 def _bars(found: Sequence[Paper]) -> list[Line]:
-    years = Counter(id_order(paper.id)[0] for paper in found)
+    years = Counter(paper.order[0] for paper in found)
     shown = range(max(min(years), max(years) - YEARS_SHOWN + 1), max(years) + 1)
     scale = min(1, BAR_WIDTH / max(years.values()))
     bars = {year: "█" * max(round(years[year] * scale), min(years[year], 1)) for year in shown}

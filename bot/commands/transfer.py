@@ -44,7 +44,7 @@ async def import_list(context: Context) -> Reply:
     try:
         read = await asyncio.to_thread(read_watchlist, _file(context), call.text("name"))
     except BadInput as error:
-        if context.dialect.on_discord:  # the readers' advice is worded for flags
+        if context.dialect.named_options:  # the readers' advice is worded for flags
             raise BadInput(re.sub(r'--name "(.*)"', r"name:\1", str(error))) from None
         raise
     wishes = [*read.wishes, *((0, wish) for wish in read.offered if call.flag("coauthors"))]

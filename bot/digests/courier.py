@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from bot.addresses import platform_of
 from bot.digests import composing, frozen
 from bot.digests.composing import Draft
 from bot.digests.posting import Posting
@@ -31,7 +32,6 @@ LONGEST_RETRY_AFTER = timedelta(days=1)
 REQUESTS_IN_FLIGHT = 50  # for each platform
 DIGESTS_AT_ONCE = 100  # likewise; more would advance in step, and all be late
 
-TOKEN_OF = {"slack": "SLACK_BOT_TOKEN", "discord": "DISCORD_TOKEN"}
 HEALTHY = {"fault": "", "failures": 0, "retry_at": None, "suspended": False, "owner_told": False}
 
 
@@ -79,7 +79,8 @@ class Courier:
 
     def sender(self, platform: str) -> Sender:
         if not self.serves(platform):
-            raise Failure(f"{TOKEN_OF[platform]} is not set, so nothing can be sent to {platform}.")
+            token = platform_of(platform).token
+            raise Failure(f"{token} is not set, so nothing can be sent to {platform}.")
         return self._senders[platform]()
 
     def lease(self, address: str) -> Lease:

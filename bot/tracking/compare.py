@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from zlib import crc32
 
 from bot.arxiv.listing import Sighting
-from bot.text.ids import id_order
+from storage.paper_ids import id_order
 from storage.records import Baseline, Change, ChangeKind, Paper, Source
 
 FIRST_HARVEST = timedelta(days=7)

@@ -6,7 +6,6 @@ from datetime import datetime
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Name, compatible, lookup_keys
 from bot.text.folding import words
-from bot.text.ids import id_order
 from bot.text.tex import accented
 from storage import names, papers, search
 from storage.database import Tx
@@ -54,7 +53,7 @@ def _shows(paper: Paper, name: Name) -> bool:
 
 
 def newest_first(found: Iterable[Paper]) -> list[Paper]:
-    return sorted(found, key=lambda paper: id_order(paper.id), reverse=True)
+    return sorted(found, key=lambda paper: paper.order, reverse=True)
 
 
 def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:

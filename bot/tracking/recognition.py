@@ -7,12 +7,12 @@ from functools import cached_property
 
 from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_of
 from bot.authors.names import Name, parse_name
-from bot.text.ids import id_order
 from bot.tracking.census import IndexCensus
 from bot.tracking.following import names_among
 from bot.tracking.history import fields_of
 from storage import follows, papers
 from storage.database import Tx
+from storage.paper_ids import id_order
 from storage.records import Evidence, Follow, FollowKind, Paper
 
 MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now

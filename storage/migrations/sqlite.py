@@ -41,8 +41,8 @@ def safe_rebuilds(tx: Connection) -> Iterator[None]:
 
     def keep_options(table: Table, connection: Connection, **_: Any) -> None:
         if connection is tx and table.name.startswith(_REBUILT):
-            old: dict[str, str] = dict(tx.exec_driver_sql(tables).tuples().all())
-            sql = old[table.name.removeprefix(_REBUILT)]
+            name = table.name.removeprefix(_REBUILT)
+            sql = tx.exec_driver_sql(f"{tables} AND name = ?", (name,)).one().sql
             table.dialect_options["sqlite"]["autoincrement"] = "AUTOINCREMENT" in sql
             table.dialect_options["sqlite"]["with_rowid"] = "WITHOUT ROWID" not in sql
 

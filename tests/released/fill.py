@@ -30,13 +30,13 @@ async def fill(lab):
     await lab.ask('topic lévy walks -"bird" --in cs.LG')
     people = "kind,name,anyone,coauthors\nauthor,Zoë Maren,no,Bo Fenn (3)\n"
     await lab.ask("import --group Our lab", file=File("lab.csv", people.encode()))
-    await lab.ask("follow Last One --anyone")
-    for name in ("Gone Again", "Last One"):
-        await lab.ask(f"unfollow {name}")
     await lab.ask("settings --revisions major --timezone Europe/Berlin")
     await lab.ask("follow Ada Quill --anyone", DISCORD, user="7", admin=True, workspace="9")
     await lab.ask("topic --in cs.LG", "slack:C2")
     await lab.ask("pause", "slack:C2")
+    await lab.ask("follow Last One --anyone")
+    for name in ("Gone Again", "Last One"):
+        await lab.ask(f"unfollow {name}")
     await lab.feed(
         paper(1),
         paper(2, authors="Wei Wang, Ann Lee"),

@@ -114,6 +114,8 @@ def rebuild(op):
 
 def test_rebuilding_tables_on_sqlite_keeps_rows_and_numbering(unopened, monkeypatch):
     write_backup("0001", Path(unopened.name))
+    with unopened.transaction(write=True) as tx:  # as if later follows had been deleted
+        tx.execute(text("UPDATE sqlite_sequence SET seq = 50"))
     before = contents(unopened)
     add_step(monkeypatch, rebuild)
     unopened.migrate()
@@ -123,8 +125,7 @@ def test_rebuilding_tables_on_sqlite_keeps_rows_and_numbering(unopened, monkeypa
         assert "titles" in declared["destinations"]
         assert all("AUTOINCREMENT" in declared[table] for table in ("follows", "digests"))
         assert "WITHOUT ROWID" in declared["evidence"]
-        last = tx.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'follows'"))
-        assert last > max(row["id"] for row in before["follows"])
+        assert tx.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'follows'")) == 50
         tx.execute(text("DELETE FROM destinations"))
         assert tx.scalar(text("SELECT count(*) FROM follows")) == 0  # foreign keys are on again
 

@@ -8,7 +8,8 @@ from bot.chat.slack.answers import Origin
 from bot.chat.slack.api import Json
 from bot.chat.slack.blocks import MAX_TEXT, plain
 from bot.chat.slack.files import TOO_BIG
-from bot.commands.catalog import COMMANDS, Kind, Parameter
+from bot.commands.catalog import COMMANDS
+from bot.declarations import Kind, Parameter
 from bot.messages import MAX_FILE_BYTES, Call
 
 CALLBACK = "file_dialog"

@@ -13,7 +13,8 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from bot.commands.catalog import COMMANDS, Kind
+from bot.commands.catalog import COMMANDS
+from bot.declarations import Kind
 from bot.messages import TERMINAL, Call, Card, Reply, Span, Tone
 from bot.text.folding import printable
 
