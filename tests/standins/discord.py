@@ -20,7 +20,7 @@ from bot.commands.catalog import COMMANDS
 from bot.commands.parsing import parse_command
 from bot.messages import File
 from tests.standins.discord_api import API, Api
-from tests.standins.discord_messages import Answer, Message
+from tests.standins.discord_messages import Answer, Message, unnumbered
 from tests.standins.discord_world import (
     DM,
     EVERYONE,
@@ -111,8 +111,14 @@ class DiscordStandIn(Api):
     # What people see
 
     def messages(self, channel):
-        """The bot's, oldest first, without private replies."""
-        return [m for m in self.channels[channel].history if m.author is self.bot]
+        """The bot's, oldest first, with those in its messages' threads but no private replies."""
+        places = [self.channels[channel]]
+        places += [c for c in self.channels.values() if c.starter and c.parent == channel]
+        ours = [m for place in places for m in place.history if m.author is self.bot]
+        return sorted(ours, key=lambda message: int(message.id))
+
+    def thread(self, message):
+        return self.messages(message.id) if message.id in self.channels else []
 
     def direct_messages(self, user):
         return self.messages(self.direct_channel(user))
@@ -160,15 +166,15 @@ class DiscordStandIn(Api):
         return (await self._interact(AUTOCOMPLETE, data, channel, user)).choices
 
     async def press(self, source, label, *, user, nth=0, wait=True):
+        """Press a button, or choose from a menu."""
         found = [
-            (message, button)
+            (message, data)
             for message in getattr(source, "messages", [source])
-            for button, name in zip(message.components, message.buttons, strict=True)
-            if name == label and "custom_id" in button
+            for name, data in _controls(message)
+            if unnumbered(name) == label
         ]
-        assert len(found) > nth, f"no button {label!r} ({nth}) among {source.buttons}"
-        message, button = found[nth]
-        data = {"custom_id": button["custom_id"], "component_type": 2}
+        assert len(found) > nth, f"no {label!r} ({nth}) among {source.buttons + source.options}"
+        message, data = found[nth]
         return await self._interact(COMPONENT, data, message.channel, user, message, wait)
 
     async def use_menu(self, message, *, user):
@@ -184,8 +190,12 @@ class DiscordStandIn(Api):
     def _papers(self, name, values, focused=None):
         """Only what Discord's own form for the registered command would let through."""
         papers = next(command for command in self.commands if command["name"] == "papers")
-        subcommands = {subcommand["name"]: subcommand for subcommand in papers["options"]}
-        declared = {option["name"]: option for option in subcommands[name].get("options", [])}
+        path = (COMMANDS[name].grouped_name if name in COMMANDS else name).split()
+        form = papers
+        for word in path:
+            form = next(option for option in form["options"] if option["name"] == word)
+        assert form["type"] == 1, f"/papers {name} is a group, which cannot be run"
+        declared = {option["name"]: option for option in form.get("options", [])}
         missing = [
             n for n, option in declared.items() if option.get("required") and n not in values
         ]
@@ -204,7 +214,9 @@ class DiscordStandIn(Api):
             if option == focused:
                 assert declared[option].get("autocomplete"), f"{option} has no autocomplete"
                 options[-1]["focused"] = True
-        return data | {"options": [{"name": name, "type": 1, "options": options}]}
+        for kind, word in enumerate(reversed(path), 1):  # a subcommand is 1, and its group 2
+            options = [{"name": word, "type": kind, "options": options}]
+        return data | {"options": options}
 
     def _upload(self, file):
         id = self.new_id()
@@ -241,3 +253,13 @@ class DiscordStandIn(Api):
         if wait:
             await self.wait_for(lambda: answer.complete)
         return answer
+
+
+def _controls(message):
+    """Each button's and option's label, with the data that Discord reports for it."""
+    for control in message.components:
+        data = {"custom_id": control.get("custom_id"), "component_type": control["type"]}
+        for option in control.get("options", ()):
+            yield option["label"], data | {"values": [option["value"]]}
+        if "label" in control and "custom_id" in control:
+            yield control["label"], data

@@ -17,6 +17,7 @@ from tests.standins.discord_world import (
     FORUM,
     SEND,
     SEND_IN_THREADS,
+    START_THREADS,
     THREAD,
     VIEW,
     Channel,
@@ -24,6 +25,7 @@ from tests.standins.discord_world import (
 )
 
 API = "/api/v10"
+MESSAGE = "/channels/{channel_id}/messages/{message_id}"
 WEBHOOK = "/webhooks/{webhook_id}/{webhook_token}"
 ACK_SECONDS = 3
 
@@ -70,6 +72,8 @@ class Api(World):
             ("GET", "/channels/{channel_id}", self._describe),
             ("GET", "/channels/{channel_id}/messages", self._history),
             ("POST", "/channels/{channel_id}/messages", self._post),
+            ("PATCH", MESSAGE, self._edit),
+            ("POST", MESSAGE + "/threads", self._start_thread),
             ("POST", "/interactions/{interaction_id}/{interaction_token}/callback", self._callback),
             ("POST", WEBHOOK, self._follow_up),
             ("PATCH", WEBHOOK + "/messages/@original", self._edit_original),
@@ -198,6 +202,34 @@ class Api(World):
         elif message not in self.channels[message.channel].history:
             raise Refused(404, 10008, "Unknown Message")
         return message.payload() | {"nonce": nonce}
+
+    def _message(self, channel_id, message_id):
+        rules.require(message_id.isdecimal(), "message_id is not a snowflake")
+        for message in self._visible(channel_id).history:
+            if message.id == message_id:
+                return message
+        raise Refused(404, 10008, "Unknown Message")
+
+    def _edit(self, channel_id, message_id, body, files):
+        message = self._message(channel_id, message_id)
+        if message.author is not self.bot:
+            raise Refused(403, 50005, "Cannot edit a message authored by another user")
+        rules.check_message(message.body | body, files)
+        message.body = message.body | body
+        return message.payload()
+
+    def _start_thread(self, channel_id, message_id, body, files):
+        message, channel = self._message(channel_id, message_id), self.channels[channel_id]
+        if channel.kind in (DM, THREAD):
+            raise Refused(400, 50024, "Cannot execute action on this channel type")
+        if not self.granted(channel) & START_THREADS:
+            raise Refused(403, 50013, "Missing Permissions")
+        if message_id in self.channels:
+            raise Refused(400, 160004, "A thread has already been created for this message")
+        rules.within(body.get("name"), 100, "name", least=1)
+        self.channels[message_id] = Channel(message_id, body["name"], THREAD, channel_id, message)
+        self.dispatch("THREAD_CREATE", self._describe(message_id))
+        return self._describe(message_id)
 
     def _say(self, channel_id, body, files, private):
         message = Message(self.new_id(), channel_id, self.bot, body, files, private)

@@ -27,6 +27,10 @@ def shown(markdown):
     return _MARKDOWN.sub(reading, markdown).replace("\u200b", "")
 
 
+def unnumbered(label):
+    return re.sub(r"^\d+ · ", "", label)
+
+
 def pinged(body):
     """User ids, "everyone", "here" and "&role". Only content notifies, escaped or not."""
     content, allowed = body.get("content") or "", body.get("allowed_mentions")
@@ -65,7 +69,12 @@ class Message:
     @property
     def buttons(self):
         """Labels, without their cards' numbers."""
-        return [re.sub(r"^\d+ · ", "", button["label"]) for button in self.components]
+        return [unnumbered(one["label"]) for one in self.components if "label" in one]
+
+    @property
+    def options(self):
+        """The same for its menus."""
+        return [unnumbered(o["label"]) for one in self.components for o in one.get("options", ())]
 
     @property
     def text(self):
@@ -124,6 +133,10 @@ class Answer:
     @property
     def buttons(self):
         return [label for message in self.messages for label in message.buttons]
+
+    @property
+    def options(self):
+        return [label for message in self.messages for label in message.options]
 
     @property
     def files(self):

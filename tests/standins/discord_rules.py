@@ -47,7 +47,11 @@ def check_message(body, files=()):
     require(len(rows) <= 5, "over 5 rows")
     require(all(1 <= len(row["components"]) <= 5 for row in rows), "a row holds 1 to 5 buttons")
     buttons = [button for row in rows for button in row["components"]]
-    for button in buttons:
+    for row in rows:
+        if any(one["type"] == 3 for one in row["components"]):
+            require(len(row["components"]) == 1, "a menu has a row to itself")
+            _check_menu(row["components"][0])
+    for button in (one for one in buttons if one["type"] != 3):
         within(button.get("label"), 80, "label", least=1)
         if button["style"] == 5:
             within(button.get("url"), 512, "url", least=1)
@@ -60,6 +64,18 @@ def check_message(body, files=()):
     allowed = body.get("allowed_mentions") or {}
     require(len(allowed.get("users", [])) <= 100, "over 100 allowed mentions")
     require(not (allowed.get("users") and "users" in allowed.get("parse", [])), "users twice")
+
+
+def _check_menu(menu):
+    within(menu["custom_id"], 100, "custom_id", least=1)
+    within(menu.get("placeholder"), 150, "placeholder")
+    options = menu["options"]
+    require(1 <= len(options) <= 25, "a menu holds 1 to 25 options")
+    require(len({option["value"] for option in options}) == len(options), "a value is repeated")
+    for option in options:
+        within(option["label"], 100, "label", least=1)
+        within(option["value"], 100, "value", least=1)
+        within(option.get("description"), 100, "description")
 
 
 def _check_embed(embed):
@@ -89,17 +105,21 @@ def check_choices(choices):
 def check_commands(commands):
     for command in commands:
         if command.get("type", 1) == 1:
-            require(_check_option(command) <= 8000, "a command has over 8000 characters")
+            require(_check_option(command, top=True) <= 8000, "a command has over 8000 characters")
         else:
             within(command["name"], 32, "name", least=1)
             require(not command.get("description"), "a menu command has no description")
 
 
-def _check_option(option):
+def _check_option(option, top=False):
     name, options = option["name"], option.get("options", [])
     require(OPTION_NAME.fullmatch(name), f"bad name {name}")
     require(len(options) <= 25, f"{name} has over 25 options")
     require(len({o["name"] for o in options}) == len(options), f"{name} repeats an option")
+    kinds = {o["type"] for o in options}
+    require(kinds <= {1, 2} or not kinds & {1, 2}, f"{name} mixes subcommands and values")
+    require(option.get("type") != 2 or kinds == {1}, f"the group {name} holds subcommands only")
+    require(top or option["type"] == 2 or not kinds & {1, 2}, f"{name} cannot hold subcommands")
     required = [bool(o.get("required")) for o in options]
     require(required == sorted(required, reverse=True), f"{name}: required options come first")
     require(not (option.get("choices") and option.get("autocomplete")), "choices and autocomplete")

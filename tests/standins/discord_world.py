@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from aiohttp import WSMsgType, web
 
 VIEW, SEND, EMBED, ATTACH, HISTORY = 1 << 10, 1 << 11, 1 << 14, 1 << 15, 1 << 16
-MANAGE_CHANNELS, SEND_IN_THREADS = 1 << 4, 1 << 38
-EVERYONE = VIEW | SEND | EMBED | ATTACH | HISTORY | SEND_IN_THREADS
+MANAGE_CHANNELS, START_THREADS, SEND_IN_THREADS = 1 << 4, 1 << 35, 1 << 38
+EVERYONE = VIEW | SEND | EMBED | ATTACH | HISTORY | START_THREADS | SEND_IN_THREADS
 PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
 TEXT, DM, THREAD, FORUM = 0, 1, 11, 15
 DISCORD_EPOCH_MS = 1_420_070_400_000
@@ -22,6 +22,7 @@ class Channel:
     name: str
     kind: int = TEXT
     parent: str = ""  # of a thread
+    starter: object = None  # the message that a thread was started from
     recipient: str = ""  # of direct messages
     denied: int = 0  # to the bot
     history: list = field(default_factory=list)

@@ -1,18 +1,22 @@
 """The catalog as Discord's application commands, and their options back as a Call."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from discord.http import Route
 
+from bot.chat.discord import markdown
 from bot.chat.discord.rest import Rest
 from bot.commands.catalog import COMMANDS, Command, Kind, Parameter
 from bot.messages import Call, SendError
 
 PREVIEW = "Preview arXiv links"
+MAX_COMMAND = 8000  # characters of the names, descriptions and choices in all of /papers
+MAX_DESCRIPTION = 100
 
 _SLASH, _MESSAGE_MENU = 1, 3
-_SUBCOMMAND, _STRING, _INTEGER, _BOOLEAN, _ATTACHMENT = 1, 3, 4, 5, 11
+_SUBCOMMAND, _GROUP, _STRING, _INTEGER, _BOOLEAN, _ATTACHMENT = 1, 2, 3, 4, 5, 11
 _TYPES = {Kind.TEXT: _STRING, Kind.MANY: _STRING, Kind.NUMBER: _INTEGER, Kind.FLAG: _BOOLEAN}
 # In servers and in the bot's own direct messages: the places where it can also post.
 _PLACES = {"contexts": [0, 1], "integration_types": [0]}
@@ -25,9 +29,9 @@ def definitions() -> list[dict[str, Any]]:
         "type": _SLASH,
         "name": "papers",
         "description": "Follow researchers on arXiv and look up papers",
-        "options": [_subcommand(command) for command in COMMANDS.values()],
+        "options": _subcommands(COMMANDS.values()),
     }
-    return [papers | _PLACES, {"type": _MESSAGE_MENU, "name": PREVIEW} | _PLACES]
+    return [_within_limit(papers) | _PLACES, {"type": _MESSAGE_MENU, "name": PREVIEW} | _PLACES]
 
 
 async def sync(rest: Rest, application_id: int) -> None:
@@ -42,23 +46,68 @@ async def sync(rest: Rest, application_id: int) -> None:
 
 
 def call_of(data: Mapping[str, Any]) -> Call:
-    subcommand = data["options"][0]
+    name, options = _invoked(data)
     values = {
         option["name"]: ("1" if option["value"] is True else str(option["value"]),)
-        for option in subcommand.get("options", ())
+        for option in options
         if option.get("type") != _ATTACHMENT and option.get("value", False) is not False
     }
-    return Call(subcommand["name"], values)
+    return Call(name, values)
 
 
 def typed_so_far(data: Mapping[str, Any]) -> str:
-    options = data["options"][0].get("options", ())
+    _, options = _invoked(data)
     return next((str(option.get("value", "")) for option in options if option.get("focused")), "")
 
 
 def resolved(data: Mapping[str, Any], kind: str) -> Mapping[str, Any] | None:
     """The one attachment or message that a command was given."""
     return next(iter(data.get("resolved", {}).get(kind, {}).values()), None)
+
+
+def _invoked(data: Mapping[str, Any]) -> tuple[str, Sequence[Mapping[str, Any]]]:
+    """The command's own name, and the options that it was given."""
+    chosen = data["options"][0]
+    if chosen.get("type") != _GROUP:
+        return chosen["name"], chosen.get("options", ())
+    member = chosen["options"][0]
+    names = {command.grouped_name: command.name for command in COMMANDS.values()}
+    return names.get(f"{chosen['name']} {member['name']}", ""), member.get("options", ())
+
+
+def _subcommands(commands: Iterable[Command]) -> list[dict[str, Any]]:
+    """Discord allows 25, of which a group counts as one."""
+    listed: list[dict[str, Any]] = []
+    groups: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for command in commands:
+        (groups[command.group] if command.group else listed).append(_subcommand(command))
+    for name, members in groups.items():
+        about = markdown.plain(", ".join(member["name"] for member in members), MAX_DESCRIPTION)
+        listed.append({"type": _GROUP, "name": name, "description": about, "options": members})
+    return listed
+
+
+def _within_limit(command: dict[str, Any]) -> dict[str, Any]:
+    """Shorten the longest descriptions if need be, since Discord would refuse all of /papers."""
+    for longest in range(MAX_DESCRIPTION, 0, -5):
+        if size(command) <= MAX_COMMAND:
+            break
+        for part in _parts(command):
+            part["description"] = markdown.plain(part["description"], longest)
+    return command
+
+
+def size(command: dict[str, Any]) -> int:
+    """The characters that count toward MAX_COMMAND."""
+    choices = (choice for part in _parts(command) for choice in part.get("choices", ()))
+    texts = [part["name"] + part["description"] for part in _parts(command)]
+    return sum(map(markdown.length, texts + [c["name"] + c["value"] for c in choices]))
+
+
+def _parts(command: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield command
+    for option in command.get("options", ()):
+        yield from _parts(option)
 
 
 def _subcommand(command: Command) -> dict[str, Any]:
@@ -69,8 +118,8 @@ def _subcommand(command: Command) -> dict[str, Any]:
     options += [_option(parameter) for parameter in command.options]
     return {
         "type": _SUBCOMMAND,
-        "name": command.name,
-        "description": command.summary,
+        "name": command.grouped_name.split()[-1],
+        "description": markdown.plain(command.summary, MAX_DESCRIPTION),
         "options": options,
     }
 
@@ -79,7 +128,7 @@ def _option(parameter: Parameter) -> dict[str, Any]:
     option = {
         "type": _TYPES[parameter.kind],
         "name": parameter.name,
-        "description": parameter.help,
+        "description": markdown.plain(parameter.help, MAX_DESCRIPTION),
         "required": parameter.required,
         "autocomplete": parameter.suggested,
         "choices": [{"name": choice, "value": choice} for choice in parameter.choices],
