@@ -4,18 +4,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from hashlib import sha256
 
-from bot.messages import MAX_ACTION, Call, Card
+from bot.messages import MAX_ACTION, Button, Call, Card
 
 SAVED = "saved"
 
 
 def map_calls(cards: Iterable[Card], change: Callable[[Call], Call]) -> tuple[Card, ...]:
-    return tuple(
-        replace(
-            card, buttons=tuple(replace(b, call=b.call and change(b.call)) for b in card.buttons)
-        )
-        for card in cards
-    )
+    def changed(buttons: Iterable[Button]) -> tuple[Button, ...]:
+        return tuple(replace(b, call=b.call and change(b.call)) for b in buttons)
+
+    return tuple(replace(c, buttons=changed(c.buttons), more=changed(c.more)) for c in cards)
 
 
 def shorten(cards: Iterable[Card], destination: str) -> tuple[tuple[Card, ...], dict[str, str]]:

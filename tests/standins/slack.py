@@ -44,6 +44,10 @@ class Answer:
         return [label for message in self.messages for label in message.buttons]
 
     @property
+    def options(self):
+        return [label for message in self.messages for label in message.options]
+
+    @property
     def private(self):
         return all(message.private for message in self.messages)
 
@@ -131,11 +135,12 @@ class SlackStandIn(Workspace):
         return await self.submit(answer, file=file) if file and answer.dialog else answer
 
     async def press(self, source, label, *, user, nth=0, wait=True):
+        """Press a button, or choose from a menu."""
         message, button = [
-            (message, button)
+            (message, action)
             for message in (source.messages if isinstance(source, Answer) else [source])
-            for button in slack_blocks.buttons(message.body)
-            if button["text"]["text"] == label
+            for name, action in _controls(message.body)
+            if name == label
         ][nth]
         assert message.only_for in ("", user), "this user cannot see that message"
         answer = Answer(self, message.channel, user, len(self.posted), pressed=message)
@@ -145,7 +150,7 @@ class SlackStandIn(Workspace):
             "user": {"id": user, "team_id": TEAM},
             "channel": {"id": message.channel},
             "container": {"message_ts": message.id, "is_ephemeral": message.private},
-            "actions": [{"block_id": "auto", **button}],
+            "actions": [{"block_id": "auto", "action_id": "auto", **button}],
         }
         return await self._interact(answer, "interactive", payload, wait and "url" not in button)
 
@@ -324,3 +329,11 @@ class SlackStandIn(Workspace):
             self.refusals.append("download: not_authed")
             return web.Response(status=403)
         return web.Response(body=self._downloads[request.match_info["id"]])
+
+
+def _controls(body):
+    """Each button's and option's label, with the action that Slack reports for it."""
+    for button in slack_blocks.buttons(body):
+        yield button["text"]["text"], button
+    for menu, option in slack_blocks.options(body):
+        yield option["text"]["text"], {"type": menu["type"], "selected_option": option}

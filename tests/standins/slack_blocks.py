@@ -6,6 +6,9 @@ import re
 MAX_SIZE = 13_200  # undocumented; where refusals have been reported
 PING = re.compile(r"<(?:@(\w+)|!(here|channel|everyone|subteam\^\w+))(?:\|[^>]*)?>")
 BARE_PING = re.compile(r"(?<!\w)@(here|channel|everyone)\b")
+MENUS = {"overflow": (2, 5), "static_select": (1, 100)}  # the fewest and most options
+LINK = re.compile(r"<(https?://[^|>]+)(?:\|([^>]*))?>")
+STYLE = re.compile(r"(?<![^\W_])([*_~`])(?=\S)([^\n]+?)(?<=\S)\1(?![^\W_])")
 
 
 class Refused(Exception):
@@ -39,13 +42,15 @@ def check_blocks(blocks, surface="message"):
                 check_text(block["text"], 150, plain=True)
             case "section":
                 check_text(block["text"], 3000)
+                if "accessory" in block:
+                    _check_control(block["accessory"])
             case "context":
                 for element in _elements(block, 10):
                     check_text(element, 3000)
             case "actions":
                 _check_ids(block["elements"], "action_id")
                 for element in _elements(block, 25):
-                    _check_button(element)
+                    _check_control(element)
             case "rich_text" if surface != "unfurl":
                 for section in _elements(block):
                     _check_rich_text(section)
@@ -73,6 +78,23 @@ def _check_ids(items, name):
 
 def _check_url(url):
     require(re.fullmatch(r"https?://\S+", url) and len(url) <= 3000, f"url {url[:80]!r}")
+
+
+def _check_control(control):
+    if control["type"] not in MENUS:
+        return _check_button(control)
+    least, most = MENUS[control["type"]]
+    options = control["options"]
+    require(least <= len(options) <= most, f"{len(options)} options in a {control['type']}")
+    require(len({option["value"] for option in options}) == len(options), "a value is repeated")
+    for option in options:
+        check_text(option["text"], 75, plain=True)
+        require(0 < len(option["value"]) <= 150, "option value")
+        require("url" not in option or control["type"] == "overflow", "a link in a select menu")
+    if "placeholder" in control:
+        require(control["type"] == "static_select", "an overflow menu has no placeholder")
+        check_text(control["placeholder"], 150, plain=True)
+    return None
 
 
 def _check_button(button):
@@ -124,21 +146,45 @@ def buttons(body):
     return [node for node in nodes(body.get("blocks")) if node.get("type") == "button"]
 
 
+def options(body):
+    """Each menu's options, as (menu, option)."""
+    menus = [node for node in nodes(body.get("blocks")) if node.get("type") in MENUS]
+    return [(menu, option) for menu in menus for option in menu["options"]]
+
+
 def visible(body):
     """The text of the blocks, then the targets of their links. Blocks hide the top-level text."""
     if not body.get("blocks"):
-        return body.get("text", "").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    links = [node["url"] for node in nodes(body["blocks"]) if "url" in node]
+        return _unescaped(body.get("text", ""))
+    links = []
+    for node in nodes(body["blocks"]):
+        if node.get("type") == "mrkdwn":
+            links += [_unescaped(url) for url, _ in LINK.findall(node["text"])]
+        links += [node["url"]] if "url" in node else []
     return "\n".join([*filter(None, map(_shown, body["blocks"])), *links])
 
 
 def _shown(block):
-    words = [
-        f"@{node['user_id']}" if node.get("type") == "user" else node["text"]
-        for node in nodes(block)
-        if node.get("type") == "user" or isinstance(node.get("text"), str)
-    ]
-    return ("" if block["type"] == "rich_text" else " ").join(words)
+    """A closed menu shows none of its options."""
+    hidden = {id(node) for _, option in options({"blocks": block}) for node in nodes(option)}
+    words = [_reading(node) for node in nodes(block) if id(node) not in hidden]
+    return ("" if block["type"] == "rich_text" else " ").join(filter(None, words))
+
+
+def _reading(node):
+    if node.get("type") == "user":
+        return f"@{node['user_id']}"
+    text = node["text"] if isinstance(node.get("text"), str) else ""
+    if node.get("type") != "mrkdwn":
+        return text
+    text = PING.sub(lambda m: f"@{m[1] or m[2]}", LINK.sub(lambda m: m[2] or m[1], text))
+    while STYLE.search(text):
+        text = STYLE.sub(r"\2", text)
+    return _unescaped(re.sub(r"(?m)^(?:>|&gt;) ?", "", re.sub(r":[a-z0-9_+-]+:", "☺", text)))
+
+
+def _unescaped(text):
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def pinged(body):

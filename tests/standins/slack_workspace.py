@@ -41,6 +41,11 @@ class Message:
         return [button["text"]["text"] for button in slack_blocks.buttons(self.body)]
 
     @property
+    def options(self):
+        """The labels in its menus."""
+        return [option["text"]["text"] for _, option in slack_blocks.options(self.body)]
+
+    @property
     def private(self):
         return bool(self.only_for)
 
@@ -101,6 +106,12 @@ class Workspace:
     def messages(self, channel):
         """What every member sees, thread replies included."""
         return [one for one in self.posted if one.channel == channel and not one.private]
+
+    def thread(self, message):
+        return [one for one in self.messages(message.channel) if one.thread == message.id]
+
+    def delete(self, message):
+        self.posted.remove(message)
 
     def direct_messages(self, user):
         return self.messages(self.direct_channel(user))
@@ -203,6 +214,16 @@ class Workspace:
             known = any(one.id == thread for one in self.messages(channel))
             require(known, thread, "cannot_reply_to_message")
         return {"channel": channel, "ts": self.record(channel, args).id}
+
+    @method("chat.update", "chat:write")
+    def _update(self, args):
+        channel = self._writable(args["channel"])
+        slack_blocks.check_message(args)
+        found = [one for one in self.messages(channel) if one.id == args["ts"]]
+        require(found, args["ts"], "message_not_found")
+        changed = ("text", "blocks", "metadata")
+        found[0].body = found[0].body | {part: args[part] for part in changed if part in args}
+        return {"channel": channel, "ts": args["ts"]}
 
     @method("chat.postEphemeral", "chat:write")
     def _post_ephemeral(self, args):

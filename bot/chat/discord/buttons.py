@@ -6,8 +6,9 @@ from typing import Any
 from bot.chat.discord import markdown
 from bot.messages import Button, Call, Card
 
-MAX_BUTTONS = 25
+MAX_ROWS = 5
 ROW = 5
+MAX_BUTTONS = MAX_ROWS * ROW
 MAX_LABEL = 80
 MAX_CUSTOM_ID = 100
 MAX_INLINE_URL = 100
@@ -30,10 +31,11 @@ def is_inline(button: Button) -> bool:
 
 def below(card: Card) -> list[Button]:
     """The buttons that go under the message."""
-    return [b for b in card.buttons if b.call or (markdown.address(b.url) and not is_inline(b))]
+    offered = (*card.buttons, *(b for b in card.more if not b.call))
+    return [b for b in offered if b.call or (markdown.address(b.url) and not is_inline(b))]
 
 
-def prefixes(groups: Sequence[Sequence[Button]]) -> list[str]:
+def prefixes(groups: Sequence[Sequence[object]]) -> list[str]:
     """All buttons stand under the last card, so those of any other need a number."""
     if not any(groups[:-1]):
         return [""] * len(groups)
@@ -41,24 +43,26 @@ def prefixes(groups: Sequence[Sequence[Button]]) -> list[str]:
     return [f"{next(numbers)} · " if group else "" for group in groups]
 
 
-def rows(groups: Sequence[Sequence[Button]]) -> list[Component]:
-    """Each card's buttons share a row, unless that would take too many rows."""
+def rows(
+    groups: Sequence[Sequence[Button]], numbers: Sequence[str] = (), room: int = MAX_ROWS
+) -> list[Component]:
+    """Each card's buttons share a row, unless that would take more rows than there is room for."""
     packed: list[list[Component]] = []
     every: list[Component] = []
-    for group, prefix in zip(groups, prefixes(groups), strict=True):
+    for group, prefix in zip(groups, numbers or prefixes(groups), strict=True):
         made = [_component(button, prefix, len(every) + n) for n, button in enumerate(group)]
         every += made
         if packed and len(packed[-1]) + len(made) <= ROW:
             packed[-1] += made
         elif made:
             packed.append(made)
-    if len(packed) > MAX_BUTTONS // ROW or any(len(row) > ROW for row in packed):
+    if len(packed) > room or any(len(row) > ROW for row in packed):
         packed = [every[start : start + ROW] for start in range(0, len(every), ROW)]
     return [{"type": _ACTION_ROW, "components": row} for row in packed]
 
 
 def hide_key(action_rows: Sequence[Component], key: str) -> bool:
-    """Add a delivery key to the first button with room for it, where no reader sees it."""
+    """Add a delivery key to the first button or menu with room for it, where no reader sees it."""
     for row in action_rows:
         for button in row["components"]:
             if "custom_id" in button and len(button["custom_id"]) + len(key) < MAX_CUSTOM_ID:

@@ -9,6 +9,7 @@ BAD_TOKEN = (
 )
 WRONG_KIND = "This kind of channel takes no messages. Use a text channel, a thread or a forum post."
 UNKNOWN_MESSAGE = 10008
+NOT_EDITABLE = (UNKNOWN_MESSAGE, 50005, 50083)  # deleted, another bot's, in an archived thread
 
 _DESTINATION = {
     10003: "Discord has no such channel. Check its id, or use /papers in another channel.",
@@ -51,6 +52,11 @@ class Refusal(SendError):
         super().__init__(*_classify(status, code, one_line(detail)[:200]), retry_after)
         self.status = status
         self.code = code
+
+    @property
+    def blocked(self) -> bool:
+        """Whether a firewall refused the request, which then says nothing about the channel."""
+        return self.status == 403 and self.fault is Fault.LATER
 
 
 def _classify(status: int, code: int, detail: str) -> tuple[Fault, str]:

@@ -10,6 +10,7 @@ import aiohttp
 import discord
 
 from bot.chat.discord import buttons, commands, markdown, replies
+from bot.chat.late import INTERRUPTED, Waiting, deadline
 from bot.chat.previews import LOOK_UP, previews
 from bot.errors import APOLOGY, BadInput, BylineError, Failure
 from bot.messages import MAX_FILE_BYTES, Call, Desk, File, Reply, Request, Tone, note
@@ -17,7 +18,6 @@ from bot.text.ids import find_refs
 
 log = logging.getLogger(__name__)
 
-INTERRUPTED = "Byline was interrupted before it could answer. Please try again in a moment."
 ALREADY_ANSWERED, EXPIRED = 40060, 10062
 SUGGEST_SECONDS = 1.8  # of the three that Discord allows; the network needs the rest
 ANSWER_SECONDS = 14 * 60  # an interaction can be answered for fifteen minutes
@@ -42,7 +42,7 @@ class Interactions:
 
     async def _answer(self, interaction: discord.Interaction, data: Mapping[str, Any]) -> None:
         try:
-            async with asyncio.timeout(ANSWER_SECONDS):
+            async with deadline(ANSWER_SECONDS):
                 reply = await self._reply(interaction, data)
             if reply is None:
                 await interaction.delete_original_response()
@@ -63,7 +63,10 @@ class Interactions:
         if data.get("name") == commands.PREVIEW:
             return await self._preview(interaction, commands.resolved(data, "messages") or {})
         pressed = interaction.type is discord.InteractionType.component
-        call = buttons.call_of(data["custom_id"]) if pressed else commands.call_of(data)
+        if pressed:  # a menu's chosen option holds its call, as a button's custom_id does
+            call = buttons.call_of((data.get("values") or [data["custom_id"]])[0])
+        else:
+            call = commands.call_of(data)
         attachment = commands.resolved(data, "attachments")
         direct = interaction.guild_id is None or call.flag("me")
         request = Request(
@@ -77,6 +80,7 @@ class Interactions:
             event=str(interaction.id),
             pressed=pressed,
             file=await _download(interaction, attachment) if attachment else None,
+            waiting=_waiting(interaction),
         )
         reply = await self._desk.answer(request)
         if reply and reply.public and _only_reads(interaction):
@@ -102,6 +106,7 @@ class Interactions:
             f"discord:{interaction.channel_id}",
             user=str(interaction.user.id),
             event=str(interaction.id),
+            waiting=_waiting(interaction),
         )
         found = await previews(self._desk, refs, asker)
         if not isinstance(found, dict):
@@ -134,6 +139,15 @@ class Interactions:
         except Exception:
             log.exception("Discord completion %s failed", interaction.id)
             return []
+
+
+def _waiting(interaction: discord.Interaction) -> Waiting:
+    """The reason takes the spinner's place, and the answer will take the reason's."""
+
+    async def show(reason: str) -> None:
+        await interaction.edit_original_response(content=markdown.escape(reason.rstrip(".…")) + "…")
+
+    return Waiting(show)
 
 
 def _texts(message: Mapping[str, Any]) -> Iterator[str]:

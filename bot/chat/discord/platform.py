@@ -11,8 +11,8 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.chat.discord import markdown, permissions, render
-from bot.chat.discord.faults import UNKNOWN_MESSAGE, Refusal
+from bot.chat.discord import markdown, permissions, render, threads
+from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, Refusal
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.listener import Listener
 from bot.chat.discord.rest import Rest
@@ -47,6 +47,7 @@ class DiscordPlatform:
         token, clock = token.strip(), clock or Clock()
         self._rest = Rest(token, clock)
         self._listener = Listener(token, self._rest, clock)
+        self._threads = threads.Threads(self._rest)
         self._direct_channels: dict[str, str] = {}
 
     @property
@@ -58,7 +59,21 @@ class DiscordPlatform:
         return render.fits(cards)
 
     async def send(self, channel: str, post: Post) -> str:
-        route = Route("POST", _MESSAGES, channel_id=_checked(channel))
+        """A digest's later messages go into its thread or, where there can be none, after it.
+
+        The id of a message in that thread is THREAD/MESSAGE, since an edit needs both.
+        """
+        thread = threads.thread_of(post)
+        if thread and await self._threads.start(_checked(channel), post):
+            try:
+                return f"{thread}/{await self._post(thread, post)}"
+            except Refusal as refusal:
+                if refusal.fault is not Fault.DESTINATION:
+                    raise
+        return await self._post(_checked(channel), post)
+
+    async def _post(self, channel: str, post: Post) -> str:
+        route = Route("POST", _MESSAGES, channel_id=channel)
         try:
             message = await self._rest.request(route, json=render.post_body(post))
         except Refusal as refusal:
@@ -67,7 +82,28 @@ class DiscordPlatform:
             raise
         return _id_of(message)
 
+    async def edit(self, channel: str, message_id: str, post: Post) -> None:
+        thread, _, message = message_id.rpartition("/")
+        gone = SendError(Fault.PAYLOAD, "The message is gone, or can no longer be edited.")
+        if message == DELETED:
+            raise gone
+        where = {"channel_id": _checked(thread or channel), "message_id": message}
+        route = Route("PATCH", _MESSAGES + "/{message_id}", **where)
+        try:
+            await self._rest.request(route, json=render.edit_body(post))
+        except Refusal as refusal:
+            # A locked or deleted thread is no fault of its channel.
+            if refusal.code in NOT_EDITABLE or (thread and refusal.fault is Fault.DESTINATION):
+                raise gone from refusal
+            raise
+
     async def find(self, channel: str, post: Post, since: datetime) -> str | None:
+        for place in _places(channel, post):
+            if found := await self._search(place, post, since):
+                return found if place == channel else f"{place}/{found}"
+        return None
+
+    async def _search(self, channel: str, post: Post, since: datetime) -> str | None:
         me, after = await self._rest.user_id(), discord.utils.time_snowflake(since - CLOCK_SKEW)
         route = Route("GET", _MESSAGES, channel_id=channel)
         for _ in range(HISTORY_PAGES):
@@ -75,9 +111,7 @@ class DiscordPlatform:
                 query = {"limit": HISTORY_PAGE, "after": max(after, 0)}
                 page = await self._rest.request(route, params=query)
             except Refusal as refusal:
-                # A firewall's 403 says nothing of the history, and None would repeat the post.
-                blocked = refusal.status == 403 and refusal.fault is Fault.LATER
-                if refusal.status in (400, 403, 404) and not blocked:
+                if refusal.status in (400, 403, 404) and not refusal.blocked:
                     return None
                 raise
             if not isinstance(page, list):
@@ -132,6 +166,11 @@ class DiscordPlatform:
 
     async def close(self) -> None:
         await self._rest.close()
+
+
+def _places(channel: str, post: Post) -> list[str]:
+    """Where `send` may have put the post, the likelier first."""
+    return list(filter(None, (threads.thread_of(post), channel)))
 
 
 def _checked(snowflake: str) -> str:

@@ -1,31 +1,28 @@
-"""Cards as embeds, and posts and replies as messages within Discord's limits."""
+"""Posts and replies as messages within Discord's limits."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.chat.discord import buttons, markdown
-from bot.messages import Card, File, Post, Reply, Span, Tone, paginate
+from bot.chat.discord import buttons, markdown, menus
+from bot.chat.discord.embeds import (  # noqa: F401
+    COLOURS,
+    LONGEST_TITLE,
+    MAX_DESCRIPTION,
+    MAX_TITLE,
+    Embed,
+    embeds,
+    size,
+)
+from bot.messages import Card, File, Post, Reply, Span, paginate
 
 MAX_CONTENT = 2000
 MAX_EMBEDS = 10
 MAX_EMBED_TEXT = 6000  # across a message's embeds
-MAX_DESCRIPTION = 4096
-MAX_TITLE = 256
 # Ours. Pagination cannot divide these parts, so they must fit however many escapes they need.
-LONGEST_TITLE = 700
 LONGEST_HEADLINE = 300
 MOST_MENTIONS = 50
 KEY_ROOM = 28
-
-COLOURS = {
-    Tone.NEW: 0x2E9E5B,
-    Tone.REVISED: 0x3B82C4,
-    Tone.WARNING: 0xD1453B,
-    Tone.QUESTION: 0xE0A030,
-}
-
-Embed = dict[str, Any]
 
 
 @dataclass
@@ -40,14 +37,14 @@ class Page:
 
 
 def fits(cards: Sequence[Card]) -> bool:
-    if len(cards) > MAX_EMBEDS:
+    room = buttons.ROW * (buttons.MAX_ROWS - len(menus.share_out(cards)))
+    if sum(len(buttons.below(c)) for c in cards) > room or len(_mentions(cards)) > MOST_MENTIONS:
         return False
-    groups = [buttons.below(card) for card in cards]
-    if sum(map(len, groups)) > buttons.MAX_BUTTONS or len(_mentions(cards)) > MOST_MENTIONS:
-        return False
-    embeds = _embeds(cards, buttons.prefixes(groups))
-    return sum(map(_size, embeds)) + KEY_ROOM <= MAX_EMBED_TEXT and all(
-        markdown.length(embed.get("description", "")) <= MAX_DESCRIPTION for embed in embeds
+    made = embeds(cards, _prefixes(cards))
+    return (
+        len(made) <= MAX_EMBEDS
+        and sum(map(size, made)) + KEY_ROOM <= MAX_EMBED_TEXT
+        and all(markdown.length(embed.get("description", "")) <= MAX_DESCRIPTION for embed in made)
     )
 
 
@@ -67,6 +64,14 @@ def post_body(post: Post) -> dict[str, Any]:
         "allowed_mentions": {"parse": [], "users": page.mentions},
         "nonce": post.key,
         "enforce_nonce": True,
+    }
+
+
+def edit_body(post: Post) -> dict[str, Any]:
+    """An edit notifies nobody again."""
+    body = post_body(post)
+    return {part: body[part] for part in ("content", "embeds", "components")} | {
+        "allowed_mentions": {"parse": []}
     }
 
 
@@ -99,11 +104,13 @@ def reply_pages(reply: Reply) -> list[Page]:
 
 
 def _page(cards: Sequence[Card], headline: str, *, ping: bool) -> Page:
-    groups = [buttons.below(card) for card in cards]
+    prefixes = _prefixes(cards)
+    rows = menus.rows(cards, prefixes)
+    rows += buttons.rows([buttons.below(c) for c in cards], prefixes, buttons.MAX_ROWS - len(rows))
     mentions = _mentions(cards) if ping else []
     # A mention in an embed shows the name but notifies nobody.
     content = " ".join([headline, *(f"<@{user}>" for user in mentions)]).strip()
-    return Page(content, _embeds(cards, buttons.prefixes(groups)), buttons.rows(groups), mentions)
+    return Page(content, embeds(cards, prefixes), rows, mentions)
 
 
 def _mentions(cards: Sequence[Card]) -> list[str]:
@@ -111,42 +118,10 @@ def _mentions(cards: Sequence[Card]) -> list[str]:
     return list(filter(markdown.is_id, dict.fromkeys(users)))
 
 
-def _embeds(cards: Sequence[Card], prefixes: Sequence[str]) -> list[Embed]:
-    embeds: list[Embed] = []
-    for card, prefix in zip(cards, prefixes, strict=True):
-        embeds.append(_embed(card, prefix, [embed["url"] for embed in embeds if "url" in embed]))
-    return embeds
-
-
-def _embed(card: Card, prefix: str, taken_urls: Sequence[str]) -> Embed:
-    embed: Embed = {}
-    lines = [markdown.markup(line) for line in card.lines]
-    title, url = markdown.plain(card.title, LONGEST_TITLE), markdown.address(card.url)
-    if not title:
-        lines[:1] = [prefix + "".join(lines[:1])]
-    # Titles cannot be relied on to honour escapes, and of embeds with one url only the first shows.
-    elif markdown.inert(title) and url not in taken_urls and _short(prefix + title):
-        embed = {"title": prefix + title, "url": url} if url else {"title": prefix + title}
-    else:
-        lines.insert(0, prefix + markdown.markup((Span(title, bold=True, url=url),)))
-    links = [Span(b.label.strip(), url=b.url) for b in card.buttons if buttons.is_inline(b)]
-    lines.append(" · ".join(markdown.markup((link,)) for link in links))
-    if description := "\n".join(lines).strip():
-        embed["description"] = description
-    if heading := markdown.plain(card.heading, MAX_TITLE):
-        embed["author"] = {"name": heading}
-    if tag := markdown.plain(card.tag, MAX_TITLE):
-        embed["footer"] = {"text": tag}
-    embed = embed or {"description": markdown.GAP}  # an empty embed is refused
-    if card.tone in COLOURS:
-        embed["color"] = COLOURS[card.tone]
-    return embed
-
-
-def _short(title: str) -> bool:
-    return markdown.length(title) <= MAX_TITLE
-
-
-def _size(embed: Embed) -> int:
-    small_print = embed.get("author", {}).get("name", "") + embed.get("footer", {}).get("text", "")
-    return markdown.length(embed.get("title", "") + embed.get("description", "") + small_print)
+def _prefixes(cards: Sequence[Card]) -> list[str]:
+    """The numbers that tie buttons and menu options to their cards."""
+    offers = [[*buttons.below(card), *menus.choices(card)] for card in cards]
+    prefixes = buttons.prefixes(offers)
+    if any(card.more for card in cards) and not (cards[-1].title or cards[-1].more):
+        prefixes[-1] = ""  # a digest's closing line is no paper
+    return prefixes

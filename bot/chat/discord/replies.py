@@ -6,6 +6,8 @@ from typing import Any
 
 import discord
 
+from bot.chat.discord.buttons import Component
+from bot.chat.discord.menus import SELECT
 from bot.chat.discord.render import Page, reply_pages
 from bot.errors import Failure
 from bot.messages import Reply
@@ -41,18 +43,27 @@ def _arguments(page: Page) -> dict[str, Any]:
 def _view(page: Page) -> discord.ui.View:
     view = discord.ui.View(timeout=None)
     for number, row in enumerate(page.rows):
-        for button in row["components"]:
-            view.add_item(
-                discord.ui.Button(
-                    style=discord.ButtonStyle(button["style"]),
-                    label=button["label"],
-                    custom_id=button.get("custom_id"),
-                    url=button.get("url"),
-                    row=number,
-                )
-            )
+        for component in row["components"]:
+            view.add_item(_item(component, number))
     view.stop()  # or the SDK would keep it in memory; presses are read from custom_id alone
     return view
+
+
+def _item(component: Component, row: int) -> discord.ui.Item[discord.ui.View]:
+    if component["type"] == SELECT:
+        return discord.ui.Select(
+            custom_id=component["custom_id"],
+            placeholder=component["placeholder"],
+            options=[discord.SelectOption(**option) for option in component["options"]],
+            row=row,
+        )
+    return discord.ui.Button(
+        style=discord.ButtonStyle(component["style"]),
+        label=component["label"],
+        custom_id=component.get("custom_id"),
+        url=component.get("url"),
+        row=row,
+    )
 
 
 def _files(page: Page) -> list[discord.File]:

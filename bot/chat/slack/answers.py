@@ -27,18 +27,18 @@ class Origin:
     response_url: str
 
 
-async def answer(api: Api, origin: Origin, reply: Reply) -> None:
-    """Raises SendError if it cannot be shown anywhere."""
+async def answer(api: Api, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:
+    """In at most `most` messages. Raises SendError if it cannot be shown anywhere."""
     if reply.file:
         reply = await _with_file_sent(api, origin, reply, reply.file)
     pages = _pages(reply)
-    if len(pages) > MAX_MESSAGES:
+    if len(pages) > most:
         whole = File("answer.txt", _as_text(reply).encode(errors="replace"))
         try:
             ending = f"The rest is too long to show. {await _hand_over(api, origin, reply, whole)}"
         except SendError as error:
             ending = f"The rest is too long to show, and could not be sent as a file. {error}"
-        pages[MAX_MESSAGES - 1 :] = [blocks.render([note(ending)])]
+        pages[most - 1 :] = [blocks.render([note(ending)])]
     for page in pages:
         await _show(api, origin, blocks.message(page, "Byline's answer"), reply.public)
 

@@ -1,4 +1,7 @@
-"""Cards as Block Kit. Text goes only into rich_text and plain_text, which Slack never parses."""
+"""Cards as Block Kit. Text goes into rich_text and plain_text, which Slack never parses.
+
+A card with a menu uses mrkdwn instead, if none of its text could be read as markup.
+"""
 
 import json
 import re
@@ -9,6 +12,7 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
+from bot.chat.slack import mrkdwn
 from bot.messages import Button, Card, Span, Tone
 
 Block = dict[str, Any]
@@ -17,6 +21,8 @@ MAX_BLOCKS = 50
 MAX_SIZE = 12_000  # as sent; Slack states no total, and has refused messages near 13,200
 MAX_TEXT = 3000
 MAX_URL = 500
+MAX_OVERFLOW = 5  # options behind a ⋯ button; more need a select menu
+MAX_OPTIONS = 12  # ours, so that any one card fits a message
 _HEADLINE_ROOM = 650
 _USER = re.compile(r"[UW]\w{1,40}")
 
@@ -42,7 +48,7 @@ def render(cards: Iterable[Card], headline: str = "") -> list[Block]:
 
 def message(blocks: list[Block], summary: str) -> dict[str, Any]:
     """What every message of ours carries. Notifications show the summary."""
-    escaped = summary[:500].replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    escaped = mrkdwn.escape(summary[:500])
     quiet = {"mrkdwn": False, "parse": "none", "unfurl_links": False, "unfurl_media": False}
     return {"text": escaped, "blocks": blocks, **quiet}
 
@@ -67,7 +73,7 @@ def preview(card: Card) -> list[Block]:
     ]
     if card.tag.strip():
         blocks.append({"type": "context", "elements": [plain(_shorten(card.tag, 400))]})
-    return blocks + _actions(card.buttons)
+    return blocks + _actions((*card.buttons, *card.more[:MAX_OPTIONS]))
 
 
 def plain(text: str) -> Block:
@@ -94,20 +100,58 @@ def _measure(same: _Same) -> tuple[int, int]:
 
 
 def _card(card: Card) -> list[Block]:
+    rows, menu = _rows(card), _menu(card.more)
+    blocks: list[Block] = [{"type": "divider"}] if card.heading else []
+    if menu and (text := _as_mrkdwn(rows)):
+        shown = {"type": "mrkdwn", "text": text, "verbatim": True}
+        section = {"type": "section", "text": shown, "accessory": menu}
+        return [*blocks, section, *_actions(card.buttons)]
+    spans = [span for row in rows for span in (Span("\n"), *row)][1:]
+    if elements := [element for span in _joined(spans) for element in _elements(span)]:
+        blocks.append(_rich("rich_text_section", elements))
+    return blocks + _actions(card.buttons, menu)
+
+
+def _rows(card: Card) -> list[list[Span]]:
     # Pagination can split only lines, so the other parts are bounded to fit one message together.
     heading = Span(_shorten(card.heading, 400), bold=True)
     title = Span(_shorten(card.title, 1800), bold=True, url=card.url)
     tag = Span(("  " if card.title and card.tag else "") + _shorten(card.tag, 400))
-    rows = [row for row in ((heading,), (title, tag), *card.lines) if any(map(_shows, row))]
+    shown = (list(filter(_shows, row)) for row in ((heading,), (title, tag), *card.lines))
+    rows = list(filter(None, shown))
+    first = 1 if card.heading and len(rows) > 1 else 0
     if rows and card.tone is Tone.WARNING:
-        first = 1 if card.heading and len(rows) > 1 else 0
-        rows[first] = (Span("⚠ "), *rows[first])
-    spans = [span for row in rows for span in (Span("\n"), *row) if _shows(span)][1:]
-    elements = [element for span in _joined(spans) for element in _elements(span)]
-    blocks: list[Block] = [{"type": "divider"}] if card.heading else []
-    if elements:
-        blocks.append(_rich("rich_text_section", elements))
-    return blocks + _actions(card.buttons)
+        rows[first].insert(0, Span("⚠ "))
+    # A link takes less room in the text than in the menu, which holds only five.
+    for link in [b for b in card.more if not b.call and _address(b.url)][:MAX_OVERFLOW]:
+        label = Span(_shorten(link.label, 100), url=link.url)
+        rows[first : first + 1] = [[*rows[first], Span(" · "), label] if rows else [label]]
+    return rows
+
+
+def _as_mrkdwn(rows: list[list[Span]]) -> str:
+    """Empty unless one section can show the rows exactly."""
+    lines = [mrkdwn.written([_well_formed(span) for span in row]) for row in rows]
+    text = "" if None in lines else "\n".join(filter(None, lines))
+    return text if text.strip() and len(text) <= MAX_TEXT else ""
+
+
+def _well_formed(span: Span) -> Span:
+    mention = span.mention if _USER.fullmatch(span.mention) else ""
+    return replace(span, url=span.url and _address(span.url), mention=mention)
+
+
+def _menu(more: Sequence[Button]) -> Block | None:
+    options = {
+        call: {"text": plain(_shorten(button.label, 80, 75)), "value": call}
+        for button in more[:MAX_OPTIONS]
+        if button.call and button.label.strip() and (call := button.call.encode())
+    }
+    if not options:
+        return None
+    if 1 < len(options) <= MAX_OVERFLOW:
+        return {"type": "overflow", "options": list(options.values())}
+    return {"type": "static_select", "placeholder": plain("More"), "options": [*options.values()]}
 
 
 def _shows(span: Span) -> bool:
@@ -137,7 +181,7 @@ def _elements(span: Span) -> Iterator[Block]:
         yield kind | {"text": span.text[start : start + MAX_TEXT]}
 
 
-def _actions(buttons: Sequence[Button]) -> list[Block]:
+def _actions(buttons: Sequence[Button], menu: Block | None = None) -> list[Block]:
     elements = []
     for number, button in enumerate(buttons):
         target = {"value": button.call.encode()} if button.call else {"url": _address(button.url)}
@@ -147,6 +191,7 @@ def _actions(buttons: Sequence[Button]) -> list[Block]:
             elements.append(
                 {"type": "button", "text": label, "action_id": f"b{number}", **target, **style}
             )
+    elements += [menu] if menu else []
     return [{"type": "actions", "elements": elements}] if elements else []
 
 

@@ -93,6 +93,8 @@ class Connection:
             await asyncio.wait(self._working, timeout=FAREWELL_SECONDS)
         for task in self._working:
             task.cancel()
+        if self._working:  # they tell their askers that no answer will come
+            await asyncio.wait(self._working, timeout=FAREWELL_SECONDS)
 
 
 class _Handler(AsyncSocketModeHandler):

@@ -47,6 +47,7 @@ _PAYLOAD = {
     "msg_too_long",
     "no_text",
 }
+_NOT_EDITABLE = {"message_not_found", "cant_update_message", "edit_window_closed"}
 _BUSY = {
     "ratelimited",
     "rate_limited",
@@ -86,6 +87,8 @@ def classify(status: int, code: str, retry_after: str = "", needed: str = "") ->
         return Refusal(code, Fault.INSTALLATION, lacking(needed or "that this needs"))
     if code in _PAYLOAD:
         return Refusal(code, Fault.PAYLOAD, "Slack refused the message's content")
+    if code in _NOT_EDITABLE:
+        return Refusal(code, Fault.PAYLOAD, "The message is gone, or can no longer be edited")
     # An error that is new to us: nothing was posted, and waiting loses nothing.
     return Refusal(code, Fault.LATER, "Slack refused the request")
 

@@ -1,13 +1,15 @@
 """Turns Slack's commands, buttons and events into calls on the Desk."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
+from bot.chat.late import INTERRUPTED, Waiting, deadline
 from bot.chat.previews import LOOK_UP, previews
 from bot.chat.slack import blocks, dialog, files
-from bot.chat.slack.answers import Origin, answer
+from bot.chat.slack.answers import MAX_MESSAGES, Origin, answer
 from bot.chat.slack.api import Api, Json, call
 from bot.chat.slack.markup import as_typed, unescape
 from bot.commands.parsing import parse_command
@@ -16,6 +18,8 @@ from bot.messages import Call, Card, Desk, File, Reply, Request, SendError, Tone
 from bot.text.ids import parse_ref
 
 log = logging.getLogger(__name__)
+
+ANSWER_SECONDS = 29 * 60  # a response_url lasts thirty minutes
 
 
 class Listener:
@@ -37,7 +41,8 @@ class Listener:
             await self._start(asked, origin, body.get("trigger_id", ""), pressed=False)
 
     async def button(self, body: Json) -> None:
-        if not (value := body["actions"][0].get("value")):
+        action = body["actions"][0]
+        if not (value := (action.get("selected_option") or action).get("value")):
             return  # a link, which Slack has opened
         channel = _id(body, "channel") or (body.get("container") or {}).get("channel_id", "")
         workspace = _id(body, "team") or body["user"].get("team_id", "")
@@ -103,6 +108,7 @@ class Listener:
             await self._api.direct_channel(origin.user) if asked.flag("me") else origin.channel
         )
         member = await self._api.member(origin.user)
+        waiting = Waiting(lambda reason: answer(self._api, origin, Reply((note(reason),))))
         request = Request(
             asked,
             f"slack:{channel}",
@@ -114,13 +120,16 @@ class Listener:
             event=event,
             pressed=pressed,
             file=file,
+            waiting=waiting,
         )
-        if (reply := await self._desk.answer(request)) is None:
+        async with deadline(ANSWER_SECONDS):
+            reply = await self._desk.answer(request)
+        if reply is None:
             return
         if channel != origin.channel:  # a personal list is not this channel's business
             reply = replace(reply, public=False)
         try:
-            await answer(self._api, origin, reply)
+            await answer(self._api, origin, reply, MAX_MESSAGES - waiting.told)
         except SendError as error:
             log.warning("Could not answer %s in Slack: %s", asked.command, error)
 
@@ -141,12 +150,16 @@ class Listener:
     async def _explaining(self, origin: Origin) -> AsyncIterator[None]:
         try:
             yield
-            return
         except BylineError as error:
-            problem = str(error)
+            await self._warn(origin, str(error))
+        except asyncio.CancelledError:
+            await self._warn(origin, INTERRUPTED)
+            raise
         except Exception:
             log.exception("A request from Slack failed")
-            problem = APOLOGY
+            await self._warn(origin, APOLOGY)
+
+    async def _warn(self, origin: Origin, problem: str) -> None:
         with suppress(SendError):
             await answer(self._api, origin, Reply((note(problem, tone=Tone.WARNING),)))
 

@@ -59,16 +59,15 @@ class SlackPlatform:
             raise
 
     async def _post(self, channel: str, post: Post, thread: str) -> str:
-        content = blocks.render(post.cards, post.headline)
-        if content:
-            content[0]["block_id"] = post.key
         request = self._api.web.chat_postMessage(
-            channel=channel,
-            thread_ts=thread or None,
-            metadata={"event_type": "byline_digest", "event_payload": {"key": post.key}},
-            **blocks.message(content, post.headline.strip() or "Papers from Byline"),
+            channel=channel, thread_ts=thread or None, **_message(post)
         )
         return str((await call(request)).get("ts", ""))
+
+    async def edit(self, channel: str, message_id: str, post: Post) -> None:
+        message = _message(post)
+        content = {part: message[part] for part in ("text", "blocks", "metadata", "parse")}
+        await call(self._api.web.chat_update(channel=channel, ts=message_id, **content))
 
     async def find(self, channel: str, post: Post, since: datetime) -> str | None:
         web = self._api.web
@@ -142,6 +141,15 @@ class SlackPlatform:
         """Each request has a connection of its own, so only the socket can be open."""
         if self._connection:
             await self._connection.hang_up()
+
+
+def _message(post: Post) -> Json:
+    content = blocks.render(post.cards, post.headline)
+    if content:
+        content[0]["block_id"] = post.key
+    metadata = {"event_type": "byline_digest", "event_payload": {"key": post.key}}
+    summary = post.headline.strip() or "Papers from Byline"
+    return blocks.message(content, summary) | {"metadata": metadata}
 
 
 async def _scan(read: Read, key: str, oldest: str) -> str | None:

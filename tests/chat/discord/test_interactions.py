@@ -5,6 +5,7 @@ import pytest
 from bot.chat.discord import interactions
 from bot.commands.catalog import COMMANDS
 from bot.messages import MAX_FILE_BYTES, Button, Call, File, Reply, Request, note
+from tests.chat.samples import full
 
 
 @pytest.fixture
@@ -159,3 +160,35 @@ async def test_a_forwarded_message_is_previewed(discord, desk, here, ann):
     desk.reply = Reply(data={"id": "2611.00001"})
     forward = discord.forward(discord.say("arxiv.org/abs/2611.00001", **here), **here)
     assert "A paper" in (await discord.use_menu(forward, user=ann)).text
+
+
+async def test_choosing_from_a_menu_runs_its_call_like_a_button(discord, desk, here, ann):
+    desk.reply = Reply((full(1), full(2)))
+    await discord.press(await discord.slash("list", **here), "Less", nth=1, user=ann)
+    chosen = desk.requests[-1]
+    assert (chosen.call, chosen.pressed) == (Call.of("like", id="2611.00002", less=True), True)
+    assert discord.refusals == []
+
+
+async def test_a_late_answer_replaces_the_reason_for_the_wait(discord, desk, here):
+    ready = asyncio.Event()
+
+    async def slowly():
+        await desk.requests[0].waiting("arXiv is slow.")
+        await desk.requests[0].waiting("It is still slow.")
+        await ready.wait()
+        return Reply((note("A paper"),))
+
+    desk.reply = slowly
+    answer = await discord.command("paper 2611.00001", wait=False, **here)
+    await discord.wait_for(lambda: answer.text == "arXiv is slow…")
+    answer.started -= 13 * 60
+    ready.set()
+    await discord.wait_for(lambda: answer.complete)
+    assert (answer.text, answer.private, discord.refusals) == ("A paper", True, [])
+
+
+async def test_an_answer_that_never_comes_is_given_up_in_words(discord, desk, here, monkeypatch):
+    monkeypatch.setattr(interactions, "ANSWER_SECONDS", 0.01)
+    desk.reply = asyncio.Event().wait
+    assert "No answer was ready" in (await discord.command("list", **here)).text

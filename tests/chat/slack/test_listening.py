@@ -3,9 +3,11 @@ import asyncio
 import pytest
 from yarl import URL
 
+from bot.chat.slack import connection, listener
 from bot.chat.slack.files import may_see_token
 from bot.errors import APOLOGY
 from bot.messages import MAX_FILE_BYTES, Button, Call, Card, File, Post, Reply, Request, note
+from tests.chat.samples import full
 from tests.standins.slack_workspace import TEAM
 
 CSV = File("list.csv", "name\nZoë Marén\n".encode())
@@ -272,3 +274,43 @@ async def test_a_draft_is_previewed_from_the_store_and_is_no_command(slack, desk
     [unfurl] = await slack.wait_for(lambda: slack.unfurls)
     assert "Graphs" in unfurl.text
     assert desk.requests == []
+
+
+async def test_choosing_from_a_menu_runs_its_call_like_a_button(slack, desk, ask, user):
+    desk.reply = Reply((full(1), full(2, title="A* search")))
+    answer = await ask("list")
+    for nth in (0, 1):
+        await slack.press(answer, "Less", nth=nth, user=user)
+    assert [(request.call, request.pressed) for request in desk.requests[1:]] == [
+        (Call.of("like", id=id, less=True), True) for id in ("2611.00001", "2611.00002")
+    ]
+    assert slack.refusals == []
+
+
+async def test_a_wait_is_told_once_and_leaves_room_for_a_long_answer(slack, desk, ask):
+    desk.open.clear()
+    desk.reply = Reply(tuple(note(f"{n} " * 4000) for n in range(5)))
+    answer = await ask("paper 2611.00001", wait=False)
+    [request] = await slack.wait_for(lambda: desk.requests)
+    await request.waiting("arXiv is slow.")
+    await request.waiting("It is still slow.")
+    assert (answer.text, answer.private) == ("arXiv is slow.", True)
+    desk.open.set()
+    await slack.wait_for(lambda: "The rest is too long" in answer.text)
+    assert (answer.uses, len(answer.files), slack.refusals) == (5, 1, [])
+
+
+async def test_an_answer_that_never_comes_is_given_up_in_words(desk, ask, monkeypatch):
+    monkeypatch.setattr(listener, "ANSWER_SECONDS", 0.01)
+    desk.open.clear()
+    assert "No answer was ready" in (await ask("list")).text
+
+
+async def test_someone_waiting_at_a_shutdown_is_told(slack, start, channel, user, monkeypatch):
+    monkeypatch.setattr(connection, "FAREWELL_SECONDS", 0.2)
+    _, desk, task = await start()
+    desk.open.clear()
+    answer = await slack.command("list", channel=channel, user=user, wait=False)
+    await slack.wait_for(lambda: desk.requests)
+    task.cancel()
+    await slack.wait_for(lambda: "interrupted" in answer.text)

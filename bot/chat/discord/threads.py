@@ -1,0 +1,64 @@
+"""The thread under a digest's first message, which takes its later ones."""
+
+import logging
+import re
+
+from cachetools import LRUCache
+from discord import ChannelType
+from discord.http import Route
+
+from bot.chat.discord import markdown
+from bot.chat.discord.faults import Refusal
+from bot.chat.discord.rest import Rest
+from bot.messages import Fault, Post, SendError
+
+log = logging.getLogger(__name__)
+
+MAX_NAME = 100
+ALREADY_STARTED = 160004
+REMEMBERED = 1000
+
+_WITH_THREADS = (ChannelType.text.value, ChannelType.news.value)
+_CHANNEL = "/channels/{channel_id}"
+_THREADS = _CHANNEL + "/messages/{message_id}/threads"
+_PART = re.compile(r" \(\d+ of \d+\)$")
+
+
+def thread_of(post: Post) -> str:
+    """A thread has the id of the message that it starts from. Empty if the post has none."""
+    return post.thread if markdown.is_id(post.thread) else ""
+
+
+class Threads:
+    """Starts each digest's thread, and remembers how that went."""
+
+    def __init__(self, rest: Rest) -> None:
+        self._rest = rest
+        self._started = LRUCache[str, bool](REMEMBERED)
+
+    async def start(self, channel: str, post: Post) -> bool:
+        """Whether the post's thread exists now. Raises SendError if a later try may start it.
+
+        There is none in direct messages, inside another thread, under a deleted message, or
+        without the permission Create Public Threads.
+        """
+        if post.thread not in self._started:
+            self._started[post.thread] = await self._ask(channel, post)
+        return self._started[post.thread]
+
+    async def _ask(self, channel: str, post: Post) -> bool:
+        name = markdown.plain(_PART.sub("", post.headline), MAX_NAME) or "More papers"
+        try:
+            about = await self._rest.request(Route("GET", _CHANNEL, channel_id=channel))
+            if not isinstance(about, dict) or about.get("type") not in _WITH_THREADS:
+                return False
+            route = Route("POST", _THREADS, channel_id=channel, message_id=post.thread)
+            await self._rest.request(route, json={"name": name})
+        except SendError as error:
+            if isinstance(error, Refusal) and error.status in (400, 403, 404) and not error.blocked:
+                log.debug("No new thread in channel %s: error %s", channel, error.code)
+                return error.code == ALREADY_STARTED
+            if error.fault is Fault.UNKNOWN:  # only the thread is in doubt: the post was not sent
+                raise SendError(Fault.LATER, str(error), error.retry_after) from error
+            raise
+        return True
