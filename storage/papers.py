@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Row, delete, func, select
@@ -14,6 +15,13 @@ from storage.sql import batches, insert_many, serialize
 from storage.tables import kept, versions
 
 Versions = dict[int, Paper]  # in ascending order
+
+# In characters. PostgreSQL allows 1 MB for a row's text index and 2,704 bytes for a key.
+MAX_TITLE = 2_000
+MAX_ABSTRACT = 20_000  # ten times what arXiv accepts
+MAX_WORDS = 100_000
+MAX_NAME = 300
+MAX_NAMES = 15_000  # authors by whom a paper can be looked up
 
 _FIELDS = [column for column in versions.c if column.name not in ("terms", "stored_at")]
 _WRITTEN = [column for column in versions.c if column.name != "number"]
@@ -30,7 +38,7 @@ def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Ver
 
     first_seen = []
     rows = {}
-    for item in fresh:
+    for item in map(_bounded, fresh):
         paper = item.paper
         if paper.id not in stored:
             first_seen.append(item)
@@ -47,6 +55,18 @@ def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Ver
         search.index_after(tx, last)
     names.count(tx, first_seen)
     return {paper_id: dict(sorted(known.items())) for paper_id, known in stored.items()}
+
+
+def _bounded(item: IndexedPaper) -> IndexedPaper:
+    """Cut down to what PostgreSQL can index. The author line, which follows match, stays whole."""
+    paper = item.paper
+    if len(paper.title) > MAX_TITLE or len(paper.abstract) > MAX_ABSTRACT:
+        paper = replace(
+            paper, title=paper.title[:MAX_TITLE], abstract=paper.abstract[:MAX_ABSTRACT]
+        )
+    plausible = (name for name in item.names.items() if len(name[0]) <= MAX_NAME)
+    listed = dict(islice(plausible, MAX_NAMES))
+    return item._replace(paper=paper, names=listed, words=item.words[:MAX_WORDS])
 
 
 def _merged(old: Paper, new: Paper) -> Paper:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from bot.arxiv import harvest, queries
-from bot.arxiv.fetching import API, AUTHORS, OAI, Fetcher, Patience, Query, Refused
+from bot.arxiv.fetching import Fetcher, Patience, Refused
 from bot.arxiv.limits import Timeouts
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline, Sighting
-from bot.arxiv.turns import Turn
+from bot.arxiv.services import API, AUTHORS, OAI, Query
 from bot.clock import Clock
 from bot.errors import BadInput
+from bot.ratelimit.fairness import Priority
 from bot.text.folding import clip
 from bot.text.ids import Ref, id_order, parse_ref
 from storage.database import Database
@@ -30,6 +31,8 @@ _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 class Arxiv:
+    """The client for harvests and look-ups. `turn` is a request's priority in the rate limiter."""
+
     def __init__(
         self,
         database: Database,
@@ -49,15 +52,32 @@ class Arxiv:
         """How many this client has sent, retries included."""
         return self._fetcher.requests
 
-    def harvest(self, since: date) -> AsyncIterator[Listing]:
-        """A listing a page, some perhaps twice. It is complete only if it ends without raising."""
-        return harvest.pages(self._fetcher, since)
+    @property
+    def longest_silence(self) -> timedelta:
+        """How long a working harvest may go without a page: a slow reply, and the queue for it."""
+        return timedelta(seconds=self._timeouts.stall + 40)
+
+    @property
+    def longest_page(self) -> timedelta:
+        """How long a harvest may take to give its next page or to fail, retries included."""
+        return timedelta(seconds=self._timeouts.page)
+
+    def harvest(
+        self, since: date, until: date | None = None, subset: str = ""
+    ) -> AsyncIterator[Listing]:
+        """The records last changed on these days, in one OAI-PMH set or in all of arXiv.
+
+        Each listing is a page, and one may come twice. They are complete only if none raises.
+        """
+        return harvest.pages(self._fetcher, since, until, subset)
 
     def feeds(self) -> AsyncIterator[Listing]:
         """Today's feeds for all of arXiv: those that can be had, then an error for the rest."""
         return harvest.feeds(self._fetcher)
 
-    async def paper(self, id: str, *, turn: Turn = Turn.LOOKUP, asker: str = "") -> Paper | None:
+    async def paper(
+        self, id: str, *, turn: Priority = Priority.LOOKUP, asker: str = ""
+    ) -> Paper | None:
         """The latest version, or None if arXiv says that there is no such paper."""
         if not (ref := parse_ref(id)):
             raise BadInput(f"{clip(id, 60)!r} is not an arXiv id.")
@@ -79,7 +99,7 @@ class Arxiv:
         return next(iter(await self._batch([Ref(ref.id, None)], patience)), None)
 
     async def papers(
-        self, refs: Sequence[Ref], *, turn: Turn = Turn.LOOKUP, asker: str = ""
+        self, refs: Sequence[Ref], *, turn: Priority = Priority.LOOKUP, asker: str = ""
     ) -> list[Paper]:
         """Those that exist, in the order asked for. A Ref with no version means the latest."""
         patience = self._patience(turn, asker)
@@ -91,7 +111,12 @@ class Arxiv:
         return list({(paper.id, paper.version): paper for paper in found}.values())
 
     async def by_authors(
-        self, names: Sequence[str], limit: int = 100, *, turn: Turn = Turn.LOOKUP, asker: str = ""
+        self,
+        names: Sequence[str],
+        limit: int = 100,
+        *,
+        turn: Priority = Priority.LOOKUP,
+        asker: str = "",
     ) -> Listing:
         """Newest first. arXiv matches names loosely, so the caller has to filter."""
         patience = self._patience(turn, asker)
@@ -100,7 +125,7 @@ class Arxiv:
         return replace(found, sightings=tuple(newest[:limit]))
 
     async def by_titles(
-        self, titles: Sequence[str], *, turn: Turn = Turn.LOOKUP, asker: str = ""
+        self, titles: Sequence[str], *, turn: Priority = Priority.LOOKUP, asker: str = ""
     ) -> Listing:
         """Papers whose titles contain any of these."""
         patience = self._patience(turn, asker)
@@ -108,14 +133,14 @@ class Arxiv:
         return await self._search(queries.by_titles(titles), "relevance", limit, patience)
 
     async def search(
-        self, words: str, limit: int = 25, *, turn: Turn = Turn.LOOKUP, asker: str = ""
+        self, words: str, limit: int = 25, *, turn: Priority = Priority.LOOKUP, asker: str = ""
     ) -> Listing:
         """Papers with all of the words, best first."""
         patience = self._patience(turn, asker)
         return await self._search(queries.by_words(words), "relevance", limit, patience)
 
     async def author_page(
-        self, identifier: str, *, turn: Turn = Turn.LOOKUP, asker: str = ""
+        self, identifier: str, *, turn: Priority = Priority.LOOKUP, asker: str = ""
     ) -> tuple[str, list[Paper]]:
         """The name and claimed papers behind an ORCID or an identifier such as lee_a_1."""
         name = identifier.strip().lower()
@@ -134,17 +159,17 @@ class Arxiv:
         return page.name, [sighting.paper for sighting in page.sightings]
 
     async def blocked_until(self) -> datetime | None:
-        """When the silence after a 403 ends."""
-        return await self._fetcher.gate.blocked_until()
+        """Until when no request may be sent, after a 403."""
+        return await self._fetcher.limiter.blocked_until()
 
     async def close(self) -> None:
         await self._fetcher.close()
 
-    def _seconds(self, turn: Turn) -> float:
-        return self._timeouts.lookup if turn is Turn.LOOKUP else self._timeouts.background
+    def _seconds(self, turn: Priority) -> float:
+        return self._timeouts.lookup if turn is Priority.LOOKUP else self._timeouts.background
 
-    def _patience(self, turn: Turn, asker: str) -> Patience:
-        attempts = LOOKUP_ATTEMPTS if turn is Turn.LOOKUP else PATIENT_ATTEMPTS
+    def _patience(self, turn: Priority, asker: str) -> Patience:
+        attempts = LOOKUP_ATTEMPTS if turn is Priority.LOOKUP else PATIENT_ATTEMPTS
         return self._fetcher.patience(turn, self._seconds(turn), attempts, asker)
 
     async def _batch(self, refs: list[Ref], patience: Patience) -> list[Paper]:

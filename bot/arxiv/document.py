@@ -13,9 +13,11 @@ from bot.arxiv.listing import Unreadable
 
 PIECE_BYTES = 64 * 1024
 
+# arXiv sends UTF-8. PowerShell saves it as UTF-16, and leaves the declaration as it was.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _DECLARATION = re.compile(rb"\s*(?:<\?xml\s[^>]*>)?")
 _ROOT = re.compile(rb"(?:\s++|<\?.*?\?>|<!--.*?-->)*+<(!DOCTYPE\s+)?([\w.:-]+)", re.I | re.S)
-# XML forbids these even as references, and one stray in one abstract would spoil its page.
+# XML forbids these even as references, and a single one would make its page unreadable.
 _CONTROLS = bytes(c if c >= 32 or c in b"\t\n\r" else 32 for c in range(256))
 _CONTROL_REFERENCE = re.compile(r"&#(?:x0*1?[0-9a-fA-F]|0*(?:[12]?\d|3[01]));")
 
@@ -45,24 +47,29 @@ def malformed(error: SyntaxError) -> Unreadable:
     return Unreadable(f"it is truncated or not well-formed XML (line {error.lineno})")
 
 
+def too_large(limit: int) -> Unreadable:
+    return Unreadable(f"it holds more than the limit of {limit // MB} MB")
+
+
 def _unpacked(data: bytes, limit: int) -> Iterator[bytes]:
     raw = io.BytesIO(data)
     with gzip.GzipFile(fileobj=raw) if data.startswith(b"\x1f\x8b") else raw as stream:
         try:
             while piece := stream.read(PIECE_BYTES):
                 if stream.tell() > limit:
-                    raise Unreadable(f"it holds more than the limit of {limit // MB} MB")
+                    raise too_large(limit)
                 yield piece
         except (OSError, EOFError, zlib.error):
             raise Unreadable("it is a truncated or damaged gzip file") from None
 
 
 def _cleaned(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    import chardet  # here, because every command imports this module
+
     first = next(pieces, b"")
-    # PowerShell saves downloads as UTF-16 and leaves the declaration as it was.
-    wide = first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    found = chardet.detect(first, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    encoding = found["encoding"] or "utf-8"  # None for binary data, which is refused as not XML
     held = ""
-    encoding = "utf-16" if wide else "utf-8-sig"
     for decoded in codecs.iterdecode(chain([first], pieces), encoding, "replace"):
         text, held = held + decoded, ""
         if (cut := text.rfind("&", -8)) > 0:  # perhaps the first half of a reference

@@ -10,14 +10,15 @@ import feedparser
 from lxml import etree
 
 from bot.arxiv.document import malformed
-from bot.arxiv.fields import Records, moment, one_line, quoted, split_ref
+from bot.arxiv.fields import Records, moment, quoted, split_ref, unwrapped
 from bot.arxiv.limits import MAX_FEED_TAGS
 from bot.arxiv.listing import Listing, Sighting, Unreadable
 from bot.arxiv.withdrawal import says_withdrawn
+from bot.text.ids import parse_ref
 from storage.records import Paper, Source
 
 _PREAMBLE = re.compile(r"(?:arXiv:\S+ )?Announce Type: (\S*) Abstract: ?")
-_ID_PREFIX = re.compile(r"^(?:oai:arXiv\.org:|https?://[^/]+/abs/)")
+_ID_PREFIX = re.compile(r"^(?:oai:arXiv\.org:|https?://[^/]+/(?:abs|pdf)/)")
 _DAILY_TITLE = re.compile(r"(.*) updates on arXiv\.org")
 _AUTHOR_TITLE = re.compile(r"(.*?)['’]s? articles on arXiv")
 
@@ -47,6 +48,7 @@ def read_feed(pieces: Iterable[bytes]) -> Listing:
         total=int(total) if re.fullmatch(r"[0-9]{1,12}", total) else None,
         unreadable=records.unreadable,
         passed_over=records.passed_over,
+        left_out=tuple(records.left_out),
     )
 
 
@@ -72,8 +74,8 @@ def _author_lines(data: bytes) -> list[str]:
 
 
 def _author(element: Any) -> str:
-    name = one_line(element.findtext("{*}name") or element.text)
-    places = [one_line(place.text) for place in element.iterchildren("{*}affiliation")]
+    name = unwrapped(element.findtext("{*}name") or element.text)
+    places = [unwrapped(place.text) for place in element.iterchildren("{*}affiliation")]
     return name and name + "".join(f" ({_balanced(place)})" for place in places if place)
 
 
@@ -83,7 +85,7 @@ def _balanced(place: str) -> str:
 
 
 def _kind(parsed: Any) -> tuple[Source, str]:
-    title = one_line(parsed.feed.get("title"))[:1000]
+    title = unwrapped(parsed.feed.get("title"))[:1000]
     for entry in parsed.entries:
         if "/api/errors" in entry.get("id", ""):
             raise Unreadable(f"it is an error from the query API: {quoted(entry.get('summary'))}")
@@ -111,15 +113,16 @@ def _day(parsed: Any, source: Source) -> date:
 
 
 def _sighting(entry: Any, author_line: str, source: Source, day: date) -> Sighting | None:
-    title = one_line(entry.get("title"))
+    title = unwrapped(entry.get("title"))
     if not title:
         if source is Source.API and not author_line:
             return None  # how the query API answered for an unknown id until November 2025
         raise ValueError("it has no title")
     paper_id, version = split_ref(_ID_PREFIX.sub("", entry.get("id", "")))
+    version = version or _linked_version(entry, paper_id)
     if version is None:
         raise ValueError("it has no version")
-    abstract, announce_type = one_line(entry.get("summary")), ""
+    abstract, announce_type = unwrapped(entry.get("summary")), ""
     if source is Source.FEED:
         if preamble := _PREAMBLE.match(abstract):
             abstract, announce_type = abstract[preamble.end() :], preamble[1]
@@ -147,9 +150,19 @@ def _sighting(entry: Any, author_line: str, source: Source, day: date) -> Sighti
     return Sighting(paper, day, announce_type)
 
 
+def _linked_version(entry: Any, paper_id: str) -> int | None:
+    """An author page's ids may lack a version, but its links to PDFs have one."""
+    for link in entry.get("links", []):
+        ref = parse_ref(_ID_PREFIX.sub("", link.get("href", "")))
+        if ref and ref.id == paper_id and ref.version:
+            return ref.version
+    never_replaced = entry.get("published", "") == dict.get(entry, "updated")
+    return 1 if never_replaced else None
+
+
 def _field(entry: Any, name: str) -> str:
     value = entry.get(name)
-    return one_line(value) if isinstance(value, str) else ""
+    return unwrapped(value) if isinstance(value, str) else ""
 
 
 def _categories(entry: Any) -> tuple[str, ...]:

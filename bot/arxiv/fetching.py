@@ -1,66 +1,81 @@
-"""One listing from arXiv: through the gate, tried again while patience lasts."""
+"""Fetches one listing from arXiv, through the rate limiter and with retries."""
 
 import asyncio
 import logging
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from bot.arxiv.fields import moment
-from bot.arxiv.gate import Gate, OnHold, Turn, forbidden
-from bot.arxiv.ledger import EVERYTHING
-from bot.arxiv.limits import FORBIDDEN_FOR, MAX_REPLY_BYTES, MAX_RETRY_AFTER, Timeouts
-from bot.arxiv.listing import ArxivError, Listing, OaiRefusal, Offline, Unreadable
+from bot.arxiv.limits import (
+    FORBIDDEN_FOR,
+    MAX_REPLY_BYTES,
+    MAX_RETRY_AFTER,
+    QUICK_REQUEST_SECONDS,
+    Timeouts,
+)
+from bot.arxiv.listing import (
+    ArxivError,
+    Forbidden,
+    Listing,
+    OaiRefusal,
+    Offline,
+    TooSlow,
+    Unreadable,
+)
 from bot.arxiv.reading import read_listing
+from bot.arxiv.services import Query, Service
 from bot.clock import Clock
+from bot.ratelimit.fairness import Priority
+from bot.ratelimit.limiter import RateLimited, RateLimiter
+from bot.ratelimit.shared import EVERYTHING
+from bot.ratelimit.waiting import waiter_for
 from storage.database import Database
-from storage.records import Source
 
 if TYPE_CHECKING:
     from bot.arxiv.transport import Transport
 
 log = logging.getLogger(__name__)
 
+LIMITER_KEY = "arxiv gate"  # the name under which databases already hold its state
 LONGEST_BACK_OFF = 8  # intervals
-
-
-@dataclass(frozen=True)
-class Service:
-    name: str
-    host: str
-    path: str
-    source: Source
-    spacing: int = 0  # intervals between its own requests, where the gate's one is too few
-
-
-OAI = Service("OAI-PMH service", "https://oaipmh.arxiv.org", "/oai", Source.OAI)
-FEEDS = Service("daily feed", "https://rss.arxiv.org", "/rss/", Source.FEED)
-API = Service("query API", "https://export.arxiv.org", "/api/query", Source.API)
-AUTHORS = Service("author page", "https://arxiv.org", "/a/", Source.API, spacing=5)
-
-
-@dataclass(frozen=True)
-class Query:
-    service: Service
-    params: dict[str, str] = field(default_factory=dict)
-    path: str = ""
-    # Whether a page with no records can be believed.
-    may_be_empty: Callable[[Listing], bool] = lambda listing: True
+BACK_OFF_SECONDS = 72  # in all, for one listing
 
 
 @dataclass(frozen=True)
 class Patience:
-    """What one call, of however many requests, may spend."""
+    """The time and attempts that one call may spend, over all its requests."""
 
-    turn: Turn
+    turn: Priority
     asker: str
     attempts: int  # for each listing
     request_seconds: float
     no_wait_past: datetime  # on the clock, which is what waits are measured on
     cut_off: float  # on the event loop, which is what sockets are measured on
     waits_out_holds: bool = True  # pointless where another service has the same answer
+    waited_before: float = 0.0
+
+    @property
+    def overtime(self) -> float:
+        """Seconds by which both deadlines have moved, since the asker was willing to queue."""
+        return _waited(self.asker) - self.waited_before
+
+    def allows_waiting(self, until: datetime) -> bool:
+        return until < self.no_wait_past + timedelta(seconds=self.overtime)
+
+
+def _waited(asker: str) -> float:
+    waiter = waiter_for(asker)
+    return waiter.waited if waiter else 0.0
+
+
+class OnHold(ArxivError):
+    """One of arXiv's services may not be asked yet."""
+
+    def __init__(self, until: datetime) -> None:
+        super().__init__(f"arXiv wants no such request before {_shown(until)}.")
+        self.until = until
 
 
 class Refused(ArxivError):
@@ -72,6 +87,8 @@ class Refused(ArxivError):
 
 
 class Fetcher:
+    """Sends every request that this process makes to arXiv."""
+
     def __init__(
         self,
         database: Database,
@@ -81,52 +98,66 @@ class Fetcher:
         offline: bool,
         timeouts: Timeouts,
     ) -> None:
-        self.gate = Gate(database, clock, interval, timeouts.request)
+        self.limiter = RateLimiter(database, clock, LIMITER_KEY, interval)
         self.timeouts = timeouts
         self.requests = 0
         self._clock, self._interval, self._offline = clock, interval, offline
         self._base_url = base_url.rstrip("/") if base_url else None
         self._transport: Transport | None = None
 
-    def patience(self, turn: Turn, seconds: float, attempts: int, asker: str = "") -> Patience:
+    def patience(self, turn: Priority, seconds: float, attempts: int, asker: str = "") -> Patience:
         until = self._clock.now() + timedelta(seconds=seconds)
         cut_off = asyncio.get_running_loop().time() + seconds
-        return Patience(turn, asker, attempts, self.timeouts.request, until, cut_off)
+        request = self.timeouts.request
+        return Patience(turn, asker, attempts, request, until, cut_off, True, _waited(asker))
 
     async def fetch(self, query: Query, patience: Patience) -> Listing:
+        """Raises an ArxivError, which is TooSlow if the last attempt timed out."""
         if self._offline:
             raise Offline("arXiv is not contacted while BYLINE_OFFLINE is set.")
-        cause, sent = "", self.requests
+        failures: list[Unreadable] = []
+        sent = self.requests
         try:
-            async with asyncio.timeout_at(patience.cut_off):
-                for attempt in range(1, patience.attempts + 1):
+            async with asyncio.timeout_at(patience.cut_off + patience.overtime) as timeout:
+                while True:
                     try:
-                        return await self._attempt(query, patience)
+                        return await self._attempt(query, patience, timeout)
                     except Unreadable as error:
-                        cause = str(error)
-                    log.info("Attempt %d: %s", attempt, _failed(query.service, cause))
-                    wait = min(2 ** (attempt - 1), LONGEST_BACK_OFF) * self._interval
-                    retry = self._clock.now() + timedelta(seconds=wait)
-                    if attempt == patience.attempts or retry >= patience.no_wait_past:
+                        failures.append(error)
+                        log.info("Attempt %d: %s", len(failures), _failed(query.service, error))
+                    if (wait := self._back_off(query, patience, failures)) is None:
                         break
-                    await self._clock.sleep(wait)
+                    await self._clock.sleep(wait.total_seconds())
         except TimeoutError:
-            busy = self.requests == sent
-            cause = cause or ("it timed out waiting for its turn" if busy else "it timed out")
+            if self.requests == sent:
+                failures.append(Unreadable("it timed out waiting for its turn"))
+            failures = failures or [TooSlow("it timed out")]
         except OnHold as hold:
-            if cause:
-                raise ArxivError(f"{_failed(query.service, cause)} {hold}") from None
+            if failures:
+                raise ArxivError(f"{_failed(query.service, failures[-1])} {hold}") from None
             raise
-        raise ArxivError(_failed(query.service, cause))
+        kind = TooSlow if isinstance(failures[-1], TooSlow) else ArxivError
+        raise kind(_failed(query.service, failures[-1]))
+
+    def _back_off(
+        self, query: Query, patience: Patience, failures: list[Unreadable]
+    ) -> timedelta | None:
+        """The pause before another attempt, or None if there is to be none."""
+        waits = [min(2**n, LONGEST_BACK_OFF) * self._interval for n in range(len(failures))]
+        wait = timedelta(seconds=waits[-1])
+        spent = len(failures) >= patience.attempts or sum(waits) > BACK_OFF_SECONDS
+        too_slow = query.splittable and [type(error) for error in failures[-2:]] == [TooSlow] * 2
+        in_time = patience.allows_waiting(self._clock.now() + wait)
+        return wait if in_time and not spent and not too_slow else None
 
     async def close(self) -> None:
-        await self.gate.close()
+        await self.limiter.close()
         if self._transport:
             transport, self._transport = self._transport, None
             await transport.close()
 
-    async def _attempt(self, query: Query, patience: Patience) -> Listing:
-        body = await self._download(query, patience)
+    async def _attempt(self, query: Query, patience: Patience, timeout: asyncio.Timeout) -> Listing:
+        body = await self._download(query, patience, timeout)
         try:
             listing = await asyncio.to_thread(read_listing, body, MAX_REPLY_BYTES)
         except OaiRefusal as error:
@@ -137,14 +168,19 @@ class Fetcher:
             raise Unreadable("it sent an empty page where it had promised papers")
         return listing
 
-    async def _download(self, query: Query, patience: Patience) -> bytes:
+    async def _download(self, query: Query, patience: Patience, timeout: asyncio.Timeout) -> bytes:
+        seconds = patience.request_seconds
+        if not query.slow:
+            seconds = min(seconds, QUICK_REQUEST_SECONDS)
+        who = (query.service.name, patience.turn, patience.asker)
         while True:
             try:
-                async with self.gate.passage(query.service.name, patience.turn, patience.asker):
-                    return await self._request(query, patience.request_seconds)
-            except OnHold as hold:
-                if hold.until >= patience.no_wait_past or not patience.waits_out_holds:
-                    raise
+                async with self.limiter.slot(*who, seconds=seconds, timeout=timeout):
+                    return await self._request(query, seconds)
+            except RateLimited as hold:
+                worth_it = patience.waits_out_holds and patience.allows_waiting(hold.until)
+                if hold.everything or not worth_it:
+                    raise refusal(hold) from None
                 await self._clock.sleep((hold.until - self._clock.now()).total_seconds())
 
     async def _request(self, query: Query, seconds: float) -> bytes:
@@ -156,20 +192,23 @@ class Fetcher:
         url = (self._base_url or service.host) + service.path + query.path
         self.requests += 1
         try:
-            reply = await self._transport.get(url, query.params, seconds)
+            reply = await self._transport.get(url, query.params, seconds, slow=query.slow)
         finally:
             if service.spacing:
-                self.gate.hold(service.name, timedelta(seconds=service.spacing * self._interval))
+                self.limiter.hold(service.name, timedelta(seconds=service.spacing * self._interval))
         if reply.status == 200:
             return reply.body
         wait = retry_after(reply.retry_after, self._clock.now())
         if reply.status == 403:
-            error = forbidden(self.gate.hold(EVERYTHING, max(FORBIDDEN_FOR, wait)))
+            error = forbidden(self.limiter.hold(EVERYTHING, max(FORBIDDEN_FOR, wait)))
             log.error("%s", error)
             raise error
         if wait:
-            self.gate.hold(service.name, wait)
+            self.limiter.hold(service.name, wait)
         cause = f"it answered HTTP {reply.status}"
+        # This is how arXiv's CDN says that it gave up waiting for the first byte.
+        if reply.status == 504 or (reply.status, reply.retry_after) == (503, "0"):
+            raise TooSlow(cause)
         # arXiv throttles with 406 as well as with 429.
         if reply.status >= 500 or reply.status in (406, 408, 429):
             raise Unreadable(cause)
@@ -184,5 +223,18 @@ def retry_after(header: str, now: datetime) -> timedelta:
     return timedelta(seconds=min(max(seconds, 0), MAX_RETRY_AFTER.total_seconds()))
 
 
-def _failed(service: Service, cause: str) -> str:
-    return f"arXiv's {service.name} failed: {cause.rstrip('.')}."
+def refusal(limited: RateLimited) -> ArxivError:
+    """Only a 403 puts all of arXiv on hold."""
+    return forbidden(limited.until) if limited.everything else OnHold(limited.until)
+
+
+def forbidden(until: datetime) -> Forbidden:
+    return Forbidden(f"arXiv refused us (HTTP 403), so it is left alone until {_shown(until)}.")
+
+
+def _shown(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _failed(service: Service, cause: object) -> str:
+    return f"arXiv's {service.name} failed: {str(cause).rstrip('.')}."

@@ -2,32 +2,38 @@
 
 from collections import Counter, deque
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from datetime import date
 from http import HTTPStatus
 
-from bot.arxiv.fetching import FEEDS, OAI, Fetcher, Query, Refused
+from bot.arxiv.fetching import Fetcher, Refused
 from bot.arxiv.limits import MAX_PAGES, MAX_REPEATED_PAGES
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline
-from bot.arxiv.turns import Turn
-from bot.text.taxonomy import ALIASES, ARCHIVES, SUBDIVISIONS
+from bot.arxiv.services import FEEDS, OAI, Query
+from bot.arxiv.sets import PHYSICS_ARCHIVES, SMALL_ARCHIVES, categories_of, subsets
+from bot.ratelimit.fairness import Priority
 
 PAGE_ATTEMPTS = 8
 FEED_ATTEMPTS = 3
 FEED_CAP = 2000  # arXiv cuts a feed here without saying so
 
-_SMALL = ("econ", "eess", "q-bio", "q-fin", "stat")
-_PHYSICS = tuple(sorted(set(ARCHIVES) - {"cs", "math", *_SMALL}))
-FEED_GROUPS = (("cs",), ("math",), _PHYSICS, _SMALL)
+FEED_GROUPS = (("cs",), ("math",), PHYSICS_ARCHIVES, SMALL_ARCHIVES)
 
 
-async def pages(fetcher: Fetcher, since: date) -> AsyncIterator[Listing]:
+async def pages(
+    fetcher: Fetcher, since: date, until: date | None = None, subset: str = ""
+) -> AsyncIterator[Listing]:
+    """Every page of one ListRecords request."""
+    params = {"verb": "ListRecords", "metadataPrefix": "arXivRaw", "from": str(since)}
+    params |= {name: str(value) for name, value in (("until", until), ("set", subset)) if value}
+    first = Query(OAI, params, slow=True, splittable=bool(subsets(subset)))
     token, restarted = "", False
     tokens: set[str] = set()
     contents: Counter[int] = Counter()
     for _ in range(MAX_PAGES):
-        patience = fetcher.patience(Turn.HARVEST, fetcher.timeouts.page, PAGE_ATTEMPTS)
+        patience = fetcher.patience(Priority.HARVEST, fetcher.timeouts.page, PAGE_ATTEMPTS)
         try:
-            page = await fetcher.fetch(_page_query(since, token), patience)
+            page = await fetcher.fetch(_next_page(first, token) if token else first, patience)
         except Refused as error:
             if error.code != "badResumptionToken" or restarted:
                 raise
@@ -45,12 +51,10 @@ async def pages(fetcher: Fetcher, since: date) -> AsyncIterator[Listing]:
     raise ArxivError(f"arXiv's OAI-PMH service sent over the limit of {MAX_PAGES:,} pages.")
 
 
-def _page_query(since: date, token: str) -> Query:
-    if not token:
-        return Query(OAI, {"verb": "ListRecords", "metadataPrefix": "arXivRaw", "from": str(since)})
+def _next_page(first: Query, token: str) -> Query:
     # A token promises more records, so an empty last page would hide a gap.
     params = {"verb": "ListRecords", "resumptionToken": token}
-    return Query(OAI, params, may_be_empty=lambda page: bool(page.token))
+    return replace(first, params=params, may_be_empty=lambda page: bool(page.token))
 
 
 async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
@@ -63,7 +67,7 @@ async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
         # After one failure arXiv is probably down, and the rest should not take as long.
         seconds = fetcher.timeouts.feed / (3 if failing else 1)
         try:
-            patience = fetcher.patience(Turn.HARVEST, seconds, FEED_ATTEMPTS)
+            patience = fetcher.patience(Priority.HARVEST, seconds, FEED_ATTEMPTS)
             feed = await fetcher.fetch(Query(FEEDS, path=name), patience)
         except (Forbidden, Offline):
             raise
@@ -87,6 +91,6 @@ async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
 
 def _halves(group: tuple[str, ...]) -> list[tuple[str, ...]]:
     if len(group) == 1:
-        group = tuple(c for c in (*SUBDIVISIONS, *ALIASES) if c.startswith(f"{group[0]}."))
+        group = categories_of(group[0])
     middle = len(group) // 2
     return [group[:middle], group[middle:]] if middle else []

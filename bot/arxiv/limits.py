@@ -1,10 +1,11 @@
 """What keeps a broken or hostile reply from holding us up or filling memory.
 
-Entity expansion needs no number: a document with a DOCTYPE is refused.
+Entity expansion has no limit here, because any document with a DOCTYPE is refused.
 """
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Self
 
 MB = 1024 * 1024
 
@@ -21,13 +22,25 @@ MAX_RETRY_AFTER = timedelta(days=1)
 FORBIDDEN_FOR = timedelta(hours=6)
 
 
+# arXiv builds a whole harvest page before it sends a byte, and its CDN gives up at about 183 s.
+PAGE_SILENCE_SECONDS = 200.0
+# Other requests are quick when they work at all, and must not keep look-ups waiting for long.
+QUICK_SILENCE_SECONDS = 30.0
+QUICK_REQUEST_SECONDS = 60.0
+
+
 @dataclass(frozen=True, slots=True)
 class Timeouts:
-    """Seconds. All but the first two include waiting at the gate and trying again."""
+    """Seconds. All but the first two include queueing and trying again."""
 
-    stall: float = 30.0  # silence on a socket
-    request: float = 60.0  # one whole reply, however it trickles
+    stall: float = PAGE_SILENCE_SECONDS  # silence on a socket
+    request: float = 300.0  # one whole reply, however it trickles
     lookup: float = 10.0
-    page: float = 72.0  # one page of a harvest
+    page: float = 500.0  # one page of a harvest
     feed: float = 24.0  # one feed; a third of it when the one before has failed
     background: float = 900.0
+
+    @classmethod
+    def allowing(cls, silence: float) -> Self:
+        """Time-outs under which a page may be silent this long, twice."""
+        return cls(stall=silence, request=1.5 * silence, page=2 * silence + 100)

@@ -1,4 +1,4 @@
-"""What any of arXiv's documents boils down to, and the ways getting one can fail."""
+"""The contents of any of arXiv's documents, and the errors in getting one."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +9,8 @@ from storage.records import Paper, Source
 
 @dataclass(frozen=True, slots=True)
 class Sighting:
+    """One record: a paper as a listing showed it on some day."""
+
     paper: Paper
     day: date  # the OAI-PMH datestamp, or the day of the feed or query reply
     announce_type: str = ""  # feeds only: new, cross, replace or replace-cross
@@ -16,6 +18,8 @@ class Sighting:
 
 @dataclass(frozen=True, slots=True)
 class Listing:
+    """One document: a page of a harvest, a daily feed, a query reply or an author page."""
+
     source: Source
     day: date  # the day on which the document says that it was made
     sightings: tuple[Sighting, ...]
@@ -24,6 +28,7 @@ class Listing:
     total: int | None = None  # how many papers match a query, listed here or not
     unreadable: int = 0  # records that were logged and left out
     passed_over: int = 0  # deleted records and blank entries
+    left_out: tuple[str, ...] = ()  # the ids of unreadable records, where they have one
 
     @property
     def size(self) -> int:
@@ -45,6 +50,10 @@ class Offline(ArxivError):
 
 class Unreadable(ArxivError):
     """A document cannot be used."""
+
+
+class TooSlow(Unreadable):
+    """We, or arXiv's CDN, gave up waiting for a reply. A smaller request may work."""
 
 
 class OaiRefusal(Unreadable):

@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml import etree
 
-from bot.arxiv.document import malformed
-from bot.arxiv.fields import Records, moment, one_line, quoted, split_ref
+from bot.arxiv.document import PIECE_BYTES, malformed
+from bot.arxiv.fields import Records, moment, quoted, split_ref, unwrapped
 from bot.arxiv.limits import MAX_RECORD_BYTES, MB
 from bot.arxiv.listing import Listing, OaiRefusal, Sighting, Unreadable
 from bot.arxiv.withdrawal import says_withdrawn
@@ -26,7 +26,7 @@ def read_oai(pieces: Iterable[bytes]) -> Listing:
     records = Records()
     made: datetime | None = None
     token, answered = "", False
-    for element in _elements(pieces):
+    for element in _elements(_without_huge_records(pieces)):
         name = element.tag.removeprefix(OAI)
         if name == "record":
             try:
@@ -52,7 +52,29 @@ def read_oai(pieces: Iterable[bytes]) -> Listing:
         token=token,
         unreadable=records.unreadable,
         passed_over=records.passed_over,
+        left_out=tuple(records.left_out),
     )
+
+
+def _without_huge_records(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Cuts the metadata out of a record that is over the limit, so that it alone is unreadable."""
+    start, end = b"<metadata>", b"</metadata>"
+    held, skipping = b"", False
+    for piece in pieces:
+        held += piece
+        if skipping:
+            _, found, rest = held.partition(end)
+            held, skipping = rest if found else held[-len(end) :], not found
+            if skipping:
+                continue
+        opened = held.rfind(start)
+        if opened < 0 or held.find(end, opened) >= 0:
+            opened = max(len(held) - len(start), 0)  # the tag may be split between two pieces
+        yield held[:opened]
+        held = held[opened:]
+        if len(held) > MAX_RECORD_BYTES - 2 * PIECE_BYTES:
+            held, skipping = held[-len(end) :], True
+    yield held
 
 
 def _elements(pieces: Iterable[bytes]) -> Iterator[Any]:
@@ -87,7 +109,7 @@ def _sighting(record: Any) -> Sighting | None:
     if header is not None and header.get("status") == "deleted":
         return None
     if header is None or metadata is None or not len(metadata):
-        raise ValueError("it has no header or no metadata")
+        raise ValueError("its header or metadata is missing, or over the size limit")
     if metadata[0].tag != f"{RAW}arXivRaw":
         form = quoted(metadata[0].tag.rpartition("}")[2])
         raise Unreadable(f"its OAI-PMH format, {form}, has no version numbers; ask for arXivRaw")
@@ -103,7 +125,7 @@ def _paper(raw: Any) -> Paper:
         if name == "version":
             versions[int(child.get("version", "").removeprefix("v"))] = child
         elif name:
-            fields[name] = one_line("".join(child.itertext()) if len(child) else child.text)
+            fields[name] = unwrapped("".join(child.itertext()) if len(child) else child.text)
     version = max(versions, default=0)
     if not 0 < version < 10_000 or not fields.get("title"):
         raise ValueError("it has no version or no title")

@@ -13,6 +13,13 @@ MAX_QUERY_BYTES = 1000  # three times that once percent-encoded; arXiv refuses a
 
 # arXiv's index keeps "jean-luc", "doesn't" and "3.5" whole.
 _WORD = re.compile(r"[^\W_]+(?:(?:['-]|(?<=\d)\.(?=\d))[^\W_]+)*")
+# The index drops these from titles, so as a term of its own one would have to be in the abstract.
+# Within a quoted title they do no harm.
+_STOP_WORDS = frozenset({
+    "a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is", "it",
+    "no", "not", "of", "on", "or", "such", "that", "the", "their", "then", "there", "these",
+    "they", "this", "to", "was", "will", "with",
+})  # fmt: skip
 
 
 def by_authors(names: Iterable[str]) -> list[str]:
@@ -24,7 +31,9 @@ def by_titles(titles: Iterable[str]) -> list[str]:
 
 
 def by_words(text: str) -> list[str]:
-    query = " AND ".join(f'all:"{word}"' for word in dict.fromkeys(_words(text)))
+    words = dict.fromkeys(_words(text))
+    wanted = [word for word in words if word not in _STOP_WORDS] or words
+    query = " AND ".join(f'all:"{word}"' for word in wanted)
     return [query] if query else []
 
 

@@ -1,13 +1,25 @@
 """Any of arXiv's documents, saved or fetched, as a Listing."""
 
-from bot.arxiv.document import open_document
+from pathlib import Path
+
+from bot.arxiv.document import open_document, too_large
 from bot.arxiv.fields import quoted
 from bot.arxiv.limits import MAX_FILE_BYTES, MAX_REPLY_BYTES
 from bot.arxiv.listing import Listing, Unreadable
 
 
+def read_file(path: Path) -> Listing:
+    """A saved document. One over the limit is refused without being loaded."""
+    if path.stat().st_size <= MAX_FILE_BYTES:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)  # a pipe has no size
+        if len(data) <= MAX_FILE_BYTES:
+            return read_listing(data)
+    raise too_large(MAX_FILE_BYTES)
+
+
 def read_listing(data: bytes, limit: int = MAX_FILE_BYTES) -> Listing:
-    """Unreadable gives its cause as a clause, "it is empty", to follow the document's name."""
+    """Raises Unreadable, whose message is a clause such as "it is empty"."""
     root, pieces = open_document(data, limit)
     # Imported here, so that start-up pays for neither reader and a harvest not for feedparser.
     if root == "OAI-PMH":

@@ -6,9 +6,10 @@ from importlib import metadata
 
 import aiohttp
 
+from bot.arxiv.document import too_large
 from bot.arxiv.fields import quoted
-from bot.arxiv.limits import MAX_REPLY_BYTES, MB
-from bot.arxiv.listing import Unreadable
+from bot.arxiv.limits import MAX_REPLY_BYTES, QUICK_SILENCE_SECONDS
+from bot.arxiv.listing import TooSlow, Unreadable
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +32,17 @@ class Transport:
             auto_decompress=False,  # the reader unpacks, within its limits
             trust_env=use_proxy,
         )
-        # aiohttp repeats a GET at once if the connection drops, which would bypass the gate.
-        # It has no public switch for that.
+        # aiohttp repeats a GET at once if the connection drops, which would bypass the rate
+        # limiter. It has no public switch for that.
         self._session._retry_connection = False
 
-    async def get(self, url: str, params: dict[str, str], seconds: float) -> Response:
-        """Raises Unreadable when no whole reply arrives."""
-        timeout = aiohttp.ClientTimeout(seconds, connect=self._stall, sock_read=self._stall)
+    async def get(
+        self, url: str, params: dict[str, str], seconds: float, *, slow: bool = False
+    ) -> Response:
+        """Raises Unreadable when no whole reply arrives. A `slow` one may be silent for longer."""
+        quick = min(self._stall, QUICK_SILENCE_SECONDS)
+        silence = self._stall if slow else quick
+        timeout = aiohttp.ClientTimeout(seconds, connect=quick, sock_read=silence)
         try:
             # A redirect would be a second request, and to an address that nobody chose.
             async with self._session.get(
@@ -45,8 +50,10 @@ class Transport:
             ) as reply:
                 body = await _body(reply) if reply.status == 200 else b""
                 return Response(reply.status, reply.headers.get("Retry-After", ""), body)
+        except aiohttp.ConnectionTimeoutError:
+            raise Unreadable("the connection timed out") from None
         except TimeoutError:
-            raise Unreadable("it timed out") from None
+            raise TooSlow("it timed out") from None
         except aiohttp.ClientConnectorError as error:
             code = error.errno or 0
             plain = code > 0 and not isinstance(error, aiohttp.ClientSSLError)
@@ -66,7 +73,7 @@ async def _body(reply: aiohttp.ClientResponse) -> bytes:
     async for piece in reply.content.iter_any():
         body += piece
         if len(body) > MAX_REPLY_BYTES:
-            raise Unreadable(f"it holds more than the limit of {MAX_REPLY_BYTES // MB} MB")
+            raise too_large(MAX_REPLY_BYTES)
     return bytes(body)
 
 

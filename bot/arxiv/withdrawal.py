@@ -44,7 +44,7 @@ _VERSION_LABEL = re.compile(r"\W*(?:v|version )(\d{1,4})\b[\s:,)\]-]*")
 
 
 def says_withdrawn(version: int, comments: str, abstract: str) -> bool:
-    # In a real abstract, withdrawal is the subject; a notice comes first or stands alone.
+    # A long abstract may be about withdrawal as a topic, so only its first sentence counts.
     opening = abstract if len(abstract) <= _STUB_LENGTH else abstract.partition(". ")[0]
     return _is_notice(comments, version) or _is_notice(opening, version)
 

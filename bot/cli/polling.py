@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bot.arxiv.listing import Listing, Unreadable
-from bot.arxiv.reading import read_listing
+from bot.arxiv.reading import read_file
 from bot.cli.wiring import App
 from bot.errors import BadInput
 from bot.tracking.poll import PATIENCE, Tally, polling
@@ -33,7 +33,7 @@ async def poll(app: App, files: Sequence[Path]) -> int:
 
 def _read(path: Path) -> Listing:
     try:
-        return read_listing(path.read_bytes())
+        return read_file(path)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except Unreadable as error:

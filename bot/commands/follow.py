@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.arxiv.gate import Turn
 from bot.arxiv.listing import ArxivError
 from bot.authors.identity import Person
 from bot.authors.names import parse_name
@@ -13,6 +12,7 @@ from bot.commands.context import Context
 from bot.digests import cards
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
+from bot.ratelimit.fairness import Priority
 from bot.text.categories import subject
 from bot.text.folding import clip, plural
 from bot.text.tex import readable
@@ -123,7 +123,7 @@ def _described(person: Follow) -> str:
 async def _fetch_history(context: Context, person: Follow) -> str:
     """Why it could not be fetched, if so."""
     try:
-        await history.fetch(context.resources, [person], Turn.LOOKUP, context.request.user)
+        await history.fetch(context.resources, [person], Priority.LOOKUP, context.request.user)
     except ArxivError as error:
         return str(error)
     return ""

@@ -1,11 +1,15 @@
 """What is remembered between polls: the cursor, the floor and how arXiv has been doing."""
 
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from typing import Any
+from functools import cache
 from zlib import crc32
 
+from pydantic import TypeAdapter
+
 from bot.arxiv.listing import Listing
+from bot.tracking.compare import FIRST_HARVEST
 from storage import state
 from storage.database import Tx
 
@@ -13,16 +17,17 @@ OVERLAP = timedelta(days=1)
 LASTING_FAULT = timedelta(days=1)
 
 _KEY = "harvest"
-_DAYS = ("began", "cursor", "read_once_from")
-_MOMENTS = ("last_attempt", "last_good", "failing_since")
+_LEFT_OUT_KEPT = 10
 
 
 @dataclass
 class Harvests:
+    """A harvest reads each day from `start()` to today, over as many polls as it takes."""
+
     began: date | None = None  # where the first harvest starts, however many attempts it takes
     floor: str | None = None
     cursor: date | None = None  # the latest day that a finished harvest has reached
-    read_once_from: date | None = None
+    read_once_from: date | None = None  # the first day that only one harvest has read
     last_attempt: datetime | None = None
     last_good: datetime | None = None
     last_changes: int = 0
@@ -31,6 +36,22 @@ class Harvests:
     operator_told: bool = False
     batches: dict[str, str] = field(default_factory=dict)  # each feed's last day and ids
     stale_feeds: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # ids that the last harvest could not read
+    # The progress of an unfinished harvest.
+    next_day: date | None = None
+    sets_left: list[str] = field(default_factory=list)  # of that day, if it has been split
+    newest: date | None = None  # the latest datestamp seen
+    floor_so_far: str | None = None
+
+    def resume(self, today: date) -> None:
+        """Go on with an unfinished harvest, or begin one. A clock that ran ahead is made good."""
+        if self.began is None or (self.began > today and self.cursor is None):
+            self.began = today - FIRST_HARVEST
+        if self.next_day is None or self.next_day > today:
+            self.next_day, self.sets_left, self.left_out = self.start(), [], []
+
+    def leave_out(self, ids: Iterable[str]) -> None:
+        self.left_out = list(dict.fromkeys([*self.left_out, *ids]))[-_LEFT_OUT_KEPT:]
 
     def start(self) -> date:
         """Paging and caching can drop a record, so every day is read by at least two harvests."""
@@ -41,8 +62,9 @@ class Harvests:
 
     def succeed(self, newest: date | None, floor: str | None, changes: int, now: datetime) -> None:
         self.read_once_from = self.cursor or self.began
-        days = [day for day in (self.cursor, newest) if day]
-        self.cursor = min(max(days), now.date()) if days else None
+        days = [day for day in (self.cursor, newest and min(newest, now.date())) if day]
+        self.cursor = max(days, default=None)
+        self.next_day, self.sets_left, self.newest, self.floor_so_far = None, [], None, None
         self.floor = floor
         self.last_attempt = self.last_good = now
         self.last_changes = changes
@@ -68,13 +90,13 @@ class Harvests:
 
 
 def load(tx: Tx) -> Harvests:
-    stored: dict[str, Any] = state.get(tx, _KEY) or {}
-    for names, kind in ((_DAYS, date), (_MOMENTS, datetime)):
-        stored |= {name: kind.fromisoformat(stored[name]) for name in names if stored.get(name)}
-    return Harvests(**{f.name: stored[f.name] for f in fields(Harvests) if f.name in stored})
+    return _codec().validate_python(state.get(tx, _KEY) or {})
 
 
 def save(tx: Tx, harvests: Harvests) -> None:
-    stored = asdict(harvests)
-    stored |= {name: stored[name].isoformat() for name in _DAYS + _MOMENTS if stored[name]}
-    state.put(tx, _KEY, stored)
+    state.put(tx, _KEY, _codec().dump_python(harvests, mode="json"))
+
+
+@cache
+def _codec() -> TypeAdapter[Harvests]:
+    return TypeAdapter(Harvests)

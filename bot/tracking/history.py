@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from bot.arxiv.gate import Turn
 from bot.authors.identity import (
     Decision,
     Person,
@@ -17,6 +16,7 @@ from bot.authors.identity import (
 from bot.authors.identity.topics import fields
 from bot.authors.names import Name, parse_name
 from bot.errors import BadInput
+from bot.ratelimit.fairness import Priority
 from bot.text.ids import Ref
 from bot.tracking.census import IndexCensus
 from bot.tracking.index import lists, newest_first, papers_by, remember
@@ -51,11 +51,13 @@ async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> b
         )
     batch = [follow for follow in due if follow.history_due is HistoryDue.IN_BATCH] or due[:1]
     if batch:
-        await fetch(resources, batch, Turn.BACKGROUND)
+        await fetch(resources, batch, Priority.BACKGROUND)
     return bool(batch)
 
 
-async def fetch(resources: Resources, batch: Sequence[Follow], turn: Turn, asker: str = "") -> None:
+async def fetch(
+    resources: Resources, batch: Sequence[Follow], turn: Priority, asker: str = ""
+) -> None:
     """Raises ArxivError, and then the history stays due."""
     database = resources.database
     names = [parse_name(follow.wish.name) for follow in batch]
@@ -80,7 +82,7 @@ async def fetch(resources: Resources, batch: Sequence[Follow], turn: Turn, asker
         await database.write(learn, follow.id)
 
 
-async def _fetch_evidence(resources: Resources, follow: Follow, turn: Turn, asker: str) -> None:
+async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, asker: str) -> None:
     """The papers that the follow names by id, by title or through an author page."""
     database, arxiv, wish = resources.database, resources.arxiv, follow.wish
     evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]

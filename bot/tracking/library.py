@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
 
-from bot.arxiv.gate import Turn
 from bot.arxiv.listing import ArxivError, Listing
 from bot.authors.names import Name
+from bot.ratelimit.fairness import Priority
 from bot.text.folding import words
 from bot.text.ids import Ref
 from bot.tracking.index import papers_by, remember
@@ -32,13 +32,15 @@ class Found(NamedTuple, Generic[T]):
 class Library:
     """Look-ups on one asker's behalf. What a person asks for is exempt from retention."""
 
-    def __init__(self, resources: Resources, asker: str = "", turn: Turn = Turn.LOOKUP) -> None:
+    def __init__(
+        self, resources: Resources, asker: str = "", turn: Priority = Priority.LOOKUP
+    ) -> None:
         self._database = resources.database
         self._arxiv = resources.arxiv
         self._clock = resources.clock
         self._asker = asker
         self._turn = turn
-        self._for_good = turn is not Turn.BACKGROUND and asker != DIGESTS
+        self._for_good = turn is not Priority.BACKGROUND and asker != DIGESTS
 
     async def versions(self, refs: Sequence[Ref]) -> Found[dict[str, Versions]]:
         """All stored versions of these papers, after fetching those asked for that were not."""

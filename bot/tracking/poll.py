@@ -1,34 +1,45 @@
 """Reading listings into the baseline. Nothing else may advance it."""
 
-import pickle
+import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from datetime import date, timedelta
-from tempfile import TemporaryFile
+from datetime import timedelta
 
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Sighting
-from bot.authors.lines import parse_authors
+from bot.authors.lines import Author, parse_authors
 from bot.errors import Failure
 from bot.leases import Lease
+from bot.logs import logged
 from bot.text.folding import plural
-from bot.tracking import harvests
+from bot.tracking import harvests, undecided
 from bot.tracking.compare import FIRST_HARVEST, compare, lowest_first_submitted, reaches
+from bot.tracking.days import remaining_pages
 from bot.tracking.index import indexed
 from bot.tracking.matching import Roster, candidate
 from bot.tracking.resources import Resources
 from storage import baseline, matches, papers
 from storage.database import Tx
-from storage.records import Baseline, Change, ChangeKind, Paper, Source
+from storage.records import Baseline, Change, ChangeKind, IndexedPaper, Paper, Source
 
-LEASE = timedelta(minutes=10)
+log = logging.getLogger(__name__)
+
+LEASE = timedelta(minutes=10)  # or longer, if a page may take longer
+LEASE_MARGIN = timedelta(seconds=100)
 PATIENCE = timedelta(minutes=5)  # of a command, with another process that is polling
 RECORDS_PER_TRANSACTION = 1500  # about one of arXiv's pages; other writers wait meanwhile
+
+FEEDS_LACK = (
+    "Feeds list only today's papers, without comments, most withdrawals or versions after v5. "
+    "Those, and any day whose feeds were not read, are missing for as long as OAI-PMH fails."
+)
 
 
 @dataclass
 class Tally:
+    """What a poll has read and found so far."""
+
     records: int = 0
     unreadable: int = 0
     changes: Counter[ChangeKind] = field(default_factory=Counter)
@@ -48,12 +59,15 @@ async def polling(
     patience: timedelta = timedelta(),
 ) -> AsyncIterator["Poll"]:
     """Raises Busy if another process is still polling when patience runs out."""
-    lease = Lease(resources.database, resources.clock, "harvest", LEASE)
+    length = max(LEASE, resources.arxiv.longest_page + LEASE_MARGIN)
+    lease = Lease(resources.database, resources.clock, "harvest", length)
     async with lease.held(patience):
         yield Poll(resources, lease, await resources.database.read(harvests.load), progress)
 
 
 class Poll:
+    """One process's turn at reading listings, under the harvest's lease."""
+
     def __init__(
         self,
         resources: Resources,
@@ -82,42 +96,44 @@ class Poll:
         if self._resources.offline:
             raise Failure("BYLINE_OFFLINE is set, so arXiv was not contacted. Poll saved files.")
         clock = self._resources.clock
-        if self.past.began is None:
-            self.past.began = clock.now().date() - FIRST_HARVEST
-            await self.save()
+        past, today = self.past, clock.now().date()
+        past.resume(today)
+        await self.save()
         try:
-            newest, floor = await self._read_pages(self.past.began)
+            async for page in remaining_pages(self._resources.arxiv, past, today, self._moved_on):
+                await self._read_page(page)
         except ArxivError as error:
+            await self.save()  # which renews the lease for the feeds
             reason = str(error).rstrip(".") + "."
             if not isinstance(error, Forbidden):
                 reason += await self._fall_back()
-            self.past.fail(reason, clock.now())
+            past.fail(reason, clock.now())
             await self.save()
-            raise Failure(f"{reason} The next good harvest will catch up.") from error
-        self.past.succeed(newest, floor, self.tally.changes.total(), clock.now())
+            raise Failure(f"{reason} The next poll goes on from {past.next_day}.") from error
+        floor = past.floor or past.floor_so_far
+        while taken := await self._resources.database.write(self._take_undecided, floor):
+            self._count(*taken)
+        past.succeed(past.newest, floor, self.tally.changes.total(), clock.now())
         await self.save()
 
-    async def _read_pages(self, began: date) -> tuple[date | None, str | None]:
-        newest, floor = None, self.past.floor
-        # Until the first harvest is complete the floor may still fall, so what lies below it
-        # cannot be judged yet. It waits on disk: a week of arXiv is tens of megabytes.
-        with TemporaryFile() as undecided:
-            pages_on_disk = 0
-            async for page in self._resources.arxiv.harvest(self.past.start()):
-                ready: Sequence[Sighting] = page.sightings
-                newest = max(filter(None, [newest, *(s.day for s in ready)]), default=None)
-                if self.past.floor is None:
-                    floor = lowest_first_submitted(ready, began, floor)
-                    pickle.dump([s for s in ready if not reaches(s.paper.id, floor)], undecided)
-                    pages_on_disk += 1
-                    ready = [s for s in ready if reaches(s.paper.id, floor)]
-                self.tally.unreadable += page.unreadable
-                await self._resources.database.write(self._lease.renew)
-                await self._take(ready, floor)
-            undecided.seek(0)
-            for _ in range(pages_on_disk):
-                await self._take(pickle.load(undecided), floor)
-        return newest, floor
+    async def _read_page(self, page: Listing) -> None:
+        past, ready = self.past, page.sightings
+        past.newest = max(filter(None, [past.newest, *(s.day for s in ready)]), default=None)
+        past.leave_out(page.left_out)
+        self.tally.unreadable += page.unreadable
+        await self._resources.database.write(self._lease.renew)
+        if past.floor is None:
+            assert past.began is not None
+            past.floor_so_far = lowest_first_submitted(ready, past.began, past.floor_so_far)
+            if below := [s for s in ready if not reaches(s.paper.id, past.floor_so_far)]:
+                await self._resources.database.write(self._put_off, below)
+            ready = tuple(s for s in ready if reaches(s.paper.id, past.floor_so_far))
+        await self._take(ready, past.floor or past.floor_so_far)
+        self._progress(self.tally)
+
+    async def _moved_on(self) -> None:
+        await self.save()
+        self._progress(self.tally)
 
     async def _fall_back(self) -> str:
         read = 0
@@ -126,8 +142,10 @@ class Poll:
                 await self.read(feed)
                 read += 1
         except ArxivError:
-            return " Some daily feeds stood in." if read else " The daily feeds failed too."
-        return " The daily feeds stood in."
+            if not read:
+                return " The daily feeds failed too."
+            return f" Some daily feeds stood in. {FEEDS_LACK}"
+        return f" The daily feeds stood in. {FEEDS_LACK}"
 
     async def save(self) -> None:
         def write(tx: Tx) -> None:
@@ -139,41 +157,64 @@ class Poll:
     async def _take(self, sightings: Sequence[Sighting], floor: str | None) -> None:
         for start in range(0, len(sightings), RECORDS_PER_TRANSACTION):
             page = sightings[start : start + RECORDS_PER_TRANSACTION]
-            changes, queued = await self._resources.database.write(self._take_page, page, floor)
-            self.tally.records += len(page)
-            self.tally.changes.update(change.kind for change in changes)
-            self.tally.queued += queued
-            self._progress(self.tally)
+            self._count(*await self._resources.database.write(self._take_page, page, floor))
+
+    def _count(self, records: int, changes: list[Change], queued: int) -> None:
+        self.tally.records += records
+        self.tally.changes.update(change.kind for change in changes)
+        self.tally.queued += queued
+        self._progress(self.tally)
+
+    def _put_off(self, tx: Tx, sightings: Sequence[Sighting]) -> None:
+        self._lease.renew(tx)
+        items = [(s, parsed[1]) for s in sightings if (parsed := self._parsed(s.paper))]
+        papers.store(tx, [item for _, item in items], self._resources.clock.now())
+        undecided.add(tx, [sighting for sighting, _ in items])
+
+    def _take_undecided(self, tx: Tx, floor: str | None) -> tuple[int, list[Change], int] | None:
+        page = undecided.take(tx, RECORDS_PER_TRANSACTION)
+        return None if page is None else self._take_page(tx, page, floor)
+
+    def _parsed(self, paper: Paper) -> tuple[Sequence[Author], IndexedPaper] | None:
+        """None if the record trips a bug. It is then left out and reported, and the rest go on."""
+        with logged(log, f"Reading arXiv's record {paper.id}"):
+            authors = parse_authors(paper.author_line)
+            return authors, indexed(paper, authors)
+        self.tally.unreadable += 1
+        self.past.leave_out([paper.id])
+        return None
 
     def _take_page(
         self, tx: Tx, page: Sequence[Sighting], floor: str | None
-    ) -> tuple[list[Change], int]:
+    ) -> tuple[int, list[Change], int]:
         """Baseline and queue move together or not at all, so a crash loses and repeats nothing."""
         self._lease.renew(tx)
         known = baseline.of(tx, {sighting.paper.id for sighting in page})
         moved: dict[str, Baseline] = {}
-        fresh: dict[tuple[str, int], Paper] = {}
+        fresh: dict[tuple[str, int], IndexedPaper] = {}
+        authors: dict[tuple[str, int], Sequence[Author]] = {}
         changes = []
         for sighting in page:
             paper = sighting.paper
             before = known.get(paper.id)
             listed, change = compare(before, sighting, floor)
+            if listed != before or paper.version < listed.version:
+                if not (parsed := self._parsed(paper)):
+                    continue
+                authors[paper.id, paper.version], fresh[paper.id, paper.version] = parsed
             if listed != before:
                 known[paper.id] = moved[paper.id] = listed
-            if listed != before or paper.version < listed.version:
-                fresh[paper.id, paper.version] = paper
             if change:
                 changes.append(change)
         if not fresh:
-            return [], 0
+            return len(page), [], 0
 
-        authors = {key: parse_authors(paper.author_line) for key, paper in fresh.items()}
-        items = [indexed(paper, authors[key]) for key, paper in fresh.items()]
-        stored = papers.store(tx, items, self._resources.clock.now())
+        stored = papers.store(tx, list(fresh.values()), self._resources.clock.now())
         baseline.advance(tx, moved, changes)
         found = self._roster.match_all(
             tx, [candidate(c, stored[c.paper_id], authors[c.paper_id, c.version]) for c in changes]
         )
         matches.queue(tx, found)
         papers.keep(tx, (change.paper_id for _, change in found))
-        return changes, len({(follow.destination, change.paper_id) for follow, change in found})
+        queued = {(follow.destination, change.paper_id) for follow, change in found}
+        return len(page), changes, len(queued)

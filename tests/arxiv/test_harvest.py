@@ -1,18 +1,21 @@
 import gzip
+import re
 from datetime import timedelta
 from email.utils import format_datetime
 from itertools import pairwise
 
 import pytest
 
-from bot.arxiv import harvest
+from bot.arxiv import harvest, transport
 from bot.arxiv.client import Arxiv
 from bot.arxiv.limits import MAX_REPEATED_PAGES, MAX_REPLY_BYTES, MAX_RETRY_AFTER, MB, Timeouts
-from bot.arxiv.listing import ArxivError, Forbidden, Offline
+from bot.arxiv.listing import ArxivError, Forbidden, Offline, TooSlow
+from bot.arxiv.sets import subsets
 from bot.text.categories import ARCHIVES
 from tests.arxiv.samples import TODAY, gathered, ids, paper, papers
 from tests.standins.arxiv import ArxivStandIn, Fault, oai_document, rss_document
 from tests.standins.arxiv_documents import oai_error
+from tests.support import DATA, needs_data
 
 FIVE = [p.id for p in papers(5)]
 
@@ -31,7 +34,7 @@ def three_pages(arxiv):
     arxiv.publish(*papers(5))
 
 
-async def test_a_harvest_reads_every_page_since_a_day_at_the_gates_pace(arxiv, client, three_pages):
+async def test_a_harvest_reads_every_page_since_a_day_at_a_limited_rate(arxiv, client, three_pages):
     arxiv.publish(paper(8), paper(9), day=TODAY - timedelta(days=30))
     arxiv.touch("2611.00009")
     assert ids(*await gathered(client.harvest(TODAY))) == [*FIVE, "2611.00009"]
@@ -187,9 +190,40 @@ async def test_with_arxiv_unreachable_harvest_and_feeds_give_up_in_two_minutes(d
     assert timedelta(seconds=30) < clock.now() - start <= timedelta(minutes=2)
 
 
-def test_with_arxiv_hanging_the_default_time_outs_add_up_to_two_minutes():
+def test_the_default_time_outs_outlast_arxivs_cdn_twice_and_the_feeds_stay_quick():
     limits = Timeouts()
-    assert limits.page + limits.feed + limits.feed / 3 * (len(harvest.FEED_GROUPS) - 1) <= 120
+    assert limits == Timeouts.allowing(limits.stall)
+    assert 183 < limits.stall < limits.request and 2 * limits.stall < limits.page
+    assert limits.feed + limits.feed / 3 * (len(harvest.FEED_GROUPS) - 1) <= 48
+
+
+async def test_only_a_harvest_page_may_be_silent_for_long(arxiv, connect, monkeypatch):
+    monkeypatch.setattr(transport, "QUICK_SILENCE_SECONDS", 0.1)
+    arxiv.fail(delay=0.3, times=None)
+    client = connect()
+    assert await gathered(client.harvest(TODAY))
+    with pytest.raises(ArxivError, match="timed out"):
+        await client.search("graphs")
+
+
+@pytest.mark.parametrize(("subset", "attempts"), [("", 2), ("cs", 2), ("econ", 6)])
+async def test_what_can_be_split_is_given_up_after_two_time_outs(arxiv, client, subset, attempts):
+    arxiv.fail(status=503, retry_after=0, times=None)
+    with pytest.raises(TooSlow, match="HTTP 503"):
+        await gathered(client.harvest(TODAY, TODAY, subset))
+    assert client.requests == attempts
+
+
+@needs_data
+def test_the_sets_are_arxivs_own_and_leave_out_nothing():
+    real = set(re.findall("<setSpec>(.*?)<", (DATA / "arxiv/oai/new_ListSets.xml").read_text()))
+    assert set(subsets("")) == {name for name in real if ":" not in name}
+    for name, pattern in (
+        ("cs", "cs:cs:.*"),
+        ("math", "math:math:.*"),
+        ("physics", "physics:[^:]*"),
+    ):
+        assert set(subsets(name)) == {part for part in real if re.fullmatch(pattern, part)}
 
 
 async def test_four_feeds_cover_every_archive(arxiv, client):

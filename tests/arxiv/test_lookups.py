@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from bot.arxiv import client as client_module
 from bot.arxiv import queries
-from bot.arxiv.gate import Turn
 from bot.arxiv.listing import ArxivError
 from bot.errors import BadInput
+from bot.ratelimit.fairness import Priority
 from bot.text.ids import Ref
 from storage.records import Source
 from tests.arxiv.samples import TODAY, ids, paper, papers
 from tests.standins.arxiv import api_document, oai_document
-from tests.standins.arxiv_documents import api_error
+from tests.standins.arxiv_documents import api_error, author_document
 
 ONE, TWO = "2611.00001", "2611.00002"
 
@@ -81,7 +81,7 @@ async def test_the_background_waits_out_what_a_look_up_cannot(arxiv, client):
     arxiv.fail(status=429, retry_after=120)
     with pytest.raises(ArxivError, match="429"):
         await client.by_authors(["Ann Lee"])
-    assert ids(await client.by_authors(["Ann Lee"], turn=Turn.BACKGROUND)) == [ONE]
+    assert ids(await client.by_authors(["Ann Lee"], turn=Priority.BACKGROUND)) == [ONE]
     assert arxiv.requests[1].time - arxiv.requests[0].time == 120
 
 
@@ -145,6 +145,22 @@ async def test_titles_and_words_are_found_whatever_their_punctuation(arxiv, clie
     assert ids(await client.search('tidal" OR ti:"simple')) == []
 
 
+async def test_a_stop_word_in_a_title_does_not_hide_it(arxiv, client):
+    arxiv.publish(paper(title="Drift Is All You Need"), paper(2, abstract="It is."))
+    assert ids(await client.search("drift is all you need")) == [ONE]
+    assert ids(await client.by_titles(["Drift is all you need"])) == [ONE]
+    assert ids(await client.search("it is")) == [TWO]
+
+
+async def test_an_author_page_without_versions_in_its_ids_is_read(arxiv, client):
+    page = author_document("Ann Lee", [paper(version=3), paper(2)], TODAY)
+    link = f'<link title="pdf" href="https://arxiv.org/pdf/{ONE}v3" rel="related"/>'
+    page = page.replace(b"v3</id>", f"</id>{link}".encode()).replace(b"v1</id>", b"</id>")
+    arxiv.fail("author", body=page)
+    _, found = await client.author_page("lee_a_1")
+    assert [(p.id, p.version) for p in found] == [(ONE, 3), (TWO, 1)]
+
+
 async def test_nothing_to_search_for_sends_nothing(client):
     for call in (client.search('"()" *'), client.by_authors(["", "?"]), client.by_titles([])):
         assert (await call).total == 0
@@ -167,7 +183,10 @@ async def test_author_pages_are_five_intervals_apart_and_hold_up_nothing_else(ar
     name, found = await client.author_page("Lee_A_1")
     assert (name, [p.id for p in found]) == ("Ann Lee", [ONE, TWO])
     await client.search("graphs")
-    assert await client.author_page("0000-0000-0000-001x", turn=Turn.BACKGROUND) == ("Bo Fenn", [])
+    assert await client.author_page("0000-0000-0000-001x", turn=Priority.BACKGROUND) == (
+        "Bo Fenn",
+        [],
+    )
     assert [request.time - arxiv.requests[0].time for request in arxiv.requests] == [0, 3, 15]
 
 

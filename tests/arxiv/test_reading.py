@@ -2,6 +2,7 @@ import codecs
 import gzip
 import subprocess
 import sys
+import tracemalloc
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
@@ -19,7 +20,7 @@ from bot.arxiv.limits import (
     MB,
 )
 from bot.arxiv.listing import Unreadable
-from bot.arxiv.reading import read_listing
+from bot.arxiv.reading import read_file, read_listing
 from storage.records import Source
 from tests.arxiv.samples import TODAY, ids, paper, papers
 from tests.standins.arxiv_documents import (
@@ -248,6 +249,30 @@ def test_a_file_of_sound_records_has_a_limit_too():
 def test_a_flood_of_elements_is_refused(write, mark, filler, count, cause):
     with pytest.raises(Unreadable, match=cause):
         read_listing(write([paper()], TODAY).replace(mark, filler * count + mark))
+
+
+@pytest.mark.parametrize("shift", [0, 1, 5, 10, 11])
+def test_a_record_over_the_limit_costs_only_itself(shift):
+    data = oai_document([paper(), paper(2, abstract="@"), paper(3)], TODAY)
+    end = data.index(b"</metadata>", data.index(b"@")) - 1
+    filler = b"x" * (2 * MAX_RECORD_BYTES - end - shift)  # the tag falls between two pieces
+    listing = read_listing(data.replace(b"@", filler))
+    assert (ids(listing), listing.left_out) == (["2611.00001", "2611.00003"], ("2611.00002",))
+
+
+def test_a_file_of_gigabytes_is_refused_without_being_loaded(tmp_path):
+    path = tmp_path / "huge.xml"
+    with path.open("wb") as sparse:
+        sparse.write(oai_document([paper()], TODAY))
+        sparse.truncate(3_100_000_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(Unreadable, match="limit of 256 MB"):
+            read_file(path)
+        assert tracemalloc.get_traced_memory()[1] < MB
+    finally:
+        tracemalloc.stop()
+        path.unlink()
 
 
 def test_a_long_harvest_file_is_never_held_as_one_tree():

@@ -58,7 +58,8 @@ async def test_arxiv_is_polled_at_start_and_then_four_times_a_day(lab):
     for _ in range(48):
         await lab.tick()
         lab.clock.advance(minutes=30)
-    assert len(lab.arxiv.requests_to("oai")) == 1 + 4
+    first_days = [r for r in lab.arxiv.requests_to("oai") if r.params["from"] == "2026-10-28"]
+    assert len(first_days) == 1 + 4
 
 
 async def test_an_instant_channel_gets_one_digest_for_a_harvest(lab):
@@ -153,7 +154,7 @@ async def test_a_poll_that_cannot_be_stored_does_not_hammer_arxiv(lab, monkeypat
     for _ in range(15):
         await lab.tick()
         lab.clock.advance(seconds=6)
-    assert len(lab.arxiv.requests_to("oai")) == 5
+    assert len(lab.arxiv.requests_to("oai")) == 7 + 5  # the past days once, and today five times
     assert "No space left" in caplog.text
     assert "Traceback" not in caplog.text
     monkeypatch.undo()

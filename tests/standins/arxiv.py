@@ -37,6 +37,8 @@ FEED_NAME = re.compile(
     r"|physics|q-bio|q-fin|quant-ph|stat)(\.[A-Za-z-]+)?"
 )
 REF = re.compile(r"(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v(\d+))?")
+LIST_PARAMETERS = {"verb", "metadataPrefix", "from", "until", "set"}
+GROUPS = ("cs", "econ", "eess", "math", "q-bio", "q-fin", "stat")  # the rest are in physics
 FEED_ORDER = ("new", "cross", "replace", "replace-cross")
 
 
@@ -62,6 +64,11 @@ class Request:
     time: float  # seconds, on the stand-in's clock if it has one
     fault: Fault | None = None
 
+    @property
+    def selection(self):
+        """A ListRecords request's parameters, or those that its token stands for."""
+        return dict(parse_qsl(unquote(self.params.get("resumptionToken", "")))) or self.params
+
 
 @dataclass
 class _Script:
@@ -70,12 +77,25 @@ class _Script:
     times: int | None
 
 
+def sets_of(paper):
+    """Such as cs, cs:cs and cs:cs:LG, or physics and physics:hep-th."""
+    for category in paper.categories or ["cs"]:
+        parts = category.split(".")
+        parts.insert(0, parts[0] if parts[0] in GROUPS else "physics")
+        yield from (":".join(parts[:length]) for length in (1, 2, 3))
+
+
 class ArxivStandIn:
     """`today` follows `clock`, if there is one, until it is set."""
 
     def __init__(self, *, today=None, page_size=1300, clock=None):
         self.page_size = page_size
         self.feed_cap = 2000
+        # Seconds before the first byte of a ListRecords page, given its request's parameters.
+        self.first_byte = lambda params: 0.0
+        self.cdn_patience = 183.0  # a page that is slower ends in 503, with Retry-After: 0
+        self._empty_lists = set()
+        self.caches_empty_lists = False  # until midnight, as arXiv's CDN does
         self.requests: list[Request] = []
         self.most_at_once = 0
         self.url = ""
@@ -175,6 +195,11 @@ class ArxivStandIn:
 
     async def _answer(self, http, request, fault):
         healed = self._healed
+        if request.params.get("verb") == "ListRecords":
+            seconds = self.first_byte(request.selection)
+            await (self._clock or asyncio).sleep(min(seconds, self.cdn_patience))
+            if seconds > self.cdn_patience:
+                fault = Fault(503, retry_after=0, body=b"first byte timeout")
         await (healed.wait() if fault.hang else asyncio.sleep(fault.delay))
         if fault.body is not None:
             status, body = fault.status, fault.body
@@ -236,15 +261,24 @@ class ArxivStandIn:
             if params.pop("issued", None) != str(today):
                 return oai_error("badResumptionToken", "The token is not valid.", today)
             skip = int(params.pop("skip"))
-        if "metadataPrefix" not in params or params.keys() - {"verb", "metadataPrefix", "from"}:
+        if "metadataPrefix" not in params or params.keys() - LIST_PARAMETERS:
             return oai_error("badArgument", "Wrong parameters for ListRecords.", today)
         if params["metadataPrefix"] != "arXivRaw":
             return oai_error("cannotDisseminateFormat", "Unknown format.", today)
-        since = params.get("from", "2005-09-16")
-        if not re.fullmatch(r"\d{4}-\d\d-\d\d", since) or not "2005-09-16" <= since <= str(today):
-            return oai_error("badArgument", "The start date is not valid.", today)
-        first = date.fromisoformat(since)
-        stamped = sorted((day, i) for i, day in self._datestamps.items() if first <= day <= today)
+        since, until = params.get("from", "2005-09-16"), params.get("until", str(today))
+        days = re.fullmatch(r"(\d{4}-\d\d-\d\d){2}", since + until)
+        if not days or not "2005-09-16" <= since <= until <= str(today):
+            return oai_error("badArgument", "The dates are not valid.", today)
+        first, last = date.fromisoformat(since), date.fromisoformat(until)
+        stamped = sorted((day, i) for i, day in self._datestamps.items() if first <= day <= last)
+        if name := params.get("set"):
+            if name.partition(":")[0] not in (*GROUPS, "physics"):
+                return oai_error("badArgument", "The set does not exist.", today)
+            stamped = [(day, i) for day, i in stamped if name in sets_of(self._latest(i))]
+        address = (today, *params.items())
+        if self.caches_empty_lists and (not stamped or address in self._empty_lists):
+            self._empty_lists.add(address)
+            stamped = []
         end = skip + self.page_size
         token = "" if skip else None
         if end < len(stamped):

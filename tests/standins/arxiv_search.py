@@ -6,6 +6,7 @@ import unicodedata
 from tests.standins.arxiv_documents import authors_of
 
 TERM = re.compile(r'(ti|au|abs|cat|all):(?:"([^"\\]+)"|([^\s"():\\]+))')
+STOP_WORDS = {"a", "an", "and", "for", "in", "is", "of", "the", "to"}  # some that titles lose
 
 
 def compile_query(query):
@@ -53,7 +54,8 @@ def _matches(paper, field, text):
         wanted = _name_words(text)
         return any(wanted <= _name_words(name) for name, _ in authors_of(paper.author_line))
     if field == "all":
-        return any(_matches(paper, part, text) for part in ("ti", "abs", "au", "cat"))
+        parts = ("abs", "au", "cat") if text in STOP_WORDS else ("ti", "abs", "au", "cat")
+        return any(_matches(paper, part, text) for part in parts)
     return _phrase(text) in _phrase(paper.title if field == "ti" else paper.abstract)
 
 

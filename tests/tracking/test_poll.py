@@ -41,8 +41,9 @@ async def test_a_record_dropped_from_a_catch_up_is_found_by_the_next_harvest(run
     running.arxiv.publish(paper(20), day=early)
     await running.harvest()
     assert await running.digest() == [("2611.00020", 1, "new")]
+    running.arxiv.requests.clear()
     await running.harvest()
-    asked = running.arxiv.requests_to("oai")[-1].params["from"]
+    asked = running.arxiv.requests_to("oai")[0].params["from"]
     assert asked == str(running.clock.now().date() - timedelta(days=1))
 
 
@@ -127,6 +128,8 @@ async def test_requests_do_not_grow_with_follows(running):
         return len(running.arxiv.requests) - before
 
     names = [f"Ann Lee{''.join('abcdefghij'[int(d)] for d in f'{n:03}')}" for n in range(999)]
+    for number in (4, 5):  # until the first week has been read twice
+        await requests_of_a_poll(paper(number))
     with_one = await requests_of_a_poll(paper(2))
     await running.ask("import", file=File("list.txt", "\n".join(names).encode()))
     assert len((await running.ask("list")).data["follows"]) == 1000

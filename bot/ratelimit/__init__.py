@@ -1,0 +1,1 @@
+"""A rate limiter for any source of papers, shared by all processes."""

@@ -1,0 +1,52 @@
+"""Whose request goes next. One rule serves within a process and among processes."""
+
+from collections import deque
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Priority(Enum):
+    LOOKUP = "lookup"  # someone is waiting for the answer
+    HARVEST = "harvest"
+    BACKGROUND = "background"
+
+
+def rank(turn: Priority, last: Priority) -> int:
+    """Lowest goes first: look-ups and harvest pages alternate, and the background waits."""
+    return 2 if turn is Priority.BACKGROUND else int(turn is last)
+
+
+@dataclass(frozen=True, eq=False)
+class Ticket:
+    """One waiting request."""
+
+    priority: Priority
+    asker: str
+
+
+class FairQueue:
+    """Waiting requests, by rank. Askers of one priority go round robin."""
+
+    def __init__(self, last: Priority = Priority.HARVEST) -> None:
+        self.last = last  # which of look-ups and the harvest was served more recently
+        self._waiting: dict[Priority, dict[str, deque[Ticket]]] = {p: {} for p in Priority}
+
+    def join(self, ticket: Ticket) -> None:
+        self._waiting[ticket.priority].setdefault(ticket.asker, deque()).append(ticket)
+
+    def front(self) -> Ticket:
+        present = (priority for priority, askers in self._waiting.items() if askers)
+        askers = self._waiting[min(present, key=lambda priority: rank(priority, self.last))]
+        return next(iter(askers.values()))[0]
+
+    def leave(self, ticket: Ticket, *, served: bool) -> None:
+        """An asker who was served goes to the back with any other requests."""
+        askers = self._waiting[ticket.priority]
+        tickets = askers[ticket.asker]
+        tickets.remove(ticket)
+        if served or not tickets:
+            del askers[ticket.asker]
+        if tickets:
+            askers[ticket.asker] = tickets
+        if served and ticket.priority is not Priority.BACKGROUND:
+            self.last = ticket.priority
