@@ -19,6 +19,81 @@ def test_it_quotes_the_claim_and_not_the_background(claim):
     assert gist(abstract) == claim
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        "To address this, we",
+        "To this end we",
+        "To overcome these limitations, in this paper, we",
+        "Motivated by slow, costly gauges, we",
+        "Building on this insight, we further",
+        "However, here we",
+        "Specifically, we",
+        "In this work, we therefore",
+        "Aims: We",
+        "{Aims.} We",
+        "(Abridged) We",
+    ],
+)
+def test_a_leading_link_or_heading_is_dropped(link):
+    claim = "propose Ebb, a cache that forgets whatever the last tide did not touch."
+    assert gist(f"Caches go stale. {link} {claim}", "Tidal Caches") == f"We {claim}"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "For graphs of bounded degree, we prove that tides return.",
+        "To forecast tides in shallow seas, we propose a slower cache.",
+        "In contrast to neap tides, spring tides are shown to return.",
+        "First-order tides are shown to return on [0, 1] and at 3 * 4 * 5 hours.",
+        "α-stable tides are shown to return.",
+    ],
+)
+def test_an_opening_that_says_something_stays(sentence):
+    assert gist(sentence, "Tides") == sentence
+
+
+@pytest.mark.parametrize(
+    "worse",
+    [
+        "We show this assumption fails.",
+        "We show that it is fresher than every cache that we measured in the North Sea.",
+        "We propose tidal caches for shallow seas.",
+        r"We propose \ours{}, which keeps tidal caches fresh by dropping unread entries.",
+        "We make the following three contributions to tidal caches and their eviction rules.",
+        "We release our code for tidal caches and gauges at https://example.org/ebb.",
+        "We study how tidal caches behave under heavy load and uneven request rates.",
+    ],
+)
+def test_a_result_that_stands_alone_and_adds_to_the_title_wins(worse):
+    result = "We find that tidal caches halve stale reads by evicting entries twice a day."
+    assert gist(f"Caches go stale. {worse} {result}", "Tidal Caches for Shallow Seas") == result
+
+
+def test_a_structured_abstract_gives_its_result():
+    result = "Dwarf moons raise ocean tides of nine metres, twice the predicted height."
+    abstract = f"Context. Moons pull. Aims. We study dwarf moons. Results. {result}"
+    assert gist(abstract, "Tides of Dwarf Moons") == result
+
+
+@pytest.mark.parametrize(
+    ("abstract", "shown"),
+    [
+        ("We propose **Ebb**, a *slow* cache [3].", "We propose Ebb, a slow cache."),
+        (r"We propose \ours{}, a slow cache.", "We propose a slow cache."),
+        (r"We show that \Ebb is \hl{slow}.", "We show that Ebb is slow."),
+    ],
+)
+def test_no_markup_is_left(abstract, shown):
+    assert gist(abstract) == shown
+
+
+def test_a_cut_is_never_inside_brackets():
+    opening = "We show " + "very " * 59 + "slow tides"
+    assert gist(f"{opening} (e.g. those of Titan, Europa and Io).") == f"{opening}…"
+
+
 def test_without_a_claim_it_quotes_the_opening():
     assert gist("L\\'evy walks are long. They end.") == "Lévy walks are long."
     assert gist(" ") == ""
@@ -46,6 +121,7 @@ def test_sentences_end_only_where_they_end(first):
 
 
 @needs_data
+@pytest.mark.slow
 def test_every_real_abstract_splits_without_loss_and_has_a_gist():
     for abstract in {row["abstract"] for row in corpus()}:
         assert " ".join(sentences(abstract)) == " ".join(abstract.split())
