@@ -6,19 +6,23 @@ from collections.abc import Sequence
 from bot.authors.likeness import (
     SHORTEST_CUT,
     contracted,
+    group_name,
     is_abbreviated,
     rotations,
-    spelt_out,
     stem,
 )
 from bot.authors.names import Likeness, Name, likeness, parse_name
+from bot.authors.readings import initials_first, spelt_out, without_second_surname
+from bot.authors.romanisations import usual_spelling
 from bot.authors.short_forms import full_forms
 
-# Shelves beside the given names, which never hold these characters.
+# With an initial after them, these file all names with that initial, and all abbreviated ones.
 _ANY, _ABBREVIATED = "*", "."
 
 
 class NameIndex:
+    """Followed names, filed by surname and then by first name."""
+
     def __init__(self) -> None:
         self._names: dict[str, Name] = {}
         self._by_surname: dict[str, dict[str, list[str]]] = {}
@@ -28,10 +32,12 @@ class NameIndex:
         if typed in self._names:
             return
         name = self._names[typed] = parse_name(typed)
-        for whole in {stem(name), *rotations(name)}:
+        for whole in {stem(name), group_name(name), *rotations(name)}:
             self._by_whole[whole].append(typed)
-        if not name.given:
-            return
+        for reading in _readings(name):
+            self._file(typed, reading)
+
+    def _file(self, typed: str, name: Name) -> None:
         initial = name.given[0][0]
         shelves = {*_first_names(name), _ANY + initial}
         if is_abbreviated(name):
@@ -43,39 +49,54 @@ class NameIndex:
 
     def find(self, author: Name) -> Sequence[tuple[str, Likeness]]:
         """The names, as typed, that are at least loosely like this author's; likest first."""
-        candidates = list(self._by_whole.get(stem(author), ()))
-        for surname in _surnames(author):
-            if filed := self._by_surname.get(surname):
-                others = _ANY if is_abbreviated(author) else _ABBREVIATED
-                for shelf in (*_first_names(author), others + author.given[0][0]):
-                    candidates += filed.get(shelf, ())
+        whole = group_name(author) if author.collective else stem(author)
+        candidates = list(self._by_whole.get(whole, ()))
+        for reading in _readings(author):
+            for surname in _surnames(reading):
+                if filed := self._by_surname.get(surname):
+                    others = _ANY if is_abbreviated(reading) else _ABBREVIATED
+                    for shelf in (*_first_names(reading), others + reading.given[0][0]):
+                        candidates += filed.get(shelf, ())
         if not candidates:
             return ()
         rated = ((typed, likeness(self._names[typed], author)) for typed in set(candidates))
         return sorted((pair for pair in rated if pair[1]), key=lambda pair: (-pair[1], pair[0]))
 
 
-def _surnames(name: Name) -> Sequence[str]:
-    """Whatever another spelling might take for the surname."""
+def _readings(name: Name) -> Sequence[Name]:
     if not name.given:
         return ()
+    if len(name.given) == 1 and name.display[-1].islower():
+        return (name,)
+    return tuple(filter(None, (name, without_second_surname(name), initials_first(name))))
+
+
+def _filed_as(word: str) -> str:
+    """One form for all spellings of a word."""
+    usual = usual_spelling(word)
+    short = contracted(usual)
+    return usual if short == usual else usual_spelling(short)
+
+
+def _surnames(name: Name) -> Sequence[str]:
+    """Whatever another spelling might take for the surname."""
     plain = name.display.isascii()
     if plain and len(name.given) == 1 and name.surname.isalpha():
-        return (contracted(name.surname),)
+        return (_filed_as(name.surname),)
     forms = {name.surname, *name.surname.split("-")}
     for parts in (name.parts,) if plain else {name.parts, spelt_out(name).parts}:
         forms.update("".join(parts[start:]) for start in range(1, len(parts)))
-    return [contracted(form) for form in forms]
+    return [_filed_as(form) for form in forms]
 
 
 def _first_names(name: Name) -> Sequence[str]:
     """Whatever another spelling might take for the first name."""
     first = name.given[0]
     if len(name.given) == 1 and name.display.isascii():
-        return [contracted(form) for form in (first, first[:SHORTEST_CUT], *full_forms(first))]
+        return [_filed_as(form) for form in (first, first[:SHORTEST_CUT], *full_forms(first))]
     forms = {first[:SHORTEST_CUT], *full_forms(first)}
     for given in {name.given, spelt_out(name).given}:
         forms.update("".join(given[:end]) for end in range(1, len(given) + 1))
         if len(first) == 1:
             forms.update(given[1:2])
-    return [contracted(form) for form in forms]
+    return [_filed_as(form) for form in forms]

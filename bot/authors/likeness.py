@@ -3,27 +3,30 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
 
-from bot.authors.name import Name, first_name_length, read_name
+from bot.authors.name import Name, first_name_length
+from bot.authors.readings import initials_first, romanised, without_second_surname
+from bot.authors.readings import spelt_out as spelt_out
 from bot.authors.short_forms import full_forms
 from bot.authors.spelling import GROUP_KINDS, is_syllable
 
 Words = tuple[str, ...]
 
-SHORTEST_CUT = 4  # letters; fewer begin too many names
+SHORTEST_CUT = 4  # the fewest letters of a name cut short, as Kushagra is to Kush
 
 _CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{2,3}")
 _SYLLABLE_END = re.compile(r"[aeiou]+ng")
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
+_GROUP_FILLERS = frozenset({*GROUP_KINDS, "the", "scientific", "experiment", "observatory"})
 _SPELT_OUT = re.compile(r"(?<=[aou])e(?=[^aeiou])")
 _CLIPPED = re.compile(r"[^\W\d]{2,3}\.")
 
 
 class Likeness(IntEnum):
+    """How close two spellings are."""
+
     NONE = 0
     LOOSE = 1  # a short form, swapped order, or half of a double surname
-    INITIAL = 2  # compatible through an initial
+    INITIAL = 2  # compatible through an initial, or another romanisation
     SAME = 3
 
 
@@ -32,14 +35,50 @@ def likeness(followed: Name, author: Name) -> Likeness:
         return Likeness.SAME if _same_whole(followed, author) else Likeness.NONE
     if followed == author:
         return Likeness.SAME
-    if _plainly_different(followed, author):
+    best = _as_printed(followed, author)
+    if best < Likeness.INITIAL and _compatible_if_read_otherwise(followed, author):
+        return Likeness.INITIAL
+    return best or (Likeness.LOOSE if _drops_a_surname(followed, author) else Likeness.NONE)
+
+
+def _as_printed(a: Name, b: Name) -> Likeness:
+    if _plainly_different(a, b):
         return Likeness.NONE
-    best = _people(followed, author)
-    if best < Likeness.SAME and not (followed.display + author.display).isascii():
-        best = max(best, _people(spelt_out(followed), spelt_out(author)))
-    if not best and _loosely_alike(followed, author):
-        return Likeness.LOOSE
-    return best
+    best = _people(a, b)
+    if best < Likeness.SAME and not (a.display + b.display).isascii():
+        best = max(best, _people(spelt_out(a), spelt_out(b)))
+    return best or (Likeness.LOOSE if _loosely_alike(a, b) else Likeness.NONE)
+
+
+def _compatible_if_read_otherwise(a: Name, b: Name) -> bool:
+    """With trailing initials put first, or with both in the usual romanisation."""
+    for one, other in ((a, b), (b, a)):
+        if (moved := initials_first(one)) and _as_printed(moved, other) >= Likeness.INITIAL:
+            return True
+    x, y = romanised(a), romanised(b)
+    if x.surname != y.surname or (x, y) == (a, b):
+        return False
+    # An initial belongs to the spelling that was printed: Y. is not Evgeny.
+    least = Likeness.INITIAL if a.given[0][0] == b.given[0][0] else Likeness.SAME
+    return _people(x, y) >= least
+
+
+def _drops_a_surname(a: Name, b: Name) -> bool:
+    """Whether one is the other less a second surname: Ines Diaz and Ines Diaz Soler."""
+    for short, long in ((a, b), (b, a)):
+        if short.parts[-1] in long.given[1:] and not is_abbreviated(short):
+            cut = without_second_surname(long)
+            if cut and len(short.parts) <= len(cut.parts) and _people(cut, short) is Likeness.SAME:
+                return True
+    return False
+
+
+def shares_half_a_surname(a: Name, b: Name) -> bool:
+    """Whether they differ only in that one has a double surname, with or without a hyphen."""
+    if not (a.given and b.given) or a.surname == b.surname:
+        return False
+    hyphenated = a.surname in b.surname.split("-") or b.surname in a.surname.split("-")
+    return _loosely_alike(a, b) if hyphenated else _drops_a_surname(a, b)
 
 
 def likest(followed: Name, authors: Sequence[Name]) -> tuple[Likeness, list[int]]:
@@ -57,17 +96,8 @@ def compatible(a: Name, b: Name) -> bool:
     return likeness(a, b) >= Likeness.INITIAL
 
 
-@lru_cache(maxsize=4096)
-def spelt_out(name: Name) -> Name:
-    """Müller as Mueller."""
-    if name.display.isascii():
-        return name
-    other = read_name(name.display.lower().translate(_UMLAUTS))
-    return other if other and other.given else name
-
-
 def contracted(word: str) -> str:
-    """Mueller as Muller. Yuen is not Yun."""
+    """The word without the e of a written-out umlaut: Mueller as Muller, but Yuen as it is."""
     if "ae" not in word and "oe" not in word and "ue" not in word:
         return word
     short = _SPELT_OUT.sub("", word)
@@ -81,6 +111,11 @@ def stem(name: Name) -> str:
     return "".join(name.given) + name.surname.replace("-", "").replace(" ", "")
 
 
+def group_name(name: Name) -> str:
+    """A group's short name in one word: "ligo" for the LIGO Scientific Collaboration."""
+    return "".join(word for word in name.parts if word not in _GROUP_FILLERS) or name.key
+
+
 def rotations(name: Name) -> set[str]:
     parts = name.parts
     return {"".join(parts[n:] + parts[:n]) for n in range(1, len(parts))}
@@ -92,24 +127,27 @@ def is_abbreviated(name: Name) -> bool:
 
 
 def _is_initial(word: str) -> bool:
-    return len(word) == 1 and word < "\u0530"  # one Chinese character is a whole name
+    return (
+        len(word) == 1 and word < "\u0530"
+    )  # a single Chinese character is a name, not an initial
 
 
 def _same_whole(followed: Name, author: Name) -> bool:
+    """Compares two names of which at least one is a group's or a single word."""
     if followed.key == author.key:
         return True
-    if followed.collective and author.collective:
-        return stem(followed) == author.key or followed.key == stem(author)
-    # Typed alone, "ATLAS" or "Aleph Alpha" does not show that it is a group.
-    if followed.given:
-        return author.collective and stem(followed) == author.key
-    if author.given:
-        return followed.collective and followed.key == stem(author)
-    return author.collective and followed.key == stem(author)
+    if not author.collective:
+        return bool(author.given) and followed.collective and followed.key == stem(author)
+    # Typed alone, "ATLAS" or "Belle II" does not show that it is a group.
+    kinds = {word for name in (followed, author) for word in name.parts if word in GROUP_KINDS}
+    return len(kinds) < 2 and group_name(followed) == group_name(author)
 
 
 def _plainly_different(a: Name, b: Name) -> bool:
-    """Most pairs end here. Like surnames end alike, unless double, swapped or Ö against OE."""
+    """A quick test that settles most pairs: the surnames end in different letters.
+
+    Double surnames, swapped names and written-out umlauts may do so too, and are let through.
+    """
     x, y = a.surname, b.surname
     return (
         x[-1] != y[-1]
@@ -164,13 +202,16 @@ def _through_initials(short: Name, full: Name, x: Words, y: Words) -> Likeness:
     if len(x) > 1 and len(y) == 1 and not _is_initial(y[0]):
         if short.tied > 1:  # W.-M. may be Weiming, but not Wei
             return Likeness.INITIAL if x[1][0] in y[0][1:] else Likeness.NONE
-        if len(short.given) > 1 and not _is_initial(x[1]):  # and he would hardly sign as Alan
+        if len(short.given) > 1 and not _is_initial(x[1]):  # A. Feder Cooper and Alan Cooper
             return Likeness.LOOSE
     return Likeness.INITIAL
 
 
 def _is_short_for(short: str, full: str) -> bool:
-    """A listed short form, or any long name cut short. Paul is not Paula, nor Xiao Xiaoming."""
+    """Whether it is a listed short form, or the start of a name that is much longer.
+
+    Paul is therefore not short for Paula. Nor is a whole syllable, as Xiao is of Xiaoming.
+    """
     if full in full_forms(short):
         return True
     cut = SHORTEST_CUT <= len(short) <= len(full) - 3 and full.startswith(short)
@@ -184,7 +225,7 @@ def _agree(a: str, b: str) -> bool:
 
 
 def _abbreviates(short: str, full: str) -> bool:
-    """Consonants that stand for a name, as Th. does for Thomas and Wm. for William."""
+    """Whether `short` is some of the name's consonants, as Th. is of Thomas."""
     letters = iter(full)
     return _CONSONANTS.fullmatch(short) is not None and all(c in letters for c in short)
 

@@ -13,20 +13,24 @@ from bot.text.tex import accented, readable
 
 # Anything that a plain list of names lacks.
 _MARKS = re.compile(r"[():;&$^\\]")
-_WORDS = re.compile(r" (?:et|others|for|behalf|Jr|Sr|I[IV]+|AND)\b")
+_WORDS = re.compile(r" (?:et|others|[Ff]or|[Bb]ehalf|representing|Jr|Sr|I[IV]+|AND)\b")
 _SEPARATOR = re.compile(
-    r"((?<!\\)[,;:]|\\?&|(?<!\S)(?:and|AND)(?!\S)|(?=\b(?:for the|on behalf of) ))"
+    r"((?<!\\)[,;:]|\\?&|(?<!\S)(?:and|AND)(?!\S)"
+    r"|(?=\b(?i:for the|on behalf of) )|(?<= )(?:for|representing)(?= [^,]{1,60} [Cc]ollab))"
 )
 _FILLER = re.compile(
     r"(?:^| )et\.? ?al\b\.?|^(?:\d+ |many )?(?:others|(?:additional|other|more) authors.*)\.?$",
     re.IGNORECASE,
 )
 _GROUP_NOTE = re.compile(r"(?:for the|on behalf of) .*|[^,]* collaborations?\b", re.IGNORECASE)
+_SHORT_GROUP = re.compile(r"(?i)(?:(?:for |on behalf of )?the )?\S+(?: Scientific| II)?")
 _NUMBERS = re.compile(r"(?:\d{1,3}|[*,;& ]|and)+")
 _NICKNAME = re.compile(r"[A-Z][a-z]+")
 
 
 class Author(NamedTuple):
+    """A person or group on a paper, with the affiliations printed beside them."""
+
     name: Name
     affiliations: tuple[str, ...] = ()
 
@@ -104,7 +108,7 @@ def _entries(line: str) -> list[_Entry]:
 
 
 def _rejoined(entries: list[_Entry]) -> list[_Entry]:
-    """Undo the splits that fell inside a name."""
+    """Join the entries that are parts of one name, such as "Tom Reed" and "Jr."."""
     joined: list[_Entry] = []
     for entry in entries:
         last = joined[-1] if joined else None
@@ -141,7 +145,7 @@ def _share_collaboration(entry: _Entry, before: list[_Entry]) -> None:
     """Make two of "the ATLAS and CMS Collaborations"."""
     entry.text = entry.text[:-1]
     for earlier in reversed(before):
-        if not re.fullmatch(r"(?:(?:for |on behalf of )?the )?\S+", earlier.text, re.IGNORECASE):
+        if not _SHORT_GROUP.fullmatch(earlier.text):
             break
         earlier.text += " Collaboration"
 

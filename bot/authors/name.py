@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from bot.authors import spelling
+from bot.authors.honours import without_degrees, without_titles
 from bot.authors.spelling import GROUP_KINDS, GROUP_WORDS, PARTICLES, SUFFIXES, is_syllable
 from bot.text.folding import fold, words
 
@@ -15,6 +16,8 @@ _MOST_WORDS = 12
 
 
 class Name(NamedTuple):
+    """The name of a person or a group, as shown and in the forms by which it is compared."""
+
     display: str
     surname: str  # folded, with particles and hyphens; all there is of a group or a single name
     given: tuple[str, ...]  # folded, split at spaces, dots and hyphens
@@ -73,7 +76,7 @@ def _person(display: str) -> Name | None:
     if " " in display:
         display = re.sub(r"(?<=[a-z]{2})\d{1,2}$|(?<=[a-z]{3})\.$", "", display)
     display = display.removeprefix(". ").removesuffix(" .")  # stands for a missing name
-    pieces = _pieces(display)
+    pieces = _pieces(without_degrees(without_titles(display)))
     while len(pieces) > 2 and pieces[-1][0] in SUFFIXES:
         pieces.pop()
     parts = tuple(word for word, _ in pieces)
@@ -105,7 +108,7 @@ def _pieces(display: str) -> list[tuple[str, bool]]:
 
 
 def _is_run_of_initials(word: str, text: str) -> bool:
-    """The RB of "RB Thorn", but not the Th of "Th. Rivinius" or the LI of "LI Wei"."""
+    """Whether the word is initials, as in "RB Thorn". "Th. Rivinius" and "LI Wei" have none."""
     if not 2 <= len(word) <= 3 or not word.isascii() or word in ("md", "ng") or text[:2].istitle():
         return False
     if set(word).isdisjoint("aeiouy"):
@@ -114,12 +117,12 @@ def _is_run_of_initials(word: str, text: str) -> bool:
 
 
 def first_name_length(parts: tuple[str, ...]) -> int:
-    """Two for Fei Fei Li, whose syllables make one name however they are written; else one."""
+    """How many words the first name has: two syllables in Fei Fei Li, and otherwise one."""
     return 2 if len(parts) == 3 and all(len(p) > 1 and is_syllable(p) for p in parts) else 1
 
 
 def surname_start(parts: tuple[str, ...]) -> int:
-    """Where the last word's particles begin. Di Wang and Xiao Di Wang have none."""
+    """Where the surname begins, with its particles. The Di of Xiao Di Wang is no particle."""
     start = len(parts) - 1
     while start > 1 and parts[start - 1] in PARTICLES and first_name_length(parts) == 1:
         start -= 1

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
+from bot.authors.vocabulary import is_full_name
 from bot.errors import BadInput
 from bot.watchlists import cells, people
 from bot.watchlists.watchlist import Form, Refusal, Watchlist
@@ -115,11 +116,11 @@ def _split(text: str, surname_first: bool) -> list[str]:
     parts[1:] = [
         part
         for part in parts[1:]
-        if not (_is_detail(part) if _is_full(parts[0]) else people.is_affiliation(part))
+        if not (_is_detail(part) if is_full_name(parts[0]) else people.is_affiliation(part))
     ]
-    if len(parts) > 2 and all(map(_is_full, parts)):
+    if len(parts) > 2 and all(map(is_full_name, parts)):
         return parts
-    if len(parts) == 2 and _is_full(parts[0]) and people.is_name(parts[0]):
+    if len(parts) == 2 and is_full_name(parts[0]) and people.is_name(parts[0]):
         initials = re.fullmatch(r"(?:\w\.[ -]?)+", parts[1])
         if not (surname_first or initials):
             raise BadInput(f"the comma can be read in two ways: {_TWO_READINGS}")
@@ -131,18 +132,12 @@ def _is_detail(piece: str) -> bool:
     return people.is_affiliation(piece) or bool(re.fullmatch(r"[A-Z]{3,5}|[\d\W]+", piece))
 
 
-def _is_full(part: str) -> bool:
-    """More than a surname."""
-    surname = part.partition(",")[0]
-    return sum(word.casefold() not in people.PARTICLES for word in surname.split()) > 1
-
-
 def _is_row(text: str) -> bool:
     """A full name and further cells, with no space after the delimiter as a person would type."""
     cell = re.match(r"[^,;]+(?=[,;]\S)", text)
-    return bool(cell and _is_full(cell[0]))
+    return bool(cell and is_full_name(cell[0]))
 
 
 def _is_inverted(text: str) -> bool:
     parts = people.comma_parts(text)
-    return len(parts) > 1 and not _is_full(parts[0])
+    return len(parts) > 1 and not is_full_name(parts[0])

@@ -1,7 +1,8 @@
 import pytest
 
 from bot.authors.index import NameIndex
-from bot.authors.names import Likeness, likeness, lookup_keys, parse_name
+from bot.authors.lines import parse_authors
+from bot.authors.names import Likeness, group_keys, likeness, lookup_keys, parse_name
 from bot.errors import BadInput
 
 PAIRS = {
@@ -15,12 +16,21 @@ PAIRS = {
         Nimbus Collaboration = for the Nimbus Collaboration; Team Gemma = The Gemma Team""",
     Likeness.INITIAL: """R. Thorn = R. B. Thorn; J.-L. Fenn = Jean-Luc Fenn; P. Liang = Percy Liang;
         W.-M. Li = Weiming Li; A. Feder Cooper = Feder Cooper; A. Cooper = A. Feder Cooper;
-        Th. Fenn = Thomas Fenn""",
+        Th. Fenn = Thomas Fenn; Varnick OB = Odile B. Varnick; Varnick O.B. = O. Varnick;
+        Smith JA = Jo Smith; van Tessel J = Joris van Tessel; Oakes MD = Mia D. Oakes;
+        Diaz Soler IM = Ines Diaz Soler;
+        Wenqiao Lyu = Wenqiao Lv; Wenqiao Lü = Wenqiao Lv; W. Lyu = Wenqiao Lv;
+        Sergey Fenn = Sergei Fenn; Dmitrii A. Fenn = Dmitry Fenn; Yevgeny Fenn = Evgenii Fenn;
+        Ada Belsky = Ada Belskii; Mohammad Fenn = Muhammed Fenn; Aoi Satoh = Aoi Sato""",
     Likeness.LOOSE: """Hilde Fenn = Hildegard Fenn; Kushagra B. Fenn = Kush Fenn;
         Chris Fenn = Christopher Fenn; Li Fei-Fei = Feifei Li; Wei Lan = Lan Wei;
-        Bo Muller = Bo Mueller; Ana Moreau = Ana Moreau-Kent; Wei Li = Wei Ming Li""",
+        Bo Muller = Bo Mueller; Ana Moreau = Ana Moreau-Kent; Wei Li = Wei Ming Li;
+        Ines Diaz = Inés Díaz Soler; Ines Diaz = Ines Maria Diaz y Soler;
+        Ana de Sousa = Ana de Sousa Lima""",
     Likeness.NONE: """Paul Fenn = Paula Fenn; Jiaqi Lan = Jiaqiang Lan; Xiao Lan = Xiaoming Lan;
-        Ann Th. Fenn = Ann Tara Fenn;
+        Ann Th. Fenn = Ann Tara Fenn; Varnick OB = Odile C. Varnick; Wei LI = Lan Wei;
+        Bruce LEE = Lou Bruce; Wenqiao Lu = Wenqiao Lv; Wei Li = Wei Lee; Wei Lan = Wei Lan Zhang;
+        I. Diaz = Ines Diaz Soler; Ines Diaz Soler = Ines Diaz Moreno;
         Paul Liang = Percy Liang; Paul A. Liang = Paul B. Liang; Wei Li = Wei-Ming Li;
         Yang Liu = Yangyang Liu; Liang = Percy Liang; Bo Xu = Bo Xue; J.-L. Fenn = Jean-Paul Fenn;
         N. Collaboration = Nimbus Collaboration; Nimbus Team = Nimbus Collaboration""",
@@ -58,3 +68,33 @@ def test_keys():
 def test_text_without_a_name_is_refused(typed):
     with pytest.raises(BadInput):
         parse_name(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "line"),
+    [
+        ("Belle II", "The Belle II Collaboration: A. Quill, B. Fenn"),
+        ("Belle-II", "Belle and Belle II Collaborations"),
+        ("LIGO", "The LIGO Scientific Collaboration, the Virgo Collaboration"),
+        ("LIGO Collaboration", "LIGO Scientific and Virgo Collaborations"),
+        ("the Event Horizon Telescope", "Event Horizon Telescope Collaboration"),
+        ("Pierre Auger Observatory", "The Pierre Auger Collaboration"),
+        ("ARA", "A. Quill For The ARA Collaboration"),
+        ("Ada Quill", "A. Quill for ARA Collaboration"),
+    ],
+)
+def test_a_collaboration_is_found_by_what_people_call_it(typed, line):
+    index = NameIndex()
+    index.add(typed)
+    [author] = [author.name for author in parse_authors(line) if index.find(author.name)]
+    assert author.key in (*lookup_keys(parse_name(typed)), *group_keys(parse_name(typed)))
+
+
+def test_belle_is_not_belle_ii():
+    assert not likeness(parse_name("Belle"), parse_name("Belle II Collaboration"))
+    assert not likeness(parse_name("Belle II"), parse_name("Belle Collaboration"))
+
+
+def test_titles_and_degrees_that_a_paper_prints_are_no_part_of_the_name():
+    authors = parse_authors("Dr. Ada Quill, Ada Quill MD, Ing. Ada Quill")
+    assert [likeness(parse_name("Ada Quill"), a.name) for a in authors] == [Likeness.SAME] * 3

@@ -1,0 +1,105 @@
+"""The one reader of names that people type, paste or import."""
+
+import html
+import re
+
+from bot.authors.honours import without_degrees, without_titles
+from bot.authors.readings import are_initials
+from bot.authors.spelling import SUFFIXES, tidy
+from bot.authors.vocabulary import is_affiliation, is_full_name
+from bot.text.folding import one_line
+
+EMAIL = re.compile(r"<?(?:mailto:)?(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+>?")
+ADDRESS = re.compile(r"<?\b(?:https?://|www\.)\S+")
+ET_AL = re.compile(r",? \b(?:et\.?[ ~]?al(?:ii)?\b\.?|and others\b)", re.IGNORECASE)
+
+_PLAIN_WORDS = re.compile(r"[A-Z][a-z]+(?:[ -][A-Z][a-z]+)+")
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,10});")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
+_EMOJI = re.compile(r"(?:[\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]\u200d?)+")
+_QUOTED = re.compile(r"""^["'“‘]([^"“”]*)["'”’]$""")
+_AROUND = "*†‡_`“”,; \u200c\u200d"
+_REMARK = re.compile(r" [-–—|·]+ .*")
+_INSPIRE_ID = re.compile(r"(?:[^\W\d][\w'-]*\.){2,}\d{1,3}")  # A.Quill.1
+_OPENREVIEW_ID = re.compile(r"~([^\W\d][^\s\d]*_[^\s\d]+)\d{1,3}")  # ~Ada_Quill1
+# DBLP's "Mei Tarn 0003", and the footnote numbers of "Mei Tarn1,2".
+_NUMBER = re.compile(r"(?<=\S) 0\d{3}(?=,|$)|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*$")
+_ACRONYM = re.compile(r"[A-Z]{3,6}")
+
+
+def clean_name(typed: str) -> str:
+    """The name alone, given names first: "Quill, Prof. Ada, PhD (MIT)" is "Ada Quill".
+
+    It refuses nothing, since stored follows pass through it. Empty if no name is left.
+    """
+    if _PLAIN_WORDS.fullmatch(typed):  # most names, and a list may have thousands
+        return without_degrees(without_titles(typed))
+    parts = name_parts(bare(typed))
+    return bare(_given_first(*parts)) if len(parts) == 2 else ", ".join(parts)
+
+
+def bare(typed: str) -> str:
+    """Without titles, degrees, addresses, asides, markup and footnote marks. Commas stay."""
+    text = _EMOJI.sub("", one_line(unescaped(typed)))
+    if _INSPIRE_ID.fullmatch(text):
+        return " ".join(f"{word}." if len(word) == 1 else word for word in text.split(".")[:-1])
+    if profile := _OPENREVIEW_ID.fullmatch(text):
+        text = profile[1].replace("_", " ")
+    text = _ASIDE.sub(" ", _ASIDE.sub(" ", text))  # an affiliation may hold brackets of its own
+    text = one_line(ADDRESS.sub(" ", EMAIL.sub(" ", text))).strip(_AROUND)
+    text = tidy(ET_AL.sub("", _QUOTED.sub(r"\1", text))).strip(_AROUND)
+    if " " in (before := _REMARK.sub("", text)):  # not "Jean - Luc Fenn"
+        text = before
+    return without_degrees(without_titles(_NUMBER.sub("", text) if " " in text else text))
+
+
+def unescaped(text: str) -> str:
+    """With HTML entities as their characters, and as spaces if those would part cells or names."""
+
+    def character(entity: re.Match[str]) -> str:
+        written = f"&{entity[1]};"
+        found = html.unescape(written)
+        if len(found) > 2:  # unknown, or only its beginning is known
+            return entity[0]
+        return " " if found in '",;|\t\r\n' else found
+
+    return _ENTITY.sub(character, text)
+
+
+def comma_parts(text: str) -> list[str]:
+    """Split at commas, except the one in "Tom Reed, Jr."."""
+    parts: list[str] = []
+    for part in filter(None, map(str.strip, text.split(","))):
+        if parts and _is_suffix(part):
+            parts[-1] += f", {part}"
+        else:
+            parts.append(part)
+    return parts
+
+
+def name_parts(text: str) -> list[str]:
+    """The comma's parts, less the institutions, roles and degrees that follow the name."""
+    parts = comma_parts(text)
+    while len(parts) > 1 and (is_affiliation(parts[-1]) or _ends_in_acronym(parts)):
+        parts = comma_parts(without_degrees(", ".join(parts[:-1])))
+    return parts
+
+
+def _ends_in_acronym(parts: list[str]) -> bool:
+    """As "Ada Quill, MIT" does, but not "QUILL, ADA" or "Tolkien, JRR"."""
+    named = len(parts) > 2 or is_full_name(parts[0])
+    return named and _ACRONYM.fullmatch(parts[-1]) is not None and not parts[0].isupper()
+
+
+def _given_first(surname: str, given: str) -> str:
+    (surname, *before), (given, *after) = surname.split(", "), given.split(", ")
+    *first, last = given.split()
+    if first and _is_suffix(last):  # Reed, Tom Jr.
+        given, after = " ".join(first), [last, *after]
+    if given.isalpha() and len(given) == 2 and are_initials(given, surname):
+        given = f"{given[0]}. {given[1]}."  # "JA Smith" would read as a name
+    return " ".join([given, surname, *before, *after])
+
+
+def _is_suffix(word: str) -> bool:
+    return word.lower().rstrip(".") in SUFFIXES
