@@ -8,7 +8,8 @@ from discord.http import Route
 
 from bot.chat.discord import markdown
 from bot.chat.discord.rest import Rest
-from bot.commands.catalog import COMMANDS, Command, Kind, Parameter
+from bot.commands.catalog import COMMANDS
+from bot.declarations import Command, Kind, Parameter
 from bot.messages import Call, SendError
 
 PREVIEW = "Preview arXiv links"

@@ -76,8 +76,8 @@ class Listener:
         asker = None if event.get("source") == "composer" else poster
         found = await previews(self._desk, list(refs.values()), asker)
         if isinstance(found, dict):
-            cards = {ref.id: card for ref, card in found.items() if card}
-            await self._unfurl(event, {u: cards[r.id] for u, r in refs.items() if r.id in cards})
+            first_url = {ref: url for url, ref in reversed(refs.items())}
+            await self._unfurl(event, {first_url[r]: card for r, card in found.items() if card})
 
     async def removal(self, body: Json) -> None:
         tokens = body["event"].get("tokens")
