@@ -1,7 +1,6 @@
 """Categories as people type them, and whether a paper falls within them."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from bot.errors import BadInput
 from bot.text.folding import clip, fold, one_line
@@ -32,8 +31,14 @@ def _nearest(typed: str) -> str | None:
         spellings.setdefault(category.partition(".")[2].lower(), category)
     for category, about in _SUBJECTS.items():
         spellings.setdefault(about.lower(), category)
-    close = get_close_matches(typed[:60], spellings, n=1)
-    return spellings[close[0]] if close else None
+    from rapidfuzz.distance import OSA  # only a mistake pays for the import
+
+    # One slip in a name, or a few in a subject written out. Anything further off is no help.
+    slips = 0 if len(typed) < 4 else 1 + len(typed) // 10
+    best = min(
+        spellings, key=lambda name: (OSA.distance(typed[:60], name), name[:-1] != typed[:-1])
+    )
+    return spellings[best] if OSA.distance(typed[:60], best) <= slips else None
 
 
 def within(paper_categories: Iterable[str], wanted: Iterable[str]) -> bool:

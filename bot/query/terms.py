@@ -1,0 +1,233 @@
+"""What a query means: its terms, and whether a paper has them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+
+from bot.query.document import Document, Passage
+from bot.query.tokens import STOPS, plain, singular, stem, tokens
+from bot.text.accents import accented
+from bot.text.categories import within
+from bot.text.folding import fold, words
+from storage.records import Paper
+
+LONGEST_ACRONYM = 7  # a longer word in capitals is only loud
+LONGEST_IN_PHRASE = 4  # the rest of a phrase settles a longer one: LIDAR odometry, COVID-19
+
+_ACRONYM = re.compile(r"(?<![A-Za-z0-9])((?:[0-9]*[A-Z]){2,}[0-9]*)s?(?![A-Za-z0-9])")
+_FUNCTION = re.compile(r"(?<![A-Za-z])([A-Za-z]{1,4}) ?\(([\w, ]{1,24})\)")
+_LYMAN = re.compile(r"ly(?:man)?(?=alpha|beta|gamma)")
+_ISE = re.compile(r"(?<=\w{3})([iy])[sz](?=e[dr]?s?$|ing$|ations?$)")
+
+
+class Field(StrEnum):
+    """Where a term is looked for."""
+
+    ALL = "all"  # title, abstract and authors
+    TEXT = "text"  # title and abstract
+    TITLE = "ti"
+    ABSTRACT = "abs"
+    AUTHOR = "au"
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word or a phrase. Its words are compared closed up, so pre-training is pretraining."""
+
+    typed: str
+    field: Field
+    loose: bool = False  # an unquoted word of a search, which finds others of its stem too
+    any_case: bool = False  # typed with Caps Lock on
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        found = tokens(plain(self.typed))
+        places = [at for at, token in enumerate(found) if token not in STOPS]
+        return found[places[0] : places[-1] + 1] if places else []
+
+    @cached_property
+    def name(self) -> list[str]:
+        """Its folded words, as an author's name has them."""
+        return words(accented(self.typed)) or self.tokens
+
+    @cached_property
+    def wordings(self) -> list[list[str]]:
+        """Its tokens, and the same in British or American spelling, or with Ly for Lyman."""
+        found = [self.tokens]
+        found += ([_ISE.sub(rf"\1{letter}", word) for word in self.tokens] for letter in "zs")
+        if _LYMAN.search("".join(self.tokens)):
+            found += (
+                re.sub(r"\bly(?:man)? ?(?=alpha|beta|gamma)", name, " ".join(self.tokens)).split()
+                for name in ("ly ", "lyman ")
+            )
+        return [wording for at, wording in enumerate(found) if wording not in found[:at]]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return sorted({"".join(map(singular, wording)) for wording in self.wordings})
+
+    @cached_property
+    def acronyms(self) -> list[str]:
+        text = plain(self.typed)
+        if self.any_case or (len(re.findall("[A-Z]+", text)) > 1 and text.isupper()):
+            return []
+        longest = LONGEST_ACRONYM if len(self.tokens) == 1 else LONGEST_IN_PHRASE
+        return [found for found in _ACRONYM.findall(text) if len(found) <= longest]
+
+    @cached_property
+    def _functions(self) -> list[tuple[str, str]]:
+        """Each f(R), as its name and its argument."""
+        text = plain(self.typed)
+        return _FUNCTION.findall(text) if "(" in self.typed.replace(" (", "") else []
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        if not self.loose or self.acronyms:
+            return set()
+        return {stem(wording[0]) for wording in self.wordings if len(wording) == 1}
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for terms that find the same papers."""
+        if self.field is Field.AUTHOR:
+            return f"au:{' '.join(sorted(self.name))}"
+        marks = [*self.acronyms, *(f"({inside})" for _, inside in self._functions)]
+        return f"{self.field}:{'~' * self.loose}{'/'.join([self.spellings[0], *marks])}"
+
+    def is_in(self, document: Document) -> bool:
+        if self.field is Field.AUTHOR:
+            return self._is_author_of(document)
+        return any(map(self.is_within, self._passages(document)))
+
+    def _passages(self, document: Document) -> Iterator[Passage]:
+        if self.field is not Field.ABSTRACT:
+            yield document.title
+        if self.field is not Field.TITLE:
+            yield document.abstract
+        if self.field is Field.ALL:
+            yield document.byline
+
+    def is_within(self, passage: Passage) -> bool:
+        alone = len(self.tokens) == 1
+        return (
+            all(_has_acronym(passage.plain, acronym, alone) for acronym in self.acronyms)
+            and all(_has_function(passage.plain, *function) for function in self._functions)
+            and (
+                any(map(passage.has_run, self.spellings)) or any(map(passage.has_stem, self._stems))
+            )
+        )
+
+    def _is_author_of(self, document: Document) -> bool:
+        """Whether one author has every word of the name. A single letter is an initial."""
+        if max(self.name, key=len) not in fold(accented(document.paper.author_line)):
+            return False  # without parsing what may be thousands of names
+        return any(
+            all(
+                word in name or (len(word) == 1 and any(part[0] == word for part in name[:-1]))
+                for word in self.name
+            )
+            for name in document.authors
+        )
+
+
+def _has_acronym(text: str, acronym: str, alone: bool) -> bool:
+    """LORA finds LoRA and HII finds H II, but DES finds neither "des" nor the plural of DE."""
+    letters = "".join(
+        ("[-_^ ]*" if before.isdigit() != letter.isdigit() else "(?:[-.]| *)") + letter
+        for before, letter in pairwise(acronym)
+    )
+    pattern = f"(?i:({acronym[0]}{letters}))"
+    if alone:
+        pattern = f"(?<![A-Za-z]){pattern}s?(?![A-Za-z])"
+    return any(
+        sum(map(str.isupper, found)) > 1 and (len(acronym) > 3 or not found.endswith("s"))
+        for found in re.findall(pattern, text)
+    )
+
+
+def _has_function(text: str, name: str, inside: str) -> bool:
+    """f(R) needs its brackets, and is not f(r) unless it was typed in lower case."""
+    argument = r"[\s_]*".join(re.findall(r"[^\W_]|,", inside))
+    flags = "" if inside != inside.lower() else "i"
+    return bool(re.search(rf"(?i:{name}) *\( *(?{flags}:{argument}) *\)", text))
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One of a query's alternatives. A paper has to meet all of it."""
+
+    terms: tuple[Term, ...] = ()
+    excluded: tuple[Term, ...] = ()
+    categories: tuple[str, ...] = ()  # any of them
+    excluded_categories: tuple[str, ...] = ()
+    paper_id: str = ""
+
+    def matches(self, document: Document) -> bool:
+        return all(term.is_in(document) for term in self.terms) and self.allows(document)
+
+    def allows(self, document: Document) -> bool:
+        """Whether the paper meets everything but the terms."""
+        paper = document.paper
+        return (
+            self.paper_id in ("", paper.id)
+            and within(paper.categories, self.categories)
+            and not (
+                self.excluded_categories and within(paper.categories, self.excluded_categories)
+            )
+            and not any(term.is_in(document) for term in self.excluded)
+        )
+
+    @property
+    def key(self) -> str:
+        parts = {
+            *(term.key for term in self.terms),
+            *(f"-{term.key}" for term in self.excluded),
+            *(f"cat:{category}" for category in self.categories),
+            *(f"-cat:{category}" for category in self.excluded_categories),
+            *([f"id:{self.paper_id}"] if self.paper_id else []),
+        }
+        return " ".join(sorted(parts))
+
+
+@dataclass(frozen=True)
+class Query:
+    """Alternatives, of which a paper has to meet one."""
+
+    clauses: tuple[Clause, ...]
+
+    def matches(self, paper: Paper | Document) -> bool:
+        document = paper if isinstance(paper, Document) else Document(paper)
+        return any(clause.matches(document) for clause in self.clauses)
+
+    def rank(self, paper: Paper | Document) -> tuple[float, ...]:
+        """A sort key for papers that match, best first.
+
+        Papers with every term in the title lead, the shortest title first, since the terms are
+        more of it. The rest go by their terms in the title, then by how often they use them.
+        """
+        document = paper if isinstance(paper, Document) else Document(paper)
+        return min(_rank(clause, document) for clause in self.clauses)
+
+    @property
+    def key(self) -> str:
+        """Equal for queries that find the same papers."""
+        return " | ".join(sorted({clause.key for clause in self.clauses}))
+
+
+def _rank(clause: Clause, document: Document) -> tuple[float, ...]:
+    if clause.paper_id == document.paper.id:
+        return (0,)
+    terms = [term for term in clause.terms if term.field is not Field.AUTHOR]
+    in_title = sum(term.is_within(document.title) for term in terms)
+    if terms and in_title == len(terms):
+        return 1, len(document.paper.title)
+    abstract, byline = document.paper.abstract.lower(), document.paper.author_line.lower()
+    uses = 0.0
+    for word in (word for term in terms for word in term.tokens):
+        count = abstract.count(stem(word).removesuffix("i") or word)
+        # As in BM25, each further use counts for less. A whole word of the byline is a name.
+        uses += count / (count + 1.5) + (word in byline and word in document.byline.tokens)
+    return 2, -in_title - uses
