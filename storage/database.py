@@ -5,17 +5,19 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
-from sqlalchemy import URL, Connection, Engine, create_engine, exc, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from storage import migrations
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations.sqlite import copy_aside
 
-__all__ = ["Database", "StorageError", "Tx"]
+__all__ = ["Database", "StorageError", "Tx", "on_behalf_of"]
 
 Tx = Connection
 P = ParamSpec("P")
@@ -23,6 +25,21 @@ T = TypeVar("T")
 
 BUSY_SECONDS = 30.0
 THREADS = 4
+
+_tenants: ContextVar[frozenset[str]] = ContextVar("tenants", default=frozenset())
+
+
+@contextmanager
+def on_behalf_of(*tenants: str) -> Iterator[None]:
+    """Count this task's transactions against these destinations or people.
+
+    Each may have one reader and one writer at a time, so none can occupy every thread.
+    """
+    token = _tenants.set(_tenants.get().union(filter(None, tenants)))
+    try:
+        yield
+    finally:
+        _tenants.reset(token)
 
 
 class Database:
@@ -35,6 +52,7 @@ class Database:
         self._readers = ThreadPoolExecutor(THREADS, "read")
         # SQLite has one writer at a time; a queue is fairer than its busy-waiting.
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else THREADS, "write")
+        self._turns: WeakValueDictionary[tuple[str, bool], asyncio.Lock] = WeakValueDictionary()
 
     @property
     def name(self) -> str:
@@ -74,7 +92,11 @@ class Database:
                 return work(tx)
 
         pool = self._writers if write else self._readers
-        return await asyncio.get_running_loop().run_in_executor(pool, run)
+        async with AsyncExitStack() as turns:
+            for tenant in sorted(_tenants.get()):
+                turn = self._turns.setdefault((tenant, write), asyncio.Lock())
+                await turns.enter_async_context(turn)
+            return await asyncio.get_running_loop().run_in_executor(pool, run)
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Tx]:
@@ -162,7 +184,7 @@ def _postgres_engine(url: URL) -> Engine:
         "options": f"-c lock_timeout={BUSY_SECONDS:.0f}s",
     }
     try:
-        return create_engine(
+        engine = create_engine(
             url.set(drivername="postgresql+psycopg"),
             connect_args={name: value for name, value in defaults.items() if name not in url.query},
             pool_pre_ping=True,
@@ -170,3 +192,16 @@ def _postgres_engine(url: URL) -> Engine:
         )
     except ImportError:
         raise BadDatabaseUrl("PostgreSQL needs Byline installed with its postgres extra") from None
+    event.listen(engine, "connect", _replace_nuls)
+    return engine
+
+
+def _replace_nuls(connection: Any, _record: object) -> None:
+    """PostgreSQL refuses a NUL in text, which a SQLite database and so a backup can hold."""
+    from psycopg.types.string import StrDumperUnknown
+
+    class WithoutNuls(StrDumperUnknown):
+        def dump(self, obj: str) -> bytes:
+            return obj.replace("\0", "\ufffd").encode()
+
+    connection.adapters.register_dumper(str, WithoutNuls)

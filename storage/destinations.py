@@ -7,7 +7,7 @@ from sqlalchemy import delete, exists, func, or_, select, update
 
 from storage.database import Tx
 from storage.records import Destination, Outcome
-from storage.sql import upsert
+from storage.sql import lock_destination, upsert
 from storage.tables import actions, destination_settings, destinations, digests, matches, posts
 
 _WAITING = exists().where(
@@ -28,6 +28,7 @@ def everyone(tx: Tx) -> list[Destination]:
 
 def add(tx: Tx, destination: Destination) -> None:
     """Does nothing if it exists."""
+    lock_destination(tx, destination.address)
     row = {column.name: getattr(destination, column.name) for column in destinations.c}
     tx.execute(upsert(tx, destinations).values(row).on_conflict_do_nothing())
 
@@ -47,12 +48,15 @@ def change(tx: Tx, address: str, /, **fields: Any) -> None:
 
 
 def move(tx: Tx, old: str, new: str) -> None:
+    for address in sorted((old, new)):
+        lock_destination(tx, address)
     if get(tx, new) is None:
         tx.execute(update(destinations).where(destinations.c.address == old).values(address=new))
         tx.execute(update(actions).where(actions.c.destination == old).values(destination=new))
 
 
 def remove(tx: Tx, address: str) -> None:
+    lock_destination(tx, address)
     tx.execute(delete(destinations).where(destinations.c.address == address))
     tx.execute(delete(actions).where(actions.c.destination == address))
 
