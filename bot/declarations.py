@@ -1,4 +1,4 @@
-"""How a command, a setting, a feature and a platform describe themselves to the core.
+"""How a command, a setting, a feature, a source and a platform describe themselves to the core.
 
 Declarations name their code and do not import it, so that `byline --help` stays quick.
 """
@@ -120,11 +120,21 @@ class Setting:
 
 @dataclass(frozen=True)
 class Duty:
-    """Recurring work, done by `run` and by `run --once`."""
+    """Recurring work. `run` does it when it is due, and `run --once` once, before its digests.
 
-    name: str
-    work: Lazy
-    every: timedelta
+    A failure is retried with a back-off, and shows in `status`, /readyz and the metrics.
+    """
+
+    name: str  # as the subject of a sentence: "Checking citations" has failed
+    work: Lazy  # async (DutyContext) -> None
+    every: timedelta = timedelta()
+    shared: bool = True  # `every` holds across restarts and replicas, not for each process
+    # In place of `every`, one of these is asked each second, so it has to be cheap.
+    due: Lazy | None = None  # async (DutyContext) -> whether to work now
+    each: Lazy | None = None  # async (DutyContext) -> addresses, for each of which `work` is called
+    pause: Lazy | None = None  # (DutyContext) -> the shortest wait after a failure
+    vital: bool = False  # even an outage elsewhere fails /readyz and `run --once`
+    records_faults: bool = False  # `work` does so itself, as a command can start it too
 
 
 class Score(NamedTuple):
@@ -144,6 +154,22 @@ class Feature:
     duties: tuple[Duty, ...] = ()
     scores: Lazy | None = None  # (tx, Destination, papers) -> a Score for any of them, by id
     buttons: Lazy | None = None  # (Paper) -> Buttons for a paper that is shown in full
+
+
+@dataclass(frozen=True)
+class SourceSpec:
+    """What a folder under bot/sources adds. Its `__init__.py` holds one, called SOURCE."""
+
+    name: str  # as BYLINE_SOURCES lists it
+    title: str
+    poll: Lazy  # async (Resources, Courier, progress) -> a line for `byline poll` to print
+    status: Lazy  # async (Context) -> its lines in `status`, and its fields in `status --json`
+    check: Lazy  # async (Resources, Settings) -> for `doctor`: whether all is well, and a line
+    duties: tuple[Duty, ...] = ()
+    connect: Lazy | None = None  # (Settings, Database, Clock) -> a client with an async close()
+    look_up: Lazy | None = None  # async (Resources, id, asker) -> a Paper that arXiv lacks, or None
+    address: str = ""  # the setting that replaces its host: "openalex_url"
+    key: str = ""  # the setting without which it is off
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,15 @@
-"""The features and platforms: one line each. They are named, not imported, by the core."""
+"""The features, sources and platforms: one line each. They are named, not imported, by the core."""
 
 from functools import cache
 from importlib import import_module
 
-from bot.declarations import Feature, PlatformSpec
+from bot.declarations import Feature, PlatformSpec, SourceSpec
 
 FEATURES: tuple[str, ...] = ()
+
+SOURCES = [
+    "bot.sources.arxiv",
+]
 
 PLATFORMS = (
     "bot.chat.terminal",
@@ -17,6 +21,11 @@ PLATFORMS = (
 @cache
 def features() -> list[Feature]:
     return [import_module(name).FEATURE for name in FEATURES]
+
+
+@cache
+def sources() -> list[SourceSpec]:
+    return [import_module(name).SOURCE for name in SOURCES]
 
 
 @cache

@@ -1,17 +1,19 @@
 """Composed digests: their frozen messages, and receipts for the changes in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, exists, func, insert, select, update
+from sqlalchemy import Select, Text, delete, exists, func, insert, select, update
 
 from storage.baseline import change_in, key_of
 from storage.database import Tx
 from storage.records import Change, FrozenPost
 from storage.sql import batches
 from storage.tables import changes, digests, posts, receipts
+
+_UNSENT = posts.c.sent_at.is_(None)
 
 
 class Receipt(NamedTuple):
@@ -49,12 +51,58 @@ def mark(tx: Tx, key: str, /, **values: Any) -> None:
 
 
 def unsent(tx: Tx, destination: str) -> list[FrozenPost]:
-    query = (
+    return _frozen(tx, _of(destination).where(_UNSENT))
+
+
+def next_unsent(tx: Tx, destination: str, again: Collection[str]) -> FrozenPost | None:
+    """Of those that are set aside, only the keys in `again` count."""
+    query = _of(destination).where(_UNSENT, ~posts.c.set_aside | posts.c.key.in_(again))
+    return next(iter(_frozen(tx, query.limit(1))), None)
+
+
+def set_aside(tx: Tx, destination: str) -> set[str]:
+    """The keys of unsent messages that are set aside."""
+    query = _of(destination).where(_UNSENT, posts.c.set_aside)
+    return set(tx.scalars(query.with_only_columns(posts.c.key)))
+
+
+def is_unsent(tx: Tx, key: str) -> bool:
+    return tx.scalar(select(posts.c.key).where(posts.c.key == key, _UNSENT)) is not None
+
+
+def message_of(tx: Tx, key: str) -> str | None:
+    found: str | None = tx.scalar(select(posts.c.message_id).where(posts.c.key == key))
+    return found
+
+
+def mentioning(tx: Tx, destination: str, text: str) -> list[FrozenPost]:
+    """Messages, sent or not, with this text anywhere in their cards. They stay locked."""
+    query = _of(destination).where(posts.c.cards.cast(Text).contains(text))
+    return _frozen(tx, query.with_for_update(of=posts))
+
+
+def mark_all_sent(tx: Tx, destination: str, now: datetime) -> None:
+    its = select(digests.c.id).where(digests.c.destination == destination)
+    unsent = update(posts).where(_UNSENT, posts.c.digest_id.in_(its))
+    tx.execute(unsent.values(sent_at=now, message_id=posts.c.key))
+
+
+def drop_unsent(tx: Tx, destination: str) -> None:
+    """Their receipts stay, so that the papers do not come back."""
+    its = select(digests.c.id).where(digests.c.destination == destination)
+    tx.execute(delete(posts).where(_UNSENT, posts.c.digest_id.in_(its)))
+
+
+def _of(destination: str) -> Select[Any]:
+    return (
         select(*(posts.c[field.name] for field in fields(FrozenPost)))
         .join(digests)
-        .where(digests.c.destination == destination, posts.c.sent_at.is_(None))
+        .where(digests.c.destination == destination)
         .order_by(posts.c.digest_id, posts.c.position)
     )
+
+
+def _frozen(tx: Tx, query: Select[Any]) -> list[FrozenPost]:
     return [FrozenPost(**row) for row in tx.execute(query).mappings()]
 
 

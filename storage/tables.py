@@ -268,7 +268,49 @@ posts = Table(
     CheckConstraint("(sent_at IS NULL) = (message_id IS NULL)", name="sent"),
 )
 
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _destination(),
+    _required("key", Text),
+    _required("post_key", Text),
+    _required("headline", Text),
+    _required("cards", JSON),
+    _required("queued_at", Moment),
+    _required("recipient", Text),
+    _required("or_here", Boolean),
+    _required("in_place", Boolean),
+    _required("of_digest", Boolean),
+    Column("expires_at", Moment),
+    _required("rest", JSON),
+    _required("simplified", Integer),
+    _required("revision", Integer),
+    _required("pending", Boolean, index=True),
+    Column("attempted_at", Moment),
+    Column("message_id", Text),
+    _required("fault", Text),
+    _required("failures", Integer),
+    Column("retry_at", Moment),
+    UniqueConstraint("destination", "key"),
+)
+
 # Housekeeping.
+
+faults = Table(
+    "faults",
+    metadata,
+    Column("work", Text, primary_key=True),
+    Column(
+        "destination",
+        Text,
+        ForeignKey("destinations.address", ondelete="CASCADE", onupdate="CASCADE"),
+    ),
+    _required("reason", Text),
+    _required("since", Moment),
+    Column("tell_at", Moment),
+    _required("serious", Boolean),
+)
 
 actions = Table(
     "actions",

@@ -38,7 +38,31 @@ NAMES: dict[str, dict[str, str]] = {
     "bot.commands.channel": {"settings": "bot.commands.settings"},
     "bot.commands.dialect": {"Dialect": "bot._aliases.commands"},
     "bot.commands.guide": {"SECTIONS": "bot._aliases.commands"},
-    "bot.digests.courier": {"TOKEN_OF": "bot._aliases.commands"},
+    "bot.digests.courier": {
+        "TOKEN_OF": "bot._aliases.commands",
+        "HEALTHY": "bot.digests.standing",
+        **dict.fromkeys(
+            ("FIRST_BACK_OFF", "LONGEST_BACK_OFF", "LONGEST_RETRY_AFTER", "back_off"),
+            "bot.digests.back_off",
+        ),
+    },
+    "bot.digests.frozen": {"paper_ids": "bot._aliases.frozen"},
     "bot.messages": {"parse_destination": "bot.addresses"},
+    "bot.service.duties": {
+        **dict.fromkeys(
+            ("RETRY_INTERVALS", "SOONEST_RETRY", "retry_pause", "poll_is_due", "harvest"),
+            "bot.sources.arxiv.polling",
+        ),
+        **dict.fromkeys(("fetch_earlier_versions", "fetch_history"), "bot.sources.arxiv.polling"),
+        **dict.fromkeys(
+            ("MESSAGES_KEPT", "REMOVAL_GRACE", "TIDY_EVERY", "tidy"), "bot.service.tidying"
+        ),
+    },
+    "bot.service.once": {"HISTORY_BATCHES": "bot.sources.arxiv.polling"},
+    "bot.service.runner": {
+        "LATE": "bot.service.deliveries",
+        "LONGEST_PAUSE": "bot.digests.back_off:LONGEST_BACK_OFF",
+        "STALLED": "bot._aliases.service",
+    },
     "bot.text.ids": dict.fromkeys(("abstract_url", "id_order", "pdf_url"), "storage.paper_ids"),
 }

@@ -1,22 +1,24 @@
-"""`status`: how arXiv and this destination are doing."""
+"""`status`: how the sources and this destination are doing."""
 
 from collections.abc import Iterator
 from datetime import datetime
 
+from bot import registry
 from bot.commands.context import Context
 from bot.digests import composing
 from bot.digests.courier import next_due
 from bot.messages import Card, Reply, line
 from bot.text.folding import plural
-from bot.tracking import harvests
-from bot.tracking.harvests import LASTING_FAULT, Harvests
-from storage import digests, follows, matches, names
+from storage import digests, faults, follows, matches, names, notices
+from storage.faults import Failing
+from storage.notices import Notice
 
 
 async def status(context: Context) -> Reply:
     read, address, destination = context.database.read, context.address, context.destination
-    past = await read(harvests.load)
-    blocked_until = await context.resources.arxiv.blocked_until()
+    sources = [await source.status(context) for source in registry.sources()]
+    of_sources = [row for rows, _ in sources for row in rows]
+    failing = [f for f in await read(faults.current) if f.destination in (None, address)]
     followed = len(await read(follows.of, address))
     _, stuck = await read(composing.undelivered, address)
     waiting = await read(matches.papers_waiting, address) + len(stuck)
@@ -28,7 +30,9 @@ async def status(context: Context) -> Reply:
         f"Schedule: {destination.schedule} ({destination.timezone}). {context.next_digest()}",
         f"Last digest: {context.spoken(last[1]) if last else 'none yet'}.",
         *_delivery_faults(context),
-        *_arxiv(context, past, blocked_until),
+        *_notice_faults(await read(notices.pending, address)),
+        *of_sources,
+        *_other_faults(context, failing, of_sources),
         f"{plural(indexed, 'paper')} indexed.",
     ]
     resting = destination.paused or destination.schedule == "instant"
@@ -39,25 +43,19 @@ async def status(context: Context) -> Reply:
         "schedule": destination.schedule,
         "timezone": destination.timezone,
         "paused": destination.paused,
-        "next_digest": None if resting else _iso(next_due(destination, context.now)),
-        "last_digest": _iso(last[1]) if last else None,
+        "next_digest": None if resting else iso(next_due(destination, context.now)),
+        "last_digest": iso(last[1]) if last else None,
         "suspended": destination.suspended,
         "fault": destination.fault or None,
-        "retry_at": _iso(destination.retry_at),
-        "harvest": {
-            "last_good": _iso(past.last_good),
-            "cursor": past.cursor and past.cursor.isoformat(),
-            "fault": past.fault or None,
-            "failing_since": _iso(past.failing_since),
-            "blocked_until": _iso(blocked_until),
-            "stale_feeds": past.stale_feeds,
-        },
+        "retry_at": iso(destination.retry_at),
+        **{name: value for _, fields in sources for name, value in fields.items()},
         "papers_indexed": indexed,
+        "failing": [{"work": f.work, "since": iso(f.since), "fault": f.reason} for f in failing],
     }
     return Reply((Card(title="Status", lines=tuple(map(line, rows))),), data=data)
 
 
-def _iso(moment: datetime | None) -> str | None:
+def iso(moment: datetime | None) -> str | None:
     return moment.isoformat(timespec="seconds") if moment else None
 
 
@@ -68,20 +66,14 @@ def _delivery_faults(context: Context) -> Iterator[str]:
         yield f"{state}: {destination.fault} No paper is lost; I keep trying."
 
 
-def _arxiv(context: Context, past: Harvests, blocked_until: datetime | None) -> Iterator[str]:
-    if past.last_good:
-        found = plural(past.last_changes, "change") if past.last_changes else "nothing announced"
-        since = "" if past.last_changes else " since the one before"
-        yield f"Last good harvest: {context.spoken(past.last_good)}, with {found}{since}."
-    else:
-        yield "Last good harvest: none yet."
-    if context.resources.offline:
-        yield "Offline: arXiv is never contacted."
-    if past.failing_since:
-        lasting = " (over a day)" if context.now - past.failing_since > LASTING_FAULT else ""
-        yield f"arXiv has failed since {context.spoken(past.failing_since)}{lasting}: {past.fault}"
-    if blocked_until:
-        yield f"arXiv refused us, so I will not ask it again until {context.spoken(blocked_until)}."
-    if past.stale_feeds:
-        stale = ", ".join(past.stale_feeds)
-        yield f"Stale feeds, repeating an earlier day: {stale}. The next harvest fills the gap."
+def _other_faults(context: Context, failing: list[Failing], said: list[str]) -> Iterator[str]:
+    """Those that no other line has told of."""
+    for fault in failing:
+        first_sentence = fault.reason.partition(". ")[0]
+        if fault.reason != context.destination.fault and not any(first_sentence in s for s in said):
+            yield f"{fault.work} has failed since {context.spoken(fault.since)}: {fault.reason}"
+
+
+def _notice_faults(pending: list[Notice]) -> Iterator[str]:
+    if stuck := [notice for notice in pending if notice.fault]:
+        yield f"{plural(len(stuck), 'notice')} not delivered yet: {stuck[0].fault} I keep trying."

@@ -1,59 +1,58 @@
-"""Delivering digests and notices, and remembering how each destination fares."""
+"""Delivering digests and notices, and recording how each destination fares."""
 
 import asyncio
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from bot.addresses import platform_of
-from bot.digests import composing, frozen
+from bot.digests import composing, frozen, standing
+from bot.digests.alarms import Alarms
+from bot.digests.composer import Composer, LeftOut
 from bot.digests.composing import Draft
-from bot.digests.posting import Posting
+from bot.digests.notice_delivery import NoticeDelivery
+from bot.digests.posting import Posting, Withheld
 from bot.errors import Failure
-from bot.leases import Lease
+from bot.leases import Busy, Lease
 from bot.messages import Card, Fault, Post, Sender, SendError, Tone, note
 from bot.schedules import parse_schedule
-from bot.tracking.library import Library
 from bot.tracking.resources import Resources
 from storage import destinations, digests
-from storage.database import Tx
+from storage.database import StorageError, Tx
 from storage.records import Destination
 
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=3)
-PATIENCE = timedelta(minutes=2)  # of a command, with another process that is sending
-FIRST_BACK_OFF = timedelta(seconds=5)
-LONGEST_BACK_OFF = timedelta(minutes=15)
-LONGEST_RETRY_AFTER = timedelta(days=1)
+PATIENCE = timedelta(minutes=2)  # how long a command waits while another process is sending
 REQUESTS_IN_FLIGHT = 50  # for each platform
-DIGESTS_AT_ONCE = 100  # likewise; more would advance in step, and all be late
-
-HEALTHY = {"fault": "", "failures": 0, "retry_at": None, "suspended": False, "owner_told": False}
+DIGESTS_AT_ONCE = 100  # for each platform. More would share those requests, and all finish late
+# An instant channel is due while any paper waits, so one that is left out would be tried each tick.
+AFTER_LEAVING_OUT = timedelta(minutes=5)
 
 
 @dataclass
 class Delivery:
+    """What came of one call of `deliver`."""
+
     entries: list[dict[str, Any]] = field(default_factory=list)
     draft: Draft | None = None
     messages: int = 0
-    set_aside: int = 0
+    set_aside: int = 0  # messages that could not be sent, and wait for the next digest
+    left_out: LeftOut | None = None  # papers that could not be composed, and wait too
 
 
 def next_due(destination: Destination, now: datetime) -> datetime:
     return parse_schedule(destination.schedule, destination.timezone).next_after(now)
 
 
-def back_off(failures: int, retry_after: float | None) -> timedelta:
-    if retry_after is not None:
-        return timedelta(seconds=min(retry_after, LONGEST_RETRY_AFTER.total_seconds()))
-    return min(FIRST_BACK_OFF * (1 << min(failures, 16)), LONGEST_BACK_OFF)
-
-
 class Courier:
+    """Takes digests and notices to their destinations, on any platform."""
+
     def __init__(
         self,
         resources: Resources,
@@ -62,17 +61,16 @@ class Courier:
     ) -> None:
         """Each sender is made when first needed, as a platform's SDK is slow to import."""
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._resources = resources
+        self.alarms = Alarms(resources, self.tell_operator if operator else None)
         self._database = resources.database
         self._clock = resources.clock
+        self._composer = Composer(resources)
         self._senders = senders
         self._operator = operator
         self._slots = {platform: asyncio.Semaphore(REQUESTS_IN_FLIGHT) for platform in senders}
         self._turns: dict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(DIGESTS_AT_ONCE)
         )
-        # A thousand digests due at once must not take every database thread from commands.
-        self._composing = asyncio.Semaphore(2)
 
     def serves(self, platform: str) -> bool:
         return platform in self._senders
@@ -87,16 +85,12 @@ class Courier:
         return Lease(self._database, self._clock, f"digest for {address}", LEASE)
 
     def turn(self, address: str) -> asyncio.Semaphore:
-        """For deliveries that start in crowds. One that a person asks for need not queue."""
+        """Limits how many scheduled deliveries run at once. One that a person asks for skips it."""
         return self._turns[address.partition(":")[0]]
 
     async def compose(self, destination: Destination, since: date | None = None) -> Draft:
         """What a digest would hold now. Changes nothing but the cache of earlier versions."""
-        found = await self._database.read(composing.waiting, destination.address, since)
-        library = Library(self._resources, asker="digests")
-        await composing.fetch_earlier(library, destination, found)
-        async with self._composing:
-            return await self._database.read(composing.draft, destination, found, self._clock.now())
+        return await self._composer.preview(destination, since)
 
     async def deliver(
         self,
@@ -105,74 +99,122 @@ class Courier:
         on_schedule: bool = False,
         since: date | None = None,
         patience: timedelta = timedelta(),
+        answered: bool = True,
+        hand_over: Callable[[list[dict[str, Any]]], None] | None = None,
     ) -> Delivery:
-        """Finish any digest that was cut off, then send a new one. Raises SendError or Busy."""
-        platform = address.partition(":")[0]
-        sender = self.sender(platform)
+        """Finish any digest that was cut off, then send a new one. Raises SendError or Busy.
+
+        Unless `answered`, messages lose the buttons that need a running service. `hand_over` is
+        given all the entries in place of any message, and they count as sent once it returns.
+        """
+        sender = self.sender(address.partition(":")[0])
         lease = self.lease(address)
         async with lease.held(patience):
             # Read under the lease: another process may just have served this slot.
             destination = await self._database.read(destinations.get, address)
             if destination is None or (on_schedule and _resting(destination, self._clock.now())):
+                if hand_over:
+                    hand_over([])
                 return Delivery()
-            slots, counts = self._slots[platform], self.counts[platform]
-            posting = Posting(
-                self._database, self._clock, sender, slots, lease, destination, counts
-            )
+            posting = self._posting(sender, lease, destination, answered)
             try:
-                return await self._deliver(posting, on_schedule, since)
-            except SendError as error:
-                # A message that landed ended the earlier run of failures.
-                failures = 0 if posting.posted else destination.failures
-                await self._record_failure(destination, failures, error)
+                if hand_over:
+                    delivery = await self._hand_over(posting, since, hand_over)
+                else:
+                    delivery = await self._post(posting, on_schedule, since)
+            except Busy:
                 raise
+            except Exception as error:
+                await self._record_failure(posting, error)
+                raise
+            await self._record_success(posting, delivery)
+            return delivery
 
-    async def _deliver(self, posting: Posting, on_schedule: bool, since: date | None) -> Delivery:
-        destination, address = posting.destination, posting.destination.address
-        slot_has_come = destination.next_due <= self._clock.now()
-        _, entries = await self._database.read(composing.undelivered, address)
-        delivery = Delivery(entries)
-        await posting.flush(with_set_aside=slot_has_come or not on_schedule)
+    async def deliver_notices(self, address: str, *, once: bool = False) -> None:
+        """Send its queued notices and edits. Raises the SendError of the first that has to wait.
 
-        if slot_has_come or not on_schedule:
-            draft = delivery.draft = await self.compose(destination, since)
+        `once` is for cron: back-offs are ignored, and nothing will answer a button.
+        """
+        sender = self.sender(address.partition(":")[0])
+        lease = Lease(self._database, self._clock, f"notices for {address}", LEASE)
+        async with lease.held(PATIENCE if once else timedelta()):
+            if destination := await self._database.read(destinations.get, address):
+                posting = self._posting(sender, lease, destination, not once)
+                if errors := await NoticeDelivery(posting, heed_back_offs=not once).flush():
+                    raise errors[0]
 
-            def commit(tx: Tx) -> None:
-                posting.lease.renew(tx)
-                if current := destinations.get(tx, address):
-                    composing.commit(tx, draft, posting.sender)
-                    if on_schedule:
-                        destinations.change(tx, address, next_due=next_due(current, draft.now))
+    def _posting(self, sender: Sender, lease: Lease, to: Destination, answered: bool) -> Posting:
+        slots, counts = self._slots[to.platform], self.counts[to.platform]
+        return Posting(self._database, self._clock, sender, slots, lease, to, counts, 0, answered)
 
-            await self._database.write(commit)
-            delivery.entries += draft.entries
-            await posting.flush(with_set_aside=False)
-
+    async def _post(self, posting: Posting, on_schedule: bool, since: date | None) -> Delivery:
+        address = posting.destination.address
+        new_digest = posting.destination.next_due <= self._clock.now() or not on_schedule
+        delivery = Delivery((await self._database.read(composing.undelivered, address))[1])
+        try:
+            await posting.flush(with_set_aside=new_digest)
+            if new_digest:
+                await self._freeze(posting, delivery, since, on_schedule)
+                await posting.flush(with_set_aside=False)
+        except Withheld:
+            _, withheld = await self._database.read(composing.undelivered, address)
+            ids = {entry["id"] for entry in withheld}
+            delivery.entries = [entry for entry in delivery.entries if entry["id"] not in ids]
         delivery.messages = posting.posted
-        delivery.set_aside = len(await self._database.read(digests.unsent, address))
-        if delivery.set_aside:
-            fault = "A message is refused even in its plainest form. Each digest tries it again."
-            await self._database.write(destinations.change, address, **HEALTHY | {"fault": fault})
-        elif destination.fault:
-            await self._database.write(destinations.change, address, **HEALTHY)
+        delivery.set_aside = len(await self._database.read(digests.set_aside, address))
         return delivery
 
-    async def _record_failure(
-        self, destination: Destination, failures: int, error: SendError
-    ) -> None:
-        suspended = error.fault in (Fault.DESTINATION, Fault.INSTALLATION)
-        await self._database.write(
-            destinations.change,
-            destination.address,
-            fault=str(error),
-            failures=failures + 1,
-            retry_at=self._clock.now() + back_off(failures, error.retry_after),
-            suspended=suspended,
-        )
-        if suspended and not destination.owner_told and await self._tell_owner(destination, error):
-            await self._database.write(destinations.change, destination.address, owner_told=True)
+    async def _hand_over(
+        self, posting: Posting, since: date | None, take: Callable[[list[dict[str, Any]]], None]
+    ) -> Delivery:
+        address = posting.destination.address
+        delivery = Delivery((await self._database.read(composing.undelivered, address))[1])
+        await self._freeze(posting, delivery, since, on_schedule=False)
+        take(delivery.entries)
+        await self._database.write(digests.mark_all_sent, address, self._clock.now())
+        return delivery
 
-    async def _tell_owner(self, destination: Destination, error: SendError) -> bool:
+    async def _freeze(
+        self, posting: Posting, delivery: Delivery, since: date | None, on_schedule: bool
+    ) -> None:
+        """Compose a digest and store its messages, in one transaction with the schedule's step."""
+        address = posting.destination.address
+
+        def commit(tx: Tx, draft: Draft, left_out: LeftOut | None) -> None:
+            posting.lease.renew(tx)
+            if current := destinations.get(tx, address):
+                composing.commit(tx, draft, posting.sender)
+                if on_schedule:
+                    due = next_due(current, draft.now)
+                    due = max(due, draft.now + AFTER_LEAVING_OUT) if left_out else due
+                    destinations.change(tx, address, next_due=due)
+
+        composed = await self._composer.compose(posting.destination, since, commit)
+        delivery.draft, delivery.left_out = composed
+        delivery.entries += composed[0].entries
+
+    async def _record_success(self, posting: Posting, delivery: Delivery) -> None:
+        troubles = standing.troubles(delivery.set_aside, delivery.left_out)
+        if troubles or posting.destination.fault:
+            now = self._clock.now()
+            await self._database.write(standing.delivered, posting.destination, troubles, now)
+            await self.alarms.sound()
+
+    async def _record_failure(self, posting: Posting, error: Exception) -> None:
+        destination = posting.destination
+        # A message that landed ended the earlier run of failures.
+        failures = 0 if posting.posted else destination.failures
+        with suppress(StorageError):  # the first error says more
+            now = self._clock.now()
+            await self._database.write(standing.failed, destination, failures, error, now)
+            untold = standing.suspends(error) and not destination.owner_told
+            if untold and await self._tell_owner(destination, error):
+                await self._database.write(
+                    destinations.change, destination.address, owner_told=True
+                )
+        await self.alarms.sound()
+
+    async def _tell_owner(self, destination: Destination, error: Exception) -> bool:
         notice = note(
             f"I cannot post digests to {destination.address}. {error}",
             "Its papers are kept, and will be posted once that is fixed.",
@@ -191,7 +233,7 @@ class Courier:
         return self._operator is not None and await self.tell(self._operator, notice)
 
     async def tell(self, address: str, notice: Card) -> bool:
-        """One attempt at a short notice. False if it certainly did not arrive."""
+        """One attempt at a short notice, with no database. False if it certainly did not arrive."""
         platform, _, channel = address.partition(":")
         try:
             await self.sender(platform).send(channel, Post(frozen.new_key(), "", (notice,)))

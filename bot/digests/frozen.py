@@ -2,13 +2,16 @@
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from bot._aliases.frozen import from_0001
 from bot.digests.cards import joined
-from bot.messages import Button, Call, Card, Post, Span, Tone, line, note
+from bot.messages import Card, Post, Span, line
 from bot.text.folding import clip
-from bot.text.ids import parse_ref
 from storage.records import FrozenPost
 
 PLAINEST = 2
@@ -21,28 +24,34 @@ def freeze(digest_id: int, headline: str, pages: Sequence[Sequence[Card]]) -> li
             digest_id,
             position,
             f"{headline} ({position + 1} of {len(pages)})" if len(pages) > 1 else headline,
-            [_card_json(card) for card in page],
+            stored(page),
         )
         for position, page in enumerate(pages)
     ]
 
 
 def thaw(post: FrozenPost, thread: str = "") -> Post:
-    return Post(post.key, post.headline, tuple(map(_card, post.cards)), thread)
+    return Post(post.key, post.headline, cards_of(post.cards), thread)
 
 
 def new_key() -> str:
     return secrets.token_hex(12)
 
 
-def paper_ids(cards: Iterable[Card]) -> list[str]:
-    """The papers that these cards link to or, at their plainest, name in code."""
-    named = (
-        text
-        for card in cards
-        for text in (card.url, *(s.text if s.code else s.url for row in card.lines for s in row))
-    )
-    return list(dict.fromkeys(ref.id for text in named if text and (ref := parse_ref(text))))
+def stored(cards: Iterable[Card]) -> list[dict[str, Any]]:
+    """As JSON. Each has "papers", by which it is told from a card of schema 0001."""
+    dumped = _codec().dump_python(tuple(cards), mode="json", exclude_defaults=True)
+    return [{"papers": [], **card} for card in dumped]
+
+
+def cards_of(stored: Iterable[Mapping[str, Any]]) -> tuple[Card, ...]:
+    return _codec().validate_python([c if "papers" in c else from_0001(c) for c in stored])
+
+
+@cache
+def _codec() -> TypeAdapter[tuple[Card, ...]]:
+    """Built on first use, since most commands never need it."""
+    return TypeAdapter(tuple[Card, ...])
 
 
 def after_refusal(post: FrozenPost) -> list[FrozenPost]:
@@ -56,52 +65,17 @@ def after_refusal(post: FrozenPost) -> list[FrozenPost]:
         ]
     if post.simplified >= PLAINEST:
         return [replace(post, set_aside=True)]
-    plainer = _plainer(_card(post.cards[0]), post.simplified + 1)
-    return [replace(post, cards=[_card_json(plainer)], simplified=post.simplified + 1)]
+    plainer = _plainer(cards_of(post.cards)[0], post.simplified + 1)
+    return [replace(post, cards=stored([plainer]), simplified=post.simplified + 1)]
 
 
 def _plainer(card: Card, level: int) -> Card:
-    ids = joined((line(Span(paper_id, code=True)) for paper_id in paper_ids([card])), ", ")
     if level < PLAINEST and card.title:
-        return Card(title=clip(card.title, 100), url=card.url, tag=card.tag, heading=card.heading)
-    if level < PLAINEST or not ids:
-        return replace(card, buttons=())
+        title = clip(card.title, 100)
+        return Card(title, card.url, card.tag, heading=card.heading, papers=card.papers)
+    if level < PLAINEST or not card.papers:
+        return replace(card, buttons=(), more=())
     # A filter may object to any word or link of the paper, but hardly to its id.
-    return note(line(*ids, ": this channel refused the details. /papers paper shows them."))
-
-
-def _card_json(card: Card) -> dict[str, Any]:
-    return {
-        "title": card.title,
-        "url": card.url,
-        "tag": card.tag,
-        "heading": card.heading,
-        "tone": card.tone,
-        "lines": [[{k: v for k, v in asdict(s).items() if v} for s in row] for row in card.lines],
-        "buttons": [
-            {
-                "label": b.label,
-                "call": b.call and b.call.encode(),
-                "url": b.url,
-                "primary": b.primary,
-            }
-            for b in card.buttons
-        ],
-    }
-
-
-def _card(stored: Mapping[str, Any]) -> Card:
-    return Card(
-        title=stored["title"],
-        url=stored["url"],
-        tag=stored["tag"],
-        heading=stored["heading"],
-        tone=Tone(stored["tone"]),
-        lines=tuple(tuple(Span(**{"text": ""} | s) for s in row) for row in stored["lines"]),
-        buttons=tuple(
-            Button(
-                b["label"], Call.decode(b["call"]) if b["call"] else None, b["url"], b["primary"]
-            )
-            for b in stored["buttons"]
-        ),
-    )
+    ids = joined((line(Span(paper_id, code=True)) for paper_id in card.papers), ", ")
+    text = line(*ids, ": this channel refused the details. /papers paper shows them.")
+    return Card(lines=(text,), papers=card.papers)

@@ -3,16 +3,17 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from bot.clock import Clock
 from bot.digests import frozen
+from bot.errors import BylineError
 from bot.leases import Lease
-from bot.messages import Fault, Post, Sender, SendError
-from storage import digests
+from bot.messages import Card, Fault, Post, Sender, SendError
+from storage import destinations, digests
 from storage.database import Database, StorageError, Tx
 from storage.records import Destination, FrozenPost
 
@@ -25,11 +26,27 @@ QUICK_RETRIES_SECONDS = 40
 SETTLE = 2.0  # a request that outlived its sender may still be landing
 DATABASE_PATIENCE = 30
 FINISHING_SECONDS = 5
+SURPRISES_BORNE = 2  # failed deliveries before a message that crashes its sender is set aside
+
+
+class Withheld(Exception):
+    """The message is no longer wanted now: it was skipped, or its destination was paused."""
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """One message on its way, and how its progress is stored."""
+
+    channel: str
+    post: Post
+    attempted_at: datetime | None  # of an earlier attempt whose outcome is unknown
+    mark_attempt: Callable[[Tx, datetime | None], None]  # may raise Withheld
+    mark_sent: Callable[[Tx, str], None]  # with the message's id
 
 
 @dataclass
 class Posting:
-    """Lasts while the destination's lease is held."""
+    """Sends to one destination, while its lease is held."""
 
     database: Database
     clock: Clock
@@ -39,51 +56,76 @@ class Posting:
     destination: Destination
     counts: Counter[str]
     posted: int = 0
+    answered: bool = True  # whether anything will answer a button
 
     async def flush(self, *, with_set_aside: bool) -> None:
-        """Raises SendError at the first message that has to wait."""
+        """Post the unsent digests. Raises SendError or Withheld at the first that has to wait."""
         address = self.destination.address
-        again = {p.key for p in await self.database.read(digests.unsent, address) if with_set_aside}
-        while queue := [
-            post
-            for post in await self.database.read(digests.unsent, address)
-            if not post.set_aside or post.key in again
-        ]:
+        again = await self.database.read(digests.set_aside, address) if with_set_aside else set()
+        while stored := await self.database.read(digests.next_unsent, address, again):
+            again.discard(stored.key)
+            thread = await self.database.read(digests.first_message, stored.digest_id)
             try:
-                await self._land(queue[0])
+                await self.land(self._outgoing(stored, thread))
             except SendError as error:
                 if error.fault is not Fault.PAYLOAD:
                     raise
                 log.warning("%s refused a message, which will be reshaped: %s", address, error)
-                await self.database.write(self._reshape, queue[0])
+                await self.database.write(self._reshape, stored)
+            except (Withheld, BylineError, StorageError):
+                raise
+            except Exception:
+                if self.destination.failures < SURPRISES_BORNE and not stored.set_aside:
+                    raise
+                log.exception("A message to %s cannot be sent, and is set aside", address)
+                await self.database.write(digests.mark, stored.key, set_aside=True)
+
+    def _outgoing(self, stored: FrozenPost, thread: str) -> Outgoing:
+        def mark_attempt(tx: Tx, at: datetime | None) -> None:
+            current = destinations.get(tx, self.destination.address)
+            # `digest` may be asked for in a paused channel, so only a new pause stops it.
+            newly_paused = current is None or (current.paused and not self.destination.paused)
+            if at and (newly_paused or not digests.is_unsent(tx, stored.key)):
+                raise Withheld
+            digests.mark(tx, stored.key, attempted_at=at)
+
+        def mark_sent(tx: Tx, message_id: str) -> None:
+            digests.mark(tx, stored.key, sent_at=self.clock.now(), message_id=message_id)
+
+        post = frozen.thaw(stored, thread)
+        return Outgoing(
+            self.destination.channel, post, stored.attempted_at, mark_attempt, mark_sent
+        )
 
     def _reshape(self, tx: Tx, post: FrozenPost) -> None:
         self.lease.renew(tx)
         digests.replace_post(tx, post, frozen.after_refusal(post))
 
-    async def _land(self, stored: FrozenPost) -> None:
-        thread = await self.database.read(digests.first_message, stored.digest_id)
-        post = frozen.thaw(stored, thread)
-        in_doubt = stored.attempted_at
+    def as_shown(self, post: Post) -> Post:
+        return post if self.answered else replace(post, cards=tuple(map(_links_only, post.cards)))
+
+    async def land(self, message: Outgoing) -> None:
+        """Send it, unless an earlier attempt is found to have arrived. Raises SendError."""
+        in_doubt = message.attempted_at
         if self.posted or in_doubt:
             await self.clock.sleep(SETTLE if in_doubt else self.sender.pace)
         deadline = self.clock.now() + timedelta(seconds=QUICK_RETRIES_SECONDS)
         for pause in (*QUICK_RETRIES, None):
             sent_at = None
             try:
-                if in_doubt and (message_id := await self._look_for(post, in_doubt)):
-                    await self._mark_sent(post.key, message_id)
+                if in_doubt and (message_id := await self._look_for(message, in_doubt)):
+                    await self._mark_sent(message, message_id)
                     return
                 async with self.slots:
                     sent_at = self.clock.now()
-                    await _finishing(self._attempt(post, in_doubt or sent_at))
+                    await _finishing(self._attempt(message, in_doubt or sent_at))
                 return
             except SendError as error:
                 self.counts[error.fault.name.lower()] += 1
                 if error.fault is Fault.UNKNOWN:
                     in_doubt = in_doubt or sent_at
                 elif in_doubt is None:
-                    await self.database.write(self._mark_attempt, post.key, None)
+                    await self.database.write(self._mark_attempt, message, None)
                 if pause is None or error.fault not in (Fault.LATER, Fault.UNKNOWN):
                     raise
                 wait = max(error.retry_after or pause, SETTLE * (error.fault is Fault.UNKNOWN))
@@ -91,34 +133,40 @@ class Posting:
                     raise
                 await self.clock.sleep(wait)
 
-    async def _attempt(self, post: Post, first_at: datetime) -> None:
-        await self.database.write(self._mark_attempt, post.key, first_at)
-        await self._mark_sent(post.key, await self.sender.send(self.destination.channel, post))
+    async def _attempt(self, message: Outgoing, first_at: datetime) -> None:
+        await self.database.write(self._mark_attempt, message, first_at)
+        message_id = await self.sender.send(message.channel, self.as_shown(message.post))
+        await self._mark_sent(message, message_id)
 
-    async def _look_for(self, post: Post, attempted_at: datetime) -> str | None:
+    async def _look_for(self, message: Outgoing, attempted_at: datetime) -> str | None:
         await self.database.write(self.lease.renew)
-        found = await self.sender.find(self.destination.channel, post, attempted_at)
+        found = await self.sender.find(message.channel, message.post, attempted_at)
         self.counts["found_in_history"] += bool(found)
         return found
 
-    def _mark_attempt(self, tx: Tx, key: str, at: datetime | None) -> None:
+    def _mark_attempt(self, tx: Tx, message: Outgoing, at: datetime | None) -> None:
         self.lease.renew(tx)
-        digests.mark(tx, key, attempted_at=at)
+        message.mark_attempt(tx, at)
 
-    async def _mark_sent(self, key: str, message_id: str) -> None:
+    async def _mark_sent(self, message: Outgoing, message_id: str) -> None:
         """Sit out a database restart: only this process knows for certain that the post landed."""
         self.posted += 1
         self.counts["posted"] += 1
         deadline = self.clock.now() + timedelta(seconds=DATABASE_PATIENCE)
         while True:
             try:
-                now = self.clock.now()
-                await self.database.write(digests.mark, key, sent_at=now, message_id=message_id)
+                await self.database.write(message.mark_sent, message_id)
                 return
             except StorageError:
                 if self.clock.now() >= deadline:
                     raise
                 await self.clock.sleep(1)
+
+
+def _links_only(card: Card) -> Card:
+    """A link works without us, so those in its menu become buttons."""
+    links = [button for button in (*card.buttons, *card.more) if button.url]
+    return replace(card, buttons=tuple(links[:5]), more=())
 
 
 async def _finishing(attempt: Coroutine[None, None, None]) -> None:

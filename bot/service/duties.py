@@ -1,103 +1,103 @@
-"""Recurring work other than delivery."""
+"""The one list of recurring work, which `run` and `run --once` both go through."""
 
-from collections.abc import Callable
+from contextlib import AsyncExitStack
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from bot.arxiv.gate import Turn
-from bot.digests.composing import earlier_versions
-from bot.digests.courier import Courier
-from bot.errors import Failure
-from bot.leases import Lease
-from bot.messages import Tone, note
-from bot.schedules import next_poll
-from bot.tracking import history
-from bot.tracking.harvests import LASTING_FAULT, Harvests
-from bot.tracking.library import CACHED_SEARCHES, Library
-from bot.tracking.poll import Poll, Tally, polling
+from bot import registry
+from bot.declarations import Duty, Lazy
+from bot.duties import DutyContext
+from bot.faults import recorded
+from bot.leases import Busy, Lease
 from bot.tracking.resources import Resources
-from storage import matches, retention, state
+from storage import state
 from storage.errors import StorageError
+from storage.future import SLACK
 
-RETRY_INTERVALS = 300  # a quarter of an hour at arXiv's own pace
-SOONEST_RETRY = timedelta(seconds=5)
-MESSAGES_KEPT = timedelta(days=7)
-REMOVAL_GRACE = timedelta(days=30)
-TIDY_EVERY = timedelta(days=1)
+LEASE = timedelta(minutes=30)
 
-_TIDIED = "retention.done"
+_DELIVERIES = "bot.service.deliveries"
+_UPKEEP = "bot.service.upkeep"
 
-
-def retry_pause(arxiv_interval: timedelta) -> timedelta:
-    return max(arxiv_interval * RETRY_INTERVALS, SOONEST_RETRY)
-
-
-def poll_is_due(past: Harvests, now: datetime, pause: timedelta) -> bool:
-    if past.last_attempt is None:
-        return True
-    due = next_poll(past.last_attempt)
-    if past.failing_since:
-        # The longer it has failed, the longer the wait, but never past the next regular poll.
-        due = min(due, past.last_attempt + max(pause, (past.last_attempt - past.failing_since) / 2))
-    return due <= now
-
-
-async def harvest(
-    resources: Resources,
-    courier: Courier,
-    progress: Callable[[Tally], None] = lambda _: None,
-    patience: timedelta = timedelta(),
-    *,
-    only_if: Callable[[Harvests], bool] = lambda _: True,
-) -> Tally:
-    """`only_if` is asked under the lease, since another replica may just have polled."""
-    async with polling(resources, progress, patience) as poll:
-        try:
-            if only_if(poll.past):
-                await poll.harvest()
-        except Failure:
-            await _tell_operator(resources, courier, poll)
-            raise
-        except OSError as error:
-            raise StorageError(f"A temporary file cannot be written: {error.strerror}.") from error
-    return poll.tally
+CORE = (
+    Duty(
+        "The digest for",
+        Lazy(f"{_DELIVERIES}:deliver_digest"),
+        each=Lazy(f"{_DELIVERIES}:digests_due"),
+        vital=True,
+        records_faults=True,
+    ),
+    Duty(
+        "A notice for",
+        Lazy(f"{_DELIVERIES}:deliver_notices"),
+        each=Lazy(f"{_DELIVERIES}:notices_due"),
+        vital=True,
+        records_faults=True,
+    ),
+    Duty("Tidying", Lazy("bot.service.tidying:tidy_as_duty"), timedelta(hours=1), shared=False),
+    Duty("Releasing leases", Lazy(f"{_UPKEEP}:release"), due=Lazy(f"{_UPKEEP}:any_abandoned")),
+    Duty("Telling the operator", Lazy(f"{_UPKEEP}:tell"), timedelta(minutes=1), shared=False),
+)
 
 
-async def _tell_operator(resources: Resources, courier: Courier, poll: Poll) -> None:
-    past = poll.past
-    if past.failing_since is None or past.operator_told:
-        return
-    lasting = resources.clock.now() - past.failing_since > LASTING_FAULT
-    if lasting or await resources.arxiv.blocked_until():
-        notice = note(
-            f"Polls have failed since {past.failing_since:%Y-%m-%d %H:%M} UTC. {past.fault}",
-            "No paper is lost: the next good harvest catches up. byline doctor checks the set-up.",
-            tone=Tone.WARNING,
-        )
-        past.operator_told = await courier.tell_operator(notice)
-        await poll.save()
+def all_duties(resources: Resources) -> list[Duty]:
+    """In the order of `run --once`: sources, then features, so that digests carry their results."""
+    of_sources = (d for s in registry.sources() if resources.contacts(s.name) for d in s.duties)
+    of_features = (duty for feature in registry.features() for duty in feature.duties)
+    return [*of_sources, *of_features, *CORE]
 
 
-async def fetch_earlier_versions(resources: Resources) -> None:
-    """For all destinations at once, so that their digests need not queue at arXiv's gate."""
-    waiting = await resources.database.read(matches.waiting_changes)
-    await Library(resources, turn=Turn.BACKGROUND).versions(earlier_versions(waiting))
+class Job(NamedTuple):
+    """One turn of a duty."""
+
+    duty: Duty
+    subject: tuple[str, ...] = ()  # the destination, for a duty that is done for each
+
+    @property
+    def name(self) -> str:
+        return " ".join([self.duty.name, *self.subject])
 
 
-async def fetch_history(resources: Resources, *, urgent_only: bool = False) -> bool:
-    """One batch. False when there was none."""
-    async with Lease(resources.database, resources.clock, "history", timedelta(minutes=30)).held():
-        return await history.fetch_waiting(resources, urgent_only=urgent_only)
+async def jobs_due(duty: Duty, context: DutyContext) -> list[Job]:
+    if duty.each:
+        return [Job(duty, (subject,)) for subject in await duty.each(context)]
+    return [Job(duty)] if duty.due is None or await duty.due(context) else []
 
 
-async def tidy(resources: Resources, keep_metadata: timedelta) -> None:
-    """At most once a day. Two replicas doing it together would only waste effort."""
-    database, now = resources.database, resources.clock.now()
-    done = await database.read(state.get, _TIDIED)
-    if done and now - datetime.fromisoformat(done) < TIDY_EVERY:
-        return
-    await database.write(retention.expire_tenants, now - REMOVAL_GRACE)
-    await database.write(retention.expire_messages, now - MESSAGES_KEPT)
-    await database.write(state.clear, CACHED_SEARCHES)
-    while await database.write(retention.expire_metadata, now - keep_metadata):
-        pass
-    await database.write(state.put, _TIDIED, now.isoformat())
+async def perform(job: Job, context: DutyContext) -> timedelta:
+    """Returns how long it is until the job's next turn. A failure is recorded, and raised."""
+    try:
+        if job.duty.shared and job.duty.every:
+            return await _in_turn(job, context)
+        await _work(job, context)
+        return job.duty.every
+    except Busy:
+        raise
+    except Exception as error:
+        if isinstance(error, StorageError):
+            await context.courier.alarms.check_database()
+        await context.courier.alarms.sound()
+        raise
+
+
+async def _in_turn(job: Job, context: DutyContext) -> timedelta:
+    """Its last time is stored, so that neither a restart nor a second replica does it again."""
+    database, every, key = context.database, job.duty.every, f"duty {job.name}"
+    async with Lease(database, context.resources.clock, f"duty “{job.name}”", LEASE).held():
+        if (last := await database.read(state.get, key)) and not context.once:
+            left = datetime.fromisoformat(last) + every - context.now
+            if timedelta() < left <= every + SLACK:  # any more, and the clock was ahead
+                return left
+        began = context.now
+        await _work(job, context)
+        await database.write(state.put, key, began.isoformat())
+    return began + every - context.now
+
+
+async def _work(job: Job, context: DutyContext) -> None:
+    async with AsyncExitStack() as stack:
+        if not job.duty.records_faults:
+            database, clock = context.database, context.resources.clock
+            watch = recorded(database, clock, job.name, *job.subject, vital=job.duty.vital)
+            await stack.enter_async_context(watch)
+        await job.duty.work(context, *job.subject)

@@ -11,31 +11,38 @@ from functools import partial
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.commands.desk import FrontDesk
+from bot.declarations import Duty
+from bot.digests.back_off import back_off
 from bot.digests.courier import Courier
+from bot.duties import DutyContext
 from bot.errors import BylineError, Failure
-from bot.leases import Busy, release_abandoned
+from bot.faults import recorded
+from bot.leases import Busy
 from bot.logs import logged
 from bot.messages import Platform
-from bot.service import duties
+from bot.service import upkeep
 from bot.service.connections import Connection
-from bot.text.folding import plural
-from bot.tracking import harvests
+from bot.service.duties import Job, all_duties, jobs_due, perform
 from bot.tracking.resources import Resources
-from storage import destinations, follows
-from storage.records import Destination
+from storage.errors import StorageError
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 1
 SHUTDOWN_SECONDS = 6  # Docker allows ten
 AFTER_A_FAULT = timedelta(seconds=5)
-LONGEST_PAUSE = timedelta(minutes=15)
 WHILE_BUSY = timedelta(seconds=2)
-LATE = timedelta(minutes=10)
-STALLED = timedelta(seconds=20)
+CHECK_TIMES_EVERY = timedelta(minutes=10)
+
+TICK = "The tick"
+_TIMES = "Checking stored times"
+
+Work = Callable[[], Awaitable[timedelta]]  # returns the pause before its next turn
 
 
 class Service:
+    """`byline run`: keeps the platforms connected, and starts each duty when it is due."""
+
     def __init__(
         self,
         resources: Resources,
@@ -51,12 +58,12 @@ class Service:
         self.desk = desk
         self.connections = [Connection(resources, n, p, desk) for n, p in platforms.items()]
         self.last_tick = resources.clock.now()
-        self._retention = retention
-        self._retry_pause = duties.retry_pause(arxiv_interval)
+        self._context = DutyContext(resources, courier, retention, arxiv_interval)
+        self._duties = all_duties(resources)
+        self._latest = self.last_tick  # the clock's last reading
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._not_before: dict[str, datetime] = {}
-        self._mishaps: dict[str, int] = {}
-        self._poll_moved_at: datetime | None = None
+        self._failures: dict[str, int] = {}  # in a row, by job
 
     async def run(self) -> None:
         """Until SIGTERM or SIGINT. Raises Failure if every platform's token is refused."""
@@ -96,99 +103,83 @@ class Service:
     async def _finish(self, listening: list[asyncio.Task[None]]) -> None:
         """A digest stops after the message in flight, and resumes at the next start."""
         while tasks := [task for task in (*listening, *self._tasks.values()) if not task.done()]:
-            # A second cancellation gives up on tidying, which a locked database would drag out.
+            # A second cancellation ends a task's clean-up, which may wait on a locked database.
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=SHUTDOWN_SECONDS)
 
     async def _start_tick(self) -> None:
         self.last_tick = self.resources.clock.now()
-        self._start("The tick", self.tick)
+        self._notice_a_clock_set_back()
+        self._start(TICK, self._tick_as_work)
+
+    async def _tick_as_work(self) -> timedelta:
+        await self.tick()
+        return timedelta()
 
     async def tick(self) -> None:
-        database, now = self.resources.database, self.resources.clock.now()
-        if not self.resources.offline:
-            if self._poll_is_due(await database.read(harvests.load)):
-                self._start("The poll", self._poll)
-            if await database.read(follows.awaiting_history, 1, with_waiting_papers=False):
-                self._start("Fetching history", self._fetch_history, pause=self._retry_pause)
-        for destination in await database.read(destinations.due, now):
-            if self.courier.serves(destination.platform) and not self._awaits_poll(destination):
-                address = destination.address
-                self._start(f"The digest for {address}", partial(self._deliver, address))
-        self._start("Tidying", self._tidy)
-        self._start("Releasing leases", partial(release_abandoned, database))
+        """Start each job that is due. A duty that cannot tell stops no other."""
+        self._notice_a_clock_set_back()
+        self._start_all([Job(duty) for duty in self._duties if not (duty.due or duty.each)])
+        async with recorded(self.resources.database, self.resources.clock, TICK):
+            await self._check_stored_times()
+            bug = None
+            for duty in (duty for duty in self._duties if duty.due or duty.each):
+                try:
+                    self._start_all(await jobs_due(duty, self._context))
+                except StorageError:
+                    raise
+                except Exception as error:
+                    bug = error
+            if bug:
+                raise bug
 
     async def idle(self) -> None:
         """Until the work that has been started is done."""
         while self._tasks:
             await asyncio.wait(self._tasks.values())
 
-    def _start(
-        self, name: str, work: Callable[[], Awaitable[None]], pause: timedelta = AFTER_A_FAULT
-    ) -> None:
-        """Each piece of work is a task of its own, so none delays another."""
+    def _notice_a_clock_set_back(self) -> None:
+        now = self.resources.clock.now()
+        if now < self._latest:
+            self._not_before.clear()
+        self._latest = now
+
+    async def _check_stored_times(self) -> None:
+        """At start, after the clock was set back, and now and then for other processes' sake."""
+        now = self.resources.clock.now()
+        if self._not_before.get(_TIMES, now) <= now:
+            await upkeep.correct_times(self._context)
+            await upkeep.forget_other_faults(self._context, {TICK, *(d.name for d in self._duties)})
+            self._not_before[_TIMES] = now + CHECK_TIMES_EVERY
+
+    def _start_all(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            self._start(job.name, partial(perform, job, self._context), job.duty)
+
+    def _start(self, name: str, work: Work, duty: Duty | None = None) -> None:
+        """Each job is a task of its own, so none delays another."""
         now = self.resources.clock.now()
         if name in self._tasks or self._not_before.get(name, now) > now:
             return
         self._not_before.pop(name, None)
-        self._tasks[name] = asyncio.create_task(self._work(name, work, pause))
+        self._tasks[name] = asyncio.create_task(self._work(name, work, duty))
         self._tasks[name].add_done_callback(lambda _: self._tasks.pop(name))
 
-    async def _work(self, name: str, work: Callable[[], Awaitable[None]], pause: timedelta) -> None:
-        mishaps = self._mishaps.pop(name, 0)
+    async def _work(self, name: str, work: Work, duty: Duty | None) -> None:
+        failures = self._failures.pop(name, 0)
+        pause = duty.pause(self._context) if duty and duty.pause else AFTER_A_FAULT
         with logged(log, name):
             try:
-                await work()
-                return
+                pause = await work()
             except Busy:
                 pause = WHILE_BUSY
-            except BylineError:
+            except Exception as error:
+                # A duty that records its faults stores a back-off for those that it expects. A bug
+                # or a full disk leaves none, and a poll would fetch one page every few seconds.
+                if duty and not (duty.records_faults and isinstance(error, BylineError)):
+                    self._failures[name] = failures + 1
+                    pause = max(pause, back_off(failures, None))
                 raise
-            except Exception:
-                # A full disk or a bug leaves no stored back-off, and a poll would otherwise
-                # fetch the same page from arXiv every few seconds.
-                if work != self.tick:
-                    self._mishaps[name] = mishaps + 1
-                    pause = max(pause, min(AFTER_A_FAULT * 2 ** min(mishaps, 16), LONGEST_PAUSE))
-                raise
-        self._not_before[name] = self.resources.clock.now() + pause
-
-    def _poll_is_due(self, past: harvests.Harvests) -> bool:
-        return duties.poll_is_due(past, self.resources.clock.now(), self._retry_pause)
-
-    def _awaits_poll(self, destination: Destination) -> bool:
-        """A late or instant digest waits while a poll makes headway, so that it is one digest."""
-        now = self.resources.clock.now()
-        if self._poll_moved_at is None or now - self._poll_moved_at > STALLED:
-            return False
-        return destination.schedule == "instant" or now - destination.next_due > LATE
-
-    async def _poll(self) -> None:
-        def moved(_: object = None) -> None:
-            self._poll_moved_at = self.resources.clock.now()
-
-        moved()
-        try:
-            tally = await duties.harvest(
-                self.resources, self.courier, moved, only_if=self._poll_is_due
-            )
-            log.info("Read %s.", tally)
-            moved()
-            await duties.fetch_earlier_versions(self.resources)
-        finally:
-            self._poll_moved_at = None
-
-    async def _fetch_history(self) -> None:
-        while await duties.fetch_history(self.resources):
-            pass
-
-    async def _deliver(self, address: str) -> None:
-        async with self.courier.turn(address):
-            delivery = await self.courier.deliver(address, on_schedule=True)
-        if delivery.messages:
-            log.info("Posted %s to %s.", plural(len(delivery.entries), "paper"), address)
-
-    async def _tidy(self) -> None:
-        await duties.tidy(self.resources, self._retention)
-        self._not_before["Tidying"] = self.resources.clock.now() + timedelta(hours=1)
+        if pause:
+            self._not_before[name] = self.resources.clock.now() + pause

@@ -1,6 +1,8 @@
 """The outside world, as the code that has to touch it receives it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from bot.arxiv.client import Arxiv
 from bot.clock import Clock
@@ -12,4 +14,9 @@ class Resources:
     database: Database
     arxiv: Arxiv
     clock: Clock
-    offline: bool = False
+    offline: bool = False  # arXiv is not contacted
+    # The other sources that are on, by name. Each makes its client when first called.
+    sources: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
+
+    def contacts(self, source: str) -> bool:
+        return not self.offline if source == "arxiv" else source in self.sources

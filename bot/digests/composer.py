@@ -1,0 +1,98 @@
+"""Composing a digest, if need be without the papers that make it fail."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from datetime import date
+from typing import NamedTuple
+
+from bot.digests import composing
+from bot.digests.composing import Draft
+from bot.digests.culprits import culprits
+from bot.leases import Busy
+from bot.logs import logged
+from bot.tracking.library import Library
+from bot.tracking.resources import Resources
+from storage.database import StorageError, Tx
+from storage.records import Destination, Match
+
+log = logging.getLogger(__name__)
+
+
+class LeftOut(NamedTuple):
+    """Papers that a digest went out without. They still wait, and the next digest tries again."""
+
+    papers: list[str]
+    error: Exception
+
+
+Commit = Callable[[Tx, Draft, LeftOut | None], None]
+
+
+class _Rehearsed(Exception):
+    """Rolls a trial's transaction back."""
+
+
+class Composer:
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self._database = resources.database
+        # A thousand digests due at once must not take every database thread from commands.
+        self._slots = asyncio.Semaphore(2)
+
+    async def preview(self, destination: Destination, since: date | None) -> Draft:
+        return (await self.compose(destination, since, None))[0]
+
+    async def compose(
+        self, destination: Destination, since: date | None, commit: Commit | None
+    ) -> tuple[Draft, LeftOut | None]:
+        """Draft what waits, and run `commit` on it in a write."""
+        found = await composing.gather(self._database, destination.address, since)
+        with logged(log, "Fetching earlier versions"):
+            library = Library(self._resources, asker="digests")
+            await composing.fetch_earlier(library, destination, found)
+        try:
+            return await self._attempt(destination, found, commit, None), None
+        except (Busy, StorageError):
+            raise
+        except Exception as error:
+            # If even an empty digest fails, no paper is to blame.
+            if not found or not await self._works(destination, [], commit):
+                raise
+            log.warning("Papers fail the digest for %s", destination.address, exc_info=True)
+            bad = set(await culprits(found, lambda some: self._works(destination, some, commit)))
+            if not bad:
+                raise
+            left_out = LeftOut(sorted({match.change.paper_id for match in bad}), error)
+        rest = [match for match in found if match not in bad]
+        return await self._attempt(destination, rest, commit, left_out), left_out
+
+    async def _attempt(
+        self,
+        destination: Destination,
+        found: list[Match],
+        commit: Commit | None,
+        left_out: LeftOut | None,
+    ) -> Draft:
+        async with self._slots:
+            now = self._resources.clock.now()
+            draft = await self._database.read(composing.draft, destination, found, now)
+        if commit:
+            await self._database.write(commit, draft, left_out)
+        return draft
+
+    async def _works(
+        self, destination: Destination, found: list[Match], commit: Commit | None
+    ) -> bool:
+        def rehearse(tx: Tx, draft: Draft, left_out: LeftOut | None) -> None:
+            assert commit
+            commit(tx, draft, left_out)
+            raise _Rehearsed
+
+        try:
+            await self._attempt(destination, found, commit and rehearse, None)
+        except (Busy, StorageError):
+            raise
+        except Exception as error:
+            return isinstance(error, _Rehearsed)
+        return True

@@ -1,0 +1,42 @@
+"""Times that were stored while the clock was ahead, and would hold work up until then."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, exists, or_, select, update
+
+from storage.database import Tx
+from storage.tables import destinations, digests, events, faults, notices, posts, versions
+
+SLACK = timedelta(minutes=10)  # between replicas' clocks
+LONGEST_WAIT = timedelta(days=1)  # of any back-off
+LOOK_BACK = timedelta(days=7)  # in history, for a message whose attempt has no believable time
+
+# Moments that have happened, and so cannot be ahead of now.
+_PAST = (
+    destinations.c.removed_at,
+    digests.c.composed_at,
+    posts.c.sent_at,
+    notices.c.queued_at,
+    faults.c.since,
+    versions.c.stored_at,
+)
+_ATTEMPTS = (posts.c.attempted_at, notices.c.attempted_at)
+_WAITS = (destinations.c.retry_at, notices.c.retry_at, faults.c.tell_at)
+
+
+def any_stored(tx: Tx, now: datetime) -> bool:
+    ahead = [column > now + SLACK for column in (*_PAST, *_ATTEMPTS, events.c.at)]
+    ahead += [column > now + SLACK + LONGEST_WAIT for column in _WAITS]
+    return bool(tx.scalar(select(or_(*(exists().where(condition) for condition in ahead)))))
+
+
+def pull_back(tx: Tx, now: datetime) -> None:
+    limit = now + SLACK
+    for columns, beyond, instead in (
+        (_PAST, limit, now),
+        (_ATTEMPTS, limit, now - LOOK_BACK),
+        (_WAITS, limit + LONGEST_WAIT, now),
+    ):
+        for column in columns:
+            tx.execute(update(column.table).where(column > beyond).values({column: instead}))
+    tx.execute(delete(events).where(events.c.at > limit))
