@@ -4,7 +4,8 @@ Authors are found through it too. Unlike a B-tree of authorships, it takes new p
 same speed however many it holds.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from heapq import nlargest
 from typing import Any
 from zlib import crc32
 
@@ -61,12 +62,7 @@ def by_authors(tx: Tx, name_keys: Iterable[str], limit: int) -> list[str]:
 
 def by_words(tx: Tx, words: Sequence[str], limit: int) -> list[str]:
     """Ids of papers with all these folded words, best first: those with them in the title lead."""
-    plain = filter(None, ("".join(filter(str.isalnum, word)) for word in words))
-    if is_sqlite(tx):
-        match = " ".join(f'"{word}"' for word in plain)
-    else:
-        match = " & ".join(f"'{word}'" for word in plain)
-    if not match:
+    if not (match := _all_of(tx, words)):
         return []
     # The shorter a title, the more of it the words are.
     in_title = _newest(tx, match, RANKED, title_only=True)
@@ -74,6 +70,23 @@ def by_words(tx: Tx, words: Sequence[str], limit: int) -> list[str]:
     if len(found) < limit:
         found += _most_relevant(tx, match, limit)
     return list(dict.fromkeys(found))[:limit]
+
+
+def by_votes(tx: Tx, searches: Mapping[tuple[str, ...], float], each: int, limit: int) -> list[str]:
+    """Ids of the papers with most votes. A search gives its weight to its newest matches."""
+    votes: dict[int, float] = {}
+    for words, weight in searches.items():
+        if match := _all_of(tx, words):
+            for number in _newest(tx, match, each):
+                votes[number] = votes.get(number, 0) + weight
+    return list(dict.fromkeys(_ids(tx, nlargest(limit, votes, key=votes.__getitem__), limit)))
+
+
+def _all_of(tx: Tx, words: Sequence[str]) -> str:
+    plain = filter(None, ("".join(filter(str.isalnum, word)) for word in words))
+    if is_sqlite(tx):
+        return " ".join(f'"{word}"' for word in plain)
+    return " & ".join(f"'{word}'" for word in plain)
 
 
 def _most_relevant(tx: Tx, match: str, limit: int) -> list[str]:
