@@ -4,8 +4,11 @@ import argparse
 import json
 import sys
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +16,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.identity_replay import Case, Score, Step, load, replay, score, table
-from bot.authors.identity import Census, Decision, MemoryCensus, Profile, Work, judge
+from bot.authors.identity import Census, Decision, MemoryCensus, Profile, Verdict, Work, judge
 from bot.authors.identity.evidence import Evidence, gather
 from bot.authors.identity.model import Model
 from bot.authors.identity.verdicts import decide
@@ -21,8 +24,9 @@ from bot.errors import BadInput
 
 WEIGHTS = Path(__file__).resolve().parents[1] / "bot/authors/identity/weights.json"
 FOLDS = 5
-ROUNDS = 3
-RIDGE = 0.1
+ROUNDS = 2
+RIDGE = 0.3
+LONG = 8  # candidates
 # Inside the targets (0.10, 0.35 and 0.95), since new people always do a little worse.
 PLAIN_ASKED, NAMESAKES_ASKED, RECALL = 0.085, 0.33, 0.96
 
@@ -31,36 +35,39 @@ Example = tuple[Step, Evidence]
 
 def fit(cases: Sequence[Case], census: Census) -> Model:
     """Profiles grow from the model's own decisions, so fitting and replaying take turns."""
-    steps = list(replay(cases, lambda profile, work: Decision.ASK))
-    for round_ in range(ROUNDS):
-        examples = [
-            (step, gather(step.profile, step.work, signature, census))
-            for step in steps
-            if (signature := step.work.signature(step.profile.name))
-        ]
-        model = with_thresholds(regression(examples), examples)
-        if round_ < ROUNDS - 1:
-            steps = judged(cases, census, model)
+    model = None
+    for _ in range(ROUNDS):
+        answered, unanswered = (examples(cases, census, model, each) for each in (True, False))
+        model = with_thresholds(regression(answered + unanswered), answered)
     return model
 
 
-def judged(cases: Sequence[Case], census: Census, model: Model) -> list[Step]:
-    def decision(profile: Profile, work: Work) -> Decision:
-        return judge(profile, work, census, model).decision
+def examples(
+    cases: Sequence[Case], census: Census, model: Model | None, answers: bool
+) -> list[Example]:
+    """Each candidate with its evidence. Without a model, every paper is asked about."""
+    seen: list[Evidence | None] = []
 
-    return list(replay(cases, decision))
+    def verdict(profile: Profile, work: Work) -> Verdict | Decision:
+        signature = work.signature(profile.name)
+        seen.append(evidence := signature and gather(profile, work, signature, census))
+        return decide(evidence, model) if evidence and model else Decision.ASK
+
+    steps = list(replay(cases, verdict, answers))
+    return [(step, evidence) for step, evidence in zip(steps, seen, strict=True) if evidence]
 
 
 def regression(examples: Sequence[Example]) -> dict[str, float]:
-    """Ridge logistic regression by Newton's method."""
+    """Ridge logistic regression by Newton's method. A long case counts for less than its papers."""
     rows = [evidence.features() for _, evidence in examples]
     x = np.array([list(row.values()) for row in rows], dtype=float)
     y = np.array([step.same for step, _ in examples], dtype=float)
+    worth = np.array([min(1, (LONG / len(step.case.candidates)) ** 0.5) for step, _ in examples])
     weights = np.zeros(x.shape[1])
     for _ in range(25):
         p = 1 / (1 + np.exp(-x @ weights))
-        curvature = (x.T * (p * (1 - p))) @ x + RIDGE * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, x.T @ (y - p) - RIDGE * weights)
+        curvature = (x.T * (worth * p * (1 - p))) @ x + RIDGE * np.eye(len(weights))
+        weights += np.linalg.solve(curvature, x.T @ (worth * (y - p)) - RIDGE * weights)
     return {term: round(float(weight), 3) for term, weight in zip(rows[0], weights, strict=True)}
 
 
@@ -74,7 +81,7 @@ def with_thresholds(weights: dict[str, float], examples: Sequence[Example]) -> M
         )
 
     model = Model(weights, sure_from=0.9, sure_alone_from=1.0, skip_below=0.0)
-    for percent in range(99, 69, -1):
+    for percent in range(99, 59, -1):
         model = replace(model, sure_alone_from=percent / 100)
         if outcome(model, "plain").asked <= PLAIN_ASKED:
             break
@@ -93,14 +100,16 @@ def fold_of(case: Case) -> int:
     return zlib.crc32(case.name.block.encode()) % FOLDS
 
 
-def cross_validate(cases: Sequence[Case], census: Census) -> dict[str, list[Step]]:
+def cross_validate(cases: Sequence[Case], census: Census) -> dict[tuple[str, bool], list[Step]]:
     """Each fold is judged by weights and thresholds from the others, also with no index."""
-    held_out: dict[str, list[Step]] = {"Full index": [], "Empty index": []}
+    indexes = {"Full index": census, "Empty index": MemoryCensus()}
+    held_out: dict[tuple[str, bool], list[Step]] = defaultdict(list)
     for fold in range(FOLDS):
         model = fit([case for case in cases if fold_of(case) != fold], census)
         unseen = [case for case in cases if fold_of(case) == fold]
-        held_out["Full index"] += judged(unseen, census, model)
-        held_out["Empty index"] += judged(unseen, MemoryCensus(), model)
+        for answers, (heading, index) in product((False, True), indexes.items()):
+            verdict = partial(judge, census=index, model=model)
+            held_out[heading, answers] += replay(unseen, verdict, answers)
     return held_out
 
 
@@ -114,8 +123,9 @@ def main() -> None:
     except BadInput as error:
         parser.exit(2, f"{error}\n")
     census = MemoryCensus(works)
-    for heading, steps in cross_validate(cases, census).items():
-        print(f"{heading}, cross-validated\n\n{table(steps)}\n")
+    for (index, answers), steps in cross_validate(cases, census).items():
+        said = "every question answered" if answers else "no answers"
+        print(f"{index}, {said}, cross-validated\n\n{table(steps, answers)}\n")
     text = json.dumps(asdict(fit(cases, census)), indent=2)
     print(text)
     if arguments.write:

@@ -16,16 +16,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds cases.jsonl.gz and papers.jsonl.gz")
     parser.add_argument("--decisions", type=Path, help="write one JSON line per candidate here")
+    parser.add_argument(
+        "--no-answers", action="store_true", help="reveal no label, and score what is posted"
+    )
     arguments = parser.parse_args()
     try:
         cases, works = load(arguments.folder)
     except BadInput as error:
         parser.exit(2, f"{error}\n")
     census = MemoryCensus(works)
-    steps = list(replay(cases, lambda profile, work: judge(profile, work, census).decision))
-    print(table(steps))
+    answers = not arguments.no_answers
+    steps = list(replay(cases, lambda profile, work: judge(profile, work, census), answers))
+    print(table(steps, answers))
     if arguments.decisions:
-        rows = ({"case": s.case.id, "paper": s.work.id, "decision": s.decision} for s in steps)
+        field = "decision" if answers else "posted"
+        rows = ({"case": s.case.id, "paper": s.work.id, field: getattr(s, field)} for s in steps)
         try:
             arguments.decisions.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
         except OSError as error:

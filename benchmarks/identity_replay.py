@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bot.authors.identity import Decision, Profile, Work
+from bot.authors.identity import Decision, Profile, Verdict, Work
 from bot.authors.lines import Author
 from bot.authors.names import Name, parse_name
 from bot.errors import BadInput
@@ -28,6 +28,11 @@ class Step(NamedTuple):
     work: Work
     same: bool
     decision: Decision
+    probable: bool = False
+
+    @property
+    def posted(self) -> bool:
+        return self.decision is Decision.SURE or self.probable
 
 
 class Score(NamedTuple):
@@ -36,6 +41,16 @@ class Score(NamedTuple):
     recall: float  # of sure and ask
     asked: float
     false_accepted: float  # share of other people's papers called sure
+
+
+class Posted(NamedTuple):
+    """What a channel sees: the papers that are sure or probable."""
+
+    candidates: int
+    precision: float
+    recall: float
+    probable: float  # share of those posted
+    false_accepted: float  # share of other people's papers posted
 
 
 def load(folder: Path) -> tuple[list[Case], list[Work]]:
@@ -72,42 +87,62 @@ def _case(row: Any, works: Mapping[str, Work]) -> Case:
     return Case(row["case"], parse_name(row["name"]), row.get("stratum", "all"), known, candidates)
 
 
-def replay(cases: Iterable[Case], decide: Callable[[Profile, Work], Decision]) -> Iterator[Step]:
-    """A label reaches the profile only as the answer to a question."""
+def replay(
+    cases: Iterable[Case],
+    decide: Callable[[Profile, Work], Verdict | Decision],
+    answers: bool = True,
+) -> Iterator[Step]:
+    """A label reaches the profile only as the answer to a question; without `answers`, never."""
     for case in cases:
         profile = Profile(case.name, case.known)
         for work, same in case.candidates:
-            decision = decide(profile, work)
-            yield Step(case, profile, work, same, decision)
-            if decision is Decision.SURE:
+            said = decide(profile, work)
+            verdict = said if isinstance(said, Verdict) else Verdict(said, 0.0, "")
+            yield Step(case, profile, work, same, verdict.decision, verdict.probable)
+            if verdict.decision is Decision.SURE:
                 profile = replace(profile, presumed=(*profile.presumed, work))
-            elif decision is Decision.ASK and same:
+            elif verdict.decision is Decision.SKIP or not answers:
+                profile = replace(profile, doubted=(*profile.doubted, work))
+            elif same:
                 profile = replace(profile, known=(*profile.known, work))
-            elif decision is Decision.ASK:
+            else:
                 profile = replace(profile, rejected=(*profile.rejected, work))
 
 
-def score(steps: Sequence[Step]) -> Score:
-    def share(flags: list[bool]) -> float:
-        return sum(flags) / len(flags) if flags else float("nan")
+def _share(flags: list[bool]) -> float:
+    return sum(flags) / len(flags) if flags else float("nan")
 
+
+def score(steps: Sequence[Step]) -> Score:
     return Score(
         len(steps),
-        share([step.same for step in steps if step.decision is Decision.SURE]),
-        share([step.decision is not Decision.SKIP for step in steps if step.same]),
-        share([step.decision is Decision.ASK for step in steps]),
-        share([step.decision is Decision.SURE for step in steps if not step.same]),
+        _share([step.same for step in steps if step.decision is Decision.SURE]),
+        _share([step.decision is not Decision.SKIP for step in steps if step.same]),
+        _share([step.decision is Decision.ASK for step in steps]),
+        _share([step.decision is Decision.SURE for step in steps if not step.same]),
     )
 
 
-def table(steps: Sequence[Step]) -> str:
-    lines = [
-        "| Stratum | Candidates | Precision of sure | Recall of sure + ask | Share asked "
-        "| False accepted |",
-        "|---|---|---|---|---|---|",
-    ]
+def score_posted(steps: Sequence[Step]) -> Posted:
+    return Posted(
+        len(steps),
+        _share([step.same for step in steps if step.posted]),
+        _share([step.posted for step in steps if step.same]),
+        _share([step.probable for step in steps if step.posted]),
+        _share([step.posted for step in steps if not step.same]),
+    )
+
+
+def table(steps: Sequence[Step], answers: bool = True) -> str:
+    columns = (
+        "Precision of sure | Recall of sure + ask | Share asked"
+        if answers
+        else 'Precision of posted | Recall of posted | Posted as "probably"'
+    )
+    lines = [f"| Stratum | Candidates | {columns} | False accepted |", "|---|---|---|---|---|---|"]
     for stratum in sorted({step.case.stratum for step in steps}):
-        count, *shares = score([step for step in steps if step.case.stratum == stratum])
+        chosen = [step for step in steps if step.case.stratum == stratum]
+        count, *shares = score(chosen) if answers else score_posted(chosen)
         cells = [stratum, str(count), *(f"{each:.3f}".replace("nan", "-") for each in shares)]
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log1p, sqrt
+from itertools import islice
+from math import log, log1p, sqrt
 
 from bot.authors.identity.census import Census
-from bot.authors.identity.rarity import COMMON, PROLIFIC, commonness, is_initial
+from bot.authors.identity.rarity import COMMON, PROLIFIC, commonness, has_rare_surname, is_initial
 from bot.authors.identity.records import Profile, Signature, Work
+from bot.authors.identity.teams import teams_around
 from bot.authors.identity.ties import Circle, Tie, same_affiliation
-from bot.authors.identity.topics import Distance, distance, similarities
+from bot.authors.identity.topics import Distance, closeness, distance, similarities
 from bot.authors.names import Likeness, Name, likeness
 
 _CROWDED = 0.75  # the least commonness of a name whose search results show namesakes
 _COLLEAGUE = 0.7  # what another follow is worth, against a co-author
-_ANCHOR = 1.1  # more than any one co-author can give
+_FEWEST, _MOST = 2, 10  # papers; the labelled cases say nothing of fewer or more
+_RECENT = 30  # papers that show what a person works on
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,11 @@ class Evidence:
     distance: Distance
     affiliation: bool
     seniority_gap: float
+    subject: float = 0.0  # closeness to the known papers and those tied to them, taken together
+    senior: float = 0.0  # signs late in the list, both here and as a rule
+    strangers: int = 0  # earlier papers of its team, none of which is tied to a known one
+    theirs: int = 0  # known papers, and those tied to them
+    familiar: bool = False  # a rare surname, beside two known co-authors with telling names
 
     @property
     def common(self) -> bool:
@@ -49,18 +57,23 @@ class Evidence:
 
     def features(self) -> dict[str, float]:
         """The terms whose weights are fitted."""
+        strangers = min(self.strangers, _MOST)
         return {
             "bias": 1.0,
             "commonness": self.commonness,
             "distinctive spelling": self.distinctive,
             "co-authors": log1p(self.direct),
+            "co-authors of a common name": log1p(self.direct) * self.commonness,
             "second-degree co-authors": log1p(self.indirect.strength),
             "rejected co-authors": log1p(self.rejected.strength),
             "topic": sqrt(self.topic),
+            "subject": self.subject,
             "rejected topic": sqrt(self.rejected_topic),
-            "namesakes": log1p(self.namesakes),
-            # Scaled, so that a place in the author list cannot put a rare name in doubt.
-            "seniority gap": self.seniority_gap * self.commonness,
+            "seniority gap": self.seniority_gap,
+            "senior": self.senior,
+            "known papers": log(min(max(self.known, _FEWEST), _MOST) / _FEWEST),
+            "unconnected team": log1p(strangers),
+            "larger team": max(0.0, log((1 + strangers) / max(self.theirs, _FEWEST))),
         }
 
 
@@ -75,8 +88,16 @@ def gather(profile: Profile, work: Work, signature: Signature, census: Census) -
     presumed = [each for each in profile.presumed if each.id not in settled]
     near = [each for each in presumed if circle.tie([each]).people]
     namesakes = sum(each.key == printed.key for each in _spellings(name, profile.rejected))
+    away = distance(work, profile.known)
+    elsewhere = away in (Distance.SAME_FIELD, Distance.OTHER_FIELD)
+    teams = teams_around(profile, work, census)
+    theirs = [*profile.known, *teams.tied]
+    here, usual = _place(name, [work]), _place(name, theirs)
+    telling = circle.telling(profile.known, profile.coauthors)
+    # "Adarsh Thorn" is rare, but that does not help to tell whether he is the A. Thorn followed.
+    shared = name if vague and is_initial(name) else printed
     return Evidence(
-        commonness=max(_commonness(profile, printed, census), COMMON if namesakes else 0.0),
+        commonness=max(_commonness(profile, shared, census), COMMON if namesakes else 0.0),
         vague=vague,
         other_spelling=bool(spellings) and not any(likeness(each, printed) for each in spellings),
         distinctive=printed.full_key != printed.key
@@ -85,16 +106,21 @@ def gather(profile: Profile, work: Work, signature: Signature, census: Census) -
         namesakes=namesakes,
         coauthors=circle.tie(profile.known),
         stated=circle.tie_to_names(profile.coauthors),
-        colleagues=circle.tie_to_names(profile.colleagues),
-        indirect=circle.tie(each for each in near if _anchored(each, profile, census)),
+        colleagues=circle.tie_to_names(() if vague and elsewhere else profile.colleagues),
+        indirect=circle.tie(teams.anchored),
         presumed=circle.tie(near),
         second_team=bool(near) and _is_second_team(near, presumed, profile, census),
         rejected=circle.tie(profile.rejected),
         topic=_mean_of_best(similarities(work, profile.known, census)),
         rejected_topic=_mean_of_best(similarities(work, profile.rejected, census)),
-        distance=distance(work, profile.known),
+        distance=away,
         affiliation=same_affiliation(name, work, profile.known),
-        seniority_gap=_seniority_gap(name, work, profile.known),
+        seniority_gap=0.0 if here is None or usual is None else abs(here - usual),
+        subject=closeness(work, [*profile.known[-_RECENT:], *teams.tied[-_RECENT:]], census),
+        senior=(here or 0.0) * (usual or 0.0),
+        strangers=len(teams.strangers),
+        theirs=len(theirs),
+        familiar=has_rare_surname(printed, census) and len(list(islice(telling, 2))) == 2,
     )
 
 
@@ -105,17 +131,6 @@ def _spellings(name: Name, works: Sequence[Work]) -> list[Name]:
 def _commonness(profile: Profile, printed: Name, census: Census) -> float:
     crowded = (profile.history_people or 0) > 1 or (profile.history_total or 0) > PROLIFIC
     return max(commonness(printed, census), _CROWDED if crowded else 0.0)
-
-
-def _anchored(presumed: Work, profile: Profile, census: Census) -> bool:
-    """Whether a presumed paper may vouch for others.
-
-    It takes several co-authors from confirmed papers, never from other presumed ones, so one
-    coincidence cannot start a chain that ends at a namesake.
-    """
-    circle = Circle(profile.name, presumed, census)
-    strength = circle.tie(profile.known).strength
-    return strength >= _ANCHOR and strength > circle.tie(profile.rejected).strength
 
 
 def _is_second_team(
@@ -141,15 +156,11 @@ def _mean_of_best(values: list[float]) -> float:
     return sum(best) / len(best) if best else 0.0
 
 
-def _seniority_gap(name: Name, work: Work, known: Sequence[Work]) -> float:
-    """Students sign first and group leaders last, and few change places quickly."""
-    here = _place(name, work)
-    places = [place for each in known if (place := _place(name, each)) is not None]
-    return abs(here - sum(places) / len(places)) if places and here is not None else 0.0
-
-
-def _place(name: Name, work: Work) -> float | None:
-    signature = work.signature(name)
-    if signature is None or len(work.authors) < 2:
-        return None
-    return signature.position / (len(work.authors) - 1)
+def _place(name: Name, works: Sequence[Work]) -> float | None:
+    """The mean place in their author lists, from 0 to 1. Students sign first and leaders last."""
+    places = [
+        signature.position / (len(work.authors) - 1)
+        for work in works
+        if len(work.authors) > 1 and (signature := work.signature(name))
+    ]
+    return sum(places) / len(places) if places else None

@@ -21,12 +21,12 @@ _OTHER_SPELLING = -3.0
 class Model:
     weights: Mapping[str, float]
     sure_from: float  # with a co-author or an affiliation in support
-    sure_alone_from: float  # on the name and the subject alone
+    sure_alone_from: float  # on the name and the subject alone, where the name is not quite rare
     skip_below: float
-    probable_from: float = 0.7
+    probable_from: float = 0.6  # not fitted: what "probably" means
 
     def probability(self, evidence: Evidence) -> float:
-        odds = sum(self.weights[term] * value for term, value in evidence.features().items())
+        odds = sum(self.weights.get(term, 0) * value for term, value in evidence.features().items())
         # People do publish outside their field, and then their co-authors show it.
         unexplained = max(0.0, 1 - evidence.direct)
         odds += _DISTANCE.get(evidence.distance, 0.0) * evidence.commonness * unexplained

@@ -7,6 +7,7 @@ import re
 
 UNLISTED = 1e-5
 INITIAL = 0.05
+MIXED = 0.15  # how often the parts of a mixed name meet, against chance
 
 
 def _shares(tiers: dict[float, str]) -> dict[str, float]:
@@ -49,6 +50,11 @@ _TWO_SYLLABLES = re.compile(_SYLLABLE * 2)
 
 def surname_share(surname: str) -> float:
     return _SURNAMES.get(surname, 8e-4 if _ONE_SYLLABLE.fullmatch(surname) else UNLISTED)
+
+
+def is_mixed(surname: str, given: str) -> bool:
+    """Whether a Chinese surname goes with a given name of another tradition, as in Peter Liu."""
+    return _ONE_SYLLABLE.fullmatch(surname) is not None and _GIVEN_NAMES.get(given, 0) >= 1e-3
 
 
 def given_share(given: str) -> float:

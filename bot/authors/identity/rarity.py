@@ -10,13 +10,24 @@ RARE = 0.4  # below this commonness, new co-authors are no reason for doubt
 COMMON = 0.5  # the commonness from which namesakes are to be expected
 PROLIFIC = 1500  # more results than a search finds for any one person outside collaborations
 
+_RARE_SURNAME = 3e-4  # the share of authors who bear it
 _RAREST, _COMMONEST = -8.0, -5.0  # log10 of the share of authors who bear a name
 _PRIOR_NAMES = 10_000  # an index of this many names weighs as much as the priors
 
 
 def is_initial(name: Name) -> bool:
     """Whether all that the name tells beyond a surname is a letter, or nothing."""
-    return len(name.key.partition(" ")[2]) < 2
+    return len(_called(name)) < 2
+
+
+def _called(name: Name) -> str:
+    """The given name that someone goes by: Zico for J. Zico Kolter."""
+    first = name.key.partition(" ")[2]
+    return first if len(first) > 1 else max(name.given, key=len, default="")
+
+
+def has_rare_surname(name: Name, census: Census) -> bool:
+    return _surname_share(name, census) < _RARE_SURNAME
 
 
 def commonness(name: Name, census: Census) -> float:
@@ -25,13 +36,19 @@ def commonness(name: Name, census: Census) -> float:
     It rests on how many other names share its two parts. Papers are not counted, since one
     prolific person has as many as a crowd of namesakes.
     """
-    surname, _, given = name.key.partition(" ")
-    share = _share(census.names_with_surname(surname), priors.surname_share(surname), census)
+    given = _called(name)
+    share = _surname_share(name, census)
     if is_initial(name):
         share *= priors.INITIAL
     else:
         share *= _share(census.names_with_given(given), priors.given_share(given), census)
+        share *= priors.MIXED if priors.is_mixed(name.surname, given) else 1
     return min(1.0, max(0.0, (log10(share) - _RAREST) / (_COMMONEST - _RAREST)))
+
+
+def _surname_share(name: Name, census: Census) -> float:
+    surname = name.key.partition(" ")[0]
+    return _share(census.names_with_surname(surname), priors.surname_share(surname), census)
 
 
 def _share(names: int, prior: float, census: Census) -> float:

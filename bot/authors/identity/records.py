@@ -37,6 +37,10 @@ class Work:
         return frozenset(words(f"{self.title} {self.abstract}"))
 
     @cached_property
+    def title_words(self) -> frozenset[str]:
+        return frozenset(words(self.title))
+
+    @cached_property
     def blocks(self) -> Mapping[str, Sequence[Name]]:
         """The people among its authors, by surname and first initial."""
         blocks = defaultdict(list)
@@ -83,6 +87,7 @@ class Profile:
     coauthors: Sequence[Name] = ()  # stated on an imported profile page
     history_total: int | None = None  # results of the search for the name
     history_people: int | None = None  # likely people among those results
+    doubted: Sequence[Work] = ()  # bear the name, but were neither called sure nor answered
 
 
 class Decision(StrEnum):

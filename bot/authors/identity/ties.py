@@ -1,13 +1,15 @@
 """Co-authors and affiliations that papers have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from bot.authors.identity.census import Census
-from bot.authors.identity.rarity import commonness, is_initial
+from bot.authors.identity.rarity import COMMON, commonness, has_rare_surname, is_initial
 from bot.authors.identity.records import Work
 from bot.authors.names import Name, compatible
 from bot.text.folding import words
+
+SOME_TIE = 0.3  # one co-author, unless very commonly named or lost in a long author list
 
 _TEAM = 15  # in longer author lists people need not know each other
 _LOOKED_UP = 12  # names whose rarity is asked for; they stand for any beyond them
@@ -52,6 +54,17 @@ class Circle:
             if listed.block not in self._own and (name := _in_both(here, [listed])):
                 shared[listed.block] = closeness, name
         return self._weigh(shared)
+
+    def telling(self, works: Iterable[Work], names: Iterable[Name]) -> Iterator[Name]:
+        """Its co-authors from those works and names whom few could be mistaken for."""
+        seen = set(self._own)
+        for blocks in (*(work.blocks for work in works), *({n.block: [n]} for n in names)):
+            for block in (self._work.blocks.keys() & blocks.keys()) - seen:
+                if name := _in_both(self._work.blocks[block], blocks[block]):
+                    seen.add(block)
+                    census = self._census
+                    if has_rare_surname(name, census) or commonness(name, census) < COMMON:
+                        yield name
 
     def _weigh(self, shared: dict[str, tuple[float, Name]]) -> Tie:
         ranked = sorted(shared.values(), key=lambda each: (-each[0], each[1].key))

@@ -1,8 +1,10 @@
 """How alike papers are in their words and in their arXiv categories."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
-from math import log, sqrt
+from functools import cache
+from math import fsum, hypot, log, sqrt
 
 from bot.authors.identity.census import Census
 from bot.authors.identity.records import Work
@@ -26,6 +28,9 @@ _FILLER = frozenset(
 _PRIOR_SHARE, _PRIOR_PAPERS = 0.02, 200  # what is assumed of a word while the index is small
 _RAREST = 1e-3  # a floor, or a larger index would make the same word count for more
 _PADDING = 10  # words added to each length, so that one word shared by bare titles proves little
+_SHORTEST = 1.5  # the same for a vector's length
+_STEM = 6  # letters; "segmenting" and "segmentation" are one word
+_TITLE = 2.5  # a word of the title, against one of the abstract
 
 # Archives between which people commonly move. Every archive not listed is physics.
 _FIELDS = {
@@ -51,6 +56,27 @@ def similarities(work: Work, others: Iterable[Work], census: Census) -> list[flo
         size = sqrt((len(work.vocabulary) + _PADDING) * (len(other.vocabulary) + _PADDING))
         found.append(sum(weights[word] for word in sorted(shared)) / size)
     return found
+
+
+def closeness(work: Work, others: Iterable[Work], census: Census) -> float:
+    """The cosine between a paper and the mean of the others: what recurs in them counts most."""
+    weight = cache(lambda word: sqrt(_weight(word, census)))
+    centre: dict[str, float] = defaultdict(float)
+    for other in others:
+        for stem, value in _vector(other, weight).items():
+            centre[stem] += value
+    shared = fsum(value * centre.get(stem, 0.0) for stem, value in _vector(work, weight).items())
+    return shared / hypot(*centre.values()) if shared else 0.0
+
+
+def _vector(work: Work, weight: Callable[[str], float]) -> dict[str, float]:
+    values: dict[str, float] = {}
+    for word in work.vocabulary - _FILLER:
+        if len(word) > 2 and not word.isdigit():
+            value = weight(word) * (_TITLE if word in work.title_words else 1.0)
+            values[word[:_STEM]] = max(value, values.get(word[:_STEM], 0.0))
+    length = hypot(*values.values(), _SHORTEST)
+    return {stem: value / length for stem, value in values.items()}
 
 
 def _weight(word: str, census: Census) -> float:

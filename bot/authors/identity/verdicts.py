@@ -1,14 +1,16 @@
 """Sure, ask or skip: the model's probability, held within rules that it cannot override."""
 
+from dataclasses import replace
+
 from bot.authors.identity.census import Census
 from bot.authors.identity.evidence import Evidence, gather
 from bot.authors.identity.model import Model, shipped
 from bot.authors.identity.rarity import RARE
 from bot.authors.identity.records import Decision, Profile, Verdict, Work
+from bot.authors.identity.ties import SOME_TIE, Tie
 from bot.authors.identity.topics import Distance
 from bot.text.folding import plural
 
-_SOME_TIE = 0.3  # one co-author, unless very commonly named or lost in a long author list
 _FIRM_TIE = 0.9  # one rarely named co-author, or several others
 
 
@@ -28,44 +30,47 @@ def judge(profile: Profile, work: Work, census: Census, model: Model | None = No
 
 def decide(evidence: Evidence, model: Model) -> Verdict:
     probability = model.probability(evidence)
-    if _is_sure(evidence, probability, model):
+    if _is_sure(evidence, model):
         return Verdict(Decision.SURE, probability, _reason_for(evidence) or "an uncommon name")
     if _is_skipped(evidence, probability < model.skip_below):
         return Verdict(Decision.SKIP, probability, _reason_against(evidence))
     reasons = [_reason_for(evidence), _reason_against(evidence)]
-    probable = probability >= model.probable_from and (_supported(evidence) or evidence.known > 0)
+    probable = probability >= model.probable_from and (evidence.known > 0 or _supported(evidence))
     return Verdict(Decision.ASK, probability, ", but ".join(filter(None, reasons)), probable)
 
 
 def _supported(evidence: Evidence) -> bool:
-    return evidence.affiliation or max(evidence.direct, evidence.indirect.strength) >= _SOME_TIE
+    return evidence.affiliation or max(evidence.direct, evidence.indirect.strength) >= SOME_TIE
 
 
-def _is_sure(evidence: Evidence, probability: float, model: Model) -> bool:
+def _is_sure(evidence: Evidence, model: Model) -> bool:
+    if evidence.vague:
+        # The other follows may be initials too, and two guesses do not confirm each other.
+        evidence = replace(evidence, colleagues=Tie(0, 0.0))
+    probability = model.probability(evidence)
     if _supported(evidence) and probability >= model.sure_from:
         return True
-    if evidence.vague or evidence.other_spelling or evidence.namesakes or evidence.second_team:
+    if evidence.other_spelling:
         return False
-    # A middle name that they are known to use makes a common name their own.
-    if evidence.common and not (evidence.distinctive and evidence.known):
+    if evidence.familiar and evidence.rejected.strength < evidence.direct:
+        return True
+    # What is left is a rare name, printed in full, with no sign of a second bearer.
+    if evidence.vague or evidence.common or evidence.second_team:
         return False
     if not evidence.known:
         return True
-    if evidence.commonness < RARE:
-        return evidence.distance is not Distance.OTHER_FIELD
-    return probability >= model.sure_alone_from
+    enough = model.probable_from if evidence.commonness < RARE else model.sure_alone_from
+    return probability >= enough and evidence.distance is not Distance.OTHER_FIELD
 
 
 def _is_skipped(evidence: Evidence, unlikely: bool) -> bool:
-    if _supported(evidence):
-        return unlikely and evidence.rejected.strength > evidence.direct
-    if evidence.rejected.strength >= _SOME_TIE:
-        return unlikely or evidence.rejected.strength >= _FIRM_TIE
-    if evidence.other_spelling and evidence.distance is Distance.OTHER_FIELD:
+    if evidence.rejected.strength >= _FIRM_TIE and not _supported(evidence):
         return True
-    if not evidence.known or evidence.presumed.strength >= _SOME_TIE:
-        return False
-    return unlikely
+    if evidence.other_spelling and evidence.distance is Distance.OTHER_FIELD:
+        return unlikely or not _supported(evidence)
+    if evidence.distance is Distance.SAME_CATEGORY and not evidence.namesakes:
+        return False  # worth a question, until an answer has shown a namesake
+    return unlikely and (evidence.known > 0 or evidence.rejected.strength >= SOME_TIE)
 
 
 def _reason_for(evidence: Evidence) -> str:

@@ -26,6 +26,16 @@ def test_a_label_is_revealed_only_by_a_question():
     assert (last.profile.known, last.profile.rejected) == ((works[2],), (works[3],))
 
 
+def test_without_answers_no_label_reaches_the_profile():
+    works = [paper("Wei Wang") for _ in range(3)]
+    case = Case(
+        "c", parse_name("Wei Wang"), "", (), tuple(zip(works, [True, False, True], strict=True))
+    )
+    *_, last = replay([case], lambda profile, work: Decision.ASK, answers=False)
+    assert (last.profile.known, last.profile.rejected) == ((), ())
+    assert last.profile.doubted == tuple(works[:2])
+
+
 def test_it_writes_a_decision_for_each_candidate_and_prints_the_table(tmp_path):
     authors = {"a": ["Wei Wang", "Ada Quill"], "b": ["Wei Wang", "Ada Quill"], "c": ["Wen Wang"]}
     candidates = [{"paper": "b", "same": True}, {"paper": "c", "same": False}]
@@ -44,6 +54,12 @@ def test_it_writes_a_decision_for_each_candidate_and_prints_the_table(tmp_path):
     assert list(map(json.loads, (tmp_path / "out").read_text().splitlines())) == [
         {"case": "w", "paper": "b", "decision": "sure"},
         {"case": "w", "paper": "c", "decision": "skip"},
+    ]
+    result = run(tmp_path, "--no-answers", "--decisions", tmp_path / "out")
+    assert "| variants | 2 | 1.000 | 1.000 | 0.000 | 0.000 |" in result.stdout
+    assert list(map(json.loads, (tmp_path / "out").read_text().splitlines())) == [
+        {"case": "w", "paper": "b", "posted": True},
+        {"case": "w", "paper": "c", "posted": False},
     ]
 
 

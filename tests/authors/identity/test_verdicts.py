@@ -234,3 +234,63 @@ def test_a_third_team_shows_someone_who_works_with_many():
     presumed = [paper(f"Ada Quill, {other}", **PARSING) for other in ("Dov Marsh", "Edda Pike")]
     work = paper("Ada Quill, Dov Marsh", **PARSING)
     assert verdict("Ada Quill", work, known=known, presumed=presumed).decision is SURE
+
+
+@pytest.mark.parametrize("authors", [3, 3000])
+def test_an_initial_with_a_rare_surname_and_two_known_co_authors_is_sure(authors):
+    def among(*named, start):
+        return paper(", ".join([*named, *strangers(authors - 3, start)]), **PHONONS)
+
+    def decision(name, *others):
+        known = [among(name, "B. Fenn", "Z. Maren", "Y. Wang", "J. Li", start=3200)]
+        return verdict(name, among(name, *others, start=0), known=known).decision
+
+    assert len(strangers(3000)) == 3000
+    assert decision("A. Thorn", "B. Fenn", "Z. Maren") is SURE
+    if authors > 3:
+        assert decision("A. Thorn", "B. Fenn") is not SURE
+        assert decision("A. Thorn", "Y. Wang", "J. Li") is not SURE
+        assert decision("X. Zhang", "B. Fenn", "Z. Maren") is not SURE
+
+
+def test_other_follows_alone_never_make_an_initial_sure():
+    neutrinos = {"title": "Sterile neutrinos at a reactor", "categories": ("hep-ex",)}
+    galaxies = {"title": "Dust in dwarf galaxies", "categories": ("astro-ph.GA",)}
+    evidence = {
+        "known": [paper("A. Thorn, D. Marsh", **neutrinos)],
+        "colleagues": [parse_name("Bo Fenn"), parse_name("Zoe Maren")],
+    }
+    far = verdict("A. Thorn", paper("Adarsh Thorn, B. Fenn, Z. Maren", **galaxies), **evidence)
+    assert far.decision is not SURE and not far.probable
+    near = verdict("A. Thorn", paper("A. Thorn, B. Fenn, Z. Maren", **neutrinos), **evidence)
+    assert near.decision is ASK and near.probable
+
+
+def test_a_leading_initial_does_not_make_a_name_vague():
+    known = [paper("J. Zeno Quill, Bram Fenn", **VISION)]
+    work = paper("J. Zeno Quill, Dov Marsh", **VISION)
+    assert verdict("Zeno Quill", work, known=known).decision is SURE
+
+
+def test_nothing_is_probable_on_a_name_alone():
+    for name in ("Wei Wang", "Wei Lan", "R. Thorn"):
+        assert not verdict(name, paper(f"{name}, Ada Quill", **VISION)).probable
+
+
+def test_a_team_that_keeps_apart_from_the_known_papers_looks_ever_less_like_theirs():
+    others = [paper("Wei Wang, Dov Marsh", **VISION) for _ in range(6)]
+    work = paper("Wei Wang, Dov Marsh", "Counting occluded pedestrians", ("cs.CV",))
+    alone, few, many = (
+        verdict("Wei Wang", work, known=KNOWN, doubted=others[:n]) for n in (0, 1, 6)
+    )
+    assert alone.probability > few.probability > many.probability
+    assert alone.probable and not many.probable
+
+
+def test_a_large_team_is_no_stranger_once_any_of_its_papers_meets_the_known_ones():
+    known = [paper("Ada Quill, Bram Fenn", **VISION) for _ in range(2)]
+    team = [paper("Ada Quill, Dov Marsh, Edda Pike", **PARSING) for _ in range(40)]
+    bridge = paper("Ada Quill, Bram Fenn, Edda Pike", **PARSING)
+    work = paper("Ada Quill, Dov Marsh", **PARSING)
+    assert verdict("Ada Quill", work, known=known, doubted=team).decision is ASK
+    assert verdict("Ada Quill", work, known=known, doubted=[*team, bridge]).decision is SURE
