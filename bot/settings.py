@@ -90,6 +90,7 @@ class Settings(BaseSettings):
     offline: bool = False
     arxiv_url: HttpUrl | None = None
     arxiv_interval: float = Field(ARXIV_INTERVAL, ge=0, le=3600)
+    arxiv_timeout: float = Field(200, gt=0, le=3600)
     slack_api_url: HttpUrl | None = None
     discord_api_url: HttpUrl | None = None
     discord_gateway_url: Annotated[str, _address("ws", "wss")] | None = None

@@ -23,6 +23,7 @@ CASES = {
     "BYLINE_OFFLINE": ("True", True, ["perhaps"]),
     "BYLINE_ARXIV_URL": ("http://[::1]:80/", "http://[::1]:80/", ["localhost", "http://a:b"]),
     "BYLINE_ARXIV_INTERVAL": ("4.5", 4.5, ["2", "-1", "nan", "inf", "3s"]),
+    "BYLINE_ARXIV_TIMEOUT": ("300", 300, ["0", "-1", "nan", "inf", "3m"]),
     "BYLINE_SLACK_API_URL": ("http://localhost/api/", "http://localhost/api/", ["http:///api"]),
     "BYLINE_DISCORD_API_URL": ("https://localhost/v10", "https://localhost/v10", ["ws://a"]),
     "BYLINE_DISCORD_GATEWAY_URL": ("ws://localhost:1", "ws://localhost:1", ["http://localhost"]),

@@ -19,7 +19,7 @@ class Gate(RateLimiter):
     def __init__(
         self, database: Database, clock: Clock, interval: float, longest_request: float
     ) -> None:
-        super().__init__(database, clock, LIMITER_KEY, interval)
+        super().__init__(database, clock, "arXiv", interval, LIMITER_KEY)
         self._seconds = longest_request
 
     @asynccontextmanager
@@ -60,7 +60,7 @@ class Member:
         return self._process().acquire(tx, turn, service, holds, self.lease)
 
     def leave(self, tx: Tx, served: bool, holds: Mapping[str, float]) -> None:
-        self._process().release(tx, served, holds)
+        self._process().release(tx, Priority.BACKGROUND if served else None, holds)
 
     def _process(self) -> shared.Process:
         return shared.Process(LIMITER_KEY, self.holder, self.clock, self.interval)

@@ -98,7 +98,7 @@ class Fetcher:
         offline: bool,
         timeouts: Timeouts,
     ) -> None:
-        self.limiter = RateLimiter(database, clock, LIMITER_KEY, interval)
+        self.limiter = RateLimiter(database, clock, "arXiv", interval, LIMITER_KEY)
         self.timeouts = timeouts
         self.requests = 0
         self._clock, self._interval, self._offline = clock, interval, offline

@@ -3,9 +3,10 @@
 from collections.abc import AsyncIterator
 
 from bot.arxiv.listing import ArxivError
-from bot.chat.terminal.render import console, print_cards
+from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
+from bot.ratelimit.waiting import willing_to_wait
 from bot.registry import platforms
 from bot.settings import misspelt
 from bot.tracking import harvests
@@ -104,7 +105,8 @@ async def _arxiv(app: App) -> Finding:
     if app.settings.offline:
         return True, "arXiv: not contacted, as BYLINE_OFFLINE is set."
     try:
-        await app.resources.arxiv.paper(PROBE)
+        async with willing_to_wait("", print_waiting):
+            await app.resources.arxiv.paper(PROBE)
     except ArxivError as error:
         setting = " and BYLINE_ARXIV_URL" if app.settings.arxiv_url else ""
         return False, f"{str(error).rstrip('.')}. Check the network{setting}, or try later."

@@ -4,11 +4,13 @@ import asyncio
 import gc
 import sys
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from bot import logs
 from bot.arxiv.client import Arxiv
+from bot.arxiv.limits import Timeouts
 from bot.clock import Clock
 from bot.errors import BadInput
 from bot.messages import Platform, Request, Sender
@@ -40,6 +42,7 @@ class App:
             base_url=settings.arxiv_url,
             interval=settings.arxiv_interval,
             offline=settings.offline,
+            timeouts=Timeouts.allowing(settings.arxiv_timeout),
         )
         self.resources = Resources(self.database, arxiv, clock, settings.offline)
         tokens = {p.prefix: settings.secret(p.token) for p in platforms().values() if p.token}
@@ -74,9 +77,9 @@ class App:
 
     async def say(self, request: Request) -> int:
         """Answer a request from the terminal. Returns the exit status."""
-        from bot.chat.terminal.render import print_reply
+        from bot.chat.terminal.render import print_reply, print_waiting
 
-        reply = await self.desk.answer(request)
+        reply = await self.desk.answer(replace(request, waiting=print_waiting))
         assert reply is not None  # only chat platforms repeat a request
         print_reply(reply, request.destination)
         return reply.exit_status

@@ -19,6 +19,7 @@ from bot.digests.courier import Courier
 from bot.errors import APOLOGY, BadInput, BylineError
 from bot.logs import logged
 from bot.messages import Call, Card, Reply, Request, Tone, note
+from bot.ratelimit.waiting import willing_to_wait
 from bot.text.folding import clip
 from bot.text.ids import parse_ref
 from bot.tracking.resources import Resources
@@ -88,7 +89,8 @@ class FrontDesk:
         if command.right is Right.EDIT:
             context.require_editor()
 
-        reply = await HANDLERS[command.name](context)
+        async with willing_to_wait(request.user, request.waiting):
+            reply = await HANDLERS[command.name](context)
         if request.call.flag("json") and reply.data is not None:
             text = json.dumps(reply.data, ensure_ascii=False)
             return Reply(verbatim=text, exit_status=reply.exit_status)

@@ -4,6 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 from enum import Enum
 
+SECONDS_PER_LOOKUP = 10  # of a harvest's request, for each further look-up that may follow it
+
 
 class Priority(Enum):
     LOOKUP = "lookup"  # someone is waiting for the answer
@@ -27,8 +29,9 @@ class Ticket:
 class FairQueue:
     """Waiting requests, by rank. Askers of one priority go round robin."""
 
-    def __init__(self, last: Priority = Priority.HARVEST) -> None:
-        self.last = last  # which of look-ups and the harvest was served more recently
+    def __init__(self, last: Priority = Priority.HARVEST, owed: int = 0) -> None:
+        self.last = last  # which of look-ups and the harvest had the last turn
+        self.owed = owed  # further look-ups before their turn is over
         self._waiting: dict[Priority, dict[str, deque[Ticket]]] = {p: {} for p in Priority}
 
     def join(self, ticket: Ticket) -> None:
@@ -48,5 +51,12 @@ class FairQueue:
             del askers[ticket.asker]
         if tickets:
             askers[ticket.asker] = tickets
-        if served and ticket.priority is not Priority.BACKGROUND:
+        if served and ticket.priority is Priority.LOOKUP and self.owed:
+            self.owed -= 1
+        elif served and ticket.priority is not Priority.BACKGROUND:
             self.last = ticket.priority
+
+    def took(self, priority: Priority, seconds: float) -> None:
+        """After a slow page several look-ups may go, or each would wait for a page of its own."""
+        if priority is Priority.HARVEST:
+            self.owed = max(int(seconds // SECONDS_PER_LOOKUP), 0)

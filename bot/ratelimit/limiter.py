@@ -31,13 +31,16 @@ class RateLimited(Failure):
 
 
 class RateLimiter:
-    """Paces one source's requests. Limiters with the same `key` share one pace.
+    """Paces one source's requests. Limiters of the same source share one pace.
 
     A process queues its own requests, and only the one in front queues among the processes.
     """
 
-    def __init__(self, database: Database, clock: Clock, key: str, interval: float) -> None:
-        self._database, self._clock = database, clock
+    def __init__(
+        self, database: Database, clock: Clock, source: str, interval: float, key: str = ""
+    ) -> None:
+        self._database, self._clock, self._source = database, clock, source
+        key = key or f"rate limit of {source}"  # of its state and its lease
         self._process = shared.Process(key, leases.new_holder(), clock, interval)
         self._queue = FairQueue()
         self._moved = asyncio.Event()
@@ -64,11 +67,14 @@ class RateLimiter:
         waiter = waiter_for(asker)
         self._queue.join(ticket)
         try:
-            with waiter.queueing(timeout) if waiter else nullcontext():
+            with waiter.queueing(self._source, timeout) if waiter else nullcontext():
                 lease = timedelta(seconds=seconds + LEASE_MARGIN_SECONDS)
                 await self._acquire(ticket, service, lease)
-            served = True
-            yield
+            served, start = True, self._clock.now()
+            try:
+                yield
+            finally:
+                self._queue.took(priority, (self._clock.now() - start).total_seconds())
         finally:
             if self._active is None and self._queue.front() is ticket:
                 self._active = ticket  # to give up its place among the processes too
@@ -124,7 +130,8 @@ class RateLimiter:
         try:
             if self._acquiring:  # a transaction cannot be cancelled, and may yet take the lease
                 await asyncio.gather(self._acquiring, return_exceptions=True)
-            await self._database.write(self._process.release, served, dict(self._unsaved_holds))
+            priority = ticket.priority if served else None
+            await self._database.write(self._process.release, priority, dict(self._unsaved_holds))
             self._unsaved_holds.clear()
         except StorageError as error:
             log.warning("Other processes must wait for a request's lease to expire. %s", error)

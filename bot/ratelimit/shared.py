@@ -26,6 +26,7 @@ class SharedState:
     holds: dict[str, float] = field(default_factory=dict)  # by service: not before
     # By process: its request's priority, since when it waits, and when it loses its place.
     waiting: dict[str, tuple[str, float, float]] = field(default_factory=dict)
+    owed: int = 0  # FairQueue.owed
 
     def hold(self, holds: Mapping[str, float]) -> None:
         for service, until in holds.items():
@@ -48,7 +49,7 @@ class SharedState:
 
     def queue(self) -> FairQueue:
         """The waiting processes, each as an asker."""
-        queue = FairQueue(Priority(self.last_turn))
+        queue = FairQueue(Priority(self.last_turn), self.owed)
         for holder, (priority, *_) in sorted(self.waiting.items(), key=lambda item: item[1][1]):
             queue.join(Ticket(Priority(priority), holder))
         return queue
@@ -94,21 +95,23 @@ class Process:
             if ours and leases.take(tx, self.key, self.holder, time, time + lease):
                 queue.leave(first, served=True)
                 del shared.waiting[self.holder]
-                shared.last_turn = queue.last.value
+                shared.last_turn, shared.owed = queue.last.value, queue.owed
                 shared.last_request = now  # in case this process dies before it releases
             else:
                 wait = POLL_SECONDS
         state.put(tx, self.key, asdict(shared))
         return wait
 
-    def release(self, tx: Tx, served: bool, holds: Mapping[str, float]) -> None:
-        """Give up the lease, or the place in the queue, and store new holds."""
+    def release(self, tx: Tx, served: Priority | None, holds: Mapping[str, float]) -> None:
+        """Give up the lease after a request, or else the place in the queue. Stores new holds."""
         shared = self._locked(tx)
         shared.hold(holds)
         shared.waiting.pop(self.holder, None)
         if served:
+            now, queue = self.clock.now().timestamp(), shared.queue()
+            queue.took(served, now - shared.last_request)
             # From the reply's end, so that no delay on the way can bring two requests closer.
-            shared.last_request = self.clock.now().timestamp()
+            shared.last_request, shared.owed = now, queue.owed
         state.put(tx, self.key, asdict(shared))
         leases.release(tx, self.key, self.holder)
 

@@ -21,7 +21,7 @@ pytestmark = both_engines
 @pytest.fixture
 def slow_page(database, clock):
     """Another process's request, for as long as this is entered."""
-    limiter = RateLimiter(database, clock, LIMITER_KEY, 3)
+    limiter = RateLimiter(database, clock, "arXiv", 3, LIMITER_KEY)
     return limiter.slot("OAI-PMH service", Priority.HARVEST, seconds=3600)
 
 
@@ -56,8 +56,8 @@ async def test_a_403_is_obeyed_even_if_the_database_fails_to_store_it(arxiv, cli
 async def test_a_look_up_behind_a_slow_page_says_so_once_and_keeps_its_time(
     arxiv, connect, monkeypatch
 ):
-    async def tell():
-        told.append(len(arxiv.requests))
+    async def tell(reason):
+        told.append((len(arxiv.requests), reason.partition(",")[0]))
         await asyncio.sleep(1.1)  # longer than the look-up may take
         arxiv.heal()
 
@@ -70,14 +70,13 @@ async def test_a_look_up_behind_a_slow_page_says_so_once_and_keeps_its_time(
         await asyncio.sleep(0.01)
     async with willing_to_wait("U1", tell):
         assert await client.paper("2611.00001", asker="U1") is not None
-    assert (told, len((await page).sightings)) == ([1], 1)
+    assert (told, len((await page).sightings)) == ([(1, "Waiting for arXiv")], 1)
 
 
-@pytest.mark.parametrize(("asker", "limit"), [("U1", 0.05), ("digests", 600)])
-async def test_the_wait_has_a_limit_and_is_the_askers_own(connect, slow_page, asker, limit):
-    async with slow_page, willing_to_wait("U1", None, limit):
+async def test_a_digest_within_a_command_does_not_wait(connect, slow_page):
+    async with slow_page, willing_to_wait("U1", None):
         with pytest.raises(ArxivError, match="waiting for its turn"):
-            await connect(lookup=0.05).search("graphs", asker=asker)
+            await connect(lookup=0.05).search("graphs", asker="digests")
 
 
 async def test_the_released_gate_keeps_the_same_pace_and_holds(database, clock, client):

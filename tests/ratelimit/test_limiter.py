@@ -42,7 +42,7 @@ async def order_of(limiter, *waiting):
 
 
 def process(clock):
-    return shared.Process("source", leases.new_holder(), clock, 3)
+    return shared.Process("rate limit of source", leases.new_holder(), clock, 3)
 
 
 async def test_look_ups_and_pages_take_turns_and_the_background_goes_last(limiter):
@@ -55,6 +55,32 @@ async def test_look_ups_and_pages_take_turns_and_the_background_goes_last(limite
     assert await order_of(limiter, *waiting) == "l h l h l l b"
 
 
+async def test_after_a_slow_page_several_look_ups_go_before_the_next(limiter, clock):
+    order, waiting = [], [("h", Priority.HARVEST), *[("l",)] * 6]
+    async with limiter.slot("service", Priority.HARVEST, seconds=60):
+        tasks = [asyncio.create_task(passes(limiter, order, *one)) for one in waiting]
+        clock.advance(seconds=35)
+    await asyncio.gather(*tasks)
+    assert " ".join(order) == "l l l l h l l"
+
+
+async def test_a_slow_page_lets_another_process_make_several_look_ups(database, clock):
+    service, terminal, went = process(clock), process(clock), []
+    await database.write(service.acquire, Priority.HARVEST, "oai", {}, LEASE)
+    clock.advance(seconds=15)
+    await database.write(service.release, Priority.HARVEST, {})
+    for _ in range(3):
+        both = ((service, Priority.HARVEST), (terminal, Priority.LOOKUP))
+        for one, priority in both:
+            await database.write(one.acquire, priority, "oai", {}, LEASE)
+        clock.advance(seconds=3)
+        for one, priority in both:
+            if not await database.write(one.acquire, priority, "oai", {}, LEASE):
+                went.append(priority.value)
+                await database.write(one.release, priority, {})
+    assert went == ["lookup", "lookup", "harvest"]
+
+
 async def test_askers_share_look_ups_round_robin(limiter):
     waiting = [(name, Priority.LOOKUP, name) for name in "aaaabbc"]
     assert await order_of(limiter, *waiting) == "a b c a b a a"
@@ -63,7 +89,7 @@ async def test_askers_share_look_ups_round_robin(limiter):
 async def test_a_look_up_in_another_process_gets_the_turn_after_a_page(database, clock):
     service, terminal = process(clock), process(clock)
     assert await database.write(service.acquire, Priority.HARVEST, "oai", {}, LEASE) == 0
-    await database.write(service.release, True, {})
+    await database.write(service.release, Priority.HARVEST, {})
     assert await database.write(service.acquire, Priority.HARVEST, "oai", {}, LEASE) == 3
     assert await database.write(terminal.acquire, Priority.LOOKUP, "api", {}, LEASE) == 3
     clock.advance(seconds=3)

@@ -51,6 +51,11 @@ def print_reply(reply: Reply, destination: str) -> None:
     print_cards(console(stderr=True), errors, destination)
 
 
+async def print_waiting(reason: str) -> None:
+    """Serves as `Request.waiting`. Standard output is kept for the answer."""
+    console(stderr=True).print(reason, soft_wrap=True)
+
+
 def print_raw(raw: bytes) -> None:
     """Raises OSError unless all of it was written."""
     if sys.stdout.isatty():
