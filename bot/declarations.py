@@ -143,6 +143,7 @@ class Score(NamedTuple):
     value: float  # higher comes first
     reason: str = ""  # shown beside the paper: "close to “Sparse Probes”"
     strong: bool = True  # a weak pick goes to the thread
+    disliked: bool = False  # nearer to a dislike than to any like
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ from importlib import import_module
 
 from bot.declarations import Feature, PlatformSpec, SourceSpec
 
-FEATURES: tuple[str, ...] = ()
+FEATURES = [
+    "bot.features.taste",
+]
 
 SOURCES = [
     "bot.sources.arxiv",

@@ -295,6 +295,21 @@ notices = Table(
     UniqueConstraint("destination", "key"),
 )
 
+likes = Table(
+    "likes",
+    metadata,
+    _destination(primary_key=True),
+    Column("member", Text, primary_key=True),
+    Column("paper_id", Text, primary_key=True, index=True),
+    _required("less", Boolean),
+    _required("source", Text),
+    _required("position", Integer),  # within its destination; a later like has a higher one
+    _required("due", Boolean, index=True, default=False),  # its paper is still to be fetched
+    _required("title", Text),
+    _required("abstract", Text),
+    _required("author_line", Text),
+)
+
 # Housekeeping.
 
 faults = Table(

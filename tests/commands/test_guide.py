@@ -20,7 +20,8 @@ SLACK = {"to": "slack:C1", "user": "U1"}
 )
 async def test_help_has_an_example_of_every_command(offline_lab, who, prefix, example):
     said = await offline_lab.say("", **who)
-    assert all(f"{prefix} {name}" in said for name in COMMANDS)
+    names = [c.grouped_name if who is DISCORD else c.name for c in COMMANDS.values()]
+    assert all(f"{prefix} {name}" in said for name in names)
     assert f"{prefix} {example}" in said
 
 

@@ -1,0 +1,195 @@
+"""Replays the taste set through Byline's own ranking, and prints its recall and cost.
+
+python -m benchmarks.taste DIR [--destinations N]
+
+Papers are stored day by day, and each day is ranked by the digest's own hook from what is stored
+by then. Recall is the share of a reader's wanted papers that come in their day's top 10.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import time
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import mean, quantiles
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from bot.authors.lines import parse_authors
+from bot.authors.names import parse_name
+from bot.errors import BadInput
+from bot.features.taste.scoring import scores
+from bot.tracking import history
+from bot.tracking.following import MAX_IN_CHANNEL, ListEditor
+from bot.tracking.index import remember
+from storage import destinations, follows, likes, papers
+from storage.database import Database
+from storage.likes import Like
+from storage.records import Destination, Paper, Wish
+
+TOP = 10
+TRIOS = 40
+LOPSIDED = (20, 5, 2)
+RANKED, LIKED = 500, 50  # for each destination, where cost is measured
+NOW = datetime(2025, 2, 1, tzinfo=UTC)
+
+
+def load(folder):
+    """The readers, the papers from before the replay, and those of each of its days."""
+    readers = list(map(json.loads, (folder / "readers.jsonl").read_text("utf-8").splitlines()))
+    with gzip.open(folder / "papers.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = sorted(map(json.loads, lines), key=lambda row: row["announced"])
+    before, days = [], defaultdict(list)
+    for row in rows:
+        line = ", ".join(row["authors"])
+        paper = Paper(row["id"], 1, row["title"], line, row["abstract"], tuple(row["categories"]))
+        (days[row["announced"]] if row["role"] == "pool" else before).append(paper)
+    return readers, before, list(days.values())
+
+
+def channel(tx, liked=()):
+    """A new destination with these likes, newest first."""
+    destination = Destination(f"slack:C{random.getrandbits(64)}", "UTC", NOW, "everyone")
+    destinations.add(tx, destination)
+    likes.add(tx, destination.address, list(liked)[::-1])
+    return destination
+
+
+def following(tx, ids):
+    """Follows each paper's first and last author, as `follow NAME --paper ID` would."""
+    destination = channel(tx)
+    watchlist = ListEditor(tx, destination.address, MAX_IN_CHANNEL)
+    for paper in papers.latest(tx, ids).values():
+        authors = parse_authors(paper.author_line)
+        for author in authors[:1] + authors[-1:]:
+            try:
+                parse_name(author.name.display)
+                watchlist.add(Wish(author.name.display, known=(paper.id,)), "", lambda _: True)
+            except BadInput:  # such as a team's name
+                continue
+    for follow in follows.of(tx, destination.address):
+        history.learn(tx, follow.id)
+    return destination
+
+
+def trials(tx, readers):
+    """Each is a row of the table, a destination, and the readers whom it should serve."""
+    for count in (5, 20):
+        for reader in readers:
+            liked = [Like("U1", paper) for paper in reader[f"likes_{count}"]]
+            yield f"{count} likes", channel(tx, liked), [reader]
+    topical = [reader for reader in readers if reader["kind"] == "topic"]
+    draw = random.Random(0)
+    trios = [draw.sample(topical, 3) for _ in range(TRIOS if len(topical) >= 3 else 0)]
+    for row, members in (("three members", ("U1", "U2", "U3")), ("one member", ("U1",) * 3)):
+        for trio in trios:
+            liked = {
+                Like(member, paper): None
+                for member, reader, count in zip(members, trio, LOPSIDED, strict=True)
+                for paper in reader["likes_20"][:count]
+            }
+            yield f"Lopsided: 20, 5 and 2 likes, from {row}", channel(tx, liked), trio
+    for reader in readers:
+        row = "No likes; following people known from 20 liked papers"
+        yield row, following(tx, reader["likes_20"]), [reader]
+
+
+def replay(tx, readers, before, days):
+    """For each row and reader, the recall in each trial that the reader was part of."""
+    remember(tx, before, NOW)
+    tried = [(*trial, set()) for trial in trials(tx, readers)]
+    for day in days:
+        remember(tx, day, NOW)
+        ids = {paper.id for paper in day}
+        for _, destination, served, shown in tried:
+            if any(ids.intersection(reader["wanted"]) for reader in served):
+                scored = scores(tx, destination, day)
+                shown.update(sorted(scored, key=lambda paper: -scored[paper].value)[:TOP])
+    recalls = defaultdict(lambda: defaultdict(list))
+    for row, _, served, shown in tried:
+        for reader in served:
+            recalls[row][reader["repo"]].append(mean(paper in shown for paper in reader["wanted"]))
+    return recalls
+
+
+def with_interval(by_reader):
+    """The mean, and its 95% interval from resampling the readers."""
+
+    def overall(groups):
+        return sum(map(sum, groups)) / sum(map(len, groups))
+
+    draw, groups = random.Random(0), list(by_reader.values())
+    cuts = quantiles((overall(draw.choices(groups, k=len(groups))) for _ in range(2000)), n=40)
+    return f"{overall(groups):.3f} ({cuts[0]:.2f} to {cuts[-1]:.2f})"
+
+
+def costs(url, ids, count):
+    """Rows of the table. It runs in a new process, so that no cache is warm."""
+    draw, process = random.Random(0), psutil.Process()
+    with closing(Database(url)) as database:
+        with database.transaction(write=True) as tx:
+            liked = ([Like("U1", paper) for paper in draw.sample(ids, LIKED)] for _ in range(count))
+            channels = [channel(tx, theirs) for theirs in liked]
+        with database.transaction(write=False) as tx:
+            first, second = (list(papers.latest(tx, ids[n : n + 1000]).values()) for n in (0, 1000))
+            cold, fresh = _timed(tx, channels[0], first), _timed(tx, channels[0], second)
+            times, memory = [], 0
+            for destination in channels:
+                today = papers.latest(tx, draw.sample(ids[-4 * RANKED :], min(RANKED, len(ids))))
+                times.append(_timed(tx, destination, list(today.values())))
+                memory = max(memory, process.memory_info().rss)
+    worst = sorted(times)[int(0.95 * count)]
+    return {
+        "CPU for 1,000 papers not seen before": f"{fresh:.2f} s",
+        "The same, as a process's first ranking": f"{cold:.2f} s",
+        f"CPU for a destination: {RANKED} papers, {LIKED} likes": (
+            f"{mean(times) * 1000:.0f} ms (p95 {worst * 1000:.0f})"
+        ),
+        f"{count:,} such destinations": f"{sum(times):.1f} s, {memory / 2**20:.0f} MB in all",
+    }
+
+
+def _timed(tx, destination, ranked):
+    start = time.process_time()
+    scores(tx, destination, ranked)
+    return time.process_time() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path, help="holds readers.jsonl and papers.jsonl.gz")
+    parser.add_argument("--destinations", type=int, default=200, help="to measure the cost on")
+    arguments = parser.parse_args()
+    if arguments.destinations < 1:
+        parser.error("--destinations has to be at least 1")
+    try:
+        readers, before, days = load(arguments.folder)
+    except (OSError, EOFError, ValueError, KeyError) as error:
+        parser.exit(2, f"Cannot read the taste set in {arguments.folder}: {error}\n")
+    ids = [paper.id for day in (before, *days) for paper in day]
+    print(f"{len(readers)} readers, {len(days)} days, {sum(map(len, days)):,} papers to rank\n")
+    with TemporaryDirectory() as folder:
+        url = f"sqlite:///{folder}/taste.db"
+        with closing(Database(url)) as database:
+            database.migrate()
+            with database.transaction(write=True) as tx:
+                recalls = replay(tx, readers, before, days)
+        print(f"| Recall in the day's top {TOP} | Mean (95% interval) |\n|---|---|")
+        for row, by_reader in recalls.items():
+            print(f"| {row} | {with_interval(by_reader)} |", flush=True)
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            measured = pool.submit(costs, url, ids, arguments.destinations).result()
+    print("\n| Cost | Measured |\n|---|---|")
+    for row, figure in measured.items():
+        print(f"| {row} | {figure} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""The stored papers from which word statistics are taken, shared by all destinations."""
+
+from threading import Lock
+from weakref import WeakKeyDictionary
+
+from bot.features.taste.terms import Background
+from storage import likes, papers
+from storage.database import Tx
+
+SIZE = 2000  # more does not rank better
+
+_lock = Lock()
+_taken: WeakKeyDictionary[object, tuple[int, Background]] = WeakKeyDictionary()  # by database
+
+
+def background_of(tx: Tx) -> Background:
+    """The papers stored last. They are taken anew once a tenth of them would change."""
+    last = likes.last_stored(tx)
+    with _lock:
+        then, background = _taken.get(tx.engine, (0, None))
+        if background is None or abs(last - then) > len(background.papers) // 10:
+            newest = papers.latest(tx, likes.recently_stored(tx, SIZE))
+            background = Background(list(newest.values()))
+            _taken[tx.engine] = last, background
+        return background

@@ -1,0 +1,73 @@
+"""The papers that a destination's taste is learnt from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.authors.identity.topics import fields
+from bot.digests.cards import title_of
+from bot.text.folding import clip
+from storage import likes, papers
+from storage.database import Tx
+from storage.likes import Authored
+from storage.records import Paper
+
+# Ranking costs more with every example.
+MOST_LIKES = 200  # dislikes included
+MOST_AUTHORED = 150
+FEWEST_AUTHORED = 60  # however many likes there are
+PER_PERSON = 20
+
+WEAK = 0.1  # a followed person's weight, beside a member's 1
+SHORT_TITLE = 48
+
+
+class Example(NamedTuple):
+    """A paper to learn from."""
+
+    paper: Paper
+    voice: str  # the member who gave it, or the followed person who wrote it
+    weak: bool = False  # a followed person's
+    less: bool = False  # a dislike
+
+    @property
+    def weight(self) -> float:
+        return WEAK if self.weak else 1
+
+
+def examples_of(tx: Tx, destination: str) -> list[Example]:
+    said = likes.in_turns(tx, destination, MOST_LIKES)
+    room = max(MOST_AUTHORED - len(said), FEWEST_AUTHORED)
+    judged = {like.paper_id for like in said}
+    authored = _undoubted(likes.authored(tx, destination, PER_PERSON, 3 * room))
+    authors: dict[str, str] = {}
+    for work in authored:
+        if work.paper_id not in judged and len(authors) < room:
+            authors.setdefault(work.paper_id, work.person)
+    stored = papers.latest(tx, [*judged, *authors])
+    return [
+        Example(paper, like.member, less=like.less)
+        for like in said
+        if (paper := stored.get(like.paper_id) or like.described)
+    ] + [Example(stored[id], name, weak=True) for id, name in authors.items() if id in stored]
+
+
+def _undoubted(authored: Sequence[Authored]) -> list[Authored]:
+    """Without inferred papers that are alone in their field, which are often a namesake's."""
+    by_follow = defaultdict(list)
+    for work in authored:
+        by_follow[work.follow_id].append((work, fields(work.categories)))
+
+    def is_stray(work: Authored) -> bool:
+        own = fields(work.categories)
+        others = [theirs for other, theirs in by_follow[work.follow_id] if other is not work]
+        return bool(others) and not any(own & theirs for theirs in others)
+
+    return [work for work in authored if work.told or not is_stray(work)]
+
+
+def short_title(paper: Paper) -> str:
+    """In quotes, and without a subtitle where the rest says enough."""
+    title = title_of(paper)
+    head = title.partition(": ")[0]
+    return f"“{clip(head if head.count(' ') >= 2 else title, SHORT_TITLE)}”"

@@ -1,0 +1,92 @@
+"""`like`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.commands.arguments import refs_in
+from bot.commands.context import Context
+from bot.commands.papers import look_up
+from bot.errors import BadInput
+from bot.features.taste.examples import short_title
+from bot.messages import Button, Call, Reply, note
+from bot.text.ids import Ref
+from storage import follows, likes, papers
+from storage.database import Tx
+from storage.likes import Like
+from storage.records import FollowKind
+
+TITLES_SHOWN = 3
+
+
+async def like(context: Context) -> Reply:
+    call = context.call
+    ids = list(dict.fromkeys(ref.id for ref in refs_in(call)))
+    if not ids:
+        raise BadInput(f"Say which paper. For example: {context.spelt('like 2501.19393')}")
+    member = whose(context, "undo")
+    if call.flag("undo"):
+        return await _undo(context, member, ids)
+
+    found, missing = await look_up(context, [Ref(paper_id) for paper_id in ids])
+    less, liked = call.flag("less"), [paper for paper, _ in found]
+    await store(context, [Like(context.request.user, paper.id, less) for paper in liked])
+    titles = _listed([short_title(paper) for paper in liked])
+    buttons = [Button("Undo", Call.of("like", id=[paper.id for paper in liked], undo=True))]
+    if len(liked) == 1 and not less:
+        buttons.append(Button("Similar papers", Call.of("similar", id=liked[0].id)))
+    done = note(
+        f"{'Fewer' if less else 'More'} like {titles} from the next digest on.",
+        await nothing_to_rank(context),
+        buttons=buttons,
+    )
+    return replace(missing, cards=(done, *missing.cards))
+
+
+def whose(context: Context, flag: str) -> str | None:
+    """The member whose likes `flag` takes back, or None for everyone's."""
+    if not context.call.flag("everyone"):
+        return context.request.user
+    if not context.call.flag(flag):
+        option = context.dialect.option
+        raise BadInput(f"{option('everyone')} goes with {option(flag)}.")
+    context.require_admin("take back other members' likes")
+    return None
+
+
+async def store(context: Context, new: Sequence[Like], source: str = likes.SAID) -> None:
+    def write(tx: Tx) -> None:
+        context.establish(tx)
+        likes.add(tx, context.address, new, source)
+
+    await context.database.write(write)
+
+
+async def nothing_to_rank(context: Context) -> str:
+    """Advice for a destination that follows no topic, where likes would change nothing."""
+    everyone = await context.database.read(follows.of, context.address)
+    if any(follow.wish.kind is FollowKind.TOPIC for follow in everyone):
+        return ""
+    example = context.spelt("topic --in cs.CL")
+    return f"Picks come from topics and categories, and none is followed here yet. Try {example}"
+
+
+async def _undo(context: Context, member: str | None, ids: list[str]) -> Reply:
+    removed = await context.database.write(likes.remove, context.address, member, ids)
+    stored = await context.database.read(papers.latest, ids)
+    names = {id: short_title(stored[id]) if id in stored else id for id in ids}
+    taken = [name for id, name in names.items() if id in removed]
+    others = [name for id, name in names.items() if id not in removed]
+    nobody = "Nobody had said anything" if member is None else "You had said nothing"
+    return Reply(
+        (
+            note(
+                f"Taken back: {_listed(taken)}." if taken else "",
+                f"{nobody} of {_listed(others)} here." if others else "",
+            ),
+        )
+    )
+
+
+def _listed(titles: Sequence[str]) -> str:
+    rest = len(titles) - TITLES_SHOWN
+    return ", ".join(titles[:TITLES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

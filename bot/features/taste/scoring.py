@@ -1,0 +1,36 @@
+"""The digest's hook: a score and a reason for each pick."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bot.declarations import Score
+from bot.features.taste.examples import examples_of, short_title
+from storage.database import Tx
+from storage.records import Destination, Paper
+
+if TYPE_CHECKING:
+    from bot.features.taste.model import Rating
+
+
+def scores(tx: Tx, destination: Destination, papers: Sequence[Paper]) -> dict[str, Score]:
+    """Empty where there is nothing to learn from."""
+    examples = examples_of(tx, destination.address) if papers else []
+    if not examples:
+        return {}
+    # Only now, so that a digest with nothing to rank does not wait for NumPy.
+    from bot.features.taste.background import background_of
+    from bot.features.taste.model import rate
+
+    ratings = rate(examples, papers, background_of(tx))
+    return {paper_id: _score(paper_id, rating) for paper_id, rating in ratings.items()}
+
+
+def _score(paper_id: str, rating: "Rating") -> Score:
+    near = rating.near
+    if near is None:
+        return Score(rating.value, "", rating.strong)
+    title = short_title(near.paper)
+    if near.less:
+        reason = "disliked here" if near.paper.id == paper_id else f"like the disliked {title}"
+        return Score(rating.value, reason, strong=False, disliked=True)
+    return Score(rating.value, f"close to {title}" + (f" by {near.voice}" if near.weak else ""))

@@ -1,0 +1,56 @@
+"""`similar`."""
+
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+
+from bot.commands.arguments import ref_in
+from bot.commands.context import Context
+from bot.commands.papers import brief_card, look_up
+from bot.features.taste.background import background_of
+from bot.features.taste.examples import short_title
+from bot.features.taste.terms import Background, spellings, terms_of
+from bot.features.taste.vectors import Vectors, rarity
+from bot.messages import Reply, note
+from storage import papers, search
+from storage.database import Tx
+from storage.records import Paper
+
+SHOWN = 5
+KEYWORDS = 12  # each is searched for
+PAIRED = 5  # the best are searched for in pairs too, which reaches further into the past
+PER_SEARCH = 1000
+CANDIDATES = 250
+RELATED = 0.04  # the cosine under which papers share no more than chance gives
+
+
+async def similar(context: Context) -> Reply:
+    found, _ = await look_up(context, [ref_in(context.call)])
+    paper = found[0][0]
+    near = await context.database.read(closest, paper, SHOWN)
+    if not near:
+        return Reply((note(f"No stored paper is close to {short_title(paper)}."),))
+    opening = note(f"The stored papers closest to {short_title(paper)}:")
+    return Reply((opening, *map(brief_card, near)))
+
+
+def closest(tx: Tx, paper: Paper, limit: int) -> list[Paper]:
+    """The full-text index names candidates, and the model orders them."""
+    background = background_of(tx)
+    weights = dict(_keywords(paper, background).most_common(KEYWORDS))
+    searches = [(word,) for word in weights] + list(combinations(list(weights)[:PAIRED], 2))
+    weighted = {words: sum(map(weights.__getitem__, words)) / len(words) for words in searches}
+    ids = search.by_votes(tx, weighted, PER_SEARCH, CANDIDATES)
+    others = [p for p in papers.latest(tx, ids).values() if p.id != paper.id and not p.withdrawn]
+    cosines = Vectors(list(map(terms_of, [paper, *others])), background).cosines(1)[0, 1:]
+    best = np.argsort(-cosines, kind="stable")[:limit]
+    return [others[at] for at in best if cosines[at] >= RELATED]
+
+
+def _keywords(paper: Paper, background: Background) -> Counter[str]:
+    keys, counts = terms_of(paper)
+    weights = counts * rarity(background.counts(keys), len(background.papers))
+    words = spellings(f"{paper.title} {paper.abstract}")
+    pairs = zip(keys.tolist(), weights.tolist(), strict=True)
+    return Counter({words[key]: weight for key, weight in pairs if key in words})

@@ -1,0 +1,177 @@
+"""What members like, and the other papers that a destination's taste is learnt from.
+
+A feature that learns of a member's interest in another way, such as a vote, calls `add` and
+`remove` with a `source` of its own.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, case, delete, exists, func, select, update
+
+from storage.database import Tx
+from storage.records import Evidence, Paper
+from storage.sql import batches, lock_destination, upsert
+from storage.tables import evidence, follows, likes, versions
+
+MOST_PER_MEMBER = 2000  # from one source; older ones make way
+SAID = ""  # the source of a like given by command or button
+
+
+class Like(NamedTuple):
+    """One member's opinion of a paper."""
+
+    member: str  # the platform's id; empty for the operator
+    paper_id: str
+    less: bool = False
+    # A library file's own words, for while the paper is not stored. No other destination sees them.
+    title: str = ""
+    abstract: str = ""
+    author_line: str = ""
+
+    @property
+    def described(self) -> Paper | None:
+        if not self.title:
+            return None
+        return Paper(self.paper_id, 1, self.title, self.author_line, self.abstract)
+
+
+class Authored(NamedTuple):
+    """A paper that is taken to be a followed person's."""
+
+    follow_id: int
+    person: str
+    paper_id: str
+    categories: list[str]
+    told: bool  # someone said so; otherwise it was inferred
+
+
+def add(tx: Tx, destination: str, new: Sequence[Like], source: str = SAID) -> None:
+    """Later ones count as newer. What a member has said outright is replaced by no other source."""
+    if not new:
+        return
+    lock_destination(tx, destination)
+    here = likes.c.destination == destination
+    last = tx.scalar(select(func.max(likes.c.position)).where(here)) or 0
+    rows = [
+        like._asdict() | {"destination": destination, "source": source, "position": position}
+        for position, like in enumerate(new, last + 1)
+    ]
+    insert = upsert(tx, likes)
+    replaced = ("less", "source", "position", "title", "abstract", "author_line")
+    tx.execute(
+        insert.on_conflict_do_update(
+            index_elements=list(likes.primary_key),
+            set_={name: insert.excluded[name] for name in replaced},
+            where=None if source == SAID else likes.c.source == source,
+        ),
+        rows,
+    )
+    for member in {like.member for like in new}:
+        theirs = (here, likes.c.member == member, likes.c.source == source)
+        positions = select(likes.c.position).where(*theirs).order_by(likes.c.position.desc())
+        if too_old := tx.scalar(positions.offset(MOST_PER_MEMBER).limit(1)):
+            tx.execute(delete(likes).where(*theirs, likes.c.position <= too_old))
+
+
+def remove(
+    tx: Tx,
+    destination: str,
+    member: str | None,
+    paper_ids: Sequence[str] | None = None,
+    source: str | None = None,
+) -> list[str]:
+    """None stands for any member, paper or source. Returns the paper of each like removed."""
+    query = delete(likes).where(likes.c.destination == destination)
+    if member is not None:
+        query = query.where(likes.c.member == member)
+    if paper_ids is not None:
+        query = query.where(likes.c.paper_id.in_(paper_ids))
+    if source is not None:
+        query = query.where(likes.c.source == source)
+    return list(tx.scalars(query.returning(likes.c.paper_id)))
+
+
+def in_turns(tx: Tx, destination: str, limit: int) -> list[Like]:
+    """Everyone's newest, then their second newest, and so on, so that nobody is crowded out."""
+    turn = func.row_number().over(
+        partition_by=(likes.c.member, likes.c.source, likes.c.less),
+        order_by=likes.c.position.desc(),
+    )
+    usable = (likes.c.title != "") | exists().where(versions.c.paper_id == likes.c.paper_id)
+    query = _likes(destination).where(usable).order_by(turn, likes.c.position.desc())
+    return [Like(*row) for row in tx.execute(query.limit(limit))]
+
+
+def newest(tx: Tx, destination: str, member: str, limit: int) -> list[Like]:
+    query = _likes(destination).where(likes.c.member == member).order_by(likes.c.position.desc())
+    return [Like(*row) for row in tx.execute(query.limit(limit))]
+
+
+def _likes(destination: str) -> Select[Any]:
+    return select(*(likes.c[name] for name in Like._fields)).where(
+        likes.c.destination == destination
+    )
+
+
+def tally(tx: Tx, destination: str) -> dict[bool, tuple[int, int]]:
+    """For likes (False) and dislikes (True): how many papers, and from how many members."""
+    counts = (func.count(column.distinct()) for column in (likes.c.paper_id, likes.c.member))
+    query = select(likes.c.less, *counts).where(likes.c.destination == destination)
+    return {row[0]: (row[1], row[2]) for row in tx.execute(query.group_by(likes.c.less))}
+
+
+def set_due(tx: Tx, paper_ids: Iterable[str], due: bool) -> None:
+    """Whether these liked papers are still to be fetched."""
+    for batch in batches(paper_ids):
+        tx.execute(update(likes).where(likes.c.paper_id.in_(batch)).values(due=due))
+
+
+def due(tx: Tx, limit: int) -> list[str]:
+    """Destinations take turns, each with its newest."""
+    turn = func.row_number().over(
+        partition_by=likes.c.destination, order_by=likes.c.position.desc()
+    )
+    query = select(likes.c.paper_id).where(likes.c.due == True).order_by(turn)  # noqa: E712
+    return list(dict.fromkeys(tx.scalars(query.limit(limit))))
+
+
+def authored(tx: Tx, destination: str, each: int, limit: int) -> list[Authored]:
+    """Followed people's stored papers: everyone's newest, then their second newest, and so on."""
+    kind, paper_id = evidence.c.kind, evidence.c.paper_id
+    before_2007 = case((paper_id.contains("/"), 1), else_=0)
+    turn = func.row_number().over(
+        partition_by=evidence.c.follow_id, order_by=(before_2007, paper_id.desc())
+    )
+    told = func.max(case((kind.in_([Evidence.KNOWN, Evidence.CONFIRMED]), 1), else_=0))
+    theirs = (
+        select(evidence.c.follow_id, paper_id, told.label("told"), turn.label("turn"))
+        .join(follows)
+        .where(follows.c.destination == destination)
+        .group_by(evidence.c.follow_id, paper_id)
+        .having(func.max(case((kind == Evidence.REJECTED, 1), else_=0)) == 0)
+        .subquery()
+    )
+    categories = select(versions.c.categories).where(versions.c.paper_id == theirs.c.paper_id)
+    person = func.coalesce(func.nullif(follows.c.label, ""), follows.c.name)
+    query = (
+        select(follows.c.id, person, theirs.c.paper_id)
+        .add_columns(categories.limit(1).scalar_subquery(), theirs.c.told)
+        .join(theirs, theirs.c.follow_id == follows.c.id)
+        .where(theirs.c.turn <= each, categories.exists())
+        .order_by(theirs.c.turn, theirs.c.paper_id.desc(), follows.c.id)
+    )
+    return [
+        Authored(follow_id, name, paper, listed.split(), bool(was_told))
+        for follow_id, name, paper, listed, was_told in tx.execute(query.limit(limit))
+    ]
+
+
+def last_stored(tx: Tx) -> int:
+    """A number that rises with every version stored."""
+    return tx.scalar(select(func.max(versions.c.number))) or 0
+
+
+def recently_stored(tx: Tx, limit: int) -> list[str]:
+    query = select(versions.c.paper_id).order_by(versions.c.number.desc())
+    return list(tx.scalars(query.limit(limit)))
