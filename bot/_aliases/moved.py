@@ -34,6 +34,9 @@ NAMES: dict[str, dict[str, str]] = {
         "Turn": "bot.ratelimit.fairness:Priority",
         "rank": "bot.ratelimit.fairness",
     },
+    "bot.chat.discord.render": dict.fromkeys(
+        ("COLOURS", "LONGEST_TITLE", "MAX_TITLE"), "bot.chat.discord.embeds"
+    ),
     "bot.commands.catalog": {"EXCLUDING": "bot._aliases.commands"},
     "bot.commands.channel": {"settings": "bot.commands.settings"},
     "bot.commands.dialect": {"Dialect": "bot._aliases.commands"},

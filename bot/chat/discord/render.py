@@ -5,15 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.chat.discord import buttons, markdown, menus
-from bot.chat.discord.embeds import (  # noqa: F401
-    COLOURS,
-    LONGEST_TITLE,
-    MAX_DESCRIPTION,
-    MAX_TITLE,
-    Embed,
-    embeds,
-    size,
-)
+from bot.chat.discord.embeds import MAX_DESCRIPTION, Embed, embeds, size
 from bot.messages import Card, File, Post, Reply, Span, paginate
 
 MAX_CONTENT = 2000
