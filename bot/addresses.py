@@ -13,7 +13,8 @@ def parse_destination(text: str) -> str:
     if not (platform and re.fullmatch(platform.channel_pattern, channel)) or (
         colon and not channel
     ):
-        raise BadInput(f"“{text}” is not a destination. Use {address_forms()}.")
+        given = "A web address" if "/" in text else f"“{text}”"  # which may be a secret
+        raise BadInput(f"{given} is not a destination. Use {address_forms()}.")
     return text
 
 

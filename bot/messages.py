@@ -183,6 +183,8 @@ class Post:
     headline: str
     cards: tuple[Card, ...]
     thread: str = ""  # on a digest's later messages: the platform's id of its first
+    # For programs: a digest's first message has all its entries as JSON, and later ones have none.
+    entries: tuple[Mapping[str, Any], ...] | None = field(default=None, compare=False)
 
 
 class Fault(Enum):

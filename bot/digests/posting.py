@@ -64,9 +64,9 @@ class Posting:
         again = await self.database.read(digests.set_aside, address) if with_set_aside else set()
         while stored := await self.database.read(digests.next_unsent, address, again):
             again.discard(stored.key)
-            thread = await self.database.read(digests.first_message, stored.digest_id)
+            post = await self.database.read(_thawed, stored)
             try:
-                await self.land(self._outgoing(stored, thread))
+                await self.land(self._outgoing(stored, post))
             except SendError as error:
                 if error.fault is not Fault.PAYLOAD:
                     raise
@@ -80,7 +80,7 @@ class Posting:
                 log.exception("A message to %s cannot be sent, and is set aside", address)
                 await self.database.write(digests.mark, stored.key, set_aside=True)
 
-    def _outgoing(self, stored: FrozenPost, thread: str) -> Outgoing:
+    def _outgoing(self, stored: FrozenPost, post: Post) -> Outgoing:
         def mark_attempt(tx: Tx, at: datetime | None) -> None:
             current = destinations.get(tx, self.destination.address)
             # `digest` may be asked for in a paused channel, so only a new pause stops it.
@@ -92,7 +92,6 @@ class Posting:
         def mark_sent(tx: Tx, message_id: str) -> None:
             digests.mark(tx, stored.key, sent_at=self.clock.now(), message_id=message_id)
 
-        post = frozen.thaw(stored, thread)
         return Outgoing(
             self.destination.channel, post, stored.attempted_at, mark_attempt, mark_sent
         )
@@ -167,6 +166,12 @@ def _links_only(card: Card) -> Card:
     """A link works without us, so those in its menu become buttons."""
     links = [button for button in (*card.buttons, *card.more) if button.url]
     return replace(card, buttons=tuple(links[:5]), more=())
+
+
+def _thawed(tx: Tx, stored: FrozenPost) -> Post:
+    post = frozen.thaw(stored, digests.first_message(tx, stored.digest_id))
+    entries = digests.entries_of(tx, stored.digest_id) if stored.position == 0 else ()
+    return replace(post, entries=tuple(entries))
 
 
 async def _finishing(attempt: Coroutine[None, None, None]) -> None:

@@ -212,3 +212,11 @@ async def test_a_post_in_doubt_is_found_after_removal_from_a_public_channel(data
         slack.fail_next("lost")
         await lab.digest(to=f"slack:{channel}")
         assert len(slack.messages(channel)) == 1
+
+
+async def test_the_first_message_alone_carries_the_entries_even_after_a_refusal(owed):
+    owed.chat.faults = [SendError(Fault.PAYLOAD, "Too long.")]
+    await owed.digest()
+    first, *rest = (post.entries for _, post in owed.chat.posts)
+    assert [entry["id"] for entry in first] == IDS
+    assert set(rest) == {()}
