@@ -24,6 +24,9 @@ _INSPIRE_ID = re.compile(r"(?:[^\W\d][\w'-]*\.){2,}\d{1,3}")  # A.Quill.1
 _OPENREVIEW_ID = re.compile(r"~([^\W\d][^\s\d]*_[^\s\d]+)\d{1,3}")  # ~Ada_Quill1
 # DBLP's "Mei Tarn 0003", and the footnote numbers of "Mei Tarn1,2".
 _NUMBER = re.compile(r"(?<=\S) 0\d{3}(?=,|$)|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*$")
+_SPEAKER = re.compile(
+    r"(\S.{2,60}?),? \(?(?:for|on behalf of) (?:the )?(.{1,60} collaboration)\)?", re.IGNORECASE
+)
 _ACRONYM = re.compile(r"[A-Z]{3,6}")
 
 
@@ -64,6 +67,12 @@ def unescaped(text: str) -> str:
         return " " if found in '",;|\t\r\n' else found
 
     return _ENTITY.sub(character, text)
+
+
+def speaker_and_group(typed: str) -> list[str]:
+    """The two authors in "A. Quill for the ARA Collaboration". Any other text is one name."""
+    found = _SPEAKER.fullmatch(typed)
+    return list(found.groups()) if found and not found[1].islower() else [typed]
 
 
 def comma_parts(text: str) -> list[str]:

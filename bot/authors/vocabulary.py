@@ -33,7 +33,7 @@ SUBJECTS = _listed("""
     adversarial agents algebra algebraic algorithms alignment analysis artificial astronomy
     astrophysics attention bayesian biology causal chemistry classification climate combinatorics
     communication complexity computation computational computing condensed cosmic cosmology
-    cryptography data deep design detection diffusion dynamics economics energy equations estimation
+    cryptography data design detection diffusion dynamics economics energy equations estimation
     evolution exoplanets fairness federated fields folding formation galaxies galaxy generation
     generative genomics geometry graph graphs gravitational gravity holes imaging inference
     inflation information intelligence interpretability language learning lensing llm llms

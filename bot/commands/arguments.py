@@ -6,11 +6,12 @@ from dataclasses import replace
 from math import ceil
 from typing import TypeVar
 
+from bot.authors.typed import unescaped
 from bot.declarations import MAX_TEXT, Command, Kind
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, note
 from bot.text.categories import parse_category
-from bot.text.folding import clip
+from bot.text.folding import clip, one_line
 from bot.text.ids import Ref, parse_ref
 
 T = TypeVar("T")
@@ -24,7 +25,7 @@ def checked(call: Call, command: Command) -> Call:
     for parameter in (*command.arguments, *command.options):
         name = parameter.name
         raw = call.text(name)
-        text = raw if parameter.multiline else _printable(raw)
+        text = raw if parameter.multiline else one_line(raw)
         if not text:
             if parameter.required:
                 raise BadInput(f"The {name} is missing. For example: {command.example}")
@@ -40,12 +41,6 @@ def checked(call: Call, command: Command) -> Call:
     return replace(call, values=values)
 
 
-def _printable(text: str) -> str:
-    """One line. A zero-width joiner belongs to some names; other invisible characters go."""
-    line = " ".join(text.split())
-    return "".join(c for c in line if c.isprintable() or c in "\u200c\u200d").strip()
-
-
 def _limit(text: str, limit: int = MAX_TEXT) -> str:
     if len(text) > limit:
         raise BadInput(f"A name or query can have at most {limit} characters, not {len(text):,}.")
@@ -53,7 +48,8 @@ def _limit(text: str, limit: int = MAX_TEXT) -> str:
 
 
 def names_in(call: Call) -> list[str]:
-    names = [_limit(name.strip()) for name in call.text("name").split(";") if name.strip()]
+    listed = unescaped(call.text("name")).split(";")  # "&eacute;" ends no name
+    names = [_limit(name.strip()) for name in listed if name.strip()]
     if not names:
         raise BadInput("The name is missing.")
     return list(dict.fromkeys(names))

@@ -7,8 +7,10 @@ from dataclasses import replace
 from bot.arxiv.listing import ArxivError
 from bot.authors.identity import Person
 from bot.authors.names import parse_name
+from bot.authors.typed import speaker_and_group
 from bot.commands.arguments import categories_in, names_in, refs_in
 from bot.commands.context import Context
+from bot.commands.naming import name_to_follow, nothing_found, run_together
 from bot.digests import cards
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
@@ -18,7 +20,7 @@ from bot.text.folding import clip, plural
 from bot.text.tex import readable
 from bot.tracking import history
 from bot.tracking.following import Granted, Result
-from bot.tracking.index import close_spellings, remember
+from bot.tracking.index import papers_by, remember
 from bot.watchlists.cells import ORCID, read_orcid
 from storage import follows, papers
 from storage.database import Tx
@@ -38,7 +40,7 @@ _VERBS = {
 
 async def follow(context: Context) -> Reply:
     call = context.call
-    names = names_in(call)
+    names = [name for typed in names_in(call) for name in speaker_and_group(typed)]
     if len(names) > 1 and any(map(call.flag, ("as", "paper", "this-is-me"))):
         raise BadInput("The options as, paper and this-is-me are about one person. Give one name.")
     template = Wish(
@@ -84,6 +86,8 @@ async def follow(context: Context) -> Reply:
         if result is not Result.ALREADY or person.history_total is None:
             trouble = trouble or await _fetch_history(context, person)
         reply += await _introduce(context, person, template.known, trouble)
+    if len(granted) > INTRODUCED:
+        reply += await _doubts(context, [person for _, person in granted])
     if trouble:
         reply.append(note(f"I could not fetch their history. {trouble}", tone=Tone.WARNING))
     catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
@@ -92,10 +96,13 @@ async def follow(context: Context) -> Reply:
 
 async def _wish(context: Context, template: Wish, typed: str) -> Wish:
     if not (ORCID.fullmatch(typed) or _AUTHOR_PAGE.fullmatch(typed)):
+        if orcid := ORCID.search(typed):
+            template = replace(template, orcid=read_orcid(orcid[0]))
+            typed = ORCID.sub("", typed).strip()
         # One comma may be that of "Garcia Lopez, Juan Carlos".
-        if (several := _run_together(typed)) and (len(several) > 2 or "," not in typed):
+        if (several := run_together(typed)) and (len(several) > 2 or "," not in typed):
             raise BadInput(f"Put semicolons between names: {'; '.join(several)}")
-        return replace(template, name=typed)
+        return replace(template, name=await name_to_follow(context, typed))
     page = read_orcid(typed)
     name, claimed = await context.resources.arxiv.author_page(page, asker=context.request.user)
     await context.database.write(remember, claimed, context.now)
@@ -103,11 +110,15 @@ async def _wish(context: Context, template: Wish, typed: str) -> Wish:
     return replace(template, name=readable(name), orcid=page, known=known)
 
 
-def _run_together(typed: str) -> list[str]:
-    """The full names in what was given as one, if there are several."""
-    parts = re.split(r",? (?:and|&) |, ", typed)
-    several = len(parts) > 1 and all(" " in part for part in parts)
-    return parts if several and not parse_name(typed).collective else []
+async def _doubts(context: Context, people: Sequence[Follow]) -> list[Card]:
+    """Among many names, only those of a single word are checked: most are lone surnames."""
+    names = ((person, parse_name(person.wish.name)) for person in people)
+    single = [(person, name) for person, name in names if not (name.given or name.collective)]
+    return [
+        await nothing_found(context, person, "in my index")
+        for person, name in single[:INTRODUCED]
+        if not await context.database.read(papers_by, name, 1)
+    ]
 
 
 def _described(person: Follow) -> str:
@@ -154,17 +165,7 @@ async def _introduce(
         latest = (line(cards.title_of(p, 120), " ", cards.link_to(p)) for p in found.papers)
         rows = tuple(latest)[:LATEST_SHOWN]
         return [*reply, Card(title=f"Latest by {person.title}", lines=rows)]
-    spellings = await context.database.read(close_spellings, name)
-    where = "in my index" if trouble else "on arXiv"
-    buttons = [Button(f"Follow {s}", Call.of("follow", name=s), primary=True) for s in spellings]
-    guess = f"Did you mean {' or '.join(spellings)}?" if spellings else ""
-    if several := _run_together(person.wish.name):
-        guess = f"If these are two people, put a semicolon between them: {'; '.join(several)}"
-    if guess:
-        undo = Call.of("unfollow", name=person.title)
-        buttons.append(Button(f"Unfollow {clip(person.title, 50)}", undo))
-    nothing = f"I found no papers by {person.wish.name} {where} yet."
-    return [*reply, note(nothing, guess, buttons=buttons)]
+    return [*reply, await nothing_found(context, person, "in my index" if trouble else "on arXiv")]
 
 
 def _question(context: Context, person: Follow, people: Sequence[Person]) -> list[Card]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from bot.authors.names import Likeness, Name, likeness, parse_name
@@ -73,7 +74,7 @@ class ListEditor:
         if max(len(wish.name), len(wish.label), len(wish.group)) > MAX_NAME:
             raise BadInput(f"A name, phrase or label can have at most {MAX_NAME} characters.")
         wish = self._spelt_out(wish)
-        key = key_of(wish)
+        key = self._key(wish)
         if old := self._follows.get((wish.kind, key)):
             result, follow = self._extend(old, wish, may_narrow)
         elif len(self._follows) >= self._limit:
@@ -85,7 +86,7 @@ class ListEditor:
 
     def reset(self, wish: Wish, may_narrow: Callable[[Follow], bool]) -> bool:
         """Forget whom the follow was taken to mean, if not the wish's person. Answers stay."""
-        old = self._follows.get((wish.kind, key_of(self._spelt_out(wish))))
+        old = self._follows.get((wish.kind, self._key(self._spelt_out(wish))))
         if old is None:
             return False
         evidence = follows.evidence_of(self._tx, [old.id])[old.id]
@@ -103,6 +104,26 @@ class ListEditor:
         follows.rewrite(self._tx, old.id, open_again, due)
         self._follows[wish.kind, old.key] = replace(old, wish=open_again, history_due=due)
         return True
+
+    def _key(self, wish: Wish) -> str:
+        """The key of the follow that the wish is about, which may be one of an older reading."""
+        key = key_of(wish)
+        if wish.kind is not FollowKind.AUTHOR or wish.label:
+            return key
+        older = self._older_keys.get(key, {})
+        own = key if (wish.kind, key) in self._follows else next(iter(older.values()), key)
+        return older.get(wish.name, own)
+
+    @cached_property
+    def _older_keys(self) -> dict[str, dict[str, str]]:
+        """The stored key for each name whose key is now another, as that of "Ada Quill MD" is."""
+        older: dict[str, dict[str, str]] = {}
+        for (kind, stored), follow in self._follows.items():
+            if kind is FollowKind.AUTHOR and not follow.wish.label:
+                with suppress(BadInput):
+                    if (key := _name_key(follow.wish.name)) != stored:
+                        older.setdefault(key, {})[follow.wish.name] = stored
+        return older
 
     def _spelt_out(self, wish: Wish) -> Wish:
         """The wish with the person's name, if it calls them by a label."""

@@ -15,6 +15,7 @@ from bot.authors.identity import (
 )
 from bot.authors.identity.topics import fields
 from bot.authors.names import Name, parse_name
+from bot.authors.readings import initials_first
 from bot.errors import BadInput
 from bot.ratelimit.fairness import Priority
 from bot.text.ids import Ref
@@ -62,8 +63,9 @@ async def fetch(
     database = resources.database
     names = [parse_name(follow.wish.name) for follow in batch]
     limit = PAPERS_PER_NAME * len(batch)
+    readings = (*names, *filter(None, map(initials_first, names)))
     reply = await resources.arxiv.by_authors(
-        [name.display for name in names], limit, turn=turn, asker=asker
+        [name.display for name in readings], limit, turn=turn, asker=asker
     )
     found = [sighting.paper for sighting in reply.sightings]
     await database.write(remember, found, resources.clock.now(), for_good=False)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from bot.authors.lines import Author, parse_authors
-from bot.authors.names import Name, compatible, lookup_keys
+from bot.authors.names import Name, compatible, group_keys, lookup_keys
+from bot.authors.readings import initials_first
 from bot.text.folding import words
 from bot.text.tex import accented
 from storage import names, papers, search
@@ -35,9 +36,10 @@ def lists(paper: Paper, name: Name) -> bool:
 
 def papers_by(tx: Tx, name: Name, limit: int = 200) -> list[Paper]:
     """Stored papers that list a compatible name, newest first."""
-    keys = {name.key, *lookup_keys(name)}
-    if name.given and name.key == name.block:
-        keys |= {found.key for found in names.starting(tx, name.block, 50)}
+    keys = {name.key, *lookup_keys(name), *group_keys(name)}
+    for reading in filter(None, (name, initials_first(name))):
+        if reading.given and reading.key == reading.block:
+            keys |= {found.key for found in names.starting(tx, reading.block, 50)}
     found = papers.latest(tx, search.by_authors(tx, sorted(keys), limit)).values()
     return newest_first(paper for paper in found if _shows(paper, name) or lists(paper, name))
 
@@ -71,8 +73,25 @@ def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
     return [name.display for name in sorted(found, key=lambda n: (-n.papers, n.key))[:limit]]
 
 
+def bearers(tx: Tx, word: Name, limit: int = 3) -> list[str]:
+    """The most published people with one word as their surname, given name or whole name."""
+    found = names.starting(tx, f"{word.key} ", limit)
+    found = found or names.starting(tx, f"{word.key} ", limit, given_first=True)
+    # Typed without its space, as in "AdaQuill".
+    splits = (f"{word.key[n:]} {word.key[:n]}" for n in range(2, min(len(word.key) - 1, 15)))
+    found = found or [n for key in splits for n in names.starting(tx, key, 1) if n.key == key]
+    return [name.display for name in found[:limit]]
+
+
+def is_subject(tx: Tx, phrase: str) -> bool:
+    """Whether several stored titles have these words in a row."""
+    wanted = words(phrase)
+    found = papers.latest(tx, search.by_words(tx, wanted, 5)).values()
+    return sum(f" {' '.join(wanted)} " in f" {' '.join(words(p.title))} " for p in found) > 1
+
+
 def close_spellings(tx: Tx, name: Name, limit: int = 3) -> list[str]:
-    """A slip is seldom in both parts of a name, so each part's start finds the candidates."""
+    """Indexed names a slip away. A slip is seldom in both parts, so each finds candidates."""
     from rapidfuzz import fuzz, process
 
     surname, _, given = name.key.partition(" ")

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bot.authors.index import NameIndex
+from bot.authors.likeness import shares_half_a_surname
 from bot.authors.lines import Author, parse_authors
-from bot.authors.names import Likeness
+from bot.authors.names import Likeness, parse_name
 from bot.text.categories import within
 from bot.text.phrases import PhraseIndex
 from storage import follows
@@ -97,8 +98,13 @@ def topic_text(paper: Paper) -> str:
 def _pairs(among: Iterable[Follow], hits: _Hits) -> Iterator[tuple[Follow, Change]]:
     for follow in among:
         wish = follow.wish
-        # A short form or swapped order needs evidence, which --anyone never weighs.
-        least = Likeness.INITIAL if wish.anyone else Likeness.LOOSE
         for item, likeness in hits[wish.kind].get(wish.name, ()):
-            if likeness >= least and within(item.categories, wish.categories):
+            # A short form or swapped order needs evidence, which --anyone never weighs.
+            loose = wish.anyone and likeness is Likeness.LOOSE and not _lists_half(item, wish.name)
+            if not loose and within(item.categories, wish.categories):
                 yield follow, item.change
+
+
+def _lists_half(item: Candidate, typed: str) -> bool:
+    name = parse_name(typed)
+    return any(shares_half_a_surname(name, author.name) for author in item.authors)
