@@ -155,6 +155,8 @@ class Feature:
     duties: tuple[Duty, ...] = ()
     scores: Lazy | None = None  # (tx, Destination, papers) -> a Score for any of them, by id
     buttons: Lazy | None = None  # (Paper) -> Buttons for a paper that is shown in full
+    # (Destination, Entry) -> the heading of a section that leads the digest, or "" to leave it be
+    section: Lazy | None = None
 
 
 @dataclass(frozen=True)
@@ -183,6 +185,8 @@ class PlatformSpec:
     channel_help: str = ""  # the same for people: "CHANNEL_ID (a number)"
     token: str = ""  # the variable that turns it on. Without one it is always on
     set_up: Callable[[], Any] | None = None  # gives the Reply that `byline setup` prints
+    prompt: str = ""  # what a command starts with: "/papers". Empty where none can be typed
+    has_threads: "Callable[[Destination], bool]" = lambda _: False
     named_options: bool = False  # commands are typed as `group command option:value`, not flags
     editors: str = "everyone"  # who may edit a new destination's list
     admins: str = "admins"  # what it calls those who may always edit

@@ -14,7 +14,7 @@ from bot.text.folding import one_line
 MAX_PERIOD = timedelta(days=36_500)  # older than arXiv, and far from the ends of the calendar
 
 _EXAMPLES = "Try daily 09:00, weekdays 8:30am Europe/Berlin, weekly mon 09:00 or instant."
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _EVERY_DAY = tuple(range(7))
 _WEEKDAYS = tuple(range(5))
@@ -66,7 +66,7 @@ class Schedule:
         """Canonical text without the zone, which parse_schedule reads back."""
         if self.instant:
             return "instant"
-        weekly = "weekly " + ",".join(_DAYS[day][:3] for day in self.days)
+        weekly = "weekly " + ",".join(DAYS[day][:3] for day in self.days)
         rhythm = {_EVERY_DAY: "daily", _WEEKDAYS: "weekdays"}.get(self.days, weekly)
         return f"{rhythm} {self.at:%H:%M}"
 
@@ -141,7 +141,7 @@ def _days_in_range(found: re.Match[str]) -> str:
     first, last = (_weekday(day.lower()) for day in found.groups())
     if first is None or last is None:
         return found[0]
-    return " ".join(_DAYS[(first + n) % 7] for n in range((last - first) % 7 + 1))
+    return " ".join(DAYS[(first + n) % 7] for n in range((last - first) % 7 + 1))
 
 
 def _refuse_offset(text: str) -> None:
@@ -154,7 +154,7 @@ def _refuse_offset(text: str) -> None:
 
 def _weekday(word: str) -> int | None:
     stem = word.removesuffix("s")
-    return next((n for n, day in enumerate(_DAYS) if len(stem) > 2 and day.startswith(stem)), None)
+    return next((n for n, day in enumerate(DAYS) if len(stem) > 2 and day.startswith(stem)), None)
 
 
 def _time_of_day(word: str) -> time | None:
@@ -219,7 +219,7 @@ def _quoted(text: str) -> str:
 def spoken_day(moment: datetime, zone: str) -> str:
     """Such as "Tue 4 Nov", whatever the process's locale."""
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{_DAYS[local.weekday()][:3].title()} {local.day} {_MONTHS[local.month - 1]}"
+    return f"{DAYS[local.weekday()][:3].title()} {local.day} {_MONTHS[local.month - 1]}"
 
 
 def spoken(moment: datetime, zone: str) -> str:

@@ -26,6 +26,10 @@ def everyone(tx: Tx) -> list[Destination]:
     return _where(tx)
 
 
+def paused(tx: Tx) -> list[Destination]:
+    return _where(tx, destinations.c.paused)
+
+
 def add(tx: Tx, destination: Destination) -> None:
     """Does nothing if it exists."""
     lock_destination(tx, destination.address)

@@ -12,13 +12,14 @@ from storage.sql import batches, insert_many
 from storage.tables import changes, destinations, follows, matches, receipts
 
 _KEY = ["follow_id", "paper_id", "version", "kind"]
+_FATE = ["outcome", "reason", "digest_id", "place"]
 _RECEIVED = exists().where(*(receipts.c[n] == matches.c[n] for n in ["destination", *_KEY[1:]]))
 
 
 def queue(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
     alive = still_followed(tx, {follow.id for follow, _ in found})
     rows = [
-        (follow.id, *change[:3], follow.destination, Outcome.WAITING, "", None)
+        (follow.id, *change[:3], follow.destination, Outcome.WAITING, "", None, None)
         for follow, change in found
         if follow.id in alive
     ]
@@ -29,8 +30,10 @@ def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
     """Where a match is given twice, the later one stands."""
     alive = still_followed(tx, {match.follow_id for match in settled})
     last = {(m.follow_id, *m.change[:3]): m for m in settled if m.follow_id in alive}
-    rows = [(*key, destination, m.outcome, m.reason, m.digest_id) for key, m in last.items()]
-    updates = ", ".join(f"{name} = excluded.{name}" for name in ("outcome", "reason", "digest_id"))
+    rows = [
+        (*key, destination, m.outcome, m.reason, m.digest_id, m.place) for key, m in last.items()
+    ]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in _FATE)
     insert_many(tx, list(matches.c), rows, f"({', '.join(_KEY)}) DO UPDATE SET {updates}")
 
 
@@ -105,6 +108,13 @@ def drop_waiting(tx: Tx, destination: str) -> None:
 def _where(tx: Tx, *conditions: Any) -> list[Match]:
     query = select(matches, changes.c.from_version, changes.c.day).join(changes).where(*conditions)
     return [
-        Match(row.follow_id, change_in(row), Outcome(row.outcome), row.reason, row.digest_id)
+        Match(
+            row.follow_id,
+            change_in(row),
+            Outcome(row.outcome),
+            row.reason,
+            row.digest_id,
+            row.place,
+        )
         for row in tx.execute(query.order_by(matches.c.follow_id, matches.c.version))
     ]

@@ -173,6 +173,7 @@ class Match:
     outcome: Outcome = Outcome.WAITING
     reason: str = ""
     digest_id: int | None = None  # the digest that showed or counted it
+    place: int | None = None  # its rank among that digest's topic papers, from 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -232,6 +232,7 @@ matches = Table(
     _required("outcome", Text),
     _required("reason", Text),
     Column("digest_id", Integer),
+    Column("place", Integer),
     _of_a_change(),
     Index(None, "destination", "outcome"),
     Index(None, "paper_id"),

@@ -122,7 +122,7 @@ class Lab:
         return text_of(reply.cards) + reply.verbatim
 
     async def press(self, cards, label, to=CHANNEL, **request):
-        call = next(b.call for card in cards for b in card.buttons if b.label == label)
+        call = next(b.call for c in cards for b in (*c.buttons, *c.more) if b.label == label)
         return await self.ask(call, to, pressed=True, **request)
 
     async def entries(self, options="", to=CHANNEL):

@@ -6,6 +6,7 @@ from bot.commands.catalog import COMMANDS
 from bot.commands.dialect import Phrasing
 from bot.registry import platforms
 
+QUIET_PER_CARD = 8
 EXCLUDING = tuple(name for name, command in COMMANDS.items() if command.excludes)
 SECTIONS = {
     command.section: " ".join(c.name for c in COMMANDS.values() if c.section == command.section)

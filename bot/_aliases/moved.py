@@ -38,7 +38,11 @@ NAMES: dict[str, dict[str, str]] = {
         ("COLOURS", "LONGEST_TITLE", "MAX_TITLE"), "bot.chat.discord.embeds"
     ),
     "bot.commands.catalog": {"EXCLUDING": "bot._aliases.commands"},
-    "bot.commands.channel": {"settings": "bot.commands.settings"},
+    "bot.commands.channel": {
+        "settings": "bot.commands.settings",
+        "pause": "bot.commands.pausing",
+        "resume": "bot.commands.pausing",
+    },
     "bot.commands.dialect": {"Dialect": "bot._aliases.commands"},
     "bot.commands.guide": {"SECTIONS": "bot._aliases.commands"},
     "bot.digests.courier": {
@@ -50,6 +54,8 @@ NAMES: dict[str, dict[str, str]] = {
         ),
     },
     "bot.digests.frozen": {"paper_ids": "bot._aliases.frozen"},
+    "bot.digests.layout": {"QUIET_PER_CARD": "bot._aliases.commands"},
+    "bot.digests.selection": {"MAX_TOPIC_PAPERS": "bot.digests.preferences:DEFAULT_PICKS"},
     "bot.messages": {"parse_destination": "bot.addresses"},
     "bot.service.duties": {
         **dict.fromkeys(

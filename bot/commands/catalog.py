@@ -16,6 +16,7 @@ from bot.declarations import (
     Setting,
     flag,
 )
+from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
 from bot.registry import features
 
 ACKNOWLEDGEMENT = (
@@ -43,6 +44,7 @@ SETTINGS = {setting.name: setting for setting in (
     Setting("revisions", "Which revisions to post", ("all", "major", "none")),
     Setting("layout", "How much to show of each paper", ("full", "compact")),
     Setting("topics", "Which papers a topic brings", ("new", "all")),
+    PICKS, CROSS_LISTS, QUESTIONS,
     Setting("editors", "Who may edit the list", ("everyone", "admins"),
             admin_action="change who may edit"),
     Setting("timezone", "The schedule's time zone, such as Europe/Berlin",
@@ -128,7 +130,7 @@ _CORE = (
     ),
     Command(
         "review", "List open questions and skipped namesakes", "review", (),
-        (flag("topics", "List the topic papers that digests only counted"), PAGE, ME),
+        (flag("topics", "List the topic papers that digests left out, best first"), PAGE, ME),
         handler=_in("identity:review"), section=_IDENTITY,
     ),
     Command(
@@ -154,13 +156,14 @@ _CORE = (
         handler=_in("settings:settings"), section=_DIGESTS,
     ),
     Command(
-        "pause", "Hold digests, keeping the list", "pause", (), (ME,), Right.EDIT,
-        handler=_in("channel:pause"), section=_DIGESTS,
+        "pause", "Hold digests, keeping the list", "pause --until 5 Jan", (),
+        (Parameter("until", "The day on which they start again: 2027-01-05, 5 Jan or 2w"), ME),
+        Right.EDIT, handler=_in("pausing:pause"), section=_DIGESTS,
     ),
     Command(
         "resume", "Start digests again", "resume", (),
         (flag("skip", "Drop the papers that are waiting"), ME), Right.EDIT,
-        handler=_in("channel:resume"), section=_DIGESTS,
+        handler=_in("pausing:resume"), section=_DIGESTS,
     ),
     Command(
         "status", "Show the last harvest, next digest and faults", "status", (), (JSON, ME),

@@ -1,16 +1,16 @@
-"""A destination's controls: `digest`, `schedule`, `pause`, `resume` and `forget`."""
+"""A destination's controls: `digest`, `schedule` and `forget`."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from bot.commands.context import Context
 from bot.commands.handover import hand_over
 from bot.digests import composing
-from bot.digests.courier import PATIENCE, next_due
+from bot.digests.courier import PATIENCE
 from bot.errors import Failure
-from bot.messages import TERMINAL, Button, Call, Card, Reply, SendError, Span, line, note
+from bot.messages import TERMINAL, Button, Call, Card, Reply, SendError, Span, Tone, line, note
 from bot.schedules import parse_period, parse_schedule
-from bot.text.folding import plural
-from storage import destinations, matches
+from bot.text.folding import clip, plural
+from storage import destinations
 
 NOTHING = "Nothing is waiting, so there is no digest."
 
@@ -36,6 +36,9 @@ async def digest(context: Context) -> Reply:
         told = ()
     else:
         told = (note(f"Posted {plural(len(delivery.entries), 'paper')}."),)
+    if delivery.left_out:
+        ids = clip(", ".join(delivery.left_out.papers), 300)
+        told += (note(f"Left out by a fault, and still waiting: {ids}.", tone=Tone.WARNING),)
     return Reply(told, data={"entries": delivery.entries})
 
 
@@ -67,40 +70,6 @@ async def schedule(context: Context) -> Reply:
     if when:
         context.announcements.append(summary)
     return Reply((note(summary, context.next_digest()),))
-
-
-async def pause(context: Context) -> Reply:
-    if not context.destination.paused:
-        context.announcements.append("Digests are paused.")
-    await context.change(paused=True)
-    text = f"Digests are paused. The list is kept, and papers wait for {context.spelt('resume')}."
-    return Reply((note(text),))
-
-
-async def resume(context: Context) -> Reply:
-    waiting = await context.database.read(matches.papers_waiting, context.address)
-    destination = context.destination
-    skipping = waiting and context.call.flag("skip")
-    if skipping:
-        await context.database.write(matches.drop_waiting, context.address)
-        context.announcements.append(f"Skipped {plural(waiting, 'waiting paper')}.")
-    fields: dict[str, object] = {"paused": False, "retry_at": None}
-    if destination.paused:
-        context.announcements.append("Digests are on again.")
-        # An instant channel needs a moment to take up the offer of skipping.
-        grace = timedelta(minutes=2 if waiting and not skipping else 0)
-        fields["next_due"] = max(next_due(destination, context.now), context.now + grace)
-    await context.change(**fields)
-    summary = f"Digests are on. {context.next_digest()}"
-    if skipping:
-        return Reply((note(summary, f"Skipped {plural(waiting, 'waiting paper')}."),))
-    if not waiting:
-        return Reply((note(summary, "Nothing is waiting."),))
-    buttons = [
-        Button("Send now", Call("digest"), primary=True),
-        Button("Skip them", Call.of("resume", skip=True), primary=True),
-    ]
-    return Reply((note(summary, f"{plural(waiting, 'paper')} waiting for it.", buttons=buttons),))
 
 
 async def forget(context: Context) -> Reply:

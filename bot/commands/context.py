@@ -8,9 +8,10 @@ from difflib import get_close_matches
 from bot.addresses import platform_of
 from bot.commands.dialect import Phrasing
 from bot.digests.courier import Courier, next_due
+from bot.digests.preferences import paused_until
 from bot.errors import BadInput
 from bot.messages import Call, Card, Request, Tone, note
-from bot.schedules import parse_zone, spoken
+from bot.schedules import parse_zone, spoken, spoken_day
 from bot.text.folding import clip, fold
 from bot.tracking import following
 from bot.tracking.library import Library
@@ -135,6 +136,8 @@ class Context:
 
     def next_digest(self) -> str:
         destination = self.destination
+        if until := paused_until(destination):
+            return f"Digests are paused until {spoken_day(until, destination.timezone)}."
         if destination.paused:
             return f"Digests are paused; {self.spelt('resume')} starts them again."
         how = ", by direct message" if self.request.direct else ""

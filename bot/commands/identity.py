@@ -25,7 +25,7 @@ _OUTCOMES = {
     Outcome.ASKED: "asked whether it is them",
     Outcome.UNASKED: "unsure, and open in review",
     Outcome.SKIPPED: "skipped as a namesake",
-    Outcome.COUNTED: "counted but not shown, as that digest's topics were full",
+    Outcome.COUNTED: "counted but not shown, as it was beyond the picks setting",
     Outcome.MUTED: "left out",
     Outcome.DROPPED: "dropped when digests were resumed",
 }
@@ -111,12 +111,16 @@ async def _review_topics(context: Context) -> Reply:
     counted = await context.database.read(matches.with_outcome, context.address, Outcome.COUNTED)
     if not counted:
         return Reply((note("No digest here has had more topic papers than it could show."),))
-    counted.sort(key=lambda match: (-(match.digest_id or 0), match.change.paper_id))
+    counted.sort(key=lambda match: (-(match.digest_id or 0), match.place or 0, match.change))
     ids = list(dict.fromkeys(match.change.paper_id for match in counted))
     page, turner = page_of(ids, context.call, PER_PAGE if context.in_chat else 100)
     stored = await context.database.read(papers.latest, page)
-    summary = note(f"{plural(len(ids), 'topic paper')} that digests only counted, newest first.")
-    return Reply((summary, *map(brief_card, stored.values()), *turner))
+    summary = note(
+        f"{plural(len(ids), 'topic paper')} that digests left out: the newest digest's first, "
+        "and the best first."
+    )
+    shown = (brief_card(stored[paper_id]) for paper_id in page if paper_id in stored)
+    return Reply((summary, *shown, *turner))
 
 
 async def why(context: Context) -> Reply:

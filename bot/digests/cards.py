@@ -7,6 +7,7 @@ from bot.authors.lines import parse_authors
 from bot.authors.names import Name
 from bot.digests.gist import gist
 from bot.messages import Button, Call, Card, Line, Span, Tone, line
+from bot.registry import features
 from bot.text.folding import clip
 from bot.text.tex import readable
 from storage.records import Paper
@@ -78,12 +79,22 @@ def joined(parts: Iterable[Line | str], separator: str = " · ") -> Line:
 
 
 def gist_line(paper: Paper) -> Line:
-    return line(clip(gist(paper.abstract), MAX_SENTENCE))
+    return line(clip(gist(paper.abstract, paper.title), MAX_SENTENCE))
 
 
 def reading_buttons(paper: Paper) -> list[Button]:
     abstract = Button("Abstract", Call.of("paper", id=paper.id))
     return [abstract, *pdf_buttons(paper), bibtex_button(paper)]
+
+
+def menu(paper: Paper, in_place_of_abstract: Button | None = None) -> list[Button]:
+    """What a paper shown in full offers: the features' buttons, then its own."""
+    abstract, *others = reading_buttons(paper)
+    return [*feature_buttons(paper), in_place_of_abstract or abstract, *others]
+
+
+def feature_buttons(paper: Paper) -> list[Button]:
+    return [button for f in features() if f.buttons for button in f.buttons(paper)]
 
 
 def pdf_buttons(paper: Paper) -> list[Button]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.digests import composing
 from bot.digests.composing import Draft
 from bot.digests.culprits import culprits
+from bot.digests.layout import Fits
 from bot.leases import Busy
 from bot.logs import logged
 from bot.tracking.library import Library
@@ -34,7 +35,9 @@ class _Rehearsed(Exception):
 
 
 class Composer:
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, resources: Resources, fits_on: Callable[[str], Fits]) -> None:
+        """`fits_on` gives a platform's limit on a message."""
+        self._fits_on = fits_on
         self._resources = resources
         self._database = resources.database
         # A thousand digests due at once must not take every database thread from commands.
@@ -74,9 +77,10 @@ class Composer:
         commit: Commit | None,
         left_out: LeftOut | None,
     ) -> Draft:
+        fits = self._fits_on(destination.platform)
         async with self._slots:
             now = self._resources.clock.now()
-            draft = await self._database.read(composing.draft, destination, found, now)
+            draft = await self._database.read(composing.draft, destination, found, now, fits)
         if commit:
             await self._database.write(commit, draft, left_out)
         return draft

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 from bot.digests import frozen
 from bot.digests.buttons import shorten
 from bot.digests.entries import Claim, entry_json, had_before, merge
-from bot.digests.layout import headline, lay_out
+from bot.digests.layout import Fits, arrange, headline
+from bot.digests.scores import scores_for
 from bot.digests.selection import Digest, select
 from bot.messages import TERMINAL, Card, Sender, paginate
 from bot.text.ids import Ref
@@ -27,6 +29,8 @@ CHANGES_PER_STEP = 500
 
 @dataclass(frozen=True)
 class Draft:
+    """A digest that is composed, and not yet stored."""
+
     destination: Destination
     now: datetime
     digest: Digest
@@ -35,6 +39,7 @@ class Draft:
     headline: str
     cards: Sequence[Card]
     entries: list[dict[str, Any]]
+    in_channel: int = 0  # how many of the cards make the first message; the rest go to its thread
 
 
 def waiting(tx: Tx, address: str, since: date | None = None) -> list[Match]:
@@ -114,7 +119,14 @@ async def fetch_earlier(library: Library, destination: Destination, found: Itera
         await library.versions(wanted)
 
 
-def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetime) -> Draft:
+def draft(
+    tx: Tx,
+    destination: Destination,
+    found: Sequence[Match],
+    now: datetime,
+    fits: Fits = lambda _: True,
+) -> Draft:
+    """`fits` is the platform's limit on a message."""
     everyone = {follow.id: follow for follow in follows.of(tx, destination.address)}
     received = _received(tx, destination.address, found)
     repeats: list[Match] = []
@@ -135,13 +147,21 @@ def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetim
         claims = [Claim(follow, recognizer.verdict(follow, newest_first)) for follow in claimants]
         entries.append(merge({match.change for match in its}, stored[paper_id], claims))
 
-    digest = select(entries, destination)
+    digest = select(entries, destination, partial(scores_for, tx, destination))
     settled = [
-        Match(match.follow_id, match.change, *digest.outcomes[match.follow_id, paper_id])
+        Match(
+            match.follow_id,
+            match.change,
+            *digest.outcomes[match.follow_id, paper_id],
+            place=digest.places.get(paper_id),
+        )
         for paper_id, its in by_paper.items()
         for match in its
     ]
     digest.skipped = _count_skipped(tx, destination.address, settled)
+    told = (Outcome.POSTED, Outcome.ASKED, Outcome.COUNTED)
+    days = sorted({match.change.day for match in settled if match.outcome in told})
+    laid = arrange(digest, destination, fits, days)
     listed = max((match.change.day for match in settled), default=None)
     return Draft(
         destination,
@@ -149,9 +169,10 @@ def draft(tx: Tx, destination: Destination, found: Sequence[Match], now: datetim
         digest,
         settled,
         repeats,
-        headline(digest, now, destination.timezone, listed),
-        lay_out(digest, destination) if digest.entries else (),
-        [entry_json(entry) for entry in digest.entries],
+        headline(digest, now, destination.timezone, listed, laid.in_channel),
+        laid.channel + laid.thread,
+        [entry_json(entry) for entry in laid.entries],
+        len(laid.channel),
     )
 
 
@@ -181,7 +202,11 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
             (composed.cards, {}) if address == TERMINAL else shorten(composed.cards, address)
         )
         requests.save_actions(tx, address, calls)
-        pages = paginate(cards, sender.fits)
+        pages = [
+            page
+            for part in (cards[: composed.in_channel], cards[composed.in_channel :])
+            for page in paginate(part, sender.fits)
+        ]
         digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
     matches.settle(tx, address, [*settled, *composed.repeats])
     _presume(tx, composed.digest)
@@ -190,7 +215,7 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
 def _presume(tx: Tx, digest: Digest) -> None:
     posted = defaultdict(list)
     for entry in digest.by_people:
-        for follow, _ in entry.people:
+        for follow, _ in entry.people if entry.sure else ():
             if not follow.wish.anyone:
                 posted[follow.id].append(entry.paper.id)
     for follow_id in matches.still_followed(tx, posted):
@@ -210,5 +235,5 @@ def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]
         its_cards = frozen.thaw(post).cards
         cards += its_cards
         its = stored[post.digest_id]
-        entries += [its[shown] for shown in frozen.paper_ids(its_cards) if shown in its]
+        entries += [its[shown] for card in its_cards for shown in card.papers if shown in its]
     return cards, entries

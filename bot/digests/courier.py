@@ -14,6 +14,7 @@ from bot.digests import composing, frozen, standing
 from bot.digests.alarms import Alarms
 from bot.digests.composer import Composer, LeftOut
 from bot.digests.composing import Draft
+from bot.digests.layout import Fits
 from bot.digests.notice_delivery import NoticeDelivery
 from bot.digests.posting import Posting, Withheld
 from bot.errors import Failure
@@ -64,7 +65,7 @@ class Courier:
         self.alarms = Alarms(resources, self.tell_operator if operator else None)
         self._database = resources.database
         self._clock = resources.clock
-        self._composer = Composer(resources)
+        self._composer = Composer(resources, self._fits_on)
         self._senders = senders
         self._operator = operator
         self._slots = {platform: asyncio.Semaphore(REQUESTS_IN_FLIGHT) for platform in senders}
@@ -80,6 +81,10 @@ class Courier:
             token = platform_of(platform).token
             raise Failure(f"{token} is not set, so nothing can be sent to {platform}.")
         return self._senders[platform]()
+
+    def _fits_on(self, platform: str) -> Fits:
+        """A preview needs no token, and then knows no limit."""
+        return self.sender(platform).fits if self.serves(platform) else lambda _: True
 
     def lease(self, address: str) -> Lease:
         return Lease(self._database, self._clock, f"digest for {address}", LEASE)

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 from bot.authors.identity import Decision, Verdict
 from bot.authors.lines import parse_authors
+from bot.declarations import Score
+from bot.digests.gist import gist
 from bot.revisions.compare import Revision, compare_versions
+from bot.text.folding import clip
 from bot.text.tex import readable
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
 
@@ -24,14 +27,23 @@ class Claim(NamedTuple):
     def is_topic(self) -> bool:
         return self.follow.wish.kind is FollowKind.TOPIC
 
+    @property
+    def is_phrase(self) -> bool:
+        """A topic with words, as opposed to a whole category."""
+        return self.is_topic and bool(self.follow.wish.name)
+
 
 @dataclass(frozen=True)
 class Entry:
+    """One paper in a digest."""
+
     paper: Paper
     kind: ChangeKind
     from_version: int | None
     earlier: Paper | None  # that version, if it could be had
     claims: tuple[Claim, ...]
+    score: Score | None = None  # None while the destination's taste is unknown
+    section: str = ""  # the heading of a feature's section, which leads the digest
 
     @cached_property
     def revision(self) -> Revision | None:
@@ -42,12 +54,36 @@ class Entry:
         return self.kind is ChangeKind.REVISED and bool(self.revision and self.revision.quiet)
 
     @property
+    def small(self) -> bool:
+        """A revision that earns a line and no card: nothing major is known to have changed."""
+        return self.kind is ChangeKind.REVISED and not (self.revision and self.revision.major)
+
+    @property
+    def phrases(self) -> list[str]:
+        return [claim.follow.title for claim in self.claims if claim.is_phrase]
+
+    @property
+    def likeness(self) -> str:
+        return self.score.reason if self.score and not self.score.disliked else ""
+
+    @property
+    def reason(self) -> str:
+        """Why a pick is here."""
+        phrases = ", ".join(f"“{clip(phrase, 60)}”" for phrase in self.phrases[:2])
+        reasons = filter(None, (phrases and f"matches {phrases}", self.likeness))
+        return ", ".join(reasons) or f"in {self.claims[0].follow.title}"
+
+    @property
+    def doubts(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.verdict.decision is not Decision.SURE]
+
+    @property
     def people(self) -> list[Claim]:
         return [claim for claim in self.claims if not claim.is_topic]
 
     @property
     def sure(self) -> bool:
-        return all(claim.verdict.decision is Decision.SURE for claim in self.claims)
+        return not self.doubts
 
 
 def merge(
@@ -85,6 +121,7 @@ def paper_json(paper: Paper) -> dict[str, Any]:
     return {
         "id": paper.id,
         "version": paper.version,
+        "url": paper.url,
         "title": readable(paper.title),
         "authors": [author.name.display for author in parse_authors(paper.author_line)],
     }
@@ -97,6 +134,8 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "kind": str(entry.kind),
         "follows": list(dict.fromkeys(claim.follow.title for claim in entry.claims)),
         "sure": entry.sure,
+        "gist": gist(entry.paper.abstract, entry.paper.title),
+        **({} if entry.people else {"reason": entry.reason}),
         "changes": revision
         and {
             "from_version": revision.from_version,
@@ -105,5 +144,6 @@ def entry_json(entry: Entry) -> dict[str, Any]:
             "authors_removed": list(revision.authors_removed),
             "abstract_changed": revision.abstract_changed,
             "venue": revision.venue,
+            "note": revision.note,
         },
     }

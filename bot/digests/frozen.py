@@ -23,7 +23,7 @@ def freeze(digest_id: int, headline: str, pages: Sequence[Sequence[Card]]) -> li
             new_key(),
             digest_id,
             position,
-            f"{headline} ({position + 1} of {len(pages)})" if len(pages) > 1 else headline,
+            f"{headline} ({position + 1} of {len(pages)})" if position else headline,
             stored(page),
         )
         for position, page in enumerate(pages)

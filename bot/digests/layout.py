@@ -1,166 +1,197 @@
-"""A digest as a headline and cards, for any platform."""
+"""A digest as a headline and cards, for any platform: one message, and the rest for its thread."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import groupby
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from bot.authors.names import parse_name
-from bot.digests import cards
+from bot.addresses import platform_of
+from bot.digests import entry_cards
 from bot.digests.entries import Entry
+from bot.digests.preferences import QUESTIONS
+from bot.digests.screen import Form, Screen, fill
 from bot.digests.selection import Digest
-from bot.messages import Button, Call, Card, Line, Span, Tone, line, note
-from bot.revisions.compare import publication, withdrawal_reason
+from bot.messages import Button, Call, Card, note
 from bot.schedules import spoken_day
-from bot.text.folding import clip, plural
+from bot.text.folding import plural
 from storage.records import ChangeKind, Destination
 
-QUIET_PER_CARD = 8  # so that a card always fits one message, and no id is split from its title
+MAX_WORDS = 450  # in the channel
+# Left for the headline, and for what a platform adds: numbers, links and the labels of menus.
+RESERVED_WORDS = 50
+LONG_AWAY = timedelta(days=8)
 
-_TONES = {
-    ChangeKind.NEW: Tone.NEW,
-    ChangeKind.REVISED: Tone.REVISED,
-    ChangeKind.PUBLISHED: Tone.REVISED,
-    ChangeKind.WITHDRAWN: Tone.WARNING,
-}
+Fits = Callable[[Sequence[Card]], bool]
 
 
-def headline(digest: Digest, now: datetime, zone: str, listed: date | None = None) -> str:
+class Layout(NamedTuple):
+    channel: list[Card]  # one message
+    thread: list[Card]
+    entries: list[Entry]  # in the order shown
+    in_channel: Container[str]  # papers' ids
+
+
+def headline(
+    digest: Digest,
+    now: datetime,
+    zone: str,
+    listed: date | None = None,
+    in_channel: Container[str] | None = None,
+) -> str:
     """`listed` is the day of the newest listing behind it, which is named if it is not today."""
-    kinds = Counter(entry.kind for entry in digest.by_people)
+
+    def shown(entry: Entry) -> bool:
+        return in_channel is None or entry.paper.id in in_channel
+
+    kinds = Counter(entry.kind for entry in digest.by_people if shown(entry) or not entry.small)
     counts = [f"{count:,} {kind}" for kind, count in kinds.items()]
-    if on_topics := len(digest.by_topics) + digest.more_topic_papers:
-        counts.append(f"{on_topics:,} on your topics")
+    if digest.by_topics:
+        taken = sum(map(shown, digest.by_topics)) or len(digest.by_topics)
+        among = len(digest.by_topics) + digest.more_topic_papers
+        counts.append(plural(taken, "pick") + (f" from {among:,}" if among > taken else ""))
     if digest.questions:
         counts.append(plural(len(digest.questions), "question"))
     parts = [spoken_day(now, zone), ", ".join(counts)]
     if listed and listed < now.astimezone(ZoneInfo(zone)).date():
-        parts.append(f"listed up to {spoken_day(datetime.combine(listed, time(), UTC), 'UTC')}")
+        parts.append(f"listed up to {_day(listed)}")
     return " · ".join(parts)
 
 
+def _day(day: date) -> str:
+    return spoken_day(datetime.combine(day, time(), UTC), "UTC")
+
+
+def words_in(cards: Iterable[Card]) -> int:
+    return sum(len(text.split()) for card in cards for text in _texts(card))
+
+
+def _texts(card: Card) -> Iterator[str]:
+    yield from (card.heading, card.title, card.tag, *(button.label for button in card.buttons))
+    yield from ("".join(span.text for span in row) for row in card.lines)
+
+
 def lay_out(digest: Digest, destination: Destination) -> list[Card]:
-    full = destination.layout == "full"
-    laid: list[Card] = []
-    for kind, entries in groupby(digest.by_people, lambda entry: entry.kind):
-        laid += _section(kind.upper(), list(entries), full)
-    laid += _section("TOPICS", digest.by_topics, full)
-    laid += map(_question, digest.questions)
-    return [*laid, *_closing(digest)]
+    laid = arrange(digest, destination)
+    return laid.channel + laid.thread
 
 
-def _section(heading: str, entries: Sequence[Entry], full: bool) -> list[Card]:
-    laid = [_entry(entry, full) for entry in entries if not entry.quiet]
-    quiet = [entry for entry in entries if entry.quiet]
-    for start in range(0, len(quiet), QUIET_PER_CARD):
-        some = quiet[start : start + QUIET_PER_CARD]
-        listed = cards.joined(map(_quiet, some), "; ")
-        card = note(line("Also updated (same title, authors and abstract): ", *listed))
-        laid.append(replace(card, papers=tuple(entry.paper.id for entry in some)))
-    return [replace(laid[0], heading=heading), *laid[1:]] if laid else []
+def arrange(
+    digest: Digest, destination: Destination, fits: Fits = lambda _: True, days: Sequence[date] = ()
+) -> Layout:
+    """`fits` is the platform's limit on a message, and `days` are those of the listings."""
+    if not digest.entries:
+        return Layout([], [], [], ())
+    page = _Page(digest, destination, min(days, default=None))
+    long_away = bool(days) and max(days) - min(days) >= LONG_AWAY
+
+    def is_short(screen: Screen) -> bool:
+        return words_in(page.channel(screen)) <= MAX_WORDS - RESERVED_WORDS
+
+    screen = fill(digest, is_short, long_away)
+    # Asking a platform means rendering, so it is asked at each step only if its limit matters.
+    if not fits(page.channel(screen)):
+        screen = fill(digest, lambda s: is_short(s) and fits(page.channel(s)), long_away)
+    rest = page.rest(screen)
+    thread = page.sections(rest, lambda _: Form.LINE)
+    return Layout(page.channel(screen), thread, screen.shown(page.entries) + rest, screen.forms)
 
 
-def _quiet(entry: Entry) -> Line:
-    paper = entry.paper
-    follows = ", ".join(claim.follow.title for claim in entry.claims)
-    return line(
-        f"{cards.title_of(paper, 100)} ",
-        Span(f"{paper.id}v{paper.version}", url=paper.url),
-        f" ({clip(follows, 120)})",
-    )
+class _Page:
+    """Renders a digest for any filling of the screen, making each entry's card only once."""
 
+    def __init__(self, digest: Digest, destination: Destination, since: date | None) -> None:
+        self._digest, self._destination, self._since = digest, destination, since
+        self._made: dict[tuple[str, Form], Card] = {}
+        self._asked = {entry.paper.id for entry in digest.questions}
+        self.entries = digest.entries
 
-def _entry(entry: Entry, full: bool) -> Card:
-    paper = entry.paper
-    lines = [_authors(entry), cards.joined(_account(entry))]
-    if entry.kind is ChangeKind.NEW:
-        if full:
-            lines.append(cards.gist_line(paper))
-        lines.append(_congratulations(entry))
-    buttons = cards.reading_buttons(paper)
-    if entry.from_version:
-        buttons = [cards.diff_button(paper, entry.from_version), *cards.pdf_buttons(paper)]
-    return cards.paper_card(
-        paper,
-        lines if full else [cards.joined(lines)],
-        buttons if full else (),
-        detail=_versions(entry),
-        tone=_TONES[entry.kind],
-    )
+    def rest(self, screen: Screen) -> list[Entry]:
+        """In the thread, small revisions come last."""
+        left = [entry for entry in self.entries if entry.paper.id not in screen.forms]
+        return sorted(left, key=lambda entry: entry.small and entry.paper.id not in self._asked)
 
+    def channel(self, screen: Screen) -> list[Card]:
+        opening = [self._summary()] if screen.backlog else []
+        body = self.sections(screen.shown(self.entries), lambda e: screen.forms[e.paper.id])
+        return [*opening, *body, *self._closing(self.rest(screen))]
 
-def _versions(entry: Entry) -> str:
-    return f"v{entry.from_version} → v{entry.paper.version}" if entry.from_version else ""
+    def sections(self, entries: Sequence[Entry], form_of: Callable[[Entry], Form]) -> list[Card]:
+        laid: list[Card] = []
+        for heading, its in groupby(entries, self._heading):
+            first, *others = (self._card(entry, form_of(entry)) for entry in its)
+            laid += [replace(first, heading=heading or first.heading), *others]
+        return laid
 
+    def _heading(self, entry: Entry) -> str:
+        if entry.paper.id in self._asked:
+            return ""  # a question has its own
+        if not entry.people:
+            return "PICKS"
+        return entry.section or str(entry.kind).upper()
 
-def _authors(entry: Entry) -> Line:
-    """The author list, then whatever else is behind the entry that the list does not show."""
-    authors = cards.names_on(entry.paper)
-    marked: list[int] = []
-    behind: list[str] = []
-    for claim in entry.claims:
-        wish = claim.follow.wish
-        found = [] if claim.is_topic else cards.positions(authors, parse_name(wish.name))[:3]
-        marked += found
-        if wish.label or not found:
-            behind.append(claim.follow.title)
-        if wish.group:
-            behind.append(wish.group)
-    because = ", ".join(dict.fromkeys(behind))
-    return cards.joined(
-        [
-            cards.byline(authors, marked),
-            line(Span(f"for {because}", italic=True)) if because else "",
+    def _card(self, entry: Entry, form: Form) -> Card:
+        if (key := (entry.paper.id, form)) not in self._made:
+            if entry.paper.id in self._asked:
+                self._made[key] = entry_cards.as_question(entry)
+            elif form is Form.CARD:
+                self._made[key] = entry_cards.in_full(entry, self._destination.layout == "compact")
+            else:
+                self._made[key] = entry_cards.in_one_line(entry)
+        return self._made[key]
+
+    def _summary(self) -> Card:
+        digest = self._digest
+        new = [entry for entry in digest.by_people if entry.kind is ChangeKind.NEW]
+        people = len({claim.follow.id for entry in new for claim in entry.people})
+        topical = len(digest.by_topics) + digest.more_topic_papers
+        counts = [
+            new and f"{plural(len(new), 'new paper')} by {people:,} of the people you follow",
+            (n := len(digest.by_people) - len(new)) and plural(n, "update"),
+            topical and f"{plural(topical, 'paper')} on your topics",
         ]
-    )
+        since = f"Since {_day(self._since)}: " if self._since else ""
+        return note(f"{since}{_listed(counts)}. These are the best.")
+
+    def _closing(self, rest: Sequence[Entry]) -> Iterator[Card]:
+        digest, platform = self._digest, platform_of(self._destination.address)
+        parts, buttons = [], []
+        if rest:
+            verb = "is" if len(rest) == 1 else "are"
+            where = "in the thread" if platform.has_threads(self._destination) else "below"
+            parts.append(f"{_listed(self._kinds(rest))} {verb} {where}")
+        unseen = []
+        if digest.more_topic_papers:
+            unseen.append(f"{plural(digest.more_topic_papers, 'more paper')} on your topics")
+            buttons.append(Button("More on topics", Call.of("review", topics=True), primary=True))
+        if QUESTIONS.of(self._destination) == "here" and (digest.more_questions or digest.skipped):
+            if digest.more_questions:
+                unseen.append(f"{plural(digest.more_questions, 'more paper')} that may be theirs")
+            if digest.skipped:
+                unseen.append(f"{plural(digest.skipped, 'paper')} skipped as by a namesake")
+            buttons.append(Button("Review", Call("review"), primary=True))
+        if unseen:
+            parts.append(f"Not shown: {'; '.join(unseen)}")
+        if platform.prompt:
+            parts.append(f"{platform.prompt} help")
+        if parts:
+            yield note(" · ".join(parts), buttons=buttons)
+
+    def _kinds(self, rest: Sequence[Entry]) -> list[str]:
+        def kind(entry: Entry) -> str:
+            if entry.paper.id in self._asked:
+                return "more question"
+            if not entry.people:
+                return "more pick"
+            if entry.kind is ChangeKind.NEW:
+                return "more new paper"
+            return "small revision" if entry.small else "update"
+
+        return [plural(count, noun) for noun, count in Counter(map(kind, rest)).items()]
 
 
-def _account(entry: Entry) -> list[str]:
-    paper = entry.paper
-    if entry.kind is ChangeKind.WITHDRAWN:
-        reason = clip(withdrawal_reason(paper), cards.MAX_SENTENCE)
-        return [f"withdrawn: {reason}" if reason else "withdrawn"]
-    if entry.kind is ChangeKind.PUBLISHED:
-        return [f"published: {clip(publication(paper), cards.MAX_SENTENCE)}"]
-    if entry.kind is ChangeKind.NEW:
-        return []
-    if entry.revision is None:
-        return ["the earlier version could not be fetched, so what changed is not known"]
-    return entry.revision.account() or ["same title, authors and abstract"]
-
-
-def _congratulations(entry: Entry) -> Line:
-    members = {c.follow.wish.member: c.follow.title for c in entry.people if c.follow.wish.member}
-    mentions = [line(Span(name, mention=member)) for member, name in members.items()]
-    return line("Congratulations, ", *cards.joined(mentions, ", "), "!") if members else ()
-
-
-def _question(entry: Entry) -> Card:
-    follow, verdict = entry.claims[0]
-    paper = entry.paper
-    facts = [*paper.categories[:1], verdict.reason, *_account(entry)]
-    card = cards.paper_card(
-        paper,
-        [_authors(entry), cards.joined(facts)],
-        cards.answer_buttons(follow.title, paper),
-        detail=_versions(entry) or str(entry.kind),
-        tone=Tone.QUESTION,
-    )
-    return replace(card, heading=f"IS THIS YOUR {clip(follow.title, 100).upper()}?")
-
-
-def _closing(digest: Digest) -> Iterator[Card]:
-    counts, buttons = [], []
-    if digest.more_topic_papers:
-        counts.append(f"{plural(digest.more_topic_papers, 'more paper')} on your topics")
-        buttons.append(Button("More on topics", Call.of("review", topics=True), primary=True))
-    if digest.more_questions:
-        counts.append(f"{plural(digest.more_questions, 'more paper')} that may be theirs")
-    if digest.skipped:
-        counts.append(f"{plural(digest.skipped, 'paper')} skipped as by a namesake")
-    if digest.more_questions or digest.skipped:
-        buttons.append(Button("Review", Call("review"), primary=True))
-    if counts:
-        yield note(f"Not shown: {'; '.join(counts)}.", buttons=buttons)
+def _listed(parts: Iterable[object]) -> str:
+    *others, last = [str(part) for part in parts if part] or [""]
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,28 +1,36 @@
-"""Which entries a digest shows, in which order, and what becomes of the rest."""
+"""Which entries a digest takes, in which order, and what becomes of the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.authors.identity import Decision
+from bot.declarations import Score
+from bot.digests import picks
 from bot.digests.entries import Claim, Entry
-from storage.records import ChangeKind, Destination, Outcome
+from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
+from bot.registry import features
+from storage.records import ChangeKind, Destination, Outcome, Paper
 
 MAX_QUESTIONS = 5
-MAX_TOPIC_PAPERS = 20
 
 _ORDER = [ChangeKind.NEW, ChangeKind.WITHDRAWN, ChangeKind.PUBLISHED, ChangeKind.REVISED]
+
+Scorer = Callable[[Sequence[Paper]], Mapping[str, Score]]
 
 
 @dataclass
 class Digest:
+    """The entries that a destination will get, each list best first."""
+
     by_people: list[Entry] = field(default_factory=list)
-    by_topics: list[Entry] = field(default_factory=list)
+    by_topics: list[Entry] = field(default_factory=list)  # the picks
     questions: list[Entry] = field(default_factory=list)
     more_topic_papers: int = 0
     more_questions: int = 0
     skipped: int = 0  # counted by the composer, as it takes in papers from before this digest
     # By follow and paper: what was done with each claim, and why.
     outcomes: dict[tuple[int, str], tuple[Outcome, str]] = field(default_factory=dict)
+    places: dict[str, int] = field(default_factory=dict)  # each topic paper's rank, from 1
 
     @property
     def entries(self) -> list[Entry]:
@@ -35,52 +43,84 @@ class Digest:
             self.outcomes[follow.id, entry.paper.id] = (outcome, why or verdict.reason)
 
 
-def select(entries: Iterable[Entry], destination: Destination) -> Digest:
+def select(
+    entries: Iterable[Entry], destination: Destination, scorer: Scorer = lambda _: {}
+) -> Digest:
     digest = Digest()
-    unsure: list[tuple[Entry, list[Claim]]] = []
+    unsure: list[Entry] = []
     topical: list[Entry] = []
     for entry in entries:
         if _muted(entry, destination.revisions):
             why = f"revisions is set to {destination.revisions}"
             digest.settle(entry, entry.claims, Outcome.MUTED, why)
             continue
-        topics = [claim for claim in entry.claims if claim.is_topic]
-        if entry.kind is not ChangeKind.NEW and destination.topics == "new":
-            digest.settle(entry, topics, Outcome.MUTED, "topics bring new papers only")
-            topics = []
+        topics = _wanted_topics(digest, entry, destination)
         sure, asks, skips = (
             [claim for claim in entry.people if claim.verdict.decision is decision]
             for decision in (Decision.SURE, Decision.ASK, Decision.SKIP)
         )
         digest.settle(entry, asks, Outcome.UNASKED)
         digest.settle(entry, skips, Outcome.SKIPPED)
-        if sure:
-            digest.by_people.append(replace(entry, claims=(*sure, *topics)))
-        elif asks:
-            asks.sort(key=lambda claim: -claim.verdict.probability)
-            unsure.append((replace(entry, claims=(*asks, *topics)), topics))
+        asks.sort(key=lambda claim: -claim.verdict.probability)
+        if people := sure or [claim for claim in asks if claim.verdict.probable]:
+            digest.by_people.append(replace(entry, claims=(*people, *topics)))
+        elif asks and QUESTIONS.of(destination) == "here":
+            unsure.append(replace(entry, claims=(*asks, *topics)))
         elif topics:
-            topical.append(replace(entry, claims=tuple(topics)))
+            topical.append(replace(entry, claims=topics))
 
-    unsure.sort(key=lambda pair: (-pair[0].claims[0].verdict.probability, _weight(pair[0])))
-    digest.questions = [entry for entry, _ in unsure[:MAX_QUESTIONS]]
-    for entry, topics in unsure[MAX_QUESTIONS:]:
-        if topics:
-            topical.append(replace(entry, claims=tuple(topics)))
+    unsure.sort(key=lambda entry: (-entry.claims[0].verdict.probability, _weight(entry)))
+    digest.questions = unsure[:MAX_QUESTIONS]
+    for entry in unsure[MAX_QUESTIONS:]:
+        if topics := tuple(claim for claim in entry.claims if claim.is_topic):
+            topical.append(replace(entry, claims=topics))
         else:
             digest.more_questions += 1
 
-    digest.by_people.sort(key=_weight)
-    topical = _in_turns(sorted(topical, key=_weight))
-    digest.by_topics = sorted(topical[:MAX_TOPIC_PAPERS], key=_weight)
-    for entry in topical[MAX_TOPIC_PAPERS:]:
-        digest.more_topic_papers += 1
-        digest.settle(entry, entry.claims, Outcome.COUNTED)
-    for entry in digest.entries:
+    competing = [*topical, *digest.by_people]
+    scores = scorer([e.paper for e in competing]) if topical or len(competing) > 1 else {}
+    topical, people_first = (
+        [replace(entry, score=scores.get(entry.paper.id)) for entry in some]
+        for some in (topical, digest.by_people)
+    )
+    sectioned = [replace(e, section=_section(e, destination)) for e in people_first]
+    digest.by_people = sorted(sectioned, key=_weight)
+    for entry in (*digest.by_people, *digest.questions):
         digest.settle(entry, entry.claims, Outcome.POSTED)
-    for entry in digest.questions:
-        digest.settle(entry, entry.people, Outcome.ASKED)
+        digest.settle(entry, entry.doubts, Outcome.ASKED)
+    _take_picks(digest, topical, PICKS.of(destination))
     return digest
+
+
+def _section(entry: Entry, destination: Destination) -> str:
+    headings = (feature.section(destination, entry) for feature in features() if feature.section)
+    return next(filter(None, headings), "")
+
+
+def _wanted_topics(digest: Digest, entry: Entry, destination: Destination) -> tuple[Claim, ...]:
+    wanted = []
+    for claim in (claim for claim in entry.claims if claim.is_topic):
+        if entry.kind is not ChangeKind.NEW and destination.topics == "new":
+            digest.settle(entry, [claim], Outcome.MUTED, "topics bring new papers only")
+        elif CROSS_LISTS.of(destination) == "no" and picks.is_cross_list(
+            entry, claim.follow.wish.categories
+        ):
+            digest.settle(entry, [claim], Outcome.MUTED, "cross-lists is set to no")
+        else:
+            wanted.append(claim)
+    return tuple(wanted)
+
+
+def _take_picks(digest: Digest, candidates: Sequence[Entry], setting: str) -> None:
+    most = len(candidates) if setting == "all" else int(setting)
+    ranked = picks.choose(candidates, most)
+    digest.by_topics, digest.more_topic_papers = ranked[:most], len(ranked[most:])
+    for place, entry in enumerate(ranked, 1):
+        digest.places[entry.paper.id] = place
+        why = f"ranked {place:,} of {len(ranked):,}; {entry.reason}"
+        if entry.score and entry.score.disliked:
+            why += f"; {entry.score.reason}"
+        digest.settle(entry, entry.claims, Outcome.COUNTED if place > most else Outcome.POSTED, why)
 
 
 def _muted(entry: Entry, revisions: str) -> bool:
@@ -93,17 +133,14 @@ def _muted(entry: Entry, revisions: str) -> bool:
 
 
 def _weight(entry: Entry) -> tuple[object, ...]:
-    minor = not (entry.revision and entry.revision.major)
-    followed = len(entry.people) or len(entry.claims)
-    return _ORDER.index(entry.kind), entry.quiet, minor, -followed, entry.paper.order
-
-
-def _in_turns(entries: list[Entry]) -> list[Entry]:
-    """Each topic's first paper, then each one's second: a busy category crowds out no phrase."""
-    seen: dict[int, int] = {}
-    turns = []
-    for entry in entries:
-        for follow, _ in entry.claims:
-            seen[follow.id] = seen.get(follow.id, 0) + 1
-        turns.append(min(seen[follow.id] for follow, _ in entry.claims))
-    return [entries[n] for n in sorted(range(len(entries)), key=turns.__getitem__)]
+    return (
+        not entry.section,
+        entry.section,
+        _ORDER.index(entry.kind),
+        entry.small,
+        entry.quiet,
+        not entry.sure,
+        -len(entry.people),
+        -entry.score.value if entry.score else 0,
+        entry.paper.order,
+    )

@@ -15,11 +15,13 @@ from storage.errors import StorageError
 from storage.future import SLACK
 
 LEASE = timedelta(minutes=30)
+MINUTE = timedelta(minutes=1)
 
 _DELIVERIES = "bot.service.deliveries"
 _UPKEEP = "bot.service.upkeep"
 
 CORE = (
+    Duty("Ending pauses", Lazy("bot.commands.pausing:end_pauses"), MINUTE, shared=False),
     Duty(
         "The digest for",
         Lazy(f"{_DELIVERIES}:deliver_digest"),
@@ -36,7 +38,7 @@ CORE = (
     ),
     Duty("Tidying", Lazy("bot.service.tidying:tidy_as_duty"), timedelta(hours=1), shared=False),
     Duty("Releasing leases", Lazy(f"{_UPKEEP}:release"), due=Lazy(f"{_UPKEEP}:any_abandoned")),
-    Duty("Telling the operator", Lazy(f"{_UPKEEP}:tell"), timedelta(minutes=1), shared=False),
+    Duty("Telling the operator", Lazy(f"{_UPKEEP}:tell"), MINUTE, shared=False),
 )
 
 

@@ -29,6 +29,8 @@ async def test_waiting_versions_merge_into_one_revision_from_the_first(following
             "authors": ["Ada Quill", "Bo Fenn", "Cy Moss"],
             "follows": ["Ada Quill"],
             "sure": True,
+            "url": "https://arxiv.org/abs/2611.00001",
+            "gist": "We show that they also ebb.",
             "changes": {
                 "from_version": 1,
                 "old_title": "Tidal Caches",
@@ -36,6 +38,7 @@ async def test_waiting_versions_merge_into_one_revision_from_the_first(following
                 "authors_removed": [],
                 "abstract_changed": False,
                 "venue": None,
+                "note": None,
             },
         }
     ]
@@ -78,11 +81,11 @@ async def test_sections_run_from_new_papers_to_the_quiet_line(following):
     await following.digest()
     [(_, post)] = following.chat.posts
     assert post.headline == "Wed 4 Nov · 1 new, 1 withdrawn, 1 published, 2 revised"
-    assert [c.heading for c in post.cards] == ["NEW", "WITHDRAWN", "PUBLISHED", "REVISED", ""]
+    assert [c.heading for c in post.cards] == ["NEW", "WITHDRAWN", "PUBLISHED", "REVISED", "", ""]
     assert "We show that they also ebb." in text_of(post.cards[:1])
     assert "J. Tides 4" in text_of(post.cards[2:3])
     assert "accepted at ICML 2026" in text_of(post.cards[3:4])
-    assert text_of(post.cards[4:]).startswith("Also updated (same title, authors and abstract)")
+    assert "v2: same title, authors and abstract" in text_of(post.cards[4:5])
 
 
 async def test_a_long_author_list_keeps_whole_names_and_the_followed_one(following):
@@ -108,8 +111,8 @@ async def test_the_compact_layout_has_one_line_a_paper(following):
     await following.ask("settings --layout compact")
     await following.feed(paper(1))
     await following.digest()
-    [card] = following.chat.cards()
-    assert (len(card.lines), card.buttons) == (1, ())
+    card, _ = following.chat.cards()
+    assert (len(card.lines), card.buttons, card.more) == (1, (), ())
 
 
 async def test_earlier_versions_are_fetched_once_in_one_request(lab):
@@ -127,7 +130,7 @@ async def test_without_the_earlier_version_the_digest_does_not_claim_sameness(la
     lab.arxiv.fail(status=429, times=None)
     await lab.feed(paper(1, 2))
     assert (await lab.entries())[0]["changes"] is None
-    assert "what changed is not known" in text_of(lab.chat.cards())
+    assert "Ada Quill · v2 · 2611.00001" in text_of(lab.chat.cards())
 
 
 async def test_a_preview_keeps_everything_pending(following):
@@ -175,7 +178,7 @@ async def test_topics_come_after_people_capped_and_the_rest_is_a_click_away(foll
         paper(50),
     )
     ids = [entry[0] for entry in await following.digest()]
-    assert (len(ids), ids[0], ids[-1]) == (21, "2611.00050", "2611.00040")
+    assert (len(ids), ids[0], ids[1]) == (21, "2611.00050", "2611.00040")
     assert "11 more papers on your topics" in text_of(following.chat.cards())
     more = await following.press(following.chat.cards(), "More on topics")
     assert "11 topic papers" in text_of(more.cards)

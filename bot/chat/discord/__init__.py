@@ -23,13 +23,15 @@ def _set_up() -> "Reply":
     return instructions(load_settings().secret(PLATFORM.token))
 
 
-PLATFORM = PlatformSpec(
+PLATFORM: PlatformSpec = PlatformSpec(
     prefix="discord",
     connect=_connect,
     channel_pattern=r"[0-9]{1,20}",
     channel_help="CHANNEL_ID (a number)",
     token="DISCORD_TOKEN",
     set_up=_set_up,
+    prompt="/papers",
+    has_threads=lambda destination: not PLATFORM.is_direct(destination),
     named_options=True,
     editors="admins",  # a server is often open to anyone, where a Slack workspace is a team
     admins="members with Manage Channels",

@@ -23,6 +23,8 @@ PLATFORM = PlatformSpec(
     channel_help="CHANNEL_ID (such as slack:C0123ABCD)",
     token="SLACK_BOT_TOKEN",
     set_up=Lazy("bot.chat.slack.setup:instructions"),
+    prompt="/papers",
+    has_threads=lambda _: True,
     admins="workspace admins",
     is_direct=lambda destination: destination.channel.startswith("D"),
 )

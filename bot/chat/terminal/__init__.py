@@ -16,4 +16,6 @@ def _connect(settings: "Settings") -> "Sender":
     return TerminalSender(console())
 
 
-PLATFORM = PlatformSpec(prefix="terminal", connect=_connect, is_direct=lambda _: True)
+PLATFORM = PlatformSpec(
+    prefix="terminal", connect=_connect, prompt="byline", is_direct=lambda _: True
+)

@@ -76,16 +76,23 @@ def print_raw(raw: bytes) -> None:
 
 def print_cards(to: Console, cards: Iterable[Card], destination: str = TERMINAL) -> None:
     styled = to.is_terminal and not to.no_color
-    for number, card in enumerate(cards):
+    above: Card | None = None
+    for card in cards:
         rows = [_encodable(row, to.encoding) for row in _rows(card, destination, styled)]
-        if number:
+        if above and not (_is_listed(above) and _is_listed(card) and not card.heading):
             to.print()
+        above = card
         if not to.is_terminal:  # a pipe's reader would rather have whole lines
             to.print(Segments([Segment(f"{row.plain}\n") for row in rows]), crop=False)
             continue
         for row in rows:
             # A broken link cannot be copied.
             to.print(row, soft_wrap=any(len(word) > to.width for word in row.plain.split()))
+
+
+def _is_listed(card: Card) -> bool:
+    """A paper on one line, which needs no gap from the next."""
+    return bool(card.papers) and not card.title and len(card.lines) == 1
 
 
 def _encodable(row: Text, encoding: str) -> Text:

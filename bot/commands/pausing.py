@@ -1,0 +1,95 @@
+"""`pause` and `resume`, and the end of a pause that was given a date."""
+
+from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from bot.commands.context import Context
+from bot.dates import parse_coming_day
+from bot.digests import composing
+from bot.digests.courier import next_due
+from bot.digests.preferences import PAUSED_UNTIL, paused_until
+from bot.duties import DutyContext
+from bot.messages import Button, Call, Reply, note
+from bot.schedules import spoken_day
+from bot.text.folding import plural
+from storage import destinations, digests, matches, notices
+from storage.database import Tx
+
+
+async def pause(context: Context) -> Reply:
+    until, zone = None, context.destination.timezone
+    if typed := context.call.text("until"):
+        day = parse_coming_day(typed, context.now.astimezone(ZoneInfo(zone)).date())
+        until = datetime.combine(day, time(), ZoneInfo(zone))
+    paused = (
+        f"Digests are paused until {spoken_day(until, zone)}." if until else "Digests are paused."
+    )
+    if not context.destination.paused or until != paused_until(context.destination):
+        context.announcements.append(paused)
+
+    def write(tx: Tx) -> None:
+        context.establish(tx)
+        destinations.change(tx, context.address, paused=True)
+        destinations.choose(tx, context.address, PAUSED_UNTIL, until.isoformat() if until else "")
+
+    await context.database.write(write)
+    wait = (
+        f"that day's digest, or for {context.spelt('resume')}" if until else context.spelt("resume")
+    )
+    return Reply((note(f"{paused} The list is kept, and papers wait for {wait}."),))
+
+
+async def resume(context: Context) -> Reply:
+    waiting = await context.database.read(_papers_owed, context.address)
+    destination = context.destination
+    skipping = waiting and context.call.flag("skip")
+    if context.call.flag("skip"):
+        await context.database.write(_drop_owed, context.address)
+    if skipping:
+        context.announcements.append(f"Skipped {plural(waiting, 'waiting paper')}.")
+    fields: dict[str, object] = {"paused": False, "retry_at": None}
+    if destination.paused:
+        context.announcements.append("Digests are on again.")
+        # An instant channel needs a moment to take up the offer of skipping.
+        grace = timedelta(minutes=2 if waiting and not skipping else 0)
+        fields["next_due"] = max(next_due(destination, context.now), context.now + grace)
+    await context.change(**fields)
+    summary = f"Digests are on. {context.next_digest()}"
+    if skipping:
+        return Reply((note(summary, f"Skipped {plural(waiting, 'waiting paper')}."),))
+    if not waiting:
+        return Reply((note(summary, "Nothing is waiting."),))
+    buttons = [
+        Button("Send now", Call("digest"), primary=True),
+        Button("Skip them", Call.of("resume", skip=True), primary=True),
+    ]
+    return Reply((note(summary, f"{plural(waiting, 'paper')} waiting for it.", buttons=buttons),))
+
+
+def _papers_owed(tx: Tx, address: str) -> int:
+    """Those in the queue, and those in a digest that was cut off."""
+    return matches.papers_waiting(tx, address) + len(composing.undelivered(tx, address)[1])
+
+
+def _drop_owed(tx: Tx, address: str) -> None:
+    matches.drop_waiting(tx, address)
+    digests.drop_unsent(tx, address)
+    notices.drop_pending(tx, address)
+
+
+async def end_pauses(context: DutyContext) -> None:
+    def over(tx: Tx) -> list[tuple[str, datetime]]:
+        dated = ((d, paused_until(d)) for d in destinations.paused(tx))
+        return [
+            # A slot at midnight belongs to that day too.
+            (destination.address, next_due(destination, until - timedelta(seconds=1)))
+            for destination, until in dated
+            if until and until <= context.now
+        ]
+
+    def write(tx: Tx) -> None:
+        for address, due in over(tx):
+            destinations.change(tx, address, paused=False, next_due=due)
+
+    if await context.database.read(over):
+        await context.database.write(write)

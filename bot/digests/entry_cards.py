@@ -1,0 +1,146 @@
+"""A digest's entry in its two forms: a card of its own, or one line."""
+
+from dataclasses import replace
+
+from bot.authors.names import parse_name
+from bot.digests import cards
+from bot.digests.entries import Entry
+from bot.messages import Button, Call, Card, Line, Span, Tone, line
+from bot.revisions.compare import publication, withdrawal_reason
+from bot.text.folding import clip
+from storage.records import ChangeKind
+
+LINE_TITLE = 160
+MOST_NAMED = 3  # followed people on a line
+MOST_IN_BOLD = 8
+
+_TONES = {
+    ChangeKind.NEW: Tone.NEW,
+    ChangeKind.REVISED: Tone.REVISED,
+    ChangeKind.PUBLISHED: Tone.REVISED,
+    ChangeKind.WITHDRAWN: Tone.WARNING,
+}
+
+
+def in_full(entry: Entry, compact: bool = False) -> Card:
+    paper = entry.paper
+    if entry.kind is ChangeKind.NEW:
+        rows = [_authors(entry), () if compact else cards.gist_line(paper), _cheers(entry)]
+    else:
+        rows = [cards.joined([_whose(entry), *_account(entry)]), _cheers(entry)]
+    card = cards.paper_card(
+        paper,
+        [cards.joined(rows)] if compact else rows,
+        _no_buttons(entry),
+        detail=_versions(entry),
+        tone=_TONES[entry.kind] if entry.people else Tone.PLAIN,
+    )
+    if compact:
+        return card
+    # Slack's menu holds five calls, so a revision offers its changes in place of its abstract.
+    first = cards.diff_button(paper, entry.from_version) if entry.from_version else None
+    return replace(card, more=tuple(cards.menu(paper, first)))
+
+
+def in_one_line(entry: Entry) -> Card:
+    paper = entry.paper
+    title = Span(cards.title_of(paper, LINE_TITLE), url=paper.url)
+    account = "; ".join(_account(entry))
+    if entry.kind is ChangeKind.REVISED:
+        account = f"v{paper.version}: {account}" if account else f"v{paper.version}"
+    row = cards.joined([line(title), _whose(entry), account, _cheers(entry), paper.id])
+    return Card(lines=(row,), buttons=tuple(_no_buttons(entry)), papers=(paper.id,))
+
+
+def as_question(entry: Entry) -> Card:
+    follow, verdict = entry.claims[0]
+    paper = entry.paper
+    facts = [*paper.categories[:1], verdict.reason, *_account(entry)]
+    card = cards.paper_card(
+        paper,
+        [_byline(entry), cards.joined(facts)],
+        cards.answer_buttons(follow.title, paper),
+        detail=_versions(entry) or str(entry.kind),
+        tone=Tone.QUESTION,
+    )
+    return replace(card, heading=f"IS THIS YOUR {clip(follow.title, 100).upper()}?")
+
+
+def _versions(entry: Entry) -> str:
+    return f"v{entry.from_version} → v{entry.paper.version}" if entry.from_version else ""
+
+
+def _aside(text: str) -> Line:
+    return line(Span(clip(text, cards.MAX_SENTENCE), italic=True)) if text else ()
+
+
+def _followed(entry: Entry) -> str:
+    titles = list(dict.fromkeys(clip(c.follow.title, cards.MAX_AUTHOR) for c in entry.people))
+    more = f" and {len(titles) - MOST_NAMED} more" if len(titles) > MOST_NAMED else ""
+    return ", ".join(titles[:MOST_NAMED]) + more
+
+
+def _whose(entry: Entry) -> Line:
+    """Why the paper is here, without its author list."""
+    if not entry.people:
+        return _aside(entry.reason if entry.phrases or entry.likeness else "")
+    if entry.sure:
+        return line(Span(_followed(entry), bold=True))
+    return _aside(f"probably your {_followed(entry)}")
+
+
+def _authors(entry: Entry) -> Line:
+    if not entry.people:
+        return cards.joined(
+            [cards.byline(cards.names_on(entry.paper), whole_up_to=3), _whose(entry)]
+        )
+    return cards.joined([_byline(entry), () if entry.sure else _whose(entry)])
+
+
+def _byline(entry: Entry) -> Line:
+    """The author list, then whatever else is behind the entry that the list does not show."""
+    authors = cards.names_on(entry.paper)
+    marked: list[int] = []
+    behind: list[str] = []
+    for follow, _ in entry.people:
+        found = cards.positions(authors, parse_name(follow.wish.name))[:3]
+        marked += found
+        if follow.wish.label or not found:
+            behind.append(follow.title)
+        if follow.wish.group:
+            behind.append(follow.wish.group)
+    because = ", ".join(dict.fromkeys(behind))
+    shown = cards.byline(authors, marked[:MOST_IN_BOLD])
+    return cards.joined([shown, _aside(because and f"for {because}")])
+
+
+def _account(entry: Entry) -> list[str]:
+    """What changed. Empty for a new paper, and where the earlier version could not be had."""
+    paper = entry.paper
+    if entry.kind is ChangeKind.WITHDRAWN:
+        reason = clip(withdrawal_reason(paper), cards.MAX_SENTENCE)
+        return [f"withdrawn: {reason}" if reason else "withdrawn"]
+    if entry.kind is ChangeKind.PUBLISHED:
+        return [f"published: {clip(publication(paper), cards.MAX_SENTENCE)}"]
+    return entry.revision.summary() if entry.revision else []
+
+
+def _cheers(entry: Entry) -> Line:
+    """Members are mentioned for their own new paper, unless it may be a namesake's."""
+    if entry.kind is not ChangeKind.NEW or not entry.sure:
+        return ()
+    members = {c.follow.wish.member: c.follow.title for c in entry.people if c.follow.wish.member}
+    mentions = [line(Span(name, mention=member)) for member, name in members.items()]
+    return line("Congratulations, ", *cards.joined(mentions, ", "), "!") if members else ()
+
+
+def _no_buttons(entry: Entry) -> list[Button]:
+    doubts = entry.doubts[:MOST_NAMED]
+    return [
+        Button(
+            f"Not {clip(follow.title, 40)}" if len(doubts) > 1 else "Not them",
+            Call.of("reject", name=follow.title, id=entry.paper.id),
+            primary=True,
+        )
+        for follow, _ in doubts
+    ]

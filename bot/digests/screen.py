@@ -1,0 +1,83 @@
+"""Fitting a digest to one screen: what the channel's message shows, and what goes to its thread."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from bot.digests import picks
+from bot.digests.entries import Entry
+from bot.digests.selection import Digest
+
+MOST_PICKS = 5
+FIRST_PICKS = 2  # get their cards before followed people's papers grow from lines to cards
+FEW = 3
+
+
+class Form(Enum):
+    LINE = auto()
+    CARD = auto()
+
+
+# The form of each paper in the channel's message, by id. The others go to the thread.
+Forms = dict[str, Form]
+
+
+@dataclass
+class Screen:
+    """Fills the channel's message, most wanted first, for as long as `holds` allows."""
+
+    holds: Callable[["Screen"], bool]
+    forms: Forms = field(default_factory=dict)
+    backlog: bool = False  # too much to list, so the message opens with a summary
+
+    def show(self, entries: Iterable[Entry], form: Form) -> bool:
+        """Stops at the first that does not fit, so that the order stays. True if all did."""
+        for entry in entries:
+            before = dict(self.forms)
+            self.forms[entry.paper.id] = form
+            if not self.holds(self):
+                self.forms = before
+                return False
+        return True
+
+    def shown(self, entries: Iterable[Entry]) -> list[Entry]:
+        return [entry for entry in entries if entry.paper.id in self.forms]
+
+
+def fill(digest: Digest, holds: Callable[[Screen], bool], long_away: bool = False) -> Screen:
+    """`long_away` says that the digest covers more than a week."""
+    news = [entry for entry in digest.by_people if not entry.small]
+    strong = [entry for entry in digest.by_topics if picks.is_strong(entry)][:MOST_PICKS]
+    screen = Screen(holds, backlog=long_away and len(digest.entries) > MOST_PICKS)
+    screen.show(digest.questions[:1], Form.CARD)
+    if not screen.show(news, Form.LINE):
+        return _best_of_backlog(digest, news, strong, Screen(holds, backlog=True))
+    screen.show(strong[:FIRST_PICKS], Form.CARD)
+    screen.show(news, Form.CARD)
+    screen.show(digest.questions, Form.CARD)
+    screen.show(strong, Form.CARD)
+    _spare_a_thread(digest, screen)
+    return screen
+
+
+def _best_of_backlog(
+    digest: Digest, news: Sequence[Entry], strong: Sequence[Entry], screen: Screen
+) -> Screen:
+    """A wall of titles says less than a few papers in full."""
+    screen.show(news[:FEW], Form.CARD)
+    screen.show(strong[:FIRST_PICKS], Form.CARD)
+    screen.show(digest.questions[:1], Form.CARD)
+    screen.show(news, Form.CARD)
+    return screen
+
+
+def _spare_a_thread(digest: Digest, screen: Screen) -> None:
+    """A message never only points to its thread, and a few small revisions need none."""
+    if not screen.forms:
+        unliked = [
+            entry for entry in digest.by_topics if not (entry.score and entry.score.disliked)
+        ]
+        screen.show(unliked[:FEW], Form.CARD)
+    rest = [entry for entry in digest.entries if entry.paper.id not in screen.forms]
+    if not screen.forms or (len(rest) <= FEW and all(entry.small for entry in rest)):
+        screen.show(rest[:FEW], Form.LINE)

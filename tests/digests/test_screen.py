@@ -1,0 +1,263 @@
+"""A digest is one screen, best first, with the rest in its thread."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.authors.identity import Decision, Verdict
+from bot.chat.discord import render as discord
+from bot.chat.slack import blocks as slack
+from bot.declarations import Score
+from bot.digests import composing
+from bot.digests.entries import Claim, Entry
+from bot.digests.layout import arrange, headline
+from bot.digests.selection import select
+from bot.tracking.recognition import Recognizer
+from storage.records import ChangeKind, Destination, Follow, FollowKind, Wish
+from tests.lab import paper, text_of
+from tests.support import FakeClock, both_engines
+
+GIST = "We show that " + "very " * 20 + "deep caches ebb twice a day."
+
+
+@pytest.fixture
+async def lab(offline_lab):
+    offline_lab.chat.cards_per_message = 30
+    await offline_lab.ask("follow Ada Quill --anyone")
+    await offline_lab.ask("topic --in cs.LG")
+    await offline_lab.ask("topic neap tides")
+    return offline_lab
+
+
+@pytest.fixture
+def scores(monkeypatch):
+    """By paper number."""
+    given = {}
+
+    def scores_for(tx, destination, papers):
+        return {paper(n).id: score for n, score in given.items()}
+
+    monkeypatch.setattr(composing, "scores_for", scores_for)
+    return given
+
+
+def other(number, **fields):
+    return paper(number, authors="Cy Moss", **{"abstract": GIST} | fields)
+
+
+def numbers(cards):
+    return [int(found[-5:]) for card in cards for found in card.papers]
+
+
+async def posted(lab):
+    """The cards in the channel and in the thread. The JSON has to list them in that order."""
+    lab.chat.posts.clear()
+    entries = await lab.entries()
+    first, *later = (post for _, post in lab.chat.posts)
+    assert not first.thread and all(post.thread == first.key for post in later)
+    thread = [card for post in later for card in post.cards]
+    assert [int(entry["id"][-5:]) for entry in entries] == numbers([*first.cards, *thread])
+    return first.cards, thread
+
+
+async def test_people_lead_then_phrases_then_the_best_of_the_category(lab, scores):
+    scores.update({n: Score(n, f"close to “Paper {n}”") for n in range(1, 41)})
+    scores[2] = Score(-1, strong=False)
+    await lab.feed(other(1), other(2, title="Neap tides"), *map(other, range(3, 41)), paper(50))
+    channel, thread = await posted(lab)
+    assert numbers(channel) == [50, 2, 40, 39, 38, 37]
+    assert numbers(thread) == list(range(36, 21, -1))
+    assert lab.chat.posts[0][1].headline == "Wed 4 Nov · 1 new, 5 picks from 40"
+    assert "matches “neap tides”" in text_of(channel[1:2])
+    assert "close to “Paper 40”" in text_of(channel[2:3])
+    assert text_of(channel[-1:]) == (
+        "15 more picks are in the thread · Not shown: 20 more papers on your topics · /papers help"
+    )
+    assert all((len(card.lines), card.title, card.more) == (1, "", ()) for card in thread)
+    assert {"Abstract", "PDF", "BibTeX"} <= {button.label for button in channel[0].more}
+
+
+@both_engines
+async def test_what_picks_leaves_out_is_ranked_in_review_and_explained(lab, scores):
+    scores.update({1: Score(2), 2: Score(1), 3: Score(4), 4: Score(3, "close to “Ebb”")})
+    await lab.ask("settings --picks 1")
+    await lab.feed(*map(other, range(1, 5)))
+    assert numbers((await posted(lab))[0]) == [3]
+    assert numbers((await lab.ask("review --topics")).cards) == [4, 1, 2]
+    said = await lab.say("why 2611.00004")
+    assert "beyond the picks setting (ranked 2 of 4; close to “Ebb”)" in said
+
+
+async def test_a_low_score_moves_a_pick_to_the_thread_and_drops_nothing(lab, scores):
+    disliked = Score(-9, "close to “Ebb”", strong=False, disliked=True)
+    scores.update({1: Score(0, strong=False), 2: Score(5), 3: disliked, 4: disliked})
+    await lab.feed(other(1), other(2), other(3, title="Neap tides"), paper(4))
+    channel, thread = await posted(lab)
+    assert (numbers(channel), numbers(thread)) == ([4, 2], [1, 3])
+
+
+async def test_the_channel_is_never_left_with_only_a_pointer_to_the_thread(lab, scores):
+    scores.update({n: Score(-n, strong=False) for n in range(1, 6)})
+    await lab.feed(*map(other, range(1, 6)))
+    assert [numbers(part) for part in await posted(lab)] == [[1, 2, 3], [4, 5]]
+
+
+async def test_a_busy_phrase_crowds_out_no_other(lab):
+    await lab.ask("topic slack water")
+    await lab.ask("settings picks 3")
+    await lab.feed(
+        *(other(n, title="Neap tides") for n in range(1, 9)), other(9, title="Slack water")
+    )
+    assert numbers((await posted(lab))[0]) == [1, 2, 9]
+
+
+async def test_picks_all_without_cross_lists_is_a_fields_whole_listing(lab):
+    await lab.ask("settings --picks all --cross-lists no")
+    crossed = {"categories": ("math.PR", "cs.LG")}
+    await lab.feed(*map(other, range(1, 131)), other(200, **crossed), paper(201, **crossed))
+    channel, thread = await posted(lab)
+    assert numbers([*channel, *thread]) == [201, *range(1, 131)]
+    assert "cross-lists is set to no" in await lab.say("why 2611.00200")
+
+
+@pytest.mark.parametrize("typed", ["0", "101", "-3", "many", "2.5", "٣"])
+async def test_picks_takes_only_its_range(lab, typed):
+    assert "from 1 to 100, or all" in await lab.say(f"settings picks {typed}")
+    assert "picks: 20" in await lab.say("settings")
+
+
+async def test_a_small_revision_gets_a_line_and_a_major_one_a_card(lab):
+    await lab.saved_harvest(*(paper(n) for n in range(1, 7)))
+    await lab.digest()
+    edited = "Caches drift. We show that they also ebb, daily."
+    await lab.saved_harvest(
+        *(paper(n, 2, abstract=edited) for n in range(1, 6)),
+        paper(6, 2, comments="error in Theorem 2 corrected"),
+    )
+    channel, thread = await posted(lab)
+    assert (numbers(channel), numbers(thread)) == ([6], [1, 2, 3, 4, 5])
+    assert "Ada Quill · “error in Theorem 2 corrected”" in text_of(channel)
+    assert "5 small revisions are in the thread" in text_of(channel)
+    assert (
+        text_of(thread[1:2])
+        == "Tidal caches, part 002 · Ada Quill · v2: abstract edited · 2611.00002"
+    )
+
+
+async def test_many_papers_by_followed_people_become_lines_before_any_leaves_the_channel(lab):
+    await lab.feed(*(paper(n, abstract=GIST) for n in range(1, 16)))
+    channel, thread = await posted(lab)
+    assert (numbers(channel), thread) == (list(range(1, 16)), [])
+    assert channel[0].title and not channel[14].title
+
+
+async def test_a_backlog_opens_with_a_summary_and_its_best_papers(lab, scores):
+    scores.update({n: Score(n) for n in range(1, 200)})
+    for week in range(3):
+        start = 1 + 30 * week
+        await lab.feed(
+            *(paper(n, abstract=GIST) for n in range(start, start + 30)), other(100 + week)
+        )
+        lab.clock.advance(days=7)
+    channel, thread = await posted(lab)
+    assert text_of(channel[:1]) == (
+        "Since Wed 4 Nov: 90 new papers by 1 of the people you follow and 3 papers on your "
+        "topics. These are the best."
+    )
+    assert numbers(channel)[:3] == [90, 89, 88] and numbers(channel)[-2:] == [102, 101]
+    assert all(card.title for card in channel[1:-1])
+    assert len(numbers([*channel, *thread])) == 93
+
+
+@pytest.fixture
+def verdicts(monkeypatch):
+    """Paper 1 is probably the person's, and paper 2 is doubtful."""
+
+    def verdict(self, follow, versions):
+        return Verdict(Decision.ASK, 0.5, "a common name", probable=versions[0].id.endswith("1"))
+
+    monkeypatch.setattr(Recognizer, "verdict", verdict)
+
+
+async def test_a_probable_paper_says_so_and_a_doubtful_one_stays_out(offline_lab, verdicts):
+    lab = offline_lab
+    await lab.ask("follow Ada Quill --this-is-me", user="U1")
+    await lab.feed(paper(1), paper(2))
+    assert [(e["id"], e["sure"]) for e in await lab.entries()] == [("2611.00001", False)]
+    said = text_of(lab.chat.cards())
+    assert "probably your Ada Quill" in said and "Congratulations" not in said
+    assert "2611.00002" in await lab.say("review")
+    assert "by another" in text_of((await lab.press(lab.chat.cards(), "Not them")).cards)
+
+
+@pytest.mark.parametrize(
+    ("to", "setting", "asked"),
+    [
+        ("terminal", "", True),
+        ("slack:D1", "", True),
+        ("slack:C1", "here", True),
+        ("slack:C1", "", False),
+        ("terminal", "off", False),
+    ],
+)
+async def test_questions_are_asked_only_where_they_are_wanted(
+    offline_lab, verdicts, to, setting, asked
+):
+    await offline_lab.ask("follow Ada Quill", to)
+    await offline_lab.ask(f"settings {setting and 'questions'} {setting}", to)
+    await offline_lab.feed(paper(2))
+    assert len(await offline_lab.entries(to=to)) == asked
+
+
+async def test_json_gives_a_link_a_gist_and_for_a_pick_its_reason(lab):
+    await lab.feed(paper(1), other(2))
+    person, pick = await lab.entries()
+    assert (person["url"], "reason" in person) == ("https://arxiv.org/abs/2611.00001", False)
+    assert (pick["gist"], pick["reason"]) == (GIST, "in cs.LG")
+
+
+def _claim(number, wish, decision=Decision.SURE):
+    follow = Follow(number, "slack:C1", "", wish, "", 0, None, None)
+    return Claim(follow, Verdict(decision, 0.5, "a common name"))
+
+
+_CLAIMS = [
+    _claim(1, Wish("Ada Quill", member="U1", group="Our lab")),
+    _claim(2, Wish("Bo Fenn"), Decision.ASK),
+    _claim(3, Wish("tides", FollowKind.TOPIC)),
+    _claim(4, Wish("", FollowKind.TOPIC, categories=("cs.LG",))),
+]
+_ENTRIES = st.tuples(
+    st.sampled_from(_CLAIMS), st.sampled_from(ChangeKind), st.sampled_from([1, 8, 100])
+)
+
+
+@given(
+    st.lists(_ENTRIES, min_size=1, max_size=60),
+    st.sampled_from([slack.fits, discord.fits]),
+    st.sampled_from(["full", "compact"]),
+)
+def test_the_channel_gets_one_message_of_450_words_and_every_paper_is_shown_once(
+    drawn, fits, layout
+):
+    now = FakeClock().now()
+    settings = {"questions": "here"}
+    where = Destination("slack:C1", "UTC", now, "", layout=layout, topics="all", settings=settings)
+    entries = []
+    for n, (claim, kind, size) in enumerate(drawn, 1):
+        old = paper(
+            n, title="a b " * size, abstract=f"We show {'x ' * size}.", comments="c " * size
+        )
+        earlier = old if kind is ChangeKind.REVISED else None
+        new = replace(old, version=2, title=old.title + "cache" * (n % 2))
+        entries.append(Entry(new, kind, earlier and 1, earlier, (claim,)))
+    digest = select(entries, where)
+    laid = arrange(digest, where, fits)
+    labels = [button.label for card in laid.channel for button in card.buttons]
+    message = [headline(digest, now, "UTC", None, laid.in_channel), text_of(laid.channel), *labels]
+    assert len(" ".join(message).split()) <= 450 and fits(laid.channel) and numbers(laid.channel)
+    shown = [found for card in laid.channel + laid.thread for found in card.papers]
+    assert shown == [entry.paper.id for entry in laid.entries]
+    assert sorted(shown) == sorted(entry.paper.id for entry in digest.entries)
