@@ -7,6 +7,7 @@ from bot.declarations import Feature, PlatformSpec, SourceSpec
 
 FEATURES = [
     "bot.features.taste",
+    "bot.features.history",
 ]
 
 SOURCES = [

@@ -1,0 +1,92 @@
+"""`history WORDS` searches a destination's digests; `history` alone gives their best papers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.commands.arguments import page_of
+from bot.commands.context import Context
+from bot.digests import cards
+from bot.digests.entries import paper_json
+from bot.digests.scores import scores_for
+from bot.messages import Card, Reply, note
+from bot.query import Query, parse_query
+from bot.query.document import Document
+from bot.schedules import parse_period, spoken_day
+from bot.text.folding import plural
+from storage import papers
+from storage.database import Tx
+from storage.posted import Posted, posted_in
+from storage.records import Destination, Paper
+from storage.sql import batches
+
+RECENT = timedelta(weeks=4)  # what "the best" covers, without --since
+PER_PAGE = 5
+MOST_COMPARED = 300
+PAPERS_PER_STEP = 300  # each step is a short transaction, so that other commands get their turn
+
+Found = list[tuple[Paper, Posted]]
+
+
+async def history(context: Context) -> Reply:
+    words, period = context.call.text("words"), context.call.text("since")
+    query = parse_query(words) if words else None
+    span = parse_period(period) if period else None if query else RECENT
+    since = context.now - span if span else None
+    posted = await context.database.read(posted_in, context.address, since)
+    when = f" since {spoken_day(since, context.destination.timezone)}" if since else ""
+    if query:
+        found = await _matching(context, query, posted)
+        count = f"The newest {len(found):,}" if len(found) >= MOST_COMPARED else f"{len(found):,}"
+        summary = f"{count} of the {plural(len(posted), 'paper')} posted here{when} match."
+    else:
+        found = await context.database.read(_best, context.destination, posted)
+        summary = f"The best of {plural(len(posted), 'paper')} posted here{when}."
+    if not found:
+        summary = f"Nothing{' like that' if posted else ''} was posted here{when}."
+        if query:
+            summary += f" {context.spelt('search')} looks through all papers."
+    page, turner = page_of(found, context.call, PER_PAGE if context.in_chat else 2 * PER_PAGE)
+    shown = [_card(paper, its, context.destination) for paper, its in page]
+    listed = [paper_json(paper) | {"posted": its.at.isoformat()} for paper, its in found]
+    return Reply((note(summary), *shown, *turner), data={"papers": listed})
+
+
+async def _matching(context: Context, query: Query, posted: Sequence[Posted]) -> Found:
+    def step(tx: Tx, some: Sequence[Posted]) -> list[tuple[tuple[float, ...], Paper, Posted]]:
+        documents = ((Document(paper), its) for paper, its in _with_papers(tx, some))
+        return [(query.rank(d), d.paper, its) for d, its in documents if query.matches(d)]
+
+    ranked = []
+    for some in batches(posted, PAPERS_PER_STEP):
+        ranked += await context.database.read(step, some)
+        if len(ranked) >= MOST_COMPARED:
+            break
+    return [(paper, its) for _, paper, its in sorted(ranked, key=lambda row: row[0])]
+
+
+def _best(tx: Tx, destination: Destination, posted: Sequence[Posted]) -> Found:
+    """Followed people's new papers, then picks, then other news; each by today's taste."""
+
+    def tier(its: Posted) -> int:
+        return 2 if not its.new else 0 if its.by_people else 1
+
+    leading = sorted(posted, key=lambda its: (tier(its), its.place or 0))[:MOST_COMPARED]
+    found = _with_papers(tx, leading)
+    scores = scores_for(tx, destination, [paper for paper, _ in found])
+    value = {paper_id: score.value for paper_id, score in scores.items()}
+    return sorted(found, key=lambda pair: (tier(pair[1]), -value.get(pair[0].id, 0)))
+
+
+def _with_papers(tx: Tx, posted: Sequence[Posted]) -> Found:
+    stored = papers.latest(tx, (its.paper_id for its in posted))
+    return [(stored[its.paper_id], its) for its in posted if its.paper_id in stored]
+
+
+def _card(paper: Paper, its: Posted, destination: Destination) -> Card:
+    card = cards.paper_card(
+        paper,
+        [cards.byline(cards.names_on(paper)), cards.gist_line(paper)],
+        detail=f"posted {spoken_day(its.at, destination.timezone)}",
+    )
+    return replace(card, more=tuple(cards.menu(paper)))

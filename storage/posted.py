@@ -1,0 +1,39 @@
+"""The papers that a destination's digests have shown."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import and_, exists, select
+
+from storage.database import Tx
+from storage.records import ChangeKind, FollowKind, Outcome
+from storage.tables import digests, follows, matches, posts, receipts
+
+
+class Posted(NamedTuple):
+    paper_id: str
+    at: datetime  # of the first digest that showed it
+    new: bool  # as opposed to revised, published or withdrawn
+    by_people: bool
+    place: int | None  # among that digest's picks
+
+
+def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
+    """Each paper once, newest first. A digest that is still on its way does not count."""
+    pending = exists().where(posts.c.digest_id == digests.c.id, posts.c.sent_at.is_(None))
+    its = and_(*(matches.c[n] == receipts.c[n] for n in ("destination", "paper_id", "version")))
+    theirs = follows.c.id == matches.c.follow_id
+    query = (
+        select(receipts.c.paper_id, receipts.c.kind, digests.c.composed_at)
+        .add_columns(matches.c.place, matches.c.outcome, follows.c.kind.label("follow"))
+        .select_from(receipts.join(digests).outerjoin(matches, its).outerjoin(follows, theirs))
+        .where(receipts.c.destination == destination, ~pending)
+        .order_by(digests.c.id, receipts.c.paper_id)
+    )
+    found: dict[str, Posted] = {}
+    for row in tx.execute(query.where(digests.c.composed_at >= since) if since else query):
+        by_people = row.outcome == Outcome.POSTED and row.follow == FollowKind.AUTHOR
+        first = Posted(row.paper_id, row.composed_at, row.kind == ChangeKind.NEW, False, row.place)
+        first = found.get(row.paper_id, first)
+        found[row.paper_id] = first._replace(by_people=first.by_people or by_people)
+    return list(found.values())[::-1]
