@@ -7,13 +7,14 @@ mean what they say. So only what is recognised is converted, and the rest stays 
 import re
 import unicodedata
 
+from bot.text import tex_scripts as scripts
 from bot.text import tex_symbols as symbols
 from bot.text.accents import accented
 from bot.text.folding import one_line
 
-__all__ = ["accented", "readable"]
+__all__ = ["accented", "means_about", "readable"]
 
-_MAYBE_TEX = re.compile(r"[\\${~]|--|``")
+_MAYBE_TEX = re.compile(r"[\\${~^]|--|``")
 _TOKEN = re.compile(
     r"""(?P<url>(?:https?://|www\.)(?:[^\s{}\\$]|\\[_%&\#~])+)
     | (?P<math>\$\$[^$]{1,1000}\$\$ | \\\(.{1,1000}?\\\) | \\\[.{1,1000}?\\\])
@@ -31,6 +32,15 @@ _MATHEMATICAL = re.compile(r"\\[A-Za-z]|[\^_=]")
 _PROTECTED = re.compile(r"\\.*|\$.*\$|[\w-]*")
 _KERN = re.compile(r" ?-?[\d.]+ ?(?:mu|pt|em)")
 _DEEPEST = 30
+_STYLED_LETTER = re.compile(r"([A-Z])\1?|(?:c|cal|b|bf|s|f)[A-Z]")  # authors' own \PP, \cA
+# What a quantity looks like: z, T_c, NH, Tc, \alpha, sigma, E(B-V).
+_QUANTITY = re.compile(
+    r"(?:(?<![\w'’.-])(?:[^\W\d]|[A-Z][Ha-z](?<!No|In|At|To|By|Of|On|As|Pi|Eq)|\w+_\w+|alpha|beta"
+    r"|gamma|delta|lambda|sigma|tau|redshifts?)|_\{[^{}]*\}|\\(?:[a-z]+a|[Dd]elta|mu|nu|tau|rho|xi"
+    r"|chi|phi|epsilon|Gamma|Omega))$"
+)
+_VALUE = re.compile(r"\$?(?:\d|[A-HJ-UW-Za-z](?:_|\^|$|[ ,)]))")
+_RELATIONS = frozenset("~≈≃≅≡≠≤≥⩽⩾≲≳≪≫<>∝→←↔⟶↦⇒⇔∈∉⊂⊆⊃⊇×·±∓⊗⊕∘∪∩∧∨∖")
 
 
 def readable(text: str) -> str:
@@ -38,7 +48,14 @@ def readable(text: str) -> str:
     text = accented(one_line(text))
     if not _MAYBE_TEX.search(text):
         return text
-    return unicodedata.normalize("NFC", one_line(_Reader(text, math=False, depth=0).read()))
+    read = scripts.resolved(_Reader(text, math=False, depth=0).read())
+    return unicodedata.normalize("NFC", one_line(read))
+
+
+def means_about(text: str, at: int) -> bool:
+    """Whether the tilde there is the sign of "z~5", and not the space of "Fig.~5"."""
+    quantity = _QUANTITY.search(text, max(at - 30, 0), at)
+    return bool(quantity and _VALUE.match(text, at + 1))
 
 
 class _Reader:
@@ -60,7 +77,8 @@ class _Reader:
         return "".join(pieces) + self.text[self.at :]
 
     def _inner(self, text: str, math: bool = False) -> str:
-        return _Reader(text, math or self.math, self.depth + 1).read()
+        read = _Reader(text, math or self.math, self.depth + 1).read()
+        return scripts.formula(read) if math else read
 
     def _token(self, token: re.Match[str]) -> str:
         text = token[0]
@@ -72,6 +90,7 @@ class _Reader:
             case "macro":
                 converted = self._macro(token["macro"])
                 if converted is not None:
+                    self.at += self._ends_only_the_macro(converted, token)
                     return converted
                 self.at = token.end()
                 while self.at in self.closing:
@@ -80,7 +99,7 @@ class _Reader:
             case "dash":
                 return "–" if text == "--" else "—"
             case "tie":
-                return " "
+                return "~" if means_about(self.text, token.start()) else " "
             case "quoted":
                 return f"“{self._inner(token['quoted'])}”"
             case "$":
@@ -89,8 +108,23 @@ class _Reader:
                 return self._group(token.start())
         # Outside mathematics, snake_case and 2^n are already readable.
         if (self.math or self.at in self.closing) and (argument := self._argument()) is not None:
-            return symbols.script(text, self._inner(argument, math=True).strip())
+            return scripts.marked(text, self._inner(argument.strip(), math=True))
         return text
+
+    def _ends_only_the_macro(self, converted: str, macro: re.Match[str]) -> bool:
+        r"""Whether a space follows that is no gap, as in $N\ge 4$ and $\Delta m$."""
+        after = self.text[self.at : self.at + 3]
+        if self.at != macro.end() or after[:1] != " " or not macro["macro"].isalpha():
+            return False
+        if converted in _RELATIONS:
+            before = self.text[max(macro.start() - 1, 0) : macro.start()]
+            return before != " " if before else after[1:2].isdigit()
+        if converted == "μ" and re.fullmatch(r" [ms]\W?", after):
+            return True
+        following = _SINGLE.match(self.text, self.at + 1)
+        source = following[0] if following else " "
+        letters = converted + (source if len(source) == 1 else symbols.symbol(source[1:]) or " ")
+        return self.math and len(letters) == 2 and letters.isalpha()
 
     def _dollar(self, start: int) -> str:
         span = _DOLLARS.match(self.text, start)
@@ -148,6 +182,8 @@ class _Reader:
         if name in _WITH_ONE:
             argument = self._argument()
             return None if argument is None else self._single(name, argument)
+        if self.math and name != "S" and _STYLED_LETTER.fullmatch(name):
+            return symbols.blackboard(name[0]) if name[0] in "CNPQRZ" else name[-1]
         return symbols.symbol(name)
 
     def _single(self, name: str, argument: str) -> str | None:
@@ -162,18 +198,22 @@ class _Reader:
         else:
             text = self._inner(argument)
         if name in symbols.OVER:
-            return "".join(letter + symbols.OVER[name] for letter in text.strip())
+            return "".join(letter + symbols.OVER[name] for letter in scripts.bare(text).strip())
         match name:
             case "sqrt":
                 return None if argument == "[" else "√" + symbols.operand(text)
-            case "mathbb":
+            case "mathbb" | "Bbb" | "mathds":
                 return symbols.blackboard(text)
             case "textsuperscript":
-                return symbols.script("^", text)
+                return scripts.marked("^", text)
             case "textsubscript":
-                return symbols.script("_", text)
+                return scripts.marked("_", text)
             case "footnote":
                 return f" ({text})"
+            case "ket" | "bra":
+                return f"|{text}⟩" if name == "ket" else f"⟨{text}|"
+            case "pmod":
+                return f"(mod {text})"
             case "enquote":
                 return f"“{text}”"
             case "color" | "hspace" | "vspace":
@@ -189,7 +229,13 @@ class _Reader:
                 return self._inner(second)
             case "texorpdfstring":
                 return self._inner(first)
-            case "ion" | "SI":
+            case "ion":
+                return (
+                    f"{self._inner(first)} {symbols.ionisation(scripts.bare(self._inner(second)))}"
+                )
+            case "binom":
+                return f"C({self._inner(first, math=True)}, {self._inner(second, math=True)})"
+            case "SI":
                 return f"{self._inner(first)} {self._inner(second)}"
         return "/".join(symbols.operand(self._inner(part, math=True)) for part in (first, second))
 
@@ -197,9 +243,10 @@ class _Reader:
 _CITATIONS = {"cite", "citep", "citet"}
 _WITH_ONE = {
     *symbols.STYLES, *symbols.OVER, *_CITATIONS, "url", "unicode", "sqrt", "mathbb", "footnote",
-    "textsuperscript", "textsubscript", "enquote", "color", "hspace", "vspace",
+    "textsuperscript", "textsubscript", "enquote", "color", "hspace", "vspace", "Bbb", "mathds",
+    "ket", "bra", "pmod",
 }  # fmt: skip
-_WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "frac", "tfrac", "dfrac"}
+_WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "frac", "tfrac", "dfrac", "binom"}
 
 
 def _brace_pairs(text: str) -> dict[int, int]:

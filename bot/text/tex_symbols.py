@@ -1,5 +1,6 @@
 """What TeX's macros and scripts look like in Unicode."""
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 from typing import Any
@@ -17,7 +18,7 @@ SWITCHES = frozenset(
 )
 OPERATORS = frozenset(
     """log ln lg exp min max arg sup inf lim liminf limsup det dim ker gcd Pr sin cos tan sinh cosh
-    tanh mod bmod""".split()  # noqa: SIM905
+    tanh mod bmod Tr tr End Hom Aut GL SL PGL PSL""".split()  # noqa: SIM905
 )
 OVER = {
     "hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "widetilde": "\u0303",
@@ -32,8 +33,38 @@ _SYMBOLS = {
     "|": "‖", "Vert": "‖", "lVert": "‖", "rVert": "‖", "mid": "|", "deg": "°", "degree": "°",
     "over": "/", "sim": "~", "ast": "*", "colon": ":", "lt": "<", "gt": ">", "ne": "≠", "neq": "≠",
     "iff": "⇔", "implies": "⇒", "textquotedbl": '"', "TeX": "TeX", "LaTeX": "LaTeX", "S": "§",
-    "eg": "e.g.", "ie": "i.e.", "etal": "et al.", "epsilon": "ε", "phi": "φ",
+    "eg": "e.g.", "ie": "i.e.", "etal": "et al.", "epsilon": "ε", "phi": "φ", "eps": "ε",
+    "etc": "etc.", "pounds": "£", "copyright": "©", "P": "¶", "ddag": "‡", "ddagger": "‡",
+    "euro": "€", "yen": "¥", "cent": "¢", "circledR": "®", "checkmark": "✓", "textless": "<",
+    "textgreater": ">", "textbar": "|", "textunderscore": "_", "textasciicircum": "^",
+    "textperiodcentered": "·", "textasteriskcentered": "*", "textminus": "−", "textlnot": "¬",
+    "textordfeminine": "ª", "textordmasculine": "º", "textonesuperior": "¹", "texttwosuperior": "²",
+    "textthreesuperior": "³", "slash": "/", "lq": "‘", "rq": "’", "thinspace": " ", "enspace": " ",
+    "gets": "←", "Box": "□", "Diamond": "◇", "triangle": "△", "neg": "¬", "land": "∧", "lor": "∨",
+    "bot": "⊥", "Re": "Re", "Im": "Im", "hbar": "ℏ", "varinjlim": "lim→", "varprojlim": "lim←",
+    # The astronomy journals' macros, and units that authors take for granted.
+    "arcsec": "″", "arcmin": "′", "degr": "°", "arcdeg": "°", "micron": "μm", "farcs": ".″",
+    "farcm": ".′", "fdg": ".°", "sun": "⊙", "Sun": "⊙", "earth": "⊕", "Earth": "⊕", "sq": "□",
+    "la": "≲", "ga": "≳", "lsim": "≲", "gsim": "≳", "ltsim": "≲", "gtsim": "≳", "simlt": "≲",
+    "simgt": "≳", "lesssim": "≲", "kms": "km/s", "angstrom": "Å", "Angstrom": "Å", "Halpha": "Hα",
+    "Lya": "Lyα", "lya": "Lyα", "Teff": "T_eff", "teff": "T_eff", "logg": "log g",
+    **{
+        f"{letter}{body}": letter.upper() + sign
+        for letter in "MLRmlr"
+        for body, sign in {
+            "sun": "⊙", "sol": "⊙", "solar": "⊙", "odot": "⊙", "earth": "⊕", "jup": "_Jup",
+        }.items()
+    },
+    **{unit: unit for unit in ("eV", "keV", "MeV", "GeV", "TeV", "pc", "kpc", "Mpc", "Gyr", "Myr")},
+    **{unit.lower(): unit for unit in ("keV", "MeV", "GeV", "TeV")},
+    # Mathematicians' usual names for the number systems.
+    **{
+        name: sign
+        for letter, sign in zip("CNQRZ", "ℂℕℚℝℤ", strict=True)
+        for name in (letter, letter * 2, f"bb{letter}")
+    },
 }  # fmt: skip
+_GREEK_VARIANT = re.compile(r"(?:up|text|var(?=[A-Z]))([A-Za-z]{2,})")
 _SCRIPTS = {
     "^": dict(
         zip(
@@ -60,7 +91,11 @@ def symbol(macro: str) -> str | None:
         return _SYMBOLS[macro]
     # Only pylatexenc's table is used: its converter drops unknown macros and whatever follows a %.
     text = getattr(_known_macros().get_macro_spec(macro), "simplify_repl", None)
-    return text if isinstance(text, str) and len(text) == 1 and macro.isalpha() else None
+    if isinstance(text, str) and len(text) == 1 and macro.isalpha():
+        return text
+    variant = _GREEK_VARIANT.fullmatch(macro)  # \upmu, \textalpha, \varOmega
+    letter = symbol(variant[1]) if variant else None
+    return letter if letter and "Α" <= letter <= "ω" else None
 
 
 @cache
@@ -81,6 +116,14 @@ def script(sign: str, text: str) -> str:
 def operand(text: str) -> str:
     """Bracketed if it would be ambiguous beside a slash or under a root."""
     return text if len(text) == 1 or text.isalnum() else f"({text})"
+
+
+def ionisation(stage: str) -> str:
+    r"""The second argument of \ion in Roman capitals: H II."""
+    if stage.isascii() and stage.isdigit() and len(stage) <= 2 and int(stage) < 40:
+        units = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+        return "X" * (int(stage) // 10) + units[int(stage) % 10]
+    return stage.upper()
 
 
 def blackboard(text: str) -> str:

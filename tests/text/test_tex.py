@@ -26,6 +26,35 @@ def test_tex_becomes_text(tex, text):
     assert readable(tex) == text
 
 
+@pytest.mark.parametrize(("tex", "text"), [
+    ("at z~5, T_c~30 K, NH~2e22 and $z~6$", "at z~5, T_c~30 K, NH~2e22 and z~6"),
+    (r"\alpha~2, T~T_c and z~$7$", "α~2, T~T_c and z~7"),
+    (r"Fig.~5, SAM~3, H~II, a~priori, in~2031", "Fig. 5, SAM 3, H II, a priori, in 2031"),
+    (r"5~km, Be^+, $\gamma \phi$, $\PP^n$, $\cA$", "5 km, Be⁺, γφ, ℙⁿ, A"),
+    (r"3\arcsec, $2\arcmin$, 30\degr and 24 \micron", "3″, 2′, 30° and 24 μm"),
+    (r"$10^9 \Msun$, $2 M_\odot$, $L_{\sun}$, $\la 5$ \kms", "10⁹ M⊙, 2 M⊙, L⊙, ≲5 km/s"),
+    (r"\ion{H}{2}, \ion{Fe}{xxv} and \ion{C}{IV}", "H II, Fe XXV and C IV"),
+    (r"{\pounds}5, {\copyright}, {\P}2, \textless 3, $\upmu$m", "£5, ©, ¶2, < 3, μm"),
+    (r"$N\ge 4$, $q\times q$, $B \to K$, $\Delta m$, \alpha decay", "N≥4, q×q, B → K, Δm, α decay"),
+    (r"$\Bbb R$, $\ZZ$, $\ket{0}$, 10^17 W/cm^2", "ℝ, ℤ, |0⟩, 10¹⁷ W/cm²"),
+    (r"$0.57^{+1.97}_{-1.78}$", "0.57 (+1.97/-1.78)"),
+])  # fmt: skip
+def test_physics_and_mathematics_read_well(tex, text):
+    assert readable(tex) == text
+
+
+@pytest.mark.parametrize(("tex", "text"), [
+    (r"$G_E^p (Q^2)$ and $Q^2$", "G_E^p (Q^2) and Q²"),
+    (r"Ca$_{1-y}$Sr$_y$O$_3$", "Ca_(1-y)Sr_(y)O_3"),
+    (r"Ca$_{1-x}$Sr$_x$O$_3$", "Ca₁₋ₓSrₓO₃"),
+    (r"$e^{x^2}$ and $T_{\rm eff}^4$", "e^(x^2) and T_eff^4"),
+    (r"x_i^{2} and x_i^2", "x_i^2 and x_i^2"),
+    (r"$W^\pm_L$ and $K^*_0$", "W±_L and K*₀"),
+])  # fmt: skip
+def test_an_expression_has_real_scripts_or_written_ones_and_never_both(tex, text):
+    assert readable(tex) == text
+
+
 @pytest.mark.parametrize("text", [
     "95% of Q&A", "from $5 to $10", "$5-$10", "<think> A*", "about ~5 of {0, 1}", "snake_case 2^n",
     "https://a.example/~b/c--d_e?f=1&g=%20", "use --force", r"\ours{} and \foo{a}{b}", r"\href",
