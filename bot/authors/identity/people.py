@@ -3,17 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from bot.authors.identity.census import Census
 from bot.authors.identity.rarity import COMMON, PROLIFIC, commonness, is_initial
-from bot.authors.identity.records import Signature, Work
+from bot.authors.identity.records import Profile, Signature, Work
 from bot.authors.identity.ties import Circle, same_affiliation
 from bot.authors.identity.topics import fields
+from bot.authors.identity.verdicts import judge
 from bot.authors.names import Likeness, Name, likeness
 
 _LINK = 0.5  # one co-author whose own name is not common, or several whose names are
 _SIDELINE = 0.15  # under a rare name, a smaller share of the papers is the same person's
 _CONVINCING = 3  # papers that must hang together to show that a common name has one bearer
+_MANY = 10  # papers
+_AMPLE = 50  # so many show it even when the search has more
+_MANY_BEARERS = 0.85  # from this commonness, several work on any subject
+_ALIKE = 0.85  # the probability from which a team is taken for the same person's
+_LEADERS, _SAMPLE = 3, 3  # teams that may take in others, and papers judged of each of those
 _SHOWN = 3
 
 _Group = list[Work]
@@ -24,22 +31,20 @@ class Person:
     works: tuple[Work, ...]  # in the order given
     categories: tuple[str, ...]  # the most frequent few, in that order
     coauthors: tuple[str, ...]  # likewise, as display names
+    spellings: tuple[str, ...] = ()  # their name as printed, the most frequent first; no initials
 
 
 def likely_people(name: Name, works: Sequence[Work], census: Census) -> list[Person]:
     """The largest first.
 
     Works that lack the name are left out. Where some carry it in full, so are those with only
-    an initial or a short form that nothing ties to them.
+    an initial, or with another spelling that no co-author ties to it and that has fewer papers.
     """
     signed = {work.id: found for work in works if (found := work.signature(name))}
     works = list({work.id: work for work in works if work.id in signed}.values())
     groups = [works] if name.collective and works else _teams(name, works, signed, census)
-    if not is_initial(name):
-        in_full = {key for key, found in signed.items() if found.likeness is Likeness.SAME}
-        named = [group for group in groups if any(work.id in in_full for work in group)]
-        if named:
-            groups = named if _expects_namesakes(name, census) else _careers(named)
+    if not name.collective and not is_initial(name):
+        groups = _by_subject(name, _by_spelling(name, groups, signed, census), census)
     order = {work.id: place for place, work in enumerate(works)}
     groups = [sorted(group, key=lambda work: order[work.id]) for group in groups]
     groups.sort(key=lambda group: (-len(group), order[group[0].id]))
@@ -53,12 +58,20 @@ def is_rare(name: Name, works: Sequence[Work], total: int, census: Census) -> bo
     if total > PROLIFIC:
         return False
     people = likely_people(name, works, census)
-    if _expects_namesakes(name, census):
-        return len(people) == 1 and len(people[0].works) >= max(total, _CONVINCING)
+    if expects_namesakes(name, census):
+        return len(people) == 1 and len(people[0].works) >= max(min(total, _AMPLE), _CONVINCING)
     return len(people) <= 1
 
 
-def _expects_namesakes(name: Name, census: Census) -> bool:
+def leading(people: Sequence[Person]) -> Person | None:
+    """The one who is plainly meant: beside their many papers there are only a few strays."""
+    sizes = [len(person.works) for person in people]
+    if not sizes or sizes[0] < max(_MANY, (1 - _SIDELINE) * sum(sizes)):
+        return None
+    return people[0] if max(sizes[1:], default=1) == 1 else None
+
+
+def expects_namesakes(name: Name, census: Census) -> bool:
     return is_initial(name) or commonness(name, census) >= COMMON
 
 
@@ -79,6 +92,52 @@ def _teams(
         return all(likeness(a, b) for a in here for b in there)
 
     return _merged(([work] for work in works), linked)
+
+
+def _by_spelling(
+    name: Name, teams: list[_Group], signed: dict[str, Signature], census: Census
+) -> list[_Group]:
+    """The teams worth offering, with those under one uncommon spelling joined."""
+    printed = {key: found.author.name for key, found in signed.items()}
+    in_full = {key for key, found in signed.items() if found.likeness is Likeness.SAME}
+    spelling = {
+        key: name.key if key in in_full else each.key
+        for key, each in printed.items()
+        if key in in_full or not is_initial(each)
+    }
+    counts = Counter(spelling.values())
+
+    def spellings(group: _Group) -> set[str]:
+        return {spelling[work.id] for work in group if work.id in spelling}
+
+    joined = {each for team in teams if name.key in spellings(team) for each in spellings(team)}
+    wanted = joined | {each for each in counts if counts[each] > counts[name.key]}
+    groups = [team for team in teams if spellings(team) & wanted] or teams
+    examples = {spelling[key]: printed[key] for key in spelling} | {name.key: name}
+    for each in sorted(wanted):
+        if not (expects_namesakes(name, census) and expects_namesakes(examples[each], census)):
+            under = [group for group in groups if each in spellings(group)]
+            groups = [*_careers(under), *(g for g in groups if each not in spellings(g))]
+    return groups
+
+
+def _by_subject(name: Name, groups: list[_Group], census: Census) -> list[_Group]:
+    """A group leader has teams that share no co-author. The judge knows them by their subject."""
+    if not COMMON <= commonness(name, census) < _MANY_BEARERS:
+        return groups
+    rest = sorted(groups, key=len, reverse=True)
+    people: list[_Group] = []
+    while len(rest) > 1 and len(rest[0]) > 1 and len(people) < _LEADERS:
+        leader, *others = rest
+        profile, rest = Profile(name, tuple(leader)), []
+        for team in others:
+            chances = [judge(profile, work, census).probability for work in team[:_SAMPLE]]
+            if fmean(chances) >= _ALIKE:
+                leader = leader + team
+            else:
+                rest.append(team)
+        people.append(leader)
+    return people + rest
 
 
 def _careers(teams: list[_Group]) -> list[_Group]:
@@ -122,8 +181,15 @@ def _person(works: _Group, signed: dict[str, Signature]) -> Person:
             if author.name.key != signed[work.id].author.name.key:
                 papers[author.name.key] += 1
                 displays.setdefault(author.name.key, author.name.display)
+    printed = [signed[work.id].author.name for work in works]
+    usual = Counter(each.display for each in printed if not is_initial(each))
+    forms = {each.display: each.key for each in printed}
+    spellings: dict[str, str] = {}
+    for display, _ in usual.most_common():
+        spellings.setdefault(forms[display], display)
     return Person(
         tuple(works),
         tuple(category for category, _ in categories.most_common(_SHOWN)),
         tuple(displays[key] for key, _ in papers.most_common(_SHOWN)),
+        tuple(spellings.values()),
     )

@@ -71,3 +71,34 @@ def test_a_collaboration_is_never_split():
     works = [paper("Nimbus Collaboration", **subject) for subject in (VISION, PHONONS)]
     assert len(people("Nimbus Collaboration", works)) == 1
     assert rare("Nimbus Collaboration", works, total=9000)
+
+
+def test_spellings_that_share_a_co_author_are_one_person():
+    swapped = [paper(f"Wang Mei-Mei, {other}", **VISION) for other in strangers(5)]
+    works = [
+        *swapped,
+        paper(f"Mei-Mei Wang, {strangers(1)[0]}", **VISION),
+        *(paper("Meimei Wang, Dov Marsh", **PHONONS) for _ in range(2)),
+    ]
+    assert [(len(p.works), p.spellings) for p in people("Mei-Mei Wang", works)] == [
+        (6, ("Wang Mei-Mei", "Mei-Mei Wang")),
+        (2, ("Meimei Wang",)),
+    ]
+
+
+def test_another_spelling_that_nothing_ties_is_offered_only_if_it_has_more_papers():
+    full = [paper(f"Christopher Quill, {other}", **PHONONS) for other in strangers(3)]
+    short = [paper("Chris Quill, Dov Marsh", **VISION)]
+    assert [p.spellings for p in people("Chris Quill", full + short)] == [
+        ("Christopher Quill",),
+        ("Chris Quill",),
+    ]
+    assert [p.works for p in people("Christopher Quill", full + short)] == [tuple(full)]
+
+
+def test_a_leaders_teams_on_one_subject_are_one_person():
+    def team(member, subject):
+        return [paper(f"{member}, Wei Lan", **subject) for _ in range(2)]
+
+    works = [*team("Ada Quill", VISION), *team("Bram Fenn", VISION), *team("Dov Marsh", PHONONS)]
+    assert [len(person.works) for person in people("Wei Lan", works)] == [4, 2]
