@@ -64,6 +64,11 @@ def test_discord_numbers_the_papers_and_gives_each_section_one_embed():
     assert [embed["author"]["name"] for embed in message.embeds] == ["PEOPLE YOU FOLLOW", "PICKS"]
 
 
+def test_discord_fills_its_menus_evenly():
+    menus = in_discord([full(number) for number in range(6)]).components
+    assert [menu["placeholder"][:3] for menu in menus] == ["1–3", "4–6"]
+
+
 def test_discord_lists_a_threads_papers_in_one_embed():
     cards = [Card(f"Paper {n}", papers=(str(n),)) for n in range(40)]
     assert render.fits(cards)

@@ -3,7 +3,7 @@
 A message has five rows. A row holds five buttons, or one menu of 25 options.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.chat.discord import markdown
 from bot.chat.discord.buttons import Component
@@ -23,15 +23,21 @@ def choices(card: Card) -> list[tuple[str, Call]]:
 
 
 def share_out(cards: Sequence[Card]) -> list[list[int]]:
-    """The positions of the cards in each menu. One card's options stay together."""
+    """The positions of the cards in each menu: as few menus as can be, and evenly filled."""
+    counts = {position: n for position, card in enumerate(cards) if (n := len(choices(card)))}
+    fewest = len(_packed(counts, MAX_OPTIONS))
+    packings = (_packed(counts, size) for size in range(1, MAX_OPTIONS + 1))
+    return next(menus for menus in packings if len(menus) <= fewest)
+
+
+def _packed(counts: Mapping[int, int], size: int) -> list[list[int]]:
+    """One card's options stay together."""
     menus: list[list[int]] = []
     room = 0
-    for position, card in enumerate(cards):
-        if not (count := len(choices(card))):
-            continue
+    for position, count in counts.items():
         if count > room:
             menus.append([])
-            room = MAX_OPTIONS
+            room = size
         menus[-1].append(position)
         room -= count
     return menus
