@@ -81,7 +81,7 @@ def gather(profile: Profile, work: Work, signature: Signature, census: Census) -
     name, printed = profile.name, signature.author.name
     spellings = _spellings(name, profile.known)
     in_full = [each for each in (name, *spellings) if not is_initial(each)]
-    vague = is_initial(printed) or all(likeness(each, printed) < Likeness.SAME for each in in_full)
+    vague = is_initial(printed) or not any(_in_full(each, printed) for each in in_full)
     circle = Circle(name, work, census)
     # A paper is no evidence for itself, as it would be when its revision is judged.
     settled = {work.id, *(each.id for each in (*profile.known, *profile.rejected))}
@@ -122,6 +122,12 @@ def gather(profile: Profile, work: Work, signature: Signature, census: Census) -
         theirs=len(theirs),
         familiar=has_rare_surname(printed, census) and len(list(islice(telling, 2))) == 2,
     )
+
+
+def _in_full(name: Name, printed: Name) -> bool:
+    """Whether all of the name is printed, as Zico Kolter is in J. Zico Kolter."""
+    found = likeness(name, printed)
+    return found is Likeness.SAME or (found is Likeness.INITIAL and printed.given[1:] == name.given)
 
 
 def _spellings(name: Name, works: Sequence[Work]) -> list[Name]:

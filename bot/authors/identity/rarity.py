@@ -11,6 +11,7 @@ COMMON = 0.5  # the commonness from which namesakes are to be expected
 PROLIFIC = 1500  # more results than a search finds for any one person outside collaborations
 
 _RARE_SURNAME = 3e-4  # the share of authors who bear it
+_OTHER_SPELLINGS = 2
 _RAREST, _COMMONEST = -8.0, -5.0  # log10 of the share of authors who bear a name
 _PRIOR_NAMES = 10_000  # an index of this many names weighs as much as the priors
 
@@ -48,7 +49,9 @@ def commonness(name: Name, census: Census) -> float:
 
 def _surname_share(name: Name, census: Census) -> float:
     surname = name.key.partition(" ")[0]
-    return _share(census.names_with_surname(surname), priors.surname_share(surname), census)
+    # One person is printed in a few ways, which must not pass for a family.
+    bearers = census.names_with_surname(surname) - _OTHER_SPELLINGS
+    return _share(bearers, priors.surname_share(surname), census)
 
 
 def _share(names: int, prior: float, census: Census) -> float:

@@ -12,6 +12,7 @@ from bot.authors.identity.topics import Distance
 from bot.text.folding import plural
 
 _FIRM_TIE = 0.9  # one rarely named co-author, or several others
+_COLLABORATION = Verdict(Decision.SURE, 1.0, "a collaboration has no namesakes")
 
 
 def judge(profile: Profile, work: Work, census: Census, model: Model | None = None) -> Verdict:
@@ -21,10 +22,12 @@ def judge(profile: Profile, work: Work, census: Census, model: Model | None = No
     if any(each.id == work.id for each in profile.known):
         return Verdict(Decision.SURE, 1.0, "known to be theirs")
     if profile.name.collective:
-        return Verdict(Decision.SURE, 1.0, "a collaboration has no namesakes")
+        return _COLLABORATION
     signature = work.signature(profile.name)
     if signature is None:
         return Verdict(Decision.SKIP, 0.0, "no author of that name")
+    if signature.author.name.collective:  # followed as "Belle II", which could have been a person
+        return _COLLABORATION
     return decide(gather(profile, work, signature, census), model or shipped())
 
 
