@@ -21,7 +21,9 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from bot import registry
 from bot.addresses import parse_destination
+from bot.declarations import SourceSpec
 from bot.errors import BadInput
 from bot.schedules import parse_zone
 
@@ -67,6 +69,14 @@ def _database_url(secret: SecretStr) -> SecretStr:
     return secret
 
 
+def _source_names(text: str) -> str:
+    known = [source.name for source in registry.sources()]
+    names = text.lower().replace(",", " ").split()
+    if not names or not set(names) <= set(known):
+        raise ValueError(f"It should list some of these, with commas: {', '.join(known)}")
+    return " ".join(names)
+
+
 def _default_database() -> SecretStr:
     return SecretStr(f"sqlite:///{user_data_path('byline') / 'byline.db'}")
 
@@ -88,6 +98,7 @@ class Settings(BaseSettings):
     timezone: Annotated[str, _checked(parse_zone)] = "UTC"
     operator: Annotated[str, _checked(parse_destination)] | None = None
     offline: bool = False
+    sources: Annotated[str, AfterValidator(_source_names)] | None = None
     arxiv_url: HttpUrl | None = None
     arxiv_interval: float = Field(ARXIV_INTERVAL, ge=0, le=3600)
     arxiv_timeout: float = Field(200, gt=0, le=3600)
@@ -122,6 +133,19 @@ class Settings(BaseSettings):
         if self.slack_app_token and not self.slack_bot_token:
             return "SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too."
         return None
+
+    def why_off(self, source: SourceSpec) -> str:
+        """Why a source is not contacted; empty if it is."""
+        if self.offline:
+            return "BYLINE_OFFLINE is set"
+        if self.sources and source.name not in self.sources.split():
+            return "BYLINE_SOURCES leaves it out"
+        if source.key and not getattr(self, source.key):
+            return f"{_variable(source.key)} is not set"
+        # A mirror or a test stays closed.
+        if source.address and self.arxiv_url and not getattr(self, source.address):
+            return f"BYLINE_ARXIV_URL is set and {_variable(source.address)} is not"
+        return ""
 
     def secret(self, variable: str) -> str:
         """A token by its variable's name; empty if it is not set."""

@@ -4,7 +4,7 @@ import os
 import secrets
 import socket
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +13,9 @@ from sqlalchemy import delete, select, update
 from storage.database import Tx
 from storage.sql import batches, serialize, upsert
 from storage.tables import leases
+
+# A lease that ends this much later than a new one would was taken while the clock was ahead.
+IMPLAUSIBLE = timedelta(hours=1)
 
 _PROCESS = secrets.token_hex(4)
 _abandoned: set[str] = set()
@@ -26,7 +29,8 @@ def take(tx: Tx, name: str, holder: str, now: datetime, until: datetime) -> bool
     """Take or renew a lease, unless another holder has it and may still be at work."""
     serialize(tx, f"lease {name}")
     held = tx.execute(select(leases).where(leases.c.name == name)).first()
-    if held and held.holder != holder and held.until > now and not _gone(held.holder):
+    running = held is not None and now < held.until < until + IMPLAUSIBLE
+    if held and running and held.holder != holder and not _gone(held.holder):
         return False
     terms = {"holder": holder, "until": until}
     insert = upsert(tx, leases).values(name=name, **terms)

@@ -1,5 +1,6 @@
 """Byline in one process, with a fake clock, the arXiv stand-in and a chat that only records."""
 
+import re
 from datetime import timedelta
 from itertools import count
 
@@ -8,10 +9,9 @@ from bot.arxiv.reading import read_listing
 from bot.commands.desk import FrontDesk
 from bot.commands.parsing import parse_command
 from bot.digests.courier import Courier
-from bot.digests.frozen import paper_ids
 from bot.messages import Fault, Request, SendError
-from bot.service import duties
 from bot.service.runner import Service
+from bot.sources.arxiv.polling import harvest
 from bot.tracking.poll import polling
 from bot.tracking.resources import Resources
 from storage.records import Paper
@@ -44,6 +44,17 @@ def text_of(cards):
         )
         if part
     )
+
+
+def ids_shown(card):
+    """The papers that a reader can follow a link to, or sees named in code.
+
+    It is the judge of "posted once", so it uses none of Byline's code and ignores `Card.papers`.
+    """
+    spans = [span for row in card.lines for span in row]
+    texts = [card.url, *(span.url for span in spans), *(s.text for s in spans if s.code)]
+    pattern = r"(?:https://arxiv\.org/abs/)?(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?"
+    return list(dict.fromkeys(m[1] for text in texts if (m := re.fullmatch(pattern, text))))
 
 
 class RecordingChat:
@@ -88,8 +99,8 @@ class RecordingChat:
         return [card for c, post in self.posts if c == channel for card in post.cards]
 
     def ids(self, channel="C1"):
-        """Each paper as often as a message showed it."""
-        return [found for c, post in self.posts if c == channel for found in paper_ids(post.cards)]
+        """Each paper as often as a card showed it."""
+        return [found for card in self.cards(channel) for found in ids_shown(card)]
 
 
 class Lab:
@@ -144,7 +155,7 @@ class Lab:
         await self.read(oai_document(records, self.clock.now().date()))
 
     async def harvest(self):
-        return await duties.harvest(self.resources, self.courier)
+        return await harvest(self.resources, self.courier)
 
     async def tick(self):
         await self.service.tick()

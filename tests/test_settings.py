@@ -20,6 +20,7 @@ CASES = {
     ),
     "BYLINE_TIMEZONE": ("europe/berlin", "Europe/Berlin", ["Europe/Berln", "../../etc"]),
     "BYLINE_OPERATOR": ("slack:C0123ABCD", "slack:C0123ABCD", ["#ops", "discord:ops"]),
+    "BYLINE_SOURCES": ("arXiv,", "arxiv", ["arvix", ","]),
     "BYLINE_OFFLINE": ("True", True, ["perhaps"]),
     "BYLINE_ARXIV_URL": ("http://[::1]:80/", "http://[::1]:80/", ["localhost", "http://a:b"]),
     "BYLINE_ARXIV_INTERVAL": ("4.5", 4.5, ["2", "-1", "nan", "inf", "3s"]),

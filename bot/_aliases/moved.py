@@ -37,6 +37,7 @@ NAMES: dict[str, dict[str, str]] = {
     "bot.chat.discord.render": dict.fromkeys(
         ("COLOURS", "LONGEST_TITLE", "MAX_TITLE"), "bot.chat.discord.embeds"
     ),
+    "bot.cli.doctor": {"PROBE": "bot.sources.arxiv.state"},
     "bot.commands.catalog": {"EXCLUDING": "bot._aliases.commands"},
     "bot.commands.channel": {
         "settings": "bot.commands.settings",

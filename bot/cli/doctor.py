@@ -2,19 +2,17 @@
 
 from collections.abc import AsyncIterator
 
-from bot.arxiv.listing import ArxivError
+from bot import registry
 from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
+from bot.declarations import SourceSpec
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
 from bot.ratelimit.waiting import willing_to_wait
 from bot.registry import platforms
 from bot.settings import misspelt
-from bot.tracking import harvests
-from storage import destinations, state
-from storage.database import StorageError, Tx
+from storage import destinations, faults
+from storage.database import StorageError
 from storage.records import Destination
-
-PROBE = "1706.03762"  # any paper that exists would do
 
 Finding = tuple[bool, str]  # whether all is well, and what was found
 
@@ -32,7 +30,7 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     for finding in _settings(app):
         yield finding
     try:
-        await app.database.write(_try_writing)
+        await app.database.write(faults.try_writing)
     except StorageError as error:
         yield False, f"{error}. Byline needs free space, and the right to write there."
         return
@@ -66,7 +64,12 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     if operator := app.settings.operator:
         obstacle = await _obstacle(app, operator, closed)
         yield not obstacle, f"BYLINE_OPERATOR ({operator}): {obstacle or 'can be told of faults.'}"
-    yield await _arxiv(app)
+    for failing in await app.database.read(faults.current):
+        if failing.destination is None:
+            since = f"{failing.since:%Y-%m-%d %H:%M} UTC"
+            yield False, f"{failing.work} has failed since {since}. {failing.reason}"
+    for source in registry.sources():
+        yield await _source(app, source)
 
 
 def _settings(app: App) -> list[Finding]:
@@ -76,12 +79,6 @@ def _settings(app: App) -> list[Finding]:
     if lacking := app.settings.lacking_token():
         problems.append(lacking)
     return [(False, problem) for problem in problems] or [(True, "Settings are valid.")]
-
-
-def _try_writing(tx: Tx) -> None:
-    """A read-only PostgreSQL refuses no transaction, only the write itself."""
-    state.put(tx, "doctor", True)
-    state.put(tx, "doctor", None)
 
 
 async def _obstacle(app: App, address: str, closed: dict[str, str]) -> str | None:
@@ -101,15 +98,9 @@ def _destination(destination: Destination, obstacle: str | None) -> Finding:
     return True, f"{address}: nothing stands in the way of its digests."
 
 
-async def _arxiv(app: App) -> Finding:
-    if app.settings.offline:
-        return True, "arXiv: not contacted, as BYLINE_OFFLINE is set."
-    try:
-        async with willing_to_wait("", print_waiting):
-            await app.resources.arxiv.paper(PROBE)
-    except ArxivError as error:
-        setting = " and BYLINE_ARXIV_URL" if app.settings.arxiv_url else ""
-        return False, f"{str(error).rstrip('.')}. Check the network{setting}, or try later."
-    if fault := (await app.database.read(harvests.load)).fault:
-        return False, f"arXiv answers, but the last harvest failed: {fault} Try: byline poll"
-    return True, "arXiv answers."
+async def _source(app: App, source: SourceSpec) -> Finding:
+    if reason := app.settings.why_off(source):
+        return True, f"{source.title}: not contacted, as {reason}."
+    async with willing_to_wait("", print_waiting):
+        finding: Finding = await source.check(app.resources, app.settings)
+    return finding

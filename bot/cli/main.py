@@ -43,11 +43,12 @@ def run(once: bool) -> int:
 
 @byline.command(short_help="Harvest arXiv now, or read saved listings")
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path, readable=False))
-def poll(files: tuple[Path, ...]) -> int:
-    """Harvest arXiv now, or read saved feeds, OAI-PMH or query API replies in order."""
+@click.option("--skip", is_flag=True, help="Then drop all that waits anywhere, as after a restore")
+def poll(files: tuple[Path, ...], skip: bool = False) -> int:
+    """Read every source now, or else saved feeds, OAI-PMH or query API replies in order."""
     from bot.cli import polling, wiring
 
-    return wiring.run(lambda app: polling.poll(app, files))
+    return wiring.run(lambda app: polling.poll(app, files, skip))
 
 
 @byline.command(short_help="Check the set-up, and say how to fix what fails")

@@ -72,6 +72,7 @@ async def restore(app: App, path: Path) -> int:
     except backups.Unusable as error:
         raise BadInput(f"Cannot restore {path}: {error}. Nothing was changed.") from None
     print(f"Restored {path} into {app.database.name}: {_described(contents)}.")
+    print("So that papers posted since the backup are not posted again, run: byline poll --skip")
     return 0
 
 

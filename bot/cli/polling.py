@@ -7,28 +7,55 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from bot import registry
 from bot.arxiv.listing import Listing, Unreadable
 from bot.arxiv.reading import read_file
 from bot.cli.wiring import App
-from bot.errors import BadInput
-from bot.tracking.poll import PATIENCE, Tally, polling
+from bot.errors import BadInput, Failure
+from bot.faults import recorded
+from bot.text.folding import plural
+from bot.tracking.poll import PATIENCE, polling
 
 QUIET_SECONDS = 15
 
 
-async def poll(app: App, files: Sequence[Path]) -> int:
-    with _progress("Reading" if files else "Harvesting arXiv") as progress:
-        if files:
-            async with polling(app.resources, progress, PATIENCE) as running:
-                for path in files:
-                    await running.read(await asyncio.to_thread(_read, path))
-            tally = running.tally
-        else:
-            from bot.service.duties import harvest
+async def poll(app: App, files: Sequence[Path], skip: bool = False) -> int:
+    await (_read_files(app, files) if files else _poll_sources(app))
+    if skip:
+        from bot.digests.skipping import skip_everywhere
 
-            tally = await harvest(app.resources, app.courier, progress, PATIENCE)
-    print(f"Read {tally}.")
+        skipped = plural(await app.database.write(skip_everywhere), "waiting paper")
+        print(f"Skipped {skipped}, in all destinations. Digests go on from here.")
     return 0
+
+
+async def _read_files(app: App, files: Sequence[Path]) -> None:
+    with _progress("Reading") as progress:
+        async with polling(app.resources, progress, PATIENCE) as running:
+            for path in files:
+                listing = await asyncio.to_thread(_read, path)
+                async with recorded(app.database, app.resources.clock, "Reading a saved listing"):
+                    await running.read(listing)
+    print(f"Read {running.tally}.")
+
+
+async def _poll_sources(app: App) -> None:
+    """One that fails stops no other, and fails the command only if it is vital."""
+    sources = registry.sources()
+    failure = None
+    # With none on, the first says why it is not.
+    for source in [s for s in sources if app.resources.contacts(s.name)] or sources[:1]:
+        try:
+            with _progress(f"Harvesting {source.title}") as progress:
+                outcome = await source.poll(app.resources, app.courier, progress)
+            print(outcome)
+        except Failure as error:
+            if any(duty.vital for duty in source.duties):
+                failure = failure or error
+            else:
+                print(f"{source.title} was not read. {error}", file=sys.stderr)
+    if failure:
+        raise failure
 
 
 def _read(path: Path) -> Listing:
@@ -41,11 +68,11 @@ def _read(path: Path) -> Listing:
 
 
 @contextmanager
-def _progress(doing: str) -> Iterator[Callable[[Tally], None]]:
+def _progress(doing: str) -> Iterator[Callable[[object], None]]:
     if not sys.stderr.isatty():
         told = time.monotonic()
 
-        def now_and_then(tally: Tally) -> None:
+        def now_and_then(tally: object) -> None:
             nonlocal told
             if time.monotonic() - told >= QUIET_SECONDS:
                 told = time.monotonic()

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from bot import logs
+from bot import logs, registry
 from bot.arxiv.client import Arxiv
 from bot.arxiv.limits import Timeouts
 from bot.clock import Clock
+from bot.declarations import SourceSpec
 from bot.errors import BadInput
 from bot.messages import Platform, Request, Sender
 from bot.registry import platforms
@@ -36,18 +37,28 @@ class App:
             raise BadInput(f"BYLINE_DATABASE_URL: {error}.") from None
         self.database.migrate()
         clock = Clock()
+        on = {source.name: source for source in registry.sources() if not settings.why_off(source)}
+        offline = on.pop("arxiv", None) is None
         arxiv = Arxiv(
             self.database,
             clock,
             base_url=settings.arxiv_url,
             interval=settings.arxiv_interval,
-            offline=settings.offline,
+            offline=offline,
             timeouts=Timeouts.allowing(settings.arxiv_timeout),
         )
-        self.resources = Resources(self.database, arxiv, clock, settings.offline)
+        others = {name: partial(self._client, source) for name, source in on.items()}
+        self.resources = Resources(self.database, arxiv, clock, offline, others)
+        self._clients: dict[str, Any] = {}
         tokens = {p.prefix: settings.secret(p.token) for p in platforms().values() if p.token}
         self.tokens = {prefix: token for prefix, token in tokens.items() if token}
         self._platforms: dict[str, Platform] = {}
+
+    def _client(self, source: SourceSpec) -> Any:
+        if source.connect and source.name not in self._clients:
+            clock = self.resources.clock
+            self._clients[source.name] = source.connect(self.settings, self.database, clock)
+        return self._clients[source.name]
 
     def platform(self, name: str) -> Platform:
         if name not in self._platforms:
@@ -85,8 +96,8 @@ class App:
         return reply.exit_status
 
     async def close(self) -> None:
-        for platform in self._platforms.values():
-            await platform.close()
+        for opened in (*self._platforms.values(), *self._clients.values()):
+            await opened.close()
         await self.resources.arxiv.close()
         self.database.close()
 

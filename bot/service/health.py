@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -18,11 +19,14 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from bot import registry
 from bot.errors import Failure
 from bot.service.runner import Service
+from bot.text.folding import plural
 from bot.tracking import harvests
-from storage import destinations, digests, matches, names
+from storage import destinations, digests, faults, matches, names, notices
 from storage.database import StorageError, Tx
+from storage.faults import Failing
 
 STUCK = timedelta(seconds=60)
 DATABASE_SECONDS = 5.0  # a probe needs its answer even when the database gives none
@@ -62,6 +66,8 @@ async def serving_health(service: Service, host: str, port: int | None) -> Async
 
 
 class Health:
+    """The three endpoints of one running service."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
         self._database = service.resources.database
@@ -73,13 +79,21 @@ class Health:
 
     async def ready(self, _: web.Request) -> web.Response:
         problems = [f"{c.name} is not connected" for c in self._service.connections if not c.ready]
-        if await self._read(harvests.load) is None:
-            problems.append("the database is failing")
-        return _verdict(problems)
+        found, writable = await asyncio.gather(self._read(_troubles), self._takes_writes())
+        if found is None:
+            return _verdict([*problems, "the database is failing"])
+        serious, lesser = found
+        if not writable:
+            problems.append("the database takes no writes")
+        return _verdict(problems + serious, lesser)
 
     async def metrics(self, _: web.Request) -> web.Response:
-        stored = await self._read(lambda tx: list(_stored_metrics(tx))) or []
-        stored.append(_gauge("database_up", "Whether the database answers", bool(stored)))
+        found, writable = await asyncio.gather(
+            self._read(lambda tx: list(_stored_metrics(tx))), self._takes_writes()
+        )
+        stored = found or []
+        stored.append(_gauge("database_up", "Whether the database answers", bool(found)))
+        stored.append(_gauge("database_writable", "Whether it takes writes", writable))
         registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(_Snapshot([*stored, *_own_metrics(self._service)]))
@@ -92,9 +106,40 @@ class Health:
         except (StorageError, TimeoutError):
             return None
 
+    async def _takes_writes(self) -> bool:
+        try:
+            await asyncio.wait_for(self._database.write(faults.try_writing), DATABASE_SECONDS)
+        except (StorageError, TimeoutError):
+            return False
+        return True
 
-def _verdict(problems: list[str]) -> web.Response:
-    return web.Response(status=503 if problems else 200, text="\n".join(problems or ["ok"]) + "\n")
+
+def _verdict(problems: list[str], lesser: Sequence[str] = ()) -> web.Response:
+    text = "".join(f"{row}\n" for row in (*(problems or ["ok"]), *lesser))
+    return web.Response(status=503 if problems else 200, text=text)
+
+
+def _troubles(tx: Tx) -> tuple[list[str], list[str]]:
+    """Those that make the service unready, and the others. Counts only: anyone may ask."""
+    failing = faults.current(tx)
+    serious, lesser = (
+        [
+            f"{work} is failing" if count == 1 else f"{work} is failing for {count:,} destinations"
+            for work, count in Counter(_kind(f) for f in failing if f.serious is wanted).items()
+        ]
+        for wanted in (True, False)
+    )
+    if harvests.load(tx).fault and not serious:  # recorded by a release that kept no faults
+        serious.append("the poll is failing")
+    if suspended := sum(destination.suspended for destination in destinations.everyone(tx)):
+        lesser.append(f"{plural(suspended, 'destination')} suspended")
+    return serious, lesser
+
+
+def _kind(failing: Failing) -> str:
+    """Its work without the destination: "the digest"."""
+    work = failing.work.rpartition(" for ")[0] if failing.destination else failing.work
+    return work[:1].lower() + work[1:]
 
 
 @dataclass(eq=False)
@@ -111,15 +156,24 @@ def _gauge(name: str, meaning: str, value: float) -> Metric:
 
 def _stored_metrics(tx: Tx) -> Iterator[Metric]:
     past = harvests.load(tx)
-    everyone = destinations.everyone(tx)
+    everyone, failing = destinations.everyone(tx), faults.current(tx)
+    polls = {duty.name for source in registry.sources() for duty in source.duties if duty.vital}
+    poll_fails = bool(past.fault) or any(fault.work in polls for fault in failing)
     last_good = past.last_good.timestamp() if past.last_good else 0
     yield _gauge(
         "last_good_harvest_timestamp_seconds", "End of the last complete harvest", last_good
     )
-    yield _gauge("harvest_failing", "Whether the last harvest failed", bool(past.fault))
+    yield _gauge("harvest_failing", "Whether the last harvest failed", poll_fails)
+    by_kind = GaugeMetricFamily(
+        "byline_work_failing", "Work that failed last time", labels=["work"]
+    )
+    for kind, count in Counter(map(_kind, failing)).items():
+        by_kind.add_metric([kind], count)
+    yield by_kind
     yield _gauge("papers_indexed", "Papers ever indexed", names.papers_counted(tx))
     yield _gauge("papers_waiting", "Papers waiting for a digest", matches.papers_waiting(tx))
     yield _gauge("messages_unsent", "Composed messages not yet posted", digests.count_unsent(tx))
+    yield _gauge("notices_unsent", "Notices and edits not yet sent", notices.count_pending(tx))
     yield _gauge("destinations", "Channels and direct messages", len(everyone))
     suspended = sum(destination.suspended for destination in everyone)
     yield _gauge("destinations_suspended", "Destinations that refuse posts", suspended)

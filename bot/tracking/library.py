@@ -1,18 +1,21 @@
 """Look-ups: the database first, then arXiv, whose answers are kept."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
 
+from bot import registry
 from bot.arxiv.listing import ArxivError, Listing
 from bot.authors.names import Name
+from bot.errors import Failure
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import words
 from bot.text.ids import Ref
 from bot.tracking.index import papers_by, remember
 from bot.tracking.resources import Resources
 from storage import papers, search, state
+from storage.paper_ids import is_arxiv
 from storage.papers import Versions
 from storage.records import Paper
 
@@ -35,6 +38,7 @@ class Library:
     def __init__(
         self, resources: Resources, asker: str = "", turn: Priority = Priority.LOOKUP
     ) -> None:
+        self._resources = resources
         self._database = resources.database
         self._arxiv = resources.arxiv
         self._clock = resources.clock
@@ -55,12 +59,31 @@ class Library:
         ]
         if not missing:
             return Found(known)
+        fetched, trouble = await self._from_other_sources(r for r in missing if not is_arxiv(r.id))
         try:
-            fetched = await self._fetch(missing)
+            if on_arxiv := [ref for ref in missing if is_arxiv(ref.id)]:
+                fetched += await self._fetch(on_arxiv)
         except ArxivError as error:
-            return Found(known, str(error))
+            trouble = str(error)
+        if not fetched:
+            return Found(known, trouble)
         await self._database.write(remember, fetched, self._clock.now(), for_good=self._for_good)
-        return Found(await self._database.read(papers.versions_of, ids))
+        return Found(await self._database.read(papers.versions_of, ids), trouble)
+
+    async def _from_other_sources(self, refs: Iterable[Ref]) -> Found[list[Paper]]:
+        """Each paper from the first source that has it."""
+        on = (source for source in registry.sources() if self._resources.contacts(source.name))
+        look_ups = [source.look_up for source in on if source.look_up]
+        found, trouble = [], ""
+        for ref in refs:
+            for look_up in look_ups:
+                try:
+                    if paper := await look_up(self._resources, ref.id, self._asker):
+                        found.append(paper)
+                        break
+                except Failure as error:
+                    trouble = str(error)
+        return Found(found, trouble)
 
     async def _fetch(self, refs: Sequence[Ref]) -> Sequence[Paper]:
         if len(refs) == 1 and refs[0].version is None:

@@ -16,6 +16,7 @@ from bot.messages import paginate
 from storage.records import ChangeKind, Destination, Follow, HistoryDue, Wish
 from storage.sql import batches
 from tests.digests.real import versions
+from tests.lab import ids_shown
 from tests.standins import discord_messages, discord_rules, slack_blocks
 from tests.support import needs_data
 
@@ -57,6 +58,7 @@ def test_each_entry_is_in_one_message_that_the_platform_accepts():
             assert sum(map(len, pages)) == len(cards)
             for post in frozen.freeze(1, headline(digest, NOW, "UTC"), pages):
                 check(frozen.thaw(post))
-        assert set(frozen.paper_ids(cards)) == {entry.paper.id for entry in batch}
+        assert all(set(card.papers) == set(ids_shown(card)) for card in cards)
+        assert {n for card in cards for n in ids_shown(card)} == {e.paper.id for e in batch}
         rendered += len(batch)
     assert rendered == 26_062
