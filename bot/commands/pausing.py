@@ -5,14 +5,14 @@ from zoneinfo import ZoneInfo
 
 from bot.commands.context import Context
 from bot.dates import parse_coming_day
-from bot.digests import composing
 from bot.digests.courier import next_due
 from bot.digests.preferences import PAUSED_UNTIL, paused_until
+from bot.digests.skipping import papers_owed, skip
 from bot.duties import DutyContext
 from bot.messages import Button, Call, Reply, note
 from bot.schedules import spoken_day
 from bot.text.folding import plural
-from storage import destinations, digests, matches, notices
+from storage import destinations
 from storage.database import Tx
 
 
@@ -40,11 +40,11 @@ async def pause(context: Context) -> Reply:
 
 
 async def resume(context: Context) -> Reply:
-    waiting = await context.database.read(_papers_owed, context.address)
+    waiting = await context.database.read(papers_owed, context.address)
     destination = context.destination
     skipping = waiting and context.call.flag("skip")
     if context.call.flag("skip"):
-        await context.database.write(_drop_owed, context.address)
+        await context.database.write(skip, context.address)
     if skipping:
         context.announcements.append(f"Skipped {plural(waiting, 'waiting paper')}.")
     fields: dict[str, object] = {"paused": False, "retry_at": None}
@@ -64,17 +64,6 @@ async def resume(context: Context) -> Reply:
         Button("Skip them", Call.of("resume", skip=True), primary=True),
     ]
     return Reply((note(summary, f"{plural(waiting, 'paper')} waiting for it.", buttons=buttons),))
-
-
-def _papers_owed(tx: Tx, address: str) -> int:
-    """Those in the queue, and those in a digest that was cut off."""
-    return matches.papers_waiting(tx, address) + len(composing.undelivered(tx, address)[1])
-
-
-def _drop_owed(tx: Tx, address: str) -> None:
-    matches.drop_waiting(tx, address)
-    digests.drop_unsent(tx, address)
-    notices.drop_pending(tx, address)
 
 
 async def end_pauses(context: DutyContext) -> None:
