@@ -176,6 +176,18 @@ class SourceSpec:
 
 
 @dataclass(frozen=True)
+class Variables:
+    """A platform's own settings, whose names the operator may complete.
+
+    They are read like tokens: from the environment, .env or NAME_FILE, and kept out of the log.
+    """
+
+    prefix: str
+    check: Lazy  # (Settings.platform_variables), if any has the prefix. Raises BadInput
+    not_secret: tuple[str, ...] = ()  # endings of the names whose values may be logged
+
+
+@dataclass(frozen=True)
 class PlatformSpec:
     """What a folder under bot/chat adds. Its `__init__.py` holds one, called PLATFORM."""
 
@@ -193,3 +205,4 @@ class PlatformSpec:
     is_direct: "Callable[[Destination], bool]" = lambda _: False  # read by one person alone
     direct_in_workspace: bool = True  # direct messages belong to the workspace that they began in
     listener_lease: str = ""  # set if every connection gets every event, so only one may listen
+    variables: Variables | None = None

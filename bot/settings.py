@@ -3,7 +3,7 @@
 import codecs
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,6 +15,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    PrivateAttr,
     SecretStr,
     ValidationError,
     model_validator,
@@ -23,7 +24,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot import registry
 from bot.addresses import parse_destination
-from bot.declarations import SourceSpec
+from bot.declarations import SourceSpec, Variables
 from bot.errors import BadInput
 from bot.schedules import parse_zone
 
@@ -110,6 +111,7 @@ class Settings(BaseSettings):
     retention_days: int = Field(180, ge=1, le=36500)
     log_format: Annotated[Literal["plain", "json"], _ANY_CASE] = "plain"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] | None = None
+    _platform_variables: dict[str, SecretStr] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -152,8 +154,24 @@ class Settings(BaseSettings):
         secret: SecretStr | None = getattr(self, variable.lower())
         return secret.get_secret_value() if secret else ""
 
+    @property
+    def platform_variables(self) -> Mapping[str, SecretStr]:
+        """Those that platforms declare for themselves, by name."""
+        return self._platform_variables
+
     def tokens(self) -> list[str]:
-        return [token for token in map(self.secret, TOKENS) if token]
+        """Every value that the log must hide."""
+        declared = [
+            value.get_secret_value()
+            for name, value in self._platform_variables.items()
+            if (family := _family_of(name)) and not name.endswith(family.not_secret)
+        ]
+        return [token for token in (*map(self.secret, TOKENS), *declared) if token]
+
+
+def _family_of(name: str) -> Variables | None:
+    families = (platform.variables for platform in registry.platforms().values())
+    return next((one for one in families if one and name.startswith(one.prefix)), None)
 
 
 def _variable(field: str) -> str:
@@ -167,19 +185,35 @@ def load_settings() -> Settings:
     encoding, in_file = _env_file()
     options: dict[str, Any] = {"_env_file": ENV_FILE, "_env_file_encoding": encoding}
     try:
-        return Settings(**options, **_secrets_from_files(os.environ, in_file))
+        settings = Settings(**options, **_secrets_from_files(os.environ, in_file))
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ").replace("Input should", "It should")
         stop = "" if reason.endswith((".", "?")) else "."
         raise BadInput(f"{_variable(str(first['loc'][0]))}: {reason}{stop}") from None
+    settings._platform_variables = _platform_variables(os.environ, in_file)
+    return settings
+
+
+def _platform_variables(*sources: Mapping[str, str | None]) -> dict[str, SecretStr]:
+    given = [{name.upper(): value for name, value in source.items()} for source in sources]
+    found = {}
+    for name in (name for source in given for name in source):
+        if family := _family_of(name):
+            bare = family.prefix + name.removeprefix(family.prefix).removesuffix("_FILE")
+            if value := _value_or_file(bare, given)[0]:
+                found[bare] = SecretStr(value)
+    for family in set(filter(None, map(_family_of, found))):
+        family.check(found)
+    return found
 
 
 def misspelt() -> dict[str, str]:
     """Variables that look meant for Byline but that it does not read, each with the nearest."""
     found = {}
     for name, value in {**_env_file()[1], **os.environ}.items():
-        if value and name.upper() not in VARIABLES and name.upper().startswith("BYLINE_"):
+        is_read = name.upper() in VARIABLES or _family_of(name.upper())
+        if value and not is_read and name.upper().startswith("BYLINE_"):
             bare = {known.removeprefix("BYLINE_"): known for known in VARIABLES}
             if close := get_close_matches(name.upper().removeprefix("BYLINE_"), bare, 1, 0.7):
                 found[name] = bare[close[0]]
@@ -209,18 +243,25 @@ def _encoding(content: bytes) -> str:
 
 
 def _secrets_from_files(*sources: Mapping[str, str | None]) -> dict[str, Any]:
-    """NAME_FILE names a file that holds NAME. The first source with either form decides."""
-    found = {}
-    for name in SECRETS:
-        for source in sources:
-            value, path = ((source.get(key) or "").strip() for key in (name, f"{name}_FILE"))
-            if value and path:
-                raise BadInput(f"{name} and {name}_FILE are both set. Keep one.")
-            if path:
-                found[name.removeprefix("BYLINE_").lower()] = _secret(f"{name}_FILE", Path(path))
-            if value or path:
-                break
-    return found
+    """By field. Pydantic reads the values that are given directly."""
+    found = {
+        name.removeprefix("BYLINE_").lower(): _value_or_file(name, sources) for name in SECRETS
+    }
+    return {field: value for field, (value, from_file) in found.items() if from_file}
+
+
+def _value_or_file(name: str, sources: Iterable[Mapping[str, str | None]]) -> tuple[str, bool]:
+    """NAME's value, and whether it is from the file that NAME_FILE names.
+
+    The first source with either form decides.
+    """
+    for source in sources:
+        value, path = ((source.get(key) or "").strip() for key in (name, f"{name}_FILE"))
+        if value and path:
+            raise BadInput(f"{name} and {name}_FILE are both set. Keep one.")
+        if value or path:
+            return (_secret(f"{name}_FILE", Path(path)), True) if path else (value, False)
+    return "", False
 
 
 def _secret(variable: str, path: Path) -> str:

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from pydantic import SecretStr
 
+from bot.declarations import PlatformSpec, Variables
 from bot.errors import BadInput
+from bot.registry import platforms
 from bot.settings import SECRETS, VARIABLES, Settings, load_settings, misspelt
 
 PROJECT = Path(__file__).parents[1]
@@ -127,3 +129,23 @@ def test_the_example_changes_nothing_as_it_is_and_is_valid_uncommented():
     assert load_settings() == Settings.model_construct()
     Path(".env").write_text(re.sub(r"^#(?=[A-Z])", "", example, flags=re.M))
     assert (load_settings().health_port, misspelt()) == (8080, {})
+
+
+def test_a_platforms_own_variables_are_read_like_tokens(monkeypatch, tmp_path):
+    checked = []
+    family = Variables("BYLINE_TIME_", checked.append, not_secret=("_STYLE",))
+    monkeypatch.setitem(platforms(), "own", PlatformSpec("own", print, variables=family))
+    (tmp_path / "secret").write_text("from-file\n")
+    (tmp_path / ".env").write_text("BYLINE_TIME_A=loses\nBYLINE_TIME_ZONE=from-dotenv\n")
+    monkeypatch.setenv("BYLINE_TIME_A_FILE", "secret")
+    monkeypatch.setenv("BYLINE_TIME_A_STYLE", "plain\r")
+    monkeypatch.setenv("BYLINE_TIME_EMPTY", "")
+    settings = load_settings()
+    assert {name: v.get_secret_value() for name, v in settings.platform_variables.items()} == {
+        "BYLINE_TIME_A": "from-file",
+        "BYLINE_TIME_A_STYLE": "plain",
+        "BYLINE_TIME_ZONE": "from-dotenv",
+    }
+    assert sorted(settings.tokens()) == ["from-dotenv", "from-file"]
+    assert (checked, misspelt()) == ([settings.platform_variables], {})
+    assert "from-" not in repr(settings)

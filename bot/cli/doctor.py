@@ -42,7 +42,7 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         for platform in platforms().values()
         if platform.token
     }
-    if not app.tokens:
+    if not app.tokens and not app.settings.platform_variables:
         yield True, "No chat token is set, so digests go to the terminal only. See: byline setup"
     for name in app.tokens:
         try:
