@@ -18,6 +18,7 @@ PLATFORMS = (
     "bot.chat.terminal",
     "bot.chat.slack",
     "bot.chat.discord",
+    "bot.chat.webhook",
 )
 
 

@@ -7,16 +7,20 @@ from io import StringIO
 from types import SimpleNamespace
 
 import pytest
+from pydantic import SecretStr
 from rich.console import Console
 
 from bot import registry
 from bot.chat.discord.platform import DiscordPlatform
 from bot.chat.slack.platform import SlackPlatform
 from bot.chat.terminal.sender import TerminalSender
+from bot.chat.webhook.hooks import read_hooks
+from bot.chat.webhook.sender import WebhookSender
 from bot.messages import Card, Editor, Fault, Post, SendError, line, note, paginate
 from tests.chat.samples import HOSTILE, full, one_screen
 from tests.standins.discord import DiscordStandIn
 from tests.standins.slack import SlackStandIn
+from tests.standins.webhook import WebhookStandIn
 from tests.support import FakeClock
 
 
@@ -64,7 +68,14 @@ async def discord():
         await sender.close()
 
 
-PLACES = {place.__name__: place for place in (terminal, slack, discord)}
+@asynccontextmanager
+async def webhook():
+    async with WebhookStandIn() as service:
+        sender = WebhookSender(read_hooks({"BYLINE_WEBHOOK_LAB": SecretStr(service.url)}))
+        yield Place(sender, "lab", service, lambda: service.fail_next(404))
+
+
+PLACES = {place.__name__: place for place in (terminal, slack, discord, webhook)}
 remote = pytest.mark.parametrize("place", sorted(PLACES.keys() - {"terminal"}), indirect=True)
 with_history = pytest.mark.parametrize("place", ["slack", "discord"], indirect=True)
 
