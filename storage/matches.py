@@ -73,7 +73,7 @@ def changes_to_compare(tx: Tx) -> list[Change]:
     settings = destinations.c
     query = (
         select(changes)
-        .join(matches)
+        .select_from(changes.join(matches))
         .join(follows, follows.c.id == matches.c.follow_id)
         .join(destinations, settings.address == matches.c.destination)
         .where(matches.c.outcome == Outcome.WAITING, settings.revisions != "none")

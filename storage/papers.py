@@ -106,6 +106,11 @@ def latest(tx: Tx, ids: Iterable[str]) -> dict[str, Paper]:
     return {paper_id: _paper(found[paper_id]) for paper_id in wanted if paper_id in found}
 
 
+def numbered(tx: Tx, numbers: Sequence[int]) -> dict[int, Paper]:
+    rows = tx.execute(select(*_FIELDS).where(versions.c.number.in_(numbers)))
+    return {row[0]: _paper(row) for row in rows}
+
+
 def newest_texts(tx: Tx, limit: int) -> list[str]:
     query = select(versions.c.title + " " + versions.c.abstract)
     return list(tx.scalars(query.order_by(versions.c.number.desc()).limit(limit)))

@@ -36,7 +36,10 @@ def record(tx: Tx, person: str, event: Event) -> None:
 def save_actions(tx: Tx, destination: str, by_token: Mapping[str, str]) -> None:
     rows = [{"token": t, "destination": destination, "action": a} for t, a in by_token.items()]
     if rows:
-        tx.execute(upsert(tx, actions).on_conflict_do_nothing(), rows)
+        again = {"seen_at": None}
+        tx.execute(
+            upsert(tx, actions).on_conflict_do_update(index_elements=["token"], set_=again), rows
+        )
 
 
 def saved_action(tx: Tx, destination: str, token: str) -> str:

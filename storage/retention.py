@@ -97,6 +97,13 @@ def expire_messages(tx: Tx, before: datetime) -> None:
     tx.execute(delete(events).where(events.c.at < before))
 
 
+def expire_saved_calls(tx: Tx, now: datetime, before: datetime) -> None:
+    """The calls behind long buttons. Their age counts from the first tidying that sees them."""
+    actions = tables.actions
+    tx.execute(delete(actions).where(actions.c.seen_at < before))
+    tx.execute(update(actions).where(actions.c.seen_at.is_(None)).values(seen_at=now))
+
+
 def expire_tenants(tx: Tx, removed_before: datetime) -> None:
     table = tables.destinations
     gone = tx.scalars(select(table.c.address).where(table.c.removed_at < removed_before)).all()

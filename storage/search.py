@@ -20,7 +20,8 @@ from storage.tables import versions
 RANKED = 400
 
 _COLUMNS = "title, abstract, terms"
-_SHELF = 4096  # versions that PostgreSQL's index files under one number; the schema has it too
+TEXT_SEARCH = "byline"  # PostgreSQL's configuration: Porter's stems and no stop words, as in FTS5
+SHELF = 4096  # versions that PostgreSQL's index files under one number; the schema has it too
 
 
 def terms(item: IndexedPaper) -> str:
@@ -91,7 +92,7 @@ def _all_of(tx: Tx, words: Sequence[str]) -> str:
 
 def _most_relevant(tx: Tx, match: str, limit: int) -> list[str]:
     if not is_sqlite(tx):
-        rank = text("ts_rank(search, to_tsquery('english', :match), 1) DESC")
+        rank = text(f"ts_rank(search, to_tsquery('{TEXT_SEARCH}', :match), 1) DESC")
         return _ids(tx, _newest(tx, match, RANKED), limit, rank.bindparams(match=match))
     statement = text("""
         SELECT paper_id FROM (
@@ -123,10 +124,10 @@ def _newest_in_postgres(tx: Tx, vector: str, match: str, limit: int) -> list[int
     """The index gives matches in no order, so it is asked for ever longer spans of the past."""
     statement = text(f"""
         SELECT number FROM versions
-        WHERE {vector} @@ to_tsquery('english', :match)
-        AND ARRAY[number / {_SHELF}] && CAST(:shelves AS integer[])
+        WHERE {vector} @@ to_tsquery('{TEXT_SEARCH}', :match)
+        AND ARRAY[number / {SHELF}] && CAST(:shelves AS integer[])
         ORDER BY number + 0 DESC LIMIT :limit""")  # "+ 0", or it would walk the table backwards
-    end, span = (tx.scalar(text("SELECT max(number) FROM versions")) or 0) // _SHELF + 1, 2
+    end, span = (tx.scalar(text("SELECT max(number) FROM versions")) or 0) // SHELF + 1, 2
     found: list[int] = []
     while end > 0 and len(found) < limit:
         shelves = list(range(max(end - span, 0), end))

@@ -334,6 +334,7 @@ actions = Table(
     Column("token", Text, primary_key=True),
     _required("destination", Text, index=True),
     _required("action", Text),
+    Column("seen_at", Moment),  # by the first tidying since it was last offered
 )
 
 events = Table(

@@ -1,6 +1,7 @@
 """Where released modules and names are now."""
 
 MODULES = {
+    "bot.text.phrases": "bot._aliases.phrases",
     "bot.commands.citations": "bot.bibtex.entries",
     "bot.digests.authorship": "bot.revisions.authorship",
     "bot.digests.revisions": "bot.revisions.compare",
@@ -12,6 +13,9 @@ MODULES = {
 # For each module, the names that have left it. A place is "module" or "module:new_name". A module
 # that is in MODULES goes by its new name here. What Byline no longer uses lives in this package.
 NAMES: dict[str, dict[str, str]] = {
+    "bot.commands.lists": dict.fromkeys(("topic", "ANNOUNCEMENTS_A_WEEK"), "bot.commands.topic"),
+    "bot.commands.papers": dict.fromkeys(("search", "RESULTS_PER_PAGE"), "bot.commands.search"),
+    "bot.tracking.matching": {"topic_text": "bot._aliases.phrases"},
     "bot.arxiv.fetching": dict.fromkeys(("API", "AUTHORS", "FEEDS", "OAI"), "bot.arxiv.services"),
     "bot.arxiv.fields": {"ID": "bot._aliases.arxiv", "one_line": "bot.arxiv.fields:unwrapped"},
     "bot.arxiv.gate": {

@@ -68,8 +68,8 @@ _CORE = (
     ),
     Command(
         "topic", "Follow a phrase or a category", "topic test-time scaling --in cs.CL",
-        (Parameter("phrase", "Words to find in titles and abstracts; -word excludes"),),
-        (IN, ME), Right.EDIT, handler=_in("lists:topic"), section=_FOLLOW, excludes=True,
+        (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti: and cat:"),),
+        (IN, ME), Right.EDIT, handler=_in("topic:topic"), section=_FOLLOW, excludes=True,
     ),
     Command(
         "unfollow", "Stop following a person, a topic or a group", "unfollow Percy Liang",
@@ -95,7 +95,9 @@ _CORE = (
         handler=_in("transfer:export_list"), section=_FOLLOW,
     ),
     Command(
-        "paper", "Look up a paper", "paper 2501.19393", (ID,), (JSON,),
+        "paper", "Look up a paper", "paper 2501.19393",
+        (Parameter("id", "An arXiv id, any link to the paper, or its title", required=True,
+                   limit=None),), (JSON,),
         handler=_in("papers:paper"), section=_LOOK_UP,
     ),
     Command(
@@ -105,8 +107,9 @@ _CORE = (
     ),
     Command(
         "search", "Search titles, abstracts and authors", "search test-time scaling",
-        (Parameter("words", "What to look for; -word excludes", required=True),), (PAGE,),
-        handler=_in("papers:search"), section=_LOOK_UP, excludes=True,
+        (Parameter("words", 'Takes "a phrase", OR, -word, au:, ti: and cat:', required=True),),
+        (PAGE,),
+        handler=_in("search:search"), section=_LOOK_UP, excludes=True,
     ),
     Command(
         "bibtex", "Give BibTeX entries", "bibtex 2501.19393",

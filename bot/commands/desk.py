@@ -24,7 +24,7 @@ from bot.text.folding import clip
 from bot.text.ids import parse_ref
 from bot.tracking.resources import Resources
 from storage import destinations, requests
-from storage.database import StorageError
+from storage.database import StorageError, on_behalf_of
 from storage.papers import versions_of
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,8 @@ class FrontDesk:
             now = self._resources.clock.now()
             if request.user and not await self._database.write(admit, request, now):
                 return None
-            reply = await self._run(request)
+            with on_behalf_of(request.destination, request.user):
+                reply = await self._run(request)
         except BylineError as error:
             reply = _refusal(str(error), error.exit_status)
         except StorageError as error:

@@ -1,63 +1,28 @@
-"""`topic`, `unfollow` and `list`."""
+"""`unfollow` and `list`."""
 
 from collections import Counter
 from typing import Any
 
-from bot.commands.arguments import categories_in, names_in, page_of
-from bot.commands.catalog import COMMANDS
+from bot.commands.arguments import names_in, page_of
 from bot.commands.context import Context
 from bot.digests.cards import joined
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, line, note
 from bot.text.folding import clip, fold, plural
 from bot.tracking import following
-from bot.tracking.following import Result
-from bot.tracking.matching import Roster, candidate
-from storage import baseline, follows, papers
+from storage import follows
 from storage.database import Tx
-from storage.records import ChangeKind, Follow, FollowKind, Wish
+from storage.records import Follow, FollowKind
 
-ANNOUNCEMENTS_A_WEEK = 5
 FOLLOWS_PER_PAGE = 40
-
-
-async def topic(context: Context) -> Reply:
-    call = context.call
-    wish = Wish(call.text("phrase"), FollowKind.TOPIC, categories=categories_in(call))
-    if not wish.name and not wish.categories:
-        example = context.spelt(COMMANDS["topic"].example)
-        raise BadInput(f"A topic needs a phrase or a category. For example: {example}")
-    result, added = await context.database.write(
-        lambda tx: context.watchlist(tx).add(wish, context.request.user, context.owns)
-    )
-    what = " in ".join(filter(None, [wish.name and f"“{wish.name}”", ", ".join(wish.categories)]))
-    summary = f"{'Already following' if result is Result.ALREADY else 'Following'} {what}."
-    if result is Result.ADDED:
-        context.announcements.append(summary)
-    rate = await context.database.read(_weekly_rate, added)
-    return Reply((note(summary, rate, context.next_digest()), *await context.posting_warnings()))
-
-
-def _weekly_rate(tx: Tx, follow: Follow) -> str:
-    days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
-    if not days:
-        return "I cannot say yet how many papers a week that means: nothing has been polled."
-    new = [c for c in baseline.changes_since(tx, min(days)) if c.kind is ChangeKind.NEW]
-    stored = papers.versions_of(tx, (change.paper_id for change in new))
-    recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
-    found = len(Roster().match([follow], recent))
-    weekly = round(found * ANNOUNCEMENTS_A_WEEK / len(days))
-    return (
-        f"That would have meant about {plural(weekly, 'paper')} a week "
-        f"({found:,} in {plural(len(days), 'day')} of listings)."
-    )
 
 
 async def unfollow(context: Context) -> Reply:
     def remove(tx: Tx) -> list[Follow]:
         everyone = follows.of(tx, context.address)
         gone: dict[int, Follow] = {}
-        for typed in names_in(context.call):
+        whole = context.call.text("name")  # a topic may have a semicolon of its own
+        for typed in [whole] if any(f.title == whole for f in everyone) else names_in(context.call):
             found = following.find(everyone, typed)
             if sum(follow.wish.kind is FollowKind.AUTHOR for follow in found) > 1:
                 raise context.not_one_follow(typed, found, everyone)

@@ -1,28 +1,35 @@
-"""`paper`, `search` and `bibtex`."""
+"""`paper`, `share` and `bibtex`."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.bibtex import entries
-from bot.commands.arguments import page_of, ref_in, refs_in
+from bot.commands.arguments import ref_in, refs_in
 from bot.commands.context import Context
+from bot.declarations import MAX_TEXT
 from bot.digests import cards
 from bot.digests.entries import paper_json
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Line, Reply, Span, Tone, line, note
+from bot.query.document import Passage
+from bot.query.parser import plain_words
+from bot.query.tokens import plain
 from bot.revisions.compare import publication, withdrawal_reason
-from bot.text.folding import clip, plural, words
-from bot.text.ids import Ref
+from bot.text.folding import clip, words
+from bot.text.ids import Ref, find_refs
 from bot.text.tex import readable
 from storage import digests
 from storage.papers import Versions
 from storage.records import Paper
 
-RESULTS_PER_PAGE = 5
 AUTHORS_SHOWN = 40
 
-_EXCLUDED = re.compile(r"-[^\W\d_]")
+TITLES_OFFERED = 5
+ALIKE = 88  # percent of the letters of a misspelt title
+
+# A link, or something that is nearly an id: a mistake in it is no reason to look for a title.
+_MEANT_AS_ID = re.compile(r"://|www\.|\.(?:org|com)/|\d{3}\.\d|/\d{4}|^[\W\dv]*$")
 
 
 def not_found(ref: Ref, trouble: str) -> BylineError:
@@ -36,30 +43,36 @@ async def look_up(
 ) -> tuple[list[tuple[Paper, Versions]], Reply]:
     """The papers that could be had, and a reply that tells of the rest. Raises if none could."""
     known, trouble = await context.library.versions(refs)
-    found, errors = [], []
+    found, errors = {}, []
     for ref in refs:
         versions = known.get(ref.id, {})
         if paper := versions.get(ref.version or max(versions, default=0)):
-            found.append((paper, versions))
+            found[paper.id, paper.version] = paper, versions
         else:
             errors.append(not_found(ref, trouble))
     if errors and not found:
         raise errors[0]
     missing = tuple(note(str(error), tone=Tone.WARNING) for error in errors)
-    return found, Reply(missing, exit_status=errors[0].exit_status if errors else 0)
+    return list(found.values()), Reply(missing, exit_status=errors[0].exit_status if errors else 0)
 
 
 async def paper(context: Context) -> Reply:
     call = context.call
+    typed = call.text("id")
     try:
         refs = refs_in(call)
-    except BadInput as error:
-        if any(map(str.isdigit, call.text("id"))):
+    except BadInput:
+        refs = find_refs(typed)[:1] if len(find_refs(typed)) == 1 else []  # a pasted citation
+        if not refs and _MEANT_AS_ID.search(typed):
             raise
-        raise BadInput(f"{error} To find a title, use {context.spelt('search')}.") from None
-    found, missing = await look_up(
-        context, refs if refs and not call.flag("json") else [ref_in(call)]
-    )
+        if not refs:
+            titled, others = await _by_title(context, typed)
+            if titled is None:
+                return _offer(context, typed, others)
+            refs = [Ref(titled.id)]
+    if not refs or (call.flag("json") and len({ref.id for ref in refs}) > 1):
+        refs = [ref_in(call)]
+    found, missing = await look_up(context, refs)
     shown = [card for pair in found for card in _full_cards(context, *pair)]
     first = found[0][0]
     data = paper_json(first) | {
@@ -71,6 +84,43 @@ async def paper(context: Context) -> Reply:
         "doi": first.doi,
     }
     return replace(missing, cards=(*shown, *missing.cards), data=data)
+
+
+async def _by_title(context: Context, typed: str) -> tuple[Paper | None, list[Paper]]:
+    """The one paper that is meant, if that is clear, and those that come close."""
+    if len(typed) > 2 * MAX_TEXT:
+        raise BadInput(f"A title can have at most {2 * MAX_TEXT} characters, not {len(typed):,}.")
+    query = plain_words(typed)
+    found, trouble = await context.library.matching(query)
+    close = found or await context.library.nearest(query)
+    if not close and trouble:
+        raise Failure(f"No title in my index is like that, and arXiv could not be asked. {trouble}")
+    same = [each for each in found if _letters(each.title) == _letters(typed)]
+    if not same:
+        terms = query.clauses[0].terms
+        same = [p for p in found if all(term.is_within(Passage(p.title)) for term in terms)]
+    if not same:
+        from rapidfuzz.fuzz import ratio
+
+        same = [p for p in close if ratio(_letters(p.title), _letters(typed)) >= ALIKE]
+    return (same[0] if len(same) == 1 else None), same or close
+
+
+def _letters(title: str) -> str:
+    return "".join(words(plain(title)))
+
+
+def _offer(context: Context, typed: str, others: Sequence[Paper]) -> Reply:
+    if not others:
+        raise BadInput(
+            f"“{clip(typed, 80)}” is not an arXiv id or link, and I found no such title. To look "
+            f"in abstracts with fewer words, use {context.spelt('search')}."
+        )
+    if context.call.flag("json"):
+        listed = "; ".join(f"{p.id} {cards.title_of(p, 60)}" for p in others[:TITLES_OFFERED])
+        raise BadInput(f"No one paper has that title. Give the id of one of these: {listed}")
+    told = note(f"No one paper has the title “{clip(typed, 80)}”. The closest:")
+    return Reply((told, *map(brief_card, others[:TITLES_OFFERED])))
 
 
 async def share(context: Context) -> Reply:
@@ -137,24 +187,6 @@ def _full_cards(context: Context, paper: Paper, versions: Versions) -> list[Card
         for name in dict.fromkeys(author.display for author in (*authors[:2], authors[-1]))
     ]
     return [card, note("Hear of their next papers:", buttons=follow)]
-
-
-async def search(context: Context) -> Reply:
-    query = context.call.text("words")
-    wanted = " ".join(word for word in query.split() if not _EXCLUDED.match(word))
-    unwanted = [set(words(word)) for word in query.split() if _EXCLUDED.match(word)]
-    if not words(wanted):
-        raise BadInput("Give at least one word to search for.")
-    found, trouble = await context.library.search(wanted)
-    for excluded in unwanted:
-        found = [p for p in found if not excluded <= set(words(f"{p.title} {p.abstract}"))]
-    page, turner = page_of(found, context.call, RESULTS_PER_PAGE)
-    count = plural(len(found), "match", "matches") if found else "Nothing found"
-    summary = note(
-        f"{count} for “{query}”{', best first' if len(found) > 1 else ''}.",
-        trouble and f"This is from my own index only. {trouble}",
-    )
-    return Reply((summary, *map(brief_card, page), *turner))
 
 
 async def bibtex(context: Context) -> Reply:

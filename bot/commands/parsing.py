@@ -25,6 +25,7 @@ _TOKEN = re.compile(
       | (?P<word>\S+)""",
     re.VERBOSE,
 )
+_OPERATOR = re.compile(r"[,;:|*.]|\b(?:OR|or|AND|NOT)\b")
 _SYNONYMS = {
     **dict.fromkeys(("add", "subscribe", "track", "watch"), "follow"),
     **dict.fromkeys(("delete", "remove", "unsubscribe"), "unfollow"),
@@ -39,6 +40,7 @@ class _Token(NamedTuple):
     option: bool = False
     quoted: bool = False
     equals: bool = False
+    typed: str = ""  # with its double quotes, if it had any
 
 
 def parse_command(text: str) -> Call:
@@ -54,18 +56,18 @@ def parse_command(text: str) -> Call:
     if not command.excludes:
         tokens = deque(_with_one_hyphen(token, command) for token in tokens)
 
-    words: list[str] = []
+    said: list[_Token] = []
     values: dict[str, tuple[str, ...]] = {}
     while tokens:
         token = tokens.popleft()
         if not token.option:
-            words += [token.text] if token.text else []
+            said += [token] if token.text else []
             continue
         option = _option(command, token)
-        value = _take_value(command, option, tokens, early=bool(command.arguments and not words))
+        value = _take_value(command, option, tokens, early=bool(command.arguments and not said))
         earlier = values.get(option.name, ()) if option.kind is Kind.MANY else ()
         values[option.name] = (*earlier, value)
-    return Call(command.name, _arguments(command, words) | values)
+    return Call(command.name, _arguments(command, _words(command, said)) | values)
 
 
 def usage(command: Command) -> str:
@@ -83,7 +85,22 @@ def _token(found: re.Match[str]) -> _Token:
     if found["word"]:
         return _Token(found["word"])
     inside = found["single"] or found["double"] + found["after"]
-    return _Token(" ".join(inside.split()), quoted=True)
+    typed = " ".join(found[0].split()) if found["double"] else ""
+    return _Token(" ".join(inside.split()), quoted=True, typed=typed)
+
+
+def _words(command: Command, said: list[_Token]) -> list[str]:
+    """A query keeps its double quotes, unless they only shield it, as they would in a shell."""
+    wanted = [token for token in said if token.quoted or not token.text.startswith("-")]
+    if not command.excludes or (len(wanted) == 1 and _needs_no_quotes(command, wanted[0].text)):
+        return [token.text for token in said]
+    return [token.typed or token.text for token in said]
+
+
+def _needs_no_quotes(command: Command, text: str) -> bool:
+    """A topic is a phrase anyway, and `unfollow` takes a name."""
+    is_phrase = command.name == "topic" and not _OPERATOR.search(text)
+    return is_phrase or command.name == "unfollow" or text.startswith("--")
 
 
 def _with_one_hyphen(token: _Token, command: Command) -> _Token:
@@ -104,12 +121,26 @@ def _take_command(tokens: deque[_Token]) -> Command:
         return COMMANDS[tokens.popleft().text.lower()]
     if parse_ref(first) or parse_ref(" ".join(token.text for token in tokens)):
         return COMMANDS["paper"]
+    meant = _misspelt(first) if not tokens[0].quoted else None
+    if meant is None and not tokens[0].option:
+        return COMMANDS["search"]
     problem = f"There is no command “{clip(first, 40)}”."
-    close = get_close_matches(first.lower()[:40], [*COMMANDS, *_SYNONYMS], n=1, cutoff=0.7)
-    if not close:
+    if meant is None:
         raise BadInput(f"{problem} {PREFIX} help lists them all.")
-    meant = COMMANDS[_SYNONYMS.get(close[0], close[0])]
-    raise BadInput(f"{problem} Did you mean {meant.name}? Example: {PREFIX} {meant.example}")
+    raise BadInput(
+        f"{problem} Did you mean {meant.name}? Example: {PREFIX} {meant.example}. "
+        f"To look for the words, begin with {PREFIX} search."
+    )
+
+
+def _misspelt(word: str) -> Command | None:
+    """The command that is one slip away, or that others call so. "Sparse" is not `pause`."""
+    from rapidfuzz.distance import OSA
+
+    word = word.lower()[:40].removesuffix("ing") if len(word) > 8 else word.lower()
+    name = min((*COMMANDS, *_SYNONYMS), key=lambda name: OSA.distance(word, name))
+    slips = 0 if len(word) < 3 or word[0] != name[0] else 1
+    return COMMANDS[_SYNONYMS.get(name, name)] if OSA.distance(word, name) <= slips else None
 
 
 def _option(command: Command, token: _Token) -> Parameter:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import date
 from typing import NamedTuple
 
@@ -78,7 +79,8 @@ class Composer:
         left_out: LeftOut | None,
     ) -> Draft:
         fits = self._fits_on(destination.platform)
-        async with self._slots:
+        # A preview waits for its asker's turn at the database, and must not hold a slot meanwhile.
+        async with self._slots if commit else nullcontext():
             now = self._resources.clock.now()
             draft = await self._database.read(composing.draft, destination, found, now, fits)
         if commit:

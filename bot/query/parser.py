@@ -34,6 +34,7 @@ _LEXEME = re.compile(
 _STRAIGHT = str.maketrans("“”„«»‘’", '"""""\'\'')
 _OPERATORS = {"OR": "OR", "|": "OR", ";": ";", "AND": "AND", "NOT": "NOT", "ANDNOT": "NOT"}
 _GROUPED = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b|\||(?<!\S)-\(")
+_NO_WORD = "There is no word to look for. Give at least one word that is not excluded."
 _ALSO_WORDS = ("math", "physics")  # archives
 
 
@@ -55,8 +56,16 @@ def parse_query(text: str, *, phrases: bool = False) -> Query:
         return Query((Clause(paper_id=ref.id),))
     clauses = _Parser(typed, phrases).query()
     if not clauses or not all(c.terms or c.categories or c.paper_id for c in clauses):
-        raise BadInput(f"There is no word to look for in “{clip(typed, 60)}”. Give at least one.")
+        raise BadInput(_NO_WORD)
     return Query(tuple(dict.fromkeys(clauses)))
+
+
+def plain_words(text: str) -> Query:
+    """Every word of a title, none of which is an operator or an acronym."""
+    terms = (Term(word, Field.ALL, loose=True, any_case=True) for word in one_line(text).split())
+    if not (found := tuple(term for term in terms if term.tokens)):
+        raise BadInput(_NO_WORD)
+    return Query((Clause(found),))
 
 
 def _lexemes(typed: str) -> list[_Lexeme]:
@@ -92,6 +101,7 @@ class _Parser:
     def __init__(self, typed: str, phrases: bool) -> None:
         self._rest = deque(_lexemes(typed))
         self._phrases = phrases
+        self._single = len(self._rest) == 1
         said = typed.partition(" -")[0].split()
         self._caps_lock = (
             len(said) > 1
@@ -106,7 +116,7 @@ class _Parser:
                 clauses += self._alternatives("")
                 if self._next() == ")":
                     raise BadInput("A closing bracket has no opening one.")
-        return _limited(clauses)
+        return _limited([clause for clause in clauses if clause != Clause()])
 
     def _next(self) -> str:
         return self._rest[0].kind if self._rest else ""
@@ -161,8 +171,7 @@ class _Parser:
         lexeme = lexeme._replace(field=lexeme.field or field)
         if lexeme.kind == "(":
             clauses = self._alternatives(lexeme.field)
-            if not self._take(")"):
-                raise BadInput("An opening bracket is not closed.")
+            self._take(")")  # or else the end closes it
             return clauses
         if lexeme.field == "cat":
             return [
@@ -172,7 +181,7 @@ class _Parser:
             return [Clause(paper_id=ref.id)]
         if lexeme.field == "id":
             raise BadInput(f"“{clip(lexeme.text, 40)}” is not an arXiv id, such as 2501.19393.")
-        alone = not self._rest and lexeme.text.islower()
+        alone = self._single and lexeme.text.islower()
         if lexeme[::2] == ("word", "") and (category := _category(lexeme.text, alone)):
             return [Clause(categories=(category,))]
         return lexeme

@@ -97,6 +97,12 @@ class Term:
         marks = [*self.acronyms, *(f"({inside})" for _, inside in self._functions)]
         return f"{self.field}:{'~' * self.loose}{'/'.join([self.spellings[0], *marks])}"
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is just a word of a search: no quotes, field, acronym or formula."""
+        strict = self.acronyms or self._functions or self.field is not Field.ALL
+        return self.loose and not strict
+
     def is_in(self, document: Document) -> bool:
         if self.field is Field.AUTHOR:
             return self._is_author_of(document)

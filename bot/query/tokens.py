@@ -22,7 +22,7 @@ SYMBOLS = {
     "oplus": "⊕", "otimes": "⊗", "sqrt": "√", "nabla": "∇", "partial": "∂", "dagger": "†",
     "perp": "⊥", "ell": "ℓ",
 }  # fmt: skip
-_SYNONYMS = {
+SYNONYMS = {
     **dict.fromkeys(("rightarrow", "longrightarrow", "mapsto", "textrightarrow"), "to"),
     **{f"{prefix}{name}": name for name in GREEK for prefix in ("var", "up", "text")},
 }
@@ -75,7 +75,7 @@ def _spelt(macro: re.Match[str]) -> str:
         return ""
     if name in _RELATIONS or not name.isalpha():
         return " "
-    return f" {_SYNONYMS.get(name, name)} "
+    return f" {SYNONYMS.get(name, name)} "
 
 
 def tokens(plain_text: str) -> list[str]:

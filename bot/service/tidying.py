@@ -9,6 +9,8 @@ from storage import notices, retention, state
 
 MESSAGES_KEPT = timedelta(days=7)
 REMOVAL_GRACE = timedelta(days=30)
+UNDELIVERABLE_KEPT = timedelta(days=30)  # topic papers, for a channel that cannot be posted to
+SAVED_CALLS_KEPT = timedelta(days=90)
 TIDY_EVERY = timedelta(days=1)
 LEAP = timedelta(days=60)  # since the last tidying: more likely a wrong clock than downtime
 
@@ -28,10 +30,16 @@ async def tidy(resources: Resources, keep_metadata: timedelta) -> None:
         return
     # A deletion cannot be undone, so after a leap the clock has a day to prove right.
     as_of = last if last and now - last > LEAP else now
+    await database.write(retention.unpin_referenced)
     await database.write(retention.expire_tenants, as_of - REMOVAL_GRACE)
     await database.write(retention.expire_messages, as_of - MESSAGES_KEPT)
     await database.write(notices.expire, as_of - MESSAGES_KEPT)
     await database.write(state.clear, CACHED_SEARCHES)
+    await database.write(retention.expire_saved_calls, now, as_of - SAVED_CALLS_KEPT)
+    undeliverable = (as_of - UNDELIVERABLE_KEPT).date()
+    unshown = min((as_of - keep_metadata).date(), undeliverable)
+    while await database.write(retention.expire_topic_matches, unshown, undeliverable):
+        pass
     while await database.write(retention.expire_metadata, as_of - keep_metadata):
         pass
     await database.write(state.put, _TIDIED, now.isoformat())

@@ -29,6 +29,15 @@ _WITHIN = re.compile(
     rf"(?<![a-z0-9./-])(?:{_LINK}|{_LABEL})?{_ID}(?![a-z0-9]|\.[0-9])",
     _FLAGS,
 )
+# On any other site, an id is a whole part of the address, or is in a bibcode of NASA's ADS.
+_ADDRESS = re.compile(r"(?:https?://)?(?:[a-z0-9-]+\.)+[a-z]{2,}(?::[0-9]+)?([/?#]\S*)", _FLAGS)
+_PART = re.compile(rf"(?:(?<=[/=:#_])|(?<=arxiv[.-])){_ID}(?:\.[a-z]{{3,4}})?(?![^/?#&_-])", _FLAGS)
+_OTHER_DOI = re.compile(r"\b10\.(?!48550/)[0-9]{4,9}/")
+_BIBCODE = re.compile(
+    rf"\b(?P<year>[0-9]{{4}})(?:arXiv(?P<month>{_MONTH})\.?(?P<serial>[0-9]{{4,5}})"
+    r"|(?P<archive>[a-z][a-z.]{2,7}[a-z])[.]*(?P<number>[0-9]{4,5}))[A-Z.]"
+)
+_IN_BIBCODES = {name.replace("-", "."): name for name in (*ARCHIVES, *RETIRED_ARCHIVES)}
 _SLACK_LINK = re.compile(r"<([^|<>]+)\|[^<>]*>")
 
 
@@ -43,8 +52,22 @@ class Ref(NamedTuple):
 def parse_ref(text: str) -> Ref | None:
     """The paper that the whole of `text` names."""
     bare = _SLACK_LINK.sub(r"\1", unquote(text)).strip().strip("<>()[]\"'`“”.,; ")
-    match = _WHOLE.fullmatch(bare)
-    return _ref(match) if match else None
+    if match := _WHOLE.fullmatch(bare):
+        return _ref(match)
+    if not (address := _ADDRESS.fullmatch(bare)):
+        return _bibcode(_BIBCODE.fullmatch(bare))
+    if (match := _PART.search(address[1])) and not _OTHER_DOI.search(address[1]):
+        return _ref(match)
+    return _bibcode(_BIBCODE.search(address[1]))
+
+
+def _bibcode(match: re.Match[str] | None) -> Ref | None:
+    """2025arXiv250119393M is 2501.19393, and 1999hep.th....1001W is hep-th/9901001."""
+    if match and match["month"]:
+        return Ref(f"{match['month']}.{match['serial']}")
+    if match and (archive := _IN_BIBCODES.get(match["archive"])):
+        return parse_ref(f"{archive}/{match['year'][2:]}{match['number']:0>5}")
+    return None
 
 
 def find_refs(text: str) -> list[Ref]:

@@ -5,13 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
+from hashlib import sha256
 from typing import NamedTuple
 
 from bot.authors.names import Likeness, Name, likeness, parse_name
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
+from bot.query.topics import stored_topic
 from bot.text.folding import fold, one_line
-from bot.text.phrases import Phrase
 from bot.tracking.edits import HELD_BACK, FollowEdit, history_due, listed_papers
 from storage import follows, matches
 from storage.database import Tx
@@ -41,7 +42,8 @@ class ListEditor:
         self._tx = tx
         self._destination = destination
         self._limit = limit
-        self._follows = {(f.wish.kind, f.key): f for f in follows.of(tx, destination)}
+        everyone = map(_with_current_key, follows.of(tx, destination))
+        self._follows = {(follow.wish.kind, follow.key): follow for follow in everyone}
         self._edits: dict[int, FollowEdit] = {}
 
     def add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
@@ -220,10 +222,20 @@ def key_of(wish: Wish) -> str:
     if wish.kind is FollowKind.TOPIC:
         if not wish.name and not wish.categories:
             raise BadInput("A topic needs a phrase or a category: topic diffusion --in cs.CV")
-        phrase = Phrase.parse(wish.name).key if wish.name else ""
-        return f"{phrase} @{','.join(sorted(wish.categories))}"
+        return f"{_topic_key(wish.name)} @{','.join(sorted(wish.categories))}"
     name_key = _name_key(wish.name)
     return _label_key(wish.label) if wish.label else name_key
+
+
+def _topic_key(typed: str) -> str:
+    """Hashed, since a query's alternatives can outgrow an entry of PostgreSQL's index."""
+    return typed and sha256(stored_topic(typed).key.encode()).hexdigest()[:32]
+
+
+def _with_current_key(follow: Follow) -> Follow:
+    """A topic's stored key may be from a release that read it otherwise."""
+    is_topic = follow.wish.kind is FollowKind.TOPIC
+    return replace(follow, key=key_of(follow.wish)) if is_topic else follow
 
 
 def _name_key(name: str) -> str:
@@ -241,7 +253,7 @@ def _plain(text: str) -> str:
 def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
     """The follows that a name, label, phrase or category could mean; closest spellings only."""
     if exact := [follow for follow in everyone if _plain(follow.title) == _plain(typed)]:
-        return exact
+        return [follow for follow in exact if follow.title == typed] or exact
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
     with suppress(BadInput):
         name = parse_name(typed)
@@ -250,9 +262,9 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
         ]:
             return same
     with suppress(BadInput):
-        phrase = Phrase.parse(typed).key
+        key = _topic_key(typed)
         topics = (follow for follow in everyone if follow.wish.kind is FollowKind.TOPIC)
-        return [follow for follow in topics if follow.key.rpartition(" @")[0] == phrase]
+        return [follow for follow in topics if key and _topic_key(follow.wish.name) == key]
     return []
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
 
@@ -9,12 +10,16 @@ from bot import registry
 from bot.arxiv.listing import ArxivError, Listing
 from bot.authors.names import Name
 from bot.errors import Failure
+from bot.query import Query
+from bot.query.parser import plain_words
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import words
 from bot.text.ids import Ref
+from bot.tracking import searching
 from bot.tracking.index import papers_by, remember
+from bot.tracking.nearest import nearest
 from bot.tracking.resources import Resources
-from storage import papers, search, state
+from storage import papers, state
 from storage.paper_ids import is_arxiv
 from storage.papers import Versions
 from storage.records import Paper
@@ -24,6 +29,8 @@ T = TypeVar("T")
 FRESH_FOR = timedelta(days=1)  # the harvest brings what is newer than a cached search
 CACHED_SEARCHES = "search."
 MOST_RESULTS = 50
+MOST_NEAREST = 10
+SEARCHES_OF_ARXIV = 3  # for one query, whose alternatives each take a request
 DIGESTS = "digests"  # the asker when a digest needs an earlier version
 
 
@@ -100,16 +107,30 @@ class Library:
         return Found(await self._database.read(papers_by, name), trouble)
 
     async def search(self, query: str) -> Found[list[Paper]]:
-        wanted = words(query)
-        ids, trouble = await self._database.read(search.by_words, wanted, MOST_RESULTS), ""
-        if len(ids) < MOST_RESULTS:
-            theirs, trouble = await self._top_up(
-                f"words {wanted}",
-                lambda: self._arxiv.search(query, turn=self._turn, asker=self._asker),
-            )
-            if theirs:
-                ids = await self._database.read(search.by_words, wanted, MOST_RESULTS) + theirs
-        return Found(list((await self._database.read(papers.latest, ids)).values()), trouble)
+        """Papers with all of these words, best first."""
+        return await self.matching(plain_words(query)) if words(query) else Found([])
+
+    async def matching(self, query: Query) -> Found[list[Paper]]:
+        """The best matches. arXiv is asked when the index has few."""
+        trouble = ""
+        if refs := [Ref(clause.paper_id) for clause in query.clauses if clause.paper_id]:
+            _, trouble = await self.versions(refs)
+        found = await self._database.read(searching.search, query, MOST_RESULTS)
+        if len(found) == MOST_RESULTS:
+            return Found(found, trouble)
+        theirs: list[str] = []
+        for clause in [clause for clause in query.clauses if clause.terms][:SEARCHES_OF_ARXIV]:
+            if not trouble:
+                text = " ".join(term.typed for term in clause.terms)
+                ask = partial(self._arxiv.search, text, turn=self._turn, asker=self._asker)
+                ids, trouble = await self._top_up(f"words {words(text)}", ask)
+                theirs += ids
+        if theirs:
+            found = await self._database.read(searching.search_with, query, theirs, MOST_RESULTS)
+        return Found(found, trouble)
+
+    async def nearest(self, query: Query) -> list[Paper]:
+        return await self._database.read(nearest, query, MOST_NEAREST)
 
     async def _top_up(self, query: str, ask: Callable[[], Awaitable[Listing]]) -> Found[list[str]]:
         key = CACHED_SEARCHES + sha256(query.encode()).hexdigest()[:24]

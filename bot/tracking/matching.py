@@ -8,8 +8,8 @@ from bot.authors.index import NameIndex
 from bot.authors.likeness import shares_half_a_surname
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Likeness, parse_name
+from bot.query.topics import TopicIndex
 from bot.text.categories import within
-from bot.text.phrases import PhraseIndex
 from storage import follows
 from storage.database import Tx
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
@@ -43,7 +43,7 @@ class Roster:
 
     def __init__(self) -> None:
         self._names = NameIndex()
-        self._phrases = PhraseIndex()
+        self._phrases = TopicIndex()
         self._added: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
 
     def match_all(self, tx: Tx, candidates: Sequence[Candidate]) -> list[tuple[Follow, Change]]:
@@ -82,17 +82,13 @@ class Roster:
                     best[typed] = max(likeness, best.get(typed, likeness))
             for typed, likeness in best.items():
                 hits[FollowKind.AUTHOR][typed].append((item, likeness))
-            phrases = self._phrases.find(topic_text(item.paper)) if has_phrases else set()
+            phrases = self._phrases.find(item.paper) if has_phrases else set()
             for typed in phrases | categories:
                 hits[FollowKind.TOPIC][typed].append((item, Likeness.SAME))
         return hits
 
 
 _Hits = dict[FollowKind, dict[str, list[tuple[Candidate, Likeness]]]]
-
-
-def topic_text(paper: Paper) -> str:
-    return f"{paper.title}. {paper.abstract}"
 
 
 def _pairs(among: Iterable[Follow], hits: _Hits) -> Iterator[tuple[Follow, Change]]:

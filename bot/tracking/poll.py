@@ -215,6 +215,5 @@ class Poll:
             tx, [candidate(c, stored[c.paper_id], authors[c.paper_id, c.version]) for c in changes]
         )
         matches.queue(tx, found)
-        papers.keep(tx, (change.paper_id for _, change in found))
         queued = {(follow.destination, change.paper_id) for follow, change in found}
         return len(page), changes, len(queued)

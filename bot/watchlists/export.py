@@ -12,8 +12,8 @@ from urllib.parse import quote, unquote
 from bot.authors.names import parse_name
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
+from bot.query.topics import stored_topic
 from bot.text.folding import clip
-from bot.text.phrases import Phrase
 from bot.watchlists import cells
 from bot.watchlists.columns import heading_key
 from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
@@ -147,7 +147,7 @@ def _read_row(row: Mapping[str, str]) -> Wish:
     if wish.kind is FollowKind.AUTHOR:
         parse_name(wish.name)
     elif wish.name:
-        Phrase.parse(wish.name)
+        stored_topic(wish.name)
     elif not wish.categories:
         raise BadInput("a topic needs a phrase or a category")
     return wish

@@ -85,7 +85,6 @@ async def test_when_arxiv_refuses_what_is_known_is_given_and_that_is_said(lab, f
     ("asked", "told"),
     [
         ("paper 2611.1", "not an arXiv id"),
-        ("paper tidal caches", "use byline search"),
         ("paper", "For example: paper 2501.19393"),
         ("search ???", "at least one word"),
         ("search tidal --page 0", "whole number from 1"),

@@ -61,6 +61,13 @@ def test_every_way_of_typing_a_follow(text):
         ("search --page 2 tidal caches", Call.of("search", words="tidal caches", page="2")),
         ("topic --in cs.CL hep-th --in cs.AI", Call.of("topic", in_=["cs.CL hep-th", "cs.AI"])),
         ("topic --in cs.CL math reasoning", Call.of("topic", phrase="math reasoning", in_="cs.CL")),
+        ("Percy Liang", Call.of("search", words="Percy Liang")),
+        ("sparse reward --page 2", Call.of("search", words="sparse reward", page="2")),
+        ("“tidal caches” -ebb", Call.of("search", words='"tidal caches" -ebb')),
+        ("""search 'a -"b c"'""", Call.of("search", words='a -"b c"')),
+        ('search ti:"a b" -"c d"', Call.of("search", words='ti:"a b" -"c d"')),
+        ('topic "a b" OR "c d"; "e"', Call.of("topic", phrase='"a b" OR "c d"; "e"')),
+        ('topic "sink or swim"', Call.of("topic", phrase='"sink or swim"')),
         ("settings layout compact", Call.of("settings", change="layout compact")),
     ],
 )
@@ -80,7 +87,8 @@ def test_every_example_in_the_help_works(command):
     [
         ("folow Percy Liang", "Did you mean follow?"),
         ("unsubscribe Percy Liang", "Did you mean unfollow?"),
-        ("Percy Liang", "/papers help"),
+        ("--anyone Percy Liang", "/papers help"),
+        ("serach tidal caches", "Did you mean search?"),
         ("follow Ann Lee --anyon", "Did you mean --anyone? Usage: /papers follow NAME"),
         ("follow Ann Lee --in --me", "--in needs a value"),
         ("follow Ann Lee --as", "Example: /papers follow Percy Liang"),

@@ -118,7 +118,7 @@ def test_titles_rank_first_and_the_shortest_leads():
 @pytest.mark.parametrize(("typed", "advice"), [
     ("", "no word"), ('""', "no word"), ("?!", "no word"), ("-word", "no word"),
     ("a OR", "each side"), ("OR a", "each side"), ("a OR -b", "each side"), ("a AND", "each side"),
-    ("(a OR b", "not closed"), ("a OR b)", "no opening"), ("cs.LX", "Did you mean cs.L"),
+    ("a OR b)", "no opening"), ("cs.LX", "Did you mean cs.L"),
     ("cat:nlp", "cs.CL"), ("long " * 100, "at most 300"), ("(a OR b) " * 6, "32 alternatives"),
 ])  # fmt: skip
 def test_what_cannot_be_read_is_refused_with_advice(typed, advice):

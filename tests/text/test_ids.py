@@ -28,6 +28,25 @@ def test_look_alikes_are_not_ids(text):
     assert (parse_ref(text), find_refs(text)) == (None, [])
 
 
+@pytest.mark.parametrize(("link", "ref"), [
+    ("https://arxiv.org/ftp/arxiv/papers/2501/2501.19393.pdf", "2501.19393"),
+    ("https://papers.cool/arxiv/2501.19393", "2501.19393"),
+    ("scirate.com/arxiv/quant-ph/0101001v2", "quant-ph/0101001v2"),
+    ("https://www.semanticscholar.org/arxiv/2501.19393?utm=x", "2501.19393"),
+    ("https://api.semanticscholar.org/arXiv:2501.19393", "2501.19393"),
+    ("https://inspirehep.net/literature?q=eprint:2501.19393&sort=new", "2501.19393"),
+    ("https://www.google.com/url?q=https%3A%2F%2Farxiv.org%2Fabs%2F2501.19393&sa=D", "2501.19393"),
+    ("https://ui.adsabs.harvard.edu/abs/2025arXiv250119393M/abstract", "2501.19393"),
+    ("https://ui.adsabs.harvard.edu/abs/2007arXiv0704.0001B", "0704.0001"),
+    ("1999hep.th....1001W", "hep-th/9901001"), ("2003astro.ph.12345S", "astro-ph/0312345"),
+    ("https://dl.acm.org/doi/10.1145/1201.12345", "None"),
+    ("https://ui.adsabs.harvard.edu/abs/2019ApJ...875L...1E", "None"),
+    ("https://example.org/build/12501.19393", "None"), ("https://example.org/2501.19393.7", "None"),
+])  # fmt: skip
+def test_any_link_that_holds_an_id(link, ref):
+    assert str(parse_ref(link)) == ref
+
+
 def test_an_old_id_loses_its_subject_class():
     assert parse_ref("math.GT/0309136v2") == Ref("math/0309136", 2)
 

@@ -1,6 +1,7 @@
 """The catalog's commands as a command line. Light to import, for the sake of --help."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +17,7 @@ from bot.messages import MAX_FILE_BYTES, TERMINAL, Call, File, Request
 
 # "-word" excludes a word, even one that starts with an h.
 _DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_UNQUOTED = re.compile(r'\A(-?(?:au|ti|abs):|-)((?!.* (?:-|OR ))[^" ]+ [^":]+)\Z')
 
 
 def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
@@ -31,9 +33,8 @@ def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
             name: words if name == "source" else tuple(map(_decoded, words))
             for name, words in typed.values.items()
         }
-        for word in typed.all(command.arguments[0].name) if excludes else ():
-            if word.startswith("--"):
-                raise click.NoSuchOption(word, ctx=click.get_current_context())
+        if excludes and (words := values.get(command.arguments[0].name)):
+            values[command.arguments[0].name] = _as_query(words)
         request = Request(Call(command.name, values), parse_destination(to), write=_write)
         return answer(_with_file(request) if command.takes_file else request)
 
@@ -59,6 +60,16 @@ def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
         epilog=f"For example: byline {command.example}",
         context_settings=_DASHES_ARE_TEXT if excludes else {},
     )
+
+
+def _as_query(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Puts back the quotes that the shell took from -"two words" and ti:"two words"."""
+    for word in words:
+        if word.startswith("--"):
+            raise click.NoSuchOption(word, ctx=click.get_current_context())
+    if len(words) == 1:
+        return words  # the whole query, in one pair of quotes
+    return tuple(_UNQUOTED.sub(r'\1"\2"', word) for word in words)
 
 
 def _write(text: str) -> None:

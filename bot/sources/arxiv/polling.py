@@ -105,7 +105,7 @@ async def poll_as_duty(context: DutyContext) -> None:
 
 async def fetch_earlier_versions(resources: Resources) -> None:
     """For all destinations at once, so that their digests need not queue at arXiv's gate."""
-    waiting = await resources.database.read(matches.waiting_changes)
+    waiting = await resources.database.read(matches.changes_to_compare)
     await Library(resources, turn=Priority.BACKGROUND).versions(earlier_versions(waiting))
 
 

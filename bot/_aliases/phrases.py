@@ -1,16 +1,17 @@
-"""Followed phrases: whole words, in order, whatever their case, hyphens or number."""
+"""Topics as single phrases, from before `bot.query`."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
 from bot.errors import BadInput
+from bot.query.tokens import singular
 from bot.text.accents import accented
 from bot.text.folding import clip, fold, one_line, words
 from bot.text.tex_symbols import STYLES, SWITCHES
+from storage.records import Paper
 
 _LONGEST = 300
 _MARKUP = re.compile(rf"\\(?:{'|'.join(sorted(STYLES | SWITCHES))})(?![A-Za-z])|[{{}}$]")
@@ -22,18 +23,6 @@ _GREEK = {
     code: unicodedata.name(chr(code)).split()[-1].lower().replace("lamda", "lambda")
     for code in range(ord("α"), ord("ω") + 1)
 }
-_IRREGULAR = {
-    "matrices": "matrix", "vertices": "vertex", "indices": "index", "analyses": "analysis",
-    "hypotheses": "hypothesis", "syntheses": "synthesis", "diagnoses": "diagnosis",
-    "corpora": "corpus", "criteria": "criterion", "phenomena": "phenomenon", "spectra": "spectrum",
-    "automata": "automaton", "equilibria": "equilibrium", "minima": "minimum", "maxima": "maximum",
-    "optima": "optimum", "curricula": "curriculum", "bacteria": "bacterium", "nuclei": "nucleus",
-    "stimuli": "stimulus", "radii": "radius", "tori": "torus", "supernovae": "supernova",
-    "nebulae": "nebula", "formulae": "formula", "children": "child", "women": "woman",
-    "men": "man", "mice": "mouse", "leaves": "leaf",
-}  # fmt: skip
-# Singulars that end like plurals.
-_ENDS_IN_S = frozenset({"bias", "gas", "lens", "atlas", "alias", "canvas", "news", "bayes"})
 
 
 @dataclass(frozen=True)
@@ -121,18 +110,8 @@ def _terms(text: str) -> list[str]:
     plain = _plain(text)
     if not plain.isascii():
         plain = plain.translate(_GREEK)  # α is typed where a paper has \alpha
-    return list(map(_singular, _TOKEN.findall(plain)))
+    return list(map(singular, _TOKEN.findall(plain)))
 
 
-@lru_cache(maxsize=65_536)
-def _singular(word: str) -> str:
-    """A form that singular and plural share. It need not be a word: caches gives cach."""
-    word = _IRREGULAR.get(word, word)
-    if word in _ENDS_IN_S or len(word) < 3:
-        return word
-    word = word.removesuffix("s") if not word.endswith("ss") else word
-    if word.endswith("ie") and len(word) > 3:
-        return word[:-2] + "y"
-    if word.endswith(("sse", "xe", "che", "she", "oe")) or word[:-1] in _ENDS_IN_S:
-        return word[:-1]
-    return word[:-2] if word.endswith("use") and len(word) > 5 else word
+def topic_text(paper: Paper) -> str:
+    return f"{paper.title}. {paper.abstract}"

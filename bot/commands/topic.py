@@ -1,0 +1,86 @@
+"""`topic`."""
+
+from collections.abc import Sequence
+
+from bot.commands.arguments import categories_in
+from bot.commands.catalog import COMMANDS
+from bot.commands.context import Context
+from bot.errors import BadInput
+from bot.messages import Reply, note
+from bot.query.terms import Clause
+from bot.query.topics import parse_topic, split_topics
+from bot.text.folding import plural
+from bot.tracking.following import Granted, Result
+from bot.tracking.matching import Roster, candidate
+from storage import baseline, papers
+from storage.database import Tx
+from storage.records import ChangeKind, Follow, FollowKind, Wish
+
+ANNOUNCEMENTS_A_WEEK = 5
+
+_VERBS = {Result.ADDED: "Following", Result.ALREADY: "Already following"}
+
+
+async def topic(context: Context) -> Reply:
+    categories = categories_in(context.call)
+    wishes = [_wish(typed, categories) for typed in split_topics(context.call.text("phrase"))]
+    if not wishes and not categories:
+        example = context.spelt(COMMANDS["topic"].example)
+        raise BadInput(f"A topic needs a phrase or a category. For example: {example}")
+    wishes = wishes or [Wish("", FollowKind.TOPIC, categories=categories)]
+
+    def add(tx: Tx) -> list[Granted]:
+        watchlist = context.watchlist(tx)
+        return [watchlist.add(wish, context.request.user, context.owns) for wish in wishes]
+
+    granted = await context.database.write(add)
+    summary = []
+    for result, verb in _VERBS.items():
+        theirs = [
+            _described(wish)
+            for wish, each in zip(wishes, granted, strict=True)
+            if (each.result is Result.ALREADY) == (result is Result.ALREADY)
+        ]
+        if theirs:
+            summary.append(f"{verb} {'; '.join(theirs)}.")
+    context.announcements += [text for text in summary if not text.startswith("Already")]
+    rate = await context.database.read(_weekly_rate, [each.follow for each in granted])
+    told = note(*summary, _about_capitals(wishes), rate, context.next_digest())
+    return Reply((told, *await context.posting_warnings()))
+
+
+def _wish(typed: str, categories: tuple[str, ...]) -> Wish:
+    """`topic cs.LG` is `topic --in cs.LG`."""
+    clauses = parse_topic(typed).clauses
+    if not categories and all(each == Clause(categories=each.categories) for each in clauses):
+        named = dict.fromkeys(name for clause in clauses for name in clause.categories)
+        return Wish("", FollowKind.TOPIC, categories=tuple(named))
+    return Wish(typed, FollowKind.TOPIC, categories=categories)
+
+
+def _described(wish: Wish) -> str:
+    phrase = wish.name if '"' in wish.name or not wish.name else f"“{wish.name}”"
+    return " in ".join(filter(None, [phrase, ", ".join(wish.categories)]))
+
+
+def _about_capitals(wishes: Sequence[Wish]) -> str:
+    clauses = (clause for wish in wishes if wish.name for clause in parse_topic(wish.name).clauses)
+    found = [word for clause in clauses for term in clause.terms for word in term.acronyms]
+    if longer := [word for word in found if len(word) > 4]:  # which papers may write as a word
+        return f"{longer[0]} is taken as an acronym. {longer[0].lower()} would match in any case."
+    return ""
+
+
+def _weekly_rate(tx: Tx, added: Sequence[Follow]) -> str:
+    days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
+    if not days:
+        return "I cannot say yet how many papers a week that means: nothing has been polled."
+    new = [c for c in baseline.changes_since(tx, min(days)) if c.kind is ChangeKind.NEW]
+    stored = papers.versions_of(tx, (change.paper_id for change in new))
+    recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
+    found = len({change for _, change in Roster().match(added, recent)})
+    weekly = round(found * ANNOUNCEMENTS_A_WEEK / len(days))
+    return (
+        f"That would have meant about {plural(weekly, 'paper')} a week "
+        f"({found:,} in {plural(len(days), 'day')} of listings)."
+    )
