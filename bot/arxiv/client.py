@@ -14,8 +14,9 @@ from bot.clock import Clock
 from bot.errors import BadInput
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import clip
-from bot.text.ids import Ref, id_order, parse_ref
+from bot.text.ids import Ref, parse_ref
 from storage.database import Database
+from storage.paper_ids import id_order
 from storage.records import Paper, Source
 
 LOOKUP_ATTEMPTS = 3

@@ -32,7 +32,7 @@ async def remaining_pages(
         except TooSlow:
             if not (smaller := subsets(subset)):
                 raise
-            log.info("arXiv is too slow with %s on %s: asking set by set.", subset or "all", day)
+            log.info("Asking set by set, as %s of %s keeps timing out.", subset or "all", day)
             later = smaller + later
         except Refused as error:
             if error.code in ("noSetHierarchy", "badArgument"):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Sighting
 from bot.authors.lines import Author, parse_authors
@@ -19,7 +19,7 @@ from bot.tracking.days import remaining_pages
 from bot.tracking.index import indexed
 from bot.tracking.matching import Roster, candidate
 from bot.tracking.resources import Resources
-from storage import baseline, matches, papers
+from storage import baseline, faults, matches, papers
 from storage.database import Tx
 from storage.records import Baseline, Change, ChangeKind, IndexedPaper, Paper, Source
 
@@ -30,6 +30,7 @@ LEASE_MARGIN = timedelta(seconds=100)
 PATIENCE = timedelta(minutes=5)  # of a command, with another process that is polling
 RECORDS_PER_TRANSACTION = 1500  # about one of arXiv's pages; other writers wait meanwhile
 
+READING = "Reading some of arXiv's records"
 FEEDS_LACK = (
     "Feeds list only today's papers, without comments, most withdrawals or versions after v5. "
     "Those, and any day whose feeds were not read, are missing for as long as OAI-PMH fails."
@@ -44,12 +45,14 @@ class Tally:
     unreadable: int = 0
     changes: Counter[ChangeKind] = field(default_factory=Counter)
     queued: int = 0
+    reading: date | None = None  # the day that a harvest under way has reached
 
     def __str__(self) -> str:
         kinds = ", ".join(f"{self.changes[k]:,} {k}" for k in ChangeKind if self.changes[k])
         odd = f" ({self.unreadable:,} unreadable)" if self.unreadable else ""
         found = f"{kinds}; {self.queued:,} for your follows" if kinds else "nothing new"
-        return f"{plural(self.records, 'record')}{odd}: {found}"
+        at = f" (now at {self.reading})" if self.reading else ""
+        return f"{plural(self.records, 'record')}{odd}: {found}{at}"
 
 
 @asynccontextmanager
@@ -98,7 +101,7 @@ class Poll:
         clock = self._resources.clock
         past, today = self.past, clock.now().date()
         past.resume(today)
-        await self.save()
+        await self._moved_on()
         try:
             async for page in remaining_pages(self._resources.arxiv, past, today, self._moved_on):
                 await self._read_page(page)
@@ -113,6 +116,8 @@ class Poll:
         floor = past.floor or past.floor_so_far
         while taken := await self._resources.database.write(self._take_undecided, floor):
             self._count(*taken)
+        await self._resources.database.write(self._report_left_out)
+        self.tally.reading = None
         past.succeed(past.newest, floor, self.tally.changes.total(), clock.now())
         await self.save()
 
@@ -133,7 +138,17 @@ class Poll:
 
     async def _moved_on(self) -> None:
         await self.save()
+        self.tally.reading = self.past.next_day
         self._progress(self.tally)
+
+    def _report_left_out(self, tx: Tx) -> None:
+        """As a fault, so that `status` shows it and the operator hears of it once."""
+        if self.past.left_out:
+            now = self._resources.clock.now()
+            reason = f"Left out: {', '.join(self.past.left_out)}. The log has the cause."
+            faults.record(tx, faults.Failing(READING, None, reason, now, now, serious=False))
+        else:
+            faults.clear(tx, READING)
 
     async def _fall_back(self) -> str:
         read = 0

@@ -15,7 +15,7 @@ from bot.leases import Busy
 from bot.tracking import harvests, poll
 from bot.tracking.index import indexed
 from storage import baseline
-from tests.lab import paper
+from tests.lab import paper, text_of
 from tests.standins.arxiv import Fault
 from tests.standins.arxiv_documents import oai_error
 from tests.support import both_engines
@@ -83,6 +83,7 @@ async def test_runs_that_are_cut_off_finish_the_week_with_the_right_floor(lab):
 async def test_a_day_read_before_a_long_pause_is_read_again(lab):
     lab.arxiv.publish(paper(1), day=WEEK[1])
     assert not await cut_off(lab, 3)
+    assert f"has reached {WEEK[3]}" in await lab.say("status")
     lab.arxiv.publish(paper(2), day=WEEK[1])  # as if paging had dropped it
     lab.clock.advance(days=5)
     lab.arxiv.publish(paper(3))
@@ -189,7 +190,14 @@ async def test_a_record_that_cannot_be_read_is_left_out_and_named(lab, monkeypat
         patch.setattr(poll, "indexed", trip)
         assert (await lab.harvest()).unreadable == 2
     assert [entry[0] for entry in await lab.digest()] == [paper(1).id, paper(4).id]
-    assert sorted((await lab.database.read(harvests.load)).left_out) == [paper(2).id, paper(3).id]
+    assert f"Left out: {paper(3).id}, {paper(2).id}." in await lab.say("status")
     assert await lab.database.read(baseline.of, [paper(2).id]) == {}
     await lab.harvest()
     assert await lab.digest() == [(paper(2).id, 1, "new")]
+    for _ in range(2):
+        await lab.tick()
+        lab.clock.advance(hours=7)
+    assert text_of(lab.chat.cards("COPS")).count(paper(3).id) == 1
+    lab.arxiv.publish(paper(3))
+    await lab.harvest()
+    assert "Left out" not in await lab.say("status")

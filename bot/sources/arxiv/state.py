@@ -11,7 +11,7 @@ from bot.settings import Settings
 from bot.sources.arxiv import POLL
 from bot.text.folding import plural
 from bot.tracking import harvests
-from bot.tracking.harvests import LASTING_FAULT, Harvests
+from bot.tracking.harvests import LASTING_FAULT, OVERLAP, Harvests
 from bot.tracking.resources import Resources
 from storage import faults
 
@@ -41,6 +41,8 @@ def _lines(context: Context, past: Harvests, blocked_until: datetime | None) -> 
         yield f"Last good harvest: {context.spoken(past.last_good)}, with {found}{since}."
     else:
         yield "Last good harvest: none yet."
+    if past.next_day and past.next_day < context.now.date() - OVERLAP:
+        yield f"The harvest has reached {past.next_day}, and has the days from then to read."
     if context.resources.offline:
         yield "Offline: arXiv is never contacted."
     if past.failing_since:
@@ -50,7 +52,7 @@ def _lines(context: Context, past: Harvests, blocked_until: datetime | None) -> 
         yield f"arXiv refused us, so I will not ask it again until {context.spoken(blocked_until)}."
     if past.stale_feeds:
         stale = ", ".join(past.stale_feeds)
-        yield f"Stale feeds, repeating an earlier day: {stale}. The next harvest fills the gap."
+        yield f"Stale feeds, repeating an earlier day: {stale}. Only OAI-PMH has what they lack."
 
 
 async def check(resources: Resources, settings: Settings) -> tuple[bool, str]:
