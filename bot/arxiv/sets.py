@@ -11,7 +11,7 @@ def categories_of(archive: str) -> tuple[str, ...]:
 
 
 def subsets(name: str) -> list[str]:
-    """The sets that make up this one, or all of arXiv (""). None for one that is small already."""
+    """The sets that make up this one, or all of arXiv (""). A small set has no parts here."""
     if not name:
         # The smallest first: if even that times out, the rest need not be tried.
         return [*SMALL_ARCHIVES, "math", "physics", "cs"]

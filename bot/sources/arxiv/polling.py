@@ -59,11 +59,7 @@ async def harvest(
             return poll.tally
         try:
             async with recorded(database, clock, POLL, vital=True):
-                try:
-                    await poll.harvest()
-                except OSError as error:
-                    reason = f"A temporary file cannot be written: {error.strerror}."
-                    raise StorageError(reason) from error
+                await poll.harvest()
         except Exception as error:
             if not isinstance(error, StorageError) and await resources.arxiv.blocked_until():
                 await database.write(faults.tell_by, POLL, clock.now())
@@ -104,7 +100,7 @@ async def poll_as_duty(context: DutyContext) -> None:
 
 
 async def fetch_earlier_versions(resources: Resources) -> None:
-    """For all destinations at once, so that their digests need not queue at arXiv's gate."""
+    """For all destinations at once, so that their digests need not queue for arXiv."""
     waiting = await resources.database.read(matches.changes_to_compare)
     await Library(resources, turn=Priority.BACKGROUND).versions(earlier_versions(waiting))
 
