@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 from itertools import pairwise
 
+import pytest
+
 from bot.authors.identity import Decision, Verdict
 from bot.chat.discord import render as embeds
 from bot.chat.slack import blocks
@@ -47,6 +49,7 @@ def check_discord(post):
     assert not discord_messages.pinged(body)
 
 
+@pytest.mark.slow
 @needs_data
 def test_each_entry_is_in_one_message_that_the_platform_accepts():
     rendered = 0
