@@ -34,26 +34,30 @@ SUBJECTS = _listed("""
     astrophysics attention bayesian biology causal chemistry classification climate combinatorics
     communication complexity computation computational computing condensed cosmic cosmology
     cryptography data design detection diffusion dynamics economics energy equations estimation
-    evolution exoplanets fairness federated fields folding formation galaxies galaxy generation
+    evolution exoplanets fairness federated folding formation galaxies galaxy generation
     generative genomics geometry graph graphs gravitational gravity holes imaging inference
     inflation information intelligence interpretability language learning lensing llm llms
-    materials mathematics matter mechanics methods model modeling modelling models molecular
-    multimodal networks neural neuroscience neutrino neutrinos nuclear optics optimisation
-    optimization oscillations particle photonics physics plasma privacy probability processing
-    protein quantum reasoning recognition reinforcement relativity retrieval robotics robots safety
-    scaling security segmentation simulation simulations spectroscopy stars statistical statistics
-    stellar structure superconductivity supernovae systems theory topological topology
-    transformers universe vision waves""")
+    materials mathematics mechanics methods model modeling modelling models molecular multimodal
+    networks neural neuroscience neutrino neutrinos nuclear optics optimisation optimization
+    oscillations particle photonics physics plasma privacy probability processing protein quantum
+    reasoning recognition reinforcement relativity retrieval robotics robots safety scaling
+    security segmentation simulation simulations spectroscopy statistical statistics stellar
+    structure superconductivity supernovae systems theory topological topology transformers
+    universe vision waves""")
 PAGE_WORDS = _listed("""
-    accessibility address admissions apply assistant associate awards blog building calendar campus
-    candidate careers code conference contact content cookie cookies copyright courses curriculum
-    director directions directory download education email emeritus engineer events facebook faq
-    fellow fellows funding gallery github homepage imprint instagram jobs join latest lecturer legal
-    linkedin links login main manager map media meeting menu more navigation news newsletter notice
+    accessibility address admissions apply assistant associate awards blog building calendar
+    campus candidate careers conference contact content cookie cookies copyright courses
+    curriculum director directions directory download education email emeritus engineer events
+    facebook faq fellow funding gallery github homepage imprint instagram join latest lecturer
+    legal linkedin links login manager map media meeting menu navigation news newsletter notice
     office openings opportunities outreach overview papers phone photo photos policy positions
-    previous profile projects publications recent reserved resources retreat rights scholar search
-    settings sitemap skip social software statement subscribe talks teaching terms toggle twitter
-    us view website welcome workshop youtube""")
+    previous profile projects publications recent reserved resources retreat rights scholar
+    search settings sitemap social software statement subscribe talks teaching terms toggle
+    twitter view website welcome workshop youtube""")
+# One of these may be part of a name. Two together, as in Dark Matter, are not one.
+ALSO_NAMES = _listed("""
+    back big black code dark deep early fellows field fields hole home jobs large learn machine main
+    matter more new next open page read site skip star stars string top us""")
 
 
 def is_affiliation(text: str) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from bot.authors.names import Name, parse_name
 from bot.authors.typed import ADDRESS, EMAIL, bare, clean_name, name_parts
-from bot.authors.vocabulary import HEADINGS, INSTITUTIONS, PROSE, SUBJECTS
+from bot.authors.vocabulary import ALSO_NAMES, HEADINGS, INSTITUTIONS, PROSE, SUBJECTS
 from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.errors import BadInput
@@ -98,7 +98,8 @@ def _advice_on_words(say: Phrasing, name: str, parsed: Name) -> str:
     # Lower case says nothing where all is typed so: "bo in" may be Bo In.
     small = lower & _SMALL_WORDS and (len(name.split()) > 2 or not name.islower())
     asking = lower & {"papers", "paper", "preprints"}
-    if lower & SUBJECTS and len(name.split()) - len(lower) < 2:
+    subject = lower & SUBJECTS or len(lower & ALSO_NAMES) > 1
+    if subject and len(name.split()) - len(lower) < 2:
         return f"looks like a subject. To follow it: {_topic_command(say, name)}"
     prose = lower & (PROSE | HEADINGS) - {"the", "and"}
     if small or asking or prose or _NOT_IN_NAMES.search(name) or len(name.split()) > 8:

@@ -3,37 +3,29 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from bot.commands.import_replies import REFUSALS_IN_CHAT as REFUSALS_IN_CHAT
+from bot.commands.import_replies import Report, as_asked, summary_card, offer_card, doubts_card, refusal_cards
+from bot.arxiv.listing import ArxivError
 from bot.authors.names import parse_name
 from bot.commands.context import Context
 from bot.commands.lists import some
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, File, Reply, Tone, note
+from bot.ratelimit.fairness import Priority
 from bot.text.folding import clip, plural
+from bot.tracking.doubts import doubtful_names
 from bot.tracking.following import Granted, Result, wishes_of
+from bot.tracking.index import remember
 from bot.tracking.titles import resolve_titles
-from bot.watchlists.watchlist import Form, Refusal
+from bot.watchlists.watchlist import Form, Refusal, Watchlist
+from storage.database import Tx
 from storage.records import FollowKind, Wish
 
-REFUSALS_IN_CHAT = 20
+TITLES_LOOKED_UP = 20
 MAX_ENTRIES = 50_000  # they are written in one transaction, and other writers wait meanwhile
-
-
-@dataclass
-class _Report:
-    granted: dict[int, Granted] = field(default_factory=dict)  # by follow
-    refused: list[Refusal] = field(default_factory=list)
-    profiles: list[Card] = field(default_factory=list)
-
-    def note(self, granted: Granted) -> None:
-        """A follow counts once, however many rows name it."""
-        earlier = self.granted.get(granted.follow.id)
-        if earlier is None or earlier.result is Result.ALREADY:
-            self.granted[granted.follow.id] = granted
-
-    def titles(self, result: Result) -> list[str]:
-        return [each.follow.title for each in self.granted.values() if each.result is result]
 
 
 async def import_list(context: Context) -> Reply:
@@ -47,36 +39,69 @@ async def import_list(context: Context) -> Reply:
         if context.dialect.named_options:  # the readers' advice is worded for flags
             raise BadInput(re.sub(r'--name "(.*)"', r"name:\1", str(error))) from None
         raise
-    wishes = [*read.wishes, *((0, wish) for wish in read.offered if call.flag("coauthors"))]
+    report = Report(refused=list(read.refused))
+    wishes = sorted([*read.wishes, *read.partial], key=lambda numbered: numbered[0])
+    wishes += [(0, wish) for wish in read.offered if call.flag("coauthors")]
     if len(wishes) > MAX_ENTRIES:
         raise BadInput(f"An import has at most {MAX_ENTRIES:,} entries, not {len(wishes):,}.")
-    report = _Report(refused=list(read.refused))
-    asked = [_as_asked(context, wish) for _, wish in wishes]
-    for at, wish in enumerate(asked):
-        if read.form is Form.PROFILE and (wish.publications or wish.coauthors):
-            name = parse_name(wish.name)
-            found = await context.database.read(resolve_titles, name, wish.publications)
-            report.profiles.append(_profile_card(wish, found))
-            asked[at] = replace(wish, known=(*wish.known, *found.values()))
+    doubtful = await _doubtful(context, read)
+    wishes = [(number, wish) for number, wish in wishes if wish.name not in doubtful]
+    asked = [as_asked(context, wish) for _, wish in wishes]
+    if is_profile := read.form is Form.PROFILE:
+        asked[0] = await _with_indexed_titles(context, asked[0])
 
-    outcomes = await context.database.write(
-        lambda tx: context.watchlist(tx).add_all(asked, context.request.user, context.owns)
-    )
+    outcomes = await _add(context, asked)
     for (number, wish), outcome in zip(wishes, outcomes, strict=True):
         if isinstance(outcome, BadInput):
             report.refused.append((number, wish.name, str(outcome)))
         else:
             report.note(outcome)
+    if is_profile and (asked[0].publications or asked[0].coauthors):
+        report.profiles.append(await _profile_card(context, asked[0], read.wishes[0][1].known))
     for result, verb in ((Result.ADDED, "Following"), (Result.CHANGED, "Updated the follow of")):
-        if titles := report.titles(result):
+        if (titles := report.titles(result)) and not call.flag("preview"):
             context.announcements.append(f"{verb} {some(titles, 5)}.")
-    reply = [_summary(context, report)] if wishes or not read.offered else []
+    reply = [summary_card(context, report)] if wishes or not read.offered else []
     reply += report.profiles
     if read.offered and not call.flag("coauthors"):
-        reply.append(_offer(context, read.offered, read.form))
-    reply += [*_refusals(context, report.refused), *await context.posting_warnings()]
-    failed = report.refused and not report.granted and not read.offered
+        reply.append(offer_card(context, read.offered, read.form))
+    if doubtful:
+        reply.append(doubts_card(context, list(doubtful.values())))
+    reply += [*refusal_cards(context, report.refused), *await context.posting_warnings()]
+    failed = (report.refused or doubtful) and not report.granted and not read.offered
     return Reply(tuple(reply), exit_status=2 if failed else 0)
+
+
+class _Previewed(Exception):
+    """Rolls the transaction back, so that a preview says exactly what an import would do."""
+
+
+async def _add(context: Context, wishes: Sequence[Wish]) -> list[Granted | BadInput]:
+    outcomes: list[Granted | BadInput] = []
+
+    def add(tx: Tx) -> None:
+        outcomes[:] = context.watchlist(tx).add_all(wishes, context.request.user, context.owns)
+        if context.call.flag("preview"):
+            raise _Previewed
+
+    with suppress(_Previewed):
+        await context.database.write(add)
+    return outcomes
+
+
+async def _doubtful(context: Context, read: Watchlist) -> dict[str, Wish]:
+    """The lines of a list that are probably not people. Other forms say which text is a name."""
+    if read.form is not Form.LIST:
+        return {}
+    wishes = {wish.name: wish for _, wish in read.wishes if not wish.orcid}
+    is_page = len(read.refused) > max(1, len(wishes) // 5)
+    names = await context.database.read(doubtful_names, wishes, is_page)
+    return {name: wish for name, wish in wishes.items() if name in names}
+
+
+async def _with_indexed_titles(context: Context, wish: Wish) -> Wish:
+    found = await context.database.read(resolve_titles, parse_name(wish.name), wish.publications)
+    return replace(wish, known=tuple(dict.fromkeys((*wish.known, *found.values()))))
 
 
 def _file(context: Context) -> File:
@@ -91,62 +116,26 @@ def _file(context: Context) -> File:
     return File("pasted text", source.encode(errors="replace"))
 
 
-def _as_asked(context: Context, wish: Wish) -> Wish:
-    call = context.call
-    # A file must not let a member have someone else mentioned.
-    may_mention = context.is_admin or wish.member == context.request.user
-    return replace(
-        wish,
-        anyone=wish.anyone or (call.flag("anyone") and wish.kind is FollowKind.AUTHOR),
-        group=call.text("group") or wish.group,
-        member=wish.member if may_mention else "",
-    )
-
-
-def _summary(context: Context, report: _Report) -> Card:
-    verbs = {Result.ADDED: "Added", Result.CHANGED: "Updated", Result.ALREADY: "Already followed"}
-    lines = [
-        f"{verb} {len(titles):,}: {some(titles)}."
-        for result, verb in verbs.items()
-        if (titles := report.titles(result))
-    ]
-    return note(*lines, context.next_digest()) if lines else note("Nobody was added.")
-
-
-def _profile_card(wish: Wish, found: dict[str, str]) -> Card:
-    known = len({*wish.known, *found.values()})
+async def _profile_card(context: Context, wish: Wish, printed_ids: Sequence[str]) -> Card:
+    """What a profile gave. If it has titles without ids, arXiv is asked for them now."""
+    later = ""
+    if not printed_ids and len(wish.known) < len(wish.publications):
+        later = "I will look for the others on arXiv."
+        with suppress(ArxivError):
+            if not context.call.flag("preview"):
+                reply = await context.resources.arxiv.by_titles(
+                    wish.publications[:TITLES_LOOKED_UP],
+                    turn=Priority.LOOKUP,
+                    asker=context.request.user,
+                )
+                found = [sighting.paper for sighting in reply.sightings]
+                await context.database.write(remember, found, context.now, for_good=False)
+                wish, later = await _with_indexed_titles(context, wish), ""
     return note(
-        f"{wish.name}: {plural(len(wish.publications), 'publication')} ({known} with an arXiv id) "
-        f"and {plural(len(wish.coauthors), 'co-author')} to tell them from namesakes.",
-        *(f"{found[title]} {clip(title, 100)}" for title in wish.publications if title in found),
-        *(
-            f"Not found on arXiv so far: {clip(title, 100)}"
-            for title in wish.publications
-            if title not in found and not wish.known
-        ),
+        f"{wish.name}: {plural(len(wish.publications), 'publication')} ({len(wish.known)} with an "
+        f"arXiv id) and {plural(len(wish.coauthors), 'co-author')} to tell them from namesakes.",
+        later,
     )
-
-
-def _offer(context: Context, offered: Sequence[Wish], form: Form) -> Card:
-    from bot.watchlists.export import write_export
-
-    who = "Its most frequent authors" if form is Form.BIBLIOGRAPHY else "Frequent co-authors"
-    listed = f"{who}: {some([wish.name for wish in offered], 25)}."
-    if not context.in_chat:
-        return note(listed, "Import again with --coauthors to follow them.")
-    source = write_export([_as_asked(context, wish) for wish in offered]).decode("utf-8-sig")
-    return note(listed, buttons=[Button("Follow them", Call.of("import", source=source))])
-
-
-def _refusals(context: Context, refused: list[Refusal]) -> Iterator[Card]:
-    shown = sorted(refused)[: REFUSALS_IN_CHAT if context.in_chat else None]
-    if shown:
-        yield note(
-            f"Refused {len(refused):,}:",
-            *(f"{f'line {n}: ' if n else ''}{clip(text, 60)}: {why}" for n, text, why in shown),
-            f"and {len(refused) - len(shown):,} more" if len(refused) > len(shown) else "",
-            tone=Tone.WARNING,
-        )
 
 
 async def export_list(context: Context) -> Reply:

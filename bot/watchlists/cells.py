@@ -25,7 +25,7 @@ def is_blank(cell: str) -> bool:
 def read_orcid(cell: str) -> str:
     """An ORCID or an arXiv author identifier, bare."""
     cell = cell.strip().lstrip("'")
-    if is_blank(cell):
+    if is_blank(cell) or cell == "0000-0000-0000-0000":  # CSRankings' mark for none
         return ""
     if author := _ARXIV_AUTHOR.fullmatch(cell.lower()):
         return author[1]

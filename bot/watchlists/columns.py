@@ -26,8 +26,9 @@ _CLEAR = {
     Column.GIVEN: """firstname firstnames givenname givennames forename forenames first given fname
         vorname prenom voornaam authorfirstname""",
     Column.MIDDLE: "middlename middlenames middle middleinitial",
-    Column.SURNAME: """lastname surname familyname last family lname nachname familienname apellido
-        apellidos cognome achternaam nomdefamille authorlastname""",
+    Column.SURNAME: """lastname surname familyname familynames last family lname
+        nachname familienname apellido apellidos cognome achternaam nomdefamille
+        authorlastname""",
     Column.ORCID: "orcid orcidid orcids orcidurl orcidlink arxivauthorid arxivauthoridentifier",
     Column.PAPERS: "knownpapers knownpaper knownids arxivids arxivid arxivpapers paperids paperid",
     Column.CATEGORIES: "categories arxivcategories arxivcategory",
@@ -53,11 +54,11 @@ def heading_key(cell: str) -> str:
 
 
 def is_vague(cell: str) -> bool:
-    return _MEANINGS[heading_key(cell)][1]
+    return _MEANINGS.get(heading_key(cell), (None, False))[1]
 
 
 def is_detail_heading(cell: str) -> bool:
-    """Surely a heading, though not one of full names."""
+    """Whether it is surely a heading, though not that of full names."""
     key = heading_key(cell)
     if key in _MEANINGS:
         column, vague, _ = _MEANINGS[key]

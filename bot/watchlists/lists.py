@@ -3,7 +3,9 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from bot.authors.typed import name_parts, speaker_and_group
 from bot.authors.vocabulary import is_full_name
 from bot.errors import BadInput
 from bot.watchlists import cells, people
@@ -16,7 +18,7 @@ _MARKER = re.compile(
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
 _RULE = re.compile(r"[-=_*~\s,;|]*")
 _BRACKETS = re.compile(r"\([^()]*\)")
-_REMARK = re.compile(r"\s+[-–—]+\s+.*|\bhttps?://\S+|\bet al\b\.?")
+_REMARK = re.compile(r"\s[-–—]+\s.*|\bhttps?://\S+|\bet al\b\.?")
 _AND = re.compile(r",?\s+(?:and|&)\s+")
 _HEADER = re.compile(r"(?:full )?name(?: \(.*\))?", re.IGNORECASE)
 _TWO_READINGS = 'write one person as "Given Surname", and put semicolons between people'
@@ -42,6 +44,7 @@ def read_list(lines: Sequence[tuple[int, str]]) -> Watchlist:
     titles = header or int(len(entries) > 2 and all(marked[1:]) and not marked[0])
 
     wishes: list[tuple[int, Wish]] = []
+    partial: list[tuple[int, Wish]] = []
     refused: list[Refusal] = []
     for at, ((number, line, _), text) in enumerate(zip(entries, texts, strict=True)):
         if people.is_heading(text) or at == header:
@@ -51,11 +54,15 @@ def read_list(lines: Sequence[tuple[int, str]]) -> Watchlist:
             continue
         found = list(_read_line(text, surname_first or text.startswith('"'), len(texts) == 1))
         for piece, result in found:
-            if isinstance(result, Wish):
-                wishes.append((number, result))
-            else:
+            if isinstance(result, str):
                 refused.append((number, piece if len(found) > 1 else line, result))
-    return Watchlist(tuple(wishes), (), tuple(refused), Form.LIST)
+                continue
+            try:
+                wishes.append((number, replace(result, orcid=cells.read_orcid(result.orcid))))
+            except BadInput as error:
+                partial.append((number, replace(result, orcid="")))
+                refused.append((number, line, f"{error} (followed without it)"))
+    return Watchlist(tuple(wishes), (), tuple(refused), Form.LIST, tuple(partial))
 
 
 def _tidy(line: str) -> str:
@@ -90,15 +97,15 @@ def _read_line(
             yield piece, "does not look like a name"
     for piece in pieces:
         try:
-            names = _split(people.bare(piece), surname_first)
+            parts = speaker_and_group(people.bare(piece))
+            names = parts if len(parts) > 1 else _split(parts[0], surname_first)
         except BadInput as error:
             yield piece, str(error)
             continue
         for name in names:
             try:
                 alone = len(orcids) == len(pieces) == len(names) == 1
-                orcid = cells.read_orcid(orcids[0]) if alone else ""
-                yield name, Wish(people.read_name(name), orcid=orcid)
+                yield name, Wish(people.read_name(name), orcid=orcids[0] if alone else "")
             except BadInput as error:
                 yield name, str(error)
 
@@ -112,7 +119,7 @@ def _split(text: str, surname_first: bool) -> list[str]:
         names = [name for part in joined for name in people.comma_parts(part)]
         if all(map(people.is_name, names)):
             return names
-    parts = people.comma_parts(text)
+    parts = name_parts(text)
     parts[1:] = [
         part
         for part in parts[1:]

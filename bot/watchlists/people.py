@@ -7,7 +7,14 @@ from bot.authors import typed as reader
 from bot.authors.names import parse_name
 from bot.authors.typed import EMAIL as EMAIL
 from bot.authors.typed import comma_parts as comma_parts
-from bot.authors.vocabulary import COLLECTIVES, HEADINGS, INSTITUTIONS, LOWER_CASE_PARTICLES, PROSE
+from bot.authors.vocabulary import (
+    COLLECTIVES,
+    HEADINGS,
+    INSTITUTIONS,
+    LOWER_CASE_PARTICLES,
+    PAGE_WORDS,
+    PROSE,
+)
 from bot.authors.vocabulary import is_affiliation as is_affiliation
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
@@ -61,6 +68,11 @@ def bare(typed: str) -> str:
     if len(typed) > _MAX_TYPED:
         raise BadInput(f"a name has at most {MAX_NAME} characters")
     return reader.bare(typed) + ":" * typed.rstrip("*_ ").endswith(":")  # the mark of a heading
+
+
+def is_page_word(text: str) -> bool:
+    """Whether it is only the label of a link, such as "Homepage" or "Google Scholar"."""
+    return set(words(text)) <= PAGE_WORDS | {"google", "home", "page", "web", "cv", "dblp", "x"}
 
 
 def is_heading(text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.authors.typed import unescaped
 from bot.errors import BadInput
 from bot.messages import File
 from bot.text.folding import clip, one_line
@@ -12,12 +13,17 @@ from bot.watchlists import (
     export,
     files,
     lists,
+    markdown,
+    members,
     people,
     profiles,
     references,
     tables,
 )
+from bot.watchlists.columns import heading_key
 from bot.watchlists.watchlist import Form, Row, Watchlist
+
+MOST_FROM_PAPERS = 500  # a table of papers with more authors is a library, not a list to follow
 
 _MARKUP = re.compile(r'\s*(?:<(?:!doctype|html|\?xml)|\{\s*"|\[\s*[{"])', re.IGNORECASE)
 _CODE_FENCE = re.compile(r"^```[a-z]*$", re.MULTILINE)  # around text pasted from a chat
@@ -44,9 +50,16 @@ def _read_text(text: str, person: str) -> Watchlist:
         return bibliographies.offer(bibliography)
     if _MARKUP.match(text):
         raise BadInput("That is HTML, XML or JSON. Give the names as plain text or CSV.")
-    if table := _read_rows(tables.split_table(text)):
+    table = _read_rows(tables.split_table(text))
+    if table and table.form is Form.EXPORT:  # its text is exact, whatever it looks like
         return table
-    lines = list(enumerate(text.split("\n"), 1))
+    if members.is_member_list(text):
+        return members.read_members(text)
+    if (plain := markdown.without_links(unescaped(text))) != text:
+        table = _read_rows(tables.split_table(plain))
+    if table:
+        return table
+    lines = list(enumerate(plain.split("\n"), 1))
     if profiles.is_profile(lines):
         if person or not profiles.is_only_names(lines):
             return profiles.read_profile(lines, person)
@@ -61,10 +74,17 @@ def _read_rows(rows: Sequence[Row]) -> Watchlist | None:
         return None
     read = export.read_export if export.is_export(rows[at][1]) else tables.read_table
     found = read(rows[at], rows[at + 1 :])
+    if len({wish.name for _, wish in found.wishes}) > MOST_FROM_PAPERS and _is_of_papers(rows[at]):
+        return bibliographies.offer(references.read_paper_table(rows[at], rows[at + 1 :]))
     above = [
         (n, row[0], "above the header") for n, row in rows[:at] if people.is_proper_name(row[0])
     ]
     return replace(found, refused=(*above, *found.refused))
+
+
+def _is_of_papers(header: Row) -> bool:
+    keys = set(map(heading_key, header[1]))
+    return "title" in keys and bool(keys & {"author", "authors"}) and "name" not in keys
 
 
 def _read_workbook(sheets: dict[str, list[Row]], person: str) -> Watchlist:
@@ -89,5 +109,6 @@ def _read_as_text(rows: Sequence[Row], person: str) -> Watchlist:
     return replace(
         found,
         wishes=tuple((row_of[line], wish) for line, wish in found.wishes),
+        partial=tuple((row_of[line], wish) for line, wish in found.partial),
         refused=tuple((row_of[line], text, why) for line, text, why in found.refused),
     )

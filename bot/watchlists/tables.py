@@ -4,18 +4,28 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
+from typing import TypeVar
 
+from bot.authors.typed import ET_AL, comma_parts, unescaped
+from bot.authors.vocabulary import is_full_name
 from bot.errors import BadInput
 from bot.messages import MAX_FILE_BYTES
 from bot.text.categories import ARCHIVES
 from bot.text.folding import words
 from bot.watchlists import cells, people
-from bot.watchlists.columns import Column, find_columns, is_detail_heading, is_vague
+from bot.watchlists.columns import Column, find_columns, heading_key, is_detail_heading, is_vague
 from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
 from storage.records import Wish
 
 HEADER_WITHIN = 30  # filled rows
+
+T = TypeVar("T")
+Record = tuple[int, str, dict[Column, str]]  # a person's line, its text, and its values
+
+_TOO_WIDE = "more cells than the header has: put quotes around a value with a comma"
+_AND_OTHERS = re.compile(r"(?:and )?others|et\.? al\.?|\.{3}|…")
 
 # The default of 128 kB is less than a prolific author's row in an export.
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -95,19 +105,44 @@ def _is_record(row: Sequence[str]) -> bool:
 
 def read_table(header: Row, rows: Sequence[Row]) -> Watchlist:
     columns = _usable_columns(header, rows)
-    wishes: list[tuple[int, Wish]] = []
-    refused: list[Refusal] = []
+    records: list[Record] = []
+    misshapen: list[Refusal] = []
     for number, row in rows:
         text = ", ".join(filter(None, map(str.strip, row)))
         if row == header[1] or text.startswith("# ") or not text.strip("-=:, "):
             continue
-        found = {column: row[at].strip() for column, at in columns.items() if at < len(row)}
-        try:
-            _check_shape(row, len(header[1]))
-            wishes += [(number, wish) for wish in _read_row(found)]
-        except BadInput as error:
-            refused.append((number, text, str(error)))
-    return Watchlist(tuple(wishes), (), tuple(refused), Form.TABLE)
+        if any(cell.strip() for cell in row[len(header[1]) :]):
+            misshapen.append((number, text, _TOO_WIDE))
+        else:
+            values = {column: row[at].strip() for column, at in columns.items() if at < len(row)}
+            records.append((number, text, values))
+    heading = heading_key(header[1][columns[Column.NAME]]) if Column.NAME in columns else ""
+    # Google Scholar puts semicolons between "Surname, Given"; PubMed, commas between names.
+    by_commas = heading == "authors" and not any(";" in r[2].get(Column.NAME, "") for r in records)
+    if any(heading_key(cell) == "title" for cell in header[1]) and heading.startswith("author"):
+        records = [record for record in records if record[2].get(Column.NAME)]  # a work by nobody
+    found = read_records(records, by_commas)
+    return replace(found, refused=tuple(sorted((*found.refused, *misshapen))))
+
+
+def read_records(records: Sequence[Record], by_commas: bool = False) -> Watchlist:
+    """A bad name loses only itself, and so does a bad ORCID, id or category."""
+    wishes: list[tuple[int, Wish]] = []
+    partial: list[tuple[int, Wish]] = []
+    refused: list[Refusal] = []
+    for number, text, values in records:
+        pieces = _names_in(unescaped(_typed_name(values)), by_commas)
+        names = []
+        for piece in pieces:
+            try:
+                names.append(_read_name(piece))
+            except BadInput as error:
+                refused.append((number, piece if len(pieces) > 1 else text, str(error)))
+        details, faults = _read_details(values, len(pieces) > 1)
+        if names:
+            refused += [(number, text, f"{fault} (followed without it)") for fault in faults]
+        (partial if faults else wishes).extend((number, replace(details, name=n)) for n in names)
+    return Watchlist(tuple(wishes), (), tuple(refused), Form.TABLE, tuple(partial))
 
 
 def _usable_columns(header: Row, rows: Sequence[Row]) -> dict[Column, int]:
@@ -132,27 +167,41 @@ def _has_arxiv_value(cell: str) -> bool:
     )
 
 
-def _check_shape(row: Sequence[str], width: int) -> None:
-    if any(cell.strip() for cell in row[width:]):
-        raise BadInput("more cells than the header has: put quotes around a value with a comma")
+def _names_in(cell: str, by_commas: bool) -> list[str]:
+    names = []
+    for piece in filter(str.strip, cell.split(";")):
+        parts = re.split(r",? and | & ", piece)
+        if by_commas and "\n" not in piece:
+            listed = [name for part in parts for name in comma_parts(ET_AL.sub("", part))]
+            parts = listed if 2 * sum(map(is_full_name, listed)) > len(listed) else parts
+        several = len(parts) > 1 and 2 * sum(map(people.is_name, parts)) > len(parts)
+        names += parts if several else [piece]
+    return [name.strip() for name in names if not _AND_OTHERS.fullmatch(name.strip())] or [cell]
 
 
-def _read_row(found: dict[Column, str]) -> list[Wish]:
-    typed = _typed_name(found)
+def _read_name(typed: str) -> str:
     if "\n" in typed and ("," in typed or any(map(people.is_name, typed.split("\n")))):
         raise BadInput("the name runs over several lines: split the cell, or add a closing quote")
-    names = re.split(r";| and | & ", typed)
-    if not all(map(people.is_name, names)):
-        names = [typed]
-    orcid = cells.read_orcid(found.get(Column.ORCID, ""))
-    if orcid and len(names) > 1:
-        raise BadInput("one ORCID for several names")
-    known = cells.read_ids(found.get(Column.PAPERS, ""))
-    categories = cells.read_categories(found.get(Column.CATEGORIES, ""))
-    return [
-        Wish(people.read_name(name), categories=categories, orcid=orcid, known=known)
-        for name in names
-    ]
+    return people.read_name(typed)
+
+
+def _read_details(values: dict[Column, str], several: bool) -> tuple[Wish, list[str]]:
+    """A wish without its name, and what was wrong with the cells that it lacks."""
+    faults: list[str] = []
+
+    def read(column: Column, reader: Callable[[str], T]) -> T:
+        try:
+            return reader(values.get(column, ""))
+        except BadInput as error:
+            faults.append(str(error).rstrip("."))
+            return reader("")
+
+    orcid = read(Column.ORCID, cells.read_orcid)
+    if orcid and several:
+        faults.append("one ORCID for several names")
+    known = read(Column.PAPERS, cells.read_ids)
+    categories = read(Column.CATEGORIES, cells.read_categories)
+    return Wish("", categories=categories, orcid="" if several else orcid, known=known), faults
 
 
 def _typed_name(found: dict[Column, str]) -> str:

@@ -19,7 +19,10 @@ class Form(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Watchlist:
+    """The follows that a file asks for, and what could not be read."""
+
     wishes: tuple[tuple[int, Wish], ...]  # each with its line; a repeated name is repeated here
     offered: tuple[Wish, ...]  # followed only on request, most frequent first
     refused: tuple[Refusal, ...]
     form: Form
+    partial: tuple[tuple[int, Wish], ...] = ()  # followed too, but without a cell that was refused

@@ -109,3 +109,43 @@ async def test_an_export_restores_everything_in_an_empty_database(lab, namesakes
     finally:
         await fresh.close()
         database.close()
+
+
+async def test_a_preview_says_what_an_import_would_do_and_changes_nothing(offline_lab):
+    lab = offline_lab
+    await lab.ask("follow Bo Fenn")
+    said = await lab.say("import Ada Quill; Bo Fenn; Marsh --preview", **ANN)
+    assert "Would add 1: Ada Quill.\nAlready followed 1: Bo Fenn.\nNothing was changed" in said
+    assert "Marsh: only one word" in said
+    assert (await follows(lab), lab.chat.posts) == ([{"kind": "author", "name": "Bo Fenn"}], [])
+
+
+async def test_a_bad_cell_loses_only_itself(offline_lab):
+    file = File("", b"Name,ORCID,Categories\nAda Quill,12345,math")
+    said = await offline_lab.say("import", file=file)
+    assert "not an ORCID such as 0000-0002-1825-0097 (followed without it)" in said
+    assert "Ada Quill (in math)" in await offline_lab.say("follow Ada Quill")
+
+
+async def test_a_pasted_page_has_its_doubtful_lines_shown_and_not_followed(offline_lab):
+    lab = offline_lab
+    await lab.feed((paper(authors="Ann Quantum"), "new"))
+    page = "Home\nDark Energy\nTidal Caches\nAnn Quantum\nCy Marsh\n© 2026\nPrivacy Policy"
+    reply = await lab.ask("import", file=File("", page.encode()), **ANN)
+    assert "not be people: Dark Energy; Tidal Caches; Privacy Policy." in text_of(reply.cards)
+    assert [each["name"] for each in await follows(lab)] == ["Ann Quantum", "Cy Marsh"]
+    await lab.press(reply.cards, "Follow these too", **ANN)
+    assert len(await follows(lab)) == 5
+
+
+async def test_many_refusals_are_grouped_by_reason(offline_lab):
+    said = await offline_lab.say("import", file=File("", b"Ada Quill\n" + b"Menu\n" * 22))
+    assert len(said.split("\n")) == 14
+    assert "lines 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23: only one word" in said
+
+
+async def test_a_profile_says_in_one_line_how_many_titles_arxiv_has(lab):
+    lab.arxiv.publish(paper(title="Quiet Graphs"))
+    page = b"About\nAda Quill is a professor.\nSelected publications\n- Quiet Graphs\n- Lost Tides"
+    said = await lab.say("import", file=File("", page))
+    assert said.endswith("(1 with an arXiv id) and 0 co-authors to tell them from namesakes.")
