@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from bot.text.folding import printable
 from bot.chat.terminal.commands import build
 from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS
 from bot.errors import BylineError
@@ -135,5 +136,5 @@ def _exit_status() -> int:
 
 
 def _report(message: str, exit_status: int) -> int:
-    click.echo("".join(c if c.isprintable() else " " for c in message), err=True)
+    click.echo(printable(message), err=True)
     return exit_status

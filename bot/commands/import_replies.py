@@ -1,26 +1,15 @@
 """What `import` says: who was added, who is offered, and what was left out."""
 
 import sys
-import asyncio
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from bot.arxiv.listing import ArxivError
-from bot.authors.names import parse_name
 from bot.commands.context import Context
 from bot.commands.lists import some
-from bot.errors import BadInput
-from bot.messages import Button, Call, Card, File, Reply, Tone, note
-from bot.ratelimit.fairness import Priority
-from bot.text.folding import clip, plural
-from bot.tracking.doubts import doubtful_names
-from bot.tracking.following import Granted, Result, wishes_of
-from bot.tracking.index import remember
-from bot.tracking.titles import resolve_titles
-from bot.watchlists.watchlist import Form, Refusal, Watchlist
-from storage.database import Tx
+from bot.messages import Button, Call, Card, Tone, note
+from bot.text.folding import clip
+from bot.tracking.following import Granted, Result
+from bot.watchlists.watchlist import Form, Refusal
 from storage.records import FollowKind, Wish
 
 REFUSALS_IN_CHAT = 20
@@ -121,5 +110,3 @@ def refusal_cards(context: Context, refused: list[Refusal]) -> Iterator[Card]:
             "and others" if len(grouped) > REFUSALS_IN_FULL else "",
             tone=Tone.WARNING,
         )
-
-

@@ -2,27 +2,34 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from bot.commands.import_replies import REFUSALS_IN_CHAT as REFUSALS_IN_CHAT
-from bot.commands.import_replies import Report, as_asked, summary_card, offer_card, doubts_card, refusal_cards
 from bot.arxiv.listing import ArxivError
 from bot.authors.names import parse_name
 from bot.commands.context import Context
+from bot.commands.import_replies import REFUSALS_IN_CHAT as REFUSALS_IN_CHAT
+from bot.commands.import_replies import (
+    Report,
+    as_asked,
+    doubts_card,
+    offer_card,
+    refusal_cards,
+    summary_card,
+)
 from bot.commands.lists import some
 from bot.errors import BadInput
-from bot.messages import Button, Call, Card, File, Reply, Tone, note
+from bot.messages import Card, File, Reply, note
 from bot.ratelimit.fairness import Priority
-from bot.text.folding import clip, plural
+from bot.text.folding import plural
 from bot.tracking.doubts import doubtful_names
 from bot.tracking.following import Granted, Result, wishes_of
 from bot.tracking.index import remember
 from bot.tracking.titles import resolve_titles
-from bot.watchlists.watchlist import Form, Refusal, Watchlist
+from bot.watchlists.watchlist import Form, Watchlist
 from storage.database import Tx
-from storage.records import FollowKind, Wish
+from storage.records import Wish
 
 TITLES_LOOKED_UP = 20
 MAX_ENTRIES = 50_000  # they are written in one transaction, and other writers wait meanwhile
