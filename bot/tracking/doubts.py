@@ -8,8 +8,7 @@ from bot.tracking.census import IndexCensus
 from bot.tracking.index import papers_by
 from storage.database import Tx
 
-KNOWS_MOST_NAMES = 20_000  # an index with this many has a word of nearly everyone's name
-ORDINARY = 0.002  # the share of abstracts that makes a word an ordinary one
+ORDINARY = 0.001  # the share of abstracts that makes a word an ordinary one
 
 
 def doubtful_names(tx: Tx, typed: Iterable[str], among_other_text: bool) -> set[str]:
@@ -31,13 +30,8 @@ def _reads_as_words(census: IndexCensus, name: Name, among_other_text: bool) -> 
         return True
     if not among_other_text:  # a plain list may well name a student with no paper yet
         return False
-    unknown = [
-        word
+    return any(
+        census.word_share(word) >= ORDINARY
+        and not (census.names_with_surname(word) or census.names_with_given(word))
         for word in parts
-        if not (census.names_with_surname(word) or census.names_with_given(word))
-    ]
-    if not unknown:
-        return False
-    if len(unknown) == len(parts) and census.names >= KNOWS_MOST_NAMES:
-        return True
-    return any(census.word_share(word) >= ORDINARY for word in unknown)
+    )
