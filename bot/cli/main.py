@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from bot.text.folding import printable
 from bot.chat.terminal.commands import build
 from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS
 from bot.errors import BylineError
 from bot.messages import Request
 from bot.registry import platforms
+from bot.text.folding import printable
 from storage.errors import StorageError
 
 _WITH_SET_UP = [platform.prefix for platform in platforms().values() if platform.set_up]

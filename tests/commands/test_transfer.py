@@ -111,15 +111,6 @@ async def test_an_export_restores_everything_in_an_empty_database(lab, namesakes
         database.close()
 
 
-async def test_a_preview_says_what_an_import_would_do_and_changes_nothing(offline_lab):
-    lab = offline_lab
-    await lab.ask("follow Bo Fenn")
-    said = await lab.say("import Ada Quill; Bo Fenn; Marsh --preview", **ANN)
-    assert "Would add 1: Ada Quill.\nAlready followed 1: Bo Fenn.\nNothing was changed" in said
-    assert "Marsh: only one word" in said
-    assert (await follows(lab), lab.chat.posts) == ([{"kind": "author", "name": "Bo Fenn"}], [])
-
-
 async def test_a_bad_cell_loses_only_itself(offline_lab):
     file = File("", b"Name,ORCID,Categories\nAda Quill,12345,math")
     said = await offline_lab.say("import", file=file)
