@@ -1,6 +1,5 @@
 """Settings, from the environment or a .env file."""
 
-import codecs
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -27,6 +26,7 @@ from bot.addresses import parse_destination
 from bot.declarations import SourceSpec, Variables
 from bot.errors import BadInput
 from bot.schedules import parse_zone
+from bot.text.encodings import encoding_of
 
 ARXIV_INTERVAL = 3.0
 ENV_FILE = Path(".env")
@@ -223,23 +223,12 @@ def misspelt() -> dict[str, str]:
 def _env_file() -> tuple[str, Mapping[str, str | None]]:
     """Its encoding and its variables. A folder called .env is someone's virtual environment."""
     try:
-        encoding = _encoding(ENV_FILE.read_bytes() if ENV_FILE.is_file() else b"")
+        encoding = (encoding_of(ENV_FILE.read_bytes()) if ENV_FILE.is_file() else None) or "utf-8"
         return encoding, dotenv_values(ENV_FILE, encoding=encoding)
     except OSError as error:
         raise BadInput(f"Cannot read {ENV_FILE}: {error.strerror}.") from None
     except UnicodeError:
         raise BadInput(f"Cannot read {ENV_FILE}: save it as UTF-8 text.") from None
-
-
-def _encoding(content: bytes) -> str:
-    """PowerShell's `>` writes UTF-16; Notepad may add a mark to UTF-8, or use a code page."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8-sig"
 
 
 def _secrets_from_files(*sources: Mapping[str, str | None]) -> dict[str, Any]:
@@ -270,6 +259,6 @@ def _secret(variable: str, path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise BadInput(f"{variable}: Cannot read the file: {error.strerror}.") from None
-    if secret := content.decode(_encoding(content), "replace").strip():
+    if secret := content.decode(encoding_of(content) or "utf-8", "replace").strip():
         return secret
     raise BadInput(f"{variable}: The file is empty.")

@@ -15,6 +15,7 @@ ET_AL = re.compile(r",? \b(?:et\.?[ ~]?al(?:ii)?\b\.?|and others\b)", re.IGNOREC
 
 _PLAIN_WORDS = re.compile(r"[A-Z][a-z]+(?:[ -][A-Z][a-z]+)+")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,10});")
+_HTML = re.compile(r"<sup>[^<]{0,20}</sup>|</?(?:a|b|i|u|p|em|strong|span|li|br)\b[^<>@]*>")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
 _EMOJI = re.compile(r"(?:[\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]\u200d?)+")
 _QUOTED = re.compile(r"""^["'“‘]([^"“”]*)["'”’]$""")
@@ -43,7 +44,7 @@ def clean_name(typed: str) -> str:
 
 def bare(typed: str) -> str:
     """Without titles, degrees, addresses, asides, markup and footnote marks. Commas stay."""
-    text = _EMOJI.sub("", one_line(unescaped(typed)))
+    text = _EMOJI.sub("", _HTML.sub("", one_line(unescaped(typed))))
     if _INSPIRE_ID.fullmatch(text):
         return " ".join(f"{word}." if len(word) == 1 else word for word in text.split(".")[:-1])
     if profile := _OPENREVIEW_ID.fullmatch(text):

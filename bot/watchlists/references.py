@@ -9,11 +9,11 @@ from bot.watchlists.bibliographies import Bibliography, Entry, entry_of, records
 from bot.watchlists.columns import heading_key
 from bot.watchlists.watchlist import Row
 
-_RIS_RECORD = re.compile(r"^[ \t]*TY[ \t]+- ", re.MULTILINE)
-_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])[ \t]+-(?: |$)")  # pasting loses one of the two spaces
+_RIS_RECORD = re.compile(r"^[ \t]*TY[ \t\xa0]+[-–—]\s", re.MULTILINE)
+_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s+[-–—](?:\s|$)")  # pasting changes spaces and dashes
 _RIS_PLACES = ("DO", "UR", "L1", "L2", "JO", "JF", "T2", "M1", "AN", "VL", "SP", "N1")
 _RIS_TAGS = ("TY", "AU", "A1", "TI", "T1", "AB", "N2", "PY", "Y1", *_RIS_PLACES)
-_CSL = re.compile(r'\s*\[\s*\{(?=.*"type"\s*:)(?=.*"title"\s*:)', re.DOTALL)
+_CSL = re.compile(r'\s*\[\s*\{(?=.*"(?:type|author)"\s*:)(?=.*"title"\s*:)', re.DOTALL)
 # Read as a list, these would have pieces of their titles and abstracts followed.
 _OTHER_FORMATS = {
     "EndNote's or ADS's tagged format": re.compile(r"^%[0R] \S.*\n%[A-Z] ", re.MULTILINE),

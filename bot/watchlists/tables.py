@@ -13,7 +13,7 @@ from bot.authors.vocabulary import is_full_name
 from bot.errors import BadInput
 from bot.messages import MAX_FILE_BYTES
 from bot.text.categories import ARCHIVES
-from bot.text.folding import words
+from bot.text.folding import one_line, words
 from bot.watchlists import cells, people
 from bot.watchlists.columns import Column, find_columns, heading_key, is_detail_heading, is_vague
 from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
@@ -169,7 +169,7 @@ def _has_arxiv_value(cell: str) -> bool:
 
 def _names_in(cell: str, by_commas: bool) -> list[str]:
     names = []
-    for piece in filter(str.strip, cell.split(";")):
+    for piece in (piece for piece in cell.split(";") if one_line(piece).strip("*_")):
         parts = re.split(r",? and | & ", piece)
         if by_commas and "\n" not in piece:
             listed = [name for part in parts for name in comma_parts(ET_AL.sub("", part))]

@@ -30,6 +30,7 @@ given_names, surnames = st.sampled_from(GIVEN), st.sampled_from(SURNAMES)
         ("Ren&amp;eacute; Fenn", "René Fenn"),
         ("A.~Quill et~al.", "A. Quill"),
         ("A.B.Quill.1", "A. B. Quill"),
+        ("<b>Ada Quill</b><sup>1,2</sup>", "Ada Quill"),
         ("~Ada_Quill1", "Ada Quill"),
         ("Smith, JA", "J. A. Smith"),
         ("Varnick, M.D.", "M.D. Varnick"),

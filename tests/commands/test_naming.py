@@ -72,6 +72,7 @@ MATCHED = {
 
 @pytest.mark.parametrize("anyone", [True, False])
 async def test_a_name_in_any_usual_form_brings_its_papers(offline_lab, anyone):
+    await offline_lab.ask("settings --questions here")
     for typed in MATCHED:
         assert (await follow(offline_lab, typed, anyone=anyone)).exit_status == 0, typed
     printed = [*MATCHED.values(), "The ARA Collaboration"]

@@ -15,7 +15,7 @@ RIS = """Provider: Example
 TY  - JOUR
 
 AU  - van Tessel, Joris
-AU  - Oakes, Tam
+AU\xa0 – Oakes, Tam
 TI  - Lévy
 Graphs
 AB  - Graphs
