@@ -45,7 +45,8 @@ def _ahead(tx: Tx, now: datetime) -> list[str]:
 async def forget_other_faults(context: DutyContext, work: Collection[str]) -> None:
     """No success will ever clear the fault of a source that has been turned off."""
     for failing in await context.database.read(faults.current):
-        if failing.destination is None and failing.work not in work:
+        duty = failing.work.partition(" (")[0]  # a part of a duty is named in parentheses
+        if failing.destination is None and duty not in work:
             await context.database.write(faults.clear, failing.work)
 
 

@@ -30,7 +30,7 @@ LEASE_MARGIN = timedelta(seconds=100)
 PATIENCE = timedelta(minutes=5)  # of a command, with another process that is polling
 RECORDS_PER_TRANSACTION = 1500  # about one of arXiv's pages; other writers wait meanwhile
 
-READING = "Reading some of arXiv's records"
+READING = "The poll (of some records)"  # a fault's name, which begins with its duty's
 FEEDS_LACK = (
     "Feeds list only today's papers, without comments, most withdrawals or versions after v5. "
     "Those, and any day whose feeds were not read, are missing for as long as OAI-PMH fails."
