@@ -70,7 +70,7 @@ _FLAWS = [
             r"|^(?:\w+ ){1,3}(?:it|its|them|their)\b",
         ),
         (
-            6,
+            8,
             r"^(?:(?! and |; |, (?:which|where) ).){0,130}?\b(?:this|these|such(?! as| that)"
             r"|the (?:above|aforementioned|latter|former|resulting|resultant))\b",
         ),
@@ -78,7 +78,8 @@ _FLAWS = [
         (
             2,
             rf"\b(?:the|our) (?:proposed|new|{_THING}\b(?! of| that| for))"
-            r"|\b(?:that|of) our\b|\bthe (?:first )?(?:two|three|four|other)\b(?!-)",
+            r"|\b(?:that|of) our\b|\bthe (?:first )?(?:two|three|four|other)\b(?!-)"
+            rf"|\bthe (?:first|second) {_THING} (?:is|has)\b",
         ),
         # It announces something, and does not say it.
         (2.5, r"[?:]$|\bthe following\b|\b(?:two|three|four)-?fold\b|\bas follows|: \(?[1i]\)"),
@@ -86,8 +87,14 @@ _FLAWS = [
             2.5,
             r"\b(?:some|several|two|three) (?:\w+ )?(?:results|problems|contributions|aspects)\b",
         ),
-        (2, r"\b(?:effectiveness|efficacy|superiority|extensive|state.of.the.art results)\b"),
+        (
+            2,
+            r"\b(?:experiments|benchmarks|baselines|effectiveness|efficacy|superiority"
+            r"|extensive|state.of.the.art results)\b",
+        ),
         (8, r"https?://|www\.|\b(?:code|data\w*)\b.{0,40}\bavailable\b|\bwithdrawn\b"),
+        # It is about other work.
+        (2.5, r"^(?:\w+ )?(?:existing|previous|prior|current|conventional|traditional|let)\b"),
         (1.5, r"\b(?:previous|earlier|recent|prior|companion) (?:paper|work|stud\w+), we\b"),
     )
 ]
@@ -146,7 +153,7 @@ def _scored(abstract: str, title: str) -> Iterator[tuple[float, str]]:
                 + 1.6 * bool(SELF.search(original) or original.startswith("Here"))
                 - _flaws(sentence)
                 - 1.2 * bool(unexplained)
-                - 1.7 * bool(_AFTERTHOUGHT.search(original))
+                - 2.5 * bool(_AFTERTHOUGHT.search(original))
                 - 0.3 * position
             )
             yield score, sentence
@@ -181,7 +188,7 @@ def _beside_the_title(
     shared, added = len(own & in_title), len(own - in_title)
     about = 0.8 * min(shared, 4) + 4 * shared / max(len(in_title), 1)
     if worth <= 2:  # "We study" and the title's words are the title again
-        about *= 0.6
+        about *= 0.7 if worth > 0 else 0.4
     return about + 0.2 * min(len((own - in_title) & recurring), 6) - 0.7 * max(8 - added, 0)
 
 

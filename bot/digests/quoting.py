@@ -10,7 +10,7 @@ _HEADINGS = (
     r"|introduction|importance|tl;dr"
 )
 _HEADING = re.compile(
-    rf"(?i)^(?:[(\[]abridged\.?[)\]][.:]?|abridged[.:]|[{{\[]?(?:main |key )?(?P<name>{_HEADINGS})"
+    rf"(?i)^(?:[(\[]?abridged\.?[)\]][.:]?|abridged[.:]|[{{\[]?(?:main |key )?(?P<name>{_HEADINGS})"
     rf"(?: (?:and|&) (?:{_HEADINGS}))?[}}\]]?(?: ?[:.]+[}}\]]?| [-–—]+ |—|(?<=\]))) ?"
 )
 _PAPER = (
@@ -43,7 +43,8 @@ _PLACING = re.compile(
 # An opening phrase, up to the sentence's own subject.
 _OPENING = re.compile(
     r"(?i)^(?P<phrase>(?:to|for|in|on|by|with|from|as|given|despite|unlike|towards?|through|under"
-    r"|within|beyond|after|against|because|due|\w+ing|\w+ed|built|driven|drawn) [^;:]{1,200}?)"
+    r"|along|within|beyond|after|against|because|due|\w+ing|\w+ed|built|driven|drawn)"
+    r" [^;:]{1,200}?)"
     rf"(?:,? (?=we |(?-i:I) |here,? we )|, (?=(?:in )?{_PAPER}))"
 )
 _SHORT_OPENING = re.compile(

@@ -33,6 +33,7 @@ def test_it_quotes_the_claim_and_not_the_background(claim):
         "Aims: We",
         "{Aims.} We",
         "(Abridged) We",
+        "Along this line, we",
     ],
 )
 def test_a_leading_link_or_heading_is_dropped(link):
