@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.bibtex import entries
+from bot.bibtex import entries, keys
 from bot.commands.arguments import ref_in, refs_in
 from bot.commands.context import Context
 from bot.declarations import MAX_TEXT
@@ -202,4 +202,6 @@ async def bibtex(context: Context) -> Reply:
         flag = context.dialect.option("digest")
         raise BadInput(f"Give arXiv ids or links, or {flag} for the last digest's papers.")
     found, missing = await look_up(context, refs)
-    return replace(missing, verbatim=entries.bibtex([paper for paper, _ in found]))
+    cited = [paper for paper, _ in found]
+    numbers = await context.database.write(keys.numbers, {p.id: keys.stem(p) for p in cited})
+    return replace(missing, verbatim=entries.bibtex(cited, numbers))

@@ -10,7 +10,8 @@ from pybtex.database import parse_string
 from bot.bibtex.entries import bibtex
 from storage.records import Paper
 from tests.digests.real import versions
-from tests.support import needs_data
+from tests.lab import paper
+from tests.support import both_engines, needs_data
 
 PAPER = Paper(
     "1601.00042", 2, "On Tides", "Zo\\\"e Mar\\'en (Tide Lab, Oslo)", "", ("cs.LG", "cs.AI")
@@ -27,10 +28,11 @@ def entry(**changes):
 def test_an_entry_has_what_a_citation_needs():
     cited = entry(doi="10.1000/a_b 10.1000/c")
     assert cited.key == "maren2016tides"
-    assert [str(person) for person in cited.persons["author"]] == ["Marén, Zoë"]
+    assert [str(person) for person in cited.persons["author"]] == [r"Mar{\'e}n, Zo{\"e}"]
     assert dict(cited.fields) == {
         "title": "{On Tides}",
         "year": "2016",
+        "howpublished": "arXiv:1601.00042",
         "eprint": "1601.00042",
         "archivePrefix": "arXiv",
         "primaryClass": "cs.LG",
@@ -52,6 +54,53 @@ def test_groups_and_suffixes_are_each_one_author():
     assert group.last_names == ["{Nimbus Collaboration}"]
     assert (reed.first_names, reed.last_names, reed.lineage_names) == (["Tom"], ["Reed"], ["III"])
     assert quill.last_names == ["Quill"]
+
+
+@pytest.mark.parametrize(
+    ("printed", "written"),
+    [
+        ("Joris Van Tessel", "Van Tessel, Joris"),
+        ("Ana De La Rosa", "De La Rosa, Ana"),
+        ("Ada van der Quill", "van der Quill, Ada"),
+        ("Omar al-Fenn", "al-Fenn, Omar"),
+        ("Di Wang", "Di Wang"),
+        ("ada quill", "quill, ada"),
+        (r"\'Eloi \c{C}elen", r"{\'E}loi {\c{C}}elen"),
+        ("Łucja Groß", r"{\L}ucja Gro{\ss}"),
+        ("Иван Тарн", "Ivan Tarn"),
+    ],
+)
+def test_a_name_is_ascii_and_its_surname_is_whole(printed, written):
+    assert f"author = {{{written}}}," in bibtex([replace(PAPER, author_line=printed)])
+
+
+def test_a_published_paper_has_its_journal_and_its_id():
+    fields = entry(journal_ref="A&A 9, 1 (2031)").fields
+    assert (fields["howpublished"], fields["note"]) == (r"A\&A 9, 1 (2031)", "arXiv:1601.00042")
+
+
+def test_a_paper_from_elsewhere_is_no_eprint():
+    fields = entry(id="doi:10.1000/a_b").fields
+    assert fields["howpublished"] == r"doi:10.1000/a\_b"
+    assert not {"eprint", "archivePrefix", "year"} & set(fields)
+
+
+@pytest.mark.parametrize(("title", "word"), [("V^3: Tides", "v"), ("$L^2$ Tides", "l2")])
+def test_a_power_is_part_of_a_key_only_in_a_formula(title, word):
+    assert entry(title=title).key == f"maren2016{word}"
+
+
+@both_engines
+async def test_a_key_is_one_papers_in_every_command(lab):
+    lab.arxiv.publish(paper(1), paper(2), paper(3, title="Neap caches"))
+
+    async def keys(*numbers):
+        reply = await lab.ask("bibtex " + " ".join(f"2611.0000{n}" for n in numbers))
+        return re.findall(r"@misc\{(.+),", reply.verbatim)
+
+    assert await keys(2) == ["quill2026tidal"]
+    assert await keys(1) == ["quill2026tidal-2"]
+    assert await keys(1, 3, 2, 1) == ["quill2026tidal-2", "quill2026neap", "quill2026tidal"]
 
 
 def test_keys_are_unique_and_a_paper_is_cited_once():
@@ -76,6 +125,12 @@ def test_ordinary_tex_survives(title):
         ("95% Q&A #1 a_b for $5", r"95\% Q\&A \#1 a\_b for \$5"),
         ("a} b{", r"a\textbraceright{} b\textbraceleft{}"),
         (r"$\{x\}$ and \(y_1\)", r"$\lbrace x\rbrace $ and $y_1$"),
+        (r"40 {\mu}s at 360{\deg}", r"40 {$\mu$}s at 360{{\textdegree}}"),
+        (r"Quill$\unicode{x2013}$Fenn", "Quill--Fenn"),
+        ("α ≤ x² at z~5, Fig.~5, a<b", r"$\alpha$ $\leq$ x$^{2}$ at z$\sim$5, Fig.~5, a$<$b"),
+        (r"\Lambda_b and 10^{19} and cm^-2", r"$\Lambda_b$ and 10$^{19}$ and cm$^{-2}$"),
+        (r"$2\Msun$ in \ion{H}{2}", r"2M$\odot$ in H II"),
+        (r"$\bm x$ in $\mathscr{H}$", r"$\boldsymbol{x}$ in $\mathcal{H}$"),
         (r"\input{notes}", r"\textbackslash{}input{notes}"),
     ],
 )
