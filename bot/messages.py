@@ -74,6 +74,7 @@ class Span:
     url: str = ""
     inserted: bool = False  # bold because a comparison found it new, as struck text was removed
     mention: str = ""  # a user id, pinged in place of the text
+    channel: str = ""  # a channel's id, which the platform shows by name in place of the text
 
 
 Line = tuple[Span, ...]

@@ -48,6 +48,10 @@ def with_outcome(tx: Tx, destination: str, *outcomes: Outcome) -> list[Match]:
     return _where(tx, matches.c.destination == destination, matches.c.outcome.in_(outcomes))
 
 
+def of_follow(tx: Tx, follow_id: int, *outcomes: Outcome) -> list[Match]:
+    return _where(tx, matches.c.follow_id == follow_id, matches.c.outcome.in_(outcomes))
+
+
 def of_paper(tx: Tx, destination: str, paper_id: str) -> list[Match]:
     return _where(tx, matches.c.destination == destination, matches.c.paper_id == paper_id)
 

@@ -269,6 +269,20 @@ posts = Table(
     CheckConstraint("(sent_at IS NULL) = (message_id IS NULL)", name="sent"),
 )
 
+questions = Table(
+    "questions",
+    metadata,
+    _destination(primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    _required("asked", Text, index=True),  # a person, as "slack:U1", or the destination itself
+    _required("asked_at", Moment),
+    # The notice that asked. One covers all of a person's channels, and belongs to the first.
+    Column(
+        "carrier", Text, ForeignKey("destinations.address", ondelete="SET NULL", onupdate="CASCADE")
+    ),
+    _required("notice", Text),
+)
+
 notices = Table(
     "notices",
     metadata,

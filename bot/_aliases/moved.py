@@ -49,6 +49,10 @@ NAMES: dict[str, dict[str, str]] = {
         "resume": "bot.commands.pausing",
     },
     "bot.commands.dialect": {"Dialect": "bot._aliases.commands"},
+    "bot.commands.follow": {
+        "CHOICES_SHOWN": "bot.commands.choosing",
+        "LATEST_SHOWN": "bot.commands.choosing",
+    },
     "bot.commands.guide": {"SECTIONS": "bot._aliases.commands"},
     "bot.digests.courier": {
         "TOKEN_OF": "bot._aliases.commands",

@@ -86,6 +86,7 @@ _CORE = (
         (Parameter("source", "Names with semicolons, or a starter list such as percy-liang",
                    limit=None, multiline=True),),
         (ANYONE, flag("coauthors", "Also follow the frequent authors that the file offers"),
+         flag("preview", "Show what would be followed, and change nothing"),
          Parameter("group", "A label for everyone in the file, such as Our lab"),
          Parameter("name", "Whose profile it is, if the text does not say"), ME),
         Right.EDIT, takes_file=True, handler=_in("transfer:import_list"), section=_FOLLOW,
@@ -133,7 +134,8 @@ _CORE = (
     ),
     Command(
         "review", "List open questions and skipped namesakes", "review", (),
-        (flag("topics", "List the topic papers that digests left out, best first"), PAGE, ME),
+        (flag("topics", "List the topic papers that digests left out, best first"),
+         flag("names", "Choose who is meant by each name that several people share"), PAGE, ME),
         handler=_in("identity:review"), section=_IDENTITY,
     ),
     Command(
@@ -181,6 +183,13 @@ _CORE = (
         "help", "Show the commands, with examples", "help follow",
         (Parameter("command", "A command to explain"),),
         handler=_in("guide:explain"), section=_DIGESTS,
+    ),
+    Command(
+        "answer", "Answer a private message's question, or list the rest", "",
+        (Parameter("follows", "The follows' numbers", required=True),),
+        (Parameter("id", "The paper"), UNDO, PAGE,
+         Parameter("say", "The answer", choices=("confirm", "reject"))),
+        handler=_in("answering:answer"),
     ),
     SHARE := Command(
         "share", "Show a paper to the channel", "", (ID,), handler=_in("papers:share"),

@@ -4,19 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.arxiv.listing import ArxivError
-from bot.authors.identity import Person
 from bot.authors.names import parse_name
 from bot.authors.typed import speaker_and_group
+from bot.commands import choosing
 from bot.commands.arguments import categories_in, names_in, refs_in
 from bot.commands.context import Context
 from bot.commands.naming import name_to_follow, nothing_found, run_together
 from bot.digests import cards
 from bot.errors import BadInput
-from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
-from bot.ratelimit.fairness import Priority
-from bot.text.categories import subject
-from bot.text.folding import clip, plural
+from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.text.tex import readable
 from bot.tracking import history
 from bot.tracking.following import Granted, Result
@@ -26,9 +22,7 @@ from storage import follows, papers
 from storage.database import Tx
 from storage.records import Evidence, Follow, Wish
 
-INTRODUCED = 3  # with more names than this, history is left to the background
-LATEST_SHOWN = 3
-CHOICES_SHOWN = 4
+INTRODUCED = 3  # with more names than this, arXiv is asked in the background
 
 _AUTHOR_PAGE = re.compile(r"\S*arxiv\.org/a/\S+|[a-z_]+_[a-z]_\d+")
 _VERBS = {
@@ -68,7 +62,8 @@ async def follow(context: Context) -> Reply:
         for result, verb in _VERBS.items()
         if any(g.result is result for g in granted)
     ]
-    context.announcements += [text for text in summary if not text.startswith("Already")]
+    if not (_is_choice(context) and template.known):  # a walk through many would fill the channel
+        context.announcements += [text for text in summary if not text.startswith("Already")]
     undo = []
     if template.known and granted[0].result is Result.CHANGED:
         summary.append(
@@ -84,10 +79,13 @@ async def follow(context: Context) -> Reply:
     trouble = ""
     for result, person in granted if len(granted) <= INTRODUCED else ():
         if result is not Result.ALREADY or person.history_total is None:
-            trouble = trouble or await _fetch_history(context, person)
+            trouble = trouble or await choosing.fetch_history(context, person)
         reply += await _introduce(context, person, template.known, trouble)
     if len(granted) > INTRODUCED:
         reply += await _doubts(context, [person for _, person in granted])
+        reply += await choosing.learn_many(context, [person for _, person in granted])
+    elif _is_choice(context):
+        reply += await choosing.reminder(context, "Next name", but=granted[0].follow)
     if trouble:
         reply.append(note(f"I could not fetch their history. {trouble}", tone=Tone.WARNING))
     catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
@@ -131,15 +129,6 @@ def _described(person: Follow) -> str:
     return f"{person.title} ({', '.join(details)})" if details else person.title
 
 
-async def _fetch_history(context: Context, person: Follow) -> str:
-    """Why it could not be fetched, if so."""
-    try:
-        await history.fetch(context.resources, [person], Priority.LOOKUP, context.request.user)
-    except ArxivError as error:
-        return str(error)
-    return ""
-
-
 async def _introduce(
     context: Context, person: Follow, given: Sequence[str], trouble: str
 ) -> list[Card]:
@@ -160,38 +149,15 @@ async def _introduce(
         for paper in strangers
     ]
     if found.choices:
-        return reply + _question(context, person, found.choices)
+        return reply + choosing.question(context, person, found.choices)
     if found.papers:
-        latest = (line(cards.title_of(p, 120), " ", cards.link_to(p)) for p in found.papers)
-        rows = tuple(latest)[:LATEST_SHOWN]
-        return [*reply, Card(title=f"Latest by {person.title}", lines=rows)]
+        others = found.others if given and _is_choice(context) else ()
+        return [*reply, choosing.latest(person, found), *choosing.further_choices(person, others)]
     return [*reply, await nothing_found(context, person, "in my index" if trouble else "on arXiv")]
 
 
-def _question(context: Context, person: Follow, people: Sequence[Person]) -> list[Card]:
-    asked = []
-    for candidate in people[:CHOICES_SHOWN]:
-        field = ", ".join(dict.fromkeys(map(subject, candidate.categories[:2])))
-        company = " and ".join(candidate.coauthors[:2])
-        title = ", ".join(filter(None, [field, company and f"with {company}"])) or "Writes alone"
-        example = Span(clip(readable(candidate.works[0].title), 120), italic=True)
-        theirs = [work.id for work in candidate.works[:2]]
-        choose = Call.of("follow", name=person.title, paper=theirs, reset=True)
-        asked.append(
-            Card(
-                title=title[0].upper() + title[1:],
-                lines=(line(f"{plural(len(candidate.works), 'paper')}, such as ", example),),
-                buttons=(Button("This one", choose, primary=True),),
-                tone=Tone.QUESTION,
-            )
-        )
-    who = clip(person.wish.name, 100).upper()
-    asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
-    anyone = Button("Anyone", Call.of("follow", name=person.title, anyone=True), primary=True)
-    closing = note(
-        f"None of these? Follow them again with {context.dialect.option('paper', 'ID')}, giving "
-        "one of their papers. Until I know, I ask about each paper that I am unsure of.",
-        "Or take the papers of everyone with this name:",
-        buttons=[anyone],
-    )
-    return [*asked, closing]
+def _is_choice(context: Context) -> bool:
+    """Whether the call answers "which one do you mean?"."""
+    call = context.call
+    chosen = call.flag("paper") or call.flag("anyone")
+    return chosen and (context.request.pressed or call.flag("reset"))

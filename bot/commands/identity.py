@@ -1,21 +1,23 @@
 """`confirm`, `reject`, `review` and `why`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.authors.names import parse_name
-from bot.commands.arguments import page_of, ref_in
+from bot.commands import choosing
+from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
 from bot.commands.papers import brief_card
 from bot.digests import cards
+from bot.digests.questions import Question, question_card, show_answer
 from bot.errors import BadInput
-from bot.messages import Button, Call, Card, Reply, Tone, line, note
+from bot.messages import Button, Call, Card, Reply, note
 from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.tracking import answers
 from storage import baseline, digests, follows, matches, papers
 from storage.database import Tx
-from storage.records import Change, Evidence, Follow, Match, Outcome, Paper
+from storage.records import Change, Evidence, Match, Outcome
 
 PER_PAGE = 8
 
@@ -40,71 +42,82 @@ async def reject(context: Context) -> Reply:
 
 
 async def _answer(context: Context, said: Evidence) -> Reply:
-    call = context.call
-    paper_id = ref_in(call).id
-    person = await context.followed_person(call.text("name"))
+    paper_id = ref_in(context.call).id
+    typed = context.call.text("name")
+    try:
+        people = [await context.followed_person(typed)]
+    except BadInput:
+        if ";" not in typed:
+            raise
+        people = [await context.followed_person(name) for name in names_in(context.call)]
+    return await record(context, Question(people, paper_id), said)
+
+
+async def record(context: Context, question: Question, said: Evidence) -> Reply:
+    """Stores an answer or takes it back, and rewrites the messages that asked for it."""
+    paper_id, undo = question.paper_id, context.call.flag("undo")
     known, trouble = await context.library.versions([Ref(paper_id, None)])
-    name = parse_name(person.wish.name)
-    versions = known.get(paper_id, {}).values()
-    if not versions and not trouble:
+    lists = [cards.names_on(paper) for paper in known.get(paper_id, {}).values()]
+    if not lists and not trouble:
         raise BadInput(f"{paper_id} was not found on arXiv.")
-    if versions and not any(cards.positions(cards.names_on(paper), name) for paper in versions):
-        raise BadInput(f"{paper_id} does not list {person.wish.name}, so nothing was changed.")
+    for person in question.people if lists else ():
+        if not any(cards.positions(authors, parse_name(person.wish.name)) for authors in lists):
+            raise BadInput(f"{paper_id} does not list {person.wish.name}, so nothing was changed.")
 
-    def write(tx: Tx) -> bool:
-        answers.answer(tx, person, paper_id, None if call.flag("undo") else said)
+    def write(tx: Tx) -> tuple[list[answers.Effect], bool]:
+        now_said = None if undo else said
+        effects = [answers.answer(tx, person, paper_id, now_said) for person in question.people]
+        show_answer(tx, question, now_said, context.now)
         its = matches.of_paper(tx, context.address, paper_id)
-        return any(m.follow_id == person.id and m.outcome is Outcome.WAITING for m in its)
+        return effects, any(match.outcome is Outcome.WAITING for match in its)
 
-    waits = await context.database.write(write)
-    if call.flag("undo"):
-        return Reply((note(f"I took back the answer about {person.title} and {paper_id}."),))
-    buttons = [Button("Undo", Call.of(call.command, name=person.title, id=paper_id, undo=True))]
+    effects, waits = await context.database.write(write)
+    if undo:
+        return Reply((note(f"I took back the answer about {question.whom} and {paper_id}."),))
+    released = {paper for effect in effects for paper in effect.released}
+    ruled_out = {paper for effect in effects for paper in effect.ruled_out} - released
     if said is Evidence.REJECTED:
-        text = f"Noted: {paper_id} is by another {name.display}. Its revisions will stay away."
+        names = " and another ".join(parse_name(p.wish.name).display for p in question.people)
+        said_so = [f"Noted: {paper_id} is by another {names}. Its revisions will stay away."]
     else:
-        text = f"Noted: {paper_id} is by {person.title}."
-        if waits:
-            text += " It will be in the next digest."
-            buttons.append(Button("Send now", Call("digest"), primary=True))
-    return Reply((note(text, buttons=buttons),))
+        said_so = [f"Noted: {paper_id} is by {question.whom}."]
+        if waits and not released:
+            said_so.append("It will be in the next digest.")
+    if released:
+        said_so.append(f"That releases {plural(len(released), 'paper')} for the next digest.")
+    if ruled_out:
+        said_so.append(f"It rules out {plural(len(ruled_out), 'other paper')}.")
+    buttons = [Button("Undo", question.call(said, undo=True))]
+    if (released or (waits and said is Evidence.CONFIRMED)) and not question.private:
+        buttons.append(Button("Send now", Call("digest"), primary=True))
+    return Reply((note(" ".join(said_so), buttons=buttons),))
 
 
 async def review(context: Context) -> Reply:
     if context.call.flag("topics"):
         return await _review_topics(context)
-    return await context.database.read(_review_questions, context)
+    if context.call.flag("names"):
+        return await choosing.walk(context)
+    # In one snapshot, so that an `unfollow` cannot come between the matches and their follows.
+    listed = await context.database.read(
+        lambda tx: listing(tx, context, answers.doubts(tx, context.address))
+    )
+    return Reply((*listed, *await choosing.reminder(context, "Choose now")))
 
 
-def _review_questions(tx: Tx, context: Context) -> Reply:
-    """In one snapshot, so that an `unfollow` cannot come between the matches and their follows."""
-    found = answers.unanswered(tx, context.address)
-    if not found:
-        return Reply((note("There are no open questions and no skipped namesakes."),))
-    page, turner = page_of(found, context.call, PER_PAGE if context.in_chat else 100)
-    everyone = {follow.id: follow for follow in follows.of(tx, context.address)}
-    stored = papers.latest(tx, [match.change.paper_id for match in page])
-    skipped = sum(match.outcome is Outcome.SKIPPED for match in found)
+def listing(
+    tx: Tx, context: Context, doubts: Sequence[answers.Doubt], private: bool = False
+) -> list[Card]:
+    if not doubts:
+        return [note("There are no open questions and no skipped namesakes.")]
+    page, turner = page_of(doubts, context.call, PER_PAGE if context.in_chat else 100)
+    stored = papers.latest(tx, [doubt.paper_id for doubt in page])
+    skipped = sum(doubt.skipped for doubt in doubts)
     summary = (
-        f"{plural(len(found) - skipped, 'open question')}, {skipped:,} skipped as by a namesake."
+        f"{plural(len(doubts) - skipped, 'open question')}, {skipped:,} skipped as by a namesake."
     )
-    shown = [_open_card(m, everyone[m.follow_id], stored[m.change.paper_id]) for m in page]
-    return Reply((note(summary), *shown, *turner))
-
-
-def _open_card(match: Match, person: Follow, paper: Paper) -> Card:
-    authors = cards.names_on(paper)
-    state = "Skipped for" if match.outcome is Outcome.SKIPPED else "Is this your"
-    ending = "" if match.outcome is Outcome.SKIPPED else "?"
-    return cards.paper_card(
-        paper,
-        [
-            cards.byline(authors, cards.positions(authors, parse_name(person.wish.name))[:3]),
-            line(f"{state} {person.title}{ending} · {match.reason}"),
-        ],
-        cards.answer_buttons(person.title, paper),
-        tone=Tone.QUESTION,
-    )
+    shown = [question_card(doubt, stored[doubt.paper_id], private) for doubt in page]
+    return [note(summary), *shown, *turner]
 
 
 async def _review_topics(context: Context) -> Reply:

@@ -147,7 +147,8 @@ def draft(
         claims = [Claim(follow, recognizer.verdict(follow, newest_first)) for follow in claimants]
         entries.append(merge({match.change for match in its}, stored[paper_id], claims))
 
-    digest = select(entries, destination, partial(scores_for, tx, destination))
+    seen = {paper_id for paper_id, changes in received.items() if changes}
+    digest = select(entries, destination, partial(scores_for, tx, destination), seen)
     settled = [
         Match(
             match.follow_id,
@@ -213,13 +214,16 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
 
 
 def _presume(tx: Tx, digest: Digest) -> None:
-    posted = defaultdict(list)
+    """Papers posted as sure become evidence, which may settle earlier doubts."""
+    posted, people = defaultdict(list), {}
     for entry in digest.by_people:
         for follow, _ in entry.people if entry.sure else ():
             if not follow.wish.anyone:
-                posted[follow.id].append(entry.paper.id)
+                posted[follow.id].append(entry.paper)
+                people[follow.id] = follow
     for follow_id in matches.still_followed(tx, posted):
-        follows.add_evidence(tx, follow_id, Evidence.PRESUMED, posted[follow_id])
+        follows.add_evidence(tx, follow_id, Evidence.PRESUMED, (p.id for p in posted[follow_id]))
+        answers.look_again(tx, people[follow_id], posted[follow_id])
 
 
 def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]:

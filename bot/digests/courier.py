@@ -65,7 +65,7 @@ class Courier:
         self.alarms = Alarms(resources, self.tell_operator if operator else None)
         self._database = resources.database
         self._clock = resources.clock
-        self._composer = Composer(resources, self._fits_on)
+        self._composer = Composer(resources, self.fits_on)
         self._senders = senders
         self._operator = operator
         self._slots = {platform: asyncio.Semaphore(REQUESTS_IN_FLIGHT) for platform in senders}
@@ -82,7 +82,7 @@ class Courier:
             raise Failure(f"{token} is not set, so nothing can be sent to {platform}.")
         return self._senders[platform]()
 
-    def _fits_on(self, platform: str) -> Fits:
+    def fits_on(self, platform: str) -> Fits:
         """A preview needs no token, and then knows no limit."""
         return self.sender(platform).fits if self.serves(platform) else lambda _: True
 

@@ -1,6 +1,6 @@
 """Which entries a digest takes, in which order, and what becomes of the rest."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.authors.identity import Decision
@@ -44,8 +44,12 @@ class Digest:
 
 
 def select(
-    entries: Iterable[Entry], destination: Destination, scorer: Scorer = lambda _: {}
+    entries: Iterable[Entry],
+    destination: Destination,
+    scorer: Scorer = lambda _: {},
+    seen: Container[str] = (),
 ) -> Digest:
+    """`seen` holds papers that the destination has had before, and is not asked about again."""
     digest = Digest()
     unsure: list[Entry] = []
     topical: list[Entry] = []
@@ -64,7 +68,7 @@ def select(
         asks.sort(key=lambda claim: -claim.verdict.probability)
         if people := sure or [claim for claim in asks if claim.verdict.probable]:
             digest.by_people.append(replace(entry, claims=(*people, *topics)))
-        elif asks and QUESTIONS.of(destination) == "here":
+        elif asks and QUESTIONS.of(destination) == "here" and entry.paper.id not in seen:
             unsure.append(replace(entry, claims=(*asks, *topics)))
         elif topics:
             topical.append(replace(entry, claims=topics))

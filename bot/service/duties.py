@@ -29,6 +29,7 @@ CORE = (
         vital=True,
         records_faults=True,
     ),
+    Duty("Asking about doubtful papers", Lazy("bot.service.asking:ask"), timedelta(hours=1)),
     Duty(
         "A notice for",
         Lazy(f"{_DELIVERIES}:deliver_notices"),

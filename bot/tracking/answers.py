@@ -1,36 +1,168 @@
-"""Answers to "is this them?"."""
+"""Answers to "is this them?", and the papers that are held back for want of one."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
 
-from bot.authors.identity import Decision
+from bot.authors.identity import Decision, Verdict, work_of
+from bot.authors.names import parse_name
 from bot.errors import BadInput
 from bot.tracking import history
 from bot.tracking.edits import HELD_BACK
 from bot.tracking.recognition import Recognizer
-from storage import digests, follows, matches, papers
+from storage import digests, follows, matches, papers, questions
 from storage.database import Tx
-from storage.records import Evidence, Follow, Match, Outcome
+from storage.records import Evidence, Follow, Match, Outcome, Paper
+
+LOOKED_AT_AGAIN = 100  # of the newest held-back papers, at one time
 
 _ANSWERS = (Evidence.CONFIRMED, Evidence.REJECTED)
 _GUESSES = (None, Evidence.PRESUMED, Evidence.HISTORY)
 _HOLDS_BACK = {Decision.ASK: Outcome.UNASKED, Decision.SKIP: Outcome.SKIPPED}
 
+_Judged = list[tuple[Match, Verdict]]
 
-def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> None:
-    """None takes an answer back. A paper that was held back is judged again for the next digest."""
+
+class Effect(NamedTuple):
+    """What an answer did to the papers that were held back, by id."""
+
+    released: set[str]  # for the next digest
+    ruled_out: set[str]
+
+
+class Doubt(NamedTuple):
+    """A paper that may be by one or more of the people followed."""
+
+    paper_id: str
+    people: Sequence[Follow]
+    reason: str
+    skipped: bool  # for all of them, as a namesake's
+
+
+def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> Effect:
+    """None takes an answer back. The papers that were held back are judged again."""
+    address = follow.destination
     if not follows.locked(tx, follow.id):
         raise BadInput(f"{follow.title} is no longer followed here, so nothing was changed.")
+    its = _unreceived(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
+    # Only a match that has been judged before has a reason.
+    queued = _newest(match for match in its if match.outcome is Outcome.WAITING and match.reason)
+    held = [match for match, verdict in _judged(tx, address, queued) if not _is_posted(verdict)]
+    held += [match for match in its if match.outcome in HELD_BACK]
+
     was = follows.evidence_of(tx, [follow.id])[follow.id].get(paper_id)
     follows.drop_evidence(tx, follow.id, _ANSWERS, [paper_id])
     if said:
         follows.add_evidence(tx, follow.id, said, [paper_id])
-    if was in _ANSWERS and was is not said:  # the wrong answer may have held others back
-        matches.requeue(tx, follow.id, None, HELD_BACK)
-    elif said is Evidence.CONFIRMED:
-        matches.requeue(tx, follow.id, paper_id, HELD_BACK)
-        matches.requeue(tx, follow.id, None, [Outcome.UNASKED])
     history.learn(tx, follow.id)
+    answered = [match for match in held if match.change.paper_id == paper_id]
+    others = _newest(match for match in held if match not in answered)
+    effect = _apply(tx, address, _judged(tx, address, answered + others))
+    if was in _ANSWERS and was is not said:  # the wrong answer may have held older ones back too
+        matches.requeue(tx, follow.id, None, HELD_BACK)
+    return effect._replace(ruled_out=effect.ruled_out - {paper_id})
+
+
+def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
+    """Releases the earlier doubts that the co-authors of papers just called sure make sure."""
+    address = follow.destination
+    if held := _newest(matches.of_follow(tx, follow.id, *HELD_BACK)):
+        met = {block for paper in posted for block in work_of(paper).blocks}
+        met.discard(parse_name(follow.wish.name).block)
+        stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
+        near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
+        found = _unreceived(tx, address, [m for m in held if m.change.paper_id in near])
+        judged = _judged(tx, address, found)
+        _apply(
+            tx,
+            address,
+            [(m, verdict) for m, verdict in judged if verdict.decision is Decision.SURE],
+        )
+
+
+def to_ask(tx: Tx, destination: str, users: Collection[str], since: date) -> list[Doubt]:
+    """The doubts about these users' follows that nobody has been asked about, likeliest first.
+
+    Each is judged once more, so that none is asked about which the evidence has since settled.
+    """
+    theirs = {f.id: f for f in follows.of(tx, destination) if f.added_by in users}
+    held = [
+        m for m in matches.with_outcome(tx, destination, Outcome.UNASKED) if m.follow_id in theirs
+    ]
+    posted = digests.receipts_for(tx, destination, {match.change.paper_id for match in held})
+    told = questions.papers_asked(tx, destination) | {r.change.paper_id for r in posted}
+    fresh = [m for m in held if m.change.day >= since and m.change.paper_id not in told]
+    judged = _judged(tx, destination, _newest(fresh))
+    released = _apply(tx, destination, judged).released
+    judged.sort(key=lambda pair: -pair[1].probability)
+    unsure = [replace(m, reason=v.reason) for m, v in judged if v.decision is Decision.ASK]
+    unsure += still_open(tx, list(set(fresh) - {match for match, _ in judged}))
+    return _by_paper((m for m in unsure if m.change.paper_id not in released), theirs)
+
+
+def doubts(tx: Tx, destination: str, users: Collection[str] | None = None) -> list[Doubt]:
+    """`unanswered` by paper; with `users`, only for the follows that they added."""
+    theirs = {f.id: f for f in follows.of(tx, destination) if users is None or f.added_by in users}
+    return _by_paper((m for m in unanswered(tx, destination) if m.follow_id in theirs), theirs)
+
+
+def _by_paper(found: Iterable[Match], everyone: dict[int, Follow]) -> list[Doubt]:
+    by_paper: dict[str, list[Match]] = defaultdict(list)
+    for match in found:
+        by_paper[match.change.paper_id].append(match)
+    grouped = []
+    for paper_id, its in by_paper.items():
+        unsure = [match for match in its if match.outcome is not Outcome.SKIPPED]
+        people = {match.follow_id: everyone[match.follow_id] for match in unsure or its}
+        grouped.append(
+            Doubt(paper_id, list(people.values()), (unsure or its)[0].reason, not unsure)
+        )
+    return grouped
+
+
+def _newest(found: Iterable[Match]) -> list[Match]:
+    return sorted(found, key=lambda match: match.change.day, reverse=True)[:LOOKED_AT_AGAIN]
+
+
+def _unreceived(tx: Tx, destination: str, found: Sequence[Match]) -> list[Match]:
+    """Less those that the destination has had all the same, for a topic or another author."""
+    receipts = digests.receipts_for(tx, destination, {match.change.paper_id for match in found})
+    received = {receipt.change for receipt in receipts}
+    return [match for match in found if match.change not in received]
+
+
+def _judged(tx: Tx, destination: str, found: Sequence[Match]) -> _Judged:
+    if not found:
+        return []
+    everyone = {follow.id: follow for follow in follows.of(tx, destination)}
+    recognizer = Recognizer(tx, list(everyone.values()), {match.follow_id for match in found})
+    stored = papers.versions_of(tx, (match.change.paper_id for match in found))
+    return [
+        (match, recognizer.verdict(everyone[match.follow_id], list(versions.values())[::-1]))
+        for match in found
+        if (versions := stored.get(match.change.paper_id))
+    ]
+
+
+def _is_posted(verdict: Verdict) -> bool:
+    return verdict.decision is Decision.SURE or verdict.probable
+
+
+def _apply(tx: Tx, destination: str, judged: _Judged) -> Effect:
+    effect, settled = Effect(set(), set()), []
+    for match, verdict in judged:
+        if _is_posted(verdict):
+            effect.released.add(match.change.paper_id)
+            settled.append(Match(match.follow_id, match.change, Outcome.WAITING, verdict.reason))
+            continue
+        outcome = _HOLDS_BACK[verdict.decision]
+        if outcome is Outcome.SKIPPED and match.outcome is Outcome.UNASKED:
+            effect.ruled_out.add(match.change.paper_id)
+        settled.append(replace(match, outcome=outcome, reason=verdict.reason))
+    matches.settle(tx, destination, settled)
+    return effect
 
 
 def still_open(tx: Tx, found: Sequence[Match]) -> list[Match]:
@@ -61,15 +193,8 @@ def _still_in_doubt(tx: Tx, destination: str) -> list[Match]:
     """The held-back papers that an answer has queued again, and that it does not settle."""
     # Only a match that has been judged before has a reason.
     again = [m for m in matches.with_outcome(tx, destination, Outcome.WAITING) if m.reason]
-    if not again:
-        return []
-    everyone = {follow.id: follow for follow in follows.of(tx, destination)}
-    recognizer = Recognizer(tx, list(everyone.values()), {match.follow_id for match in again})
-    stored = papers.versions_of(tx, (match.change.paper_id for match in again))
-    doubtful = []
-    for match in again:
-        newest_first = list(stored[match.change.paper_id].values())[::-1]
-        verdict = recognizer.verdict(everyone[match.follow_id], newest_first)
-        if outcome := _HOLDS_BACK.get(verdict.decision):
-            doubtful.append(replace(match, outcome=outcome, reason=verdict.reason))
-    return doubtful
+    return [
+        replace(match, outcome=_HOLDS_BACK[verdict.decision], reason=verdict.reason)
+        for match, verdict in _judged(tx, destination, again)
+        if not _is_posted(verdict)
+    ]

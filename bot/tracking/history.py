@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.authors.identity import (
     Decision,
+    MemoryCensus,
     Person,
     Profile,
     Work,
@@ -13,19 +14,21 @@ from bot.authors.identity import (
     likely_people,
     work_of,
 )
+from bot.authors.identity.people import expects_namesakes, leading
 from bot.authors.identity.topics import fields
 from bot.authors.names import Name, parse_name
-from bot.authors.readings import initials_first
 from bot.errors import BadInput
 from bot.ratelimit.fairness import Priority
 from bot.text.ids import Ref
 from bot.tracking.census import IndexCensus
+from bot.tracking.following import names_among
 from bot.tracking.index import lists, newest_first, papers_by, remember
 from bot.tracking.resources import Resources
+from bot.tracking.spellings import papers_like, to_search
 from bot.tracking.titles import resolve_titles
 from storage import follows, matches, papers
 from storage.database import Tx
-from storage.records import Evidence, Follow, HistoryDue, Paper
+from storage.records import Evidence, Follow, FollowKind, HistoryDue, Paper
 
 NAMES_PER_REQUEST = 5
 PAPERS_PER_NAME = 100
@@ -39,6 +42,8 @@ class History:
 
     papers: Sequence[Paper]  # newest first: the person's, or the name's while it is undecided
     choices: Sequence[Person] = ()  # likely people, when someone has to say which is meant
+    others: Sequence[Person] = ()  # once that is said, those who were not meant
+    other_spellings: Sequence[str] = ()  # of the person's name, on their papers
 
 
 async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> bool:
@@ -63,10 +68,8 @@ async def fetch(
     database = resources.database
     names = [parse_name(follow.wish.name) for follow in batch]
     limit = PAPERS_PER_NAME * len(batch)
-    readings = (*names, *filter(None, map(initials_first, names)))
-    reply = await resources.arxiv.by_authors(
-        [name.display for name in readings], limit, turn=turn, asker=asker
-    )
+    spellings = [spelling for name in names for spelling in to_search(name)]
+    reply = await resources.arxiv.by_authors(spellings, limit, turn=turn, asker=asker)
     found = [sighting.paper for sighting in reply.sightings]
     await database.write(remember, found, resources.clock.now(), for_good=False)
 
@@ -117,8 +120,10 @@ def learn(tx: Tx, follow_id: int) -> History:
     if follow is None:
         return History(())
     name = parse_name(follow.wish.name)
-    found = papers_by(tx, name, PAPERS_PER_NAME)
     if follow.wish.anyone or name.collective:
+        return History(papers_by(tx, name, PAPERS_PER_NAME))
+    found = papers_like(tx, name, PAPERS_PER_NAME)
+    if found and (first := work_of(found[0]).signature(name)) and first.author.name.collective:
         return History(found)
 
     resolved = resolve_titles(tx, name, follow.wish.publications)
@@ -131,8 +136,9 @@ def learn(tx: Tx, follow_id: int) -> History:
     works = [work_of(paper) for paper in pool.values()]
     census = IndexCensus(tx)
     people = likely_people(name, works, census)
-    if follow.history_total is not None:
-        follows.change(tx, follow_id, history_people=len(people))
+    bearers = 1 if leading(people) else len(people)
+    if follow.history_total is not None or bearers > 1:
+        follows.change(tx, follow_id, history_people=bearers)
 
     # Papers that a poll matched are left out, since a digest judges each of them. Adopting one
     # here would skip that judgement, and make its co-authors evidence for further papers.
@@ -143,21 +149,49 @@ def learn(tx: Tx, follow_id: int) -> History:
     # Once a history has been adopted, the name's rarity is judged without the papers left out.
     # Otherwise one new paper by a namesake would reopen the question of who is meant.
     among = rest if Evidence.HISTORY in evidence.values() else works
-    if not told and not is_rare(name, among, follow.history_total or len(among), census):
+    main = leading(people if among is works else likely_people(name, among, census))
+    if not (told or main or is_rare(name, among, follow.history_total or len(among), census)):
         return History(found, people)
 
-    if left_out:
-        people = likely_people(name, rest, census)
+    everyone, people = people, likely_people(name, rest, census) if left_out else people
     # Only papers that print the full name can pick the person: "A. Quill" could be anyone.
     in_full = [w for w in works if any(a.name.key == name.key for a in w.authors)]
-    anchors = told or {work.id for work in in_full}
-    theirs = [w for p in people if any(w.id in anchors for w in p.works) for w in p.works]
+    anchors = told or {work.id for work in (main.works if main else in_full)}
+    if not anchors and any(person.spellings for person in everyone):
+        return History(found, everyone)  # only under another spelling, which may be another's
+    meant = [p for p in people if any(w.id in anchors for w in p.works)]
+    theirs = [w for p in meant for w in p.works]
     if not told and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):
         theirs = []  # the name has two bearers in this field, and nothing says which is meant
     adopted = {work.id for work in theirs}
     follows.add_evidence(tx, follow_id, Evidence.HISTORY, adopted)
     posted = {paper for paper in news if evidence.get(paper) is Evidence.PRESUMED}
-    return History(newest_first(pool[paper] for paper in adopted | posted))
+    return History(
+        newest_first(pool[paper] for paper in adopted | posted),
+        others=[person for person in people if person.works[0].id not in adopted],
+        other_spellings=other_spellings(follow, meant),
+    )
+
+
+def other_spellings(follow: Follow, people: Iterable[Person]) -> list[str]:
+    key = parse_name(follow.wish.name).key
+    return list(dict.fromkeys(s for p in people for s in p.spellings if parse_name(s).key != key))
+
+
+def undecided(tx: Tx, destination: str) -> list[Follow]:
+    """The follows whose name is likely to be shared, and of whom no paper is known."""
+    people = [f for f in follows.of(tx, destination) if f.wish.kind is FollowKind.AUTHOR]
+    shared = [follow for follow in people if not follow.wish.anyone and _may_be_shared(follow)]
+    evidence = follows.evidence_of(tx, (follow.id for follow in shared))
+    return [f for f in shared if {*_TOLD, Evidence.HISTORY}.isdisjoint(evidence[f.id].values())]
+
+
+def _may_be_shared(follow: Follow) -> bool:
+    if (follow.history_people or 0) > 1:
+        return True
+    # By the built-in estimates: the index would be asked twice for each name of a long list.
+    names = names_among([follow.wish.name]) if follow.history_total != 0 else ()
+    return any(name.given and expects_namesakes(name, MemoryCensus()) for name in names)
 
 
 def fields_of(works: Iterable[Work]) -> set[str]:

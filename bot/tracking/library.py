@@ -16,9 +16,10 @@ from bot.ratelimit.fairness import Priority
 from bot.text.folding import words
 from bot.text.ids import Ref
 from bot.tracking import searching
-from bot.tracking.index import papers_by, remember
+from bot.tracking.index import remember
 from bot.tracking.nearest import nearest
 from bot.tracking.resources import Resources
+from bot.tracking.spellings import papers_like, to_search
 from storage import papers, state
 from storage.paper_ids import is_arxiv
 from storage.papers import Versions
@@ -28,6 +29,7 @@ T = TypeVar("T")
 
 FRESH_FOR = timedelta(days=1)  # the harvest brings what is newer than a cached search
 CACHED_SEARCHES = "search."
+AUTHORS_PAPERS = 200
 MOST_RESULTS = 50
 MOST_NEAREST = 10
 SEARCHES_OF_ARXIV = 3  # for one query, whose alternatives each take a request
@@ -102,9 +104,9 @@ class Library:
     async def by_author(self, name: Name) -> Found[list[Paper]]:
         _, trouble = await self._top_up(
             f"author {name.full_key}",
-            lambda: self._arxiv.by_authors([name.display], turn=self._turn, asker=self._asker),
+            lambda: self._arxiv.by_authors(to_search(name), turn=self._turn, asker=self._asker),
         )
-        return Found(await self._database.read(papers_by, name), trouble)
+        return Found(await self._database.read(papers_like, name, AUTHORS_PAPERS), trouble)
 
     async def search(self, query: str) -> Found[list[Paper]]:
         """Papers with all of these words, best first."""

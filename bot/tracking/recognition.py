@@ -8,12 +8,13 @@ from functools import cached_property
 from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_of
 from bot.authors.names import Name, parse_name
 from bot.tracking.census import IndexCensus
+from bot.tracking.edits import HELD_BACK
 from bot.tracking.following import names_among
 from bot.tracking.history import fields_of
-from storage import follows, papers
+from storage import follows, matches, papers
 from storage.database import Tx
 from storage.paper_ids import id_order
-from storage.records import Evidence, Follow, FollowKind, Paper
+from storage.records import Evidence, Follow, FollowKind, Outcome, Paper
 
 MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now
 
@@ -71,6 +72,7 @@ class Recognizer:
     def _profile(self, follow: Follow) -> Profile:
         evidence = self._evidence[follow.id]
         name = parse_name(follow.wish.name)
+        doubted = matches.of_follow(self._tx, follow.id, Outcome.ASKED, *HELD_BACK)
         return Profile(
             name=name,
             known=self._works(evidence, Evidence.KNOWN, Evidence.CONFIRMED)
@@ -80,10 +82,14 @@ class Recognizer:
             coauthors=names_among(coauthor for coauthor, _ in follow.wish.coauthors),
             history_total=follow.history_total,
             history_people=follow.history_people,
+            doubted=self._stored({m.change.paper_id for m in doubted} - evidence.keys()),
         )
 
     def _works(self, evidence: Mapping[str, Evidence], *kinds: Evidence) -> list[Work]:
-        ids = sorted((paper for paper, kind in evidence.items() if kind in kinds), key=id_order)
+        return self._stored(paper for paper, kind in evidence.items() if kind in kinds)
+
+    def _stored(self, paper_ids: Iterable[str]) -> list[Work]:
+        ids = sorted(paper_ids, key=id_order)
         return [work_of(paper) for paper in papers.latest(self._tx, ids[-MOST_EVIDENCE:]).values()]
 
     def _colleagues(self, name: Name, work: Work) -> list[Name]:

@@ -113,6 +113,9 @@ def _check_rich_text(section):
         if element["type"] == "user":
             require(re.fullmatch(r"[UW]\w+", element["user_id"]), "user id")
             continue
+        if element["type"] == "channel":
+            require(re.fullmatch(r"[CGD]\w+", element["channel_id"]), "channel id")
+            continue
         require(element["type"] in ("text", "link"), "rich text element")
         require(0 < len(element["text"]) <= 3000, f"{len(element['text'])} characters of rich text")
         if element["type"] == "link":
@@ -174,6 +177,8 @@ def _shown(block):
 def _reading(node):
     if node.get("type") == "user":
         return f"@{node['user_id']}"
+    if node.get("type") == "channel":
+        return f"#{node['channel_id']}"
     text = node["text"] if isinstance(node.get("text"), str) else ""
     if node.get("type") != "mrkdwn":
         return text

@@ -80,6 +80,8 @@ def _joined(line: Line) -> list[Span]:
 def _span(span: Span) -> str:
     if is_id(span.mention):
         return f"<@{span.mention}>"
+    if is_id(span.channel):
+        return f"<#{span.channel}>"
     text = printable(span.text)
     core = text.strip()
     if not core:

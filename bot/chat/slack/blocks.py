@@ -24,6 +24,7 @@ MAX_URL = 500
 MAX_OVERFLOW = 5  # options behind a ⋯ button; more need a select menu
 MAX_OPTIONS = 12  # ours, so that any one card fits a message
 _HEADLINE_ROOM = 650
+_CHANNEL = re.compile(r"[CGD][A-Z0-9_]+")
 _USER = re.compile(r"[UW]\w{1,40}")
 
 
@@ -161,7 +162,7 @@ def _shows(span: Span) -> bool:
 def _joined(spans: list[Span]) -> Iterator[Span]:
     """Neighbours that look the same share an element, which saves room."""
     for look, run in groupby(spans, key=lambda span: replace(span, text="")):
-        if look.mention or look.url:
+        if look.mention or look.channel or look.url:
             yield from run
         else:
             yield replace(look, text="".join(span.text for span in run))
@@ -170,6 +171,9 @@ def _joined(spans: list[Span]) -> Iterator[Span]:
 def _elements(span: Span) -> Iterator[Block]:
     if _USER.fullmatch(span.mention):
         yield {"type": "user", "user_id": span.mention}
+        return
+    if _CHANNEL.fullmatch(span.channel):
+        yield {"type": "channel", "channel_id": span.channel}
         return
     url = _address(span.url)
     kind: Block = {"type": "link", "url": url} if url else {"type": "text"}

@@ -1,0 +1,121 @@
+"""The week's doubtful papers: one private message for each person, or one line in the channel."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from bot.addresses import platform_of
+from bot.digests import notices
+from bot.digests.layout import Fits
+from bot.digests.preferences import QUESTIONS
+from bot.digests.questions import ANSWER, place, question_card
+from bot.duties import DutyContext
+from bot.messages import Button, Call, Card, line, note
+from bot.text.folding import plural
+from bot.tracking import answers
+from bot.tracking.answers import Doubt
+from storage import destinations, papers, questions
+from storage.database import Tx
+from storage.sql import lock_destination
+
+WEEK = timedelta(days=7)
+RECENT = timedelta(days=30)  # an older doubt is left to `review`
+GIVEN_UP = timedelta(days=1)  # a message that came any later would be too close to the next
+MOST_SHOWN = 5
+
+
+class _Batch(NamedTuple):
+    address: str
+    doubts: Sequence[Doubt]  # the likeliest first
+
+
+async def ask(context: DutyContext) -> None:
+    database, now = context.database, context.now
+    unreachable = await database.write(questions.take_back_undelivered)
+    channels: dict[str, list[str]] = defaultdict(list)  # by person, as "slack:U1"
+    unattended: dict[str, list[str]] = defaultdict(list)  # by channel: users, "" for nobody
+    for address, user in await database.read(questions.wanted, (now - RECENT).date()):
+        person = f"{address.partition(':')[0]}:{user}"
+        if user:
+            channels[person].append(address)
+        if not user or person in unreachable:
+            unattended[address].append(user)
+    # The line goes first, or the papers of someone unreachable would never be left for it.
+    for address, users in unattended.items():
+        await database.write(_count_in_channel, address, users, now)
+    for person, addresses in channels.items():
+        fits = context.courier.fits_on(person.partition(":")[0])
+        await database.write(_ask_privately, person, addresses, fits, now)
+
+
+def _batches(
+    tx: Tx, asked: str, addresses: Sequence[str], users: Sequence[str], now: datetime
+) -> list[_Batch]:
+    """Nothing if a week has yet to pass."""
+    for address in sorted(addresses):
+        lock_destination(tx, address)
+    if (last := questions.last_asked(tx, asked)) and now - WEEK < last <= now + WEEK:
+        return []
+    found = []
+    for address in addresses:
+        destination = destinations.get(tx, address)
+        if destination and QUESTIONS.of(destination) == "private":
+            found.append(_Batch(address, answers.to_ask(tx, address, users, (now - RECENT).date())))
+    return [batch for batch in found if batch.doubts]
+
+
+def _record(tx: Tx, batches: Sequence[_Batch], asked: str, now: datetime) -> None:
+    for address, doubts in batches:
+        ids = (doubt.paper_id for doubt in doubts)
+        questions.add(tx, address, ids, asked, batches[0].address, now)
+
+
+def _count_in_channel(tx: Tx, address: str, users: Sequence[str], now: datetime) -> None:
+    if batches := _batches(tx, address, [address], users, now):
+        prompt = platform_of(address).prompt
+        how = f"{prompt} review" if prompt else f"byline review --to {address}"
+        count = plural(len(batches[0].doubts), "paper")
+        text = f"{count} held back this week may be by people followed here · {how}"
+        card = note(text, buttons=[Button("Review", Call("review"))])
+        notices.queue(tx, address, questions.notice_key(address, now), [card], now)
+        _record(tx, batches, address, now)
+
+
+def _ask_privately(
+    tx: Tx, person: str, addresses: Sequence[str], fits: Fits, now: datetime
+) -> None:
+    user = person.partition(":")[2]
+    batches = _batches(tx, person, addresses, [user], now)[:MOST_SHOWN]
+    if not batches:
+        return
+    attempts = (_message(tx, batches, room) for room in range(MOST_SHOWN, 0, -1))
+    cards = next(filter(fits, attempts), None) or _message(tx, batches, 0)
+    count = plural(sum(len(batch.doubts) for batch in batches), "paper")
+    notices.queue(
+        tx,
+        batches[0].address,
+        questions.notice_key(person, now),
+        cards,
+        now,
+        user=user,
+        headline=f"{count} may be by people whom you follow",
+        expires_at=now + GIVEN_UP,
+    )
+    _record(tx, batches, person, now)
+
+
+def _message(tx: Tx, batches: Sequence[_Batch], room: int) -> list[Card]:
+    """At most `room` questions, taken from each channel in turn. The rest are a press away."""
+    turns = sorted((n, at) for at, batch in enumerate(batches) for n in range(len(batch.doubts)))
+    cards = []
+    for at, (address, doubts) in enumerate(batches):
+        shown = [doubts[n] for n, its in turns[:room] if its == at]
+        stored = papers.latest(tx, [doubt.paper_id for doubt in shown])
+        see_all = Button("See all", Call.of(ANSWER, follows=doubts[0].people[0].id))
+        held = f": {plural(len(doubts), 'paper')} held back. A yes posts the paper there."
+        cards.append(
+            note(line("For ", place(address), held), buttons=[see_all] * (shown != doubts))
+        )
+        cards += [question_card(doubt, stored[doubt.paper_id], private=True) for doubt in shown]
+    return cards

@@ -1,0 +1,69 @@
+"""Which doubtful papers each destination has been asked about, outside its digests."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from sqlalchemy import delete, exists, func, select, tuple_
+
+from storage.database import Tx
+from storage.records import Outcome
+from storage.sql import upsert
+from storage.tables import changes, destinations, follows, matches, notices, questions, receipts
+
+
+def add(
+    tx: Tx, destination: str, paper_ids: Iterable[str], asked: str, carrier: str, now: datetime
+) -> None:
+    """`asked` is a person ("slack:U1") or the destination. `carrier` has the message's notice."""
+    row = {"asked": asked, "asked_at": now, "carrier": carrier, "notice": notice_key(asked, now)}
+    if rows := [{"destination": destination, "paper_id": each, **row} for each in paper_ids]:
+        tx.execute(upsert(tx, questions).on_conflict_do_nothing(), rows)
+
+
+def notice_key(asked: str, now: datetime) -> str:
+    return f"questions {asked} {now.isoformat()}"
+
+
+def papers_asked(tx: Tx, destination: str) -> set[str]:
+    return set(
+        tx.scalars(select(questions.c.paper_id).where(questions.c.destination == destination))
+    )
+
+
+def carrier_of(tx: Tx, destination: str, paper_id: str) -> str | None:
+    its = (questions.c.destination == destination) & (questions.c.paper_id == paper_id)
+    carrier: str | None = tx.scalar(select(questions.c.carrier).where(its))
+    return carrier
+
+
+def last_asked(tx: Tx, asked: str) -> datetime | None:
+    query = select(func.max(questions.c.asked_at)).where(questions.c.asked == asked)
+    last: datetime | None = tx.scalar(query)
+    return last
+
+
+def wanted(tx: Tx, since: date) -> list[tuple[str, str]]:
+    """Where doubtful papers are yet to be asked about, with each user who added their follows."""
+    settled = (
+        exists().where(t.c.destination == matches.c.destination, t.c.paper_id == matches.c.paper_id)
+        for t in (questions, receipts)
+    )
+    query = (
+        select(matches.c.destination, follows.c.added_by)
+        .select_from(matches.join(changes))
+        .join(follows, follows.c.id == matches.c.follow_id)
+        .join(destinations, destinations.c.address == matches.c.destination)
+        .where(matches.c.outcome == Outcome.UNASKED, changes.c.day >= since)
+        .where(~destinations.c.paused, ~destinations.c.suspended)
+        .where(destinations.c.removed_at.is_(None), *(~each for each in settled))
+    )
+    return sorted((address, user) for address, user in tx.execute(query.distinct()))
+
+
+def take_back_undelivered(tx: Tx) -> set[str]:
+    """Forgets the questions whose message was given up. Returns whom they were for."""
+    lost = select(notices.c.destination, notices.c.key).where(
+        notices.c.key.startswith("questions "), ~notices.c.pending, notices.c.message_id.is_(None)
+    )
+    gone = delete(questions).where(tuple_(questions.c.carrier, questions.c.notice).in_(lost))
+    return set(tx.scalars(gone.returning(questions.c.asked)))
