@@ -12,7 +12,7 @@ from sqlalchemy import Select, case, delete, exists, func, select, update
 from storage.database import Tx
 from storage.records import Evidence, Paper
 from storage.sql import batches, lock_destination, upsert
-from storage.tables import evidence, follows, likes, versions
+from storage.tables import evidence, follows, likes, matches, versions
 
 MOST_PER_MEMBER = 2000  # from one source; older ones make way
 SAID = ""  # the source of a like given by command or button
@@ -165,6 +165,12 @@ def authored(tx: Tx, destination: str, each: int, limit: int) -> list[Authored]:
         Authored(follow_id, name, paper, listed.split(), bool(was_told))
         for follow_id, name, paper, listed, was_told in tx.execute(query.limit(limit))
     ]
+
+
+def matched(tx: Tx, destination: str, limit: int) -> list[str]:
+    """The newest papers that the destination's follows brought, shown or not."""
+    query = select(matches.c.paper_id).where(matches.c.destination == destination).distinct()
+    return list(tx.scalars(query.order_by(matches.c.paper_id.desc()).limit(limit)))
 
 
 def last_stored(tx: Tx) -> int:

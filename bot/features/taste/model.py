@@ -13,15 +13,15 @@ from bot.features.taste.terms import Background, Floats, terms_of
 from bot.features.taste.vectors import Vectors
 from storage.records import Paper
 
-FEWEST_COMPARED = 300  # background papers make up the number, or a standard score would be noise
+FEWEST_COMPARED = 20
+ENOUGH_COMPARED = 300
 MOST_COMPARED = 1000  # at a time, which bounds memory
 SAME_INTEREST = 0.04  # two likes this much closer than chance count fully towards each other
 POWER = 4  # of the mean over interests: a fine match for one beats a fair match for all
-CLOSE = 0.08  # the cosine from which one paper is said to be close to another
+CLOSE = 0.08  # how far above chance a cosine is for one paper to be called close to another
 STRONG = 3.0  # standard deviations above the other papers, for some interest
 MOST_LOST = 0.7  # of a paper's value, to dislikes
 DISPUTED = 0.5  # what is left of a dislike where another member likes the subject
-CROWDING = 0.7  # how far a like's weight falls with the number of its kin
 
 
 class Rating(NamedTuple):
@@ -35,25 +35,31 @@ Nearest = tuple[Example | None, float]
 
 
 def rate(
-    examples: Sequence[Example], papers: Sequence[Paper], background: Background
+    examples: Sequence[Example],
+    papers: Sequence[Paper],
+    background: Background,
+    usual: Sequence[Paper] = (),
 ) -> dict[str, Rating]:
-    """Values are relative to the other papers given."""
+    """Values are relative to the other papers, and to those that the destination usually gets."""
     if not examples:
         return {}
     papers = sorted(papers, key=lambda paper: paper.id)
     parts = ceil(len(papers) / MOST_COMPARED)
     ratings: dict[str, Rating] = {}
     for start in range(parts):
-        ratings |= _rate(examples, papers[start::parts], background)
+        ratings |= _rate(examples, papers[start::parts], background, usual)
     return ratings
 
 
 def _rate(
-    examples: Sequence[Example], papers: Sequence[Paper], background: Background
+    examples: Sequence[Example],
+    papers: Sequence[Paper],
+    background: Background,
+    usual: Sequence[Paper] = (),
 ) -> dict[str, Rating]:
     likes = [example for example in examples if not example.less]
     dislikes = [example for example in examples if example.less]
-    among, cosines, typical = compare([*likes, *dislikes], papers, background)
+    among, cosines, typical = compare([*likes, *dislikes], papers, background, usual)
     liked, given = slice(len(likes)), slice(len(papers))
     if likes:
         values, fit = _appeal(likes, among[liked, liked], cosines[liked], typical)
@@ -61,10 +67,11 @@ def _rate(
     else:  # dislikes alone: every other paper is as good as ever
         values, fit = np.zeros(len(papers), np.float32), np.full(len(papers), STRONG, np.float32)
 
+    cosines = (cosines - _chance(cosines))[:, given].clip(0)
     ratings = {}
     favourites = {like.paper.id for like in likes if not like.weak}
     best = float(values.max())
-    rows = papers, values.tolist(), fit.tolist(), _nearest(likes, cosines[liked, given])
+    rows = papers, values.tolist(), fit.tolist(), _nearest(likes, cosines[liked])
     for paper, value, score, (like, cosine) in zip(*rows, strict=True):
         near = like if cosine >= CLOSE else None
         if paper.id in favourites:
@@ -72,7 +79,7 @@ def _rate(
         else:
             ratings[paper.id] = Rating(value, near, score >= STRONG or bool(near), cosine)
     if dislikes:
-        shunned = _nearest(dislikes, cosines[len(likes) :, given])
+        shunned = _nearest(dislikes, cosines[len(likes) :])
         ratings = _with_dislikes(ratings, dict(zip(ratings, shunned, strict=True)))
     return ratings
 
@@ -103,32 +110,51 @@ def _with_dislikes(ratings: dict[str, Rating], shunned: dict[str, Nearest]) -> d
 
 
 def compare(
-    examples: Sequence[Example], papers: Sequence[Paper], background: Background
+    examples: Sequence[Example],
+    papers: Sequence[Paper],
+    background: Background,
+    usual: Sequence[Paper] = (),
 ) -> tuple[Floats, Floats, Floats]:
     """Cosines among the examples, those with the papers, and how typical each paper is.
 
-    Background papers follow the ones given, if those are few.
+    If the papers are few, others follow them, or a standard score would be noise.
     """
     first = len(examples)
-    columns = {paper.id: at for at, paper in enumerate(papers)}
-    taken = columns.keys() | {example.paper.id for example in examples}
-    others = (terms for paper, terms in background.papers.items() if paper not in taken)
-    rows = [terms_of(example.paper) for example in examples] + list(map(terms_of, papers))
-    rows += islice(others, max(FEWEST_COMPARED - len(papers), 0))
-    fresh = [first + at for paper, at in columns.items() if paper not in background.papers]
+    compared = {paper.id: terms_of(paper) for paper in papers}
+    columns = {paper_id: first + at for at, paper_id in enumerate(compared)}
+    known = {example.paper.id for example in examples}
+    field = {c for paper in papers or [e.paper for e in examples] for c in paper.categories[:1]}
+    # Beside another field's papers, all of this field's would stand out.
+    same_field = (id for id, listed in background.categories.items() if field.intersection(listed))
+    for others, wanted in (
+        (((paper.id, terms_of(paper)) for paper in usual), ENOUGH_COMPARED),
+        (((id, background.papers[id]) for id in same_field), ENOUGH_COMPARED),
+        (iter(background.papers.items()), FEWEST_COMPARED),
+    ):
+        unused = (other for other in others if other[0] not in compared and other[0] not in known)
+        compared |= dict(islice(unused, max(wanted - len(compared), 0)))
+
+    rows = [*(terms_of(example.paper) for example in examples), *compared.values()]
+    fresh = [first + at for at, id in enumerate(compared) if id not in background.papers]
     vectors = Vectors(rows, background, fresh)
     cosines = vectors.cosines(first)
     for row, example in enumerate(examples):
         # Its match with itself would dwarf every other, and be no reason.
         if example.paper.id in columns and not example.less:
-            cosines[row, first + columns[example.paper.id]] = 0
+            cosines[row, columns[example.paper.id]] = 0
     return cosines[:, :first], cosines[:, first:], vectors.typicality(first)[first:]
+
+
+def _chance(cosines: Floats) -> Floats:
+    """Each row's cosine with an unrelated paper: its mean, held low while papers are few."""
+    means: Floats = cosines.sum(axis=1, keepdims=True) / (cosines.shape[1] + 5)
+    return means
 
 
 def kinship(among: Floats, cosines: Floats, typical: Floats) -> Floats:
     """From 0 to 1 for each two likes: how far they belong to one interest."""
-    chance = cosines.mean(axis=1)
-    excess = among - chance[:, None] - chance + typical.mean()
+    chance = _chance(cosines)
+    excess = among - chance - chance.T + _chance(typical[None])
     shares: Floats = np.clip(excess / SAME_INTEREST, 0, 1)
     np.fill_diagonal(shares, 1)
     return shares
@@ -152,12 +178,13 @@ def _appeal(
     fit -= fit.mean(axis=1, keepdims=True)
     fit /= fit.std(axis=1, keepdims=True) + 1e-6
 
-    weights = kin.sum(axis=1) ** -CROWDING
+    # An interest has nearly its full weight from a handful of likes on, and a stray like has less.
+    weights = 1 / (kin.sum(axis=1) + 2)
     weights *= say / np.bincount(voices, weights)[voices]
     weights /= weights.sum()
     values = np.einsum("i,ik->k", weights, np.maximum(fit, 0) ** POWER) ** (1 / POWER)
     # The plain mean orders the papers that fit no interest.
-    return values + 0.25 * np.einsum("i,ik->k", weights, fit), fit.max(axis=0)
+    return values + 0.01 * np.einsum("i,ik->k", weights, fit), fit.max(axis=0)
 
 
 def _nearest(examples: Sequence[Example], cosines: Floats) -> list[Nearest]:

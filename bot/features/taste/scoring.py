@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from bot.declarations import Score
 from bot.features.taste.examples import examples_of, short_title
+from storage import likes
 from storage.database import Tx
+from storage.papers import latest
 from storage.records import Destination, Paper
 
 if TYPE_CHECKING:
@@ -19,9 +21,12 @@ def scores(tx: Tx, destination: Destination, papers: Sequence[Paper]) -> dict[st
         return {}
     # Only now, so that a digest with nothing to rank does not wait for NumPy.
     from bot.features.taste.background import background_of
-    from bot.features.taste.model import rate
+    from bot.features.taste.model import ENOUGH_COMPARED, rate
 
-    ratings = rate(examples, papers, background_of(tx))
+    usual = []
+    if len(papers) < ENOUGH_COMPARED:
+        usual = list(latest(tx, likes.matched(tx, destination.address, ENOUGH_COMPARED)).values())
+    ratings = rate(examples, papers, background_of(tx), usual)
     return {paper_id: _score(paper_id, rating) for paper_id, rating in ratings.items()}
 
 

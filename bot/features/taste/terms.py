@@ -112,6 +112,7 @@ class Background:
 
     def __init__(self, papers: Sequence[Paper]) -> None:
         self.papers = {paper.id: terms_of(paper) for paper in papers}
+        self.categories = {paper.id: paper.categories for paper in papers}
         # The highest possible key ends the list, so that a search never runs off it.
         keys = [terms.keys for terms in self.papers.values()] + [np.array([2**32 - 1], np.uint32)]
         self._keys, self._counts = np.unique(np.concatenate(keys), return_counts=True)

@@ -10,16 +10,17 @@ from bot.features.taste.terms import Background, Floats, Terms
 
 # Added to the number of papers, so that among very few a term is not taken to be everywhere.
 PRIOR_PAPERS = 20
-LONE = 0.25  # what is left of a term that hardly any other paper has
+DAMPING = 0.8  # full weight would let one shared rare word count for too much
 
 
 def rarity(counts: NDArray[np.intp], papers: int) -> Floats:
     """Inverse document frequency."""
-    return np.log((papers + PRIOR_PAPERS) / (counts + 2), dtype=np.float32)
+    found: Floats = np.log((papers + PRIOR_PAPERS) / (counts + 2), dtype=np.float32) ** DAMPING
+    return found
 
 
 class Vectors:
-    """Papers as sparse rows of unit length.
+    """Papers as sparse rows of about unit length.
 
     The rows in `counted` add to the background's statistics. A field's everyday words are rare in
     arXiv as a whole, and only the field's own papers show that they tell nothing.
@@ -40,9 +41,10 @@ class Vectors:
         counts = background.counts(keys)
         counts += np.bincount(self._columns[is_counted[self._rows]], minlength=len(keys))
         weights = rarity(counts, len(background.papers) + len(counted))
-        weights[counts < 2] *= LONE
         values = np.concatenate([row.weights for row in rows]) * weights[self._columns]
         lengths = np.sqrt(np.bincount(self._rows, values * values, len(rows)), dtype=np.float32)
+        # Pivoted: full normalisation would favour short abstracts.
+        lengths = (lengths + lengths.mean()) / 2
         self._values = values / lengths[self._rows]
 
     def cosines(self, first: int) -> Floats:
@@ -70,4 +72,4 @@ class Vectors:
         at = self._starts[start]
         total = np.bincount(self._columns[at:], self._values[at:], self._width)
         sums = np.bincount(self._rows, self._values * total[self._columns], self._height)
-        return (sums / (self._height - start)).astype(np.float32)
+        return (sums / max(self._height - start, 1)).astype(np.float32)
