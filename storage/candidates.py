@@ -16,7 +16,7 @@ from storage.tables import versions
 Phrase = tuple[str, ...]  # adjacent folded words
 
 _FTS = table("search", column("rowid", Integer))
-_FIRST_LOAD = 100
+_FIRST_LOAD = 64
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,11 @@ def by_title_length(tx: Tx, found: Sequence[int]) -> list[int]:
     """Shortest first, then newest."""
     query = select(versions.c.number).where(versions.c.number.in_(found))
     return list(tx.scalars(query.order_by(func.length(versions.c.title), versions.c.number.desc())))
+
+
+def newest_versions(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
+    query = select(versions.c.paper_id, func.max(versions.c.version)).group_by(versions.c.paper_id)
+    return {row[0]: row[1] for row in tx.execute(query.where(versions.c.paper_id.in_(ids)))}
 
 
 def load(tx: Tx, found: Sequence[int]) -> Iterator[Candidate]:

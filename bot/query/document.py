@@ -1,12 +1,35 @@
 """A paper prepared for matching. Each part is worked out when a query first needs it."""
 
-from functools import cached_property
+import re
+import string
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from bot.authors.lines import parse_authors
-from bot.query.tokens import plain, singular, stem, tokens
-from bot.text.folding import words
+from bot.query.tokens import IRREGULAR, plain, singular, stem, tokens
+from bot.text.folding import fold, words
 from storage.records import Paper
+
+# What making a regular plural singular, or closing words up, can remove or change.
+_FLEETING = (string.punctuation + " seiy").encode()
+_IRREGULAR_SINGULARS = tuple(map(singular, IRREGULAR))
+
+
+def _skeleton(folded: str) -> bytes:
+    return folded.encode("ascii", "ignore").translate(None, _FLEETING)
+
+
+@lru_cache(maxsize=4096)
+def _needed(letters: str) -> bytes:
+    """What the skeleton of a text with these letters must hold. Testing it spares tokenising."""
+    return b"" if any(word in letters for word in _IRREGULAR_SINGULARS) else _skeleton(letters)
+
+
+@lru_cache(maxsize=256)
+def _words_beginning(letters: str) -> re.Pattern[str]:
+    # The letters come first, since a pattern that begins with a literal is found faster.
+    literal = re.escape(letters)
+    return re.compile(rf"{literal}(?<![^\W_]{literal})[^\W_]*(?:\+\+|#)?")
 
 
 class Passage:
@@ -14,10 +37,19 @@ class Passage:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self.verdicts: dict[object, bool] = {}  # by term, since ranking asks again
 
     @cached_property
     def plain(self) -> str:
         return plain(self.text)
+
+    @cached_property
+    def _folded(self) -> str:
+        return fold(self.plain)
+
+    @cached_property
+    def _skeleton(self) -> bytes:
+        return _skeleton(self._folded)
 
     @cached_property
     def tokens(self) -> list[str]:
@@ -37,6 +69,8 @@ class Passage:
 
     def has_run(self, letters: str) -> bool:
         """Whether some adjacent whole words, closed up, spell this."""
+        if _needed(letters) not in self._skeleton:
+            return False
         start = self._closed_up.find(letters)
         while start >= 0:
             if start in self._boundaries and start + len(letters) in self._boundaries:
@@ -44,9 +78,15 @@ class Passage:
             start = self._closed_up.find(letters, start + 1)
         return False
 
+    def has_word(self, word: str) -> bool:
+        return word in _words_beginning(word).findall(self._folded)
+
     def has_stem(self, wanted: str) -> bool:
         beginning = wanted[: max(len(wanted) - 1, 1)]  # the stem of policy ends in i
-        return any(stem(word) == wanted for word in self.tokens if word.startswith(beginning))
+        if beginning not in self._folded:
+            return False
+        found = _words_beginning(beginning).findall(self._folded)
+        return any(len(word) > 2 and stem(word) == wanted for word in found)  # "us" is not "use"
 
 
 class Document:

@@ -20,7 +20,7 @@ def broad(clause: Clause, *, title_only: bool = False) -> Sieve:
     """Lets through the papers that have the clause's words in any order."""
     terms = [term for term in clause.terms if not (title_only and term.field is Field.AUTHOR)]
     phrases = [choice for term in terms for choice in _each_word(term)]
-    return Sieve(phrases, title_only, _categories(clause))
+    return Sieve(phrases, title_only, _categories(clause), _signs(terms))
 
 
 def narrow(clause: Clause, *, title_only: bool = False) -> Sieve:
@@ -28,8 +28,12 @@ def narrow(clause: Clause, *, title_only: bool = False) -> Sieve:
     terms = [term for term in clause.terms if not (title_only and term.field is Field.AUTHOR)]
     phrases = [choice for term in terms for choice in _in_order(term)]
     literals = [literal for term in terms for literal in term.acronyms if literal.isalpha()]
-    literals += [word[-1] for term in terms for word in term.tokens if word[-1] in "+#"]
-    return Sieve(phrases, title_only, _categories(clause), literals)
+    return Sieve(phrases, title_only, _categories(clause), literals + _signs(terms))
+
+
+def _signs(terms: Sequence[Term]) -> list[str]:
+    """What tells C++ from C, which to the index are one word."""
+    return [word[-1] for term in terms for word in term.tokens if word[-1] in "+#"]
 
 
 def _each_word(term: Term) -> list[list[Phrase]]:

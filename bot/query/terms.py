@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from bot.query.document import Document, Passage
@@ -80,14 +80,23 @@ class Term:
     @cached_property
     def _functions(self) -> list[tuple[str, str]]:
         """Each f(R), as its name and its argument."""
-        text = plain(self.typed)
-        return _FUNCTION.findall(text) if "(" in self.typed.replace(" (", "") else []
+        found = _FUNCTION.findall(plain(self.typed)) if "(" in self.typed.replace(" (", "") else []
+        # SU(2) is also written SU_2, and nothing else is spelt so.
+        return [(name, inside) for name, inside in found if len(name) < 2 or not inside.isdigit()]
+
+    @cached_property
+    def _is_short(self) -> bool:
+        """Closed up, the word He of a search would find H&E and H_e."""
+        return (
+            self.is_plain and len(self.typed) < 3 and self.typed.isascii() and self.typed.isalpha()
+        )
 
     @cached_property
     def _stems(self) -> set[str]:
         if not self.loose or self.acronyms:
             return set()
-        return {stem(wording[0]) for wording in self.wordings if len(wording) == 1}
+        single = (wording[0] for wording in self.wordings if len(wording) == 1)
+        return {stem(word) for word in single if len(word) > 2}
 
     @cached_property
     def key(self) -> str:
@@ -96,6 +105,11 @@ class Term:
             return f"au:{' '.join(sorted(self.name))}"
         marks = [*self.acronyms, *(f"({inside})" for _, inside in self._functions)]
         return f"{self.field}:{'~' * self.loose}{'/'.join([self.spellings[0], *marks])}"
+
+    @cached_property
+    def is_only_letters(self) -> bool:
+        """Whether finding one of its spellings in a title or an abstract is all that it takes."""
+        return self.field is Field.TEXT and not (self.acronyms or self._functions)
 
     @property
     def is_plain(self) -> bool:
@@ -113,18 +127,25 @@ class Term:
             yield document.title
         if self.field is not Field.TITLE:
             yield document.abstract
-        if self.field is Field.ALL:
+        # ATLAS may be a collaboration, but the initials E.T. are no acronym.
+        if self.field is Field.ALL and all(each in document.byline.text for each in self.acronyms):
             yield document.byline
 
     def is_within(self, passage: Passage) -> bool:
-        alone = len(self.tokens) == 1
-        return (
-            all(_has_acronym(passage.plain, acronym, alone) for acronym in self.acronyms)
-            and all(_has_function(passage.plain, *function) for function in self._functions)
-            and (
-                any(map(passage.has_run, self.spellings)) or any(map(passage.has_stem, self._stems))
-            )
-        )
+        if (verdict := passage.verdicts.get(self)) is None:
+            verdict = passage.verdicts[self] = self._test(passage)
+        return verdict
+
+    def _test(self, passage: Passage) -> bool:
+        for acronym in self.acronyms:
+            if not _has_acronym(passage.plain, acronym, alone=len(self.tokens) == 1):
+                return False
+        for name, inside in self._functions:
+            if not _has_function(passage.plain, name, inside):
+                return False
+        if self._is_short:
+            return passage.has_word(self.tokens[0])
+        return any(map(passage.has_stem, self._stems)) or any(map(passage.has_run, self.spellings))
 
     def _is_author_of(self, document: Document) -> bool:
         """Whether one author has every word of the name. A single letter is an initial."""
@@ -141,17 +162,20 @@ class Term:
 
 def _has_acronym(text: str, acronym: str, alone: bool) -> bool:
     """LORA finds LoRA and HII finds H II, but DES finds neither "des" nor the plural of DE."""
-    letters = "".join(
-        ("[-_^ ]*" if before.isdigit() != letter.isdigit() else "(?:[-.]| *)") + letter
-        for before, letter in pairwise(acronym)
-    )
-    pattern = f"(?i:({acronym[0]}{letters}))"
-    if alone:
-        pattern = f"(?<![A-Za-z]){pattern}s?(?![A-Za-z])"
     return any(
         sum(map(str.isupper, found)) > 1 and (len(acronym) > 3 or not found.endswith("s"))
-        for found in re.findall(pattern, text)
+        for found in _acronym_pattern(acronym, alone).findall(text)
     )
+
+
+@lru_cache(maxsize=4096)
+def _acronym_pattern(acronym: str, alone: bool) -> re.Pattern[str]:
+    """Its letters in either case. As a word `alone`, it has no other letter beside it."""
+    pattern = f"[{acronym[0]}{acronym[0].lower()}]" + "(?<![A-Za-z].)" * alone
+    for before, letter in pairwise(acronym):
+        pattern += "[-_^ ]*" if before.isdigit() != letter.isdigit() else "(?:[-.]| *)"
+        pattern += f"[{letter}{letter.lower()}]"
+    return re.compile(pattern + "(?=s?(?![A-Za-z]))" * alone)
 
 
 def _has_function(text: str, name: str, inside: str) -> bool:
@@ -211,8 +235,9 @@ class Query:
     def rank(self, paper: Paper | Document) -> tuple[float, ...]:
         """A sort key for papers that match, best first.
 
-        Papers with every term in the title lead, the shortest title first, since the terms are
-        more of it. The rest go by their terms in the title, then by how often they use them.
+        Papers with every term in the title lead, the shortest title first. In both parts, those
+        with the terms as one phrase come before the others. The rest go by their terms in the
+        title and how often they use them.
         """
         document = paper if isinstance(paper, Document) else Document(paper)
         return min(_rank(clause, document) for clause in self.clauses)
@@ -228,12 +253,13 @@ def _rank(clause: Clause, document: Document) -> tuple[float, ...]:
         return (0,)
     terms = [term for term in clause.terms if term.field is not Field.AUTHOR]
     in_title = sum(term.is_within(document.title) for term in terms)
+    phrase = "".join(term.spellings[0] for term in terms) if len(terms) > 1 else ""
     if terms and in_title == len(terms):
-        return 1, len(document.paper.title)
+        return 1, not (phrase and document.title.has_run(phrase)), len(document.paper.title)
     abstract, byline = document.paper.abstract.lower(), document.paper.author_line.lower()
     uses = 0.0
     for word in (word for term in terms for word in term.tokens):
         count = abstract.count(stem(word).removesuffix("i") or word)
         # As in BM25, each further use counts for less. A whole word of the byline is a name.
         uses += count / (count + 1.5) + (word in byline and word in document.byline.tokens)
-    return 2, -in_title - uses
+    return 2, not (phrase and document.abstract.has_run(phrase)), -in_title - uses

@@ -81,6 +81,7 @@ class TopicIndex:
     def __init__(self) -> None:
         # Each alternative is filed under one of its phrases, and tested where that turns up.
         self._by_phrase: dict[str, list[tuple[str, Clause]]] = defaultdict(list)
+        self._plain: dict[str, list[str]] = defaultdict(list)  # nothing but a phrase: no test
         self._beginnings: set[str] = set()
         self._by_author: dict[str, list[tuple[str, Clause]]] = defaultdict(list)
         self._by_category: list[tuple[str, Clause]] = []
@@ -90,7 +91,10 @@ class TopicIndex:
             phrases = [term for term in clause.terms if term.field is not Field.AUTHOR]
             if phrases:
                 for letters in max(phrases, key=lambda term: len(term.spellings[0])).spellings:
-                    self._by_phrase[letters].append((typed, clause))
+                    if clause == Clause(clause.terms[:1]) and phrases[0].is_only_letters:
+                        self._plain[letters].append(typed)
+                    else:
+                        self._by_phrase[letters].append((typed, clause))
                     self._beginnings.update(letters[:end] for end in range(1, len(letters) + 1))
             elif clause.terms:
                 self._by_author[max(clause.terms[0].name, key=len)].append((typed, clause))
@@ -101,13 +105,15 @@ class TopicIndex:
         """The topics that it matches, as they were typed."""
         document = Document(paper)
         likely = list(self._by_category)
-        if self._by_phrase:
+        found: set[str] = set()
+        if self._beginnings:
             for run in self._runs(document.title) | self._runs(document.abstract):
+                found.update(self._plain.get(run, ()))
                 likely += self._by_phrase.get(run, ())
         if self._by_author:
             for word in {word for name in document.authors for word in name}:
                 likely += self._by_author.get(word, ())
-        return {typed for typed, clause in likely if clause.matches(document)}
+        return found | {typed for typed, clause in likely if clause.matches(document)}
 
     def _runs(self, passage: Passage) -> set[str]:
         """The runs of adjacent words, closed up, with which some phrase begins."""

@@ -1,7 +1,7 @@
 """The papers nearest to a search that finds nothing: misspelt, or with words too many."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 from string import ascii_lowercase
@@ -51,28 +51,25 @@ def _nearest(tx: Tx, clause: Clause, limit: int) -> list[Paper]:
             if count > counts[term] * SLIP:
                 del counts[term]
                 counts[meant] = count
+                words[words.index(term)] = meant
     known = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:MOST_WORDS]
     fewest = (min(len(counts), MOST_WORDS) + 1) // 2
+    as_typed = Query((replace(clause, terms=tuple(sorted(known, key=words.index))),))
     tries = MOST_TRIES
     for size in range(len(known), fewest - 1, -1):
         # The rarest words come first, and so do the papers that have them.
         found: dict[str, Paper] = {}
         for chosen in list(combinations(known, size))[: max(tries, 1)]:
             tries -= 1
-            fewer = Query((replace(clause, terms=fixed + chosen),))
+            fewer = Query((replace(clause, terms=(*fixed, *sorted(chosen, key=words.index))),))
             found |= {paper.id: paper for paper in search(tx, fewer, limit)}
         if found:
-            return sorted(found.values(), key=lambda paper: -_in_title(paper, known))[:limit]
+            return sorted(found.values(), key=as_typed.rank)[:limit]
     return []
 
 
 def _count(tx: Tx, term: Term) -> int:
     return len(candidates.numbers(tx, sieves.broad(Clause((term,))), COUNTED))
-
-
-def _in_title(paper: Paper, terms: Sequence[Term]) -> int:
-    title = Document(paper).title
-    return sum(term.is_within(title) for term in terms)
 
 
 def _corrected(tx: Tx, term: Term) -> Term | None:

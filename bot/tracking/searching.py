@@ -15,7 +15,7 @@ from storage.records import Paper
 
 # Ranking every paper that says "model" would take seconds, so only the newest matches compete.
 TITLES_RANKED = 400
-TEXTS_RANKED = 60
+TEXTS_RANKED = 50
 MOST_TESTED = 600  # candidates from each sieve
 
 
@@ -28,8 +28,13 @@ def search(tx: Tx, query: Query, limit: int) -> list[Paper]:
     ranked = sorted(found, key=lambda number: (query.rank(found[number]), -number))
     ids = [clause.paper_id for clause in query.clauses if clause.paper_id]
     named = [paper for paper in papers.latest(tx, ids).values() if query.matches(paper)]
-    ids = [paper.id for paper in named] + [found[number].paper.id for number in ranked]
-    return list(papers.latest(tx, list(dict.fromkeys(ids))[:limit]).values())
+    best: dict[str, Paper] = {}
+    for paper in (*named, *(found[number].paper for number in ranked)):
+        if len(best) < limit:
+            best.setdefault(paper.id, paper)
+    newest = candidates.newest_versions(tx, list(best))
+    outdated = [paper.id for paper in best.values() if paper.version < newest[paper.id]]
+    return list((best | papers.latest(tx, outdated)).values())
 
 
 def search_with(tx: Tx, query: Query, arxiv_ids: Sequence[str], limit: int) -> list[Paper]:

@@ -56,6 +56,7 @@ WORDS = [
     ("pretraining", "pre-training"),
     ("policy", "policies"), ("matrix", "matrices"), ("bias", "biases"), ("rag", "rags", "storage"),
     ('"levy walk"', r"L\'evy walks", "Levy. Walks"), (r'Schr\"odinger', "Schrödinger"),
+    ("SU(2)", "$SU_2$"), ("O(1)", "$O(1)$", "the o1 model"),
     ("C++", "in C++", "in C"), ("Ti:sapphire", "a Ti:sapphire laser", "sapphire"),
     ('"OR gate"', "an OR gate", "a gate"), ("math", "math word problems"),
 ]  # fmt: skip
@@ -93,6 +94,12 @@ def test_words_symbols_and_acronyms(case):
 def test_bare_words_are_loose_in_a_search_and_a_phrase_in_a_topic(typed, searched, followed):
     assert numbers(parse_query(typed).matches) == searched
     assert numbers(as_topic(typed)) == followed
+
+
+def test_a_search_takes_neither_initials_for_an_acronym_nor_two_letters_for_a_word():
+    assert parse_query("ATLAS").matches(paper(authors="ATLAS Collaboration"))
+    assert not parse_query("ET").matches(paper(authors="E.T. Quill"))
+    assert not parse_query("He").matches(paper(title="H&E stains"))
 
 
 @pytest.mark.parametrize(
