@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -12,7 +12,7 @@ from bot.clock import Clock
 from bot.digests import frozen
 from bot.errors import BylineError
 from bot.leases import Lease
-from bot.messages import Card, Fault, Post, Sender, SendError
+from bot.messages import Button, Card, Fault, Post, Sender, SendError
 from storage import destinations, digests
 from storage.database import Database, StorageError, Tx
 from storage.records import Destination, FrozenPost
@@ -77,8 +77,8 @@ class Posting:
             except Exception:
                 if self.destination.failures < SURPRISES_BORNE and not stored.set_aside:
                     raise
-                log.exception("A message to %s cannot be sent, and is set aside", address)
-                await self.database.write(digests.mark, stored.key, set_aside=True)
+                log.exception("A message to %s cannot be sent", address)
+                await self.database.write(self._isolate, stored)
 
     def _outgoing(self, stored: FrozenPost, post: Post) -> Outgoing:
         def mark_attempt(tx: Tx, at: datetime | None) -> None:
@@ -100,8 +100,21 @@ class Posting:
         self.lease.renew(tx)
         digests.replace_post(tx, post, frozen.after_refusal(post))
 
+    def _isolate(self, tx: Tx, post: FrozenPost) -> None:
+        """Halves, down to the card that crashes the sender. That is set aside as it is."""
+        if len(post.cards) > 1:
+            self._reshape(tx, post)
+        else:
+            digests.mark(tx, post.key, set_aside=True)
+
     def as_shown(self, post: Post) -> Post:
-        return post if self.answered else replace(post, cards=tuple(map(_links_only, post.cards)))
+        """Where nothing answers, only links stay: those of a menu as buttons, if there is room."""
+        if self.answered:
+            return post
+        cards = tuple(_links_only(card, (*card.buttons, *card.more)) for card in post.cards)
+        if not self.sender.fits(cards):
+            cards = tuple(_links_only(card, card.buttons) for card in post.cards)
+        return replace(post, cards=cards)
 
     async def land(self, message: Outgoing) -> None:
         """Send it, unless an earlier attempt is found to have arrived. Raises SendError."""
@@ -162,10 +175,8 @@ class Posting:
                 await self.clock.sleep(1)
 
 
-def _links_only(card: Card) -> Card:
-    """A link works without us, so those in its menu become buttons."""
-    links = [button for button in (*card.buttons, *card.more) if button.url]
-    return replace(card, buttons=tuple(links[:5]), more=())
+def _links_only(card: Card, buttons: Iterable[Button]) -> Card:
+    return replace(card, buttons=tuple(button for button in buttons if button.url)[:5], more=())
 
 
 def _thawed(tx: Tx, stored: FrozenPost) -> Post:

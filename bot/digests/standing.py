@@ -17,7 +17,7 @@ HEALTHY = {"fault": "", "failures": 0, "retry_at": None, "suspended": False, "ow
 OUTAGE = timedelta(hours=1)  # of a platform, before the operator is told
 
 WHOLE, PART = "The digest for", "Part of the digest for"  # how its faults are named
-REFUSED = "A message is refused even in its plainest form. Each digest tries it again."
+REFUSED = "A message is refused or cannot be sent, and is set aside. Each digest tries it again."
 
 
 def suspends(error: Exception) -> bool:

@@ -79,7 +79,7 @@ class Health:
 
     async def ready(self, _: web.Request) -> web.Response:
         problems = [f"{c.name} is not connected" for c in self._service.connections if not c.ready]
-        found, writable = await asyncio.gather(self._read(_troubles), self._takes_writes())
+        found, writable = await asyncio.gather(self._read(self._troubles), self._takes_writes())
         if found is None:
             return _verdict([*problems, "the database is failing"])
         serious, lesser = found
@@ -100,6 +100,15 @@ class Health:
         body = generate_latest(registry)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
+    def _troubles(self, tx: Tx) -> tuple[list[str], list[str]]:
+        serious, lesser = _failing(tx)
+        active = [d for d in destinations.everyone(tx) if not (d.paused or d.removed_at)]
+        if suspended := sum(destination.suspended for destination in active):
+            lesser.append(f"{plural(suspended, 'destination')} suspended")
+        if unserved := sum(not self._service.courier.serves(d.platform) for d in active):
+            lesser.append(f"{plural(unserved, 'destination')} on a platform that has no token here")
+        return serious, lesser
+
     async def _read(self, query: Callable[[Tx], T]) -> T | None:
         try:
             return await asyncio.wait_for(self._database.read(query), DATABASE_SECONDS)
@@ -119,8 +128,8 @@ def _verdict(problems: list[str], lesser: Sequence[str] = ()) -> web.Response:
     return web.Response(status=503 if problems else 200, text=text)
 
 
-def _troubles(tx: Tx) -> tuple[list[str], list[str]]:
-    """Those that make the service unready, and the others. Counts only: anyone may ask."""
+def _failing(tx: Tx) -> tuple[list[str], list[str]]:
+    """Faults that make the service unready, and the others. Counts only: anyone may ask."""
     failing = faults.current(tx)
     serious, lesser = (
         [
@@ -131,8 +140,6 @@ def _troubles(tx: Tx) -> tuple[list[str], list[str]]:
     )
     if harvests.load(tx).fault and not serious:  # recorded by a release that kept no faults
         serious.append("the poll is failing")
-    if suspended := sum(destination.suspended for destination in destinations.everyone(tx)):
-        lesser.append(f"{plural(suspended, 'destination')} suspended")
     return serious, lesser
 
 

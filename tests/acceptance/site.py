@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from asyncio.subprocess import PIPE, STDOUT
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -101,6 +102,15 @@ class Site:
         finally:
             if process.returncode is None:
                 process.kill()
+
+    async def command(self, *words, **env):
+        """Run a terminal command to its end, and return what it printed."""
+        process = await asyncio.create_subprocess_exec(
+            BYLINE, *words, env=self._env | env, cwd=self._folder, stdout=PIPE, stderr=STDOUT
+        )
+        output = (await process.communicate())[0].decode()
+        assert process.returncode == 0, output
+        return output
 
     async def restart(self):
         await self.stop()

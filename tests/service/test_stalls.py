@@ -130,7 +130,7 @@ async def test_a_follow_that_breaks_the_digest_costs_only_its_own_papers(owed, m
 
 
 async def test_a_message_that_crashes_its_sender_holds_up_no_other(owed, monkeypatch):
-    owed.chat.cards_per_message, send = 1, owed.chat.send
+    send = owed.chat.send
 
     async def crashing(channel, post):
         return bug() if channel == "C1" and IDS[3] in str(post.cards) else await send(channel, post)
