@@ -4,6 +4,8 @@ import re
 
 from bot.authors.vocabulary import is_full_name
 
+MOST_AFTER_A_NAME = 8  # degrees, or parts of an affiliation
+
 _TITLE = re.compile(
     r"(?:(?:assoc(?:iate)?|ass(?:is)?t(?:ant)?|univ|jun|adj(?:unct)?)(?:\.[ -]?| ))?"
     r"prof(?:essor)?(?:\. ?| )"
@@ -23,17 +25,21 @@ _LAST_DEGREE = re.compile(rf"(?:[ ,/]+(?:{_DEGREE})|, ?MA)\.?$")
 
 
 def without_titles(text: str) -> str:
-    while (title := _TITLE.match(text)) and title.end() < len(text):
-        text = text[title.end() :]
-    return text
+    start = 0
+    while (title := _TITLE.match(text, start)) and title.end() < len(text):
+        start = title.end()
+    return text[start:]
 
 
 def without_degrees(text: str) -> str:
     """Most degrees look like initials, so they need a full name before them: not "Varnick MD"."""
-    while degree := _LAST_DOCTORATE.search(text) or _LAST_DEGREE.search(text):
+    for _ in range(MOST_AFTER_A_NAME):
+        near_end = max(0, len(text) - 16)
+        doctorate = _LAST_DOCTORATE.search(text, near_end)
+        if not (degree := doctorate or _LAST_DEGREE.search(text, near_end)):
+            break
         name = text[: degree.start()]
-        enough = is_full_name(name) or "," in name
-        if not (enough or degree.re is _LAST_DOCTORATE):
+        if not (doctorate or is_full_name(name) or "," in name):
             break
         text = name
     return text

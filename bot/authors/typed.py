@@ -3,7 +3,7 @@
 import html
 import re
 
-from bot.authors.honours import without_degrees, without_titles
+from bot.authors.honours import MOST_AFTER_A_NAME, without_degrees, without_titles
 from bot.authors.readings import are_initials
 from bot.authors.spelling import SUFFIXES, tidy
 from bot.authors.vocabulary import is_affiliation, is_full_name
@@ -80,7 +80,7 @@ def comma_parts(text: str) -> list[str]:
     """Split at commas, except the one in "Tom Reed, Jr."."""
     parts: list[str] = []
     for part in filter(None, map(str.strip, text.split(","))):
-        if parts and _is_suffix(part):
+        if parts and _is_suffix(part) and "," not in parts[-1]:
             parts[-1] += f", {part}"
         else:
             parts.append(part)
@@ -90,7 +90,9 @@ def comma_parts(text: str) -> list[str]:
 def name_parts(text: str) -> list[str]:
     """The comma's parts, less the institutions, roles and degrees that follow the name."""
     parts = comma_parts(text)
-    while len(parts) > 1 and (is_affiliation(parts[-1]) or _ends_in_acronym(parts)):
+    for _ in range(MOST_AFTER_A_NAME):
+        if len(parts) < 2 or not (is_affiliation(parts[-1]) or _ends_in_acronym(parts)):
+            break
         parts = comma_parts(without_degrees(", ".join(parts[:-1])))
     return parts
 

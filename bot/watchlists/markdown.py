@@ -36,7 +36,7 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     rules = ["link", "image", "reference", "html_inline"]
-    return MarkdownIt("zero", {"html": True}).enable(rules)
+    return MarkdownIt("zero", {"html": True, "maxNesting": 4}).enable(rules)
 
 
 def _plain(line: str, definitions: dict[str, Any]) -> str:

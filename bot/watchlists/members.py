@@ -57,7 +57,8 @@ def _records(node: "Node", of_people: bool, seen: set[int]) -> Iterator[tables.R
         for item in node.value:
             if _kind(item) != "scalar":
                 yield from _records(item, of_people, seen)
-            elif of_people:
+            elif of_people and id(item) not in seen:
+                seen.add(id(item))
                 yield item.start_mark.line + 1, item.value, {Column.NAME: item.value}
     elif _kind(node) == "mapping":
         fields = [(key.value, value) for key, value in node.value if _kind(key) == "scalar"]
@@ -84,12 +85,13 @@ def _person(fields: list[tuple[str, "Node"]]) -> dict[Column, str]:
 def _text(node: "Node") -> str | None:
     """A scalar, or a list of them as in a spreadsheet's cell."""
     items = node.value if _kind(node) == "sequence" else [node]
-    plain = all(_kind(item) == "scalar" for item in items)
+    # An alias can repeat a long value any number of times.
+    plain = len(items) <= 50 and all(_kind(i) == "scalar" and len(i.value) < 300 for i in items)
     return "; ".join(item.value for item in items) if plain else None
 
 
 def _lists_people(key: str, value: "Node") -> bool:
-    return _kind(value) == "sequence" and not _GROUP_KEYS.isdisjoint(words(key))
+    return _kind(value) == "sequence" and not _GROUP_KEYS.isdisjoint(words(key[:100]))
 
 
 def _kind(node: "Node") -> str:

@@ -140,3 +140,12 @@ async def test_a_profile_says_in_one_line_how_many_titles_arxiv_has(lab):
     page = b"About\nAda Quill is a professor.\nSelected publications\n- Quiet Graphs\n- Lost Tides"
     said = await lab.say("import", file=File("", page))
     assert said.endswith("(1 with an arXiv id) and 0 co-authors to tell them from namesakes.")
+
+
+async def test_a_preview_says_what_an_import_would_do_and_changes_nothing(offline_lab):
+    lab = offline_lab
+    await lab.ask("follow Bo Fenn")
+    said = await lab.say("import Ada Quill; Bo Fenn; Marsh --preview", **ANN)
+    assert "Would add 1: Ada Quill.\nAlready followed 1: Bo Fenn.\nNothing was changed" in said
+    assert "Marsh: only one word" in said
+    assert (await follows(lab), lab.chat.posts) == ([{"kind": "author", "name": "Bo Fenn"}], [])
