@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from bot.arxiv.listing import ArxivError
 from bot.authors.names import parse_name
+from bot.commands import choosing
 from bot.commands.context import Context
 from bot.commands.import_replies import REFUSALS_IN_CHAT as REFUSALS_IN_CHAT
 from bot.commands.import_replies import (
@@ -75,6 +76,8 @@ async def import_list(context: Context) -> Reply:
     if doubtful:
         reply.append(doubts_card(context, list(doubtful.values())))
     reply += [*refusal_cards(context, report.refused), *await context.posting_warnings()]
+    if not call.flag("preview"):
+        reply += await choosing.learn_many(context, [g.follow for g in report.granted.values()])
     failed = (report.refused or doubtful) and not report.granted and not read.offered
     return Reply(tuple(reply), exit_status=2 if failed else 0)
 

@@ -66,7 +66,7 @@ def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> Effe
 
 
 def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
-    """Releases the earlier doubts that the co-authors of papers just called sure make sure."""
+    """Judges again the held-back papers that share a co-author with those just posted as sure."""
     address = follow.destination
     if held := _newest(matches.of_follow(tx, follow.id, *HELD_BACK)):
         met = {block for paper in posted for block in work_of(paper).blocks}
@@ -74,12 +74,7 @@ def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
         stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
         near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
         found = _unreceived(tx, address, [m for m in held if m.change.paper_id in near])
-        judged = _judged(tx, address, found)
-        _apply(
-            tx,
-            address,
-            [(m, verdict) for m, verdict in judged if verdict.decision is Decision.SURE],
-        )
+        _apply(tx, address, _judged(tx, address, found))
 
 
 def to_ask(tx: Tx, destination: str, users: Collection[str], since: date) -> list[Doubt]:

@@ -6,7 +6,8 @@ from tests.support import both_engines
 async def test_one_yes_leaves_the_other_questions_open(offline_lab):
     lab = offline_lab
     await lab.ask("follow Wei Wang")
-    await lab.feed(*((paper(n, authors="Wei Wang"), "new") for n in range(1, 41)))
+    unrelated = (paper(n, authors="Wei Wang", title=f"Q{n}", abstract="") for n in range(1, 41))
+    await lab.feed(*((one, "new") for one in unrelated))
     await lab.entries()
     assert "40 open questions" in await lab.say("review")
     await lab.ask("confirm Wei Wang 2611.00001")

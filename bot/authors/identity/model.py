@@ -28,7 +28,7 @@ class Model:
     def probability(self, evidence: Evidence) -> float:
         odds = sum(self.weights.get(term, 0) * value for term, value in evidence.features().items())
         # People do publish outside their field, and then their co-authors show it.
-        unexplained = max(0.0, 1 - evidence.direct)
+        unexplained = max(0.0, 1 - max(evidence.direct, evidence.indirect.strength))
         odds += _DISTANCE.get(evidence.distance, 0.0) * evidence.commonness * unexplained
         odds += _AFFILIATION * evidence.affiliation + _OTHER_SPELLING * evidence.other_spelling
         return 1 / (1 + exp(-odds))
