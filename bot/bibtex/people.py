@@ -28,12 +28,13 @@ def author(name: Name) -> str:
 
 
 def _surname_start(parts: list[str], surname: str) -> int:
-    """The first printed word of the surname, or of the lower-case particles before it."""
+    """The first printed word of the surname, or an earlier particle: "del Río Fenn"."""
     letters = "".join(words(surname))
     starts = (n for n in range(1, len(parts)) if "".join(words(" ".join(parts[n:]))) == letters)
     start = next(starts, len(parts) - 1)
-    while start > 1 and parts[start - 1].islower() and parts[0][0].isupper():
-        start -= 1
+    for n in range(1, start):
+        if parts[n].islower() and parts[n][0].isalpha() and parts[0][0].isupper():
+            return max(n - 1, 1) if parts[n] in ("y", "e", "i") else n  # "Quill y Fenn"
     return start
 
 

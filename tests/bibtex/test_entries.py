@@ -62,6 +62,8 @@ def test_groups_and_suffixes_are_each_one_author():
         ("Joris Van Tessel", "Van Tessel, Joris"),
         ("Ana De La Rosa", "De La Rosa, Ana"),
         ("Ada van der Quill", "van der Quill, Ada"),
+        ("Ana Maria dos Santos Fenn", "dos Santos Fenn, Ana Maria"),
+        ("Ana Quill y Fenn", "Quill y Fenn, Ana"),
         ("Omar al-Fenn", "al-Fenn, Omar"),
         ("Di Wang", "Di Wang"),
         ("ada quill", "quill, ada"),

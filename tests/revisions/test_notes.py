@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from bot.revisions.compare import compare_versions
 from bot.revisions.notes import MAX_NOTE
 from storage.records import Paper, Source
+from tests.lab import paper
 
 V1 = Paper("2610.00042", 1, "Tidal Caches", "Ann Lee", "Tides keep caches fresh.")
 FEED = replace(V1, source=Source.FEED)
@@ -141,3 +142,17 @@ async def test_diff_quotes_the_note(lab):
 )
 def test_an_acceptance_is_told_once_with_its_distinction(before, after, account):
     assert revised(after, replace(V1, comments=before)).account() == account
+
+
+async def test_a_channel_that_wants_major_revisions_hears_of_a_correction_alone(offline_lab):
+    lab = offline_lab
+    await lab.ask("follow Ada Quill --anyone")
+    await lab.ask("settings --revisions major")
+    await lab.saved_harvest(paper(1, comments="9 pages"), paper(2, comments="9 pages"))
+    await lab.digest()
+    await lab.saved_harvest(
+        paper(1, 2, comments="9 pages. Error in Theorem 2 corrected"),
+        paper(2, 2, comments="11 pages"),
+    )
+    [entry] = await lab.entries()
+    assert (entry["id"], entry["changes"]["note"]) == ("2611.00001", "Error in Theorem 2 corrected")
