@@ -160,6 +160,7 @@ def test_a_command_is_disarmed_in_text_and_in_mathematics(command):
 
 
 @needs_data
+@pytest.mark.slow
 def test_every_real_paper_parses():
     papers = [records[-1] for records in versions().values()]
     entries = parse_string(bibtex(papers), "bibtex").entries.values()

@@ -124,6 +124,7 @@ def real(paper_id, old, new):
 
 
 @needs_data
+@pytest.mark.slow
 def test_known_real_revisions():
     unlearning = real("2412.06966", 1, 2)
     assert unlearning.old_title.endswith("Policy, Research, and Practice")
@@ -135,6 +136,7 @@ def test_known_real_revisions():
 
 
 @needs_data
+@pytest.mark.slow
 def test_every_real_pair_has_a_short_account_and_a_diff():
     pairs = [pair for papers in versions().values() for pair in pairwise(papers)]
     assert len(pairs) > 7500
