@@ -100,6 +100,16 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Variant:
+    """A flag that a feature adds to another's command, and that hands the call to the feature."""
+
+    command: str
+    flag: Parameter
+    handler: Lazy  # async (Context) -> Reply
+    right: Right = Right.READ
+
+
+@dataclass(frozen=True)
 class Setting:
     """A choice that each destination makes with `settings --NAME VALUE`."""
 
@@ -157,6 +167,7 @@ class Feature:
     buttons: Lazy | None = None  # (Paper) -> Buttons for a paper that is shown in full
     # (Destination, Entry) -> the heading of a section that leads the digest, or "" to leave it be
     section: Lazy | None = None
+    variants: tuple[Variant, ...] = ()
 
 
 @dataclass(frozen=True)

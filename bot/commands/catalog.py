@@ -3,6 +3,8 @@
 This module stays free of heavy imports: `byline --help` needs nothing else.
 """
 
+from dataclasses import replace
+
 from bot.declarations import (
     ID,
     JSON,
@@ -197,6 +199,15 @@ _CORE = (
 )
 # fmt: on
 
+VARIANTS = [variant for feature in features() for variant in feature.variants]
+
+
+def _with_variants(command: Command) -> Command:
+    flags = [variant.flag for variant in VARIANTS if variant.command == command.name]
+    return replace(command, options=(*command.options, *flags))
+
+
 # All that a call may name, and of those the ones that can be typed.
-CALLABLE = {c.name: c for c in (*_CORE, *(c for feature in features() for c in feature.commands))}
+_ALL = (*_CORE, *(command for feature in features() for command in feature.commands))
+CALLABLE = {command.name: _with_variants(command) for command in _ALL}
 COMMANDS = {name: command for name, command in CALLABLE.items() if command.section}

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from bot.commands.admission import admit
 from bot.commands.arguments import checked
-from bot.commands.catalog import CALLABLE, COMMANDS
+from bot.commands.catalog import CALLABLE, COMMANDS, VARIANTS
 from bot.commands.context import Context, new_destination
 from bot.commands.dialect import Phrasing
 from bot.declarations import MAX_TEXT, Right
@@ -87,11 +87,15 @@ class FrontDesk:
         if request.user and (destination.suspended or destination.removed_at):
             # Someone is using the channel, so it may have been fixed.
             await context.change(retry_at=None, removed_at=None)
-        if command.right is Right.EDIT:
+        handler, right = HANDLERS[command.name], command.right
+        for variant in VARIANTS:
+            if variant.command == command.name and request.call.flag(variant.flag.name):
+                handler, right = variant.handler, variant.right
+        if right is Right.EDIT:
             context.require_editor()
 
         async with willing_to_wait(request.user, request.waiting):
-            reply = await HANDLERS[command.name](context)
+            reply = await handler(context)
         if request.call.flag("json") and reply.data is not None:
             text = json.dumps(reply.data, ensure_ascii=False)
             return Reply(verbatim=text, exit_status=reply.exit_status)

@@ -1,6 +1,8 @@
 """Taste: ranking a destination's picks by what its members like."""
 
-from bot.declarations import ID, ME, Command, Feature, Lazy, Parameter, flag
+from datetime import timedelta
+
+from bot.declarations import ID, ME, Command, Duty, Feature, Lazy, Parameter, Variant, flag
 
 
 def _in(target: str) -> Lazy:
@@ -30,6 +32,11 @@ FEATURE = Feature(
             handler=_in("similar:similar"), section=_SECTION, group=_GROUP,
         ),
     ),
+    variants=(
+        Variant("import", flag("likes", "Like the file's papers, and follow nobody"),
+                _in("importing:import_likes")),
+    ),
+    duties=(Duty("Fetching liked papers", _in("fetching:fetch_due"), timedelta(minutes=5)),),
     scores=_in("scoring:scores"),
     buttons=_in("buttons:buttons"),
 )

@@ -147,14 +147,17 @@ def compare(
 
 def _chance(cosines: Floats) -> Floats:
     """Each row's cosine with an unrelated paper: its mean, held low while papers are few."""
-    means: Floats = cosines.sum(axis=1, keepdims=True) / (cosines.shape[1] + 5)
+    means: Floats = cosines.sum(axis=1, keepdims=True) / (cosines.shape[1] + 1)
     return means
 
 
 def kinship(among: Floats, cosines: Floats, typical: Floats) -> Floats:
     """From 0 to 1 for each two likes: how far they belong to one interest."""
     chance = _chance(cosines)
-    excess = among - chance - chance.T + _chance(typical[None])
+    # Centred cosines. Two likes are no kin merely because both are unlike the other papers.
+    excess = (
+        among - chance - chance.T + np.minimum(_chance(typical[None]), np.maximum(chance, chance.T))
+    )
     shares: Floats = np.clip(excess / SAME_INTEREST, 0, 1)
     np.fill_diagonal(shares, 1)
     return shares

@@ -1,7 +1,7 @@
 """`similar`."""
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -22,7 +22,8 @@ KEYWORDS = 12  # each is searched for
 PAIRED = 5  # the best are searched for in pairs too, which reaches further into the past
 PER_SEARCH = 1000
 CANDIDATES = 250
-RELATED = 0.04  # the cosine under which papers share no more than chance gives
+AT_LARGE = 20  # papers that show what cosine chance gives
+RELATED = 0.04  # how far above that a similar paper is at least
 
 
 async def similar(context: Context) -> Reply:
@@ -43,9 +44,11 @@ def closest(tx: Tx, paper: Paper, limit: int) -> list[Paper]:
     weighted = {words: sum(map(weights.__getitem__, words)) / len(words) for words in searches}
     ids = search.by_votes(tx, weighted, PER_SEARCH, CANDIDATES)
     others = [p for p in papers.latest(tx, ids).values() if p.id != paper.id and not p.withdrawn]
-    cosines = Vectors(list(map(terms_of, [paper, *others])), background).cosines(1)[0, 1:]
+    rows = [*map(terms_of, [paper, *others]), *islice(background.papers.values(), AT_LARGE)]
+    cosines, at_large = np.split(Vectors(rows, background).cosines(1)[0, 1:], [len(others)])
+    chance = np.median(at_large) if len(at_large) == AT_LARGE else 0
     best = np.argsort(-cosines, kind="stable")[:limit]
-    return [others[at] for at in best if cosines[at] >= RELATED]
+    return [others[at] for at in best if cosines[at] >= chance + RELATED]
 
 
 def _keywords(paper: Paper, background: Background) -> Counter[str]:

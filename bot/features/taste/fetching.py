@@ -1,0 +1,30 @@
+"""Fetching the liked papers that a library gave without an abstract."""
+
+from collections.abc import Sequence
+
+from bot.duties import DutyContext
+from bot.ratelimit.fairness import Priority
+from bot.text.ids import Ref
+from bot.tracking.index import remember
+from bot.tracking.resources import Resources
+from storage import likes
+
+BATCH = 100  # one request's worth
+
+
+async def fetch(
+    resources: Resources, ids: Sequence[str], turn: Priority, asker: str = ""
+) -> set[str]:
+    """Returns those that arXiv has. Raises ArxivError, and then they all stay due."""
+    if not ids:
+        return set()
+    found = await resources.arxiv.papers(list(map(Ref, ids)), turn=turn, asker=asker)
+    await resources.database.write(remember, found, resources.clock.now(), for_good=False)
+    await resources.database.write(likes.set_due, ids, False)
+    return {paper.id for paper in found}
+
+
+async def fetch_due(context: DutyContext) -> None:
+    if context.resources.contacts("arxiv"):
+        due = await context.database.read(likes.due, BATCH)
+        await fetch(context.resources, due, Priority.BACKGROUND)

@@ -1,0 +1,99 @@
+"""`import FILE --likes`."""
+
+import asyncio
+from dataclasses import replace
+from hashlib import sha256
+
+from bot.arxiv.listing import ArxivError
+from bot.commands.context import Context
+from bot.commands.import_replies import refusal_cards
+from bot.commands.lists import some
+from bot.errors import BadInput
+from bot.features.taste.examples import MOST_LIKES
+from bot.features.taste.fetching import fetch
+from bot.features.taste.liking import nothing_to_rank, store
+from bot.messages import File, Reply, note
+from bot.ratelimit.fairness import Priority
+from bot.text.folding import plural, words
+from bot.watchlists.bibliographies import Entry
+from bot.watchlists.library import read_library
+from storage import likes, papers
+from storage.likes import Like
+from storage.paper_ids import id_order, is_arxiv
+
+SOURCE = "library"
+MOST_TITLE, MOST_TEXT = 500, 3000  # characters kept of an entry's title, abstract and authors
+
+
+async def import_likes(context: Context) -> Reply:
+    for name in ("anyone", "coauthors", "group", "name"):
+        if context.call.flag(name):
+            raise BadInput(f"“{name}” is for following people, and likes follow nobody.")
+    library = await asyncio.to_thread(read_library, _file(context))
+    entries = sorted(library.entries, key=_age)[-likes.MOST_PER_MEMBER :]
+    wanted = {like.paper_id: like for like in (_like(context.request.user, e) for e in entries)}
+    stored = await context.database.read(papers.latest, wanted)
+    refused, new = list(library.refused), []
+    for paper_id, like in wanted.items():
+        if paper_id in stored:
+            new.append(Like(like.member, paper_id))
+        elif like.title or is_arxiv(paper_id):
+            new.append(like)
+        else:
+            refused.append((0, paper_id, "a DOI alone says too little; export titles with it"))
+
+    preview = context.call.flag("preview")
+    lines = [f"{'Would like' if preview else 'Liked'} {plural(len(new), 'paper')}."]
+    if len(library.entries) > len(entries):
+        lines.append(f"They are the newest of the file's {len(library.entries):,}.")
+    if len(new) > MOST_LIKES:
+        lines.append(f"Picks are ranked by the newest {MOST_LIKES} at most.")
+    if preview:
+        lines.append("Nothing was changed.")
+    elif new:
+        await store(context, new, SOURCE)
+        bare = [like.paper_id for like in new if is_arxiv(like.paper_id) and not like.abstract]
+        lines.append(await _fetch(context, [id for id in reversed(bare) if id not in stored]))
+        lines.append(await nothing_to_rank(context))
+        show, clear = context.spelt("taste"), context.spelt("taste --clear")
+        lines.append(f"{show} shows what I learnt. {clear} takes back all your likes.")
+    reply = Reply((note(*lines), *refusal_cards(context, refused)))
+    return reply if new else replace(reply, exit_status=2)
+
+
+def _file(context: Context) -> File:
+    if context.request.file:
+        return context.request.file
+    if source := context.call.text("source"):
+        return File("pasted text", source.encode(errors="replace"))
+    raise BadInput("Give a library's file: BibTeX, RIS, Zotero's CSV or CSL JSON.")
+
+
+def _age(entry: Entry) -> tuple[int, ...]:
+    return id_order(entry.paper) if entry.paper else (entry.year or 0,)
+
+
+def _like(member: str, entry: Entry) -> Like:
+    by_title = "title:" + sha256(" ".join(words(entry.title)).encode()).hexdigest()[:16]
+    return Like(
+        member,
+        entry.paper or (f"doi:{entry.doi}" if 0 < len(entry.doi) < MOST_TITLE else by_title),
+        title=entry.title[:MOST_TITLE],
+        abstract=entry.abstract[:MOST_TEXT],
+        author_line=", ".join(entry.authors)[:MOST_TEXT],
+    )
+
+
+async def _fetch(context: Context, ids: list[str]) -> str:
+    """Gets the abstracts of the first of these, leaves the rest to the service, and says so."""
+    await context.database.write(likes.set_due, ids, True)
+    now, later = ids[:MOST_LIKES], ids[MOST_LIKES:]
+    try:
+        found = await fetch(context.resources, now, Priority.LOOKUP, context.request.user)
+    except ArxivError as error:
+        return f"Still to be fetched: {plural(len(ids), 'abstract')}. {error}"
+    missing = [paper_id for paper_id in now if paper_id not in found]
+    said = [f"Not found on arXiv: {some(missing)}."] if missing else []
+    if later:
+        said.append(f"The abstracts of {plural(len(later), 'older paper')} will be fetched later.")
+    return " ".join(said)

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.features.taste.shelf import Shelf
+
+
+@pytest.fixture
+def shelf():
+    return Shelf()
