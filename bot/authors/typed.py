@@ -23,8 +23,10 @@ _AROUND = "*†‡_`“”,; \u200c\u200d"
 _REMARK = re.compile(r" [-–—|·]+ .*")
 _INSPIRE_ID = re.compile(r"(?:[^\W\d][\w'-]*\.){2,}\d{1,3}")  # A.Quill.1
 _OPENREVIEW_ID = re.compile(r"~([^\W\d][^\s\d]*_[^\s\d]+)\d{1,3}")  # ~Ada_Quill1
-# DBLP's "Mei Tarn 0003", and the footnote numbers of "Mei Tarn1,2".
-_NUMBER = re.compile(r"(?<=\S) 0\d{3}(?=,|$)|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*$")
+# DBLP's "Mei Tarn 0003", the footnotes of "Mei Tarn1,2", and the class of "Mei Tarn '27".
+_NUMBER = re.compile(r"(?<=\S) 0\d{3}(?=,|$)|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*$| ['’]\d\d$")
+_LIST_MARKER = re.compile(r"^(?:[-–•]|\d{1,3}[.)]) (?=[^\W\d])")
+_FULL_STOP = re.compile(r"(?<=[a-z]{3})\.$")
 _SPEAKER = re.compile(
     r"(\S.{2,60}?),? \(?(?:for|on behalf of) (?:the )?(.{1,60} collaboration)\)?", re.IGNORECASE
 )
@@ -52,6 +54,7 @@ def bare(typed: str) -> str:
     text = _ASIDE.sub(" ", _ASIDE.sub(" ", text))  # an affiliation may hold brackets of its own
     text = one_line(ADDRESS.sub(" ", EMAIL.sub(" ", text))).strip(_AROUND)
     text = tidy(ET_AL.sub("", _QUOTED.sub(r"\1", text))).strip(_AROUND)
+    text = _FULL_STOP.sub("", _LIST_MARKER.sub("", text))
     if " " in (before := _REMARK.sub("", text)):  # not "Jean - Luc Fenn"
         text = before
     return without_degrees(without_titles(_NUMBER.sub("", text) if " " in text else text))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from bot.authors.names import Name, parse_name
 from bot.authors.typed import ADDRESS, EMAIL, bare, clean_name, name_parts
-from bot.authors.vocabulary import ALSO_NAMES, HEADINGS, INSTITUTIONS, PROSE, SUBJECTS
+from bot.authors.vocabulary import ALSO_NAMES, COLLECTIVES, HEADINGS, PROSE, SUBJECTS
 from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.errors import BadInput
@@ -27,7 +27,10 @@ _SITE = re.compile(
 _FILE = re.compile(r".+\.(?:txt|csv|tsv|xlsx?|bib|ris|ya?ml|md|json|pdf)")
 # Those of Google Scholar, OpenAlex, Web of Science, and of sites that only number people.
 _PROFILE_ID = re.compile(r"[\w-]{7}AAAAJ|A\d{8,}|[A-Z]{1,3}-\d{4}-\d{4}|(?:\D* )?\d{5,}")
+_DOI = re.compile(r"(?i)(?:doi: ?)?10\.\d{4,9}/\S+")
+_SCHOOLS = frozenset({"university", "college", "department", "school"})
 _NOT_IN_NAMES = re.compile(r"[:=!?@#%<>|*]|(?<!\S)\d{3,}(?!\S)|\w['’]s(?= |$)")
+_BAR = re.compile(r" [/|+] ")
 _DUTCH_IN = re.compile(r" in (?:['’]t|het|de[nr]?) ")  # Anna in 't Veld
 _SMALL_WORDS = frozenset({"by", "at", "on", "in", "or", "papers", "paper", "preprints"})
 
@@ -54,7 +57,8 @@ async def name_to_follow(context: Context, typed: str) -> str:
 
 def run_together(typed: str) -> list[str]:
     """The full names in what was given as one, if there are several."""
-    parts = re.split(r",? (?:and|&|or|OR|AND) |, ", ", ".join(name_parts(bare(typed))))
+    listed = ", ".join(name_parts(bare(_BAR.sub(" & ", typed))))
+    parts = re.split(r",? (?:and|&|or|OR|AND) |, ", listed)
     several = len(parts) > 1 and all(" " in part for part in parts)
     return parts if several and not parse_name(typed).collective else []
 
@@ -71,8 +75,8 @@ def _advice(say: Phrasing, typed: str, name: str) -> str:
         return f"is no name. To follow a list of people, give it to {say.command('import')}"
     if _MENTION.fullmatch(typed):
         return f"is a chat name. Give the name that their papers print: {example}"
-    if refs := find_refs(typed):
-        paper = say.option("paper", refs[0].id)
+    if (refs := find_refs(typed)) or _DOI.fullmatch(typed):
+        paper = say.option("paper", refs[0].id if refs else "ID")
         return f"names a paper. To follow one of its authors: {example} {paper}"
     addressed = not name and (ADDRESS.search(typed) or EMAIL.search(typed))
     if addressed or _SITE.fullmatch(name) or _PROFILE_ID.fullmatch(name):
@@ -92,18 +96,22 @@ def _advice(say: Phrasing, typed: str, name: str) -> str:
 def _advice_on_words(say: Phrasing, name: str, parsed: Name) -> str:
     lower = {word for word in _DUTCH_IN.sub(" ", name).split() if word.islower()}
     if parsed.collective:
-        if INSTITUTIONS.isdisjoint(parsed.parts) or "of" not in parsed.parts:
+        if _SCHOOLS.isdisjoint(parsed.parts) or not COLLECTIVES.isdisjoint(parsed.parts):
             return ""
         return "is an institution, and only authors can be followed. Import a list of its people."
     # Lower case says nothing where all is typed so: "bo in" may be Bo In.
     small = lower & _SMALL_WORDS and (len(name.split()) > 2 or not name.islower())
     asking = lower & {"papers", "paper", "preprints"}
     subject = lower & SUBJECTS or len(lower & ALSO_NAMES) > 1
-    if subject and len(name.split()) - len(lower) < 2:
+    only_subjects = bool(parsed.given) and SUBJECTS.issuperset(parsed.parts)
+    if only_subjects or (subject and len(name.split()) - len(lower) < 2):
         return f"looks like a subject. To follow it: {_topic_command(say, name)}"
     prose = lower & (PROSE | HEADINGS) - {"the", "and"}
     if small or asking or prose or _NOT_IN_NAMES.search(name) or len(name.split()) > 8:
-        return f"is more than a name. Give the name alone: {say.command('follow Ada Quill')}"
+        topic = f" For a subject: {_topic_command(say, name)}" if name.islower() else ""
+        return f"is more than a name. Give the name alone, as in “Ada Quill”.{topic}"
+    if len(name_parts(name)) > 2:
+        return "has several commas. Give one name, or put semicolons between names."
     if all(len(word) == 1 and word.isascii() for word in parsed.parts) and len(parsed.parts) < 4:
         return f"has only initials. Give the surname too: {say.command('follow A. Quill')}"
     return ""

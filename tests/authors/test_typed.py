@@ -31,6 +31,8 @@ given_names, surnames = st.sampled_from(GIVEN), st.sampled_from(SURNAMES)
         ("A.~Quill et~al.", "A. Quill"),
         ("A.B.Quill.1", "A. B. Quill"),
         ("<b>Ada Quill</b><sup>1,2</sup>", "Ada Quill"),
+        ("1. Ada Quill '27", "Ada Quill"),
+        ("Ada Quill.", "Ada Quill"),
         ("~Ada_Quill1", "Ada Quill"),
         ("Smith, JA", "J. A. Smith"),
         ("Varnick, M.D.", "M.D. Varnick"),

@@ -37,6 +37,12 @@ REFUSED = {
     "Ada Quill's papers": "name alone",
     "au:Quill_A": "name alone",
     "University of Example": "institution",
+    "Example University": "institution",
+    "10.1000/abc": "names a paper",
+    "Diffusion Models": "byline topic diffusion models",
+    "chain of thought": "byline topic chain of thought",
+    "Ada Quill | Bo Fenn": "semicolons",
+    "Quill, A., Fenn, B.": "semicolons",
     "A. Q.": "surname",
     "Ada Quill or Bo Fenn": "semicolons",
 }
