@@ -70,7 +70,8 @@ async def replay(lab, days, start, people, weeks):
         if day in days:
             await lab.feed(*days[day])
         lab.clock.advance(hours=3)
-        await lab.tick()
+        for _ in range(2):  # what one tick queues, the next one sends
+            await lab.tick()
         yield day, list(lab.chat.posts)
 
 

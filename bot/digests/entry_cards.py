@@ -83,7 +83,7 @@ def _followed(entry: Entry) -> str:
 def _whose(entry: Entry) -> Line:
     """Why the paper is here, without its author list."""
     if not entry.people:
-        return _aside(entry.reason if entry.phrases or entry.likeness else "")
+        return _aside(entry.reason)
     if entry.sure:
         return line(Span(_followed(entry), bold=True))
     return _aside(f"probably your {_followed(entry)}")
@@ -92,7 +92,7 @@ def _whose(entry: Entry) -> Line:
 def _authors(entry: Entry) -> Line:
     if not entry.people:
         return cards.joined(
-            [cards.byline(cards.names_on(entry.paper), whole_up_to=3), _whose(entry)]
+            [cards.byline(cards.names_on(entry.paper), whole_up_to=4), _whose(entry)]
         )
     return cards.joined([_byline(entry), () if entry.sure else _whose(entry)])
 
