@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.arxiv.listing import ArxivError
-from bot.authors.identity import Person
+from bot.authors.identity import MemoryCensus, Person
+from bot.authors.identity.people import expects_namesakes
+from bot.authors.names import parse_name
 from bot.commands.arguments import number_in
 from bot.commands.context import Context
 from bot.commands.lists import some
@@ -15,7 +17,9 @@ from bot.text.categories import subject
 from bot.text.folding import clip, plural
 from bot.text.tex import readable
 from bot.tracking import history
-from storage.records import Follow, HistoryDue
+from bot.tracking.following import names_among
+from storage import follows
+from storage.records import Follow, FollowKind, HistoryDue
 
 LATEST_SHOWN = 3
 CHOICES_SHOWN = 4
@@ -41,8 +45,22 @@ def latest(person: Follow, found: history.History) -> Card:
     return Card(title=f"Latest by {person.title}", lines=tuple(rows))
 
 
-def question(context: Context, person: Follow, people: Sequence[Person]) -> list[Card]:
-    asked = [_choice(person, each, reset=True) for each in people[:CHOICES_SHOWN]]
+async def question(context: Context, person: Follow, people: Sequence[Person]) -> list[Card]:
+    """Those who write with others on the list come first, then the most published."""
+    everyone = await context.database.read(follows.of, context.address)
+    listed = (f.wish.name for f in everyone if f.wish.kind is FollowKind.AUTHOR)
+    others = {name.key for name in names_among(listed)} - {parse_name(person.wish.name).key}
+
+    def colleagues(candidate: Person) -> list[str]:
+        names = (author.name for work in candidate.works for author in work.authors)
+        # A co-author with a common name may be a namesake too.
+        ours = {n.key: n for n in names if n.key in others}.values()
+        return [name.display for name in ours if not expects_namesakes(name, MemoryCensus())]
+
+    ranked = sorted(people, key=lambda candidate: not colleagues(candidate))[:CHOICES_SHOWN]
+    if people[0] not in ranked:
+        ranked[-1] = people[0]
+    asked = [_choice(person, each, True, colleagues(each)) for each in ranked]
     who = clip(person.wish.name, 100).upper()
     asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
     opening = "If several are theirs, choose one and add the rest. None of these?"
@@ -55,18 +73,21 @@ def further_choices(person: Follow, people: Sequence[Person]) -> list[Card]:
     return [replace(asked[0], heading="ARE THESE THEIRS TOO?"), *asked[1:]] if asked else []
 
 
-def _choice(person: Follow, candidate: Person, reset: bool) -> Card:
+def _choice(person: Follow, candidate: Person, reset: bool, colleagues: Sequence[str] = ()) -> Card:
     field = ", ".join(dict.fromkeys(map(subject, candidate.categories[:2])))
     company = " and ".join(candidate.coauthors[:2])
     title = ", ".join(filter(None, [field, company and f"with {company}"])) or "Writes alone"
     example = Span(clip(readable(candidate.works[0].title), 120), italic=True)
     spellings = history.other_spellings(person, [candidate])
     printed = f", printed as {' or '.join(candidate.spellings[:2])}" if spellings else ""
+    rows = [line(f"{plural(len(candidate.works), 'paper')}{printed}, such as ", example)]
+    if colleagues:
+        rows.append(line(f"Writes with {' and '.join(colleagues[:2])}, followed here."))
     theirs = [work.id for work in candidate.works[:2]]
     choose = Call.of("follow", name=person.title, paper=theirs, reset=reset)
     return Card(
         title=title[0].upper() + title[1:],
-        lines=(line(f"{plural(len(candidate.works), 'paper')}{printed}, such as ", example),),
+        lines=tuple(rows),
         buttons=(Button("This one" if reset else "This one too", choose, primary=True),),
         tone=Tone.QUESTION,
     )
@@ -121,7 +142,7 @@ async def walk(context: Context) -> Reply:
             continue
         nothing = f"I found no papers by {person.wish.name} to choose from."
         asked = (
-            question(context, person, found.choices)
+            await question(context, person, found.choices)
             if found.choices
             else [_other_ways(context, person, nothing)]
         )

@@ -149,7 +149,7 @@ async def _introduce(
         for paper in strangers
     ]
     if found.choices:
-        return reply + choosing.question(context, person, found.choices)
+        return reply + await choosing.question(context, person, found.choices)
     if found.papers:
         others = found.others if given and _is_choice(context) else ()
         return [*reply, choosing.latest(person, found), *choosing.further_choices(person, others)]

@@ -13,7 +13,7 @@ from bot.digests.questions import ANSWER, place, question_card
 from bot.duties import DutyContext
 from bot.messages import Button, Call, Card, line, note
 from bot.text.folding import plural
-from bot.tracking import answers
+from bot.tracking import answers, history
 from bot.tracking.answers import Doubt
 from storage import destinations, papers, questions
 from storage.database import Tx
@@ -114,8 +114,15 @@ def _message(tx: Tx, batches: Sequence[_Batch], room: int) -> list[Card]:
         stored = papers.latest(tx, [doubt.paper_id for doubt in shown])
         see_all = Button("See all", Call.of(ANSWER, follows=doubts[0].people[0].id))
         held = f": {plural(len(doubts), 'paper')} held back. A yes posts the paper there."
+        if _lacks_a_choice(tx, address, doubts):
+            held += f" To be asked less, type {platform_of(address).prompt} review there."
         cards.append(
             note(line("For ", place(address), held), buttons=[see_all] * (shown != doubts))
         )
         cards += [question_card(doubt, stored[doubt.paper_id], private=True) for doubt in shown]
     return cards
+
+
+def _lacks_a_choice(tx: Tx, address: str, doubts: Sequence[Doubt]) -> bool:
+    undecided = {person.id for person in history.undecided(tx, address)}
+    return any(person.id in undecided for doubt in doubts for person in doubt.people)

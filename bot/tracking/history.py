@@ -33,6 +33,7 @@ from storage.records import Evidence, Follow, FollowKind, HistoryDue, Paper
 NAMES_PER_REQUEST = 5
 PAPERS_PER_NAME = 100
 
+_A_CAREER = 3  # papers
 _TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
 
 
@@ -158,7 +159,10 @@ def learn(tx: Tx, follow_id: int) -> History:
     in_full = [w for w in works if any(a.name.key == name.key for a in w.authors)]
     anchors = told or {work.id for work in (main.works if main else in_full)}
     if not anchors and any(person.spellings for person in everyone):
-        return History(found, everyone)  # only under another spelling, which may be another's
+        # Only another spelling is printed. A paper or two under it may well be someone else's.
+        if len(everyone[0].works) < _A_CAREER:
+            return History(found, everyone)
+        anchors = {work.id for work in everyone[0].works}
     meant = [p for p in people if any(w.id in anchors for w in p.works)]
     theirs = [w for p in meant for w in p.works]
     if not told and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):

@@ -105,3 +105,16 @@ async def test_a_surname_offers_its_people_the_followed_first(offline_lab):
     reply = await lab.ask("author quill")
     assert [button.label for button in reply.cards[0].buttons] == ["Rhea Quill", "Ada Quill"]
     assert "From 2 papers" in text_of((await lab.press(reply.cards, "Ada Quill")).cards)
+
+
+async def test_a_rare_name_takes_a_career_that_is_all_under_another_spelling(offline_lab):
+    await index(offline_lab, *(f"{other}, J. Zeno Quill" for other in made_up_names(3)))
+    assert "Also printed as J. Zeno Quill" in await offline_lab.say("follow Zeno Quill")
+
+
+async def test_a_namesake_who_writes_with_someone_on_the_list_is_offered_first(lab, namesakes):
+    await lab.ask("follow Mara Ulland --anyone")
+    assert "Mara Ulland, followed here" in text_of((await lab.ask("follow Wei Wang")).cards[1:2])
+    await lab.ask("follow Tom Reedling --anyone", "slack:C2")
+    asked = await lab.ask("follow Wei Wang", "slack:C2")
+    assert "Tom Reedling, followed here" in text_of(asked.cards[1:2])
