@@ -25,7 +25,7 @@ _INSPIRE_ID = re.compile(r"(?:[^\W\d][\w'-]*\.){2,}\d{1,3}")  # A.Quill.1
 _OPENREVIEW_ID = re.compile(r"~([^\W\d][^\s\d]*_[^\s\d]+)\d{1,3}")  # ~Ada_Quill1
 # DBLP's "Mei Tarn 0003", the footnotes of "Mei Tarn1,2", and the class of "Mei Tarn '27".
 _NUMBER = re.compile(r"(?<=\S) 0\d{3}(?=,|$)|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*$| ['’]\d\d$")
-_LIST_MARKER = re.compile(r"^(?:[-–•]|\d{1,3}[.)]) (?=[^\W\d])")
+_LIST_MARKER = re.compile(r"^(?:[-–•]|\d{1,3}[.)]) (?=[^\W\d]\S* \S)")
 _FULL_STOP = re.compile(r"(?<=[a-z]{3})\.$")
 _SPEAKER = re.compile(
     r"(\S.{2,60}?),? \(?(?:for|on behalf of) (?:the )?(.{1,60} collaboration)\)?", re.IGNORECASE

@@ -168,7 +168,7 @@ def _has_arxiv_value(cell: str) -> bool:
 
 
 def _names_in(cell: str, by_commas: bool) -> list[str]:
-    names = []
+    names: list[str] = []
     for piece in (piece for piece in cell.split(";") if one_line(piece).strip("*_")):
         parts = re.split(r",? and | & ", piece)
         if by_commas and "\n" not in piece:
