@@ -17,8 +17,7 @@ log = logging.getLogger(__name__)
 async def correct_times(context: DutyContext) -> None:
     """Undo what a clock that ran ahead has stored, or nothing would be due until that date."""
     database, now = context.database, context.now
-    others = await database.read(future.any_stored, now)
-    if others or await database.read(_ahead, now):
+    if await database.read(lambda tx: future.any_stored(tx, now) or bool(_ahead(tx, now))):
         log.warning("Some stored times lie in the future, as if the clock had been ahead. Reset.")
         await database.write(_pull_back, now)
 

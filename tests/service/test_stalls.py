@@ -282,3 +282,11 @@ async def test_a_features_duty_runs_once_a_period_for_all_replicas_and_under_cro
     monkeypatch.setattr(registry, "features", lambda: [replace(feature, duties=feature.duties[1:])])
     assert await run_once(lab.resources, lab.courier, {}, timedelta(days=180))
     assert done[2:] == [True]
+
+
+async def test_resume_skip_drops_a_frozen_digest_too(owed):
+    owed.chat.faults = [SendError(Fault.LATER, "Wait.", retry_after=600)]
+    await owed.ask("digest")
+    assert "Skipped 9 waiting papers" in await owed.say("resume --skip")
+    await ticks(owed, 1, days=1)
+    assert (owed.chat.ids(), await readiness(owed)) == ([], (200, "ok\n"))
