@@ -325,6 +325,43 @@ likes = Table(
     _required("author_line", Text),
 )
 
+# Papers that wait in a reading group's queue, or that it has read.
+readings = Table(
+    "readings",
+    metadata,
+    _destination(primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    _required("position", Integer),  # a paper that was queued later has a higher one
+    _required("queued", Boolean),
+    _required("added_by", Text),
+    Column("presenter", Text),
+    Column("read_at", Moment),
+)
+
+votes = Table(
+    "votes",
+    metadata,
+    _destination(primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    Column("member", Text, primary_key=True),
+)
+
+reading_groups = Table(
+    "reading_groups",
+    metadata,
+    _destination(primary_key=True),
+    _required("schedule", Text),
+    _required("timezone", Text),
+    _required("weeks", Integer),
+    _required("round", Integer),
+    Column("meets_at", Moment),
+    _required("step", Text),
+    Column("due", Moment, index=True),
+    Column("paper_id", Text),
+    _required("list_key", Text),
+    Column("listed_at", Moment),
+)
+
 # Housekeeping.
 
 faults = Table(
