@@ -16,7 +16,7 @@ from storage.tables import versions
 Phrase = tuple[str, ...]  # adjacent folded words
 
 _FTS = table("search", column("rowid", Integer))
-_FIRST_LOAD = 64
+_FIRST_LOAD = 56
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _numbers_in_postgres(
         f"{vector} @@ to_tsquery('{TEXT_SEARCH}', :match) "
         f"AND ARRAY[number / {SHELF}] && CAST(:shelves AS integer[])"
     )
-    end, span = (below or tx.scalar(select(func.max(versions.c.number))) or 0) // SHELF + 1, 1
+    end, span = (below or tx.scalar(select(func.max(versions.c.number))) or 0) // SHELF + 1, 2
     found: list[int] = []
     while end > 0 and len(found) < limit:
         shelves = list(range(max(end - span, 0), end))
@@ -117,4 +117,4 @@ def load(tx: Tx, found: Sequence[int]) -> Iterator[Candidate]:
     while batch := found[start : start + size]:
         loaded = papers.numbered(tx, batch)
         yield from (Candidate(number, loaded[number]) for number in batch)
-        start, size = start + size, size * 2
+        start, size = start + size, size + start

@@ -4,6 +4,7 @@ The index splits and stems words in its own way, so each word is asked for in ev
 term accepts: plurals, Greek letters, closed up with its neighbours, or split in two.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
@@ -15,11 +16,17 @@ from storage.candidates import Phrase, Sieve
 MOST_WORDINGS = 24  # of one phrase
 LONGEST_SPLIT = 24  # letters of a word that is also asked for in two pieces
 
+_SHORT_PREFIXES = ("bi", "co", "de", "re", "un")
+
 
 def broad(clause: Clause, *, title_only: bool = False) -> Sieve:
     """Lets through the papers that have the clause's words in any order."""
     terms = [term for term in clause.terms if not (title_only and term.field is Field.AUTHOR)]
-    phrases = [choice for term in terms for choice in _each_word(term)]
+    phrases = [
+        choice
+        for term in terms
+        for choice in (_in_order(term) if _is_compound(term) else _each_word(term))
+    ]
     return Sieve(phrases, title_only, _categories(clause), _signs(terms))
 
 
@@ -29,6 +36,11 @@ def narrow(clause: Clause, *, title_only: bool = False) -> Sieve:
     phrases = [choice for term in terms for choice in _in_order(term)]
     literals = [literal for term in terms for literal in term.acronyms if literal.isalpha()]
     return Sieve(phrases, title_only, _categories(clause), literals + _signs(terms))
+
+
+def _is_compound(term: Term) -> bool:
+    """Whether it is a word such as zero-shot, between whose parts markup hardly ever stands."""
+    return bool(re.fullmatch(r"[A-Za-z]{2,}(?:-[A-Za-z]{2,}){1,3}", term.typed))
 
 
 def _signs(terms: Sequence[Term]) -> list[str]:
@@ -99,7 +111,11 @@ def _splits(word: str) -> Iterator[Phrase]:
     for at in range(1, len(word) if len(word) <= LONGEST_SPLIT else 0):
         head, tail = word[:at], word[at:]
         at_digit = head[-1].isdigit() != tail[0].isdigit()
-        if at_digit or (len(tail) > 2 and (at > 1 or len(word) < 6)) or len(word) <= 3:
+        # A piece of a letter or two is so common in the index that asking for it is slow.
+        likely = len(tail) > 2 and (
+            at > 2 or head in _SHORT_PREFIXES or (at == 1 and len(word) < 6)
+        )
+        if at_digit or likely or len(word) <= 3:
             yield head, tail
         if len(head) < 3 and not tail.strip("ivx"):  # an ion: H\,{\sc ii}
             yield from ((head, style, tail) for style in ("sc", "textsc"))

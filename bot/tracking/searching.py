@@ -17,6 +17,7 @@ from storage.records import Paper
 TITLES_RANKED = 400
 TEXTS_RANKED = 50
 MOST_TESTED = 600  # candidates from each sieve
+FIRST_TESTED = 96
 
 
 def search(tx: Tx, query: Query, limit: int) -> list[Paper]:
@@ -94,12 +95,15 @@ def _in_titles(tx: Tx, clause: Clause, most_tested: int) -> Iterator[tuple[int, 
 def _anywhere(tx: Tx, clause: Clause, most_tested: int) -> Iterator[tuple[int, Document]]:
     """Newest first. Beyond what the broad sieve's candidates reach, the narrow one goes on."""
     below = None
-    for sieve in (sieves.broad, sieves.narrow):
-        numbers = candidates.numbers(tx, sieve(clause), most_tested, below=below)
+    broad = sieves.broad(clause)
+    # Most searches need only the first few, and the index's cost grows with what is asked of it.
+    first = min(FIRST_TESTED, most_tested // 2)
+    for sieve, most in ((broad, first), (broad, most_tested - first), (None, most_tested)):
+        numbers = candidates.numbers(tx, sieve or sieves.narrow(clause), most, below=below)
         for number, paper in candidates.load(tx, numbers):
             if clause.matches(document := Document(paper)):
                 yield number, document
-        if len(numbers) < most_tested:
+        if len(numbers) < most:
             return
         below = numbers[-1]
 

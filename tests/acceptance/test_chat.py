@@ -45,6 +45,7 @@ async def test_a_member_follows_reads_looks_up_and_unfollows(site):
             (f"https://arxiv.org/pdf/{unseen.id}v1", unseen.title),
             ("author Ada Quill", "Bo Fenn (2)"),
             ("search phonon films", unseen.id),
+            ('search "drag in thin" -"thick films"', '1 match for “"drag in thin" -"thick films"”'),
         ]:
             answer = await room.ask(asked, user=room.member)
             assert expected in answer.text

@@ -20,6 +20,18 @@ async def test_a_minus_word_needs_no_quotes(byline):
     assert json.loads(await byline.ok("list", "--json")) == {"follows": []}
 
 
+async def test_quotes_reach_a_search_however_the_shell_passes_them(byline):
+    await byline.ok("poll", byline.feed(paper(1), paper(2, title="Caches under tidal forces")))
+    for words in (
+        ['"tidal caches"'],
+        ['tidal -"tidal forces"'],
+        ["tidal", "-tidal forces"],
+        ["ti:tidal caches", "ebb"],
+    ):
+        found = await byline.ok("search", *words)
+        assert ("2611.00001" in found, "2611.00002" in found) == (True, False), words
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 async def test_json_that_cannot_be_written_loses_no_paper(byline):
     await byline.ok("follow", "Ada Quill", "--anyone")

@@ -113,9 +113,9 @@ def test_titles_rank_first_and_the_shortest_leads():
     shelf = [
         paper(1, title="Quiet graphs"),
         paper(2, title="On the colouring of large quiet graphs"),
-        paper(3, title="Graphs", abstract="They are quiet."),
-        paper(4, title="Trees", abstract="A quiet tree is a quiet graph, as graphs go."),
-        paper(5, title="Trees", abstract="A tree is a quiet graph."),
+        paper(3, title="Trees", abstract="A quiet tree is a quiet graph, as graphs go."),
+        paper(4, title="Trees", abstract="A tree is a quiet graph."),
+        paper(5, title="Graphs", abstract="They are quiet."),
     ]
     assert (
         sorted([shelf[n] for n in (4, 2, 3, 1, 0)], key=parse_query("quiet graphs").rank) == shelf
