@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # pip compiles what it installs, but not an editable project.
 COMPILE := $(BIN)/python -m compileall -q bot storage
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4
 
-.PHONY: demo run test check bench faults lock
+.PHONY: demo run test test-slow check bench faults lock
 
 demo: .venv/installed
 	$(BIN)/byline demo
@@ -12,7 +13,11 @@ run: .venv/installed
 	$(BIN)/byline run
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(PYTEST) -m "not slow"
+
+# The sweeps of real data.
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

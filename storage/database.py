@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -15,7 +15,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_
 
 from storage import migrations
 from storage.errors import BadDatabaseUrl, StorageError
-from storage.migrations.sqlite import copy_aside
+from storage.migrations.sqlite import copy_aside, upgrading
 
 __all__ = ["Database", "StorageError", "Tx", "on_behalf_of"]
 
@@ -65,14 +65,9 @@ class Database:
         with self.transaction(write=False) as tx:
             current = migrations.is_current(tx)
         if not current:
-            with self._connection() as tx:
-                if self.is_sqlite:
-                    tx.detach()  # no later transaction may get a connection without foreign keys
-                    # With them on, rebuilding a table deletes every row that refers to it.
-                    tx.exec_driver_sql("PRAGMA foreign_keys = OFF")
-                    tx.exec_driver_sql("BEGIN IMMEDIATE")
-                    if keep_copy and (old := migrations.outdated_revision(tx)):
-                        copy_aside(Path(self.name), old)
+            with self._connection() as tx, upgrading(tx) if self.is_sqlite else nullcontext():
+                if self.is_sqlite and keep_copy and (old := migrations.outdated_revision(tx)):
+                    copy_aside(Path(self.name), old)
                 migrations.upgrade(tx)
         self._migrated = True
 

@@ -26,8 +26,11 @@ async def _steps(app: App) -> int:
     print("Sample listings: real ids, titles and authors, with summaries in place of abstracts.")
     _step("1. Poll a first listing, which becomes the baseline")
     await _poll(app, "1-baseline.xml")
-    _step("2. Follow someone: byline import percy-liang")
+    _step("2. Follow someone and two topics: byline import percy-liang, byline topic …")
     failed = await app.say(Request(Call.of("import", source="percy-liang"), TERMINAL))
+    for topic in ({"phrase": "reinforcement learning"}, {"in_": "cs.LG"}):
+        await app.desk.answer(Request(Call.of("topic", **topic), TERMINAL))
+    print("\nAlso following “reinforcement learning” and cs.LG.")
     _step("3. Poll a later listing")
     await _poll(app, "2-later.xml")
     _step("4. Send the digest: byline digest")

@@ -145,5 +145,6 @@ def entry_json(entry: Entry) -> dict[str, Any]:
             "abstract_changed": revision.abstract_changed,
             "venue": revision.venue,
             "note": revision.note,
+            **({"distinction": revision.distinction} if revision.distinction else {}),
         },
     }

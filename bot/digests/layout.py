@@ -42,14 +42,11 @@ def headline(
     in_channel: Container[str] | None = None,
 ) -> str:
     """`listed` is the day of the newest listing behind it, which is named if it is not today."""
-
-    def shown(entry: Entry) -> bool:
-        return in_channel is None or entry.paper.id in in_channel
-
-    kinds = Counter(entry.kind for entry in digest.by_people if shown(entry) or not entry.small)
+    kinds = Counter(entry.kind for entry in digest.by_people)
     counts = [f"{count:,} {kind}" for kind, count in kinds.items()]
     if digest.by_topics:
-        taken = sum(map(shown, digest.by_topics)) or len(digest.by_topics)
+        shown = [e for e in digest.by_topics if in_channel and e.paper.id in in_channel]
+        taken = len(shown or digest.by_topics)
         among = len(digest.by_topics) + digest.more_topic_papers
         counts.append(plural(taken, "pick") + (f" from {among:,}" if among > taken else ""))
     if digest.questions:

@@ -14,6 +14,22 @@ from storage.errors import StorageError
 _REBUILT = "_alembic_tmp_"  # Alembic's prefix for a table's replacement
 
 
+@contextmanager
+def upgrading(tx: Connection) -> Iterator[None]:
+    """A transaction with foreign keys off. With them on, rebuilding a table cascades its deletes.
+
+    SQLite ignores the switch inside a transaction, so it is made outside.
+    """
+    tx.exec_driver_sql("PRAGMA foreign_keys = OFF")
+    try:
+        tx.exec_driver_sql("BEGIN IMMEDIATE")
+        yield
+        tx.commit()
+    finally:
+        tx.rollback()
+        tx.exec_driver_sql("PRAGMA foreign_keys = ON")
+
+
 def copy_aside(path: Path, revision: str) -> None:
     """Leaves byline.db.schema-0001 beside byline.db. The copy appears only when it is whole."""
     aside = path.with_name(f"{path.name}.schema-{revision}")

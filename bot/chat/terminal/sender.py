@@ -21,6 +21,8 @@ class TerminalSender:
     async def send(self, channel: str, post: Post) -> str:
         headline = [Card(title=post.headline)] if post.headline else []
         try:
+            if post.thread:
+                self._console.print()
             print_cards(self._console, [*headline, *post.cards])
         except (OSError, ValueError) as error:  # ValueError: it was closed by an earlier failure
             raise SendError(Fault.DESTINATION, "Standard output cannot be written to.") from error
