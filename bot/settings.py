@@ -30,7 +30,7 @@ from bot.text.encodings import encoding_of
 
 ARXIV_INTERVAL = 3.0
 ENV_FILE = Path(".env")
-TOKENS = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DISCORD_TOKEN")
+TOKENS = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DISCORD_TOKEN", "OPENALEX_API_KEY")
 SECRETS = (*TOKENS, "BYLINE_DATABASE_URL")
 
 
@@ -111,6 +111,8 @@ class Settings(BaseSettings):
     retention_days: int = Field(180, ge=1, le=36500)
     log_format: Annotated[Literal["plain", "json"], _ANY_CASE] = "plain"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] | None = None
+    openalex_api_key: Token | None = Field(None, validation_alias="openalex_api_key")
+    openalex_url: HttpUrl | None = None
     _platform_variables: dict[str, SecretStr] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="before")

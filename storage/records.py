@@ -12,6 +12,7 @@ from storage import paper_ids
 class Source(IntEnum):
     """Where metadata came from, poorest first."""
 
+    OPENALEX = 0  # never for an arXiv id
     FEED = 1
     API = 2
     OAI = 3

@@ -10,13 +10,17 @@ from tests.standins.postgres import Postgres, programs
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+OURS = ("BYLINE_", "SLACK_", "DISCORD_", "OPENALEX_")
+
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch):
     """A developer's tokens must not reach a test, and Slack's SDK proxies even loopback."""
     for name in list(os.environ):
-        if name.startswith(("BYLINE_", "SLACK_", "DISCORD_")) or name.upper().endswith("_PROXY"):
+        if name.startswith(OURS) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
+    # Should a test leave every source on, this host is no address, and nothing is sent.
+    monkeypatch.setattr("bot.sources.openalex.client.HOST", "")
 
 
 @pytest.fixture(scope="session")
@@ -60,6 +64,18 @@ async def lab(database):
 async def offline_lab(database):
     async with _lab(database, offline=True) as lab:
         yield lab
+
+
+@pytest.fixture
+async def openalex(lab):
+    """Turns that source on for `lab`, and fails a test that sends it a request that it refuses."""
+    from bot.sources.openalex.client import OpenAlex
+    from tests.standins.openalex import OpenAlexStandIn
+
+    async with OpenAlexStandIn(lab.clock) as openalex:
+        lab.connect("openalex", OpenAlex(lab.database, lab.clock, openalex.url))
+        yield openalex
+    assert openalex.refusals == []
 
 
 @asynccontextmanager

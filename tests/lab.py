@@ -112,7 +112,16 @@ class Lab:
         senders = dict.fromkeys(("slack", "discord", "terminal"), lambda: self.chat)
         self.courier = Courier(self.resources, senders, OPERATOR)
         self.desk = FrontDesk(self.resources, self.courier, "UTC")
-        self.service = Service(
+        self.service = self._service()
+        self._events = count()
+
+    def connect(self, source, client):
+        """Turn on a source other than arXiv."""
+        self.resources.sources[source] = lambda: client
+        self.service = self._service()
+
+    def _service(self):
+        return Service(
             self.resources,
             self.courier,
             self.desk,
@@ -120,7 +129,6 @@ class Lab:
             retention=timedelta(days=180),
             arxiv_interval=timedelta(seconds=3),
         )
-        self._events = count()
 
     async def ask(self, command, to=CHANNEL, **request):
         """As the operator, unless a `user` is given. `command` is text or a Call."""
@@ -163,3 +171,5 @@ class Lab:
 
     async def close(self):
         await self.resources.arxiv.close()
+        for client in self.resources.sources.values():
+            await client().close()

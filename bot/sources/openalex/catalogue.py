@@ -1,0 +1,210 @@
+"""The questions that Byline asks OpenAlex. A record is free; a list costs a credit a page."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from bot.ratelimit.fairness import Priority
+from bot.sources.openalex import NAME
+from bot.sources.openalex.client import OpenAlex, OpenAlexError, TooMuch
+from bot.sources.openalex.reading import PLACEHOLDERS, Json, read_group, read_profile, read_work
+from bot.sources.openalex.records import ARXIV_DOI, Group, Profile, Work, Works
+from bot.tracking.resources import Resources
+from storage.paper_ids import is_arxiv
+
+T = TypeVar("T")
+
+AUTHOR = "authorships.author.id"
+ORCID = "authorships.author.orcid"
+PER_PAGE = 100
+MOST_PAGES = 100  # OpenAlex pages no deeper without a cursor, which needs a key
+MOST_VALUES = 100  # of one filter
+MOST_BYTES = 7000  # of them; the request line may have 8,190
+SMALLEST_SPLIT = 12  # if so few values time out, their number is not the cause
+
+_FIELDS = (
+    "id,doi,title,type,publication_date,created_date,authorships,is_authors_truncated,"
+    "primary_location,locations,open_access,cited_by_count,is_retracted"
+)
+_SYNTAX = re.compile(r"[,|+ ]")  # what a filter's value cannot hold
+
+
+def catalogue(
+    resources: Resources,
+    turn: Priority = Priority.LOOKUP,
+    asker: str = "",
+    patience: float | None = None,
+) -> "Catalogue | None":
+    """None while the source is off."""
+    client = resources.sources.get(NAME)
+    return Catalogue(client(), turn, asker, patience) if client else None
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """OpenAlex on one asker's behalf. Every method may raise OpenAlexError.
+
+    `turn` says which credits it may spend: a command's LOOKUP all of them, a daily HARVEST three
+    quarters, and BACKGROUND work, such as a first reading, a quarter.
+    """
+
+    client: OpenAlex
+    turn: Priority = Priority.LOOKUP
+    asker: str = ""
+    patience: float | None = None  # seconds for each request, where the answer is only an extra
+
+    async def work(self, paper_id: str, *, references: bool = False) -> Work | None:
+        """By W…, or by any id of Byline's. An arXiv paper may have more: see `of_papers`."""
+        key = f"doi:{ARXIV_DOI}{paper_id}" if re.match(r"[^W][^:]*$", paper_id) else paper_id
+        path = f"/works/{quote(key.removeprefix('openalex:'), safe=':/')}"
+        if {".", ".."} & set(path.split("/")):
+            return None
+        return await self._get(path, {"select": _select(references)}, 0, read_work)
+
+    async def profile(self, key: str) -> Profile | None:
+        """By A… or by orcid:…. A merged profile answers with its survivor, under another id."""
+        return await self._get(f"/authors/{quote(key, safe=':')}", {}, 0, read_profile)
+
+    async def profiles(self, field: str, values: Iterable[str]) -> list[Profile]:
+        """Those whose `orcid` or `ids.openalex` is any of these."""
+        found: list[Profile] = []
+        for batch in _batches(values, MOST_VALUES // 2):  # several profiles may share an ORCID
+            params = {"filter": f"{field}:{'|'.join(batch)}", "per_page": str(PER_PAGE)}
+            found += await self._get("/authors", params, 1, _rows(read_profile)) or ()
+        return found
+
+    async def page(
+        self,
+        filters: str,
+        number: int = 1,
+        *,
+        size: int = PER_PAGE,
+        sort: str = "",
+        references: bool = False,
+    ) -> Works:
+        """With `sort`, ties are in no fixed order, so pages may overlap."""
+
+        def read(body: Json) -> Works:
+            return Works(_rows(read_work)(body), int(body["meta"]["count"]))
+
+        params = {"filter": filters, "per_page": str(size), "page": str(number)}
+        params |= {"select": _select(references), **({"sort": sort} if sort else {})}
+        works = await self._get("/works", params, 1, read)
+        assert works is not None  # only a single record can be missing
+        return works
+
+    async def works(
+        self,
+        field: str,
+        values: Iterable[str],
+        also: str = "",
+        *,
+        references: bool = False,
+        most_pages: int = MOST_PAGES,
+    ) -> Works:
+        """Every work whose `field` is any of `values`, and that passes the filters in `also`.
+
+        `most_pages` holds for each batch of a hundred values.
+        """
+        parts = [
+            await self._batch(field, batch, also, references, most_pages)
+            for batch in _batches(values, MOST_VALUES)
+        ]
+        return _joined(parts)
+
+    async def _batch(
+        self, field: str, values: Sequence[str], also: str, references: bool, most_pages: int
+    ) -> Works:
+        filters = ",".join(filter(None, (f"{field}:{'|'.join(values)}", also)))
+        try:
+            page = await self.page(filters, references=references)
+            too_deep = page.total > MOST_PAGES * PER_PAGE and most_pages >= MOST_PAGES
+        except TooMuch:
+            if len(values) <= SMALLEST_SPLIT:
+                raise
+            too_deep = True
+        if too_deep and len(values) > 1:
+            halves = values[: len(values) // 2], values[len(values) // 2 :]
+            return _joined(
+                [await self._batch(field, h, also, references, most_pages) for h in halves]
+            )
+        found = {work.id: work for work in page.found}
+        number = 1
+        while page.found and number * PER_PAGE < page.total and number < most_pages:
+            number += 1
+            page = await self.page(filters, number, references=references)
+            found |= {work.id: work for work in page.found}
+        return Works(list(found.values()), page.total)
+
+    async def of_papers(self, paper_ids: Iterable[str]) -> dict[str, list[Work]]:
+        """All records that name each of these ids of Byline's. Unknown ones are left out."""
+        ids = list(dict.fromkeys(paper_ids))
+        on_arxiv = list(filter(is_arxiv, ids))
+        dois = [id.removeprefix("doi:") for id in ids if id.startswith("doi:")]
+        numbers = [id.removeprefix("openalex:") for id in ids if id.startswith("openalex:")]
+        pages = (f"{s}://arxiv.org/abs/{id}" for id in on_arxiv for s in ("http", "https"))
+        works = [
+            *(await self.works("locations.landing_page_url", pages)).found,
+            *(await self.works("doi", [*dois, *(ARXIV_DOI + id for id in on_arxiv)])).found,
+            *(await self.works("ids.openalex", numbers)).found,
+            *[
+                work
+                for doi in dois
+                if _SYNTAX.search(doi) and (work := await self.work(f"doi:{doi}"))
+            ],
+        ]
+        found: dict[str, list[Work]] = {id: [] for id in ids}
+        for work in {work.id: work for work in works}.values():
+            for id in (*work.arxiv_ids, *(f"doi:{d}" for d in work.dois), f"openalex:{work.id}"):
+                found.get(id, []).append(work)
+        return {id: its for id, its in found.items() if its}
+
+    async def coauthors(self, author_ids: Sequence[str]) -> list[Group]:
+        """Those with the most shared works first."""
+        if not (ids := next(_batches(author_ids, MOST_VALUES), None)):
+            return []
+        params = {"filter": f"{AUTHOR}:{'|'.join(ids)}", "group_by": AUTHOR}
+        rows = await self._get("/works", params, 1, _rows(read_group, "group_by")) or ()
+        return [row for row in rows if row.id not in {*ids, *PLACEHOLDERS, "unknown"}]
+
+    async def _get(
+        self, path: str, params: dict[str, str], cost: int, read: Callable[[Json], T]
+    ) -> T | None:
+        body = await self.client.get(path, params, cost, self.turn, self.asker, self.patience)
+        try:
+            return None if body is None else read(body)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise OpenAlexError("OpenAlex's reply could not be read.") from None
+
+
+def _select(references: bool) -> str:
+    return f"{_FIELDS},referenced_works" if references else _FIELDS
+
+
+def _rows(read: Callable[[Json], T], field: str = "results") -> Callable[[Any], list[T]]:
+    return lambda body: [read(row) for row in body[field]]
+
+
+def _batches(values: Iterable[str], size: int) -> Iterator[list[str]]:
+    """Never empty, nor a placeholder alone: OpenAlex would drop the filter and list everything."""
+    batch: list[str] = []
+    length = 0
+    for value in dict.fromkeys(values):
+        if not value or value in PLACEHOLDERS or _SYNTAX.search(value):
+            continue
+        its = len(quote(f"{value}|", safe=":/"))
+        if batch and (len(batch) == size or length + its > MOST_BYTES):
+            yield batch
+            batch, length = [], 0
+        batch.append(value)
+        length += its
+    if batch:
+        yield batch
+
+
+def _joined(parts: Sequence[Works]) -> Works:
+    found = {work.id: work for part in parts for work in part.found}
+    unread = sum(max(part.total - len(part.found), 0) for part in parts)
+    return Works(list(found.values()), len(found) + unread)

@@ -1,0 +1,67 @@
+"""The day's credits and the last failure, which all processes share, and who may spend."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, time, timedelta
+
+from bot.ratelimit.fairness import Priority
+from storage import state
+from storage.database import Tx
+
+KEY = "openalex.account"
+KEYLESS_CREDITS = 1000
+FOR_COMMANDS = 0.25  # of a day's credits: no poll touches the last quarter
+FOR_BACKGROUND = 0.25  # the most that linking and first readings take in a day
+DAY = 24 * 3600
+
+
+@dataclass
+class Account:
+    """Times are POSIX seconds."""
+
+    keyed: bool = False
+    limit: int = KEYLESS_CREDITS
+    remaining: int = KEYLESS_CREDITS
+    in_background: int = 0  # spent today
+    resets_at: float = 0.0
+    fault: str = ""
+    failing_since: float = 0.0
+
+    def allows(self, cost: int, turn: Priority) -> bool:
+        if not cost:
+            return True
+        if turn is Priority.BACKGROUND and self.in_background + cost > self.limit * FOR_BACKGROUND:
+            return False
+        held_back = 0 if turn is Priority.LOOKUP else self.limit * FOR_COMMANDS
+        return self.remaining - cost >= held_back
+
+    def charge(self, cost: int, turn: Priority, headers: Mapping[str, str], now: datetime) -> None:
+        """The headers know best: without a key, the credits are shared with the neighbours."""
+
+        def told(name: str, otherwise: int) -> int:
+            value = headers.get(f"X-RateLimit-{name}", "")
+            return int(value) if value.isdecimal() and len(value) < 12 else otherwise
+
+        cost = told("Credits-Used", cost)
+        self.limit = told("Limit", self.limit)
+        self.remaining = told("Remaining", max(self.remaining - cost, 0))
+        if 0 < (seconds := told("Reset", 0)) <= DAY:
+            self.resets_at = now.timestamp() + seconds
+        if turn is Priority.BACKGROUND:
+            self.in_background += cost
+
+
+def load(tx: Tx, now: datetime, keyed: bool) -> Account:
+    """Full again after midnight UTC, and when a key has come or gone."""
+    account = Account(**(state.get(tx, KEY) or {}))
+    if account.keyed != keyed:
+        account = Account(keyed)
+    if not 0 < account.resets_at - now.timestamp() <= DAY:
+        midnight = datetime.combine(now.date() + timedelta(days=1), time(), UTC)
+        account.remaining, account.in_background = account.limit, 0
+        account.resets_at = midnight.timestamp()
+    return account
+
+
+def save(tx: Tx, account: Account) -> None:
+    state.put(tx, KEY, asdict(account))

@@ -1,0 +1,140 @@
+"""From OpenAlex's JSON to records. Any field may be null or absent, and new ones appear."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from html import unescape
+from typing import Any
+
+from bot.sources.openalex.records import ARXIV_DOI, Authorship, Group, Profile, Work, Year
+from bot.text.folding import one_line
+from bot.text.ids import parse_ref
+
+Json = dict[str, Any]
+
+PLACEHOLDERS = frozenset({"A9999999999", "A5317838346"})  # stand for unknown and deleted authors
+
+# Only known elements, since a title may also say "n<k and k>2".
+_ELEMENT = re.compile(
+    r"</?(?:(?:mml|jats):[\w-]+|i|b|u|p|em|strong|sub|sup|inf|scp|sc|tt|br|span|title|italic|bold"
+    r"|math|m[inos]|mrow|msub|msup|mtext|(?:inline-)?formula|tex(?:-math)?|roman|font)"
+    r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>""",
+    re.IGNORECASE,
+)
+_GLUED_ITALICS = re.compile(r"(?<=[a-z]{2})(?=<(?:i|em)>)|(?<=</i>)(?=[a-z]{2})|(?=<br\b)")
+_ENTITY = re.compile(r"&#?\w+;")
+_DOI = re.compile(r"(?:https?://(?:dx\.)?doi\.org/|doi:)(10\.\d{4,9}/\S+)", re.IGNORECASE)
+_ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/", re.IGNORECASE)
+_HOST = re.compile(r" \([^()]*\)$")  # "bioRxiv (Cold Spring Harbor Laboratory)"
+
+
+def plain(text: str | None) -> str:
+    """Without HTML, which some publishers escape once more."""
+    text = text or ""
+    for _ in range(2):
+        text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
+    return one_line(_ELEMENT.sub("", _GLUED_ITALICS.sub(" ", text)))
+
+
+def bare(url: str | None) -> str:
+    """The id at the end of an OpenAlex or ORCID address."""
+    return one_line(url).rpartition("/")[2]
+
+
+def read_work(record: Json) -> Work:
+    primary = record.get("primary_location") or {}
+    source = primary.get("source") or {}
+    access = record.get("open_access") or {}
+    names = [record.get("doi"), *_names([primary, *(record.get("locations") or ())])]
+    dois = [found[1].lower() for name in names if (found := _DOI.fullmatch(one_line(name)))]
+    on_arxiv = [
+        *(doi for doi in dois if doi.startswith(ARXIV_DOI)),
+        *(n.removeprefix("pmh:") for n in names if n and n.lower().startswith("pmh:oai:arxiv.org")),
+        *(name for name in names if name and _ARXIV_LINK.match(name)),
+    ]
+    venue = plain(source.get("display_name") or primary.get("raw_source_name"))
+    # SSRN calls itself a journal.
+    in_repository = source.get("type") == "repository" or venue.startswith("SSRN")
+    authorships = map(_authorship, record.get("authorships") or ())
+    open_url = one_line(access.get("oa_url"))
+    return Work(
+        id=bare(record.get("id")),
+        title=plain(record.get("title") or record.get("display_name")),
+        doi=dois[0] if record.get("doi") and dois else "",
+        type=record.get("type") or "",
+        published=_day(record.get("publication_date")),
+        created=_day(record.get("created_date")),
+        authorships=tuple(authorship for authorship in authorships if authorship.name),
+        truncated=bool(record.get("is_authors_truncated")),
+        venue=_HOST.sub("", venue) if in_repository else venue,
+        in_repository=in_repository,
+        dois=tuple(dict.fromkeys(doi for doi in dois if not doi.startswith(ARXIV_DOI))),
+        arxiv_ids=tuple(dict.fromkeys(ref.id for ref in map(parse_ref, on_arxiv) if ref)),
+        open_access=access.get("is_oa"),
+        open_url=open_url if open_url.startswith(("https://", "http://")) else "",
+        citations=int(record.get("cited_by_count") or 0),
+        retracted=bool(record.get("is_retracted")),
+        references=tuple(map(bare, record.get("referenced_works") or ())),
+    )
+
+
+def _names(locations: list[Json]) -> Iterator[str | None]:
+    for location in filter(None, locations):
+        yield from (location.get(field) for field in ("id", "doi", "landing_page_url"))
+
+
+def _day(text: str | None) -> date | None:
+    try:
+        return date.fromisoformat((text or "")[:10])
+    except ValueError:
+        return None
+
+
+def _authorship(record: Json) -> Authorship:
+    author = record.get("author") or {}
+    profile_name = _given_first(author.get("display_name"))
+    author_id = bare(author.get("id"))
+    return Authorship(
+        _given_first(record.get("raw_author_name")) or profile_name,
+        "" if author_id in PLACEHOLDERS else author_id,
+        bare(record.get("raw_orcid") or author.get("orcid")),
+        record.get("author_position") or "",
+        profile_name,
+    )
+
+
+def _given_first(name: str | None) -> str:
+    """Turns "Quill, Ada" round. No comma stays, as commas part the names of an author line."""
+    first, *rest = (part.strip() for part in plain(name).split(","))
+    after = [part for part in rest if part.rstrip(".") in ("Jr", "Sr", "II", "III", "PhD", "MD")]
+    return " ".join(filter(None, [*(part for part in rest if part not in after), first, *after]))
+
+
+def read_profile(record: Json) -> Profile:
+    stats = record.get("summary_stats") or {}
+    others = record.get("display_name_alternatives") or record.get("raw_author_names") or ()
+    years = (
+        Year(int(row["year"]), row.get("works_count") or 0, row.get("cited_by_count") or 0)
+        for row in record.get("counts_by_year") or ()
+    )
+    return Profile(
+        id=bare(record.get("id")),
+        name=_given_first(record.get("display_name")),
+        other_names=tuple(dict.fromkeys(filter(None, map(_given_first, others)))),
+        orcid=bare(record.get("orcid")),
+        works=int(record.get("works_count") or 0),
+        citations=int(record.get("cited_by_count") or 0),
+        h_index=stats.get("h_index"),
+        i10_index=stats.get("i10_index"),
+        institutions=_display_names(record.get("last_known_institutions")),
+        topics=_display_names(record.get("topics")),
+        years=tuple(sorted(years)),
+    )
+
+
+def _display_names(rows: list[Json] | None) -> tuple[str, ...]:
+    return tuple(filter(None, (plain(row.get("display_name")) for row in rows or ())))
+
+
+def read_group(row: Json) -> Group:
+    return Group(bare(row["key"]), plain(row.get("key_display_name")), int(row["count"]))

@@ -1,0 +1,121 @@
+"""OpenAlex's works and authors, as Byline uses them. Ids are bare: W2741809807, A5025255782."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import NamedTuple
+
+from storage.records import Paper, Source
+
+ARXIV_DOI = "10.48550/arxiv."
+# Data sets, errata, peer reviews, editorials and whatever type comes next are no news.
+PAPER_TYPES = frozenset(
+    {"article", "preprint", "conference-paper", "review", "book-chapter", "book", "letter"}
+)
+
+
+class Authorship(NamedTuple):
+    """One author of one work."""
+
+    name: str  # as printed, given names first
+    author_id: str = ""  # often missing, even beside an ORCID
+    orcid: str = ""
+    position: str = ""  # first, middle or last
+    profile_name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """One record. A paper may have several, and a record's id may change."""
+
+    id: str
+    title: str = ""  # without HTML; TeX is kept
+    doi: str = ""  # in lower case; the publisher's where OpenAlex has merged the versions
+    type: str = ""
+    published: date | None = None  # 1 January where only the year is known
+    created: date | None = None  # when OpenAlex first had any copy of it
+    authorships: tuple[Authorship, ...] = ()
+    truncated: bool = False  # a list shows only the first hundred authors
+    venue: str = ""
+    in_repository: bool = False  # the venue is a preprint server or a university's archive
+    dois: tuple[str, ...] = ()  # of all its locations, without arXiv's own
+    arxiv_ids: tuple[str, ...] = ()
+    open_access: bool | None = None
+    open_url: str = ""
+    citations: int = 0
+    retracted: bool = False
+    references: tuple[str, ...] = ()  # only if they were asked for
+
+    @property
+    def is_paper(self) -> bool:
+        return self.type in PAPER_TYPES and bool(self.title)
+
+    @property
+    def is_published(self) -> bool:
+        """Whether it is in a journal, proceedings or a book."""
+        return bool(self.venue) and self.type != "preprint" and not self.in_repository
+
+    @property
+    def paper_id(self) -> str:
+        """What Byline calls it: arXiv's id if it has one."""
+        return self.arxiv_ids[0] if self.arxiv_ids else self.paper.id
+
+    @property
+    def paper(self) -> Paper:
+        """Never under an arXiv id, whose metadata must be arXiv's own."""
+        day = self.published
+        return Paper(
+            f"doi:{self.dois[0]}" if self.dois else f"openalex:{self.id}",
+            1,
+            self.title or "Untitled",
+            ", ".join(authorship.name for authorship in self.authorships),
+            journal_ref=f"{self.venue} ({day.year})" if self.venue and day else self.venue,
+            doi=self.dois[0] if self.dois else "",
+            submitted={1: datetime.combine(day, time(12), UTC)} if day else {},
+            source=Source.OPENALEX,
+        )
+
+
+class Year(NamedTuple):
+    year: int
+    works: int
+    citations: int
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """An author's record. OpenAlex splits some people into several, and merges others into one."""
+
+    id: str
+    name: str
+    other_names: tuple[str, ...] = ()
+    orcid: str = ""
+    works: int = 0
+    citations: int = 0
+    h_index: int | None = None
+    i10_index: int | None = None
+    institutions: tuple[str, ...] = ()  # the last known
+    topics: tuple[str, ...] = ()  # the commonest first
+    years: tuple[Year, ...] = ()  # the earliest first
+
+    @property
+    def url(self) -> str:
+        return f"https://openalex.org/{self.id}"
+
+
+class Group(NamedTuple):
+    """A row of a grouped list, such as a co-author with the number of shared works."""
+
+    id: str
+    name: str
+    works: int
+
+
+class Works(NamedTuple):
+    """The answer to a filter."""
+
+    found: list[Work]
+    total: int  # as OpenAlex counts them
+
+    @property
+    def complete(self) -> bool:
+        return len(self.found) >= self.total
