@@ -119,6 +119,7 @@ class Setting:
     default: "str | Callable[[Destination], str] | None" = None  # None: a field of Destination
     parse: Lazy | None = None  # (typed) -> the value to store. Raises BadInput
     admin_action: str = ""  # if only an admin may change it, what that is: "change who may edit"
+    resolve: Lazy | None = None  # as `parse`, given what is stored: (tx, address, typed)
 
     def of(self, destination: "Destination") -> str:
         if self.default is None:
@@ -167,6 +168,8 @@ class Feature:
     buttons: Lazy | None = None  # (Paper) -> Buttons for a paper that is shown in full
     # (Destination, Entry) -> the heading of a section that leads the digest, or "" to leave it be
     section: Lazy | None = None
+    # (Destination, Entry) -> the Follows to congratulate. Such an entry is never muted or small
+    celebrates: Lazy | None = None
     variants: tuple[Variant, ...] = ()
 
 

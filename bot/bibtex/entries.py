@@ -16,18 +16,23 @@ from storage.records import Paper
 _DOI = re.compile(r"10\.[\w./:;()<>\[\]+-]+", re.ASCII)
 
 
-def bibtex(papers: Sequence[Paper], numbers: Mapping[str, int] | None = None) -> str:
+def bibtex(
+    papers: Sequence[Paper],
+    numbers: Mapping[str, int] | None = None,
+    more: Mapping[str, Mapping[str, str]] | None = None,
+) -> str:
     """One entry a paper, under keys such as `muennighoff2025s1`; a key's repeats get `-2`, `-3`.
 
     `numbers` gives each paper's place among those that share its key. Without it, only these
-    papers are counted.
+    papers are counted. `more` gives a paper further fields, which are written as they are.
     """
     entries = []
     used: Counter[str] = Counter()
     for paper in {paper.id: paper for paper in papers}.values():
         used[key := stem(paper)] += 1
         number = numbers[paper.id] if numbers else used[key]
-        body = "".join(f"  {name} = {{{text}}},\n" for name, text in _fields(paper).items() if text)
+        fields = {**_fields(paper), **(more or {}).get(paper.id, {})}
+        body = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
         entries.append(f"@misc{{{key}{f'-{number}' if number > 1 else ''},\n{body}}}")
     return "\n\n".join(entries)
 

@@ -64,6 +64,7 @@ _CORE = (
         (Parameter("paper", "One of their papers, to tell them from namesakes", Kind.MANY),
          IN, ANYONE,
          Parameter("as", "A label that stands for the name, to follow two namesakes"),
+         Parameter("group", "A group to put them in, such as Our lab"),
          flag("reset", "Forget the papers given before, to choose another person"),
          flag("this-is-me", "Be congratulated on this person's new papers", chat_only=True), ME),
         Right.EDIT, handler=_in("follow:follow"), section=_FOLLOW,

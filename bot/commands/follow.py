@@ -40,6 +40,7 @@ async def follow(context: Context) -> Reply:
     template = Wish(
         name="",
         label=call.text("as"),
+        group=call.text("group"),
         categories=categories_in(call),
         anyone=call.flag("anyone"),
         member=context.request.user if call.flag("this-is-me") else "",
@@ -125,6 +126,7 @@ def _described(person: Follow) -> str:
         *([wish.name] if wish.label else []),
         *([f"in {', '.join(wish.categories)}"] if wish.categories else []),
         *(["anyone of that name"] if wish.anyone else []),
+        *([f"group {wish.group}"] if wish.group else []),
     ]
     return f"{person.title} ({', '.join(details)})" if details else person.title
 

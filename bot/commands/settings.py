@@ -49,6 +49,8 @@ async def _change(context: Context, asked: dict[str, str]) -> None:
         if setting.admin_action:
             context.require_admin(setting.admin_action)
         chosen[name] = setting.parse(typed) if setting.parse else typed
+        if setting.resolve:
+            chosen[name] = await context.database.read(setting.resolve, context.address, typed)
 
     def write(tx: Tx) -> None:
         context.establish(tx)

@@ -44,6 +44,7 @@ class Entry:
     claims: tuple[Claim, ...]
     score: Score | None = None  # None while the destination's taste is unknown
     section: str = ""  # the heading of a feature's section, which leads the digest
+    celebrated: tuple[Follow, ...] = ()  # those whom a feature congratulates on it
 
     @cached_property
     def revision(self) -> Revision | None:
@@ -56,7 +57,8 @@ class Entry:
     @property
     def small(self) -> bool:
         """A revision that earns a line and no card: nothing major is known to have changed."""
-        return self.kind is ChangeKind.REVISED and not (self.revision and self.revision.major)
+        notable = self.celebrated or (self.revision and self.revision.major)
+        return self.kind is ChangeKind.REVISED and not notable
 
     @property
     def phrases(self) -> list[str]:

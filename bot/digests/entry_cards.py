@@ -7,6 +7,7 @@ from bot.digests import cards
 from bot.digests.entries import Entry
 from bot.messages import Button, Call, Card, Line, Span, Tone, line
 from bot.revisions.compare import publication, withdrawal_reason
+from bot.revisions.venues import accepted_at
 from bot.text.folding import clip
 from storage.records import ChangeKind
 
@@ -122,16 +123,24 @@ def _account(entry: Entry) -> list[str]:
         return [f"withdrawn: {reason}" if reason else "withdrawn"]
     if entry.kind is ChangeKind.PUBLISHED:
         return [f"published: {clip(publication(paper), cards.MAX_SENTENCE)}"]
-    return entry.revision.summary() if entry.revision else []
+    if entry.revision:
+        return entry.revision.summary()
+    uncompared = entry.celebrated and entry.kind is ChangeKind.REVISED
+    venue = uncompared and accepted_at(paper.comments, paper.journal_ref)
+    return [f"accepted at {venue}"] if venue else []
 
 
 def _cheers(entry: Entry) -> Line:
     """Members are mentioned for their own new paper, unless it may be a namesake's."""
-    if entry.kind is not ChangeKind.NEW or not entry.sure:
-        return ()
-    members = {c.follow.wish.member: c.follow.title for c in entry.people if c.follow.wish.member}
-    mentions = [line(Span(name, mention=member)) for member, name in members.items()]
-    return line("Congratulations, ", *cards.joined(mentions, ", "), "!") if members else ()
+    people = list(entry.celebrated)
+    if entry.kind is ChangeKind.NEW and entry.sure:
+        people += [claim.follow for claim in entry.people if claim.follow.wish.member]
+    members = {f.wish.member: clip(f.title, cards.MAX_AUTHOR) for f in people if f.wish.member}
+    others = [clip(f.title, cards.MAX_AUTHOR) for f in people if not f.wish.member]
+    names = [line(Span(name, mention=member)) for member, name in members.items()]
+    names += map(line, others[:MOST_NAMED])
+    more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
+    return line("Congratulations, ", *cards.joined(names, ", "), f"{more}!") if names else ()
 
 
 def _no_buttons(entry: Entry) -> list[Button]:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from bot.digests import picks
 from bot.digests.entries import Entry
 from bot.digests.selection import Digest
+from storage.records import ChangeKind
 
 MOST_PICKS = 5
 FIRST_PICKS = 2  # get their cards before followed people's papers grow from lines to cards
@@ -49,9 +50,11 @@ def fill(digest: Digest, holds: Callable[[Screen], bool], long_away: bool = Fals
     news = [entry for entry in digest.by_people if not entry.small]
     strong = [entry for entry in digest.by_topics if picks.is_strong(entry)][:MOST_PICKS]
     screen = Screen(holds, backlog=long_away and len(digest.entries) > MOST_PICKS)
+    screen.show(_celebrated(news), Form.LINE)
     screen.show(digest.questions[:1], Form.CARD)
     if not screen.show(news, Form.LINE):
         return _best_of_backlog(digest, news, strong, Screen(holds, backlog=True))
+    screen.show(_celebrated(news), Form.CARD)
     screen.show(strong[:FIRST_PICKS], Form.CARD)
     screen.show(news, Form.CARD)
     screen.show(digest.questions, Form.CARD)
@@ -60,10 +63,16 @@ def fill(digest: Digest, holds: Callable[[Screen], bool], long_away: bool = Fals
     return screen
 
 
+def _celebrated(news: Sequence[Entry]) -> list[Entry]:
+    """Acceptances come before new papers, being the rarer news."""
+    return sorted((e for e in news if e.celebrated), key=lambda e: e.kind is ChangeKind.NEW)
+
+
 def _best_of_backlog(
     digest: Digest, news: Sequence[Entry], strong: Sequence[Entry], screen: Screen
 ) -> Screen:
     """A wall of titles says less than a few papers in full."""
+    screen.show(_celebrated(news), Form.LINE)
     screen.show(news[:FEW], Form.CARD)
     screen.show(strong[:FIRST_PICKS], Form.CARD)
     screen.show(digest.questions[:1], Form.CARD)

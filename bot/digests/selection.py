@@ -53,8 +53,8 @@ def select(
     digest = Digest()
     unsure: list[Entry] = []
     topical: list[Entry] = []
-    for entry in entries:
-        if _muted(entry, destination.revisions):
+    for entry in (_with_celebrated(entry, destination) for entry in entries):
+        if _muted(entry, destination.revisions) and not entry.celebrated:
             why = f"revisions is set to {destination.revisions}"
             digest.settle(entry, entry.claims, Outcome.MUTED, why)
             continue
@@ -94,6 +94,12 @@ def select(
         digest.settle(entry, entry.doubts, Outcome.ASKED)
     _take_picks(digest, topical, PICKS.of(destination))
     return digest
+
+
+def _with_celebrated(entry: Entry, destination: Destination) -> Entry:
+    hooks = (feature.celebrates for feature in features() if feature.celebrates and entry.people)
+    people = tuple(follow for hook in hooks for follow in hook(destination, entry))
+    return replace(entry, celebrated=people) if people else entry
 
 
 def _section(entry: Entry, destination: Destination) -> str:
@@ -138,6 +144,7 @@ def _muted(entry: Entry, revisions: str) -> bool:
 
 def _weight(entry: Entry) -> tuple[object, ...]:
     return (
+        not entry.celebrated,
         not entry.section,
         entry.section,
         _ORDER.index(entry.kind),

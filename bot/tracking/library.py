@@ -108,6 +108,14 @@ class Library:
         )
         return Found(await self._database.read(papers_like, name, AUTHORS_PAPERS), trouble)
 
+    async def fetch_all_by(self, name: Name, limit: int) -> Found[int]:
+        """Store the newest `limit` papers that arXiv has under the name. Returns how many."""
+        ask = partial(
+            self._arxiv.by_authors, to_search(name), limit, turn=self._turn, asker=self._asker
+        )
+        ids, trouble = await self._top_up(f"{limit} by {name.full_key}", ask)
+        return Found(len(ids), trouble)
+
     async def search(self, query: str) -> Found[list[Paper]]:
         """Papers with all of these words, best first."""
         return await self.matching(plain_words(query)) if words(query) else Found([])

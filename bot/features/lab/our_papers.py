@@ -1,0 +1,68 @@
+"""`settings --lab GROUP`: which entries of a digest are the lab's good news."""
+
+from collections.abc import Iterable
+
+from bot.authors.identity import Decision
+from bot.digests.entries import Entry
+from bot.errors import BadInput
+from bot.features.lab import LAB
+from bot.revisions.venues import accepted_at
+from bot.text.folding import clip
+from bot.tracking.following import in_group
+from storage import follows
+from storage.database import Tx
+from storage.records import ChangeKind, Destination, Follow, FollowKind
+
+HEADING = "OUR LAB"
+
+
+def groups_of(everyone: Iterable[Follow]) -> list[str]:
+    people = (follow.wish for follow in everyone if follow.wish.kind is FollowKind.AUTHOR)
+    return sorted({wish.group for wish in people if wish.group}, key=str.casefold)
+
+
+def members_of(everyone: Iterable[Follow], group: str) -> list[Follow]:
+    return in_group([f for f in everyone if f.wish.kind is FollowKind.AUTHOR], group)
+
+
+def lab_named(tx: Tx, address: str, typed: str) -> str:
+    """The group as the list spells it; empty for no lab."""
+    everyone = follows.of(tx, address)
+    if members := members_of(everyone, typed):
+        return members[0].wish.group
+    if typed.lower() in ("none", "off", "no"):
+        return ""
+    known = clip(", ".join(groups_of(everyone)), 400)
+    advice = (
+        f"The groups are: {known}. Or give none, for no lab."
+        if known
+        else "Nobody followed here is in one yet. Give follow or import the option group."
+    )
+    raise BadInput(f"There is no group “{typed}” here. {advice}")
+
+
+def celebrated(destination: Destination, entry: Entry) -> list[Follow]:
+    """The lab's members who surely wrote it, if it is new or newly accepted."""
+    lab = LAB.of(destination)
+    sure = (claim.follow for claim in entry.people if claim.verdict.decision is Decision.SURE)
+    members = members_of(sure, lab) if lab else []
+    return members if members and _is_good_news(entry, destination) else []
+
+
+def section(destination: Destination, entry: Entry) -> str:
+    return HEADING if celebrated(destination, entry) else ""
+
+
+def _is_good_news(entry: Entry, destination: Destination) -> bool:
+    paper = entry.paper
+    if paper.withdrawn or entry.kind is ChangeKind.NEW:
+        return not paper.withdrawn
+    if entry.kind is ChangeKind.PUBLISHED:
+        return not accepted_at(paper.comments)  # or the acceptance was the news
+    if entry.kind is not ChangeKind.REVISED:
+        return False
+    if entry.revision:
+        return bool(entry.revision.venue or entry.revision.distinction)
+    # arXiv did not give the earlier version in time, and old news beats a missed acceptance.
+    # With revisions off it was never asked for, so any revision could repeat the news.
+    return destination.revisions != "none" and bool(accepted_at(paper.comments, paper.journal_ref))

@@ -1,0 +1,120 @@
+"""Which stored papers are a person's, and what is known of each."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.authors.identity import Decision, work_of
+from bot.authors.names import Name
+from bot.digests import cards
+from bot.revisions.venues import accepted_at
+from bot.text.folding import words
+from bot.text.tex import readable
+from bot.tracking.bearers import Whose, bearer
+from bot.tracking.recognition import Recognizer
+from bot.tracking.spellings import papers_like
+from storage import follows, papers
+from storage.database import Tx
+from storage.paper_ids import is_arxiv
+from storage.records import Evidence, Follow, Paper
+
+MOST_PAPERS = 1000  # under one name
+
+_TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
+
+
+class Person(NamedTuple):
+    name: Name
+    follow: Follow | None = None
+
+    @property
+    def title(self) -> str:
+        return self.follow.title if self.follow else self.name.display
+
+
+class Output(NamedTuple):
+    """The papers under one person's name."""
+
+    person: Person
+    theirs: Sequence[Paper]
+    doubtful: Sequence[Paper] = ()
+    by_name_alone: bool = False  # so `theirs` may hold a namesake's
+
+
+@dataclass(frozen=True)
+class Publication:
+    """One row of a report."""
+
+    paper: Paper
+    authors: Sequence[Name]
+    members: Sequence[int]  # positions among the authors
+    venue: str = ""
+    citations: int | None = None
+
+    @property
+    def date(self) -> str:
+        """Of the first version: "2026-11-04", or the month where the day is unknown."""
+        if first := self.paper.submitted.get(1):
+            return f"{first:%Y-%m-%d}"
+        year, month, _ = self.paper.order
+        return f"{year}-{month:02}" if year else ""
+
+
+def output_of(tx: Tx, person: Person, everyone: Sequence[Follow]) -> Output:
+    """As the author card and the digests judge it. An answer given here outranks both."""
+    name, follow = person
+    found = papers_like(tx, name, MOST_PAPERS)
+    shown = bearer(tx, name, found, [follow] if follow else [])
+    if follow is None:
+        theirs = {paper.id for paper in shown.papers}
+        others = [paper for paper in found if paper.id not in theirs and shown.whose is Whose.MAIN]
+        return Output(person, shown.papers, others, shown.whose is Whose.NAME)
+
+    evidence = follows.evidence_of(tx, [follow.id])[follow.id]
+    settled = {paper for paper, kind in evidence.items() if kind in _TOLD}
+    settled |= {paper.id for paper in shown.papers if shown.whose is Whose.FOLLOWED}
+    recognizer = Recognizer(tx, everyone, [follow.id])
+    judged: dict[Decision, list[Paper]] = {decision: [] for decision in Decision}
+    for paper in ({paper.id: paper for paper in found} | papers.latest(tx, evidence)).values():
+        if paper.id in settled:
+            judged[Decision.SURE].append(paper)
+        elif work_of(paper).signature(name):  # a revision may have dropped them
+            judged[recognizer.verdict(follow, [paper]).decision].append(paper)
+    return Output(person, judged[Decision.SURE], judged[Decision.ASK], follow.wish.anyone)
+
+
+def publications_of(tx: Tx, outputs: Iterable[Output]) -> list[Publication]:
+    """Each paper once, newest first."""
+    found: dict[str, Paper] = {}
+    members: dict[str, list[Name]] = {}
+    for output in outputs:
+        for paper in output.theirs:
+            found[paper.id] = paper
+            members.setdefault(paper.id, []).append(output.person.name)
+    versions = papers.versions_of(tx, found)
+    journals = _journal_versions(found)
+    rows = []
+    for paper in (paper for paper in found.values() if paper not in journals.values()):
+        authors = cards.names_on(paper)
+        marked = {n for name in members[paper.id] for n in cards.positions(authors, name)}
+        records = [*versions.get(paper.id, {}).values(), journals.get(paper.id, paper)]
+        rows.append(Publication(paper, authors, sorted(marked), _venue(records[::-1])))
+    return sorted(rows, key=lambda row: (row.date, row.paper.order), reverse=True)
+
+
+def _journal_versions(found: Mapping[str, Paper]) -> dict[str, Paper]:
+    """By a preprint's id: the record from elsewhere that has its DOI or its title."""
+
+    def marks(paper: Paper) -> list[str]:
+        return [*paper.doi.lower().split(), " ".join(words(readable(paper.title)))]
+
+    elsewhere = {mark: p for p in found.values() if not is_arxiv(p.id) for mark in marks(p) if mark}
+    preprints = (paper for paper in found.values() if is_arxiv(paper.id))
+    return {p.id: elsewhere[mark] for p in preprints for mark in marks(p) if mark in elsewhere}
+
+
+def _venue(newest_first: Sequence[Paper]) -> str:
+    """A later version may have lost the comment that named it."""
+    references = (readable(paper.journal_ref) for paper in newest_first)
+    acceptances = (accepted_at(paper.comments) for paper in newest_first)
+    return next(filter(None, references), "") or next(filter(None, acceptances), "")

@@ -1,0 +1,163 @@
+"""`report`: a person's or a group's publication list."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from bot.authors.names import parse_name
+from bot.bibtex import keys
+from bot.commands.arguments import number_in
+from bot.commands.context import Context
+from bot.errors import BadInput
+from bot.features.lab import formats
+from bot.features.lab.our_papers import groups_of, members_of
+from bot.features.lab.publications import (
+    MOST_PAPERS,
+    Output,
+    Person,
+    Publication,
+    output_of,
+    publications_of,
+)
+from bot.messages import File, Reply, note
+from bot.text.folding import clip, fold, plural
+from bot.tracking import following
+from bot.tracking.history import PAPERS_PER_NAME
+from storage import follows
+from storage.database import Tx
+from storage.records import Follow, FollowKind, HistoryDue
+
+MOST_PEOPLE = 200
+FIRST_YEAR = 1900
+MOST_NAMED = 10
+LONGEST_SHOWN = 1900  # characters; a longer report comes as a file in chat
+
+_SUFFIXES = {"markdown": "md", "csv": "csv", "bibtex": "bib"}
+
+
+async def report(context: Context) -> Reply:
+    year = number_in(context.call, "year")
+    if year and not FIRST_YEAR <= year <= context.now.year + 1:
+        raise BadInput(f"Give the year in full, from {FIRST_YEAR} to {context.now.year + 1}.")
+    everyone = await context.database.read(follows.of, context.address)
+    subject, people = _meant(context, everyone)
+    gaps = await _top_up(context, people)
+    outputs = []
+    for person in people:  # a transaction each, so that other commands get their turn
+        output = await context.database.read(output_of, person, everyone)
+        outputs.append(_of_year(output, year))
+    found = await context.database.read(publications_of, outputs)
+    rows = [row for row in found if not row.paper.withdrawn]
+
+    when = f" that first appeared in {year}" if year else ""
+    remarks = [f"{plural(len(rows), 'paper')} by {subject}{when}.", *gaps]
+    remarks += _doubts(context, outputs, found)
+    if not rows and not people[0].follow and (groups := groups_of(everyone)):
+        remarks.append(f"If you meant a group, those here are: {_some(groups)}.")
+    remarks.append(
+        "Papers that are not on arXiv, or are there under another name, may be missing. "
+        "So may a venue that the authors did not tell arXiv of."
+    )
+    title = f"Publications of {subject}" + (f", {year}" if year else "")
+    return await _reply(context, title, rows, remarks)
+
+
+def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Person]]:
+    """A group, or else a person followed here, or else anyone."""
+    typed = context.call.text("name")
+    if members := members_of(everyone, typed):
+        if len(members) > MOST_PEOPLE:
+            raise BadInput(f"A report covers at most {MOST_PEOPLE} people, not {len(members):,}.")
+        return members[0].wish.group, [Person(parse_name(f.wish.name), f) for f in members]
+    people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
+    if found := following.find(people, typed):
+        if len(found) > 1:
+            raise context.not_one_follow(typed, found, people)
+        return found[0].title, [Person(parse_name(found[0].wish.name), found[0])]
+    name = parse_name(typed)
+    if not name.given and not name.collective:
+        groups = groups_of(everyone)
+        known = f"The groups are: {_some(groups)}." if groups else "There are no groups yet."
+        raise BadInput(f"“{typed}” is neither a full name nor a group here. {known}")
+    return name.display, [Person(name)]
+
+
+async def _top_up(context: Context, people: Sequence[Person]) -> list[str]:
+    """Fetch the papers that may not be stored yet. Returns what is to be said of the rest."""
+    gaps = []
+    for person in people:
+        if len(people) > 1 and _is_complete(person.follow):
+            continue
+        count, trouble = await context.library.fetch_all_by(person.name, MOST_PAPERS)
+        if trouble:
+            return [*gaps, f"This is from stored papers only, so some may be missing. {trouble}"]
+        if count >= MOST_PAPERS:
+            gaps.append(f"Only the newest {MOST_PAPERS:,} papers under {person.title} were read.")
+    return gaps
+
+
+def _is_complete(follow: Follow | None) -> bool:
+    """Whether following them fetched all their earlier papers. The harvest has brought the rest."""
+    if follow is None or follow.history_due is not HistoryDue.NO or follow.history_total is None:
+        return False
+    return follow.history_total < PAPERS_PER_NAME
+
+
+def _of_year(output: Output, year: int | None) -> Output:
+    return output._replace(
+        theirs=[paper for paper in output.theirs if year in (None, paper.year)],
+        doubtful=[paper for paper in output.doubtful if year in (None, paper.year)],
+    )
+
+
+def _doubts(
+    context: Context, outputs: Sequence[Output], found: Sequence[Publication]
+) -> Iterator[str]:
+    listed = {row.paper.id for row in found}
+    doubtful = {p.id: o.person for o in outputs for p in o.doubtful if p.id not in listed}
+    if doubtful:
+        named = _some(f"{paper_id} ({person.title})" for paper_id, person in doubtful.items())
+        followed = bool(outputs[0].person.follow)
+        fix = context.spelt("confirm" if followed else "follow")
+        advice = "adds one, given the name and the id" if followed else "settles who is meant"
+        yield f"Left out, as perhaps a namesake's: {named}. {fix} {advice}."
+    if unsure := [o.person.title for o in outputs if o.by_name_alone and o.theirs]:
+        yield f"Found by name alone, so a namesake's papers may be included: {_some(unsure)}."
+    if withdrawn := [row.paper.id for row in found if row.paper.withdrawn]:
+        yield f"Left out, as withdrawn: {_some(withdrawn)}."
+    if len(outputs) > 1 and (none := [o.person.title for o in outputs if not o.theirs]):
+        yield f"No paper was found for: {_some(none)}."
+
+
+def _some(items: Iterable[str]) -> str:
+    listed = [clip(item, 100) for item in items]
+    rest = len(listed) - MOST_NAMED
+    return ", ".join(listed[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+async def _reply(
+    context: Context, title: str, rows: Sequence[Publication], remarks: Sequence[str]
+) -> Reply:
+    kind = context.call.text("format") or "markdown"
+    reply = Reply((note(*remarks),))
+    if kind == "csv":
+        text = formats.as_csv(rows)
+    elif not rows:
+        return reply
+    elif kind == "bibtex":
+        stems = {row.paper.id: keys.stem(row.paper) for row in rows}
+        text = formats.as_bibtex(rows, await context.database.write(keys.numbers, stems))
+    else:
+        text = formats.as_markdown(title, rows, remarks)
+    if not context.in_chat or (kind != "csv" and len(text) <= LONGEST_SHOWN):
+        return Reply(() if kind == "markdown" else reply.cards, verbatim=text)
+    name = "-".join(re.findall("[a-z0-9]+", fold(title)))[:80]
+    # Without the byte order mark, Excel garbles accents.
+    content = text.encode("utf-8-sig" if kind == "csv" else "utf-8")
+    return replace(reply, file=File(f"{name}.{_SUFFIXES[kind]}", content))
+
+
+def complete(tx: Tx, typed: str, address: str) -> list[str]:
+    everyone = follows.of(tx, address)
+    people = (follow.title for follow in everyone if follow.wish.kind is FollowKind.AUTHOR)
+    return [name for name in (*groups_of(everyone), *people) if fold(typed) in fold(name)][:25]
