@@ -93,8 +93,12 @@ async def _by_title(context: Context, typed: str) -> tuple[Paper | None, list[Pa
     query = plain_words(typed)
     found, trouble = await context.library.matching(query)
     close = found or await context.library.nearest(query)
-    if not close and trouble:
-        raise Failure(f"No title in my index is like that, and arXiv could not be asked. {trouble}")
+    if not close:
+        where = f"in my index. {trouble}" if trouble else "on arXiv."
+        raise BadInput(
+            f"“{clip(typed, 80)}” is not an arXiv id or link, nor a title {where} To look with "
+            f"fewer words, use {context.spelt('search')}."
+        )
     same = [each for each in found if _letters(each.title) == _letters(typed)]
     if not same:
         terms = query.clauses[0].terms
@@ -111,11 +115,6 @@ def _letters(title: str) -> str:
 
 
 def _offer(context: Context, typed: str, others: Sequence[Paper]) -> Reply:
-    if not others:
-        raise BadInput(
-            f"“{clip(typed, 80)}” is not an arXiv id or link, and I found no such title. To look "
-            f"in abstracts with fewer words, use {context.spelt('search')}."
-        )
     if context.call.flag("json"):
         listed = "; ".join(f"{p.id} {cards.title_of(p, 60)}" for p in others[:TITLES_OFFERED])
         raise BadInput(f"No one paper has that title. Give the id of one of these: {listed}")

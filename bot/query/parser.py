@@ -27,13 +27,13 @@ _LEXEME = re.compile(
     (?:(?P<field>(?:{_FIELD})|Author|Title|Cat):\s?(?=[^\s;]))?
     (?: (?<!\\)"(?P<quoted>(?:[^"\\]|\\.)*)"
       | '(?P<single>[^\s'][^';]*\s[^';]*[^\s'])'(?![^\s;)])
-      | (?P<word>(?:\\.|[^\s;"|])+)
-      | (?P<mark>[;|]))""",
+      | (?P<word>(?:\\.|[^\s;"])+)
+      | (?P<mark>;))""",
     re.VERBOSE,
 )
 _STRAIGHT = str.maketrans("“”„«»‘’", '"""""\'\'')
 _OPERATORS = {"OR": "OR", "|": "OR", ";": ";", "AND": "AND", "NOT": "NOT", "ANDNOT": "NOT"}
-_GROUPED = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b|\||(?<!\S)-\(")
+_GROUPED = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b| \| |(?<!\S)-\(")
 _NO_WORD = "There is no word to look for. Give at least one word that is not excluded."
 _ALSO_WORDS = ("math", "physics")  # archives
 

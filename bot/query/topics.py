@@ -9,7 +9,7 @@ from bot.errors import BadInput
 from bot.query.document import Document, Passage
 from bot.query.parser import MAX_LENGTH, parse_query
 from bot.query.terms import Clause, Field, Query, Term
-from bot.text.folding import clip, one_line
+from bot.text.folding import clip, one_line, words
 from storage.records import Paper
 
 _PART = re.compile(r"""(?:["“][^"”]*["”]|[^;])+""")
@@ -69,6 +69,8 @@ def stored_topic(typed: str) -> Query:
     except BadInput:
         text = one_line(typed)
         phrase = Term(_EXCLUSION.sub(" ", text), Field.TEXT)
+        if not phrase.tokens:  # only markup, such as \hat
+            phrase = Term(" ".join(words(phrase.typed)), Field.TEXT)
         if len(text) > MAX_LENGTH or not phrase.tokens:
             raise
         excluded = (Term(quoted or word, Field.TEXT) for quoted, word in _EXCLUSION.findall(text))

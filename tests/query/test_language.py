@@ -1,7 +1,8 @@
 """What queries find, and how they are refused."""
 
 import pytest
-from hypothesis import given
+from bot.text.phrases import Phrase
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from bot.errors import BadInput
@@ -57,6 +58,7 @@ WORDS = [
     ("policy", "policies"), ("matrix", "matrices"), ("bias", "biases"), ("rag", "rags", "storage"),
     ('"levy walk"', r"L\'evy walks", "Levy. Walks"), (r'Schr\"odinger', "Schrödinger"),
     ("SU(2)", "$SU_2$"), ("O(1)", "$O(1)$", "the o1 model"),
+    ("|V_cb|", "$|V_{cb}|$"),
     ("C++", "in C++", "in C"), ("Ti:sapphire", "a Ti:sapphire laser", "sapphire"),
     ('"OR gate"', "an OR gate", "a gate"), ("math", "math word problems"),
 ]  # fmt: skip
@@ -200,6 +202,19 @@ def test_any_text_is_read_or_refused(typed):
         found = numbers(query.matches)
         if parse is not parse_query:
             assert numbers(as_topic(typed)) == found
+
+
+@example("\\hat")
+@example("\\sim -a")
+@example('"')
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join) | st.text(max_size=12))
+def test_whatever_the_first_release_stored_can_be_matched(typed):
+    try:
+        Phrase.parse(typed)
+    except BadInput:
+        return
+    as_topic(typed)(SHELF[0])
+    assert stored_topic(typed).clauses
 
 
 @given(WORD, WORD, WORD, st.booleans())
