@@ -75,6 +75,7 @@ class Span:
     inserted: bool = False  # bold because a comparison found it new, as struck text was removed
     mention: str = ""  # a user id, pinged in place of the text
     channel: str = ""  # a channel's id, which the platform shows by name in place of the text
+    role: str = ""  # the id of a role or user group, pinged in place of the text
 
 
 Line = tuple[Span, ...]
@@ -145,6 +146,11 @@ class Request:
     write: Callable[[str], None] | None = None
     # Tells the one who asked that the answer will be late, and why.
     waiting: Callable[[str], Awaitable[None]] | None = field(default=None, compare=False)
+    user_name: str = field(default="", compare=False)  # as other members know them
+    # Whether the user has a role, or is in a user group, given its id. Never raises.
+    has_role: Callable[[str], Awaitable[bool]] | None = field(default=None, compare=False)
+    parent: str = ""  # of a thread: the destination whose list it uses, if only that has one
+    announce_in: str = ""  # where a change is announced, if not in the destination
 
 
 @dataclass(frozen=True, slots=True)
