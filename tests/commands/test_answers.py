@@ -15,6 +15,7 @@ async def asked(lab, namesakes):
     """Two channels have had a digest with one sure paper, one question and one skipped."""
     for channel in ("slack:C1", "slack:C2"):
         await lab.ask("follow Wei Wang --paper 2605.00001", channel)
+        await lab.ask("settings --questions here", channel)
     await lab.feed(*((one, "new") for one in (HIS, NAMESAKES, DOUBTFUL)))
     for channel in ("slack:C1", "slack:C2"):
         assert await verdicts(lab, channel) == {HIS.id: True, DOUBTFUL.id: False}
@@ -36,6 +37,7 @@ async def test_anyone_takes_every_namesake(lab, namesakes):
 async def test_with_no_evidence_nothing_is_skipped_and_five_are_asked(offline_lab):
     lab = offline_lab
     await lab.ask("follow Wei Wang")
+    await lab.ask("settings --questions here")
     await lab.feed(*((paper(n, authors="Wei Wang"), "new") for n in range(1, 12)))
     assert list((await verdicts(lab)).values()) == [False] * 5
     assert "6 more papers that may be theirs" in text_of(lab.chat.cards())
@@ -77,7 +79,9 @@ async def test_a_rejected_papers_revisions_stay_away_until_that_is_undone(asked,
     assert await asked.digest() == []
     assert "you said it is someone else" in await asked.say(f"why {rejected.id}")
     await asked.press(reply.cards, "Undo", **ANN)
-    assert await asked.digest() == [(rejected.id, 2, "revised")]
+    # A doubtful paper has been asked about once, so its revision waits in review.
+    assert await asked.digest() == ([(HIS.id, 2, "revised")] if rejected is HIS else [])
+    assert (rejected.id in await asked.say("review")) is (rejected is DOUBTFUL)
 
 
 @pytest.mark.parametrize(("amends", "sure"), [("reject --undo", False), ("confirm", True)])
@@ -129,7 +133,10 @@ async def test_a_rejected_papers_revision_is_not_counted_as_skipped(asked, quiet
         assert "skipped" not in await asked.say("digest")
     await asked.feed((paper(4, **VISION), "new"), (paper(5, **PHYSICS), "new"))
     assert await verdicts(asked) == {"2611.00004": True}
-    assert text_of(asked.chat.cards()[-1:]) == "Not shown: 1 paper skipped as by a namesake."
+    assert (
+        text_of(asked.chat.cards()[-1:])
+        == "Not shown: 1 paper skipped as by a namesake · /papers help"
+    )
 
 
 async def test_a_skipped_paper_is_not_counted_once_it_is_rejected(asked):

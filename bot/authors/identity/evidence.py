@@ -1,7 +1,7 @@
 """Everything that speaks for or against one paper being a followed person's."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import log, log1p, sqrt
 
@@ -78,6 +78,14 @@ class Evidence:
 
 
 def gather(profile: Profile, work: Work, signature: Signature, census: Census) -> Evidence:
+    *_, complete = gather_in_steps(profile, work, signature, census)
+    return complete
+
+
+def gather_in_steps(
+    profile: Profile, work: Work, signature: Signature, census: Census
+) -> Iterator[Evidence]:
+    """First without the subject, which costs the most and can only speak for the paper."""
     name, printed = profile.name, signature.author.name
     spellings = _spellings(name, profile.known)
     in_full = [each for each in (name, *spellings) if not is_initial(each)]
@@ -96,7 +104,7 @@ def gather(profile: Profile, work: Work, signature: Signature, census: Census) -
     telling = circle.telling(profile.known, profile.coauthors)
     # "Adarsh Thorn" is rare, but that does not help to tell whether he is the A. Thorn followed.
     shared = name if vague and is_initial(name) else printed
-    return Evidence(
+    evidence = Evidence(
         commonness=max(_commonness(profile, shared, census), COMMON if namesakes else 0.0),
         vague=vague,
         other_spelling=bool(spellings) and not any(likeness(each, printed) for each in spellings),
@@ -116,12 +124,14 @@ def gather(profile: Profile, work: Work, signature: Signature, census: Census) -
         distance=away,
         affiliation=same_affiliation(name, work, profile.known),
         seniority_gap=0.0 if here is None or usual is None else abs(here - usual),
-        subject=closeness(work, [*profile.known[-_RECENT:], *teams.tied[-_RECENT:]], census),
         senior=(here or 0.0) * (usual or 0.0),
         strangers=len(teams.strangers),
         theirs=len(theirs),
         familiar=has_rare_surname(printed, census) and len(list(islice(telling, 2))) == 2,
     )
+    yield evidence
+    recent = [*profile.known[-_RECENT:], *teams.tied[-_RECENT:]]
+    yield replace(evidence, subject=closeness(work, recent, census))
 
 
 def _in_full(name: Name, printed: Name) -> bool:

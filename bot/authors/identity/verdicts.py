@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.authors.identity.census import Census
-from bot.authors.identity.evidence import Evidence, gather
+from bot.authors.identity.evidence import Evidence, gather_in_steps
 from bot.authors.identity.model import Model, shipped
 from bot.authors.identity.rarity import RARE
 from bot.authors.identity.records import Decision, Profile, Verdict, Work
@@ -28,7 +28,11 @@ def judge(profile: Profile, work: Work, census: Census, model: Model | None = No
         return Verdict(Decision.SKIP, 0.0, "no author of that name")
     if signature.author.name.collective:  # followed as "Belle II", which could have been a person
         return _COLLABORATION
-    return decide(gather(profile, work, signature, census), model or shipped())
+    for evidence in gather_in_steps(profile, work, signature, census):
+        verdict = decide(evidence, model or shipped())
+        if verdict.decision is Decision.SURE:
+            break
+    return verdict
 
 
 def decide(evidence: Evidence, model: Model) -> Verdict:
