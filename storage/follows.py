@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import delete, exists, insert, select, update
 
 from storage.database import Tx
-from storage.records import Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
+from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
 from storage.sql import batches, lock_destination, upsert
 from storage.tables import evidence, follows, matches
 
@@ -112,6 +112,7 @@ def _columns(wish: Wish) -> dict[str, Any]:
         "publications": wish.publications,
         "coauthors": wish.coauthors,
         "interests": wish.interests,
+        **({"about": wish.about._asdict()} if any(wish.about) else {}),
     }
     return {
         "kind": wish.kind,
@@ -134,10 +135,15 @@ def _follow(row: Sequence[Any]) -> Follow:
         name, FollowKind(kind), label, tuple(categories.split()), anyone, group, orcid, member
     )
     if profile:
+        about: dict[str, Any] = {
+            part: tuple(said) if isinstance(said, list) else said
+            for part, said in profile.get("about", {}).items()
+        }
         wish = replace(
             wish,
             publications=tuple(profile.get("publications", ())),
             coauthors=tuple(map(tuple, profile.get("coauthors", ()))),
             interests=tuple(profile.get("interests", ())),
+            about=About(**about),
         )
     return Follow(follow_id, destination, key, wish, added_by, HistoryDue(due), total, people)

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Row, delete, func, select
 
-from storage import names, search
+from storage import aliases, names, search
 from storage.database import Tx
 from storage.records import IndexedPaper, Paper, Source
 from storage.sql import batches, insert_many, serialize
@@ -53,6 +53,8 @@ def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Ver
         last = tx.scalar(select(func.max(versions.c.number))) or 0
         insert_many(tx, _WRITTEN, list(rows.values()))
         search.index_after(tx, last)
+        written = (stored[paper_id][version] for paper_id, version in rows)
+        aliases.add(tx, ((doi, p.id) for p in written if p.doi for doi in aliases.journal_ids(p)))
     names.count(tx, first_seen)
     return {paper_id: dict(sorted(known.items())) for paper_id, known in stored.items()}
 

@@ -98,6 +98,16 @@ class FollowKind(StrEnum):
     TOPIC = auto()
 
 
+class About(NamedTuple):
+    """What an imported profile says of a person, for their card."""
+
+    position: str = ""
+    biography: str = ""
+    grants: tuple[str, ...] = ()
+    education: tuple[str, ...] = ()
+    awards: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Wish:
     """Everything that a follow is, apart from where it lives."""
@@ -116,6 +126,7 @@ class Wish:
     publications: tuple[str, ...] = ()  # titles
     coauthors: tuple[tuple[str, int], ...] = ()  # with the number of shared papers
     interests: tuple[str, ...] = ()
+    about: About = field(default=About(), compare=False)  # only shown: it decides nothing
 
 
 class HistoryDue(IntEnum):

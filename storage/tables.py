@@ -121,6 +121,15 @@ versions = Table(
 
 kept = Table("kept", metadata, Column("paper_id", Text, primary_key=True), sqlite_with_rowid=False)
 
+# Other ids that lead to a paper. They outlast its metadata, which can be fetched again.
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("alias", Text, primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
 names = Table(
     "names",
     metadata,

@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from bot.text.folding import clip, one_line
 from storage import follows, matches
 from storage.database import Tx
-from storage.records import Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
+from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
 
 HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)
+MAX_BIOGRAPHY = 4000  # characters
+MAX_ITEM = 300  # characters of a position, a grant, a degree or an award
+MAX_ITEMS = 50
 
 
 def history_due(wish: Wish) -> HistoryDue:
@@ -24,6 +28,21 @@ def listed_papers(wish: Wish) -> Iterator[tuple[Evidence, Evidence, Sequence[str
     yield Evidence.REJECTED, Evidence.CONFIRMED, wish.rejected
 
 
+def cleaned_about(about: About) -> About:
+    """On one line each, and no longer than a card can show."""
+    lists = (about.grants, about.education, about.awards)
+    return About(
+        clip(one_line(about.position), MAX_ITEM),
+        clip(one_line(about.biography), MAX_BIOGRAPHY),
+        *(tuple(clip(one_line(item), MAX_ITEM) for item in its[:MAX_ITEMS]) for its in lists),
+    )
+
+
+def _updated(old: About, new: About) -> About:
+    """A newer profile replaces the sections that it has."""
+    return About._make(theirs or ours for ours, theirs in zip(old, new, strict=True))
+
+
 class FollowEdit:
     """What a command adds to one follow. An import may name the same person on every row."""
 
@@ -34,6 +53,7 @@ class FollowEdit:
         self._publications = dict.fromkeys(follow.wish.publications)
         self._coauthors = dict(follow.wish.coauthors)
         self._interests = dict.fromkeys(follow.wish.interests)
+        self._about = follow.wish.about
         self._added: dict[Evidence, set[str]] = defaultdict(set)
         self._dropped: dict[Evidence, set[str]] = defaultdict(set)
         self._judge_again: set[Outcome] = set()
@@ -59,6 +79,7 @@ class FollowEdit:
             self._publications.keys() >= set(wish.publications)
             and self._coauthors.items() >= dict(wish.coauthors).items()
             and self._interests.keys() >= set(wish.interests)
+            and self._about == _updated(self._about, wish.about)
         )
 
     def take(self, wish: Wish, options: Wish) -> None:
@@ -75,6 +96,7 @@ class FollowEdit:
         self._publications.update(dict.fromkeys(wish.publications))
         self._coauthors.update(wish.coauthors)
         self._interests.update(dict.fromkeys(wish.interests))
+        self._about = _updated(self._about, wish.about)
         self.follow = replace(self.follow, wish=options)
         self.changed = True
 
@@ -97,6 +119,7 @@ class FollowEdit:
             publications=tuple(self._publications),
             coauthors=tuple(self._coauthors.items()),
             interests=tuple(self._interests),
+            about=self._about,
         )
         follows.rewrite(tx, follow_id, wish, history_due(wish))
         return replace(self.follow, wish=wish, history_due=history_due(wish))

@@ -13,7 +13,7 @@ from bot.errors import BadInput
 from bot.messages import MAX_NAME
 from bot.query.topics import stored_topic
 from bot.text.folding import fold, one_line
-from bot.tracking.edits import HELD_BACK, FollowEdit, history_due, listed_papers
+from bot.tracking.edits import HELD_BACK, FollowEdit, cleaned_about, history_due, listed_papers
 from storage import follows, matches
 from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, Wish
@@ -202,6 +202,7 @@ def _cleaned(wish: Wish) -> Wish:
         publications=tuple(map(one_line, wish.publications)),
         coauthors=tuple(pair for pair in coauthors if names_among([pair[0]])),
         interests=tuple(map(one_line, wish.interests)),
+        about=cleaned_about(wish.about),
     )
 
 

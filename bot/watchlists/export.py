@@ -13,11 +13,13 @@ from bot.authors.names import parse_name
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
 from bot.query.topics import stored_topic
+from bot.text.dois import parse_id
 from bot.text.folding import clip
 from bot.watchlists import cells
 from bot.watchlists.columns import heading_key
 from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
-from storage.records import FollowKind, Wish
+from storage.paper_ids import is_arxiv
+from storage.records import About, FollowKind, Wish
 
 COLUMNS = (
     "kind", "name", "label", "categories", "anyone", "group", "orcid", "member",
@@ -42,9 +44,11 @@ _ANSWERS = {
 
 
 def write_export(wishes: Sequence[Wish]) -> bytes:
+    # A list with no imported biography is written as it always was.
+    columns = (*COLUMNS, *About._fields) if any(any(wish.about) for wish in wishes) else COLUMNS
     rows = sorted(map(_write_row, wishes), key=lambda row: (row[0], row[1].casefold(), row))
     text = io.StringIO()
-    csv.writer(text).writerows([COLUMNS, *rows])
+    csv.writer(text).writerows([columns, *(row[: len(columns)] for row in rows)])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
 
 
@@ -58,15 +62,25 @@ def _write_row(wish: Wish) -> list[str]:
         _escape(wish.group),
         _escape(wish.orcid),
         wish.member and f"user:{_escape(wish.member)}",  # a Discord id would be rounded as a number
-        *(
-            _join(f"arXiv:{paper}" for paper in papers)
-            for papers in (wish.known, wish.confirmed, wish.rejected)
-        ),
+        *map(_write_papers, (wish.known, wish.confirmed, wish.rejected)),
         _join(wish.publications),
         _join(f"{name} ({shared})" for name, shared in wish.coauthors),
         _join(wish.interests),
+        *(_escape(said) if isinstance(said, str) else _join(said) for said in wish.about),
     )
     return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in row]
+
+
+def _write_papers(ids: Sequence[str]) -> str:
+    return _join(f"arXiv:{id}" if is_arxiv(id) else id for id in ids)
+
+
+def _read_papers(cell: str) -> tuple[str, ...]:
+    ids: list[str] = []
+    for item in cell.split("|"):
+        ref = parse_id(item)
+        ids += [ref.id] if ref and not is_arxiv(ref.id) else cells.read_ids(item)
+    return tuple(dict.fromkeys(ids))
 
 
 def _could_be_interpreted(cell: str) -> bool:
@@ -110,7 +124,7 @@ def read_export(header: Row, rows: Sequence[Row]) -> Watchlist:
     for number, row in rows:
         if row == header[1]:  # two exports joined
             continue
-        found = dict.fromkeys(COLUMNS, "") | {
+        found = dict.fromkeys((*COLUMNS, *About._fields), "") | {
             key: cell.strip().removeprefix("'") for key, cell in zip(keys, row, strict=False)
         }
         try:
@@ -135,12 +149,17 @@ def _read_row(row: Mapping[str, str]) -> Wish:
         group=_unescape(row["group"]),
         orcid=cells.read_orcid(row["orcid"]),
         member=_unescape(row["member"].removeprefix("user:")),
-        known=cells.read_ids(row["known"]),
-        confirmed=cells.read_ids(row["confirmed"]),
-        rejected=cells.read_ids(row["rejected"]),
+        known=_read_papers(row["known"]),
+        confirmed=_read_papers(row["confirmed"]),
+        rejected=_read_papers(row["rejected"]),
         publications=_split(row["publications"]),
         coauthors=tuple(map(_read_coauthor, _split(row["coauthors"]))),
         interests=_split(row["interests"]),
+        about=About(
+            _unescape(row["position"]),
+            _unescape(row["biography"]),
+            *(_split(row[column]) for column in ("grants", "education", "awards")),
+        ),
     )
     if len(wish.name) > MAX_NAME:
         raise BadInput(f"a name has at most {MAX_NAME} characters")

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from bot.errors import BadInput
 from bot.text.ids import find_refs
 from bot.watchlists import cells, people
+from bot.watchlists.about import position_in, starts_of_items
 from bot.watchlists.columns import heading_key
 from bot.watchlists.watchlist import Form, Refusal, Watchlist
-from storage.records import Wish
+from storage.records import About, Wish
 
 Line = tuple[int, str]
 
@@ -21,6 +22,9 @@ class Section(Enum):
     TOPICS = auto()
     PUBLICATIONS = auto()
     COAUTHORS = auto()
+    GRANTS = auto()
+    EDUCATION = auto()
+    AWARDS = auto()
     OTHER = auto()
 
 
@@ -30,9 +34,12 @@ _HEADINGS = {
     Section.PUBLICATIONS: """selectedpublications publications recentpublications selectedpapers
         recentpapers selectedworks""",
     Section.COAUTHORS: "frequentcoauthors coauthors topcoauthors frequentcollaborators",
-    Section.OTHER: """recentgrants grants funding education awardshonors awardsandhonors awards
-        honors honorsawards awardshonours teaching courses labs students contact links experience
-        employment affiliations service news talks patents similarresearchers""",
+    Section.GRANTS: "recentgrants grants funding",
+    Section.EDUCATION: "education",
+    Section.AWARDS: """awardshonors awardsandhonors awards honors honorsawards awardshonours
+        honorsandawards awardsandhonours honours""",
+    Section.OTHER: """teaching courses labs students contact links experience employment
+        affiliations service news talks patents similarresearchers""",
 }
 _SECTIONS = {key: section for section, keys in _HEADINGS.items() for key in keys.split()}
 _BULLET = re.compile(r"\s*(?:[•◦▪●‣]\s*|(?:[-–*·]|\d{1,3}[.)])\s+)")
@@ -117,9 +124,24 @@ def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
         publications=tuple(dict.fromkeys(map(_title, publications))),
         coauthors=tuple(coauthors.items()),
         interests=tuple(dict.fromkeys(_topics(sections[Section.TOPICS]))),
+        about=_about(sections),
     )
     offered = tuple(Wish(other, coauthors=((name, shared),)) for other, shared in coauthors.items())
     return Watchlist(((number, wish),), offered, tuple(refused), Form.PROFILE)
+
+
+def _about(sections: dict[Section, list[Line]]) -> About:
+    def listed(section: Section) -> tuple[str, ...]:
+        lines = sections[section]
+        items = _items(lines, starts_of_items([text for _, text in lines]))
+        return tuple(" · ".join(text for _, text in item) for item in items)
+
+    top = [text for _, text in _top(sections)]
+    labels = list(takewhile(lambda text: not _SUBJECT.match(text), top))
+    told = [text for _, text in sections[Section.ABOUT]] or top[len(labels) :]
+    biography = " ".join(dropwhile(people.is_proper_name, told))
+    lists = map(listed, (Section.GRANTS, Section.EDUCATION, Section.AWARDS))
+    return About(position_in(labels, biography), biography, *lists)
 
 
 def _section(text: str) -> Section | None:
@@ -176,6 +198,7 @@ def _owner(sections: dict[Section, list[Line]]) -> Line:
         return subject
     opening = _top(sections) + sections[Section.ABOUT][:1]
     names = [(at, text) for at, text in opening if people.is_proper_name(text)]
+    names = [(at, text) for at, text in names if not position_in([text], "")] or names
     if len({text for _, text in names}) == 1:
         return names[0][0], people.read_name(names[0][1])
     raise BadInput('Cannot tell whose profile this is. Add --name "Given Surname".')
