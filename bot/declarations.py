@@ -146,6 +146,7 @@ class Duty:
     pause: Lazy | None = None  # (DutyContext) -> the shortest wait after a failure
     vital: bool = False  # even an outage elsewhere fails /readyz and `run --once`
     records_faults: bool = False  # `work` does so itself, as a command can start it too
+    may_lag: bool = False  # `run --once` gives it a few seconds, then sends the digests beside it
 
 
 class Score(NamedTuple):
@@ -187,6 +188,9 @@ class SourceSpec:
     look_up: Lazy | None = None  # async (Resources, id, asker) -> a Paper that arXiv lacks, or None
     address: str = ""  # the setting that replaces its host: "openalex_url"
     key: str = ""  # the setting without which it is off
+    feature: Feature | None = None  # its own commands and settings
+    # async (Resources, typed, asker) -> a Wish, if that is an address or an ORCID known there
+    person: Lazy | None = None
 
 
 @dataclass(frozen=True)

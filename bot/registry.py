@@ -13,6 +13,7 @@ FEATURES = [
 
 SOURCES = [
     "bot.sources.arxiv",
+    "bot.sources.openalex",
 ]
 
 PLATFORMS = (
@@ -25,7 +26,8 @@ PLATFORMS = (
 
 @cache
 def features() -> list[Feature]:
-    return [import_module(name).FEATURE for name in FEATURES]
+    of_sources = (source.feature for source in sources() if source.feature)
+    return [*(import_module(name).FEATURE for name in FEATURES), *of_sources]
 
 
 @cache

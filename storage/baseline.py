@@ -11,6 +11,8 @@ from storage.records import Baseline, Change, ChangeKind
 from storage.sql import batches, insert_many
 from storage.tables import baseline, changes
 
+_ON_ARXIV = ~changes.c.paper_id.contains(":")
+
 
 def of(tx: Tx, ids: Iterable[str]) -> dict[str, Baseline]:
     return {
@@ -28,7 +30,9 @@ def advance(tx: Tx, listed: Mapping[str, Baseline], found: Sequence[Change]) -> 
 
 
 def changes_since(tx: Tx, day: date) -> list[Change]:
-    return [change_in(row) for row in tx.execute(select(changes).where(changes.c.day >= day))]
+    """Of arXiv's papers."""
+    query = select(changes).where(changes.c.day >= day, _ON_ARXIV)
+    return [change_in(row) for row in tx.execute(query)]
 
 
 def changes_of(tx: Tx, paper_id: str) -> list[Change]:
@@ -46,5 +50,5 @@ def key_of(change: Change) -> dict[str, Any]:
 
 def announcement_days(tx: Tx, limit: int) -> list[date]:
     """The latest days that brought new papers."""
-    query = select(changes.c.day).where(changes.c.kind == ChangeKind.NEW).distinct()
+    query = select(changes.c.day).where(changes.c.kind == ChangeKind.NEW, _ON_ARXIV).distinct()
     return list(tx.scalars(query.order_by(changes.c.day.desc()).limit(limit)))

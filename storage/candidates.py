@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Integer, Select, column, func, or_, select
 from storage import papers
 from storage.database import Tx
 from storage.records import Paper
-from storage.search import SHELF, TEXT_SEARCH
+from storage.search import ON_ARXIV, SHELF, TEXT_SEARCH
 from storage.sql import is_sqlite
 from storage.tables import versions
 
@@ -38,7 +38,7 @@ def numbers(tx: Tx, sieve: Sieve, limit: int, *, below: int | None = None) -> li
     """The numbers of the newest candidates."""
     conditions = _conditions(tx, sieve)
     if not sieve.phrases:
-        query = select(versions.c.number).where(*conditions)
+        query = select(versions.c.number).where(ON_ARXIV, *conditions)
         return _newest(tx, query, versions.c.number, limit, below)
     if is_sqlite(tx):
         match = " AND ".join(
@@ -52,7 +52,7 @@ def numbers(tx: Tx, sieve: Sieve, limit: int, *, below: int | None = None) -> li
             mine = select(1).where(versions.c.number == _FTS.c.rowid, *conditions)
             query = query.where(mine.exists())
         return _newest(tx, query, _FTS.c.rowid, limit, below)
-    return _numbers_in_postgres(tx, sieve, conditions, limit, below)
+    return _numbers_in_postgres(tx, sieve, [ON_ARXIV, *conditions], limit, below)
 
 
 def _numbers_in_postgres(

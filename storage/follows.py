@@ -113,6 +113,7 @@ def _columns(wish: Wish) -> dict[str, Any]:
         "coauthors": wish.coauthors,
         "interests": wish.interests,
         **({"about": wish.about._asdict()} if any(wish.about) else {}),
+        **({"profiles": wish.profiles} if wish.profiles else {}),
     }
     return {
         "kind": wish.kind,
@@ -145,5 +146,6 @@ def _follow(row: Sequence[Any]) -> Follow:
             coauthors=tuple(map(tuple, profile.get("coauthors", ()))),
             interests=tuple(profile.get("interests", ())),
             about=About(**about),
+            profiles=tuple(map(tuple, profile.get("profiles", ()))),
         )
     return Follow(follow_id, destination, key, wish, added_by, HistoryDue(due), total, people)

@@ -10,6 +10,7 @@ from sqlalchemy import Row, delete, func, select
 
 from storage import aliases, names, search
 from storage.database import Tx
+from storage.paper_ids import is_arxiv
 from storage.records import IndexedPaper, Paper, Source
 from storage.sql import batches, insert_many, serialize
 from storage.tables import kept, versions
@@ -40,7 +41,7 @@ def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Ver
     rows = {}
     for item in map(_bounded, fresh):
         paper = item.paper
-        if paper.id not in stored:
+        if paper.id not in stored and is_arxiv(paper.id):
             first_seen.append(item)
         known = stored.setdefault(paper.id, {})
         if (old := known.get(paper.version)) and (paper := _merged(old, paper)) == old:

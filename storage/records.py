@@ -127,6 +127,7 @@ class Wish:
     coauthors: tuple[tuple[str, int], ...] = ()  # with the number of shared papers
     interests: tuple[str, ...] = ()
     about: About = field(default=About(), compare=False)  # only shown: it decides nothing
+    profiles: tuple[tuple[str, bool], ...] = ()  # OpenAlex author ids, and whether each is theirs
 
 
 class HistoryDue(IntEnum):

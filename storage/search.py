@@ -2,6 +2,8 @@
 
 Authors are found through it too. Unlike a B-tree of authorships, it takes new papers at the
 same speed however many it holds.
+
+Only arXiv's papers are found. Others are stored for one destination, and must not show in another.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,6 +22,8 @@ from storage.tables import versions
 RANKED = 400
 
 _COLUMNS = "title, abstract, terms"
+_INDEXED = "instr(paper_id, ':') = 0"  # SQLite's index leaves the others out; PostgreSQL's cannot
+ON_ARXIV = ~versions.c.paper_id.contains(":")
 TEXT_SEARCH = "byline"  # PostgreSQL's configuration: Porter's stems and no stop words, as in FTS5
 SHELF = 4096  # versions that PostgreSQL's index files under one number; the schema has it too
 
@@ -39,7 +43,7 @@ def index_after(tx: Tx, number: int) -> None:
         tx.execute(
             text(
                 f"INSERT INTO search (rowid, {_COLUMNS}) "
-                f"SELECT number, {_COLUMNS} FROM versions WHERE number > :number"
+                f"SELECT number, {_COLUMNS} FROM versions WHERE number > :number AND {_INDEXED}"
             ),
             {"number": number},
         )
@@ -49,7 +53,8 @@ def unindex(tx: Tx, numbers: Sequence[int]) -> None:
     if is_sqlite(tx):
         statement = text(
             f"INSERT INTO search (search, rowid, {_COLUMNS}) "
-            f"SELECT 'delete', number, {_COLUMNS} FROM versions WHERE number IN :numbers"
+            f"SELECT 'delete', number, {_COLUMNS} FROM versions "
+            f"WHERE number IN :numbers AND {_INDEXED}"
         )
         tx.execute(statement.bindparams(bindparam("numbers", numbers, expanding=True)))
 
@@ -125,7 +130,7 @@ def _newest_in_postgres(tx: Tx, vector: str, match: str, limit: int) -> list[int
     statement = text(f"""
         SELECT number FROM versions
         WHERE {vector} @@ to_tsquery('{TEXT_SEARCH}', :match)
-        AND ARRAY[number / {SHELF}] && CAST(:shelves AS integer[])
+        AND strpos(paper_id, ':') = 0 AND ARRAY[number / {SHELF}] && CAST(:shelves AS integer[])
         ORDER BY number + 0 DESC LIMIT :limit""")  # "+ 0", or it would walk the table backwards
     end, span = (tx.scalar(text("SELECT max(number) FROM versions")) or 0) // SHELF + 1, 2
     found: list[int] = []

@@ -222,6 +222,30 @@ evidence = Table(
     sqlite_with_rowid=False,
 )
 
+profile_links = Table(
+    "profile_links",
+    metadata,
+    _follow(),
+    Column("key", Text, primary_key=True),
+    _required("origin", Text),
+    Column("read_on", Date),
+    _required("watched", Boolean),
+    _required("moved", Boolean),
+)
+
+profile_checks = Table(
+    "profile_checks", metadata, _follow(), _required("day", Date), _required("basis", Text)
+)
+
+profile_papers = Table(
+    "profile_papers",
+    metadata,
+    _follow(),
+    Column("work_id", Text, primary_key=True),
+    *(_required(n, Text) for n in ("paper_id", "keys", "title", "author_line", "venue", "doi")),
+    _required("by_orcid", Boolean),
+)
+
 digests = Table(
     "digests",
     metadata,

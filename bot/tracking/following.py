@@ -14,7 +14,7 @@ from bot.messages import MAX_NAME
 from bot.query.topics import stored_topic
 from bot.text.folding import fold, one_line
 from bot.tracking.edits import HELD_BACK, FollowEdit, cleaned_about, history_due, listed_papers
-from storage import follows, matches
+from storage import follows, matches, profiles
 from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, Wish
 from storage.sql import lock_destination
@@ -101,7 +101,8 @@ class ListEditor:
             self._tx, old.id, [Evidence.KNOWN, Evidence.HISTORY, Evidence.PRESUMED]
         )
         matches.requeue(self._tx, old.id, None, HELD_BACK)
-        open_again = replace(old.wish, anyone=False)
+        profiles.unlink(self._tx, old.id)
+        open_again = replace(old.wish, anyone=False, profiles=())
         due = history_due(open_again)
         follows.rewrite(self._tx, old.id, open_again, due)
         self._follows[wish.kind, old.key] = replace(old, wish=open_again, history_due=due)
@@ -172,6 +173,7 @@ class ListEditor:
             group=wish.group or was.group,
             orcid=wish.orcid or was.orcid,
             member=wish.member or was.member,
+            profiles=tuple(sorted(dict((*was.profiles, *wish.profiles)).items())),
         )
         if merged == was and not taught and edit.has_profile_of(wish):
             return Granted(Result.ALREADY, old)
@@ -185,6 +187,7 @@ def _needs_owner(was: Wish, new: Wish) -> bool:
     """Anyone may add evidence. Changing what a follow brings, or whose it is, is for its owner."""
     return (
         (new.categories, new.anyone, new.group) != (was.categories, was.anyone, was.group)
+        or new.profiles != was.profiles
         or was.member not in ("", new.member)
         or was.orcid not in ("", new.orcid)
     )

@@ -8,6 +8,11 @@ from bot.text.categories import parse_category
 from bot.text.folding import clip
 from bot.text.ids import parse_ref
 
+OPENALEX_AUTHOR = re.compile(
+    r"(?:(?:https?://)?(?:\w+\.)?openalex\.org/(?:authors/|people/)?|openalex:)?(A\d{1,12})"
+    r"(?:[/?#]\S*)?",
+    re.IGNORECASE | re.ASCII,
+)
 ORCID = re.compile(
     r"(?:(?:https?://)?(?:www\.)?(?:orcid\.org|arxiv\.org/a)/|orcid:?\s*)?"
     r"(\d{4})[-–\s]?(\d{4})[-–\s]?(\d{4})[-–\s]?(\d{3}[\dX])(?:/|\.html)?",

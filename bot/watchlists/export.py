@@ -25,6 +25,7 @@ COLUMNS = (
     "kind", "name", "label", "categories", "anyone", "group", "orcid", "member",
     "known", "confirmed", "rejected", "publications", "coauthors", "interests",
 )  # fmt: skip
+_LATER_COLUMNS = (*About._fields, "openalex")
 
 # Spreadsheets that split at semicolons would start a new cell, perhaps a formula, after one.
 _RESERVED = re.compile(r"[%|;]|\A | \Z|[^ -~]")
@@ -44,8 +45,9 @@ _ANSWERS = {
 
 
 def write_export(wishes: Sequence[Wish]) -> bytes:
-    # A list with no imported biography is written as it always was.
-    columns = (*COLUMNS, *About._fields) if any(any(wish.about) for wish in wishes) else COLUMNS
+    # A list that needs none of the later columns is written as it always was.
+    needs_more = any(any(wish.about) or wish.profiles for wish in wishes)
+    columns = (*COLUMNS, *_LATER_COLUMNS) if needs_more else COLUMNS
     rows = sorted(map(_write_row, wishes), key=lambda row: (row[0], row[1].casefold(), row))
     text = io.StringIO()
     csv.writer(text).writerows([columns, *(row[: len(columns)] for row in rows)])
@@ -67,6 +69,7 @@ def _write_row(wish: Wish) -> list[str]:
         _join(f"{name} ({shared})" for name, shared in wish.coauthors),
         _join(wish.interests),
         *(_escape(said) if isinstance(said, str) else _join(said) for said in wish.about),
+        _join(key if theirs else f"not {key}" for key, theirs in wish.profiles),
     )
     return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in row]
 
@@ -124,7 +127,7 @@ def read_export(header: Row, rows: Sequence[Row]) -> Watchlist:
     for number, row in rows:
         if row == header[1]:  # two exports joined
             continue
-        found = dict.fromkeys((*COLUMNS, *About._fields), "") | {
+        found = dict.fromkeys((*COLUMNS, *_LATER_COLUMNS), "") | {
             key: cell.strip().removeprefix("'") for key, cell in zip(keys, row, strict=False)
         }
         try:
@@ -160,6 +163,7 @@ def _read_row(row: Mapping[str, str]) -> Wish:
             _unescape(row["biography"]),
             *(_split(row[column]) for column in ("grants", "education", "awards")),
         ),
+        profiles=tuple(sorted(dict(map(_read_profile, _split(row["openalex"]))).items())),
     )
     if len(wish.name) > MAX_NAME:
         raise BadInput(f"a name has at most {MAX_NAME} characters")
@@ -170,6 +174,13 @@ def _read_row(row: Mapping[str, str]) -> Wish:
     elif not wish.categories:
         raise BadInput("a topic needs a phrase or a category")
     return wish
+
+
+def _read_profile(item: str) -> tuple[str, bool]:
+    key = item.removeprefix("not ")
+    if not (found := cells.OPENALEX_AUTHOR.fullmatch(key)):
+        raise BadInput(f'"{clip(key, 40)}" is not an OpenAlex author id such as A5025255782')
+    return found[1].upper(), key == item
 
 
 def _read_coauthor(item: str) -> tuple[str, int]:
