@@ -6,9 +6,10 @@
         await discord.connected()
         answer = await discord.command("follow Percy Liang", channel=lab, user=ann)
 
-To read: `pings`, `refusals` (injected faults aside), `requests`, `commands`, `identifies`.
+To read: `pings`, `refusals` (injected faults aside), `requests`, `commands`, `identifies`,
+`published`.
 To set: `validate`, `nonce_seconds`, `history_readable`, `retry_after`, `fault`, `absent`,
-`broken`, `readers`.
+`broken`, `readers`, `shards`, `max_concurrency`.
 """
 
 import asyncio
@@ -66,8 +67,17 @@ class DiscordStandIn(Api):
 
     # The server
 
-    def add_channel(self, name, kind=TEXT):
-        return self._add(Channel(self.new_id(), name, kind), "CHANNEL_CREATE")
+    def add_channel(self, name, kind=TEXT, tags=(), flags=0):
+        channel = Channel(self.new_id(), name, kind, flags=flags)
+        channel.tags = {self.new_id(): tag for tag in tags}
+        return self._add(channel, "CHANNEL_CREATE")
+
+    def add_role(self, name, *members, mentionable=True):
+        role = {"id": self.new_id(), "name": name, "permissions": "0", "mentionable": mentionable}
+        self.named_roles[role["id"]] = role
+        for user in members:
+            self.roles_held.setdefault(user, []).append(role["id"])
+        return role["id"]
 
     def add_thread(self, name, parent):
         return self._add(Channel(self.new_id(), name, THREAD, parent), "THREAD_CREATE")
@@ -117,6 +127,10 @@ class DiscordStandIn(Api):
         ours = [m for place in places for m in place.history if m.author is self.bot]
         return sorted(ours, key=lambda message: int(message.id))
 
+    def posts(self, forum):
+        """Its threads, oldest first. Each has a `name`, `tags` and a `history`."""
+        return [channel for channel in self.channels.values() if channel.parent == forum]
+
     def thread(self, message):
         return self.messages(message.id) if message.id in self.channels else []
 
@@ -131,7 +145,7 @@ class DiscordStandIn(Api):
         return result
 
     async def connected(self, timeout=30):
-        await self.wait_for(lambda: self.sessions and self.commands, timeout)
+        await self.wait_for(lambda: len(self.sessions) >= self.shards and self.commands, timeout)
 
     # What people do
 

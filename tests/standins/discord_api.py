@@ -9,19 +9,20 @@ from aiohttp import web
 
 from bot.messages import File
 from tests.standins import discord_rules as rules
+from tests.standins.discord_forums import Forums
 from tests.standins.discord_messages import EPHEMERAL, Message, pinged
 from tests.standins.discord_rules import Refused
 from tests.standins.discord_world import (
     DM,
     EMBED,
     FORUM,
+    MENTION_EVERYONE,
     SEND,
     SEND_IN_THREADS,
     START_THREADS,
     THREAD,
     VIEW,
     Channel,
-    World,
 )
 
 API = "/api/v10"
@@ -36,7 +37,7 @@ def reply(body, status=200, **headers):
     return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
 
 
-class Api(World):
+class Api(Forums):
     def __init__(self, validate):
         super().__init__()
         self.validate = validate and rules.SPEC.exists()
@@ -72,7 +73,12 @@ class Api(World):
             ("GET", "/channels/{channel_id}", self._describe),
             ("GET", "/channels/{channel_id}/messages", self._history),
             ("POST", "/channels/{channel_id}/messages", self._post),
+            ("GET", MESSAGE, lambda **where: self._message(**where).payload()),
             ("PATCH", MESSAGE, self._edit),
+            ("POST", MESSAGE + "/crosspost", self._crosspost),
+            ("POST", "/channels/{channel_id}/threads", self._open_post),
+            ("GET", "/channels/{channel_id}/threads/archived/public", self._archived_threads),
+            ("GET", "/guilds/{guild_id}/threads/active", self._active_threads),
             ("POST", MESSAGE + "/threads", self._start_thread),
             ("POST", "/interactions/{interaction_id}/{interaction_token}/callback", self._callback),
             ("POST", WEBHOOK, self._follow_up),
@@ -94,12 +100,12 @@ class Api(World):
                 if not signed and "_token}" not in path:
                     raise Refused(401, 0, "401: Unauthorized")
                 arguments = {**request.query, **request.match_info}
-                if method in ("POST", "PUT", "PATCH"):
+                if method in ("POST", "PUT", "PATCH") and handler != self._crosspost:
                     arguments["body"], arguments["files"] = await _read(request)
                     if self.validate:
                         rules.check_schema(method, path, arguments["body"])
-                if handler == self._post:
-                    return await self._post_or_fail(request, arguments)
+                if handler in (self._post, self._open_post):
+                    return await self._post_or_fail(request, handler, arguments)
                 result = handler(**arguments)
                 return web.Response(status=204) if result is None else reply(result)
             except Refused as refusal:
@@ -115,7 +121,8 @@ class Api(World):
 
     def _gateway(self):
         limit = {"total": 1000, "remaining": self.identifies_left, "reset_after": 3_600_000}
-        return {"url": self.gateway_url, "shards": 1, "session_start_limit": limit}
+        limit["max_concurrency"] = self.max_concurrency
+        return {"url": self.gateway_url, "shards": self.shards, "session_start_limit": limit}
 
     def _register(self, application_id, body, files):
         if application_id != self.bot["id"]:
@@ -155,12 +162,12 @@ class Api(World):
         page = [m for m in history if int(m.id) > int(after)][:limit] if after else history[-limit:]
         return [message.payload() for message in reversed(page)] if self.history_readable else []
 
-    async def _post_or_fail(self, request, arguments):
+    async def _post_or_fail(self, request, post, arguments):
         kind = self._faults.popleft() if self._faults else self.fault and self.fault()
         self.faults += [kind] if kind else []
         match kind:
             case None:
-                return reply(self._post(**arguments))
+                return reply(post(**arguments))
             case "429":
                 body = {"retry_after": self.retry_after, "global": self.limit_is_global}
                 return reply(body | {"message": "You are being rate limited."}, 429)
@@ -171,7 +178,7 @@ class Api(World):
             case (int() as status, int() as code):
                 return reply({"code": code, "message": "Refused"}, status)
             case "lost":
-                self._post(**arguments)
+                post(**arguments)
             case "hang":
                 while request.transport:  # until the client gives up
                     await asyncio.sleep(0.05)
@@ -228,6 +235,7 @@ class Api(World):
             raise Refused(400, 160004, "A thread has already been created for this message")
         rules.within(body.get("name"), 100, "name", least=1)
         self.channels[message_id] = Channel(message_id, body["name"], THREAD, channel_id, message)
+        self.channels[message_id].owner = self.bot["id"]
         self.dispatch("THREAD_CREATE", self._describe(message_id))
         return self._describe(message_id)
 
@@ -235,8 +243,14 @@ class Api(World):
         message = Message(self.new_id(), channel_id, self.bot, body, files, private)
         if not private:
             self.channels[channel_id].history.append(message)
-            self.pings += pinged(body)
+            self.pings += [who for who in pinged(body) if self._notifies(who, channel_id)]
         return message
+
+    def _notifies(self, who, channel_id):
+        if not who.startswith("&"):
+            return True
+        role, granted = self.named_roles.get(who[1:]), self.granted(self.channels[channel_id])
+        return role and (role["mentionable"] or granted & MENTION_EVERYONE)
 
     def _callback(self, interaction_id, interaction_token, body, files, with_response="0"):
         answer, now = self._answers.get(interaction_token), time.monotonic()

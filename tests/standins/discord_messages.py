@@ -37,10 +37,12 @@ def pinged(body):
     parse = ["everyone", "users", "roles"] if allowed is None else allowed.get("parse", [])
     named = [str(user) for user in (allowed or {}).get("users", [])]
     users = re.findall(r"<@!?(\d+)>", content)
+    roles = dict.fromkeys(re.findall(r"<@&(\d+)>", content))
+    named_roles = [str(role) for role in (allowed or {}).get("roles", [])]
     return [
         *(user for user in dict.fromkeys(users) if "users" in parse or user in named),
         *(re.findall(r"@(everyone|here)", content) if "everyone" in parse else ()),
-        *(re.findall(r"<@(&\d+)>", content) if "roles" in parse else ()),
+        *(f"&{role}" for role in roles if "roles" in parse or role in named_roles),
     ]
 
 

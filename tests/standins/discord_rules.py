@@ -62,8 +62,9 @@ def check_message(body, files=()):
     ids = [button["custom_id"] for button in buttons if "custom_id" in button]
     require(len(ids) == len(set(ids)), "custom_id cannot be duplicated")
     allowed = body.get("allowed_mentions") or {}
-    require(len(allowed.get("users", [])) <= 100, "over 100 allowed mentions")
-    require(not (allowed.get("users") and "users" in allowed.get("parse", [])), "users twice")
+    for kind in ("users", "roles"):
+        require(len(allowed.get(kind, [])) <= 100, f"over 100 allowed {kind}")
+        require(not (allowed.get(kind) and kind in allowed.get("parse", [])), f"{kind} twice")
 
 
 def _check_menu(menu):

@@ -11,7 +11,9 @@ VIEW, SEND, EMBED, ATTACH, HISTORY = 1 << 10, 1 << 11, 1 << 14, 1 << 15, 1 << 16
 MANAGE_CHANNELS, START_THREADS, SEND_IN_THREADS = 1 << 4, 1 << 35, 1 << 38
 EVERYONE = VIEW | SEND | EMBED | ATTACH | HISTORY | START_THREADS | SEND_IN_THREADS
 PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
-TEXT, DM, THREAD, FORUM = 0, 1, 11, 15
+MENTION_EVERYONE = 1 << 17
+TEXT, DM, CATEGORY, NEWS, THREAD, FORUM = 0, 1, 4, 5, 11, 15
+REQUIRES_TAG = 1 << 4
 DISCORD_EPOCH_MS = 1_420_070_400_000
 LONG_AGO = "2025-01-01T00:00:00+00:00"
 
@@ -26,6 +28,11 @@ class Channel:
     recipient: str = ""  # of direct messages
     denied: int = 0  # to the bot
     history: list = field(default_factory=list)
+    allowed: int = 0  # to the bot, beyond what everyone may do
+    owner: str = ""  # who started a thread
+    archived_at: str = ""
+    flags: int = 0
+    tags: dict = field(default_factory=dict)  # a forum's, or those on its post: names by id
 
 
 class World:
@@ -38,11 +45,15 @@ class World:
         self.installed = True
         self.channels, self.users, self.admins = {}, {}, set()
         self.readers = set()  # users who may not write
+        self.named_roles, self.roles_held = {}, {}  # by id; the ids that each user has
+        self.shards = self.max_concurrency = 1
+        self.shard_of = {}  # by outbox
         self.refusals = []
         self.identifies = 0
         self.identifies_left = 1000
         self.sessions = []  # an outbox for each identified socket
         self._sockets = set()
+        self._shard_of_session = {}
         self._sequence = 0
 
     def new_id(self):
@@ -54,14 +65,17 @@ class World:
         return {"id": self.new_id(), "username": name, "discriminator": "0", "avatar": None}
 
     def granted(self, channel):
-        return EVERYONE & ~self.channels[channel.parent or channel.id].denied
+        channel = self.channels[channel.parent or channel.id]
+        return EVERYONE & ~channel.denied | channel.allowed
 
     def member(self, user):
-        return {"user": user, "roles": [], "joined_at": LONG_AGO, "flags": 0}
+        roles = self.roles_held.get(user["id"], [])
+        return {"user": user, "roles": roles, "joined_at": LONG_AGO, "flags": 0}
 
     def roles(self):
         everyone = {"id": self.guild, "name": "@everyone", "permissions": str(EVERYONE)}
-        return [everyone | {"position": 0, "colors": {"primary_color": 0}}]
+        look = {"position": 0, "colors": {"primary_color": 0}}
+        return [role | look for role in (everyone, *self.named_roles.values())]
 
     def channel_payload(self, channel):
         common = {"id": channel.id, "type": channel.kind}
@@ -69,10 +83,16 @@ class World:
             return common | {"recipients": [self.users[channel.recipient]]}
         common |= {"guild_id": self.guild, "name": channel.name}
         if channel.kind == THREAD:
-            about = {"archived": False, "auto_archive_duration": 60, "archive_timestamp": LONG_AGO}
+            about = {"archived": bool(channel.archived_at), "auto_archive_duration": 60}
+            about["archive_timestamp"] = channel.archived_at or LONG_AGO
             common |= {"message_count": 0, "member_count": 1, "thread_metadata": about}
-            return common | {"parent_id": channel.parent, "owner_id": self.bot["id"]}
-        overwrite = {"id": self.bot["id"], "type": 1, "allow": "0", "deny": str(channel.denied)}
+            return common | {"parent_id": channel.parent, "owner_id": channel.owner or "1"}
+        if channel.kind == FORUM:
+            plain = {"moderated": False, "emoji_id": None, "emoji_name": None}
+            tags = [{"id": id, "name": name, **plain} for id, name in channel.tags.items()]
+            common |= {"available_tags": tags, "flags": channel.flags}
+        overwrite = {"id": self.bot["id"], "type": 1}
+        overwrite |= {"allow": str(channel.allowed), "deny": str(channel.denied)}
         return common | {"position": 0, "permission_overwrites": [overwrite]}
 
     def guild_payload(self):
@@ -89,8 +109,15 @@ class World:
 
     def dispatch(self, event, data, sessions=None):
         self._sequence += 1
+        direct = event == "INTERACTION_CREATE" and "guild_id" not in data
         for outbox in self.sessions if sessions is None else sessions:
-            outbox.put_nowait({"op": 0, "t": event, "s": self._sequence, "d": data})
+            if sessions or self._hears(outbox, "0" if direct else self.guild):
+                outbox.put_nowait({"op": 0, "t": event, "s": self._sequence, "d": data})
+
+    def _hears(self, outbox, guild):
+        """A server belongs to one shard, and direct messages go to the first."""
+        number, count = self.shard_of[outbox]
+        return (int(guild) >> 22) % count == number
 
     def interrupt(self, *, resumable):
         """Ask the bot to reconnect, or tell it that its session is over."""
@@ -129,26 +156,34 @@ class World:
         elif data["token"] != self.token:
             return 4004
         elif op == 6:
+            self.shard_of[outbox] = self._shard_of_session[data["session_id"]]
             self.dispatch("RESUMED", {}, [outbox])
             self.sessions.append(outbox)
         elif data["intents"] & PRIVILEGED_INTENTS:
             return 4014
+        elif "shard" not in data and self.shards > 1:
+            return 4011
+        elif (shard := tuple(data.get("shard", (0, 1))))[1] != self.shards or shard[0] >= shard[1]:
+            return 4010
         else:
+            self.shard_of[outbox] = shard
             self._identify(outbox)
         return None
 
     def _identify(self, outbox):
         self.identifies += 1
         self.identifies_left -= 1
+        installed = self.installed and self._hears(outbox, self.guild)
         ready = {
             "user": self.bot,
-            "guilds": [{"id": self.guild, "unavailable": True}] * self.installed,
+            "guilds": [{"id": self.guild, "unavailable": True}] * installed,
             "session_id": self.new_id(),
             "resume_gateway_url": self.gateway_url,
             "application": {"id": self.bot["id"], "flags": 0},
         }
+        self._shard_of_session[ready["session_id"]] = self.shard_of[outbox]
         self.dispatch("READY", ready, [outbox])
-        if self.installed:
+        if installed:
             self.dispatch("GUILD_CREATE", self.guild_payload() | {"unavailable": False}, [outbox])
         self.sessions.append(outbox)
 

@@ -1,7 +1,7 @@
 import pytest
+from bot.text.phrases import Phrase, PhraseIndex
 
 from bot.errors import BadInput
-from bot.text.phrases import Phrase, PhraseIndex
 
 
 @pytest.mark.parametrize(("typed", "text", "found"), [

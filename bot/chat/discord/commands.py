@@ -9,12 +9,15 @@ from discord.http import Route
 from bot.chat.discord import markdown
 from bot.chat.discord.rest import Rest
 from bot.commands.catalog import COMMANDS
-from bot.declarations import Command, Kind, Parameter
+from bot.declarations import Command, Kind, Parameter, flag
 from bot.messages import Call, SendError
 
 PREVIEW = "Preview arXiv links"
 MAX_COMMAND = 8000  # characters of the names, descriptions and choices in all of /papers
 MAX_DESCRIPTION = 100
+# Nothing can be typed in a forum itself, so the commands that start a list can name it from a post.
+FORUM = flag("forum", "In a forum's post: start the whole forum's list, with a post for each paper")
+_START_A_LIST = ("follow", "topic", "import")
 
 _SLASH, _MESSAGE_MENU = 1, 3
 _SUBCOMMAND, _GROUP, _STRING, _INTEGER, _BOOLEAN, _ATTACHMENT = 1, 2, 3, 4, 5, 11
@@ -90,7 +93,7 @@ def _subcommands(commands: Iterable[Command]) -> list[dict[str, Any]]:
 
 def _within_limit(command: dict[str, Any]) -> dict[str, Any]:
     """Shorten the longest descriptions if need be, since Discord would refuse all of /papers."""
-    for longest in range(MAX_DESCRIPTION, 0, -5):
+    for longest in range(MAX_DESCRIPTION, 0, -1):
         if size(command) <= MAX_COMMAND:
             break
         for part in _parts(command):
@@ -117,6 +120,7 @@ def _subcommand(command: Command) -> dict[str, Any]:
         description = "A list of names, a spreadsheet, a bibliography or a profile"
         options.append({"type": _ATTACHMENT, "name": "file", "description": description})
     options += [_option(parameter) for parameter in command.options]
+    options += [_option(FORUM)] if command.name in _START_A_LIST else []
     return {
         "type": _SUBCOMMAND,
         "name": command.grouped_name.split()[-1],

@@ -7,7 +7,7 @@ BAD_TOKEN = (
     "Discord refused DISCORD_TOKEN. Reset the token on the application's Bot page "
     "in the Developer Portal, and set the new one."
 )
-WRONG_KIND = "This kind of channel takes no messages. Use a text channel, a thread or a forum post."
+WRONG_KIND = "This kind of channel takes no messages. Use a text channel, a thread or a forum."
 UNKNOWN_MESSAGE = 10008
 NOT_EDITABLE = (UNKNOWN_MESSAGE, 50005, 50083)  # deleted, another bot's, in an archived thread
 
@@ -26,7 +26,7 @@ _DESTINATION = {
     160005: "This thread is locked. Ask a moderator to unlock it.",
     50008: WRONG_KIND,
     40058: WRONG_KIND,
-    40067: WRONG_KIND,
+    40067: "This forum requires a tag, and has none that Byline may set. Add one for everyone.",
 }
 _PAYLOAD = {
     50035: "Discord found the message malformed or too long.",

@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
 import discord
+from discord.gateway import KeepAliveHandler
 
 from bot.chat.discord import permissions
 from bot.chat.discord.interactions import Interactions
@@ -27,10 +29,19 @@ class SessionLost(Exception):
 
 
 class Session(discord.Client):
+    """Hears of all servers, or with `shard` (its number, and how many there are) of its share."""
+
     def __init__(
-        self, desk: Desk, interactions: Interactions, clock: Clock, identified: Callable[[], None]
+        self,
+        desk: Desk,
+        interactions: Interactions,
+        clock: Clock,
+        identified: Callable[[], None],
+        shard: tuple[int, int] | None = None,
     ) -> None:
         super().__init__(
+            shard_id=shard[0] if shard else None,
+            shard_count=shard[1] if shard else None,
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
@@ -50,6 +61,10 @@ class Session(discord.Client):
         told = self._told.get(channel_id)
         if told and self._clock.now() - told[0] < FRESH:
             return told[1]
+        return permissions.obstacle(*self.known_permissions(channel_id))
+
+    def known_permissions(self, channel_id: int) -> tuple[discord.ChannelType, discord.Permissions]:
+        """Raises LookupError likewise."""
         channel = self.get_channel(channel_id)
         if not isinstance(channel, discord.abc.GuildChannel | discord.Thread):
             raise LookupError(channel_id)
@@ -57,7 +72,7 @@ class Session(discord.Client):
         # The SDK makes up a member with no roles when Discord has not sent ours.
         if not (guild.default_role and guild.me and guild.me.joined_at):
             raise LookupError(channel_id)
-        return permissions.obstacle(channel.type, channel.permissions_for(guild.me))
+        return channel.type, channel.permissions_for(guild.me)
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         # Waiting here would not do: the SDK gives a connection a minute to get through.
@@ -75,7 +90,14 @@ class Session(discord.Client):
                     task.cancel()
                 await asyncio.gather(*late, return_exceptions=True)
         finally:
+            self._stop_heartbeats()
             await super().close()
+
+    def _stop_heartbeats(self) -> None:
+        """The SDK loses track of the thread of a socket that never got past its IDENTIFY."""
+        for thread in threading.enumerate():
+            if isinstance(thread, KeepAliveHandler) and thread.ws._connection is self._connection:
+                thread.stop()
 
     async def on_connect(self) -> None:
         self.connected = True

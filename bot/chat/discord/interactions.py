@@ -4,12 +4,14 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import aiohttp
 import discord
 
 from bot.chat.discord import buttons, commands, markdown, replies
+from bot.chat.discord.channels import Channels
 from bot.chat.late import INTERRUPTED, Waiting, deadline
 from bot.chat.previews import LOOK_UP, previews
 from bot.errors import APOLOGY, BadInput, BylineError, Failure
@@ -28,7 +30,15 @@ _TROUBLE = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 
 class Interactions:
-    def __init__(self, desk: Desk, direct_channel: Callable[[str], Awaitable[str]]) -> None:
+    """Answers each interaction in time, whatever the Desk does."""
+
+    def __init__(
+        self,
+        desk: Desk,
+        direct_channel: Callable[[str], Awaitable[str]],
+        channels: Channels | None = None,
+    ) -> None:
+        self._channels = channels
         self._desk = desk
         self._direct_channel = direct_channel
 
@@ -69,9 +79,13 @@ class Interactions:
             call = commands.call_of(data)
         attachment = commands.resolved(data, "attachments")
         direct = interaction.guild_id is None or call.flag("me")
+        destination = await self._destination(interaction, call)
+        parent, in_forum = ("", False) if direct else await self._parent(interaction)
+        if call.flag(commands.FORUM.name) and not in_forum:
+            raise BadInput("forum:True works in a forum's post, and not together with me:True.")
         request = Request(
             call,
-            await self._destination(interaction, call),
+            parent if call.flag(commands.FORUM.name) else destination,
             user=str(interaction.user.id),
             admin=interaction.permissions.manage_channels or interaction.permissions.administrator,
             direct=direct,
@@ -81,6 +95,10 @@ class Interactions:
             pressed=pressed,
             file=await _download(interaction, attachment) if attachment else None,
             waiting=_waiting(interaction),
+            user_name=_name(interaction.user),
+            has_role=partial(_has_role, interaction.user),
+            parent=parent,
+            announce_in=destination if in_forum else "",  # in the forum it would open a post
         )
         reply = await self._desk.answer(request)
         if reply and reply.public and _only_reads(interaction):
@@ -94,6 +112,17 @@ class Interactions:
         if call.flag("me") and interaction.guild_id is not None:
             return f"discord:{await self._direct_channel(str(interaction.user.id))}"
         return f"discord:{interaction.channel_id}"
+
+    async def _parent(self, interaction: discord.Interaction) -> tuple[str, bool]:
+        """The destination above a forum's post or a digest's thread, and whether it is a forum."""
+        thread = interaction.channel
+        if not (self._channels and isinstance(thread, discord.Thread)):
+            return "", False
+        parent = str(thread.parent_id)
+        in_forum = await self._channels.kind(parent) is discord.ChannelType.forum
+        if in_forum or await self._channels.is_under_ours(str(thread.id), parent):
+            return f"discord:{parent}", in_forum
+        return "", False
 
     async def _preview(
         self, interaction: discord.Interaction, message: Mapping[str, Any]
@@ -135,10 +164,24 @@ class Interactions:
         try:
             call = commands.call_of(data)
             destination = await self._destination(interaction, call)
-            return await self._desk.suggest(call.command, commands.typed_so_far(data), destination)
+            suggest = partial(self._desk.suggest, call.command, commands.typed_so_far(data))
+            if (found := await suggest(destination)) or call.flag("me"):
+                return found
+            parent, _ = await self._parent(interaction)
+            return await suggest(parent) if parent else []
         except Exception:
             log.exception("Discord completion %s failed", interaction.id)
             return []
+
+
+def _name(user: discord.User | discord.Member) -> str:
+    """Anyone can take another's nickname, but not their username."""
+    return user.name if user.display_name == user.name else f"{user.display_name} ({user.name})"
+
+
+async def _has_role(user: discord.User | discord.Member, role: str) -> bool:
+    # The interaction's own list: `roles` would leave out any that the SDK's cache has not seen.
+    return isinstance(user, discord.Member) and role in map(str, user._roles)
 
 
 def _waiting(interaction: discord.Interaction) -> Waiting:

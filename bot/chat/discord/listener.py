@@ -1,9 +1,12 @@
-"""Holding the gateway, one session after another, without using up Discord's patience."""
+"""Holding the gateway, with a session for each shard and without using up Discord's patience."""
 
 import asyncio
 import logging
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
 from datetime import datetime, timedelta
+from functools import partial
 
 import aiohttp
 import discord
@@ -26,38 +29,93 @@ LONGEST_RETRY = 60
 SETUP_RETRY = 900  # only a person can mend these faults
 LOGIN_SECONDS = 60
 BAD_TOKEN_CLOSE = 4004
+WRONG_SHARDS_CLOSE = (4010, 4011)
+TURN_SECONDS = 5  # Discord takes `max_concurrency` IDENTIFYs in this time
 
 
 class Listener:
+    """Runs as many shards as Discord asks for. Each reconnects without disturbing the others."""
+
     def __init__(self, token: str, rest: Rest, clock: Clock) -> None:
-        self.session: Session | None = None
         self._token = token
         self._rest = rest
         self._clock = clock
-        self._identifies: list[datetime] = []  # of the last hour, kept between calls of `listen`
-        self._failures = 0
+        self._shards = self._concurrency = 1
+        self._sessions: dict[int, Session] = {}
+        # By shard. Those of the last hour, kept between calls of `listen`.
+        self._identifies: dict[int, list[datetime]] = defaultdict(list)
+        self._failures: dict[int, int] = defaultdict(int)
+        # By rate-limit bucket: who may IDENTIFY next, and when the last one did.
+        self._turns: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._last_turn: dict[int, datetime] = {}
         self._synced = False
+
+    @property
+    def session(self) -> Session | None:
+        """The first shard's, which also gets direct messages."""
+        return self._sessions.get(0)
+
+    @property
+    def connected(self) -> bool:
+        return len(self.sessions()) == self._shards
+
+    def sessions(self) -> list[Session]:
+        """Those that are connected."""
+        return [session for session in self._sessions.values() if session.connected]
 
     async def listen(self, desk: Desk, interactions: Interactions) -> None:
         while True:
+            with suppress(SendError, LookupError, TypeError):
+                gateway = await self._rest.request(Route("GET", "/gateway/bot"))
+                self._shards = max(1, gateway["shards"])
+                self._concurrency = max(1, gateway["session_start_limit"]["max_concurrency"])
+            new_session = partial(Session, desk, interactions, self._clock)
+            shards = [asyncio.create_task(self._keep(n, new_session)) for n in range(self._shards)]
             try:
-                await self._wait_to_identify()
-                await self._hold(Session(desk, interactions, self._clock, self._identified))
-            except Exception as error:
-                await self._clock.sleep(self._pause_after(error))
+                await asyncio.wait(shards, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for shard in shards:
+                    shard.cancel()
+                await asyncio.wait(shards)
+            log.info("Discord asks for another number of shards")
 
-    async def _hold(self, session: Session) -> None:
-        self.session, syncing = session, None
-        try:
-            async with asyncio.timeout(LOGIN_SECONDS):
-                await session.login(self._token)
-            syncing = asyncio.create_task(self._sync(session.application_id or 0))
-            await session.connect(reconnect=False)  # the SDK still resumes where it can
-        finally:
-            self.session = None
-            if syncing:
-                syncing.cancel()
-            await session.close()
+    async def _keep(self, shard: int, new_session: Callable[..., Session]) -> None:
+        """One session after another. Returns when the number of shards is no longer right."""
+        place = (shard, self._shards) if self._shards > 1 else None
+        while True:
+            try:
+                await self._wait_to_identify(shard)
+                await self._hold(shard, partial(new_session, shard=place))
+            except Exception as error:
+                if isinstance(error, discord.ConnectionClosed) and error.code in WRONG_SHARDS_CLOSE:
+                    return
+                await self._clock.sleep(self._pause_after(error, shard))
+
+    async def _hold(self, shard: int, new_session: Callable[..., Session]) -> None:
+        bucket = shard % self._concurrency
+        syncing = None
+        async with AsyncExitStack() as turn:  # held until the IDENTIFY has gone
+            await turn.enter_async_context(self._turns[bucket])
+            if self._shards > 1 and (last := self._last_turn.get(bucket)):
+                await self._wait_out(last, TURN_SECONDS)
+
+            def identified() -> None:
+                self._identified(shard)
+                turn.pop_all()
+                self._turns[bucket].release()
+
+            self._sessions[shard] = session = new_session(identified)
+            try:
+                async with asyncio.timeout(LOGIN_SECONDS):
+                    await session.login(self._token)
+                if shard == 0:
+                    syncing = asyncio.create_task(self._sync(session.application_id or 0))
+                await session.connect(reconnect=False)  # the SDK still resumes where it can
+            finally:
+                del self._sessions[shard]
+                if syncing:
+                    syncing.cancel()
+                await session.close()
 
     async def _sync(self, application_id: int) -> None:
         """Beside the gateway, since the commands that Discord already has work meanwhile."""
@@ -71,16 +129,19 @@ class Listener:
                 await self._clock.sleep(error.retry_after or pause)
                 pause = min(2 * pause, SETUP_RETRY)
 
-    def _identified(self) -> None:
-        now = self._clock.now()
-        self._identifies = [*(t for t in self._identifies if now - t < timedelta(hours=1)), now]
-        self._failures = 0
+    def _identified(self, shard: int) -> None:
+        self._last_turn[shard % self._concurrency] = now = self._clock.now()
+        recent = (at for at in self._identifies[shard] if now - at < timedelta(hours=1))
+        self._identifies[shard], self._failures[shard] = [*recent, now], 0
 
-    async def _wait_to_identify(self) -> None:
-        if self._identifies:
-            gap = IDENTIFY_GAPS[min(len(self._identifies), len(IDENTIFY_GAPS)) - 1]
-            passed = (self._clock.now() - self._identifies[-1]).total_seconds()
-            await self._clock.sleep(min(max(gap - passed, 0), gap))
+    async def _wait_out(self, since: datetime, seconds: float) -> None:
+        passed = (self._clock.now() - since).total_seconds()
+        await self._clock.sleep(min(max(seconds - passed, 0), seconds))
+
+    async def _wait_to_identify(self, shard: int) -> None:
+        if earlier := self._identifies[shard]:
+            gap = IDENTIFY_GAPS[min(len(earlier), len(IDENTIFY_GAPS)) - 1]
+            await self._wait_out(earlier[-1], gap * self._shards)  # the allowance is for them all
         await self._rest.user_id()  # a bad token is better learnt here than at the gateway
         # A process that crashes and restarts forgets its count, but Discord keeps one.
         with suppress(SendError, LookupError, TypeError):
@@ -90,7 +151,7 @@ class Listener:
                 log.error("Discord's daily connections are nearly spent; waiting %.0f s", seconds)
                 await self._clock.sleep(seconds)
 
-    def _pause_after(self, error: Exception) -> float:
+    def _pause_after(self, error: Exception, shard: int) -> float:
         match error:
             case SessionLost():
                 log.info("Discord ended the session; starting a new one")
@@ -105,5 +166,5 @@ class Listener:
                 log.warning("No connection to Discord: %s", str(error) or "it timed out")
             case _:
                 log.error("The connection to Discord failed", exc_info=error)
-        self._failures += 1
-        return min(1 << (self._failures - 1), LONGEST_RETRY)
+        self._failures[shard] += 1
+        return min(1 << (self._failures[shard] - 1), LONGEST_RETRY)

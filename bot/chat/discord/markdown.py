@@ -72,7 +72,7 @@ def _joined(line: Line) -> list[Span]:
     for span in line:
         if spans and span == Span(span.text) and spans[-1] == Span(spans[-1].text):
             spans[-1] = Span(spans[-1].text + span.text)
-        elif span.text or span.mention:
+        elif span.text or span.mention or span.role:
             spans.append(span)
     return spans
 
@@ -80,6 +80,8 @@ def _joined(line: Line) -> list[Span]:
 def _span(span: Span) -> str:
     if is_id(span.mention):
         return f"<@{span.mention}>"
+    if is_id(span.role):
+        return f"<@&{span.role}>"
     if is_id(span.channel):
         return f"<#{span.channel}>"
     text = printable(span.text)

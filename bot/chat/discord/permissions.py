@@ -1,15 +1,25 @@
-"""Whether Byline may post in a channel, worked out from what Discord says of its permissions."""
+"""What Byline may do in a channel, worked out from what Discord says of its permissions."""
 
 from collections.abc import Mapping, Sequence
 
 from discord import ChannelType, Permissions
-from discord.http import Route
 
+from bot.abilities import Role, Room
+from bot.chat.discord.channels import THREADS, Channels, Json, kind_of
 from bot.chat.discord.faults import WRONG_KIND
 from bot.chat.discord.rest import Rest
+from bot.clock import Clock
 
-_THREADS = (ChannelType.news_thread, ChannelType.public_thread, ChannelType.private_thread)
-_WITHOUT_MESSAGES = (ChannelType.category, ChannelType.forum, ChannelType.media)
+NO_THREADS = (
+    "The rest of a long digest follows in the channel. For it to go into a thread, give Byline "
+    "Create Public Threads and Send Messages in Threads there."
+)
+NO_PING = (
+    "Discord will notify nobody until that role may be mentioned: turn on “Allow anyone to "
+    "@mention this role”, or give Byline “Mention @everyone, @here, and All Roles” here."
+)
+
+_WITHOUT_MESSAGES = (ChannelType.category, ChannelType.media)
 
 
 def obstacle(kind: ChannelType, granted: Permissions) -> str | None:
@@ -18,7 +28,7 @@ def obstacle(kind: ChannelType, granted: Permissions) -> str | None:
     if kind is ChannelType.private or granted.administrator:
         return None
     needed = {"View Channel": granted.view_channel}
-    if kind in _THREADS:
+    if kind in THREADS:
         needed["Send Messages in Threads"] = granted.send_messages_in_threads
     else:
         needed["Send Messages"] = granted.send_messages
@@ -31,26 +41,41 @@ def obstacle(kind: ChannelType, granted: Permissions) -> str | None:
     )
 
 
+def room(kind: ChannelType, granted: Permissions) -> Room:
+    if kind not in (ChannelType.text, ChannelType.news):
+        return Room(threads=False, forum=kind is ChannelType.forum)
+    threads = granted.create_public_threads and granted.send_messages_in_threads
+    return Room() if threads or granted.administrator else Room(threads=False, advice=NO_THREADS)
+
+
+def role(about: Json, granted: Permissions) -> Role:
+    pings = about.get("mentionable") or granted.mention_everyone or granted.administrator
+    return Role(about["id"], about["name"], no_ping="" if pings else NO_PING)
+
+
 async def fetch_obstacle(rest: Rest, channel_id: str) -> str | None:
-    channel = await rest.request(Route("GET", "/channels/{channel_id}", channel_id=channel_id))
-    kind = ChannelType(channel["type"])
-    if kind is ChannelType.private or kind in _WITHOUT_MESSAGES:
-        return obstacle(kind, Permissions.none())
-    if kind in _THREADS:  # a thread has its parent's permissions
-        parent = Route("GET", "/channels/{channel_id}", channel_id=channel["parent_id"])
-        channel = await rest.request(parent)
-    guild, me = channel["guild_id"], await rest.user_id()
-    roles = await rest.request(Route("GET", "/guilds/{guild_id}/roles", guild_id=guild))
-    member = await rest.request(
-        Route("GET", "/guilds/{guild_id}/members/{user_id}", guild_id=guild, user_id=me)
-    )
-    by_role = {role["id"]: int(role["permissions"]) for role in roles}
-    granted = by_role[guild]  # @everyone has the server's id
-    for role in member["roles"]:
-        granted |= by_role[role]
-    for holders in ([guild], member["roles"], [me]):
+    channels = Channels(rest, Clock())  # with nothing kept: someone may just have mended it
+    kind = await channels.kind(channel_id)
+    granted = await fetch_granted(channels, channel_id, await rest.user_id())
+    return obstacle(kind, Permissions.all() if granted is None else granted)
+
+
+async def fetch_granted(channels: Channels, channel_id: str, me: str) -> Permissions | None:
+    """None outside a server, and where Discord does not tell."""
+    channel = await channels.about(channel_id)
+    if kind_of(channel) in THREADS:  # a thread has its parent's permissions
+        channel = await channels.about(channel["parent_id"])
+    if not (guild := channel.get("guild_id")):
+        return None
+    by_role = {role["id"]: int(role["permissions"]) for role in await channels.roles(guild)}
+    if guild not in by_role:  # @everyone has the server's id
+        return None
+    granted, own_roles = by_role[guild], await channels.own_roles(guild)
+    for held in own_roles:
+        granted |= by_role.get(held, 0)
+    for holders in ([guild], own_roles, [me]):
         granted = _overwritten(granted, channel.get("permission_overwrites", ()), holders)
-    return obstacle(kind, Permissions(granted))
+    return Permissions(granted)
 
 
 def _overwritten(

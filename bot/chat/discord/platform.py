@@ -11,7 +11,10 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.chat.discord import markdown, permissions, render, threads
+from bot.abilities import Role, Room
+from bot.chat.discord import forums, markdown, permissions, render, threads
+from bot.chat.discord.channels import Channels, kind_of
+from bot.chat.discord.crossposts import Crossposts
 from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, Refusal
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.listener import Listener
@@ -47,13 +50,15 @@ class DiscordPlatform:
         token, clock = token.strip(), clock or Clock()
         self._rest = Rest(token, clock)
         self._listener = Listener(token, self._rest, clock)
-        self._threads = threads.Threads(self._rest)
+        self._clock = clock
+        self._channels = Channels(self._rest, clock)
+        self._threads = threads.Threads(self._rest, self._channels)
+        self._crossposts = Crossposts(self._rest, clock)
         self._direct_channels: dict[str, str] = {}
 
     @property
     def connected(self) -> bool:
-        session = self._listener.session
-        return session is not None and session.connected
+        return self._listener.connected
 
     def fits(self, cards: Sequence[Card]) -> bool:
         return render.fits(cards)
@@ -61,21 +66,37 @@ class DiscordPlatform:
     async def send(self, channel: str, post: Post) -> str:
         """A digest's later messages go into its thread or, where there can be none, after it.
 
-        The id of a message in that thread is THREAD/MESSAGE, since an edit needs both.
+        The id of a message in a thread or a forum post is THREAD/MESSAGE, since an edit needs both.
         """
-        thread = threads.thread_of(post)
-        if thread and await self._threads.start(_checked(channel), post):
+        about = await self._channels.about(_checked(channel))
+        in_forum = kind_of(about) is discord.ChannelType.forum
+        thread = threads.forum_post_of(post) if in_forum else threads.thread_of(post)
+        if thread and (in_forum or await self._threads.start(channel, post)):
             try:
-                return f"{thread}/{await self._post(thread, post)}"
+                return f"{thread}/{await self._post(thread, post, in_forum)}"
             except Refusal as refusal:
                 if refusal.fault is not Fault.DESTINATION:
                     raise
-        return await self._post(_checked(channel), post)
+        if not in_forum:
+            return await self._published(channel, post, await self._post(channel, post))
+        try:
+            return await forums.open_post(self._rest, about, post)
+        except Refusal:
+            self._channels.forget(channel)  # its tags may have changed
+            raise
 
-    async def _post(self, channel: str, post: Post) -> str:
+    async def _published(self, channel: str, post: Post, message: str) -> str:
+        """Crossposts a digest's message, if it is in an announcement channel."""
+        if post.entries is not None and message != DELETED:
+            with suppress(SendError):
+                if await self._channels.kind(channel) is discord.ChannelType.news:
+                    await self._crossposts.publish(channel, message)
+        return message
+
+    async def _post(self, channel: str, post: Post, in_forum: bool = False) -> str:
         route = Route("POST", _MESSAGES, channel_id=channel)
         try:
-            message = await self._rest.request(route, json=render.post_body(post))
+            message = await self._rest.request(route, json=render.post_body(post, in_forum))
         except Refusal as refusal:
             if refusal.code == UNKNOWN_MESSAGE:  # the nonce is that of a message since deleted
                 return DELETED
@@ -89,8 +110,9 @@ class DiscordPlatform:
             raise gone
         where = {"channel_id": _checked(thread or channel), "message_id": message}
         route = Route("PATCH", _MESSAGES + "/{message_id}", **where)
+        in_forum = bool(thread) and await self._channels.kind(channel) is discord.ChannelType.forum
         try:
-            await self._rest.request(route, json=render.edit_body(post))
+            await self._rest.request(route, json=render.edit_body(post, in_forum))
         except Refusal as refusal:
             # A locked or deleted thread is no fault of its channel.
             if refusal.code in NOT_EDITABLE or (thread and refusal.fault is Fault.DESTINATION):
@@ -98,10 +120,20 @@ class DiscordPlatform:
             raise
 
     async def find(self, channel: str, post: Post, since: datetime) -> str | None:
-        for place in _places(channel, post):
-            if found := await self._search(place, post, since):
-                return found if place == channel else f"{place}/{found}"
-        return None
+        try:
+            about = await self._channels.about(channel)
+        except Refusal as refusal:
+            if refusal.status in (400, 403, 404) and not refusal.blocked:
+                return None
+            raise
+        thread = threads.forum_post_of(post) or threads.thread_of(post)
+        if thread and (found := await self._search(thread, post, since)):
+            return f"{thread}/{found}"
+        if kind_of(about) is discord.ChannelType.forum:
+            return await forums.find_post(self._rest, about, post, since)
+        # A later message is here too when its thread could not be had.
+        found = await self._search(channel, post, since)
+        return found and await self._published(channel, post, found)
 
     async def _search(self, channel: str, post: Post, since: datetime) -> str | None:
         me, after = await self._rest.user_id(), discord.utils.time_snowflake(since - CLOCK_SKEW)
@@ -127,7 +159,7 @@ class DiscordPlatform:
     async def obstacle(self, channel: str) -> str | None:
         try:
             _checked(channel)
-            if self.connected and (session := self._listener.session):
+            for session in self._listener.sessions():
                 with suppress(LookupError, discord.ClientException):
                     return session.known_obstacle(int(channel))
             async with asyncio.timeout(OBSTACLE_SECONDS):
@@ -137,6 +169,31 @@ class DiscordPlatform:
         except Exception:
             log.debug("Permissions in channel %s are unknown", channel, exc_info=True)
             return None
+
+    async def survey(self, channel: str) -> Room:
+        _checked(channel)
+        for session in self._listener.sessions():
+            with suppress(LookupError, discord.ClientException):
+                return permissions.room(*session.known_permissions(int(channel)))
+        kind, granted = await self._channels.kind(channel), None
+        if kind in (discord.ChannelType.text, discord.ChannelType.news):
+            with suppress(SendError):  # a digest can go without a thread
+                me = await self._rest.user_id()
+                granted = await permissions.fetch_granted(self._channels, channel, me)
+            if granted is None:
+                return Room(threads=False)
+        return permissions.room(kind, granted or discord.Permissions.none())
+
+    async def roles(self, channel: str) -> list[Role]:
+        channels = Channels(self._rest, self._clock)  # with nothing kept: the role may be new
+        granted = await permissions.fetch_granted(
+            channels, _checked(channel), await self._rest.user_id()
+        )
+        if granted is None:
+            return []
+        guild = (await channels.about(channel))["guild_id"]
+        named = (role for role in await channels.roles(guild) if role["id"] != guild)
+        return [permissions.role(role, granted) for role in named]
 
     async def direct_channel(self, user: str) -> str:
         if user not in self._direct_channels:
@@ -162,15 +219,11 @@ class DiscordPlatform:
         return problems
 
     async def listen(self, desk: Desk) -> None:
-        await self._listener.listen(desk, Interactions(desk, self.direct_channel))
+        await self._listener.listen(desk, Interactions(desk, self.direct_channel, self._channels))
 
     async def close(self) -> None:
+        await self._crossposts.close()
         await self._rest.close()
-
-
-def _places(channel: str, post: Post) -> list[str]:
-    """Where `send` may have put the post, the likelier first."""
-    return list(filter(None, (threads.thread_of(post), channel)))
 
 
 def _checked(snowflake: str) -> str:

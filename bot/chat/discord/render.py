@@ -26,11 +26,13 @@ class Page:
     rows: list[buttons.Component] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
+    roles: list[str] = field(default_factory=list)
 
 
 def fits(cards: Sequence[Card]) -> bool:
     room = buttons.ROW * (buttons.MAX_ROWS - len(menus.share_out(cards)))
-    if sum(len(buttons.below(c)) for c in cards) > room or len(_mentions(cards)) > MOST_MENTIONS:
+    pinged = len(_mentions(cards)) + len(_roles(cards))
+    if sum(len(buttons.below(c)) for c in cards) > room or pinged > MOST_MENTIONS:
         return False
     made = embeds(cards, _prefixes(cards))
     return (
@@ -40,12 +42,13 @@ def fits(cards: Sequence[Card]) -> bool:
     )
 
 
-def post_body(post: Post) -> dict[str, Any]:
-    headline = Span(markdown.plain(post.headline, LONGEST_HEADLINE), bold=True)
+def post_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
+    """In a forum the headline is the post's name, and is not said again."""
+    headline = Span("" if in_forum else markdown.plain(post.headline, LONGEST_HEADLINE), bold=True)
     page = _page(post.cards, markdown.markup((headline,)), ping=True)
-    # History omits nonces, so a digest's message has to hold the key itself. A notice, which has
-    # no headline, is never looked for.
-    if not buttons.hide_key(page.rows, post.key) and (post.headline or not page.embeds):
+    # History omits nonces, so a message that may be looked for has to hold the key itself.
+    keyed = post.headline or in_forum or not page.embeds
+    if not buttons.hide_key(page.rows, post.key) and keyed:
         page.embeds = page.embeds or [{}]
         tag = page.embeds[-1].get("footer", {}).get("text")
         page.embeds[-1]["footer"] = {"text": f"{tag} · {post.key}" if tag else post.key}
@@ -53,15 +56,16 @@ def post_body(post: Post) -> dict[str, Any]:
         "content": page.content,
         "embeds": page.embeds,
         "components": page.rows,
-        "allowed_mentions": {"parse": [], "users": page.mentions},
+        "allowed_mentions": {"parse": [], "users": page.mentions}
+        | ({"roles": page.roles} if page.roles else {}),
         "nonce": post.key,
         "enforce_nonce": True,
     }
 
 
-def edit_body(post: Post) -> dict[str, Any]:
+def edit_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
     """An edit notifies nobody again."""
-    body = post_body(post)
+    body = post_body(post, in_forum)
     return {part: body[part] for part in ("content", "embeds", "components")} | {
         "allowed_mentions": {"parse": []}
     }
@@ -99,10 +103,16 @@ def _page(cards: Sequence[Card], headline: str, *, ping: bool) -> Page:
     prefixes = _prefixes(cards)
     rows = menus.rows(cards, prefixes)
     rows += buttons.rows([buttons.below(c) for c in cards], prefixes, buttons.MAX_ROWS - len(rows))
-    mentions = _mentions(cards) if ping else []
+    mentions, roles = (_mentions(cards), _roles(cards)) if ping else ([], [])
     # A mention in an embed shows the name but notifies nobody.
-    content = " ".join([headline, *(f"<@{user}>" for user in mentions)]).strip()
-    return Page(content, embeds(cards, prefixes), rows, mentions)
+    pings = [*(f"<@{user}>" for user in mentions), *(f"<@&{role}>" for role in roles)]
+    content = " ".join([headline, *pings]).strip()
+    return Page(content, embeds(cards, prefixes), rows, mentions, roles=roles)
+
+
+def _roles(cards: Sequence[Card]) -> list[str]:
+    roles = (span.role for card in cards for line in card.lines for span in line if span.role)
+    return list(filter(markdown.is_id, dict.fromkeys(roles)))
 
 
 def _mentions(cards: Sequence[Card]) -> list[str]:

@@ -36,6 +36,10 @@ def instructions(token: str | None) -> Reply:
         ),
         line(Span(invite, url=invite if application_id else "")),
         line(f"It asks for {', '.join(PERMISSION_BITS)}."),
+        line(
+            "The rest of a long digest goes into a thread only where Byline also has Create Public "
+            "Threads. Servers give that to everyone unless an admin has taken it away."
+        ),
         line("5. Start ", Span("byline run", code=True), "."),
         line("6. In a channel, type ", Span("/papers follow", code=True), " and a name."),
     )

@@ -8,6 +8,7 @@ from discord import ChannelType
 from discord.http import Route
 
 from bot.chat.discord import markdown
+from bot.chat.discord.channels import Channels
 from bot.chat.discord.faults import Refusal
 from bot.chat.discord.rest import Rest
 from bot.messages import Fault, Post, SendError
@@ -18,9 +19,7 @@ MAX_NAME = 100
 ALREADY_STARTED = 160004
 REMEMBERED = 1000
 
-_WITH_THREADS = (ChannelType.text.value, ChannelType.news.value)
-_CHANNEL = "/channels/{channel_id}"
-_THREADS = _CHANNEL + "/messages/{message_id}/threads"
+_THREADS = "/channels/{channel_id}/messages/{message_id}/threads"
 _PART = re.compile(r" \(\d+ of \d+\)$")
 
 
@@ -29,11 +28,18 @@ def thread_of(post: Post) -> str:
     return post.thread if markdown.is_id(post.thread) else ""
 
 
+def forum_post_of(post: Post) -> str:
+    """The forum post that it continues. Only the id of such a post's opening is THREAD/THREAD."""
+    thread, _, message = post.thread.partition("/")
+    return thread if thread == message and markdown.is_id(thread) else ""
+
+
 class Threads:
     """Starts each digest's thread, and remembers how that went."""
 
-    def __init__(self, rest: Rest) -> None:
+    def __init__(self, rest: Rest, channels: Channels) -> None:
         self._rest = rest
+        self._channels = channels
         self._started = LRUCache[str, bool](REMEMBERED)
 
     async def start(self, channel: str, post: Post) -> bool:
@@ -49,8 +55,7 @@ class Threads:
     async def _ask(self, channel: str, post: Post) -> bool:
         name = markdown.plain(_PART.sub("", post.headline), MAX_NAME) or "More papers"
         try:
-            about = await self._rest.request(Route("GET", _CHANNEL, channel_id=channel))
-            if not isinstance(about, dict) or about.get("type") not in _WITH_THREADS:
+            if await self._channels.kind(channel) not in (ChannelType.text, ChannelType.news):
                 return False
             route = Route("POST", _THREADS, channel_id=channel, message_id=post.thread)
             await self._rest.request(route, json={"name": name})

@@ -6,7 +6,7 @@ from bot.chat.discord import rest
 from bot.chat.discord.platform import DiscordPlatform
 from bot.messages import Button, Call, Fault, Post, SendError, Span, line, note
 from tests.standins.discord import DiscordStandIn
-from tests.standins.discord_world import EMBED, FORUM, VIEW
+from tests.standins.discord_world import CATEGORY, EMBED, VIEW
 
 POST = Post("key1", "Tue 4 Nov", (note("One paper"),))
 POSTING = ("POST", "/channels/{channel_id}/messages")
@@ -148,7 +148,7 @@ async def test_obstacles_are_found_over_rest(discord, platform, lab):
     assert (await platform.obstacle(lab)).endswith("give it Embed Links.")
     discord.forbid(lab, VIEW)
     assert "View Channel" in await platform.obstacle(lab)
-    assert "takes no messages" in await platform.obstacle(discord.add_channel("forum", FORUM))
+    assert "takes no messages" in await platform.obstacle(discord.add_channel("papers", CATEGORY))
     assert "no such channel" in await platform.obstacle("123")
     assert "not a Discord id" in await platform.obstacle("#general")
     discord.absent = {"/channels/{channel_id}"}
