@@ -1,6 +1,6 @@
 """Replays the taste set through Byline's own ranking, and prints its recall and cost.
 
-python -m benchmarks.taste DIR [--destinations N]
+python -m benchmarks.taste DIR [--destinations N] [--stored N]
 
 Papers are stored day by day, and each day is ranked by the digest's own hook from what is stored
 by then. Recall is the share of a reader's wanted papers that come in their day's top 10.
@@ -13,8 +13,10 @@ import random
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean, quantiles
@@ -23,19 +25,20 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from bot.authors.lines import parse_authors
-from bot.authors.names import parse_name
 from bot.errors import BadInput
 from bot.features.taste.scoring import scores
+from bot.features.taste.similar import SHOWN, closest
 from bot.tracking import history
 from bot.tracking.following import MAX_IN_CHANNEL, ListEditor
 from bot.tracking.index import remember
 from storage import destinations, follows, likes, papers
 from storage.database import Database
 from storage.likes import Like
-from storage.records import Destination, Paper, Wish
+from storage.records import Destination, IndexedPaper, Paper, Wish
+from storage.sql import batches
 
 TOP = 10
-TRIOS = 40
+ROUNDS = 2  # in each, every topic reader takes every part in a lopsided channel once
 LOPSIDED = (20, 5, 2)
 RANKED, LIKED = 500, 50  # for each destination, where cost is measured
 NOW = datetime(2025, 2, 1, tzinfo=UTC)
@@ -69,11 +72,8 @@ def following(tx, ids):
     for paper in papers.latest(tx, ids).values():
         authors = parse_authors(paper.author_line)
         for author in authors[:1] + authors[-1:]:
-            try:
-                parse_name(author.name.display)
+            with suppress(BadInput):  # such as a team's name
                 watchlist.add(Wish(author.name.display, known=(paper.id,)), "", lambda _: True)
-            except BadInput:  # such as a team's name
-                continue
     for follow in follows.of(tx, destination.address):
         history.learn(tx, follow.id)
     return destination
@@ -86,8 +86,10 @@ def trials(tx, readers):
             liked = [Like("U1", paper) for paper in reader[f"likes_{count}"]]
             yield f"{count} likes", channel(tx, liked), [reader]
     topical = [reader for reader in readers if reader["kind"] == "topic"]
-    draw = random.Random(0)
-    trios = [draw.sample(topical, 3) for _ in range(TRIOS if len(topical) >= 3 else 0)]
+    draw, trios = random.Random(0), []
+    for _ in range(ROUNDS if len(topical) >= 3 else 0):
+        ring = draw.sample(topical, len(topical))
+        trios += [(ring[at], ring[at - 1], ring[at - 2]) for at in range(len(ring))]
     for row, members in (("three members", ("U1", "U2", "U3")), ("one member", ("U1",) * 3)):
         for trio in trios:
             liked = {
@@ -131,7 +133,6 @@ def with_interval(by_reader):
 
 
 def costs(url, ids, count):
-    """Rows of the table. It runs in a new process, so that no cache is warm."""
     draw, process = random.Random(0), psutil.Process()
     with closing(Database(url)) as database:
         with database.transaction(write=True) as tx:
@@ -156,6 +157,37 @@ def costs(url, ids, count):
     }
 
 
+def similar_cost(url, ids, stored):
+    """With the set's papers repeated under other ids, until there are this many."""
+    with closing(Database(url)) as database:
+        with database.transaction(write=True) as tx:
+            originals = list(papers.latest(tx, ids).values())
+            copies = (
+                IndexedPaper(replace(paper, id=f"{1501 + n // 10**5}.{n % 10**5:05}"), {}, "")
+                for n, paper in zip(range(stored - len(ids)), cycle(originals))
+            )
+            for batch in batches(copies):
+                papers.store(tx, batch, NOW)
+        times = []
+        for paper in random.Random(0).sample(originals, 101):
+            start = time.process_time()
+            with database.transaction(write=False) as tx:
+                closest(tx, paper, SHOWN)
+            times.append((time.process_time() - start) * 1000)
+    return {
+        f"CPU for `similar`, {max(stored, len(ids)):,} papers stored": (
+            f"{mean(times[1:]):.0f} ms (p95 {sorted(times[1:])[94]:.0f}); "
+            f"a process's first, {times[0]:.0f} ms"
+        )
+    }
+
+
+def _in_new_process(work, *arguments):
+    """So that no cache is warm."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
 def _timed(tx, destination, ranked):
     start = time.process_time()
     scores(tx, destination, ranked)
@@ -166,6 +198,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path, help="holds readers.jsonl and papers.jsonl.gz")
     parser.add_argument("--destinations", type=int, default=200, help="to measure the cost on")
+    parser.add_argument("--stored", type=int, default=0, help="papers to measure `similar` among")
     arguments = parser.parse_args()
     if arguments.destinations < 1:
         parser.error("--destinations has to be at least 1")
@@ -184,8 +217,8 @@ def main():
         print(f"| Recall in the day's top {TOP} | Mean (95% interval) |\n|---|---|")
         for row, by_reader in recalls.items():
             print(f"| {row} | {with_interval(by_reader)} |", flush=True)
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            measured = pool.submit(costs, url, ids, arguments.destinations).result()
+        measured = _in_new_process(costs, url, ids, arguments.destinations)
+        measured |= _in_new_process(similar_cost, url, ids, arguments.stored)
     print("\n| Cost | Measured |\n|---|---|")
     for row, figure in measured.items():
         print(f"| {row} | {figure} |")

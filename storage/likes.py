@@ -5,9 +5,10 @@ A feature that learns of a member's interest in another way, such as a vote, cal
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice, repeat, zip_longest
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, case, delete, exists, func, select, update
+from sqlalchemy import Select, delete, exists, func, select, update
 
 from storage.database import Tx
 from storage.records import Evidence, Paper
@@ -16,6 +17,9 @@ from storage.tables import evidence, follows, likes, matches, versions
 
 MOST_PER_MEMBER = 2000  # from one source; older ones make way
 SAID = ""  # the source of a like given by command or button
+
+_TOLD = (Evidence.KNOWN.value, Evidence.CONFIRMED.value)
+_REJECTED = Evidence.REJECTED.value
 
 
 class Like(NamedTuple):
@@ -136,34 +140,35 @@ def due(tx: Tx, limit: int) -> list[str]:
     return list(dict.fromkeys(tx.scalars(query.limit(limit))))
 
 
-def authored(tx: Tx, destination: str, each: int, limit: int) -> list[Authored]:
-    """Followed people's stored papers: everyone's newest, then their second newest, and so on."""
-    kind, paper_id = evidence.c.kind, evidence.c.paper_id
-    before_2007 = case((paper_id.contains("/"), 1), else_=0)
-    turn = func.row_number().over(
-        partition_by=evidence.c.follow_id, order_by=(before_2007, paper_id.desc())
-    )
-    told = func.max(case((kind.in_([Evidence.KNOWN, Evidence.CONFIRMED]), 1), else_=0))
-    theirs = (
-        select(evidence.c.follow_id, paper_id, told.label("told"), turn.label("turn"))
-        .join(follows)
-        .where(follows.c.destination == destination)
-        .group_by(evidence.c.follow_id, paper_id)
-        .having(func.max(case((kind == Evidence.REJECTED, 1), else_=0)) == 0)
-        .subquery()
-    )
-    categories = select(versions.c.categories).where(versions.c.paper_id == theirs.c.paper_id)
+def authored(tx: Tx, destination: str, people: int, limit: int) -> list[Authored]:
+    """Stored papers of the people followed last: everyone's newest, then their second, and so on."""
     person = func.coalesce(func.nullif(follows.c.label, ""), follows.c.name)
-    query = (
-        select(follows.c.id, person, theirs.c.paper_id)
-        .add_columns(categories.limit(1).scalar_subquery(), theirs.c.told)
-        .join(theirs, theirs.c.follow_id == follows.c.id)
-        .where(theirs.c.turn <= each, categories.exists())
-        .order_by(theirs.c.turn, theirs.c.paper_id.desc(), follows.c.id)
+    has_papers = exists().where(evidence.c.follow_id == follows.c.id)
+    query = select(follows.c.id, person).where(follows.c.destination == destination, has_papers)
+    names = {
+        row[0]: row[1] for row in tx.execute(query.order_by(follows.c.id.desc()).limit(people))
+    }
+    if not names:
+        return []
+    theirs: dict[int, dict[str, bool]] = {follow_id: {} for follow_id in names}
+    rows = tx.execute(select(evidence).where(evidence.c.follow_id.in_(names))).all()
+    for follow_id, paper_id, kind in rows:
+        theirs[follow_id][paper_id] = kind in _TOLD or theirs[follow_id].get(paper_id, False)
+    for follow_id, paper_id, kind in rows:
+        if kind == _REJECTED:
+            del theirs[follow_id][paper_id]
+    newest_first = (  # ids from before 2007 begin with a letter
+        zip(repeat(follow_id), sorted(ids, key=lambda id: (id[0].isdigit(), id), reverse=True))
+        for follow_id, ids in theirs.items()
     )
+    chosen = list(islice(filter(None, chain.from_iterable(zip_longest(*newest_first))), limit))
+    listed = select(versions.c.paper_id, versions.c.categories)
+    stored = tx.execute(listed.where(versions.c.paper_id.in_({id for _, id in chosen})))
+    categories = {paper_id: text.split() for paper_id, text in stored}
     return [
-        Authored(follow_id, name, paper, listed.split(), bool(was_told))
-        for follow_id, name, paper, listed, was_told in tx.execute(query.limit(limit))
+        Authored(follow_id, names[follow_id], id, categories[id], theirs[follow_id][id])
+        for follow_id, id in chosen
+        if id in categories
     ]
 
 

@@ -42,6 +42,10 @@ READS = [
     "digest --preview",
     "schedule",
     "settings",
+    "history",
+    "like 2611.00001",
+    "taste",
+    "similar 2611.00001",
     "status",
     "help",
 ]
@@ -77,6 +81,7 @@ async def test_a_member_without_the_right_may_read_and_change_nothing(lab, chann
         assert reply.exit_status == 2, asked
         assert "nothing was changed" in text_of(reply.cards)
     for asked in READS:
+        lab.clock.advance(seconds=5)  # there are more commands than one minute allows
         assert (await lab.ask(asked, channel, pressed=pressed, **ANN)).exit_status == 0, asked
     assert await all_about(lab, channel) == before
 

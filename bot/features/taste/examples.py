@@ -1,7 +1,8 @@
 """The papers that a destination's taste is learnt from."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from bot.authors.identity.topics import fields
@@ -14,9 +15,8 @@ from storage.records import Paper
 
 # Ranking costs more with every example.
 MOST_LIKES = 200  # dislikes included
-MOST_AUTHORED = 150
+MOST_AUTHORED = 120
 FEWEST_AUTHORED = 60  # however many likes there are
-PER_PERSON = 20
 
 WEAK = 0.1  # a followed person's weight, beside a member's 1
 SHORT_TITLE = 48
@@ -39,7 +39,7 @@ def examples_of(tx: Tx, destination: str) -> list[Example]:
     said = likes.in_turns(tx, destination, MOST_LIKES)
     room = max(MOST_AUTHORED - len(said), FEWEST_AUTHORED)
     judged = {like.paper_id for like in said}
-    authored = _undoubted(likes.authored(tx, destination, PER_PERSON, 3 * room))
+    authored = _undoubted(likes.authored(tx, destination, room, 2 * room))
     authors: dict[str, str] = {}
     for work in authored:
         if work.paper_id not in judged and len(authors) < room:
@@ -54,16 +54,14 @@ def examples_of(tx: Tx, destination: str) -> list[Example]:
 
 def _undoubted(authored: Sequence[Authored]) -> list[Authored]:
     """Without inferred papers that are alone in their field, which are often a namesake's."""
-    by_follow = defaultdict(list)
-    for work in authored:
-        by_follow[work.follow_id].append((work, fields(work.categories)))
-
-    def is_stray(work: Authored) -> bool:
-        own = fields(work.categories)
-        others = [theirs for other, theirs in by_follow[work.follow_id] if other is not work]
-        return bool(others) and not any(own & theirs for theirs in others)
-
-    return [work for work in authored if work.told or not is_stray(work)]
+    places = [[(work.follow_id, field) for field in fields(work.categories)] for work in authored]
+    in_field = Counter(chain.from_iterable(places))
+    in_all = Counter(work.follow_id for work in authored)
+    return [
+        work
+        for work, its in zip(authored, places, strict=True)
+        if work.told or in_all[work.follow_id] == 1 or any(in_field[place] > 1 for place in its)
+    ]
 
 
 def short_title(paper: Paper) -> str:

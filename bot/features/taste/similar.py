@@ -18,10 +18,10 @@ from storage.database import Tx
 from storage.records import Paper
 
 SHOWN = 5
-KEYWORDS = 12  # each is searched for
+KEYWORDS = 20  # each is searched for
 PAIRED = 5  # the best are searched for in pairs too, which reaches further into the past
-PER_SEARCH = 1000
-CANDIDATES = 250
+PER_SEARCH = 2000
+CANDIDATES = 500
 AT_LARGE = 20  # papers that show what cosine chance gives
 RELATED = 0.04  # how far above that a similar paper is at least
 
