@@ -141,7 +141,7 @@ def due(tx: Tx, limit: int) -> list[str]:
 
 
 def authored(tx: Tx, destination: str, people: int, limit: int) -> list[Authored]:
-    """Stored papers of the people followed last: everyone's newest, then their second, and so on."""
+    """Stored papers of the people followed last: everyone's newest, then their second…"""
     person = func.coalesce(func.nullif(follows.c.label, ""), follows.c.name)
     has_papers = exists().where(evidence.c.follow_id == follows.c.id)
     query = select(follows.c.id, person).where(follows.c.destination == destination, has_papers)

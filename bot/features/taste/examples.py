@@ -1,5 +1,6 @@
 """The papers that a destination's taste is learnt from."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -20,6 +21,8 @@ FEWEST_AUTHORED = 60  # however many likes there are
 
 WEAK = 0.1  # a followed person's weight, beside a member's 1
 SHORT_TITLE = 48
+
+_DANGLING = re.compile(r"(?: (?:an?|and|by|for|from|in|of|on|the|through|to|via|with))+…$", re.I)
 
 
 class Example(NamedTuple):
@@ -68,4 +71,5 @@ def short_title(paper: Paper) -> str:
     """In quotes, and without a subtitle where the rest says enough."""
     title = title_of(paper)
     head = title.partition(": ")[0]
-    return f"“{clip(head if head.count(' ') >= 2 else title, SHORT_TITLE)}”"
+    short = clip(head if head.count(" ") >= 2 else title, SHORT_TITLE)
+    return f"“{_DANGLING.sub('…', short)}”"

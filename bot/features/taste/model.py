@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +25,12 @@ DISPUTED = 0.5  # what is left of a dislike where another member likes the subje
 
 
 class Rating(NamedTuple):
+    """How well one paper suits the examples."""
+
     value: float
     near: Example | None  # the nearest like if it is close, or the dislike that weakened it
     strong: bool
-    closeness: float  # the cosine with the nearest like
+    closeness: float  # the cosine with the nearest like, above chance
 
 
 Nearest = tuple[Example | None, float]
@@ -55,7 +57,7 @@ def _rate(
     examples: Sequence[Example],
     papers: Sequence[Paper],
     background: Background,
-    usual: Sequence[Paper] = (),
+    usual: Sequence[Paper],
 ) -> dict[str, Rating]:
     likes = [example for example in examples if not example.less]
     dislikes = [example for example in examples if example.less]
@@ -75,7 +77,7 @@ def _rate(
     for paper, value, score, (like, cosine) in zip(*rows, strict=True):
         near = like if cosine >= CLOSE else None
         if paper.id in favourites:
-            ratings[paper.id] = Rating(best + 1, near, True, 1)
+            ratings[paper.id] = Rating(best + 1, near, True, inf)
         else:
             ratings[paper.id] = Rating(value, near, score >= STRONG or bool(near), cosine)
     if dislikes:
@@ -155,9 +157,8 @@ def kinship(among: Floats, cosines: Floats, typical: Floats) -> Floats:
     """From 0 to 1 for each two likes: how far they belong to one interest."""
     chance = _chance(cosines)
     # Centred cosines. Two likes are no kin merely because both are unlike the other papers.
-    excess = (
-        among - chance - chance.T + np.minimum(_chance(typical[None]), np.maximum(chance, chance.T))
-    )
+    common = np.minimum(_chance(typical[None]), np.maximum(chance, chance.T))
+    excess = among - chance - chance.T + common
     shares: Floats = np.clip(excess / SAME_INTEREST, 0, 1)
     np.fill_diagonal(shares, 1)
     return shares

@@ -38,4 +38,5 @@ def _score(paper_id: str, rating: "Rating") -> Score:
     if near.less:
         reason = "disliked here" if near.paper.id == paper_id else f"like the disliked {title}"
         return Score(rating.value, reason, strong=False, disliked=True)
-    return Score(rating.value, f"close to {title}" + (f" by {near.voice}" if near.weak else ""))
+    whose = f"{near.voice}'s " if near.weak else ""
+    return Score(rating.value, f"close to {whose}{title}")

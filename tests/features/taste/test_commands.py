@@ -137,7 +137,7 @@ async def test_a_channel_starts_warm_from_the_people_it_follows(lab, shelf):
     await lab.feed(*flat(day))
     entries = await lab.entries()
     assert {entry["id"] for entry in entries[:3]} == {each.id for each in day["maps"]}
-    assert entries[0]["reason"] == f"close to “{hers.title}” by Ada Quill"
+    assert entries[0]["reason"] == f"close to Ada Quill's “{hers.title}”"
     assert "1 paper by 1 followed person." in await lab.say("taste")
 
 
