@@ -95,14 +95,18 @@ class Context:
     def owns(self, follow: Follow) -> bool:
         return self.is_admin or follow.added_by == self.request.user
 
-    def establish(self, tx: Tx) -> None:
-        """Store the destination. Its first member in chat becomes the one who hears of faults."""
+    def establish(self, tx: Tx, *, as_owner: bool = True) -> None:
+        """Store the destination. Its first member in chat becomes the one who hears of faults.
+
+        What any member may do, such as liking a paper, is not done `as_owner`.
+        """
         destinations.add(tx, self.destination)
         if self.in_chat and not self.destination.owner:
             request = self.request
             is_own = request.direct and not platform_of(self.address).direct_in_workspace
             workspace = "" if is_own else request.workspace
-            destinations.change(tx, self.address, owner=request.user, workspace=workspace)
+            owner = {"owner": request.user} if as_owner else {}
+            destinations.change(tx, self.address, workspace=workspace, **owner)
 
     async def change(self, **fields: object) -> None:
         def write(tx: Tx) -> None:

@@ -10,16 +10,17 @@ from storage.database import Tx
 SIZE = 2000  # more does not rank better
 
 _lock = Lock()
-_taken: WeakKeyDictionary[object, tuple[int, Background]] = WeakKeyDictionary()  # by database
+_taken: WeakKeyDictionary[object, dict[int, tuple[int, Background]]] = WeakKeyDictionary()
 
 
-def background_of(tx: Tx) -> Background:
+def background_of(tx: Tx, size: int = SIZE) -> Background:
     """The papers stored last. They are taken anew once a tenth of them would change."""
     last = likes.last_stored(tx)
     with _lock:
-        then, background = _taken.get(tx.engine, (0, None))
+        by_size = _taken.setdefault(tx.engine, {})
+        then, background = by_size.get(size, (0, None))
         if background is None or abs(last - then) > len(background.papers) // 10:
-            newest = papers.latest(tx, likes.recently_stored(tx, SIZE))
+            newest = papers.latest(tx, likes.recently_stored(tx, size))
             background = Background(list(newest.values()))
-            _taken[tx.engine] = last, background
+            by_size[size] = last, background
         return background

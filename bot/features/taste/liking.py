@@ -55,7 +55,7 @@ def whose(context: Context, flag: str) -> str | None:
 
 async def store(context: Context, new: Sequence[Like], source: str = likes.SAID) -> None:
     def write(tx: Tx) -> None:
-        context.establish(tx)
+        context.establish(tx, as_owner=False)
         likes.add(tx, context.address, new, source)
 
     await context.database.write(write)

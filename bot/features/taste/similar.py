@@ -18,6 +18,7 @@ from storage.database import Tx
 from storage.records import Paper
 
 SHOWN = 5
+BACKGROUND = 500  # fewer than for a digest, since someone waits while they are read
 KEYWORDS = 20  # each is searched for
 PAIRED = 5  # the best are searched for in pairs too, which reaches further into the past
 PER_SEARCH = 2000
@@ -38,7 +39,7 @@ async def similar(context: Context) -> Reply:
 
 def closest(tx: Tx, paper: Paper, limit: int) -> list[Paper]:
     """The full-text index names candidates, and the model orders them."""
-    background = background_of(tx)
+    background = background_of(tx, BACKGROUND)
     weights = dict(_keywords(paper, background).most_common(KEYWORDS))
     searches = [(word,) for word in weights] + list(combinations(list(weights)[:PAIRED], 2))
     weighted = {words: sum(map(weights.__getitem__, words)) / len(words) for words in searches}

@@ -212,3 +212,10 @@ async def test_similar_gives_the_closest_papers_and_no_others(lab, shelf):
     assert shown[0] == "A sequel"
     assert set(shown[1:]) == {each.title for each in others}
     assert await lab.say(f"similar {alone.id}") == "No stored paper is close to “Zebra”."
+
+
+async def test_a_like_does_not_make_a_member_the_channels_owner(lab, shelf):
+    await stock(lab, shelf.one("bees"))
+    await lab.ask("like 2611.00001", user="U1", workspace="T1")
+    destination = await lab.database.read(destinations.get, CHANNEL)
+    assert (destination.owner, destination.workspace) == ("", "T1")
