@@ -8,6 +8,7 @@ from bot.declarations import Feature, PlatformSpec, SourceSpec
 FEATURES = [
     "bot.features.taste",
     "bot.features.history",
+    "bot.features.reading_group",
     "bot.features.lab",
 ]
 

@@ -1,4 +1,4 @@
-"""The papers that a destination's digests have shown."""
+"""The papers that a destination's digests have shown, or its reading group has read."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from sqlalchemy import and_, exists, select
 
 from storage.database import Tx
 from storage.records import ChangeKind, FollowKind, Outcome
-from storage.tables import digests, follows, matches, posts, receipts
+from storage.tables import digests, follows, matches, posts, readings, receipts
 
 
 class Posted(NamedTuple):
@@ -16,6 +16,7 @@ class Posted(NamedTuple):
     new: bool  # as opposed to revised, published or withdrawn
     by_people: bool
     place: int | None  # among that digest's picks
+    read: bool = False  # by the reading group, and `at` is then when
 
 
 def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
@@ -36,4 +37,9 @@ def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
         first = Posted(row.paper_id, row.composed_at, row.kind == ChangeKind.NEW, False, row.place)
         first = found.get(row.paper_id, first)
         found[row.paper_id] = first._replace(by_people=first.by_people or by_people)
-    return list(found.values())[::-1]
+    read = select(readings.c.paper_id, readings.c.read_at).where(
+        readings.c.destination == destination,
+        readings.c.read_at >= since if since else readings.c.read_at.is_not(None),
+    )
+    found |= {paper: Posted(paper, at, True, False, None, True) for paper, at in tx.execute(read)}
+    return sorted(found.values(), key=lambda posted: posted.at)[::-1]

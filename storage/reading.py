@@ -23,6 +23,7 @@ class Reading:
     queued: bool
     added_by: str  # empty for the operator
     presenter: str | None
+    presenter_name: str  # empty if the platform did not tell
     read_at: datetime | None
     voters: frozenset[str]
 
@@ -127,6 +128,7 @@ def _readings(tx: Tx, destination: str, condition: ColumnElement[bool]) -> list[
             row.queued,
             row.added_by,
             row.presenter,
+            row.presenter_name,
             row.read_at,
             frozenset(voters[row.paper_id]),
         )

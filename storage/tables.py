@@ -368,6 +368,7 @@ readings = Table(
     _required("queued", Boolean),
     _required("added_by", Text),
     Column("presenter", Text),
+    _required("presenter_name", Text, default=""),  # shown where a mention would ping them
     Column("read_at", Moment),
 )
 

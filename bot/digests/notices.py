@@ -51,6 +51,16 @@ def show(
     _put(tx, notice)
 
 
+def withdraw(tx: Tx, address: str, key: str, *, instead: Sequence[Card] = ()) -> None:
+    """Drop a notice that is not posted yet. One that may be is edited to `instead`, if given."""
+    if (notice := notices.get(tx, address, key)) is None:
+        return
+    if instead and (notice.message_id or notice.attempted_at):
+        _revise(tx, notice, cards=_stored(tx, address, instead))
+    elif not notice.message_id:
+        notices.change(tx, address, key, pending=False, cards=[], rest=[])
+
+
 def edit_paper(
     tx: Tx, address: str, paper_id: str, change: Callable[[Card], Card], now: datetime
 ) -> int:

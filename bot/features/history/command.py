@@ -48,7 +48,7 @@ async def history(context: Context) -> Reply:
             summary += f" {context.spelt('search')} looks through all papers."
     page, turner = page_of(found, context.call, PER_PAGE if context.in_chat else 2 * PER_PAGE)
     shown = [_card(paper, its, context.destination) for paper, its in page]
-    listed = [paper_json(paper) | {"posted": its.at.isoformat()} for paper, its in found]
+    listed = [paper_json(p) | {"posted": its.at.isoformat(), "read": its.read} for p, its in found]
     return Reply((note(summary), *shown, *turner), data={"papers": listed})
 
 
@@ -66,10 +66,10 @@ async def _matching(context: Context, query: Query, posted: Sequence[Posted]) ->
 
 
 def _best(tx: Tx, destination: Destination, posted: Sequence[Posted]) -> Found:
-    """Followed people's new papers, then picks, then other news; each by today's taste."""
+    """Papers that were read, followed people's new ones, picks, other news; each by taste."""
 
     def tier(its: Posted) -> int:
-        return 2 if not its.new else 0 if its.by_people else 1
+        return 0 if its.read else 3 if not its.new else 1 if its.by_people else 2
 
     leading = sorted(posted, key=lambda its: (tier(its), its.place or 0))[:MOST_COMPARED]
     found = _with_papers(tx, leading)
@@ -87,6 +87,6 @@ def _card(paper: Paper, its: Posted, destination: Destination) -> Card:
     card = cards.paper_card(
         paper,
         [cards.byline(cards.names_on(paper)), cards.gist_line(paper)],
-        detail=f"posted {spoken_day(its.at, destination.timezone)}",
+        detail=f"{'read' if its.read else 'posted'} {spoken_day(its.at, destination.timezone)}",
     )
     return replace(card, more=tuple(cards.menu(paper)))

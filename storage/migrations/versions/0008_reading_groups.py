@@ -21,6 +21,7 @@ def upgrade() -> None:
         sa.Column("queued", sa.Boolean(), nullable=False),
         sa.Column("added_by", sa.Text(), nullable=False),
         sa.Column("presenter", sa.Text()),
+        sa.Column("presenter_name", sa.Text(), nullable=False),
         sa.Column("read_at", sa.DateTime()),
     )
     op.create_table(

@@ -1,0 +1,142 @@
+"""One destination's reading group in a writing transaction, with the list that it has posted."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+from bot.addresses import platform_of
+from bot.commands.context import Context
+from bot.commands.dialect import Phrasing
+from bot.digests import notices
+from bot.features.reading_group import views
+from bot.features.reading_group.timetable import Step
+from bot.messages import Button, Call, Card, note
+from bot.schedules import spoken_day
+from bot.text.folding import plural
+from storage import destinations, likes, reading
+from storage import notices as stored_notices
+from storage.database import Tx
+from storage.likes import Like
+from storage.reading import Group, Reading
+from storage.records import Destination
+from storage.sql import lock_destination
+
+T = TypeVar("T")
+
+SOURCE = "reading group"  # of the likes that it gives to the taste
+SCROLLED_AWAY = timedelta(days=7)
+
+_BALLOT = "ballot"
+
+
+class Club:
+    """Every change goes through one, and ends with `show`, so the posted list is never behind."""
+
+    def __init__(self, tx: Tx, destination: Destination, now: datetime) -> None:
+        lock_destination(tx, destination.address)
+        self.tx, self.address, self.now = tx, destination.address, now
+        self.group = reading.group_of(tx, self.address)
+        platform = platform_of(self.address)
+        self._dialect = Phrasing(bool(platform.token), platform.named_options, False, self.address)
+        # Elsewhere a message cannot be edited, or its one reader has just had the reply.
+        self._keeps_list = bool(platform.prompt) and not platform.is_direct(destination)
+
+    def queue(self) -> list[Reading]:
+        return reading.queue_of(self.tx, self.address)
+
+    def get(self, paper_id: str) -> Reading | None:
+        return reading.get(self.tx, self.address, paper_id)
+
+    def save(self, group: Group) -> None:
+        self.group = group
+        reading.save(self.tx, group)
+
+    def teach(self, paper_id: str, *members: str) -> None:
+        """A paper counts as liked by whoever queued it, votes for it or presents it."""
+        found = self.get(paper_id)
+        keen = {found.added_by, found.presenter, *found.voters} if found else set()
+        likes.add(self.tx, self.address, [Like(m, paper_id) for m in members if m in keen], SOURCE)
+        for member in set(members) - keen:
+            likes.remove(self.tx, self.address, member, [paper_id], SOURCE)
+
+    def show(self) -> None:
+        """Edit the posted list, if there is one."""
+        key = self.group.list_key
+        if key and (posted := stored_notices.get(self.tx, self.address, key)):
+            headline = self._ballot_headline() if self._ballot_is_open else posted.headline
+            notices.show(self.tx, self.address, key, self._list(), self.now, headline=headline)
+
+    def show_addition(self) -> None:
+        """As `show`, but posts the list anew if nobody would see the edit."""
+        at = self.group.listed_at
+        if self._ballot_is_open or (at and self.now - at < SCROLLED_AWAY):
+            self.show()
+        elif self._keeps_list:
+            self._post(f"queue {self.now.isoformat()}", "Reading queue")
+
+    def post_ballot(self) -> None:
+        key, headline = self._ballot_key, self._ballot_headline()
+        if self._keeps_list:
+            self._post(key, headline)
+        else:
+            notices.queue(
+                self.tx,
+                self.address,
+                key,
+                self._list(),
+                self.now,
+                headline=headline,
+                expires_at=self.group.due,
+            )
+
+    def _post(self, key: str, headline: str) -> None:
+        """Only the newest list is kept up to date, so the one before it is emptied."""
+        if old := self.group.list_key:
+            moved = [note("The queue has moved to a later message.")]
+            notices.withdraw(self.tx, self.address, old, instead=moved)
+        self.save(replace(self.group, list_key=key, listed_at=self.now))
+        notices.show(self.tx, self.address, key, self._list(), self.now, headline=headline)
+
+    @property
+    def _ballot_key(self) -> str:
+        return f"{_BALLOT} {self.group.round}"
+
+    @property
+    def _ballot_is_open(self) -> bool:
+        return self.group.step == Step.WINNER and self.group.list_key == self._ballot_key
+
+    def _ballot_headline(self) -> str:
+        assert self.group.meets_at
+        return f"Ballot for {spoken_day(self.group.meets_at, self.group.timezone)}"
+
+    def _list(self) -> list[Card]:
+        group, spelt = self.group, self._dialect.command
+        queue = views.chosen_first(self.queue(), group)
+        closed = group.list_key.startswith(_BALLOT) and not self._ballot_is_open
+        state = ["This ballot has closed; this is the queue now."] if closed else []
+        state.append(views.next_meeting(group))
+        if not queue:
+            state.append("The queue is empty.")
+            if group.step == Step.WINNER:
+                state.append("If it stays so, there will be no paper and no reminder.")
+        opening = " ".join(filter(None, state))
+        rows = [views.row(each, group) for each in queue[: views.PER_PAGE]]
+        hidden = len(queue) - len(rows)
+        closing = note(
+            f"{plural(hidden, 'more paper')} in the queue." if hidden else "",
+            f"To add a paper, choose Queue in its menu, or type {spelt('queue ID')}",
+            buttons=[Button("Whole queue", Call("queue"))] if queue else [],
+        )
+        return [*([note(opening)] if opening else []), *rows, closing]
+
+
+async def in_club(context: Context, change: Callable[[Club], T]) -> T:
+    """Make a command's change. A BadInput from it undoes the whole."""
+
+    def write(tx: Tx) -> T:
+        context.establish(tx)
+        stored = destinations.get(tx, context.address)
+        return change(Club(tx, stored or context.destination, context.now))
+
+    return await context.database.write(write)

@@ -1,0 +1,72 @@
+"""The queued paper that someone means: by its id, or by words from its title."""
+
+from collections.abc import Sequence
+
+from bot.commands.arguments import refs_in
+from bot.commands.context import Context
+from bot.digests.cards import title_of
+from bot.errors import BadInput
+from bot.features.reading_group.club import Club
+from bot.features.reading_group.views import quoted
+from bot.text.folding import clip, words
+from storage import reading
+from storage.database import Tx
+from storage.reading import Reading
+
+MOST_OFFERED = 5
+
+
+async def meant(context: Context) -> list[str]:
+    """The papers' ids. One that is given by its id need not be in the queue."""
+    typed = context.call.text("id")
+    queue = await context.database.read(reading.queue_of, context.address)
+    if completed := [r.paper.id for r in queue if typed in (r.paper.id, _completion(r))]:
+        return completed
+    try:
+        refs = refs_in(context.call)
+    except BadInput:
+        found = _titled(queue, typed) if words(typed) and not typed.isdigit() else []
+        if len(found) == 1:
+            return [found[0].paper.id]
+        if found:
+            listed = "; ".join(f"{r.paper.id} {quoted(r.paper)}" for r in found[:MOST_OFFERED])
+            raise BadInput(f"That could be any of: {listed}. Give the id.") from None
+        raise BadInput(
+            f"“{clip(typed, 80)}” is neither a paper's id nor from a title in the queue. "
+            f"{context.spelt('queue')} shows it."
+        ) from None
+    if not refs:
+        raise BadInput(f"Say which paper. {context.spelt('queue')} shows the queue.")
+    return list(dict.fromkeys(ref.id for ref in refs))
+
+
+async def one_meant(context: Context) -> str:
+    first, *others = await meant(context)
+    if others:
+        raise BadInput("Give one paper at a time.")
+    return first
+
+
+def queued(context: Context, club: Club, paper_id: str) -> Reading:
+    found = club.get(paper_id)
+    if found and found.queued:
+        return found
+    state = f"{quoted(found.paper)} has been read" if found else f"{paper_id} is not in the queue"
+    raise BadInput(
+        f"{state}, so nothing was changed. {context.spelt(f'queue {paper_id}')} adds it."
+    )
+
+
+def complete(tx: Tx, typed: str, address: str) -> list[str]:
+    return [_completion(found) for found in _titled(reading.queue_of(tx, address), typed)[:25]]
+
+
+def _completion(found: Reading) -> str:
+    return clip(f"{found.paper.id} {title_of(found.paper)}", 100)
+
+
+def _titled(queue: Sequence[Reading], typed: str) -> list[Reading]:
+    """Those whose id and title have each typed word, or its beginning."""
+    wanted = [f" {word}" for word in words(typed[:400])]
+    texts = (" " + " ".join(words(f"{r.paper.id} {title_of(r.paper)}")) for r in queue)
+    return [r for r, text in zip(queue, texts, strict=True) if all(w in text for w in wanted)]

@@ -1,0 +1,141 @@
+"""The steps of a meeting: ballot, winner, reminder, and the paper marked as read.
+
+A step's notice is queued in the transaction that moves the group on to the next step. So neither
+a kill nor a second replica can lose or repeat one.
+"""
+
+from dataclasses import replace
+from datetime import datetime
+
+from bot.digests import cards, notices
+from bot.duties import DutyContext
+from bot.features.reading_group import timetable, views
+from bot.features.reading_group.club import Club
+from bot.features.reading_group.timetable import Step, awaiting, time_of
+from bot.messages import Card, line
+from bot.schedules import spoken
+from storage import destinations, reading
+from storage import notices as stored_notices
+from storage.database import Tx
+from storage.reading import Group, Reading
+from storage.sql import lock_destination
+
+
+async def due(context: DutyContext) -> list[str]:
+    return await context.database.read(reading.due, context.now)
+
+
+async def work(context: DutyContext, address: str) -> None:
+    def write(tx: Tx) -> None:
+        lock_destination(tx, address)
+        if destination := destinations.get(tx, address):
+            catch_up(Club(tx, destination, context.now))
+
+    await context.database.write(write)
+
+
+def catch_up(club: Club) -> None:
+    while (group := club.group).meets_at and group.due and group.due <= club.now:
+        step = timetable.step_now(group, club.now)
+        if step is Step.READ:
+            _conclude(club)
+        elif club.now >= group.meets_at:  # too late to remind anyone
+            club.save(awaiting(Step.READ, group))
+        elif step is Step.REMINDER:
+            _remind(club)
+        elif step is Step.WINNER:
+            _announce_winner(club)
+        else:
+            club.save(awaiting(Step.WINNER, group))
+            club.post_ballot()
+    club.show()
+
+
+def _announce_winner(club: Club) -> None:
+    """With an empty queue, the ballot has said all there is to say."""
+    club.save(group := awaiting(Step.REMINDER, club.group))
+    if queue := _choose(club):
+        winner = queue[0]
+        card = views.chosen_card(
+            winner, cards.gist_line(winner.paper), line(views.why_it_won(queue))
+        )
+        expiry = time_of(Step.REMINDER, group)
+        _post(club, _winner_key(group), f"Next paper, for {_when(group)}", card, expiry)
+
+
+def _remind(club: Club) -> None:
+    """It also chooses the paper, if that could not be done the day before."""
+    club.save(group := awaiting(Step.READ, club.group))
+    why = ""
+    if not group.paper_id and (queue := _choose(club)):
+        why = views.why_it_won(queue)
+    if chosen := club.get(club.group.paper_id or ""):
+        headline = f"Reminder: the reading group meets {_when(group)}"
+        card = views.chosen_card(chosen, line(why))
+        _post(club, _reminder_key(group), headline, card, group.meets_at)
+
+
+def _choose(club: Club) -> list[Reading]:
+    if queue := club.queue():
+        club.save(replace(club.group, paper_id=queue[0].paper.id))
+    return queue
+
+
+def _conclude(club: Club) -> None:
+    """A paper that the group never heard of cannot have been read, and stays in the queue."""
+    group = club.group
+    told = (stored_notices.get(club.tx, club.address, key) for key in _keys(group))
+    if group.paper_id and group.meets_at and any(n and n.message_id for n in told):
+        mark_read(club, group.paper_id, group.meets_at)
+    move_on(club, timetable.following(group, club.now))
+
+
+def mark_read(club: Club, paper_id: str, at: datetime) -> None:
+    """Its votes are kept, for the taste and for `read --undo`."""
+    reading.change(club.tx, club.address, paper_id, queued=False, read_at=at)
+    if found := club.get(paper_id):
+        club.teach(paper_id, found.added_by)
+
+
+def move_on(club: Club, to: Group) -> None:
+    """Leave this round. What it has not posted yet would now be untrue."""
+    for key in set(_keys(club.group)) - set(_keys(to)):
+        notices.withdraw(club.tx, club.address, key)
+    club.save(to)
+
+
+def choose_again(club: Club) -> None:
+    """The chosen paper has left the queue, so the runner-up is announced, if there is time."""
+    group = replace(club.group, round=club.group.round + 1, paper_id=None)
+    move_on(club, awaiting(Step.WINNER, group))
+
+
+def show_presenter(club: Club, chosen: Reading) -> None:
+    def change(card: Card) -> Card:
+        return views.with_presenter(card, chosen) if card.heading == views.CHOSEN else card
+
+    notices.edit_paper(club.tx, club.address, chosen.paper.id, change, club.now)
+
+
+def _post(club: Club, key: str, headline: str, card: Card, expiry: datetime | None) -> None:
+    notices.queue(
+        club.tx, club.address, key, [card], club.now, headline=headline, expires_at=expiry
+    )
+
+
+def _when(group: Group) -> str:
+    assert group.meets_at
+    return spoken(group.meets_at, group.timezone)
+
+
+def _winner_key(group: Group) -> str:
+    return f"winner {group.round}"
+
+
+def _reminder_key(group: Group) -> str:
+    """A meeting that is moved gets a reminder for its new time."""
+    return f"reminder {group.round} {group.meets_at}"
+
+
+def _keys(group: Group) -> tuple[str, str]:
+    return _winner_key(group), _reminder_key(group)

@@ -1,0 +1,165 @@
+"""`queue` and `read`: how papers enter the queue, and how they leave it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from bot.commands.arguments import page_of, refs_in
+from bot.commands.context import Context
+from bot.commands.papers import look_up
+from bot.errors import BadInput
+from bot.features.reading_group import meetings, timetable, views
+from bot.features.reading_group.club import SOURCE, Club, in_club
+from bot.features.reading_group.finding import meant, one_meant, queued
+from bot.messages import Button, Call, Card, Reply, note
+from bot.schedules import spoken_day
+from bot.text.folding import plural
+from bot.text.ids import Ref
+from bot.text.tex import readable
+from storage import likes, reading
+from storage.reading import Reading
+from storage.records import Paper
+
+MOST_QUEUED = 200
+MOST_PER_MEMBER = 50  # so that nobody fills a large server's queue alone
+
+
+async def queue(context: Context) -> Reply:
+    call = context.call
+    reply = None
+    if call.flag("remove"):
+        reply = await _remove(context)
+    elif call.flag("id"):
+        reply = await _add(context)
+    found = await context.database.read(reading.queue_of, context.address)
+    reply = reply or await _shown(context, found)
+    return replace(reply, data={"queue": [_as_json(each) for each in found]})
+
+
+def _as_json(found: Reading) -> dict[str, Any]:
+    paper = found.paper
+    return {"id": paper.id, "title": readable(paper.title), "votes": len(found.voters)}
+
+
+async def _shown(context: Context, found: Sequence[Reading]) -> Reply:
+    group = await context.database.read(reading.group_of, context.address)
+    if not found:
+        advice = f"The queue is empty. To add a paper: {context.spelt('queue 2501.19393')}"
+        return Reply((note(advice, views.next_meeting(group)),))
+    size = views.PER_PAGE if context.in_chat else MOST_QUEUED
+    page, turner = page_of(views.chosen_first(found, group), context.call, size)
+    opening = note(f"{plural(len(found), 'paper')} in the queue.", views.next_meeting(group))
+    rows = [views.row(each, group, context.request.user) for each in page]
+    return Reply((opening, *rows, *turner))
+
+
+async def _add(context: Context) -> Reply:
+    refs = [Ref(ref.id) for ref in refs_in(context.call)]
+    if not refs:
+        raise BadInput(f"Say which paper. For example: {context.spelt('queue 2501.19393')}")
+    found, missing = await look_up(context, refs)
+    papers = [paper for paper, _ in found]
+
+    def write(club: Club) -> list[str]:
+        waiting = club.queue()
+        new = {paper.id for paper in papers} - {each.paper.id for each in waiting}
+        _check_room(context, waiting, len(new))
+        said = [_enqueue(context, club, paper) for paper in papers]
+        if new:
+            club.show_addition()
+        return said
+
+    said = await in_club(context, write)
+    buttons = []
+    if len(papers) == 1:
+        buttons = [views.vote_button(papers[0]), views.present_button(papers[0])]
+    warnings = await context.posting_warnings()
+    return replace(missing, cards=(note(*said, buttons=buttons), *missing.cards, *warnings))
+
+
+def _check_room(context: Context, waiting: Sequence[Reading], new: int) -> None:
+    advice = f"so nothing was added. {context.dialect.option('remove')} takes a paper out."
+    if new and len(waiting) + new > MOST_QUEUED:
+        raise BadInput(f"A queue holds at most {MOST_QUEUED} papers, {advice}")
+    own = sum(each.added_by == context.request.user for each in waiting)
+    if new and own + new > MOST_PER_MEMBER and not context.is_admin:
+        raise BadInput(f"A member can have at most {MOST_PER_MEMBER} papers queued, {advice}")
+
+
+def _enqueue(context: Context, club: Club, paper: Paper) -> str:
+    before, title = club.get(paper.id), views.quoted(paper)
+    if before and before.queued:
+        return f"{title} is already in the queue, with {plural(len(before.voters), 'vote')}."
+    reading.enqueue(club.tx, club.address, paper.id, context.request.user)
+    club.teach(paper.id, context.request.user)
+    if before and before.read_at:
+        day = spoken_day(before.read_at, context.destination.timezone)
+        return f"Queued {title} again. It was read on {day}."
+    return f"Queued {title}."
+
+
+async def _remove(context: Context) -> Reply:
+    ids = await meant(context)
+
+    def write(club: Club) -> list[Reading]:
+        removed = [queued(context, club, paper_id) for paper_id in ids]
+        user = context.request.user
+        # Whoever queued a paper may take it back, until others have a stake in it.
+        if any({each.added_by, each.presenter or user, *each.voters} != {user} for each in removed):
+            context.require_editor()
+        if club.group.paper_id in ids:
+            context.require_editor()
+            meetings.choose_again(club)
+        for each in removed:
+            reading.dequeue(club.tx, club.address, each.paper.id)
+            if not each.read_at:
+                likes.remove(club.tx, club.address, None, [each.paper.id], SOURCE)
+        club.show()
+        return removed
+
+    removed = await in_club(context, write)
+    said = f"Took {', '.join(views.quoted(each.paper) for each in removed)} out of the queue."
+    if any(each.voters - {context.request.user} for each in removed):
+        context.announcements.append(said)
+    return Reply((note(said),))
+
+
+async def read(context: Context) -> Reply:
+    paper_id, undo = await one_meant(context), context.call.flag("undo")
+    known = await context.database.read(reading.get, context.address, paper_id)
+    if not (known and known.presenter == context.request.user):
+        context.require_editor()
+    if undo:
+        return Reply((await in_club(context, lambda club: _unread(club, paper_id)),))
+    [(paper, _)], _ = await look_up(context, [Ref(paper_id)])
+    return Reply((await in_club(context, lambda club: _mark_read(context, club, paper)),))
+
+
+def _mark_read(context: Context, club: Club, paper: Paper) -> Card:
+    found, title, group = club.get(paper.id), views.quoted(paper), club.group
+    if found and found.read_at and not found.queued:
+        day = spoken_day(found.read_at, context.destination.timezone)
+        return note(f"{title} was already marked as read, on {day}.")
+    if not found:
+        reading.enqueue(club.tx, club.address, paper.id, context.request.user)
+    meetings.mark_read(club, paper.id, club.now)
+    # Said while the group meets, it is that meeting's paper, even if another was chosen.
+    if group.meets_at and (paper.id == group.paper_id or club.now >= group.meets_at):
+        meetings.move_on(club, timetable.following(group, club.now))
+    club.show()
+    buttons, held = [Button("Undo", Call.of("read", id=paper.id, undo=True))], ""
+    if club.group != group and group.meets_at and club.now < group.meets_at:
+        held = f"The meeting on {spoken_day(group.meets_at, group.timezone)} counts as held."
+        buttons.append(Button("Meet anyway", Call.of("meeting", when="skip", undo=True)))
+    done = f"Marked {title} as read. {context.spelt('history')} has it."
+    return note(done, held, views.next_meeting(club.group), buttons=buttons)
+
+
+def _unread(club: Club, paper_id: str) -> Card:
+    found = club.get(paper_id)
+    if not (found and found.read_at):
+        raise BadInput(f"{paper_id} is not marked as read here.")
+    reading.change(club.tx, club.address, paper_id, queued=True, read_at=None)
+    club.show()
+    votes = plural(len(found.voters), "vote")
+    return note(f"{views.quoted(found.paper)} is back in the queue, with {votes}.")

@@ -1,0 +1,108 @@
+"""When a group meets, and when each step towards a meeting is due. No I/O."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum, auto
+from zoneinfo import ZoneInfo
+
+from bot.errors import BadInput
+from bot.schedules import DAYS, Schedule, parse_schedule
+from bot.text.folding import clip
+from storage.reading import Group
+
+HOUR = timedelta(hours=1)
+WEEK = timedelta(weeks=1)
+
+_EXAMPLES = "Try thu 15:00, every other fri 2pm Europe/Berlin, skip, or off."
+_FORTNIGHTLY = re.compile(
+    r"(?i)\b(?:every (?:other|second|2|two)(?: weeks?)?|bi-?weekly|fortnightly)\b"
+)
+_DAY = re.compile(r"(?i)(?<![\w/])(?:mon|tue|wed|thu|fri|sat|sun)")
+_TIME = re.compile(r"(?i)(?<![\w/+-])(?:\d|noon|midnight)")
+
+
+class Step(StrEnum):
+    """In their order. `Group.step` is the next to be taken."""
+
+    BALLOT = auto()
+    WINNER = auto()
+    REMINDER = auto()
+    READ = auto()
+
+
+def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
+    """The day and time, and the weeks between meetings. Neither day nor time is guessed."""
+    text, fortnightly = _FORTNIGHTLY.subn(" ", typed)
+    if _DAY.search(text) and _TIME.search(text):
+        try:
+            schedule = parse_schedule(text, default_zone)
+        except BadInput as error:
+            raise BadInput(re.sub(r"Try daily .*", _EXAMPLES, str(error))) from None
+        if len(schedule.days) == 1:
+            return schedule, 2 if fortnightly else 1
+    raise BadInput(f"A meeting needs one weekday and a time, not “{clip(typed, 60)}”. {_EXAMPLES}")
+
+
+def spoken_rhythm(group: Group) -> str:
+    """Such as "every Thursday at 15:00 Europe/Berlin"."""
+    schedule = _schedule(group)
+    every = "every other" if group.weeks > 1 else "every"
+    return f"{every} {DAYS[schedule.days[0]].title()} at {schedule.at:%H:%M} {schedule.zone}"
+
+
+def _schedule(group: Group) -> Schedule:
+    return parse_schedule(group.schedule, group.timezone)
+
+
+def time_of(step: Step, group: Group) -> datetime:
+    """Days are counted on the wall clock, so a ballot keeps its hour across a change of time."""
+    assert group.meets_at
+    if step in (Step.REMINDER, Step.READ):
+        return group.meets_at + (HOUR if step is Step.READ else -HOUR)
+    days = timedelta(days=2 if step is Step.BALLOT else 1)
+    return (group.meets_at.astimezone(ZoneInfo(group.timezone)) - days).astimezone(UTC)
+
+
+def awaiting(step: Step, group: Group) -> Group:
+    return replace(group, step=step, due=time_of(step, group))
+
+
+def step_now(group: Group, now: datetime) -> Step:
+    """The latest step whose time has come. After downtime, the ones before it would be stale."""
+    return [Step.BALLOT, *(step for step in Step if time_of(step, group) <= now)][-1]
+
+
+def meeting_at(group: Group, moment: datetime) -> Group:
+    """A fresh round, with no ballot open and no paper chosen."""
+    fresh = replace(group, meets_at=moment, round=group.round + 1, paper_id=None)
+    return awaiting(Step.BALLOT, fresh)
+
+
+def following(group: Group, now: datetime) -> Group:
+    """The round after this one. Meetings that have gone by meanwhile are passed over."""
+    assert group.meets_at
+    schedule = _schedule(group)
+    moment = group.meets_at
+    while moment == group.meets_at or moment <= now:
+        moment = schedule.next_after(moment + group.weeks * WEEK - WEEK / 2)
+    return meeting_at(group, moment)
+
+
+def previous_meeting(group: Group) -> datetime:
+    assert group.meets_at
+    return _schedule(group).next_after(group.meets_at - group.weeks * WEEK - WEEK / 2)
+
+
+def rescheduled(group: Group, schedule: Schedule, weeks: int, now: datetime) -> Group:
+    """A meeting that moves keeps its open ballot or its paper, so neither is posted again."""
+    moved = replace(group, schedule=schedule.when, timezone=schedule.zone, weeks=weeks)
+    # The same time again changes nothing, unless the next meeting has got far away.
+    if moved == group and group.meets_at and group.meets_at - now <= 2 * weeks * WEEK + HOUR:
+        return group
+    moment = schedule.next_after(now)
+    if group.paper_id:
+        return awaiting(Step.REMINDER, replace(moved, meets_at=moment))
+    if group.step == Step.WINNER:
+        return awaiting(Step.WINNER, replace(moved, meets_at=moment))
+    return meeting_at(moved, moment)

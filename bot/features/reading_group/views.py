@@ -1,0 +1,110 @@
+"""What a reading group sees: its queue, and the paper for a meeting."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.digests import cards
+from bot.features.reading_group.timetable import Step, time_of
+from bot.messages import Button, Call, Card, Line, Span, line
+from bot.schedules import spoken
+from bot.text.folding import plural
+from storage.reading import Group, Reading
+from storage.records import Paper
+
+PER_PAGE = 10  # what one message holds, with long titles
+LINE_TITLE = 140
+CHOSEN = "WE READ"  # the heading of a meeting's paper
+
+
+def buttons(paper: Paper) -> list[Button]:
+    return [Button("Queue", Call.of("queue", id=paper.id))]
+
+
+def vote_button(paper: Paper) -> Button:
+    return Button("Vote", Call.of("vote", id=paper.id))
+
+
+def present_button(paper: Paper) -> Button:
+    return Button("I'll present", Call.of("present", id=paper.id))
+
+
+def quoted(paper: Paper) -> str:
+    return f"“{cards.title_of(paper, 80)}”"
+
+
+def presenter_of(reading: Reading) -> Span:
+    return Span(f"@{reading.presenter_name or reading.presenter}", mention=reading.presenter or "")
+
+
+def chosen_first(queue: Sequence[Reading], group: Group) -> list[Reading]:
+    return sorted(queue, key=lambda reading: reading.paper.id != group.paper_id)
+
+
+def row(reading: Reading, group: Group, reader: str | None = None) -> Card:
+    """Without a `reader` it is for the whole channel, where a mention would ping."""
+    paper, presenter = reading.paper, reading.presenter
+    is_chosen, has_voted = paper.id == group.paper_id, reader in reading.voters
+    presented: Line | str = ""
+    if presenter and reader is not None:
+        presented = line(presenter_of(reading), " presents")
+    elif presenter:
+        presented = f"{reading.presenter_name or 'someone'} presents"
+    facts = [
+        line(Span(cards.title_of(paper, LINE_TITLE), url=paper.url)),
+        line(Span("chosen" if is_chosen else plural(len(reading.voters), "vote"), bold=True)),
+        "you voted" if has_voted and not is_chosen else "",
+        presented,
+        "withdrawn" if paper.withdrawn else "",
+        paper.id,
+    ]
+    undo = Button("Take back vote", Call.of("vote", id=paper.id, undo=True))
+    abstract = Button("Abstract", Call.of("paper", id=paper.id))
+    return Card(
+        lines=(cards.joined(facts),),
+        buttons=() if is_chosen else (undo if has_voted else vote_button(paper),),
+        more=(abstract,) if presenter else (present_button(paper), abstract),
+        papers=(paper.id,),
+    )
+
+
+def next_meeting(group: Group) -> str:
+    """Empty for a group that does not meet."""
+    if not group.meets_at:
+        return ""
+    meeting = f"Next meeting: {spoken(group.meets_at, group.timezone)}."
+    if group.paper_id or group.step == Step.READ:
+        return meeting
+    # A queue that was empty the day before gets a last chance.
+    closing = time_of(Step.REMINDER if group.step == Step.REMINDER else Step.WINNER, group)
+    return f"{meeting} Voting closes {spoken(closing, group.timezone)}."
+
+
+def chosen_card(reading: Reading, *remarks: Line) -> Card:
+    """Its last line is about the presenter, whom it pings."""
+    paper = reading.paper
+    rows = [cards.byline(cards.names_on(paper)), *remarks, line("…")]
+    card = replace(cards.paper_card(paper, rows), heading=CHOSEN)
+    return with_presenter(replace(card, more=tuple(cards.reading_buttons(paper))), reading)
+
+
+def with_presenter(card: Card, reading: Reading) -> Card:
+    if reading.presenter:
+        said, offered = line(presenter_of(reading), " presents."), []
+    else:
+        said, offered = line("Nobody has offered to present yet."), [present_button(reading.paper)]
+    return replace(card, lines=(*card.lines[:-1], said), buttons=tuple(offered))
+
+
+def why_it_won(queue: Sequence[Reading]) -> str:
+    winner, *others = queue
+    votes = plural(len(winner.voters), "vote")
+    tied = [other for other in others if len(other.voters) == len(winner.voters)]
+    if not others:
+        return "It is the only paper in the queue."
+    if not tied:
+        return f"It won with {votes}. The others stay in the queue, with their votes."
+    why = "has a presenter" if winner.presenter and not tied[0].presenter else "was queued first"
+    if not winner.voters:
+        return f"Nobody voted, and this one {why}."
+    rivals = quoted(tied[0].paper) if len(tied) == 1 else f"{len(tied)} others"
+    return f"It tied with {rivals} at {votes}, and {why}. The others keep their votes."
