@@ -185,12 +185,15 @@ class SourceSpec:
     check: Lazy  # async (Resources, Settings) -> for `doctor`: whether all is well, and a line
     duties: tuple[Duty, ...] = ()
     connect: Lazy | None = None  # (Settings, Database, Clock) -> a client with an async close()
-    look_up: Lazy | None = None  # async (Resources, id, asker) -> a Paper that arXiv lacks, or None
+    look_up: Lazy | None = None  # async (Resources, id, asker) -> its Record of that paper, or None
     address: str = ""  # the setting that replaces its host: "openalex_url"
     key: str = ""  # the setting without which it is off
     feature: Feature | None = None  # its own commands and settings
     # async (Resources, typed, asker) -> a Wish, if that is an address or an ORCID known there
     person: Lazy | None = None
+    # async (Resources, papers, asker, seconds for each request or None) -> Figures or None, by id
+    figures: Lazy | None = None
+    career: Lazy | None = None  # async (Resources, Subject, asker) -> a Career, for an author card
 
 
 @dataclass(frozen=True)

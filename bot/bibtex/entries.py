@@ -10,6 +10,7 @@ from bot.bibtex.keys import stem
 from bot.bibtex.people import author
 from bot.bibtex.titles import typeset
 from bot.text.folding import one_line
+from bot.tracking.figures import Imprint, venue_of
 from storage.paper_ids import is_arxiv
 from storage.records import Paper
 
@@ -20,21 +21,44 @@ def bibtex(
     papers: Sequence[Paper],
     numbers: Mapping[str, int] | None = None,
     more: Mapping[str, Mapping[str, str]] | None = None,
+    imprints: Mapping[str, Imprint] | None = None,
 ) -> str:
     """One entry a paper, under keys such as `muennighoff2025s1`; a key's repeats get `-2`, `-3`.
 
     `numbers` gives each paper's place among those that share its key. Without it, only these
-    papers are counted. `more` gives a paper further fields, which are written as they are.
+    papers are counted. `more` gives a paper further fields, which are written as they are. A
+    paper with an imprint is cited as published there.
     """
     entries = []
     used: Counter[str] = Counter()
     for paper in {paper.id: paper for paper in papers}.values():
         used[key := stem(paper)] += 1
         number = numbers[paper.id] if numbers else used[key]
-        fields = {**_fields(paper), **(more or {}).get(paper.id, {})}
+        imprint = (imprints or {}).get(paper.id) or _own_imprint(paper)
+        fields = _fields(paper) | (_published(imprint) if imprint else {})
+        fields |= (more or {}).get(paper.id, {})
         body = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
-        entries.append(f"@misc{{{key}{f'-{number}' if number > 1 else ''},\n{body}}}")
+        kind = imprint.kind if imprint else "misc"
+        entries.append(f"@{kind}{{{key}{f'-{number}' if number > 1 else ''},\n{body}}}")
     return "\n\n".join(entries)
+
+
+def _own_imprint(paper: Paper) -> Imprint | None:
+    return Imprint("article", venue) if (venue := venue_of(paper)) else None
+
+
+def _published(imprint: Imprint) -> dict[str, str]:
+    where = {"article": "journal", "misc": "howpublished"}.get(imprint.kind, "booktitle")
+    told = {
+        where: typeset(imprint.venue),
+        "year": str(imprint.year or ""),
+        "volume": literal(imprint.volume),
+        # In proceedings, the standard styles take a volume or a number but not both.
+        "number": literal(imprint.number) if where == "journal" else "",
+        "pages": "--".join(map(literal, imprint.pages.split("--"))),
+        "doi": imprint.doi if _DOI.fullmatch(imprint.doi) else "",
+    }
+    return {"howpublished": "", "note": ""} | {name: text for name, text in told.items() if text}
 
 
 def _fields(paper: Paper) -> dict[str, str]:

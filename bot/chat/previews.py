@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.commands.catalog import MAX_PREVIEWS
 from bot.messages import Call, Card, Desk, Reply, Request
 from bot.text.ids import Ref
-from storage.paper_ids import abstract_url
+from storage.paper_ids import abstract_url, is_arxiv, url
 
 LOOK_UP = Call("paper")
 
@@ -26,7 +26,11 @@ async def previews(
         reply = await desk.answer(replace(asker, call=call))
         if reply is None or not reply.data:
             return reply
-    return {ref: await desk.preview(abstract_url(*ref)) for ref in shown}
+    return {ref: await desk.preview(_link(ref)) for ref in shown}
+
+
+def _link(ref: Ref) -> str:
+    return abstract_url(*ref) if is_arxiv(ref.id) else url(ref.id)
 
 
 def _distinct(refs: Iterable[Ref]) -> list[Ref]:

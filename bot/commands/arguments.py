@@ -11,12 +11,16 @@ from bot.declarations import MAX_TEXT, Command, Kind
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, note
 from bot.text.categories import parse_category
+from bot.text.dois import parse_id
 from bot.text.folding import clip, one_line
-from bot.text.ids import Ref, parse_ref
+from bot.text.ids import Ref
 
 T = TypeVar("T")
 
 MAX_IDS = 50
+
+# Old DOIs have a semicolon of their own: "…2.0.co;2".
+_BETWEEN_IDS = re.compile(r"(?:[\s,]|(?<!\.0\.co);)+", re.IGNORECASE)
 
 
 def checked(call: Call, command: Command) -> Call:
@@ -61,11 +65,14 @@ def _items(call: Call, name: str) -> list[str]:
 
 def refs_in(call: Call, name: str = "id") -> list[Ref]:
     refs = []
-    for item in _items(call, name):
-        if ref := parse_ref(item):
+    for item in filter(None, _BETWEEN_IDS.split(call.text(name))):
+        if ref := parse_id(item):
             refs.append(ref)
-        elif item.lower() != "arxiv:":
-            raise BadInput(f"“{clip(item, 80)}” is not an arXiv id or link, such as 2501.19393.")
+        elif item.lower() not in ("arxiv:", "doi:", "doi"):
+            raise BadInput(
+                f"“{clip(item, 80)}” is not an arXiv id or link, such as 2501.19393, nor a DOI or "
+                "a link that holds one."
+            )
     if len(refs) > MAX_IDS:
         raise BadInput(f"Give at most {MAX_IDS} papers at a time.")
     return list(dict.fromkeys(refs))
@@ -74,7 +81,7 @@ def refs_in(call: Call, name: str = "id") -> list[Ref]:
 def ref_in(call: Call) -> Ref:
     refs = refs_in(call)
     if len(refs) != 1:
-        raise BadInput("Give one arXiv id or link, such as 2501.19393.")
+        raise BadInput("Give one arXiv id, DOI or link, such as 2501.19393.")
     return refs[0]
 
 

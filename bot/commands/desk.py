@@ -20,12 +20,11 @@ from bot.errors import APOLOGY, BadInput, BylineError
 from bot.logs import logged
 from bot.messages import Call, Card, Reply, Request, Tone, note
 from bot.ratelimit.waiting import willing_to_wait
+from bot.text.dois import parse_id
 from bot.text.folding import clip
-from bot.text.ids import parse_ref
 from bot.tracking.resources import Resources
 from storage import destinations, requests
 from storage.database import StorageError, on_behalf_of
-from storage.papers import versions_of
 
 log = logging.getLogger(__name__)
 
@@ -132,13 +131,11 @@ class FrontDesk:
 
     async def preview(self, link: str) -> Card | None:
         """From the database alone: only a person's request, which is counted, can ask arXiv."""
-        from bot.commands.papers import brief_card
+        from bot.commands.paper_cards import stored_card
 
         with logged(log, "Previewing a link"):
-            if ref := parse_ref(link):
-                known = await self._database.read(versions_of, [ref.id])
-                if found := known.get(ref.id):
-                    return brief_card(found.get(ref.version or 0) or found[max(found)])
+            if ref := parse_id(link):
+                return await self._database.read(stored_card, ref, self._resources.clock.now())
         return None
 
     async def set_installed(self, platform: str, workspace: str, installed: bool) -> None:

@@ -10,6 +10,7 @@ from bot.commands import choosing
 from bot.commands.arguments import categories_in, names_in, refs_in
 from bot.commands.context import Context
 from bot.commands.naming import name_to_follow, nothing_found, run_together
+from bot.commands.papers import own_id
 from bot.digests import cards
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, Reply, Tone, note
@@ -44,7 +45,7 @@ async def follow(context: Context) -> Reply:
         categories=categories_in(call),
         anyone=call.flag("anyone"),
         member=context.request.user if call.flag("this-is-me") else "",
-        known=tuple(ref.id for ref in refs_in(call, "paper")),
+        known=tuple([await own_id(context, ref) for ref in refs_in(call, "paper")]),
     )
     wishes = [await _wish(context, template, name) for name in names]
 

@@ -7,7 +7,7 @@ from bot.authors.names import parse_name
 from bot.commands import choosing
 from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
-from bot.commands.papers import brief_card
+from bot.commands.papers import brief_card, own_id
 from bot.digests import cards
 from bot.digests.questions import Question, question_card, show_answer
 from bot.errors import BadInput
@@ -42,7 +42,7 @@ async def reject(context: Context) -> Reply:
 
 
 async def _answer(context: Context, said: Evidence) -> Reply:
-    paper_id = ref_in(context.call).id
+    paper_id = await own_id(context, ref_in(context.call))
     typed = context.call.text("name")
     try:
         people = [await context.followed_person(typed)]
@@ -137,7 +137,7 @@ async def _review_topics(context: Context) -> Reply:
 
 
 async def why(context: Context) -> Reply:
-    paper_id = ref_in(context.call).id
+    paper_id = await own_id(context, ref_in(context.call))
     reasons = note(*await context.database.read(lambda tx: list(_explain(tx, context, paper_id))))
     paper = (await context.database.read(papers.latest, [paper_id])).get(paper_id)
     return Reply(

@@ -7,24 +7,29 @@ from dataclasses import replace
 from bot.bibtex import entries, keys
 from bot.commands.arguments import ref_in, refs_in
 from bot.commands.context import Context
+from bot.commands.paper_cards import AUTHORS_SHOWN as AUTHORS_SHOWN
+from bot.commands.paper_cards import brief_card as brief_card
+from bot.commands.paper_cards import full_cards, own_venue
+from bot.commands.paper_cards import timeline as timeline
 from bot.declarations import MAX_TEXT
 from bot.digests import cards
 from bot.digests.entries import paper_json
 from bot.errors import BadInput, BylineError, Failure
-from bot.messages import Button, Call, Card, Line, Reply, Span, Tone, line, note
+from bot.messages import Reply, Tone, note
 from bot.query.document import Passage
 from bot.query.parser import plain_words
 from bot.query.tokens import plain
-from bot.revisions.compare import publication, withdrawal_reason
+from bot.text.dois import find_ids
 from bot.text.folding import clip, words
 from bot.text.ids import Ref, find_refs
 from bot.text.tex import readable
-from storage import digests
-from storage.papers import Versions
+from bot.tracking.figures import FOR_A_CARD, Figures, Gathered, Imprint, figures_of
+from storage import aliases, digests
+from storage.paper_ids import is_arxiv
+from storage.papers import Versions, latest
 from storage.records import Paper
 
-AUTHORS_SHOWN = 40
-
+PATIENCE = 8.0  # seconds for an entry's volume and pages
 TITLES_OFFERED = 5
 ALIKE = 88  # percent of the letters of a misspelt title
 
@@ -34,17 +39,28 @@ _MEANT_AS_ID = re.compile(r"://|www\.|\.(?:org|com)/|\d{3}\.\d|/\d{4}|^[\W\dv]*$
 
 def not_found(ref: Ref, trouble: str) -> BylineError:
     if trouble:
-        return Failure(f"{ref} is not in my index, and arXiv could not be asked. {trouble}")
-    return BadInput(f"{ref} was not found on arXiv.")
+        why = "arXiv could not be asked" if is_arxiv(ref.id) else "could not be looked up"
+        return Failure(f"{ref} is not in my index, and {why}. {trouble}")
+    if is_arxiv(ref.id):
+        return BadInput(f"{ref} was not found on arXiv.")
+    return BadInput(f"{ref} was not found. Check it; a new DOI can take days to be listed.")
 
 
 async def look_up(
     context: Context, refs: Sequence[Ref]
 ) -> tuple[list[tuple[Paper, Versions]], Reply]:
-    """The papers that could be had, and a reply that tells of the rest. Raises if none could."""
-    known, trouble = await context.library.versions(refs)
+    """The papers that could be had, and a reply that tells of the rest. Raises if none could.
+
+    A DOI may lead to a paper with another id, so what is stored has to take the paper's own.
+    """
+    # Apart, so that each missing paper is told with the trouble of its own source.
+    answers = {
+        kind: await context.library.versions([ref for ref in refs if is_arxiv(ref.id) is kind])
+        for kind in {is_arxiv(ref.id) for ref in refs}
+    }
     found, errors = {}, []
     for ref in refs:
+        known, trouble = answers[is_arxiv(ref.id)]
         versions = known.get(ref.id, {})
         if paper := versions.get(ref.version or max(versions, default=0)):
             found[paper.id, paper.version] = paper, versions
@@ -56,13 +72,26 @@ async def look_up(
     return list(found.values()), Reply(missing, exit_status=errors[0].exit_status if errors else 0)
 
 
+async def own_id(context: Context, ref: Ref) -> str:
+    """The id under which digests and answers have this paper, or would have it."""
+    if is_arxiv(ref.id) or await context.database.read(latest, [ref.id]):
+        return ref.id
+    found, _ = await look_up(context, [ref])
+    return found[0][0].id
+
+
+async def _figures(context: Context, papers: Sequence[Paper]) -> Gathered:
+    return await figures_of(context.resources, papers, context.request.user, FOR_A_CARD)
+
+
 async def paper(context: Context) -> Reply:
     call = context.call
     typed = call.text("id")
     try:
         refs = refs_in(call)
     except BadInput:
-        refs = find_refs(typed)[:1] if len(find_refs(typed)) == 1 else []  # a pasted citation
+        cited = find_refs(typed) or find_ids(typed)  # in a pasted citation
+        refs = cited if len(cited) == 1 else []
         if not refs and _MEANT_AS_ID.search(typed):
             raise
         if not refs:
@@ -73,8 +102,12 @@ async def paper(context: Context) -> Reply:
     if not refs or (call.flag("json") and len({ref.id for ref in refs}) > 1):
         refs = [ref_in(call)]
     found, missing = await look_up(context, refs)
-    shown = [card for pair in found for card in _full_cards(context, *pair)]
+    figures, lacking = await _figures(context, [paper for paper, _ in found])
+    shown = [card for p, its in found for card in full_cards(context, p, its, figures.get(p.id))]
+    if lacking:
+        shown.append(note(f"Citations are missing. {lacking}"))
     first = found[0][0]
+    told = figures.get(first.id) or Figures("")
     data = paper_json(first) | {
         "abstract": readable(first.abstract),
         "withdrawn": first.withdrawn,
@@ -82,6 +115,9 @@ async def paper(context: Context) -> Reply:
         "comments": readable(first.comments),
         "journal_ref": readable(first.journal_ref),
         "doi": first.doi,
+        "venue": told.venue or own_venue(first) or None,
+        "citations": told.citations,
+        "open_access": told.open_access,
     }
     return replace(missing, cards=(*shown, *missing.cards), data=data)
 
@@ -124,68 +160,9 @@ def _offer(context: Context, typed: str, others: Sequence[Paper]) -> Reply:
 
 async def share(context: Context) -> Reply:
     found, _ = await look_up(context, [ref_in(context.call)])
-    return Reply((brief_card(found[0][0]),), public=True)
-
-
-def brief_card(paper: Paper) -> Card:
-    return cards.paper_card(
-        paper,
-        [
-            cards.byline(cards.names_on(paper)),
-            _withdrawal(paper),
-            cards.gist_line(paper),
-        ],
-        cards.reading_buttons(paper),
-    )
-
-
-def _withdrawal(paper: Paper) -> Line:
-    if not paper.withdrawn:
-        return ()
-    reason = withdrawal_reason(paper)
-    return line(Span("Withdrawn", bold=True), reason and f": {reason}")
-
-
-def timeline(versions: Versions) -> Line:
-    dates = {n: at for paper in versions.values() for n, at in paper.submitted.items()}
-    return cards.joined(
-        f"v{n} {dates[n]:%Y-%m-%d}" if n in dates else f"v{n}"
-        for n in sorted({*range(1, min(max(versions), 60)), max(versions)})
-    )
-
-
-def _full_cards(context: Context, paper: Paper, versions: Versions) -> list[Card]:
-    def labelled(label: str, text: str) -> Line:
-        return line(Span(f"{label}: ", bold=True), text) if text else ()
-
-    authors = cards.names_on(paper)
-    exact = f"{paper.id}v{paper.version}" if paper.version < max(versions) else paper.id
-    buttons = [*cards.pdf_buttons(paper), cards.bibtex_button(paper)]
-    if paper.version > 1:
-        buttons.append(cards.diff_button(paper))
-    if context.in_chat and not context.request.direct:
-        buttons.append(Button("Share to channel", Call.of("share", id=exact)))
-    card = cards.paper_card(
-        paper,
-        [
-            cards.byline(authors, whole_up_to=AUTHORS_SHOWN),
-            _withdrawal(paper),
-            line(readable(paper.abstract)),
-            labelled("Comments", "" if paper.withdrawn else readable(paper.comments)),
-            labelled("Published", publication(paper)),
-            line(Span("Versions: ", bold=True), *timeline(versions)),
-        ],
-        buttons,
-        detail=" · ".join([f"v{paper.version}", ", ".join(paper.categories)]).strip(" ·"),
-        tone=Tone.WARNING if paper.withdrawn else Tone.PLAIN,
-    )
-    if not context.in_chat or not authors:
-        return [card]
-    follow = [
-        Button(f"Follow {clip(name, 50)}", Call.of("follow", name=name, paper=paper.id))
-        for name in dict.fromkeys(author.display for author in (*authors[:2], authors[-1]))
-    ]
-    return [card, note("Hear of their next papers:", buttons=follow)]
+    paper = found[0][0]
+    figures, _ = await _figures(context, [paper])
+    return Reply((brief_card(paper, figures.get(paper.id)),), public=True)
 
 
 async def bibtex(context: Context) -> Reply:
@@ -199,8 +176,21 @@ async def bibtex(context: Context) -> Reply:
         ]
     if not refs:
         flag = context.dialect.option("digest")
-        raise BadInput(f"Give arXiv ids or links, or {flag} for the last digest's papers.")
+        raise BadInput(f"Give arXiv ids, DOIs or links, or {flag} for the last digest's papers.")
     found, missing = await look_up(context, refs)
     cited = [paper for paper, _ in found]
     numbers = await context.database.write(keys.numbers, {p.id: keys.stem(p) for p in cited})
-    return replace(missing, verbatim=entries.bibtex(cited, numbers))
+    imprints, lacking = await _imprints(context, refs, cited)
+    notes = [note(f"Volumes and pages are missing. {lacking}")] if lacking else []
+    text = entries.bibtex(cited, numbers, imprints=imprints)
+    return replace(missing, cards=(*missing.cards, *notes), verbatim=text)
+
+
+async def _imprints(
+    context: Context, refs: Sequence[Ref], cited: Sequence[Paper]
+) -> tuple[dict[str, Imprint], str]:
+    """Whoever gives a DOI wants the published version cited, even of an arXiv paper."""
+    asked = await context.database.read(aliases.resolve, [ref.id for ref in refs])
+    wanted = [paper for paper in cited if paper.id in asked.values() or not is_arxiv(paper.id)]
+    figures, lacking = await figures_of(context.resources, wanted, context.request.user, PATIENCE)
+    return {id: its.imprint for id, its in figures.items() if its.imprint}, lacking

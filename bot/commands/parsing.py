@@ -10,8 +10,8 @@ from bot.declarations import Command, Kind, Parameter
 from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
+from bot.text.dois import parse_id
 from bot.text.folding import clip
-from bot.text.ids import parse_ref
 
 PREFIX = "/papers"
 
@@ -119,7 +119,7 @@ def _take_command(tokens: deque[_Token]) -> Command:
         return grouped[0]
     if first.lower() in COMMANDS:
         return COMMANDS[tokens.popleft().text.lower()]
-    if parse_ref(first) or parse_ref(" ".join(token.text for token in tokens)):
+    if parse_id(first) or parse_id(" ".join(token.text for token in tokens)):
         return COMMANDS["paper"]
     meant = _misspelt(first) if not tokens[0].quoted else None
     if meant is None and not tokens[0].option:
@@ -179,7 +179,7 @@ def _is_id_or_category(word: str) -> bool:
     if word.isalpha():  # "math" and "physics" are archives, but likelier the start of a phrase
         return False
     try:
-        return bool(parse_ref(word) or parse_category(word))
+        return bool(parse_id(word) or parse_category(word))
     except BadInput:
         return False
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from bot.commands.arguments import number_in, ref_in
 from bot.commands.context import Context
-from bot.commands.papers import look_up, not_found, timeline
+from bot.commands.paper_cards import timeline
+from bot.commands.papers import look_up, not_found
 from bot.digests import cards
 from bot.errors import BadInput
 from bot.messages import Line, Reply, Span, Tone, line, note
@@ -18,6 +19,7 @@ async def diff(context: Context) -> Reply:
     wanted = number_in(context.call, "old")
     found, _ = await look_up(context, [Ref(ref.id, number_in(context.call, "new") or ref.version)])
     new, versions = found[0]
+    ref = Ref(new.id)
     if max(versions) == 1 and not wanted:
         return Reply((note(f"{ref.id} has only one version, so nothing has changed yet."),))
     wanted = wanted or new.version - 1 or 2

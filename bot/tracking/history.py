@@ -28,6 +28,7 @@ from bot.tracking.spellings import papers_like, to_search
 from bot.tracking.titles import resolve_titles
 from storage import follows, matches, papers
 from storage.database import Tx
+from storage.paper_ids import is_arxiv
 from storage.records import Evidence, Follow, FollowKind, HistoryDue, Paper
 
 NAMES_PER_REQUEST = 5
@@ -94,7 +95,7 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, 
     evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]
     stored = await database.read(papers.latest, evidence)
     found = []
-    if missing := [Ref(paper, None) for paper in evidence if paper not in stored]:
+    if missing := [Ref(paper) for paper in evidence if paper not in stored and is_arxiv(paper)]:
         found += await arxiv.papers(missing, turn=turn, asker=asker)
     resolved = await database.read(resolve_titles, parse_name(wish.name), wish.publications)
     if titles := [title for title in wish.publications if title not in resolved]:

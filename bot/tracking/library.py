@@ -1,12 +1,11 @@
 """Look-ups: the database first, then arXiv, whose answers are kept."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
 
-from bot import registry
 from bot.arxiv.listing import ArxivError, Listing
 from bot.authors.names import Name
 from bot.errors import Failure
@@ -18,9 +17,10 @@ from bot.text.ids import Ref
 from bot.tracking import searching
 from bot.tracking.index import remember
 from bot.tracking.nearest import nearest
+from bot.tracking.outside import could_be_one, record_of
 from bot.tracking.resources import Resources
 from bot.tracking.spellings import papers_like, to_search
-from storage import papers, state
+from storage import aliases, papers, state
 from storage.paper_ids import is_arxiv
 from storage.papers import Versions
 from storage.records import Paper
@@ -56,7 +56,25 @@ class Library:
         self._for_good = turn is not Priority.BACKGROUND and asker != DIGESTS
 
     async def versions(self, refs: Sequence[Ref]) -> Found[dict[str, Versions]]:
-        """All stored versions of these papers, after fetching those asked for that were not."""
+        """All stored versions of these papers, after fetching those asked for that were not.
+
+        They are listed under the ids asked for, although a DOI may lead to an arXiv paper.
+        """
+        meant = await self._database.read(aliases.resolve, [ref.id for ref in refs])
+        asked = [ref._replace(id=meant.get(ref.id, ref.id)) for ref in refs]
+        known, trouble = await self._stored_or_on_arxiv(asked)
+        found = {
+            ref.id: known[to.id] for ref, to in zip(refs, asked, strict=True) if to.id in known
+        }
+        for id in dict.fromkeys(r.id for r in refs if r.id not in found and not is_arxiv(r.id)):
+            try:
+                if versions := await self._from_elsewhere(id):
+                    found[id] = versions
+            except Failure as error:
+                trouble = str(error)
+        return Found(found, trouble)
+
+    async def _stored_or_on_arxiv(self, refs: Sequence[Ref]) -> Found[dict[str, Versions]]:
         ids = [ref.id for ref in refs]
         known = await self._database.read(papers.versions_of, ids)
         if known and self._for_good:
@@ -64,35 +82,32 @@ class Library:
         missing = [
             ref
             for ref in dict.fromkeys(refs)
-            if ref.id not in known or (ref.version and ref.version not in known[ref.id])
+            if is_arxiv(ref.id)
+            and (ref.id not in known or (ref.version and ref.version not in known[ref.id]))
         ]
-        if not missing:
-            return Found(known)
-        fetched, trouble = await self._from_other_sources(r for r in missing if not is_arxiv(r.id))
         try:
-            if on_arxiv := [ref for ref in missing if is_arxiv(ref.id)]:
-                fetched += await self._fetch(on_arxiv)
+            fetched = await self._fetch(missing) if missing else ()
         except ArxivError as error:
-            trouble = str(error)
+            return Found(known, str(error))
         if not fetched:
-            return Found(known, trouble)
+            return Found(known)
         await self._database.write(remember, fetched, self._clock.now(), for_good=self._for_good)
-        return Found(await self._database.read(papers.versions_of, ids), trouble)
+        return Found(await self._database.read(papers.versions_of, ids))
 
-    async def _from_other_sources(self, refs: Iterable[Ref]) -> Found[list[Paper]]:
-        """Each paper from the first source that has it."""
-        on = (source for source in registry.sources() if self._resources.contacts(source.name))
-        look_ups = [source.look_up for source in on if source.look_up]
-        found, trouble = [], ""
-        for ref in refs:
-            for look_up in look_ups:
-                try:
-                    if paper := await look_up(self._resources, ref.id, self._asker):
-                        found.append(paper)
-                        break
-                except Failure as error:
-                    trouble = str(error)
-        return Found(found, trouble)
+    async def _from_elsewhere(self, id: str) -> Versions:
+        """The arXiv paper that another source's record leads to, or else that record."""
+        record = await record_of(self._resources, id, self._asker)
+        if record is None:
+            return {}
+        paper = record.paper
+        known, _ = await self._stored_or_on_arxiv([Ref(record.arxiv_id)] * bool(record.arxiv_id))
+        versions = known.get(record.arxiv_id, {})
+        if not any(could_be_one(version, paper) for version in versions.values()):
+            versions, now = {paper.version: paper}, self._clock.now()
+            await self._database.write(remember, [paper], now, for_good=self._for_good)
+        own = versions[max(versions)].id
+        await self._database.write(aliases.add, [(alias, own) for alias in {id, paper.id} - {own}])
+        return versions
 
     async def _fetch(self, refs: Sequence[Ref]) -> Sequence[Paper]:
         if len(refs) == 1 and refs[0].version is None:

@@ -11,6 +11,7 @@ import pytest
 
 from bot.bibtex import commands
 from bot.bibtex.entries import bibtex
+from bot.tracking.figures import Imprint
 from storage.records import Paper
 from tests.digests.real import versions
 from tests.support import needs_data
@@ -23,10 +24,10 @@ STYLES = ["plain", "alpha", "abbrv"]
 PAPER = Paper("2609.00101", 1, "Lantern Graphs", "Odile Varnick")
 
 
-def compiled(papers, style, folder):
+def compiled(papers, style, folder, imprints=None):
     """The bibliography as BibTeX writes it, once pdflatex has set it without an error."""
     papers = list(papers)
-    (folder / "papers.bib").write_text(bibtex(papers), encoding="ascii")
+    (folder / "papers.bib").write_text(bibtex(papers, imprints=imprints), encoding="ascii")
     (folder / "main.aux").write_text(
         f"\\citation{{*}}\n\\bibstyle{{{style}}}\n\\bibdata{{papers}}\n"
     )
@@ -106,3 +107,15 @@ def test_any_mixture_of_tex_compiles(tmp_path):
 def test_a_thousand_real_papers_compile(style, tmp_path):
     papers = [records[-1] for records in versions().values()]
     compiled(random.Random(1).sample(papers, 1000), style, tmp_path)
+
+
+def test_published_papers(tmp_path):
+    doi = "10.1002/(sici)1<6::a_b>3.0.co;2-#"
+    papers = [replace(PAPER, id=f"doi:{doi}{n}", title="50% of R&D_1 for $5") for n in range(4)]
+    imprints = {
+        paper.id: Imprint(kind, "Ebb & Flow #1", 2025, "1_A", "S%2", "e1}--9", doi)
+        for paper, kind in zip(
+            papers, ("article", "inproceedings", "incollection", "misc"), strict=True
+        )
+    }
+    assert compiled(papers, "plain", tmp_path, imprints).count(r"Ebb \& Flow \#1") == 4

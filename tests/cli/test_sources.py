@@ -10,6 +10,7 @@ from bot.errors import Failure
 from bot.settings import Settings
 from bot.text.ids import Ref
 from bot.tracking.library import Library
+from bot.tracking.outside import Record
 from bot.tracking.resources import Resources
 from storage.records import Paper
 from tests.lab import paper
@@ -49,7 +50,7 @@ def almanac(monkeypatch):
 
     async def look_up(resources, paper_id, asker):
         client.ask(paper_id)
-        return ALMANAC if paper_id == ALMANAC.id else None
+        return Record(ALMANAC) if paper_id == ALMANAC.id else None
 
     duties = (Duty("Reading the almanac", duty, timedelta(days=1)),)
     source = SourceSpec(

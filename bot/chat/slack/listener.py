@@ -15,7 +15,7 @@ from bot.chat.slack.markup import as_typed, unescape
 from bot.commands.parsing import parse_command
 from bot.errors import APOLOGY, BylineError
 from bot.messages import Call, Card, Desk, File, Reply, Request, SendError, Tone, note
-from bot.text.ids import parse_ref
+from bot.text.dois import parse_id
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class Listener:
     async def links(self, body: Json) -> None:
         event = body["event"]
         urls = (link["url"] for link in event.get("links") or ())
-        refs = {url: ref for url in urls if (ref := parse_ref(unescape(url)))}
+        refs = {url: ref for url in urls if (ref := parse_id(unescape(url)))}
         poster = Request(
             LOOK_UP,
             f"slack:{event.get('channel')}",

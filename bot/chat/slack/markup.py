@@ -2,7 +2,7 @@
 
 import re
 
-from bot.text.ids import parse_ref
+from bot.text.dois import parse_id
 
 _BRACKETED = re.compile(r"<((?:[@#!]|https?://|mailto:|tel:)[^<>|]*)(?:\|([^<>]*))?>")
 _STYLED = re.compile(r"""(?<![^\s;,"“])([*_~`]{1,3})(?=\w)([^*~`]{1,500}?)(?<=\S)\1(?![\w*])""")
@@ -30,7 +30,7 @@ def _unbracket(found: re.Match[str]) -> str:
         return target[0].replace("!", "@") + (label or target[1:]).lstrip("@#")
     if target.startswith(("tel:", "mailto:")):  # the mobile app takes an id for a telephone number
         return label or target.partition(":")[2]
-    if not label or _IDENTIFIER.match(target) or parse_ref(unescape(target)):
+    if not label or _IDENTIFIER.match(target) or parse_id(unescape(target)):
         return target
     # Slack links cs.AI as if it were a site, and a pasted name links to a search or a home page.
     return label

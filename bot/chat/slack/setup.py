@@ -40,7 +40,7 @@ def manifest() -> dict[str, Any]:
                     "should_escape": True,
                 }
             ],
-            "unfurl_domains": ["arxiv.org"],
+            "unfurl_domains": ["arxiv.org", "doi.org"],
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {

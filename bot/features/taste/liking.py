@@ -10,7 +10,7 @@ from bot.errors import BadInput
 from bot.features.taste.examples import short_title
 from bot.messages import Button, Call, Reply, note
 from bot.text.ids import Ref
-from storage import follows, likes, papers
+from storage import aliases, follows, likes, papers
 from storage.database import Tx
 from storage.likes import Like
 from storage.records import FollowKind
@@ -71,11 +71,16 @@ async def nothing_to_rank(context: Context) -> str:
 
 
 async def _undo(context: Context, member: str | None, ids: list[str]) -> Reply:
-    removed = await context.database.write(likes.remove, context.address, member, ids)
-    stored = await context.database.read(papers.latest, ids)
-    names = {id: short_title(stored[id]) if id in stored else id for id in ids}
-    taken = [name for id, name in names.items() if id in removed]
-    others = [name for id, name in names.items() if id not in removed]
+    same = await context.database.read(aliases.with_resolved, ids)
+    every = [id for its in same.values() for id in its]
+    removed = set(await context.database.write(likes.remove, context.address, member, every))
+    stored = await context.database.read(papers.latest, every)
+    names = {
+        typed: next((short_title(stored[id]) for id in its if id in stored), typed)
+        for typed, its in same.items()
+    }
+    taken = [name for id, name in names.items() if removed.intersection(same[id])]
+    others = [name for id, name in names.items() if removed.isdisjoint(same[id])]
     nobody = "Nobody had said anything" if member is None else "You had said nothing"
     return Reply(
         (

@@ -12,5 +12,7 @@ SOURCE = SourceSpec(
     status=Lazy(f"{_HERE}.state:status"),
     check=Lazy(f"{_HERE}.state:check"),
     connect=Lazy(f"{_HERE}.client:connect"),
+    look_up=Lazy(f"{_HERE}.look_ups:look_up"),
+    figures=Lazy(f"{_HERE}.look_ups:figures"),
     address="openalex_url",
 )

@@ -26,7 +26,7 @@ SMALLEST_SPLIT = 12  # if so few values time out, their number is not the cause
 
 _FIELDS = (
     "id,doi,title,type,publication_date,created_date,authorships,is_authors_truncated,"
-    "primary_location,locations,open_access,cited_by_count,is_retracted"
+    "primary_location,locations,open_access,cited_by_count,is_retracted,biblio"
 )
 _SYNTAX = re.compile(r"[,|+ ]")  # what a filter's value cannot hold
 
@@ -55,13 +55,16 @@ class Catalogue:
     asker: str = ""
     patience: float | None = None  # seconds for each request, where the answer is only an extra
 
-    async def work(self, paper_id: str, *, references: bool = False) -> Work | None:
+    async def work(
+        self, paper_id: str, *, references: bool = False, abstract: bool = False
+    ) -> Work | None:
         """By W…, or by any id of Byline's. An arXiv paper may have more: see `of_papers`."""
         key = f"doi:{ARXIV_DOI}{paper_id}" if re.match(r"[^W][^:]*$", paper_id) else paper_id
         path = f"/works/{quote(key.removeprefix('openalex:'), safe=':/')}"
         if {".", ".."} & set(path.split("/")):
             return None
-        return await self._get(path, {"select": _select(references)}, 0, read_work)
+        fields = _select(references) + ",abstract_inverted_index" * abstract
+        return await self._get(path, {"select": fields}, 0, read_work)
 
     async def profile(self, key: str) -> Profile | None:
         """By A… or by orcid:…. A merged profile answers with its survivor, under another id."""

@@ -57,6 +57,8 @@ def read_work(record: Json) -> Work:
     in_repository = source.get("type") == "repository" or venue.startswith("SSRN")
     authorships = map(_authorship, record.get("authorships") or ())
     open_url = one_line(access.get("oa_url"))
+    biblio = {name: plain(text) for name, text in (record.get("biblio") or {}).items()}
+    pages = filter(None, (biblio.get("first_page"), biblio.get("last_page")))
     return Work(
         id=bare(record.get("id")),
         title=plain(record.get("title") or record.get("display_name")),
@@ -75,7 +77,16 @@ def read_work(record: Json) -> Work:
         citations=int(record.get("cited_by_count") or 0),
         retracted=bool(record.get("is_retracted")),
         references=tuple(map(bare, record.get("referenced_works") or ())),
+        abstract=_abstract(record.get("abstract_inverted_index") or {}),
+        volume=biblio.get("volume", ""),
+        issue=biblio.get("issue", ""),
+        pages="--".join(dict.fromkeys(pages)),
     )
+
+
+def _abstract(places: dict[str, list[int]]) -> str:
+    in_order = sorted((place, word) for word, its in places.items() for place in its)
+    return plain(" ".join(word for _, word in in_order)).removeprefix("Abstract ")
 
 
 def _names(locations: list[Json]) -> Iterator[str | None]:

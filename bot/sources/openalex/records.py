@@ -44,6 +44,12 @@ class Work:
     citations: int = 0
     retracted: bool = False
     references: tuple[str, ...] = ()  # only if they were asked for
+    abstract: str = (
+        ""  # likewise. It is the publisher's text: for comparing papers, not for posting
+    )
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""  # "12--19"
 
     @property
     def is_paper(self) -> bool:
