@@ -112,6 +112,11 @@ class Site:
         assert process.returncode == 0, output
         return output
 
+    async def kill(self):
+        process, self._process = self._process, None
+        process.kill()
+        await process.wait()
+
     async def restart(self):
         await self.stop()
         slack, discord = self.slack.chat, self.discord.chat

@@ -135,7 +135,7 @@ async def in_club(context: Context, change: Callable[[Club], T]) -> T:
     """Make a command's change. A BadInput from it undoes the whole."""
 
     def write(tx: Tx) -> T:
-        context.establish(tx)
+        context.establish(tx, as_owner=context.request.direct or context.call.command == "meeting")
         stored = destinations.get(tx, context.address)
         return change(Club(tx, stored or context.destination, context.now))
 
