@@ -86,6 +86,7 @@ async def test_one_channel_mutes_revisions_and_another_gets_them_apart_from_the_
 )
 async def test_a_name_is_matched_whole_however_it_is_printed(offline_lab, followed, printed, shown):
     await offline_lab.ask(f"follow {followed}")
+    await offline_lab.ask("settings --questions here")  # an initial alone is in doubt
     await offline_lab.feed(paper(2, authors=printed))
     entries = await offline_lab.entries()
     assert [shown in entry["authors"] for entry in entries] == ([True] if shown else [])
@@ -96,7 +97,8 @@ async def test_links_are_built_from_the_id_when_a_listing_has_none(offline_lab):
     feed = rss_document([paper(2)], date(2026, 11, 4))
     await offline_lab.read(re.sub(rb"<link>.*?</link>", b"", feed))
     await offline_lab.ask("digest")
-    assert [card.url for card in offline_lab.chat.cards()] == [f"https://arxiv.org/abs/{FIRST}"]
+    entry, _ = offline_lab.chat.cards()
+    assert entry.url == f"https://arxiv.org/abs/{FIRST}"
 
 
 async def test_a_follow_sent_twice_while_arxiv_is_slow_is_stored_once(lab):

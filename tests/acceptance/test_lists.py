@@ -13,8 +13,10 @@ async def test_choose_ask_answer_and_learn(site):
         assert "WHICH WEI WANG DO YOU MEAN?" in question.text
         vision, physics = (question.text.index(name) for name in ("Ines Ortolan", "Oskar Vint"))
         chosen = await room.press(question, "This one", nth=int(physics < vision))
-        assert VISION["title"] in chosen.text
-        assert PHYSICS["title"] not in chosen.text
+        taken, _, offered = chosen.text.partition("Oskar Vint")
+        assert VISION["title"] in taken
+        assert PHYSICS["title"] not in taken and PHYSICS["title"] in offered
+        await room.ask("settings --questions here")
 
     await site.both(choose)
     moved = {"authors": "Wei Wang, Lu Orrery, Pia Ashgrove", "categories": ("cs.CV",)}

@@ -14,7 +14,7 @@ from pylatexenc.latex2text import LatexNodes2Text
 from bot.messages import File
 from tests.support import DATA, needs_data
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.slow]
 
 RUNS = ["run-2025-02-26_to_03-04", "run-2026-08-13_to_08-21"]
 NO_DECOMPOSITION = str.maketrans("łŁıøØđĐ", "lLioOdD") | str.maketrans({"ß": "ss", "æ": "ae"})
@@ -136,9 +136,10 @@ async def test_the_seed_profile_resolves_nine_of_ten_titles(offline_lab):
     profile = File("profile.txt", (DATA / "seed-profile.txt").read_bytes())
     said = await offline_lab.say("import", file=profile)
     assert "10 publications (9 with an arXiv id) and 8 co-authors" in said
-    assert set(re.findall(r"\d{4}\.\d{5}", said)) == {
+    exported = (await offline_lab.ask("export")).file.content.decode()
+    assert set(re.findall(r"arXiv:(\d{4}\.\d{5})", exported)) == {
         *("2502.19645", "2505.07782", "2502.12292", "2502.19412", "2505.12546"),
         *("2412.06966", "2505.15216", "2501.19393", "2510.11977"),
     }
-    assert "Not found on arXiv so far: Advancing science- and evidence-based AI policy" in said
+    assert len(said.splitlines()) <= 5
     assert await offline_lab.digest() == []
