@@ -1,19 +1,20 @@
 """Follows' links to authors' profiles at OpenAlex, and the papers seen on those."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from sqlalchemy import delete, func, select, update
 
+from storage import follows
 from storage.database import Tx
-from storage.records import ChangeKind, Evidence
+from storage.paper_ids import is_arxiv
+from storage.records import ChangeKind, Evidence, Outcome
 from storage.sql import batches, insert_many
 from storage.tables import (
-    destinations,
     evidence,
-    follows,
+    matches,
     profile_checks,
     profile_links,
     profile_papers,
@@ -56,15 +57,7 @@ class Listed(NamedTuple):
     venue: str  # empty unless it is published
     doi: str
     by_orcid: bool  # it bears the follow's own ORCID
-
-
-def served(tx: Tx) -> list[str]:
-    """The destinations that are being served and follow anyone."""
-    query = select(destinations.c.address).where(
-        destinations.c.removed_at.is_(None),
-        destinations.c.address.in_(select(follows.c.destination)),
-    )
-    return list(tx.scalars(query.order_by(destinations.c.address)))
+    found_by: str  # the keys of the links that lead to it, with spaces
 
 
 def links_of(tx: Tx, follow_ids: Iterable[int]) -> dict[int, list[Link]]:
@@ -87,17 +80,34 @@ def set_links(tx: Tx, follow_id: int, links: Sequence[Link]) -> None:
     insert_many(tx, list(profile_links.c), links)
 
 
-def forget_papers(tx: Tx, follow_id: int) -> None:
-    """They may be a stranger's. The links that are left get a first reading again."""
-    tx.execute(delete(profile_papers).where(profile_papers.c.follow_id == follow_id))
-    theirs = update(profile_links).where(profile_links.c.follow_id == follow_id)
-    tx.execute(theirs.values(read_on=None, watched=False))
+def move(tx: Tx, link: Link, survivor: str) -> None:
+    """Its profile has been merged into another."""
+    links = {one.key: one for one in links_of(tx, [link.follow_id])[link.follow_id]}
+    if links.pop(link.key, None):
+        links[survivor] = link._replace(key=survivor, moved=True)
+        set_links(tx, link.follow_id, list(links.values()))
 
 
-def unlink(tx: Tx, follow_id: int) -> None:
-    """Until the links have been worked out afresh."""
-    for table in (profile_links, profile_papers, profile_checks):
-        tx.execute(delete(table).where(table.c.follow_id == follow_id))
+def mark_read(tx: Tx, follow_id: int, keys: Iterable[str], day: date, *, watched: bool) -> None:
+    these = (profile_links.c.follow_id == follow_id) & profile_links.c.key.in_(keys)
+    tx.execute(update(profile_links).where(these).values(read_on=day, watched=watched, moved=False))
+
+
+def unlink(tx: Tx, follow_id: int, keys: Container[str] | None = None) -> None:
+    """Drop a stranger's links, or all, with the papers that only those brought."""
+    links = links_of(tx, [follow_id])[follow_id]
+    left = {link.key: link for link in links if keys is not None and link.key not in keys}
+    set_links(tx, follow_id, [link._replace(moved=True) for link in left.values()])
+    tx.execute(delete(profile_checks).where(profile_checks.c.follow_id == follow_id))
+    rows = papers_of(tx, [follow_id])[follow_id]
+    for gone in batches(row for row in rows if left.keys().isdisjoint(row.found_by.split())):
+        works = profile_papers.c.work_id.in_([row.work_id for row in gone])
+        tx.execute(delete(profile_papers).where(profile_papers.c.follow_id == follow_id, works))
+        ids = [row.paper_id for row in gone if not is_arxiv(row.paper_id)]
+        follows.drop_evidence(tx, follow_id, [Evidence.PRESUMED], ids)
+        unposted = (matches.c.follow_id == follow_id) & (matches.c.outcome == Outcome.WAITING)
+        dropped = update(matches).where(unposted, matches.c.paper_id.in_(ids))
+        tx.execute(dropped.values(outcome=Outcome.MUTED, reason="its profile was unlinked"))
 
 
 def unwatch(tx: Tx, follow_ids: Iterable[int]) -> None:

@@ -244,6 +244,7 @@ profile_papers = Table(
     Column("work_id", Text, primary_key=True),
     *(_required(n, Text) for n in ("paper_id", "keys", "title", "author_line", "venue", "doi")),
     _required("by_orcid", Boolean),
+    _required("found_by", Text),
 )
 
 digests = Table(

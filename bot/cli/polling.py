@@ -48,7 +48,8 @@ async def _poll_sources(app: App) -> None:
         try:
             with _progress(f"Harvesting {source.title}") as progress:
                 outcome = await source.poll(app.resources, app.courier, progress)
-            print(outcome)
+            if outcome:
+                print(outcome)
         except Failure as error:
             if any(duty.vital for duty in source.duties):
                 failure = failure or error

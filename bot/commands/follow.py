@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from bot import registry
 from bot.authors.names import parse_name
 from bot.authors.typed import speaker_and_group
 from bot.commands import choosing
@@ -12,13 +14,13 @@ from bot.commands.context import Context
 from bot.commands.naming import name_to_follow, nothing_found, run_together
 from bot.commands.papers import own_id
 from bot.digests import cards
-from bot.errors import BadInput
+from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.text.tex import readable
 from bot.tracking import history
 from bot.tracking.following import Granted, Result
 from bot.tracking.index import papers_by, remember
-from bot.watchlists.cells import ORCID, read_orcid
+from bot.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
 from storage import follows, papers
 from storage.database import Tx
 from storage.records import Evidence, Follow, Wish
@@ -95,6 +97,10 @@ async def follow(context: Context) -> Reply:
 
 
 async def _wish(context: Context, template: Wish, typed: str) -> Wish:
+    if OPENALEX_AUTHOR.fullmatch(typed) and (
+        known_there := await _elsewhere(context, template, typed)
+    ):
+        return known_there
     if not (ORCID.fullmatch(typed) or _AUTHOR_PAGE.fullmatch(typed)):
         if orcid := ORCID.search(typed):
             template = replace(template, orcid=read_orcid(orcid[0]))
@@ -104,10 +110,26 @@ async def _wish(context: Context, template: Wish, typed: str) -> Wish:
             raise BadInput(f"Put semicolons between names: {'; '.join(several)}")
         return replace(template, name=await name_to_follow(context, typed))
     page = read_orcid(typed)
-    name, claimed = await context.resources.arxiv.author_page(page, asker=context.request.user)
+    try:
+        name, claimed = await context.resources.arxiv.author_page(page, asker=context.request.user)
+    except BylineError:  # most ORCIDs are not linked to an arXiv account
+        with suppress(Failure):
+            if known_there := await _elsewhere(context, template, typed):
+                return known_there
+        raise
     await context.database.write(remember, claimed, context.now)
     known = template.known + tuple(paper.id for paper in claimed)
     return replace(template, name=readable(name), orcid=page, known=known)
+
+
+async def _elsewhere(context: Context, template: Wish, typed: str) -> Wish | None:
+    """The person whom another source knows by this address or ORCID."""
+    resources = context.resources
+    for source in registry.sources():
+        asked = source.person if resources.contacts(source.name) else None
+        if asked and (found := await asked(resources, typed, context.request.user)):
+            return replace(template, name=found.name, orcid=found.orcid, profiles=found.profiles)
+    return None
 
 
 async def _doubts(context: Context, people: Sequence[Follow]) -> list[Card]:

@@ -11,11 +11,13 @@ from bot.digests import frozen
 from bot.digests.buttons import shorten
 from bot.digests.entries import Claim, entry_json, had_before, merge
 from bot.digests.layout import Fits, arrange, headline
+from bot.digests.outside import reconcile
 from bot.digests.scores import scores_for
 from bot.digests.selection import Digest, select
 from bot.messages import TERMINAL, Card, Sender, paginate
 from bot.text.ids import Ref
 from bot.tracking import answers
+from bot.tracking.compare import is_published
 from bot.tracking.library import Library
 from bot.tracking.matching import Roster, candidate
 from bot.tracking.recognition import Recognizer
@@ -74,6 +76,9 @@ class Replay:
             candidate(change, stored[change.paper_id], None if has_people else ())
             for change in batch
             if change.version in stored.get(change.paper_id, ())
+            # Or it was another source that told some destination of it.
+            if change.kind is not ChangeKind.PUBLISHED
+            or is_published(stored[change.paper_id][change.version])
         )
         pairs = ((f.id, change) for f, change in self._roster.match(self._everyone, candidates))
         missed = [Match(*pair) for pair in pairs if pair not in self._queued]
@@ -148,7 +153,10 @@ def draft(
         entries.append(merge({match.change for match in its}, stored[paper_id], claims))
 
     seen = {paper_id for paper_id, changes in received.items() if changes}
+    entries, left_out = reconcile(tx, destination, entries)
     digest = select(entries, destination, partial(scores_for, tx, destination), seen)
+    for entry, why in left_out:
+        digest.settle(entry, entry.claims, Outcome.MUTED, why)
     settled = [
         Match(
             match.follow_id,

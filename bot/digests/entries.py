@@ -112,7 +112,9 @@ def merge(
 
 def had_before(change: Change, received: Iterable[Change]) -> bool:
     """Whether a destination that received those changes of the paper has no need of this one."""
-    late_news = change.kind in (ChangeKind.WITHDRAWN, ChangeKind.PUBLISHED)
+    if change.kind is ChangeKind.PUBLISHED:  # two sources may tell of it, at different versions
+        return any(other.kind is change.kind for other in received)
+    late_news = change.kind is ChangeKind.WITHDRAWN
     return any(
         other.version >= change.version and (other.kind is change.kind or not late_news)
         for other in received

@@ -9,6 +9,7 @@ from bot.messages import Button, Call, Card, Line, Span, Tone, line
 from bot.revisions.compare import publication, withdrawal_reason
 from bot.revisions.venues import accepted_at
 from bot.text.folding import clip
+from storage.paper_ids import is_arxiv
 from storage.records import ChangeKind
 
 LINE_TITLE = 160
@@ -95,7 +96,12 @@ def _authors(entry: Entry) -> Line:
         return cards.joined(
             [cards.byline(cards.names_on(entry.paper), whole_up_to=4), _whose(entry)]
         )
-    return cards.joined([_byline(entry), () if entry.sure else _whose(entry)])
+    return cards.joined([_byline(entry), _venue(entry), () if entry.sure else _whose(entry)])
+
+
+def _venue(entry: Entry) -> str:
+    """Of a paper from outside arXiv, which has no category to place it by."""
+    return "" if is_arxiv(entry.paper.id) else clip(entry.paper.journal_ref, cards.MAX_AUTHOR)
 
 
 def _byline(entry: Entry) -> Line:

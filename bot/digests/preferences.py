@@ -43,3 +43,9 @@ CROSS_LISTS = Setting(
 QUESTIONS = Setting(
     "questions", "Where to ask about namesakes", ("private", "here", "off"), default=_where_to_ask
 )
+SOURCES = Setting(
+    "sources",
+    "Whether people's papers outside arXiv are posted too",
+    ("arxiv", "all"),
+    default="arxiv",
+)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Mapping
 from datetime import timedelta
 
+from bot.declarations import Duty
 from bot.digests.courier import Courier
 from bot.duties import DutyContext
 from bot.errors import BylineError
@@ -14,6 +15,8 @@ from bot.service import duties, upkeep
 from bot.tracking.resources import Resources
 
 log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 5.0  # for a duty that may lag; what it finds later goes into the next digest
 
 
 async def run_once(
@@ -32,13 +35,24 @@ async def _round(context: DutyContext) -> bool:
     with logged(log, "Checking stored times"):
         await upkeep.correct_times(context)
     results: list[bool] = []
-    for duty in duties.all_duties(context.resources):
-        jobs = None
-        with logged(log, "Finding what is due"):
-            jobs = await duties.jobs_due(duty, context)
-            results += await asyncio.gather(*(_succeeds(job, context) for job in jobs))
-        results.append(jobs is not None)
-    return all(results)
+    lagging: list[asyncio.Task[bool]] = []
+    grace = GRACE_SECONDS
+    async with asyncio.TaskGroup() as tasks:
+        for duty in duties.all_duties(context.resources):
+            if not duty.may_lag:
+                results.append(await _turn(duty, context))
+                continue
+            lagging.append(tasks.create_task(_turn(duty, context)))
+            if (await asyncio.wait(lagging[-1:], timeout=grace))[1]:
+                grace = 0  # the digests wait only once
+    return all([*results, *(task.result() for task in lagging)])
+
+
+async def _turn(duty: Duty, context: DutyContext) -> bool:
+    with logged(log, "Finding what is due"):
+        jobs = await duties.jobs_due(duty, context)
+        return all(await asyncio.gather(*(_succeeds(job, context) for job in jobs)))
+    return False
 
 
 async def _succeeds(job: duties.Job, context: DutyContext) -> bool:

@@ -7,13 +7,15 @@ from functools import cached_property
 
 from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_of
 from bot.authors.names import Name, parse_name
+from bot.tracking import linked
 from bot.tracking.census import IndexCensus
 from bot.tracking.edits import HELD_BACK
 from bot.tracking.following import names_among
 from bot.tracking.history import fields_of
-from storage import follows, matches, papers
+from storage import follows, matches, papers, profiles
 from storage.database import Tx
 from storage.paper_ids import id_order
+from storage.profiles import Listed
 from storage.records import Evidence, Follow, FollowKind, Outcome, Paper
 
 MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now
@@ -38,6 +40,7 @@ class Recognizer:
         self._evidence = follows.evidence_of(tx, judged)
         self._census = IndexCensus(tx)
         self._profiles: dict[int, Profile] = {}
+        self._listed: dict[int, list[Listed]] = {}
 
     def verdict(self, follow: Follow, versions: Sequence[Paper]) -> Verdict:
         """`versions` are one paper's, newest first."""
@@ -55,7 +58,12 @@ class Recognizer:
         profile = replace(profile, colleagues=self._colleagues(profile.name, work))
         if evidence is Evidence.HISTORY:
             return self._from_history(profile, work)
-        return judge(profile, work, self._census)
+        verdict = judge(profile, work, self._census)
+        if verdict.decision is Decision.SURE:
+            return verdict
+        if follow.id not in self._listed:
+            self._listed |= profiles.papers_of(self._tx, [follow.id])
+        return linked.weigh(verdict, profile, work, self._listed[follow.id], self._census)
 
     def _from_history(self, profile: Profile, work: Work) -> Verdict:
         """A paper from the search for the name is sure, unless it is alone in its field.

@@ -1,9 +1,37 @@
 """OpenAlex as a source: authors' profiles, citation counts, and papers that are not on arXiv."""
 
-from bot.declarations import Lazy, SourceSpec
+from datetime import timedelta
+
+from bot.declarations import ME, Command, Duty, Feature, Lazy, Parameter, SourceSpec, flag
+from bot.digests.preferences import SOURCES
 
 NAME = "openalex"
 _HERE = "bot.sources.openalex"
+
+_LINK = Command(
+    "link",
+    "Show or correct a person's OpenAlex profiles",
+    "link Percy Liang --profile A5025255782",
+    (
+        Parameter(
+            "name",
+            "A person from the list",
+            required=True,
+            complete=Lazy("bot.commands.completions:followed_person"),
+        ),
+    ),
+    (
+        Parameter("profile", "An OpenAlex author's address or id, or an ORCID"),
+        flag("undo", "That profile, or every linked one, is someone else's"),
+        ME,
+    ),
+    handler=Lazy(f"{_HERE}.commands:link"),
+    section="The right person",
+    group="lab",
+)
+_READING = Duty(
+    "Reading OpenAlex", Lazy(f"{_HERE}.polling:poll_as_duty"), timedelta(minutes=30), may_lag=True
+)
 
 SOURCE = SourceSpec(
     NAME,
@@ -15,4 +43,7 @@ SOURCE = SourceSpec(
     look_up=Lazy(f"{_HERE}.look_ups:look_up"),
     figures=Lazy(f"{_HERE}.look_ups:figures"),
     address="openalex_url",
+    duties=(_READING,),
+    feature=Feature(commands=(_LINK,), settings=(SOURCES,)),
+    person=Lazy(f"{_HERE}.commands:person"),
 )

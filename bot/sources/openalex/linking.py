@@ -166,9 +166,10 @@ def _replace(tx: Tx, follow_id: int, chosen: Mapping[str, str], grounds: Grounds
     for key, origin in chosen.items():
         before = old.get(key) or moved.get(origin) or Link(follow_id, key, origin)
         links.append(before._replace(key=key, origin=origin))
+    standing = {*grounds.anchors, *chosen.values()}
+    if wrong := {link.key for link in gone if link.origin not in standing}:
+        profiles.unlink(tx, follow_id, wrong)
     profiles.set_links(tx, follow_id, links)
-    if any(link.origin not in (*grounds.anchors, *chosen.values()) for link in gone):
-        profiles.forget_papers(tx, follow_id)
 
 
 async def link_now(resources: Resources, ask: Catalogue, follow: Follow) -> list[str]:

@@ -1,12 +1,149 @@
-"""When OpenAlex is read."""
+"""What is read from OpenAlex, and when. Each step is saved, so a poll may stop anywhere."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from itertools import chain, zip_longest
 
 from bot.digests.courier import Courier
+from bot.digests.preferences import SOURCES
+from bot.duties import DutyContext
+from bot.ratelimit.fairness import Priority
+from bot.sources.openalex import NAME, linking
+from bot.sources.openalex.catalogue import Catalogue
+from bot.sources.openalex.client import OutOfCredit
+from bot.sources.openalex.intake import Person, Reading
+from bot.text.folding import plural
 from bot.tracking.resources import Resources
+from storage import destinations, follows, profiles
+from storage.database import Tx
+from storage.records import Follow, FollowKind
+from storage.sql import batches
+
+log = logging.getLogger(__name__)
+
+UPDATED_BY = timedelta(hours=8)  # OpenAlex's daily update starts at 05:00 UTC
+FOR_EVIDENCE = timedelta(days=7)  # between readings, where only arXiv's papers are wanted
+YEARS = 5  # of a first reading: a journal version can follow its preprint by four
+YEARS_FOR_EVIDENCE = 2
+TO_SPARE = 0.75  # of the day's credits; with fewer left, what was read today is not read again
+LINKED_AT_ONCE = 50
+FIRST_READ_AT_ONCE = 20
+READ_AT_ONCE = 100
+
+
+@dataclass
+class Tally:
+    """What a poll has read and found so far."""
+
+    read: set[int] = field(default_factory=set)  # follows
+    queued: set[tuple[str, str]] = field(default_factory=set)  # destinations and papers
+    postponed: bool = False
+
+    @contextmanager
+    def within_credits(self) -> Iterator[None]:
+        try:
+            yield
+        except OutOfCredit:
+            self.postponed = True
+
+    def __str__(self) -> str:
+        found = f"{len(self.queued):,} for your follows" if self.queued else "nothing new"
+        later = ". The rest waits for tomorrow's credits" if self.postponed else ""
+        return f"the profiles of {plural(len(self.read), 'follow')} at OpenAlex: {found}{later}"
 
 
 async def poll_now(
     resources: Resources, courier: Courier, progress: Callable[[object], None]
 ) -> str:
-    return "OpenAlex: no follow has a profile there."
+    tally = await poll(resources, again=True, progress=progress)
+    return f"Read {tally}." if tally.read or tally.postponed else ""
+
+
+async def poll_as_duty(context: DutyContext) -> None:
+    if (tally := await poll(context.resources, again=context.once)).read:
+        log.info("Read %s.", tally)
+
+
+async def poll(
+    resources: Resources,
+    *,
+    again: bool = False,
+    progress: Callable[[object], None] = lambda _: None,
+) -> Tally:
+    """With `again`, what was read today is read once more if there are credits to spare."""
+    database, client, tally = resources.database, resources.sources[NAME](), Tally()
+    daily, background = Catalogue(client, Priority.HARVEST), Catalogue(client, Priority.BACKGROUND)
+    now = resources.clock.now()
+    today, updated = now.date(), (now - UPDATED_BY).date()
+
+    async def relink(people: list[Person]) -> list[Person]:
+        with tally.within_credits():
+            for batch in batches(await database.read(_to_link, people, today), LINKED_AT_ONCE):
+                await linking.link(resources, background, batch)
+        return [person for person in await database.read(_with_links, people) if person.links]
+
+    async def read(ask: Catalogue, people: Iterable[Person], years: int = 0) -> None:
+        with tally.within_credits():
+            for batch in batches(people, FIRST_READ_AT_ONCE if years else READ_AT_ONCE):
+                tally.queued |= await Reading(resources, ask, batch, years).run()
+                tally.read |= {person.follow.id for person in batch}
+                progress(tally)
+
+    everyone = await database.read(_people)
+    if stopped := [p.follow.id for p in everyone if not p.wanted and _is_watched(p)]:
+        await database.write(profiles.unwatch, stopped)
+    account = await client.account()
+    again = again and account.remaining >= account.limit * TO_SPARE
+
+    people = await relink([person for person in everyone if person.wanted])
+    watched = sorted(filter(_is_watched, people), key=_last_read)
+    await read(daily, (p for p in watched if again or not updated <= _last_read(p) <= today))
+    await read(background, (p for p in people if not all(k.watched for k in p.links)), YEARS)
+
+    people = await relink([person for person in everyone if not person.wanted])
+    begun = {p.follow.id for p in people if all(link.read_on for link in p.links)}
+    await read(background, (p for p in people if p.follow.id not in begun), YEARS_FOR_EVIDENCE)
+    stale = (p for p in people if p.follow.id in begun and _last_read(p) <= today - FOR_EVIDENCE)
+    await read(background, stale)
+    return tally
+
+
+def _is_watched(person: Person) -> bool:
+    return any(link.watched for link in person.links)
+
+
+def _last_read(person: Person) -> date:
+    links = [link for link in person.links if link.watched] or person.links
+    return min((link.read_on for link in links if link.read_on), default=date.min)
+
+
+def _people(tx: Tx) -> list[Person]:
+    """Destinations take turns, so that one long list holds up no other."""
+
+    def lists() -> Iterator[list[Person]]:
+        for destination in destinations.everyone(tx):
+            its = follows.of(tx, destination.address) if destination.removed_at is None else ()
+            wanted = SOURCES.of(destination) == "all"
+            yield [Person(f, [], wanted) for f in its if f.wish.kind is FollowKind.AUTHOR]
+
+    return _with_links(tx, list(filter(None, chain.from_iterable(zip_longest(*lists())))))
+
+
+def _with_links(tx: Tx, people: list[Person]) -> list[Person]:
+    links = profiles.links_of(tx, (person.follow.id for person in people))
+    return [replace(person, links=links[person.follow.id]) for person in people]
+
+
+def _to_link(tx: Tx, people: list[Person], today: date) -> list[Follow]:
+    ids = [person.follow.id for person in people]
+    checks, counts = profiles.checks_of(tx, ids), profiles.evidence_counts(tx, ids)
+    return [
+        follow
+        for follow, links in ((person.follow, person.links) for person in people)
+        if linking.is_due(
+            checks.get(follow.id), linking.basis_of(follow, counts[follow.id]), bool(links), today
+        )
+    ]

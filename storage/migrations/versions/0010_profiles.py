@@ -37,4 +37,5 @@ def upgrade() -> None:
         sa.Column("work_id", sa.Text(), primary_key=True),
         *(sa.Column(name, sa.Text(), nullable=False) for name in texts),
         sa.Column("by_orcid", sa.Boolean(), nullable=False),
+        sa.Column("found_by", sa.Text(), nullable=False),
     )

@@ -1,0 +1,66 @@
+"""Papers from outside arXiv in a digest: one paper is one entry, under whichever id came first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.authors.identity import Decision
+from bot.digests.entries import Entry
+from bot.digests.preferences import SOURCES
+from bot.tracking.compare import is_published
+from bot.tracking.sameness import Shelf, keys_of
+from storage import papers, profiles
+from storage.database import Tx
+from storage.paper_ids import is_arxiv
+from storage.records import ChangeKind, Destination, Paper
+
+REMEMBERED = 2000  # of the papers from outside arXiv that a destination had last
+
+
+def reconcile(
+    tx: Tx, destination: Destination, entries: Sequence[Entry]
+) -> tuple[list[Entry], list[tuple[Entry, str]]]:
+    """The entries that stay, and the others, each with why."""
+    if SOURCES.name not in destination.settings or not entries:
+        return list(entries), []
+    told: Shelf[str] = Shelf()
+
+    def shelve(paper: Paper) -> None:
+        told.add(paper.id, keys_of(paper), paper.title, paper.author_line)
+
+    had = profiles.posted_outside_arxiv(tx, destination.address, REMEMBERED)
+    for paper in papers.latest(tx, had).values():
+        shelve(paper)
+    why: dict[str, str] = {}
+    # Of two that wait together, arXiv's is posted, unless nobody is known to have written it.
+    for entry in sorted(entries, key=lambda e: (not _is_theirs(e), not is_arxiv(e.paper.id))):
+        paper, on_arxiv = entry.paper, is_arxiv(entry.paper.id)
+        from_openalex = not on_arxiv or (
+            entry.kind is ChangeKind.PUBLISHED and not is_published(paper)
+        )
+        if from_openalex and SOURCES.of(destination) != "all":
+            why[paper.id] = "sources is set to arxiv"
+        elif entry.kind is ChangeKind.NEW or (on_arxiv and entry.kind is ChangeKind.PUBLISHED):
+            twins = told.find(keys_of(paper), paper.title, paper.author_line)
+            # Two of arXiv's ids are two papers, however alike.
+            if twins := [t for t in twins if t != paper.id and not (on_arxiv and is_arxiv(t))]:
+                why[paper.id] = f"the same paper as {twins[0]}"
+            elif _is_theirs(entry):
+                shelve(paper)
+    staying = [_with_venue(tx, entry) for entry in entries if entry.paper.id not in why]
+    return staying, [(entry, why[entry.paper.id]) for entry in entries if entry.paper.id in why]
+
+
+def _is_theirs(entry: Entry) -> bool:
+    return any(v.decision is Decision.SURE or v.probable for _, v in entry.people)
+
+
+def _with_venue(tx: Tx, entry: Entry) -> Entry:
+    """A preprint's stored record stays its own server's, which may never name the journal."""
+    paper = entry.paper
+    if entry.kind is not ChangeKind.PUBLISHED or (is_arxiv(paper.id) and paper.journal_ref):
+        return entry
+    listed = profiles.papers_of(tx, (follow.id for follow, _ in entry.people)).values()
+    for row in (row for rows in listed for row in rows):
+        if row.paper_id == paper.id and row.venue:
+            return replace(entry, paper=replace(paper, journal_ref=row.venue, doi=row.doi))
+    return entry

@@ -1,0 +1,127 @@
+"""Which works on a person's profiles are news. Pure: a reading is compared with what was seen."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from bot.sources.openalex.dates import is_recent
+from bot.sources.openalex.records import Work
+from bot.tracking.sameness import Shelf, is_notice, keys_of
+from storage.paper_ids import is_arxiv
+from storage.profiles import Link, Listed
+from storage.records import ChangeKind, Paper
+
+MOST_AUTHORS = 30  # kept of each work, to recognise it by
+MOST_TITLE = 500
+BURST = 3  # more works than this that OpenAlex has long had: another profile was merged in
+LONG_HAD = timedelta(days=10)
+
+
+class Sighting(NamedTuple):
+    """A work, with the links of one follow that lead to it."""
+
+    work: Work
+    links: Sequence[Link]
+    by_orcid: bool = False  # it bears the follow's own ORCID
+
+    @property
+    def last_read(self) -> date | None:
+        """None in a first reading."""
+        days = (link.read_on for link in self.links if link.watched and link.read_on)
+        return min(days, default=None)
+
+
+class News(NamedTuple):
+    kind: ChangeKind  # NEW or PUBLISHED
+    paper_id: str  # for PUBLISHED, the preprint's
+    work: Work
+
+
+def keys_in(work: Work) -> set[str]:
+    return {f"openalex:{work.id}", *(f"doi:{doi}" for doi in work.dois), *work.arxiv_ids}
+
+
+def unseen(sightings: Iterable[Sighting], listed: Sequence[Listed]) -> list[Sighting]:
+    """The papers among them that are not on record as they now are."""
+    rows = {row.work_id: row for row in listed}
+
+    def is_seen(work: Work) -> bool:
+        row = rows.get(work.id)
+        same = row is not None and keys_in(work) <= set(row.keys.split())
+        return same and bool(row and (row.venue or not work.is_published))
+
+    papers = (one for one in sightings if one.work.is_paper and not is_notice(one.work.title))
+    return [one for one in papers if not is_seen(one.work)]
+
+
+def compare(
+    sightings: Sequence[Sighting], listed: Sequence[Listed], on_arxiv: Iterable[Paper], today: date
+) -> tuple[list[Listed], list[News]]:
+    """What to remember, and what to tell. `on_arxiv` are the stored papers under the name."""
+    shelf: Shelf[Listed] = Shelf()
+    for row in listed:
+        shelf.add(row, set(row.keys.split()), row.title, row.author_line)
+    preprints: Shelf[str] = Shelf()
+    for paper in on_arxiv:
+        preprints.add(paper.id, keys_of(paper), paper.title, paper.author_line)
+    before = {row.work_id: row for row in listed}
+    merged = _was_merged([one for one in sightings if one.work.id not in before])
+
+    def is_fresh(one: Sighting) -> bool:
+        last_read, created = one.last_read, one.work.created
+        if last_read is None or one.work.retracted or not is_recent(one.work, today, last_read):
+            return False
+        return not merged or (created is not None and created >= last_read - timedelta(days=1))
+
+    def order(one: Sighting) -> tuple[object, ...]:
+        """What is no news goes on record first. Of two new versions, the journal's is told."""
+        work = one.work
+        return is_fresh(one), not work.arxiv_ids, not work.is_published, not work.dois, work.id
+
+    rows, news = [], []
+    for one in sorted(sightings, key=order):
+        work, paper, keys = one.work, one.work.paper, keys_in(one.work)
+        title = work.title[:MOST_TITLE]
+        authors = ", ".join(authorship.name for authorship in work.authorships[:MOST_AUTHORS])
+        twins = shelf.find(keys, title, authors)
+        ids = [*(row.paper_id for row in twins), *work.arxiv_ids]
+        ids += preprints.find(keys, title, authors)
+        paper_id = next(filter(is_arxiv, ids), ids[0] if ids else paper.id)
+        # A merged record is as old as its preprint, however new the article.
+        as_article = one._replace(work=replace(work, created=today)) if twins else one
+        if not ids and is_fresh(one):
+            news.append(News(ChangeKind.NEW, paper_id, work))
+        elif ids and _is_now_published(work, twins) and is_fresh(as_article):
+            news.append(News(ChangeKind.PUBLISHED, paper_id, work))
+        old = before.get(work.id)
+        row = Listed(
+            one.links[0].follow_id,
+            work.id,
+            paper_id,
+            " ".join(sorted(keys.union(old.keys.split() if old else ()))),
+            title,
+            authors,
+            paper.journal_ref if work.is_published else old.venue if old else "",
+            paper.doi,
+            one.by_orcid,
+            " ".join(link.key for link in one.links),
+        )
+        rows.append(row)
+        shelf.add(row, keys, title, authors)
+    return rows, news
+
+
+def _is_now_published(work: Work, twins: Sequence[Listed]) -> bool:
+    """Not if the same DOI has merely been given its journal's name."""
+    doi = work.paper.doi
+    return work.is_published and not any(row.venue or (doi and row.doi == doi) for row in twins)
+
+
+def _was_merged(arrivals: Sequence[Sighting]) -> bool:
+    long_had = sum(
+        bool(one.last_read and one.work.created and one.work.created < one.last_read - LONG_HAD)
+        for one in arrivals
+        if not one.work.arxiv_ids
+    )
+    return long_had > BURST or any(link.moved for one in arrivals for link in one.links)
