@@ -22,6 +22,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import faults_listings as listings
 from benchmarks.faults_injection import Injector, Relay
+from benchmarks.faults_meetings import Meetings
 from bot.clock import Clock
 from bot.messages import File
 from bot.tracking import harvests
@@ -98,6 +99,10 @@ class Replay:
                 channel = chat.add_channel(f"lab-{number}")
                 self.channels[f"{name}:{channel}"] = (chat, channel)
         self.lists = await self._follow()
+        members = Lab(self.database, Clock(), self.arxiv, offline=True)
+        stack.push_async_callback(members.close)
+        chats = {"slack": self.slack, "discord": self.discord}
+        self.meetings = Meetings(members, chats, STUCK_SECONDS)
 
     async def _follow(self):
         lab, lists = Lab(self.database, Clock(), self.arxiv, offline=True), {}
@@ -135,7 +140,9 @@ class Replay:
             published = sum(map(len, self.rounds[: number + 1]))
             self.arxiv.page_size = max(len(papers), published // 2) // PAGES_A_ROUND
             self.injector.plan(self.size.crashes, len(self.channels), PAGES_A_ROUND)
-            if not await self._delivered():
+            delivered, stuck = await asyncio.gather(self._delivered(), self.meetings.hold(number))
+            self.problems += stuck
+            if stuck or not delivered:
                 self.problems.append(f"Round {number + 1} got stuck.\n{self._last_words()}")
                 return
             await self.injector.settle()
@@ -184,15 +191,17 @@ class Replay:
         return Counter((address, n) for (address, _), ids in self._shown.items() for n in ids)
 
     def report(self):
-        shown = self.shown()
-        lost, extra = self.owed - shown, shown - self.owed
-        repeated = Counter({pair: count for pair, count in extra.items() if pair in self.owed})
+        shown, owed = self.shown() + self.meetings.shown(), self.owed + self.meetings.owed
+        lost, extra = owed - shown, shown - owed
+        repeated = Counter({pair: count for pair, count in extra.items() if pair in owed})
         wrong = {"lost": lost, "repeated": repeated, "not owed": extra - repeated}
         rows = {
             f"{'real' if self.real else 'generated'} announcements": sum(map(len, self.rounds)),
             "follows": sum(map(len, self.lists.values())),
             "entries owed": self.owed.total(),
             "messages": len(self._shown),
+            "ballots, winners and reminders owed": self.meetings.owed.total(),
+            "ballots' edits that arrived": self.meetings.edits_seen,
             "faults": self.injector.counts.total(),
             **{f"  {kind}": count for kind, count in sorted(self.injector.counts.items())},
             **{name: pairs.total() for name, pairs in wrong.items()},

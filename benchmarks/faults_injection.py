@@ -12,6 +12,7 @@ from tests.standins.arxiv import Fault
 
 # The share of requests that meets each fault.
 POSTS = {"429": 0.12, "5xx": 0.08, "5xx after acceptance": 0.06, "reply lost": 0.16}
+EDITS = {"429": 0.12, "5xx": 0.06, "reply lost": 0.06}
 HISTORY = {"429": 0.06, "5xx": 0.06}
 PAGES = {
     "truncated page": (0.14, Fault(truncate=True)),
@@ -144,9 +145,12 @@ class Relay:
         in_channel = path.startswith("channels/") and path.endswith("/messages")
         post = path == "chat.postMessage" or (in_channel and request.method == "POST")
         history = in_channel or path in ("conversations.history", "conversations.replies")
+        edit = path == "chat.update" or (request.method == "PATCH" and "/messages/" in path)
         with suppress(ConnectionError):  # its sender was killed in mid-request
             body = await request.read()
-            fault = self._injector.draw(POSTS if post else HISTORY if history else {})
+            fault = self._injector.draw(
+                POSTS if post else EDITS if edit else HISTORY if history else {}
+            )
             if fault == "429":
                 limit = {"ok": False, "error": "ratelimited", "retry_after": 1, "global": False}
                 return web.json_response(limit, status=429, headers={"Retry-After": "1"})

@@ -1,5 +1,6 @@
 """A paper's card: in full for `paper`, and in brief for lists and previews."""
 
+from dataclasses import replace
 from datetime import date, datetime
 
 from bot.commands.context import Context
@@ -22,7 +23,7 @@ MAX_URL = 500  # characters of a button's link, which Discord limits
 
 
 def brief_card(paper: Paper, figures: Figures | None = None) -> Card:
-    return cards.paper_card(
+    card = cards.paper_card(
         paper,
         [
             cards.byline(cards.names_on(paper)),
@@ -32,6 +33,11 @@ def brief_card(paper: Paper, figures: Figures | None = None) -> Card:
         ],
         cards.reading_buttons(paper),
     )
+    return _with_menu(card, paper)
+
+
+def _with_menu(card: Card, paper: Paper) -> Card:
+    return replace(card, more=tuple(cards.feature_buttons(paper)))
 
 
 def stored_card(tx: Tx, ref: Ref, now: datetime) -> Card | None:
@@ -83,6 +89,7 @@ def full_cards(
         detail=detail,
         tone=Tone.WARNING if paper.withdrawn else Tone.PLAIN,
     )
+    card = _with_menu(card, paper)
     if not context.in_chat or not authors:
         return [card]
     follow = [

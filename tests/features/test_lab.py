@@ -8,8 +8,10 @@ import pytest
 from pybtex.database import parse_string
 
 from bot.authors.identity import Decision, Verdict
+from bot.tracking.index import remember
 from tests.commands.people import PHYSICS, VISION
 from tests.lab import paper, text_of
+from tests.standins.openalex import work
 
 
 @pytest.fixture
@@ -138,6 +140,31 @@ async def test_a_group_s_report_has_each_paper_once_with_members_marked(ours):
     first, _ = entries.entries.values()
     assert first.fields["author+an"] == "1=highlight; 3=highlight"
     assert first.fields["howpublished"] == "ICML 2026"
+
+
+async def test_another_source_adds_venues_and_citations_and_may_be_down(lab, openalex):
+    await lab.saved_harvest(paper(1, doi="10.1234/w1"), paper(2))
+    openalex.add(work(1, paper(1).title, arxiv="2611.00001", citations=12))
+    openalex.down = True
+    rows, remarks = await rows_of(lab, "Ada Quill")
+    assert [row["citations"] for row in rows] == ["", ""]
+    assert "OpenAlex" in remarks
+    openalex.down = False
+    lab.clock.advance(hours=1)
+    rows, remarks = await rows_of(lab, "Ada Quill")
+    assert [(r["venue"], r["citations"]) for r in rows] == [("", ""), ("Journal of Tides", "12")]
+    assert "for 1 of them, and some venues are from OpenAlex" in remarks
+    assert "journal = {Journal of Tides}" in await lab.say("report Ada Quill --format bibtex")
+
+
+async def test_a_preprint_and_its_journal_version_are_one_row(ours):
+    journal = paper("doi:10.1234/x", title="TIDAL CACHES: PART 001", journal_ref="Icarus")
+    other = paper("doi:10.1234/y", title="Phonon drag")
+    await ours.database.write(remember, [paper(1), journal, other], ours.clock.now())
+    await ours.ask(f"confirm Ada Quill {journal.id}")
+    rows, _ = await rows_of(ours, "Ada Quill")
+    assert (rows[0]["id"], rows[0]["venue"]) == ("2611.00001", "Icarus")
+    assert journal.id not in [row["id"] for row in rows]
 
 
 async def test_titles_stay_text(ours):

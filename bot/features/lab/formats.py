@@ -74,4 +74,5 @@ def as_bibtex(rows: Sequence[Publication], numbers: Mapping[str, int]) -> str:
         for row in rows
     }
     cited = [replace(row.paper, journal_ref=row.paper.journal_ref or row.venue) for row in rows]
-    return bibtex(cited, numbers, more) + "\n"
+    imprints = {r.paper.id: r.figures.imprint for r in rows if r.figures and r.figures.imprint}
+    return bibtex(cited, numbers, more, imprints) + "\n"

@@ -8,10 +8,11 @@ from bot.authors.identity import Decision, work_of
 from bot.authors.names import Name
 from bot.digests import cards
 from bot.revisions.venues import accepted_at
-from bot.text.folding import words
 from bot.text.tex import readable
 from bot.tracking.bearers import Whose, bearer
+from bot.tracking.figures import Figures
 from bot.tracking.recognition import Recognizer
+from bot.tracking.sameness import Shelf, keys_of
 from bot.tracking.spellings import papers_like
 from storage import follows, papers
 from storage.database import Tx
@@ -48,8 +49,17 @@ class Publication:
     paper: Paper
     authors: Sequence[Name]
     members: Sequence[int]  # positions among the authors
-    venue: str = ""
-    citations: int | None = None
+    own_venue: str = ""  # as the authors gave it
+    figures: Figures | None = None
+
+    @property
+    def venue(self) -> str:
+        figures = self.figures or Figures("")
+        return f"{self.own_venue or figures.venue}{' (retracted)' * figures.retracted}".strip()
+
+    @property
+    def citations(self) -> int | None:
+        return self.figures.citations if self.figures else None
 
     @property
     def date(self) -> str:
@@ -93,8 +103,9 @@ def publications_of(tx: Tx, outputs: Iterable[Output]) -> list[Publication]:
             members.setdefault(paper.id, []).append(output.person.name)
     versions = papers.versions_of(tx, found)
     journals = _journal_versions(found)
+    merged = {paper.id for paper in journals.values()}
     rows = []
-    for paper in (paper for paper in found.values() if paper not in journals.values()):
+    for paper in (paper for paper in found.values() if paper.id not in merged):
         authors = cards.names_on(paper)
         marked = {n for name in members[paper.id] for n in cards.positions(authors, name)}
         records = [*versions.get(paper.id, {}).values(), journals.get(paper.id, paper)]
@@ -103,14 +114,13 @@ def publications_of(tx: Tx, outputs: Iterable[Output]) -> list[Publication]:
 
 
 def _journal_versions(found: Mapping[str, Paper]) -> dict[str, Paper]:
-    """By a preprint's id: the record from elsewhere that has its DOI or its title."""
-
-    def marks(paper: Paper) -> list[str]:
-        return [*paper.doi.lower().split(), " ".join(words(readable(paper.title)))]
-
-    elsewhere = {mark: p for p in found.values() if not is_arxiv(p.id) for mark in marks(p) if mark}
+    """By a preprint's id: the record from elsewhere that is the same paper."""
+    elsewhere: Shelf[Paper] = Shelf()
+    for paper in (paper for paper in found.values() if not is_arxiv(paper.id)):
+        elsewhere.add(paper, keys_of(paper), paper.title, paper.author_line)
     preprints = (paper for paper in found.values() if is_arxiv(paper.id))
-    return {p.id: elsewhere[mark] for p in preprints for mark in marks(p) if mark in elsewhere}
+    same = {p.id: elsewhere.find(keys_of(p), p.title, p.author_line) for p in preprints}
+    return {paper_id: records[0] for paper_id, records in same.items() if records}
 
 
 def _venue(newest_first: Sequence[Paper]) -> str:

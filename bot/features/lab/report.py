@@ -22,6 +22,7 @@ from bot.features.lab.publications import (
 from bot.messages import File, Reply, note
 from bot.text.folding import clip, fold, plural
 from bot.tracking import following
+from bot.tracking.figures import figures_of
 from bot.tracking.history import PAPERS_PER_NAME
 from storage import follows
 from storage.database import Tx
@@ -47,17 +48,15 @@ async def report(context: Context) -> Reply:
         output = await context.database.read(output_of, person, everyone)
         outputs.append(_of_year(output, year))
     found = await context.database.read(publications_of, outputs)
-    rows = [row for row in found if not row.paper.withdrawn]
+    rows, credit = await _with_figures(context, [row for row in found if not row.paper.withdrawn])
 
     when = f" that first appeared in {year}" if year else ""
     remarks = [f"{plural(len(rows), 'paper')} by {subject}{when}.", *gaps]
     remarks += _doubts(context, outputs, found)
     if not rows and not people[0].follow and (groups := groups_of(everyone)):
         remarks.append(f"If you meant a group, those here are: {_some(groups)}.")
-    remarks.append(
-        "Papers that are not on arXiv, or are there under another name, may be missing. "
-        "So may a venue that the authors did not tell arXiv of."
-    )
+    remarks.append("Papers that are not on arXiv, or are there under another name, may be missing.")
+    remarks += [credit] if rows else []
     title = f"Publications of {subject}" + (f", {year}" if year else "")
     return await _reply(context, title, rows, remarks)
 
@@ -101,6 +100,20 @@ def _is_complete(follow: Follow | None) -> bool:
     if follow is None or follow.history_due is not HistoryDue.NO or follow.history_total is None:
         return False
     return follow.history_total < PAPERS_PER_NAME
+
+
+async def _with_figures(
+    context: Context, rows: Sequence[Publication]
+) -> tuple[list[Publication], str]:
+    """With venues and citations from another source, and what is to be said of those."""
+    papers = [row.paper for row in rows]
+    figures, lacking = await figures_of(context.resources, papers, context.request.user)
+    credit = "Venues are those that the authors told arXiv of, and no citations are known."
+    if sources := sorted({each.source for each in figures.values()}):
+        counted = sum(each.citations is not None for each in figures.values())
+        credit = f"Citations, for {counted:,} of them, and some venues are from {_some(sources)}."
+    rows = [replace(row, figures=figures.get(row.paper.id)) for row in rows]
+    return rows, f"{credit} {lacking}".strip()
 
 
 def _of_year(output: Output, year: int | None) -> Output:

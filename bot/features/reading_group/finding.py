@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.commands.arguments import refs_in
 from bot.commands.context import Context
+from bot.commands.papers import own_id
 from bot.digests.cards import title_of
 from bot.errors import BadInput
 from bot.features.reading_group.club import Club
@@ -37,7 +38,7 @@ async def meant(context: Context) -> list[str]:
         ) from None
     if not refs:
         raise BadInput(f"Say which paper. {context.spelt('queue')} shows the queue.")
-    return list(dict.fromkeys(ref.id for ref in refs))
+    return list(dict.fromkeys([await own_id(context, ref) for ref in refs]))
 
 
 async def one_meant(context: Context) -> str:

@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from bot.chat.discord import render as discord
 from bot.chat.slack import blocks as slack
+from bot.messages import Call
 from storage import backups, likes, reading, retention, tables
 from storage.database import Database
 from tests.features.reading_group.room import NEAP, PHONON, SPRING, pinged, reach, read, said, tally
@@ -35,12 +36,24 @@ async def test_each_member_has_one_vote_for_each_paper_whoever_may_edit(lab):
     assert (await lab.say("queue --json")).startswith(first)
 
 
-async def test_a_paper_is_queued_from_a_digest_s_card(lab):
+async def test_a_paper_is_queued_from_a_digest_s_card_and_from_its_own(lab):
     await lab.ask("follow Cy Moss --anyone")
     await lab.feed(paper(4, authors="Cy Moss"))
     await lab.digest()
     await lab.press(lab.chat.cards(), "Queue", user="U1")
-    assert await tally(lab) == [("2611.00004", 0)]
+    for call in (Call.of("paper", id=NEAP), Call.of("share", id=SPRING)):
+        card = await lab.ask(call, user="U1")
+        await lab.press(card.cards, "Queue", user="U1")
+    assert [paper_id for paper_id, _ in await tally(lab)] == ["2611.00004", NEAP, SPRING]
+
+
+async def test_a_doi_stands_for_its_paper(lab):
+    await lab.saved_harvest(paper(4, doi="10.1234/Tides.4"))
+    for asked in ("queue 10.1234/tides.4 2611.00004", "vote https://doi.org/10.1234/TIDES.4"):
+        await lab.ask(asked, user="U1")
+    assert await tally(lab) == [("2611.00004", 1)]
+    await lab.ask("read doi:10.1234/tides.4")
+    assert await read(lab) == ["2611.00004"]
 
 
 @pytest.mark.parametrize("platform", [slack, discord])
