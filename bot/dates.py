@@ -1,4 +1,4 @@
-"""A day to come, as people type it."""
+"""A day to come or a day gone by, as people type it."""
 
 import re
 from datetime import date, timedelta
@@ -21,6 +21,8 @@ _MONTHS: tuple[str, ...] = (
 )
 _MONTHS += ("september", "october", "november", "december")
 _ISO = re.compile(r"([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})")
+_FROM = re.compile(r"([12][0-9]{3})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
+_LONG_PERIOD = re.compile(r"([0-9]{1,3}) ?(?:m|mo|months?|(?P<years>y|yrs?|years?))")
 _DAY, _MONTH = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?\.?", r"(?P<month>[a-z]{3,9})\.?"
 _YEAR = r"(?: (?P<year>[0-9]{4}))?"
 _SPELT = [
@@ -40,6 +42,26 @@ def parse_coming_day(typed: str, today: date) -> date:
         ) from None
     if not today < day <= today + FURTHEST:
         raise BadInput(f"Give a day after today and within two years, not {day}.")
+    return day
+
+
+def parse_past_day(typed: str, today: date) -> date:
+    """The first day of a year, of a month or of a period that ends today."""
+    text = " ".join(typed.lower().split())
+    try:
+        if found := _FROM.fullmatch(text):
+            day = date(*(int(part or 1) for part in found.groups()))
+        elif found := _LONG_PERIOD.fullmatch(text):
+            day = today - timedelta(days=int(found[1]) * (365.25 if found["years"] else 30.44))
+        else:
+            day = today - parse_period(text)
+    except (ValueError, BadInput):
+        raise BadInput(
+            f"“{clip(typed, 40)}” is not a date or a period. Try {today.year - 1}, "
+            f"{today.year - 1}-06-30, 6w, 18m or 2y."
+        ) from None
+    if day > today:
+        raise BadInput(f"Give a day that has been, not {day}.")
     return day
 
 

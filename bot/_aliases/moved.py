@@ -42,6 +42,10 @@ NAMES: dict[str, dict[str, str]] = {
         ("COLOURS", "LONGEST_TITLE", "MAX_TITLE"), "bot.chat.discord.embeds"
     ),
     "bot.cli.doctor": {"PROBE": "bot.sources.arxiv.state"},
+    "bot.commands.authors": {
+        **dict.fromkeys(("RECENT_SHOWN", "YEARS_SHOWN", "BAR_WIDTH"), "bot.commands.author_cards"),
+        **dict.fromkeys(("COAUTHORS_SHOWN", "CROWD"), "bot.commands.author_facts"),
+    },
     "bot.commands.catalog": {"EXCLUDING": "bot._aliases.commands"},
     "bot.commands.channel": {
         "settings": "bot.commands.settings",

@@ -1,69 +1,80 @@
 """`author`: a researcher's card."""
 
-from collections import Counter
 from collections.abc import Sequence
+from zoneinfo import ZoneInfo
 
 from bot.authors.names import Name, parse_name
+from bot.commands.author_cards import author_cards, author_json, follow_button, imported_cards
+from bot.commands.author_facts import Facts, has_profile, rows_of
 from bot.commands.context import Context
-from bot.digests import cards
-from bot.messages import Button, Call, Card, Line, Reply, Span, line, note
-from bot.text.folding import clip, plural
+from bot.dates import parse_past_day
+from bot.errors import BadInput, Failure
+from bot.messages import Button, Call, Reply, note
 from bot.tracking import following
-from bot.tracking.bearers import Bearer, Whose, bearer
+from bot.tracking.bearers import Whose, bearer
+from bot.tracking.careers import Subject, career_of
 from bot.tracking.index import bearers, close_spellings
 from storage import follows
 from storage.database import Tx
-from storage.records import Follow, FollowKind, Paper
+from storage.paper_ids import is_arxiv
+from storage.records import Evidence, Follow, FollowKind, Wish
 
-RECENT_SHOWN = 6
-COAUTHORS_SHOWN = 8
-YEARS_SHOWN = 8
 PEOPLE_OFFERED = 5
-BAR_WIDTH = 16
-CROWD = 100  # on a paper with more authors, being listed together says nothing
 
 
 async def author(context: Context) -> Reply:
-    typed = context.call.text("name")
-    everyone = await context.database.read(follows.of, context.address)
-    followed = following.find(everyone, typed)
+    call, database = context.call, context.database
+    typed, period = call.text("name"), call.text("since")
+    today = context.now.astimezone(ZoneInfo(context.destination.timezone)).date()
+    since = parse_past_day(period, today) if period else None
+    everyone = await database.read(follows.of, context.address)
+    followed = following.find([f for f in everyone if f.wish.kind is FollowKind.AUTHOR], typed)
     name = parse_name(followed[0].wish.name if followed and followed[0].wish.label else typed)
+    follow = followed[0] if len(followed) == 1 else None
+    imported = follow.wish if follow else Wish("")
+    if call.flag("more") and not has_profile(imported):
+        raise BadInput(f"No profile of {typed} was imported here. See {context.spelt('import')}")
+
     found, trouble = await context.library.by_author(name)
     caveat = trouble and f"This is from my own index only. {trouble}"
-    follow = Button(f"Follow {clip(name.display, 50)}", Call.of("follow", name=name.display))
-    if not found and (offered := await context.database.read(_of_surname, name, everyone)):
-        choices = [Button(s, Call.of("author", name=s), primary=True) for s in offered]
-        asked = f"Which {name.display} do you mean? {'; '.join(offered)}"
-        return Reply((note(asked, caveat, buttons=choices),))
-    if not found:
-        spellings = await context.database.read(close_spellings, name)
-        others = [Button(s, Call.of("author", name=s), primary=True) for s in spellings]
-        guess = f"Did you mean {' or '.join(spellings)}?" if spellings else ""
-        return Reply(
-            (note(f"I found no papers by {typed}.", guess, caveat, buttons=[*others, follow]),)
-        )
+    stored = await database.read(bearer, name, found, followed)
+    # `--anyone` follows a name, not a person, unless it was also said who is meant.
+    is_person = not imported.anyone or imported.orcid or imported.profiles
+    on_arxiv = [paper.id for paper in stored.papers if is_arxiv(paper.id)]
+    mixed = stored.whose is Whose.NAME and stored.people > 1
+    subject = Subject(name, follow if is_person else None, on_arxiv, mixed, since)
+    career = await career_of(context.resources, subject, context.request.user)
+    if not (stored.papers or career.profiles or has_profile(imported)):
+        return await _nobody(context, name, everyone, caveat)
 
-    shown = await context.database.read(bearer, name, found, followed)
-    found = shown.papers
-    coauthors = _coauthors(name, found)
-    categories = Counter(category for paper in found for category in paper.categories[:1])
-    interests = [interest for f in followed for interest in f.wish.interests]
-    overview = note(
-        _basis(name, shown),
-        caveat,
-        _counted("Categories", categories.most_common(4)),
-        _counted("Co-authors", coauthors),
-        line(Span("Topics: ", bold=True), ", ".join(interests[:8])) if interests else (),
-        *_bars(found),
-    )
-    recent = [_recent(paper, name) for paper in found[:RECENT_SHOWN]]
-    buttons = [Button(f"Follow {clip(n, 50)}", Call.of("follow", name=n)) for n, _ in coauthors[:3]]
-    return Reply(
-        (
-            Card(title=name.display, lines=overview.lines),
-            Card(title="Recent papers", lines=tuple(recent), buttons=(follow, *buttons)),
-        )
-    )
+    rejected = await database.read(_rejected, follow)
+    rows = rows_of(stored, career, rejected, linked=subject.follow is not None)
+    facts = Facts(name, stored, career, imported, rows, since, caveat)
+    if call.flag("json"):
+        return Reply(data=author_json(facts, call))
+    if call.flag("more"):
+        return Reply(tuple(imported_cards(facts, call)))
+    return Reply(tuple(author_cards(facts, call, bool(followed))))
+
+
+def _rejected(tx: Tx, follow: Follow | None) -> set[str]:
+    evidence = follows.evidence_of(tx, [follow.id])[follow.id] if follow else {}
+    return {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
+
+
+async def _nobody(context: Context, name: Name, everyone: Sequence[Follow], caveat: str) -> Reply:
+    """Offers the people who may have been meant."""
+    typed = context.call.text("name")
+    if offered := await context.database.read(_of_surname, name, everyone):
+        said, buttons = [f"Which {name.display} do you mean? {'; '.join(offered)}"], []
+    else:
+        offered = await context.database.read(close_spellings, name)
+        guess = f"Did you mean {' or '.join(offered)}?" if offered else ""
+        said, buttons = [f"I found no papers by {typed}.", guess], [follow_button(name.display)]
+    if context.call.flag("json"):
+        raise (Failure if caveat else BadInput)(" ".join(filter(None, [*said, caveat])))
+    choices = [Button(other, Call.of("author", name=other), primary=True) for other in offered]
+    return Reply((note(*said, caveat, buttons=[*choices, *buttons]),))
 
 
 def _of_surname(tx: Tx, word: Name, everyone: Sequence[Follow]) -> list[str]:
@@ -76,63 +87,3 @@ def _of_surname(tx: Tx, word: Name, everyone: Sequence[Follow]) -> list[str]:
     keys = {name.key for name in ours.values()}
     others = [s for s in bearers(tx, word, PEOPLE_OFFERED) if parse_name(s).key not in keys]
     return [*ours, *others][:PEOPLE_OFFERED]
-
-
-def _basis(name: Name, shown: Bearer) -> str:
-    whose = {
-        Whose.NAME: "under this name, which may include namesakes",
-        Whose.MAIN: "by the most published person of this name",
-        Whose.FOLLOWED: "by the person followed here",
-    }
-    text = f"From {plural(len(shown.papers), 'paper')} {whose[shown.whose]}."
-    if others := [s for s in shown.spellings if parse_name(s).key != name.key]:
-        text += f" Also printed as {' and '.join(others[:3])}."
-    if shown.left_out:
-        text += f" Left out: {plural(shown.left_out, 'paper')} that may be by namesakes."
-    return text
-
-
-def _coauthors(name: Name, found: Sequence[Paper]) -> list[tuple[str, int]]:
-    counts: Counter[str] = Counter()
-    printed: dict[str, str] = {}
-    lists = (cards.names_on(paper) for paper in found if not _plainly_a_crowd(paper.author_line))
-    for authors in (authors for authors in lists if len(authors) <= CROWD):
-        own = [n for n, other in enumerate(authors) if other.key == name.key]
-        own = own or cards.positions(authors, name)
-        others = {other.key: other.display for n, other in enumerate(authors) if n not in own}
-        counts.update(others.keys())
-        for key, display in others.items():
-            printed.setdefault(key, display)
-    return [(printed[key], count) for key, count in counts.most_common(COAUTHORS_SHOWN)]
-
-
-def _plainly_a_crowd(author_line: str) -> bool:
-    """Saves parsing the longest lines. Affiliations have commas of their own."""
-    return author_line.count(",") > CROWD * (4 if author_line.count("(") > CROWD / 10 else 1)
-
-
-def _counted(label: str, counts: Sequence[tuple[str, int]]) -> Line:
-    listed = ", ".join(f"{item} ({count})" for item, count in counts)
-    return line(Span(f"{label}: ", bold=True), listed) if counts else ()
-
-
-def _bars(found: Sequence[Paper]) -> list[Line]:
-    years = Counter(paper.order[0] for paper in found)
-    shown = range(max(min(years), max(years) - YEARS_SHOWN + 1), max(years) + 1)
-    scale = min(1, BAR_WIDTH / max(years.values()))
-    bars = {year: "█" * max(round(years[year] * scale), min(years[year], 1)) for year in shown}
-    return [line(Span(f"{year} {bars[year]} {years[year]}", code=True)) for year in shown]
-
-
-def _recent(paper: Paper, name: Name) -> Line:
-    authors = cards.names_on(paper)
-    own = cards.positions(authors, name)
-    if len(authors) == 1:
-        role = "sole author"
-    elif 0 in own:
-        role = "first author"
-    elif len(authors) - 1 in own:
-        role = "senior author"
-    else:
-        role = f"author {own[0] + 1:,} of {len(authors):,}"
-    return line(cards.title_of(paper, 120), " ", cards.link_to(paper), f" · {role}")

@@ -100,13 +100,15 @@ _CORE = (
     ),
     Command(
         "paper", "Look up a paper", "paper 2501.19393",
-        (Parameter("id", "An arXiv id, any link to the paper, or its title", required=True,
+        (Parameter("id", "An arXiv id, a DOI, any link to the paper, or its title", required=True,
                    limit=None),), (JSON,),
         handler=_in("papers:paper"), section=_LOOK_UP,
     ),
     Command(
         "author", "Look up a researcher", "author Chelsea Finn",
         (Parameter("name", "The researcher's name", required=True, complete=_ANY_AUTHOR),),
+        (Parameter("since", "Only papers from then on, such as 2024 or 6m"), PAGE,
+         flag("more", "Show the profile that was imported here"), JSON, ME),
         handler=_in("authors:author"), section=_LOOK_UP,
     ),
     Command(
@@ -117,7 +119,7 @@ _CORE = (
     ),
     Command(
         "bibtex", "Give BibTeX entries", "bibtex 2501.19393",
-        (Parameter("id", "arXiv ids or links", Kind.MANY),),
+        (Parameter("id", "arXiv ids, DOIs or links", Kind.MANY),),
         (flag("digest", "The papers of the last digest"), ME),
         handler=_in("papers:bibtex"), section=_LOOK_UP,
     ),

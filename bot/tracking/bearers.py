@@ -29,6 +29,7 @@ class Bearer(NamedTuple):
     papers: list[Paper]  # newest first
     spellings: Sequence[str] = ()
     left_out: int = 0  # papers under the name that are not shown
+    people: int = 0  # how many seem to have written those that are shown
 
 
 def bearer(tx: Tx, name: Name, found: Sequence[Paper], followed: Sequence[Follow]) -> Bearer:
@@ -40,7 +41,7 @@ def bearer(tx: Tx, name: Name, found: Sequence[Paper], followed: Sequence[Follow
     def shown(whose: Whose, these: Sequence[Person], chosen: Sequence[Paper]) -> Bearer:
         spellings = list(dict.fromkeys(each for person in these for each in person.spellings))
         left_out = len(placed - {paper.id for paper in chosen})
-        return Bearer(whose, newest_first(chosen), spellings, left_out)
+        return Bearer(whose, newest_first(chosen), spellings, left_out, len(these))
 
     if len(followed) == 1 and not followed[0].wish.anyone:
         evidence = follows.evidence_of(tx, [followed[0].id])[followed[0].id]

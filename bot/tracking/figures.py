@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
@@ -11,14 +11,12 @@ from pydantic import TypeAdapter
 
 from bot import registry
 from bot.errors import Failure
+from bot.tracking.cache import Cache
 from bot.tracking.resources import Resources
-from storage import state
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
 from storage.records import Paper
 
-CACHED = "search.figures."  # tidied away with the other cached answers
-FRESH_FOR = timedelta(days=1)
 FOR_A_CARD = 2.0  # seconds
 FOR_A_LIST = 30.0
 BATCH = 50
@@ -87,20 +85,13 @@ def venue_of(paper: Paper) -> str:
 
 def cached(tx: Tx, ids: Iterable[str], now: datetime) -> dict[str, Figures | None]:
     """None for a paper that the source is known to lack."""
-    stored = {id: state.get(tx, CACHED + id) for id in ids}
-    return {
-        id: its["figures"] and _codec().validate_python(its["figures"])
-        for id, its in stored.items()
-        if its and now - datetime.fromisoformat(its["at"]) < FRESH_FOR
-    }
+    return _cache().get(tx, ids, now)
 
 
 def keep(tx: Tx, found: Mapping[str, Figures | None], now: datetime) -> None:
-    for id, figures in sorted(found.items()):
-        plain = figures and _codec().dump_python(figures, mode="json")
-        state.put(tx, CACHED + id, {"at": now.isoformat(), "figures": plain})
+    _cache().put(tx, found, now)
 
 
 @cache
-def _codec() -> TypeAdapter[Figures]:
-    return TypeAdapter(Figures)
+def _cache() -> Cache[Figures | None]:
+    return Cache("figures", TypeAdapter(Figures | None))

@@ -1,7 +1,7 @@
 """Look-ups: the database first, then arXiv, whose answers are kept."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
@@ -15,6 +15,8 @@ from bot.ratelimit.fairness import Priority
 from bot.text.folding import words
 from bot.text.ids import Ref
 from bot.tracking import searching
+from bot.tracking.cache import CACHED_SEARCHES as CACHED_SEARCHES
+from bot.tracking.cache import FRESH_FOR as FRESH_FOR
 from bot.tracking.index import remember
 from bot.tracking.nearest import nearest
 from bot.tracking.outside import could_be_one, record_of
@@ -27,8 +29,6 @@ from storage.records import Paper
 
 T = TypeVar("T")
 
-FRESH_FOR = timedelta(days=1)  # the harvest brings what is newer than a cached search
-CACHED_SEARCHES = "search."
 AUTHORS_PAPERS = 200
 MOST_RESULTS = 50
 MOST_NEAREST = 10

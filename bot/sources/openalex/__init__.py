@@ -42,6 +42,7 @@ SOURCE = SourceSpec(
     connect=Lazy(f"{_HERE}.client:connect"),
     look_up=Lazy(f"{_HERE}.look_ups:look_up"),
     figures=Lazy(f"{_HERE}.look_ups:figures"),
+    career=Lazy(f"{_HERE}.careers:career"),
     address="openalex_url",
     duties=(_READING,),
     feature=Feature(commands=(_LINK,), settings=(SOURCES,)),

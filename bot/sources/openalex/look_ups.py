@@ -73,7 +73,7 @@ def figures_from(records: Sequence[Work]) -> Figures | None:
     works = list({work.id: work for work in records}.values())
     if not works:
         return None
-    main = max(works, key=lambda work: (work.is_published, work.citations))
+    main = main_record(works)
     on_arxiv = any(work.arxiv_ids for work in works)
     # A university's archive that holds a copy of an arXiv paper is not its venue.
     venue = main.venue if main.is_published or not on_arxiv else ""
@@ -87,6 +87,10 @@ def figures_from(records: Sequence[Work]) -> Figures | None:
         main.retracted,
         _imprint(main) if venue else None,
     )
+
+
+def main_record(works: Sequence[Work]) -> Work:
+    return max(works, key=lambda work: (work.is_published, work.citations))
 
 
 def _imprint(work: Work) -> Imprint:

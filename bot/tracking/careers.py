@@ -1,0 +1,70 @@
+"""What another source knows of a researcher, for their card."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from bot import registry
+from bot.authors.names import Name
+from bot.tracking.figures import Figures
+from bot.tracking.resources import Resources
+from storage.records import Follow, Paper
+
+
+class Subject(NamedTuple):
+    """Whose card it is. A source goes by the follow or by the papers, never by the name alone."""
+
+    name: Name
+    follow: Follow | None
+    papers: Sequence[str]  # on arXiv, newest first
+    mixed: bool = False  # they seem to be by several people
+    since: date | None = None
+
+
+@dataclass(frozen=True)
+class Credit:
+    """One of their papers."""
+
+    id: str  # arXiv's, if it has one
+    keys: frozenset[str]  # every id of every version
+    paper: Paper  # as the source has it, with only the first authors
+    role: str
+    figures: Figures
+
+
+@dataclass(frozen=True)
+class Career:
+    """With no profile, all else is empty, and `lacking` says why."""
+
+    source: str  # its title
+    profiles: tuple[str, ...] = ()  # their addresses, the most cited first
+    affiliations: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    works: int | None = None
+    citations: int | None = None
+    h_index: int | None = None
+    citations_by_year: tuple[tuple[int, int], ...] = ()
+    coauthors: tuple[tuple[str, int], ...] = ()
+    credits: tuple[Credit, ...] = ()  # the most cited and the newest
+    lacking: str = ""
+
+
+async def career_of(resources: Resources, subject: Subject, asker: str) -> Career:
+    """A source that is off or failing gives what it can, and says so."""
+    able = [(source, source.career) for source in registry.sources() if source.career]
+    for source, ask in able:
+        if resources.contacts(source.name):
+            career: Career = await ask(resources, subject, asker)
+            return career
+    titles = " or ".join(source.title for source, _ in able)
+    return Career(titles, lacking=f"{titles} is turned off here.")
+
+
+def role(place: int, authors: int) -> str:
+    """`place` counts from 0."""
+    if authors == 1:
+        return "sole author"
+    if place == 0:
+        return "first author"
+    return "senior author" if place == authors - 1 else f"author {place + 1:,} of {authors:,}"
