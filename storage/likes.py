@@ -104,12 +104,12 @@ def in_turns(tx: Tx, destination: str, limit: int) -> list[Like]:
     )
     usable = (likes.c.title != "") | exists().where(versions.c.paper_id == likes.c.paper_id)
     query = _likes(destination).where(usable).order_by(turn, likes.c.position.desc())
-    return [Like(*row) for row in tx.execute(query.limit(limit))]
+    return [Like._make(row) for row in tx.execute(query.limit(limit))]
 
 
 def newest(tx: Tx, destination: str, member: str, limit: int) -> list[Like]:
     query = _likes(destination).where(likes.c.member == member).order_by(likes.c.position.desc())
-    return [Like(*row) for row in tx.execute(query.limit(limit))]
+    return [Like._make(row) for row in tx.execute(query.limit(limit))]
 
 
 def _likes(destination: str) -> Select[Any]:

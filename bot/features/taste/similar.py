@@ -41,7 +41,8 @@ def closest(tx: Tx, paper: Paper, limit: int) -> list[Paper]:
     """The full-text index names candidates, and the model orders them."""
     background = background_of(tx, BACKGROUND)
     weights = dict(_keywords(paper, background).most_common(KEYWORDS))
-    searches = [(word,) for word in weights] + list(combinations(list(weights)[:PAIRED], 2))
+    searches: list[tuple[str, ...]] = [(word,) for word in weights]
+    searches += combinations(list(weights)[:PAIRED], 2)
     weighted = {words: sum(map(weights.__getitem__, words)) / len(words) for words in searches}
     ids = search.by_votes(tx, weighted, PER_SEARCH, CANDIDATES)
     others = [p for p in papers.latest(tx, ids).values() if p.id != paper.id and not p.withdrawn]

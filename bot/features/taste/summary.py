@@ -82,7 +82,7 @@ def _own(tx: Tx, context: Context) -> tuple[Line, ...]:
     rows = []
     for like in own:
         paper = stored.get(like.paper_id) or like.described
-        title = title_of(paper, 80) if paper else "not fetched"
+        title = title_of(paper, 80) if paper else "a paper still to be fetched"
         number = "" if like.paper_id.startswith("title:") else f" · {like.paper_id}"
         rows.append(line(f"{'Fewer' if like.less else 'More'} like {title}{number}"))
     return tuple(rows)

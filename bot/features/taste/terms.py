@@ -27,7 +27,7 @@ CACHED_TERMS = 4_000_000  # 32 MB: about 20,000 papers
 
 # A key's last two bits tell its kind.
 WORD, PAIR, AUTHOR, CATEGORY = range(4)
-KIND_WEIGHTS = np.array([1, 0.8, 1.5, 2], np.float32)
+KIND_WEIGHTS = np.array([1, 0.8, 1.5, 1.5], np.float32)
 
 _FILLER = """a about above across after again against all also although among an and any are as at
     be because been before being between both but by can com could did do does during each either

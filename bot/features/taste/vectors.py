@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.features.taste.terms import Background, Floats, Terms
+from bot.features.taste.terms import AUTHOR, Background, Floats, Terms
 
 # Added to the number of papers, so that among very few a term is not taken to be everywhere.
 PRIOR_PAPERS = 20
@@ -15,8 +15,7 @@ DAMPING = 0.8  # full weight would let one shared rare word count for too much
 
 def rarity(counts: NDArray[np.intp], papers: int) -> Floats:
     """Inverse document frequency."""
-    found: Floats = np.log((papers + PRIOR_PAPERS) / (counts + 2), dtype=np.float32) ** DAMPING
-    return found
+    return (np.log((papers + PRIOR_PAPERS) / (counts + 2)) ** DAMPING).astype(np.float32)
 
 
 class Vectors:
@@ -41,10 +40,12 @@ class Vectors:
         counts = background.counts(keys)
         counts += np.bincount(self._columns[is_counted[self._rows]], minlength=len(keys))
         weights = rarity(counts, len(background.papers) + len(counted))
+        # An author whom no other paper has would only dilute the words.
+        weights[(keys & 3 == AUTHOR) & (counts < 2) & (np.bincount(self._columns) < 2)] = 0
         values = np.concatenate([row.weights for row in rows]) * weights[self._columns]
         lengths = np.sqrt(np.bincount(self._rows, values * values, len(rows)), dtype=np.float32)
         # Pivoted: full normalisation would favour short abstracts.
-        lengths = (lengths + lengths.mean()) / 2
+        lengths = (lengths + lengths.mean()) / 2 + 1e-9
         self._values = values / lengths[self._rows]
 
     def cosines(self, first: int) -> Floats:
