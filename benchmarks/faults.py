@@ -23,8 +23,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from benchmarks import faults_listings as listings
 from benchmarks.faults_injection import Injector, Relay
 from benchmarks.faults_meetings import Meetings
+from benchmarks.faults_openalex import Journals
 from bot.clock import Clock
 from bot.messages import File
+from bot.sources.openalex.client import OpenAlex
+from bot.sources.openalex.polling import poll
 from bot.tracking import harvests
 from storage import follows, tables
 from storage.database import Database, StorageError
@@ -33,6 +36,7 @@ from tests.lab import Lab
 from tests.service.processes import Processes
 from tests.standins.arxiv import ArxivStandIn
 from tests.standins.discord import DiscordStandIn
+from tests.standins.openalex import OpenAlexStandIn
 from tests.standins.postgres import Postgres, programs
 from tests.standins.slack import SlackStandIn
 
@@ -40,7 +44,7 @@ CHANNELS = 10  # on each platform
 REPLICAS = {"sqlite": 1, "postgres": 3}
 PAGES_A_ROUND = 6
 STUCK_SECONDS = 240  # with nothing new at the stand-ins; longer than a destination's lease
-LINK = re.compile(r"arxiv\.org/abs/(\d{4}\.\d{4,5})")
+LINK = re.compile(r"(?<=arxiv\.org/abs/)\d{4}\.\d{4,5}|(?<=doi\.org/)10\.1234/w\d+")
 
 
 class Size(NamedTuple):
@@ -69,6 +73,7 @@ class Replay:
         async with AsyncExitStack() as stack:
             await self._set_up(stack)
             keepers = [asyncio.create_task(self._keep(n)) for n in range(REPLICAS[self.engine])]
+            keepers.append(asyncio.create_task(self.journals.keep_polling()))
             try:
                 await self._play()
             finally:
@@ -92,6 +97,8 @@ class Replay:
         self.arxiv.fail_by(self.injector.for_page, "oai")
         self.relay = await stack.enter_async_context(Relay(self.injector, self.slack, self.discord))
         self.processes = await stack.enter_async_context(Processes(folder, url, self.arxiv.url))
+        self.openalex = await stack.enter_async_context(OpenAlexStandIn())
+        self.journals = Journals(self.openalex, self.injector, self.database, self.processes)
         self.channels = {}
         for name, chat in (("slack", self.slack), ("discord", self.discord)):
             chat.history_readable = self.history
@@ -106,6 +113,7 @@ class Replay:
 
     async def _follow(self):
         lab, lists = Lab(self.database, Clock(), self.arxiv, offline=True), {}
+        lab.connect("openalex", OpenAlex(self.database, Clock(), self.openalex.url))
         names = listings.followable(self.rounds)
         for address in self.channels:
             lists[address], wanted = set(), self.size.share * sum(map(len, self.rounds))
@@ -116,14 +124,18 @@ class Replay:
             names_file = File("names.txt", "\n".join(sorted(lists[address])).encode())
             await lab.ask("import --anyone", address, file=names_file)
             await lab.ask("schedule instant", address)
+            await self.journals.follow(lab, address, self.random)
             await self.database.write(_skip_history, address)
+        await poll(lab.resources)  # the silent first reading
         await lab.close()
         return lists
 
     async def _keep(self, replica):
         """As a supervisor would."""
         while True:
-            process = await self.processes.start("run", **self.relay.env(replica))
+            process = await self.processes.start(
+                "run", **self.relay.env(replica), **self.openalex.env
+            )
             self.injector.replicas[replica] = process
             if await process.status(timeout=None) != -signal.SIGKILL:
                 # Only a start while the database is down may end by itself.
@@ -135,7 +147,7 @@ class Replay:
         owed = listings.owed(self.rounds, self.lists)
         for number, (papers, pairs) in enumerate(zip(self.rounds, owed, strict=True)):
             self.discord.nonce_seconds = 180 if number % 2 else 0
-            self.owed.update(pairs)
+            self.owed.update([*pairs, *self.journals.publish(number)])
             self.arxiv.publish(*papers)
             published = sum(map(len, self.rounds[: number + 1]))
             self.arxiv.page_size = max(len(papers), published // 2) // PAGES_A_ROUND

@@ -40,6 +40,7 @@ READS = [
     "bibtex 2611.00001",
     "diff 2611.00001",
     "review",
+    "link Ada Quill",
     "why 2611.00001",
     "digest --preview",
     "schedule",

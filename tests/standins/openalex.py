@@ -1,7 +1,7 @@
 """OpenAlex on loopback: strict about requests and credits, and as untidy as the real one.
 
 To fill: `add(work(…), profile(…))`, which also takes captured records, `remove`, `merge_authors`.
-To break: `fail_next`, `down`, `spend`, `slow_above`, `paid_status`.
+To break: `fail_next`, `fail_by`, `down`, `spend`, `slow_above`, `paid_status`.
 To read: `requests`, `refusals` (requests that a client should never have sent), `used` (today).
 """
 
@@ -81,6 +81,7 @@ class OpenAlexStandIn:
         self.records = {"works": {}, "authors": {}}
         self.requests, self.refusals = [], []
         self.down = None  # a fault for every request
+        self.fail_by = lambda: None  # or a fault for this one
         self.slow_above = 100  # values in a filter, beyond which the gateway times out
         self.paid_status = 403  # 429 has been seen too
         self._merged, self._arrivals, self._spent = {}, {}, Counter()
@@ -139,8 +140,8 @@ class OpenAlexStandIn:
 
     async def _receive(self, request):
         self.requests.append(request.rel_url)
-        fault = self.down or (self._faults.popleft() if self._faults else None)
-        while fault == "hang" and request.transport:
+        fault = self.down or (self._faults.popleft() if self._faults else self.fail_by())
+        while fault == "hang" and request.transport and self.down in (None, "hang"):
             await asyncio.sleep(0.02)
         if fault == "cut":
             request.transport.abort()

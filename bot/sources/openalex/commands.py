@@ -17,6 +17,7 @@ from storage.database import Tx
 from storage.profiles import BY_ORCID, GIVEN, Link
 from storage.records import Follow, Wish
 
+OFF = "OpenAlex is turned off for this Byline, so no profile is read."
 MOST_SHOWN = 5
 MOST_SAID = 20  # profiles that are given or refused for one follow
 
@@ -55,11 +56,14 @@ async def _profile(ask: Catalogue, typed: str) -> Profile:
 async def link(context: Context) -> Reply:
     call, typed = context.call, context.call.text("profile")
     follow = await context.followed_person(call.text("name"))
+    if changes := bool(typed) or call.flag("undo"):
+        context.require_editor()
     if not (ask := catalogue(context.resources, asker=context.request.user)):
-        raise BadInput("OpenAlex is turned off for this Byline, so follows have no profiles.")
+        if changes:
+            raise BadInput(f"{OFF} Nothing was changed.")
+        return Reply((note(OFF),))
     said = []
     if call.flag("undo"):
-        context.require_editor()
         keys = (await context.database.read(profiles.linked, [follow.id]))[follow.id]
         if typed:
             keys = [(await _profile(ask, typed)).id if ORCID.fullmatch(typed) else _key(typed)]
@@ -68,7 +72,6 @@ async def link(context: Context) -> Reply:
         follow = await context.database.write(_say, context, follow, keys, False)
         said = [f"Unlinked {follow.title} from {', '.join(keys)}, which I will not link again."]
     elif typed:
-        context.require_editor()
         profile = await _profile(ask, typed)
         follow = await context.database.write(_say, context, follow, [profile.id], True)
         said = [f"Linked {follow.title} to the profile of {profile.name}, {profile.id}."]

@@ -1,0 +1,99 @@
+"""The fault replay's second source: papers outside arXiv, from an OpenAlex that fails."""
+
+import asyncio
+import signal
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from storage import state
+from storage.database import StorageError
+from tests.standins.openalex import profile, work
+
+PEOPLE = [("Quilla Adamantine", "A1"), ("Fenbo Marenzo", "A2"), ("Oaktam Cymarsh", "A3")]
+SUBJECTS = ["Moths", "Lichens", "Glaciers", "Pulsars", "Estuaries"]  # one for each round
+# The share of requests that meets each fault.
+REQUESTS = {
+    "OpenAlex 5xx": (0.08, 503),
+    "OpenAlex 504": (0.04, 504),
+    "OpenAlex 429": (0.08, "throttle"),
+    "OpenAlex reply garbled": (0.06, "garbled"),
+    "OpenAlex reply cut off": (0.06, "cut"),
+}
+KILL = "SIGKILL while reading OpenAlex"
+KILLED = 0.06
+
+
+class Journals:
+    """Each round, everyone has a journal paper and a preprint, and the last preprint is published.
+
+    The services read OpenAlex only twice an hour, so `byline poll` runs beside them all the time.
+    """
+
+    def __init__(self, openalex, injector, database, processes):
+        self._openalex, self._injector = openalex, injector
+        self._database, self._processes = database, processes
+        self._lists, self._polling = {}, None
+        openalex.add(*(profile(id, name) for name, id in PEOPLE))
+        openalex.add(
+            *(work(n, "Known before", [one], date=_today()) for n, one in enumerate(PEOPLE, 1))
+        )
+
+    async def follow(self, lab, address, random):
+        self._lists[address] = random.sample(PEOPLE, 2)
+        for _, id in self._lists[address]:
+            await lab.ask(f"follow https://openalex.org/{id}", address)
+        await lab.ask("settings --sources all", address)
+
+    def publish(self, round):
+        """Returns the (destination, DOI) pairs that are owed."""
+        owed = []
+        for place, person in enumerate(PEOPLE):
+            first = 100 * (round + 1) + 10 * place
+            title = f"{SUBJECTS[round]} after {person[0]}"
+            records = [
+                work(first, f"A survey: {title}", [person], date=_today()),
+                work(first + 1, title, [person], date=_today(), venue="bioRxiv"),
+                work(first + 2, f"Data on {title}", [person], date=_today(), type="dataset"),
+            ]
+            told = [first, first + 1]
+            if round:
+                earlier = f"{SUBJECTS[round - 1]} after {person[0]}".upper()
+                records.append(work(first + 3, earlier, [person], date=_today()))
+                told.append(first - 100 + 1)  # the published line links to the preprint
+            self._openalex.add(*records)
+            takers = [address for address, people in self._lists.items() if person in people]
+            owed += [(address, f"10.1234/w{number}") for address in takers for number in told]
+        return owed
+
+    async def keep_polling(self):
+        self._openalex.fail_by = self._fault
+        while True:
+            with suppress(StorageError):
+                await self._database.write(self._hasten)
+            self._polling = await self._processes.start(
+                "poll", BYLINE_SOURCES="openalex", **self._openalex.env
+            )
+            await self._polling.status(timeout=None)
+            await asyncio.sleep(1)
+
+    def _hasten(self, tx):
+        """In place of waiting out the pause after a failure, and for the next day's credits."""
+        for key in ("rate limit of OpenAlex", "openalex.account"):
+            state.put(tx, key, None)
+        self._openalex.spend(-self._openalex.used)
+
+    def _fault(self):
+        chosen = self._injector.draw(
+            {KILL: KILLED} | {k: share for k, (share, _) in REQUESTS.items()}
+        )
+        if chosen == KILL:
+            if self._polling and self._polling.running:
+                self._polling.send_signal(signal.SIGKILL)
+            else:
+                self._injector.counts[KILL] -= 1
+            return None
+        return chosen and REQUESTS[chosen][1]
+
+
+def _today():
+    return datetime.now(UTC).date()
