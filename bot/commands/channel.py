@@ -76,11 +76,12 @@ async def forget(context: Context) -> Reply:
     context.require_admin("delete a channel's list")
     if not context.call.flag("yes"):
         warning = (
-            "This deletes the list, its answers, settings and record of digests, for good. "
+            "This deletes the list, its answers, settings, likes, reading queue and record of "
+            "digests, for good. "
             f"{context.spelt('export')} makes a copy first."
         )
         button = Button("Delete it all", Call.of("forget", yes=True), primary=True)
         return Reply((note(warning, buttons=[button]),))
     await context.database.write(destinations.remove, context.address)
     context.announcements.append("This channel's list and settings were deleted.")
-    return Reply((note("Deleted: the list, its answers, settings and record of digests."),))
+    return Reply((note("Deleted: the list, and all that was stored with it."),))

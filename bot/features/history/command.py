@@ -35,13 +35,15 @@ async def history(context: Context) -> Reply:
     since = context.now - span if span else None
     posted = await context.database.read(posted_in, context.address, since)
     when = f" since {spoken_day(since, context.destination.timezone)}" if since else ""
+    verb = "posted or read" if any(its.read for its in posted) else "posted"
+    among = f"{plural(len(posted), 'paper')} {verb} here{when}"
     if query:
         found = await _matching(context, query, posted)
         count = f"The newest {len(found):,}" if len(found) >= MOST_COMPARED else f"{len(found):,}"
-        summary = f"{count} of the {plural(len(posted), 'paper')} posted here{when} match."
+        summary = f"{count} of the {among} match."
     else:
         found = await context.database.read(_best, context.destination, posted)
-        summary = f"The best of {plural(len(posted), 'paper')} posted here{when}."
+        summary = f"The best of {among}."
     if not found:
         summary = f"Nothing{' like that' if posted else ''} was posted here{when}."
         if query:

@@ -107,10 +107,18 @@ def publications_of(tx: Tx, outputs: Iterable[Output]) -> list[Publication]:
     rows = []
     for paper in (paper for paper in found.values() if paper.id not in merged):
         authors = cards.names_on(paper)
-        marked = {n for name in members[paper.id] for n in cards.positions(authors, name)}
+        marked = {n for name in members[paper.id] for n in _positions(paper, authors, name)}
         records = [*versions.get(paper.id, {}).values(), journals.get(paper.id, paper)]
         rows.append(Publication(paper, authors, sorted(marked), _venue(records[::-1])))
     return sorted(rows, key=lambda row: (row.date, row.paper.order), reverse=True)
+
+
+def _positions(paper: Paper, authors: Sequence[Name], name: Name) -> list[int]:
+    """The paper may print another spelling, such as Chris for Christopher."""
+    if found := cards.positions(authors, name):
+        return found
+    signed = work_of(paper).signature(name)
+    return cards.positions(authors, signed.author.name) if signed else []
 
 
 def _journal_versions(found: Mapping[str, Paper]) -> dict[str, Paper]:

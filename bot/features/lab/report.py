@@ -83,7 +83,7 @@ def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Pers
 
 async def _top_up(context: Context, people: Sequence[Person]) -> list[str]:
     """Fetch the papers that may not be stored yet. Returns what is to be said of the rest."""
-    gaps = []
+    gaps: list[str] = []
     for person in people:
         if len(people) > 1 and _is_complete(person.follow):
             continue
@@ -134,11 +134,14 @@ def _doubts(
         fix = context.spelt("confirm" if followed else "follow")
         advice = "adds one, given the name and the id" if followed else "settles who is meant"
         yield f"Left out, as perhaps a namesake's: {named}. {fix} {advice}."
+        if shared := [o.person.title for o in outputs if followed and o.doubtful and not o.theirs]:
+            yield f"{context.spelt('review --names')} settles who is meant by {_some(shared)}."
     if unsure := [o.person.title for o in outputs if o.by_name_alone and o.theirs]:
         yield f"Found by name alone, so a namesake's papers may be included: {_some(unsure)}."
     if withdrawn := [row.paper.id for row in found if row.paper.withdrawn]:
         yield f"Left out, as withdrawn: {_some(withdrawn)}."
-    if len(outputs) > 1 and (none := [o.person.title for o in outputs if not o.theirs]):
+    none = [o.person.title for o in outputs if not (o.theirs or o.doubtful)]
+    if none and len(outputs) > 1:
         yield f"No paper was found for: {_some(none)}."
 
 

@@ -123,9 +123,10 @@ class Club:
         opening = " ".join(filter(None, state))
         rows = [views.row(each, group) for each in queue[: views.PER_PAGE]]
         hidden = len(queue) - len(rows)
+        from_menu = "choose Queue in its menu, or " if self._dialect.in_chat else ""
         closing = note(
             f"{plural(hidden, 'more paper')} in the queue." if hidden else "",
-            f"To add a paper, choose Queue in its menu, or type {spelt('queue ID')}",
+            f"To add a paper, {from_menu}type {spelt('queue ID')}",
             buttons=[Button("Whole queue", Call("queue"))] if queue else [],
         )
         return [*([note(opening)] if opening else []), *rows, closing]

@@ -20,6 +20,7 @@ _FORTNIGHTLY = re.compile(
 )
 _DAY = re.compile(r"(?i)(?<![\w/])(?:mon|tue|wed|thu|fri|sat|sun)")
 _TIME = re.compile(r"(?i)(?<![\w/+-])(?:\d|noon|midnight)")
+_EARLY = re.compile(r"(?i)(?<![^\s,])[1-7](?:[:.]\d\d)?(?![^\s,]| ?[ap]\.?m\b| weeks)")
 
 
 class Step(StrEnum):
@@ -34,6 +35,8 @@ class Step(StrEnum):
 def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
     """The day and time, and the weeks between meetings. Neither day nor time is guessed."""
     text, fortnightly = _FORTNIGHTLY.subn(" ", typed)
+    if early := _EARLY.search(text):
+        raise BadInput(f"Is {early[0]} in the afternoon? Write {early[0]}pm, or else {early[0]}am.")
     if _DAY.search(text) and _TIME.search(text):
         try:
             schedule = parse_schedule(text, default_zone)

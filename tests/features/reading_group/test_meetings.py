@@ -167,8 +167,8 @@ async def test_read_by_hand_ends_the_meeting_so_that_no_other_paper_goes(club, m
     [
         # Berlin's clocks go back on 25 October, and forward on 28 March.
         ("mon 15:00", "2026-10-20", "10-24 13:00, 10-25 14:00, 10-26 13:00, 11-02 14:00"),
-        ("sun 2:30", "2026-10-20", "10-23 00:30, 10-24 00:30, 10-24 23:30, 11-01 01:30"),
-        ("sun 2:30", "2027-03-22", "03-26 02:30, 03-27 02:30, 03-28 00:30, 04-04 00:30"),
+        ("sun 02:30", "2026-10-20", "10-23 00:30, 10-24 00:30, 10-24 23:30, 11-01 01:30"),
+        ("sun 02:30", "2027-03-22", "03-26 02:30, 03-27 02:30, 03-28 00:30, 04-04 00:30"),
         (
             "biweekly thu noon",
             "2026-10-19",
@@ -193,3 +193,10 @@ def test_steps_keep_to_the_wall_clock(typed, now, times):
 def test_a_day_or_time_is_never_guessed(typed):
     with pytest.raises(BadInput, match="Try thu 15:00"):
         timetable.parse_meeting(typed, "UTC")
+
+
+@pytest.mark.parametrize("typed", ["thu 3", "3:30 thu Europe/Berlin"])
+def test_an_hour_that_may_be_in_the_afternoon_is_asked_about(typed):
+    with pytest.raises(BadInput, match="afternoon"):
+        timetable.parse_meeting(typed, "UTC")
+    assert timetable.parse_meeting("every 2 weeks thu 3:30 pm", "UTC")[0].at.hour == 15

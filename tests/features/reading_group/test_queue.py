@@ -8,8 +8,9 @@ from sqlalchemy import func, select
 
 from bot.chat.discord import render as discord
 from bot.chat.slack import blocks as slack
+from bot.features.reading_group.home import home
 from bot.messages import Call
-from storage import backups, likes, reading, retention, tables
+from storage import backups, destinations, likes, reading, retention, tables
 from storage.database import Database
 from tests.features.reading_group.room import NEAP, PHONON, SPRING, pinged, reach, read, said, tally
 from tests.lab import CHANNEL, paper, text_of
@@ -221,3 +222,16 @@ async def test_backups_retention_and_forget_cover_the_group(lab, tmp_path):
     assert await lab.database.read(counts) == [2, 1, 1]
     await lab.ask("forget --yes")
     assert await lab.database.read(counts) == [0, 0, 0]
+
+
+async def test_a_home_page_has_the_head_of_a_channel_s_queue(lab):
+    async def page(address):
+        return await lab.database.read(lambda tx: home(tx, destinations.get(tx, address)))
+
+    for asked in (f"queue {NEAP} {SPRING}", f"vote {SPRING}", "meeting mon 15:00"):
+        await lab.ask(asked)
+    await lab.ask("schedule instant", "slack:C2")
+    opening, *rows = await page(CHANNEL)
+    assert "Next meeting: Mon 9 Nov" in text_of([opening])
+    assert [row.papers for row in rows] == [(SPRING,), (NEAP,)]
+    assert await page("slack:C2") == []

@@ -1,0 +1,22 @@
+"""A channel's queue on a member's home page."""
+
+from bot.features.reading_group import views
+from bot.messages import Button, Call, Card, note
+from bot.text.folding import plural
+from storage import reading
+from storage.database import Tx
+from storage.records import Destination
+
+SHOWN = 3
+
+
+def home(tx: Tx, destination: Destination) -> list[Card]:
+    queue = reading.queue_of(tx, destination.address)
+    group = reading.group_of(tx, destination.address)
+    if not (queue or group.meets_at):
+        return []
+    opening = note(
+        f"{plural(len(queue), 'paper')} in the reading queue. {views.next_meeting(group)}".strip(),
+        buttons=[Button("Whole queue", Call("queue"))] if len(queue) > SHOWN else [],
+    )
+    return [opening, *(views.row(each, group) for each in views.chosen_first(queue, group)[:SHOWN])]
