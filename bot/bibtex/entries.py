@@ -69,6 +69,7 @@ def _fields(paper: Paper) -> dict[str, str]:
         "title": f"{{{typeset(paper.title)}}}",  # the inner braces keep its capitals
         "author": " and ".join(author(each.name) for each in parse_authors(paper.author_line)),
         "year": str(paper.year or ""),
+        **dict.fromkeys(("journal", "booktitle", "volume", "number", "pages"), ""),  # an imprint's
         # The standard styles print these two, and neither `eprint` nor `url`.
         "howpublished": journal or label,
         "note": journal and label,

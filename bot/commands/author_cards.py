@@ -116,8 +116,12 @@ def lacking(facts: Facts) -> list[str]:
     return [*filter(None, [facts.caveat, career.lacking and f"{what} missing. {career.lacking}"])]
 
 
+def _source(source: str) -> Line:
+    return line(" ", Span(f"({source})", italic=True))
+
+
 def _credited(text: str, source: str) -> Line:
-    return line(text, " ", Span(f"({source})", italic=True)) if text and source else line(text)
+    return line(text, *_source(source)) if text and source else line(text)
 
 
 def _standing(facts: Facts) -> Line:
@@ -135,7 +139,7 @@ def _totals(facts: Facts) -> Line:
     if career.h_index is not None:
         totals.append(f"h-index {'at least ' * several}{career.h_index}")
     source = career.source + f", {len(career.profiles)} profiles" * several
-    return line(Span(" · ".join(totals), bold=True), " ", Span(f"({source})", italic=True))
+    return line(Span(" · ".join(totals), bold=True), *_source(source))
 
 
 def _counted(counts: Iterable[tuple[str, int]]) -> list[str]:
@@ -152,7 +156,7 @@ def _listed(label: str, items: Sequence[str], source: str = "", most: int = MOST
 def _basis(facts: Facts) -> str:
     shown = facts.stored
     if not shown.papers:
-        return "I found no papers of theirs on arXiv."
+        return "" if facts.rows else "I found no papers of theirs on arXiv."
     text = f"From {plural(len(shown.papers), 'paper')} {_WHOSE[shown.whose]}."
     if others := [s for s in shown.spellings if parse_name(s).key != facts.name.key]:
         text += f" Also printed as {' and '.join(others[:3])}."
@@ -163,13 +167,14 @@ def _basis(facts: Facts) -> str:
 
 def _chart(facts: Facts) -> list[Line]:
     """Citations by year, or else papers."""
-    label, source, years = "Citations", facts.career.source, dict(facts.career.citations_by_year)
+    label, source = "Citations by year of publication", facts.career.source
+    years = dict(facts.career.citations_by_year)
     if not any(years.values()):
-        label, source = "Papers", ARXIV
+        label, source = "Papers by year", ARXIV
         years = Counter(paper.order[0] for paper in facts.stored.papers if is_arxiv(paper.id))
     if not years:
         return []
-    return [line(Span(f"{label} by year", bold=True), *_credited(" ", source)[1:]), *_bars(years)]
+    return [line(Span(label, bold=True), *_source(source)), *_bars(years)]
 
 
 def _bars(years: Mapping[int, int]) -> list[Line]:
@@ -183,7 +188,7 @@ def _bars(years: Mapping[int, int]) -> list[Line]:
 
 
 def _row(facts: Facts, row: Row) -> Line:
-    link = Span(row.id if is_arxiv(row.id) else row.id.partition(":")[0], url=url(row.id))
+    link = Span(row.id, url=url(row.id))
     title = line(cards.title_of(row.paper, 120), " ", link)
     return cards.joined([title, row.role(facts.name), row.date, *paper_cards.facts(row.figures)])
 

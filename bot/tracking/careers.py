@@ -44,7 +44,7 @@ class Career:
     works: int | None = None
     citations: int | None = None
     h_index: int | None = None
-    citations_by_year: tuple[tuple[int, int], ...] = ()
+    citations_by_year: tuple[tuple[int, int], ...] = ()  # in which the cited works appeared
     coauthors: tuple[tuple[str, int], ...] = ()
     credits: tuple[Credit, ...] = ()  # the most cited and the newest
     lacking: str = ""

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import unquote
 
 from bot.authors.names import Name, compatible, parse_name
 from bot.errors import BadInput
+from bot.text.dois import find_dois
 from bot.text.folding import one_line, words
 from bot.text.ids import find_refs
 from bot.text.tex import readable
@@ -22,7 +22,6 @@ ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*(?:\{|\((?=[^\s()]+,))", re.MULTILINE)
 _EPRINTS = ("eprint", "arxivid", "arxiv")
 _PLACES = ("doi", "url", "journal", "volume", "note", "booktitle", "howpublished")
 _NAMES_ARXIV = re.compile(r"arxiv|alphaxiv|^abs/|huggingface.co/papers", re.IGNORECASE)
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"{}]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +55,6 @@ def entry_of(
     return Entry(
         one_line(title), next(papers, ""), listed, next(dois, ""), one_line(abstract), year
     )
-
-
-def find_dois(text: str) -> list[str]:
-    found = (doi.lower().rstrip(".,;>]") for doi in _DOI.findall(unquote(text).replace("\\_", "_")))
-    closed = (doi if "(" in doi else doi.rstrip(")") for doi in found)
-    return [doi for doi in closed if not doi.startswith("10.48550/")]
 
 
 def distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from bot.errors import BadInput
 from bot.messages import File
+from bot.text.dois import find_dois
 from bot.text.folding import clip, one_line
 from bot.text.ids import find_refs
 from bot.watchlists import files, references, tables
-from bot.watchlists.bibliographies import Bibliography, Entry, distinct, find_dois, title_of
+from bot.watchlists.bibliographies import Bibliography, Entry, distinct, title_of
 from bot.watchlists.columns import heading_key
 from bot.watchlists.watchlist import Row
 

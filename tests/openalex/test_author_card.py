@@ -1,5 +1,6 @@
 """The author card, with OpenAlex and without."""
 
+import gzip
 import json
 from dataclasses import replace
 from datetime import UTC, date, datetime
@@ -9,10 +10,11 @@ import pytest
 from bot.dates import parse_past_day
 from bot.messages import Call, File
 from bot.sources.openalex.client import OpenAlex
+from bot.text.folding import words
 from tests.commands.people import PHYSICS, VISION
 from tests.lab import paper, text_of
 from tests.standins.openalex import OpenAlexStandIn, profile, work
-from tests.support import both_engines
+from tests.support import DATA, both_engines, needs_data
 from tests.watchlists.test_about import BIOGRAPHY, PAGE
 
 ANN = {"user": "U1"}
@@ -67,7 +69,7 @@ async def test_the_card_has_every_figure_with_its_source(lab, openalex):
         "40 works · 1,500 citations · h-index 12 (OpenAlex)",
         "Topics: Tides (OpenAlex)",
         "Co-authors: Bo Fenn (3) (OpenAlex)",
-        "Citations by year (OpenAlex)",
+        "Citations by year of publication (OpenAlex)",
         "2023 ██ 100",
         "2024  0",
         "2025 ████████ 400",
@@ -78,13 +80,14 @@ async def test_the_card_has_every_figure_with_its_source(lab, openalex):
         "OpenAlex",
         neap := "Neap tides 2403.00002 · senior author · 2024-03-04 · Journal of Tides · "
         "95 citations · open access",
-        ebb := "A policy for ebb doi · senior author · 2025-07-31 · Science · 10 citations",
+        ebb := "A policy for ebb doi:10.1234/w3 · senior author · 2025-07-31 · Science · "
+        "10 citations",
         "Newest papers",
         "arXiv and OpenAlex; citations from OpenAlex",
         "Tidal caches, part 001 2611.00001 · first author · 2026-11-01 · open access",
         ebb,
-        "Unlearning the moon doi · sole author · 2025 · SSRN Electronic Journal · 0 citations · "
-        "open access",
+        "Unlearning the moon doi:10.1234/w5 · sole author · 2025 · SSRN Electronic Journal · "
+        "0 citations · open access",
         neap,
     ]
     asked = len(openalex.requests)
@@ -222,3 +225,15 @@ async def test_an_imported_profile_is_a_card_even_with_no_source(offline_lab):
     assert "Bo Fenn (46) (imported profile)" in said
     assert (await card(offline_lab))["awards"] == ["Moon Medal (2016)", "=Neap Prize"]
     assert (await offline_lab.ask("author Cy Marsh --json")).exit_status == 1
+
+
+@needs_data
+async def test_a_real_list_has_each_paper_once(lab, openalex):
+    with gzip.open(DATA / "scholarly/openalex/works_by-orcid_muro.json.gz") as capture:
+        openalex.add(*json.load(capture)["results"])
+    await lab.ask("follow 0000-0001-8457-9889")
+    found = json.loads(await lab.say("author Fernando Muro --json"))
+    titles = [" ".join(words(one["title"])) for one in found["newest"]]
+    assert titles.count("the derived auslander iyama correspondence") == 1
+    assert sum(title.startswith("cohomologically triangulated") for title in titles) == 2
+    assert len(set(titles)) == len(titles)

@@ -16,7 +16,7 @@ from bot.chat.late import INTERRUPTED, Waiting, deadline
 from bot.chat.previews import LOOK_UP, previews
 from bot.errors import APOLOGY, BadInput, BylineError, Failure
 from bot.messages import MAX_FILE_BYTES, Call, Desk, File, Reply, Request, Tone, note
-from bot.text.ids import find_refs
+from bot.text.dois import find_ids
 
 log = logging.getLogger(__name__)
 
@@ -127,9 +127,9 @@ class Interactions:
     async def _preview(
         self, interaction: discord.Interaction, message: Mapping[str, Any]
     ) -> Reply | None:
-        refs = find_refs("\n".join(_texts(message)))
+        refs = find_ids("\n".join(_texts(message)))
         if not refs:
-            return Reply((note("That message has no arXiv link or id."),))
+            return Reply((note("That message has no arXiv link or id, and no DOI."),))
         asker = Request(
             LOOK_UP,
             f"discord:{interaction.channel_id}",
