@@ -1,5 +1,6 @@
 """A paper's card: in full for `paper`, and in brief for lists and previews."""
 
+import re
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -19,7 +20,8 @@ from storage.papers import Versions, versions_of
 from storage.records import Paper
 
 AUTHORS_SHOWN = 40
-MAX_URL = 500  # characters of a button's link, which Discord limits
+
+_BUTTON_LINK = re.compile(r"https?://[!-~]{1,500}")  # Discord refuses a longer or malformed one
 
 
 def brief_card(paper: Paper, figures: Figures | None = None) -> Card:
@@ -75,7 +77,7 @@ def full_cards(
             cards.gist_line(paper),
             _labelled("Published", "" if figures else paper.journal_ref),
         ]
-        if figures and 0 < len(figures.open_url) <= MAX_URL:
+        if figures and _BUTTON_LINK.fullmatch(figures.open_url):
             buttons.insert(0, Button("Open access", url=figures.open_url))
     card = cards.paper_card(
         paper,

@@ -74,7 +74,7 @@ async def look_up(
 
 async def own_id(context: Context, ref: Ref) -> str:
     """The id under which digests and answers have this paper, or would have it."""
-    if is_arxiv(ref.id) or await context.database.read(latest, [ref.id]):
+    if is_arxiv(ref.id) or ref.id in await context.database.read(latest, [ref.id]):
         return ref.id
     found, _ = await look_up(context, [ref])
     return found[0][0].id

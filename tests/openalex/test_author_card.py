@@ -198,6 +198,7 @@ async def test_a_linked_follow_keeps_its_totals_without_credits(lab, openalex):
     career(lab.arxiv, openalex)
     await lab.ask("follow Ada Quill --paper 2403.00002")
     await lab.ask("author Ada Quill --since 2020")
+    await lab.clock.sleep(40 * 24 * 3600)  # the link is due to be checked
     openalex.spend(1000)
     said = await lab.say("author Ada Quill")
     assert "h-index 12" in said

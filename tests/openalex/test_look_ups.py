@@ -174,3 +174,10 @@ async def test_a_doi_that_cannot_be_had_says_why(lab, openalex):
     assert (down.exit_status, "HTTP 503" in text_of(down.cards)) == (1, True)
     assert "2611.99999 was not found on arXiv" in await lab.say("diff 2611.99999")
     assert "nor a DOI" in await lab.say("bibtex https://www.sciencedirect.com/science/pii/S01")
+
+
+@pytest.mark.parametrize("link", ["https://example.org/a b", "https://example.org/" + "a" * 600])
+async def test_a_link_that_a_platform_would_refuse_is_no_button(lab, openalex, link):
+    openalex.add(work(1, open_access={"is_oa": True, "oa_url": link}))
+    [card] = (await lab.ask("paper 10.1234/w1")).cards
+    assert [button.label for button in card.buttons] == ["BibTeX"]

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from bot.errors import Failure
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import AUTHOR, Catalogue, catalogue
+from bot.sources.openalex.client import OutOfCredit
 from bot.sources.openalex.linking import LARGE_TEAM, link_now, signature
 from bot.sources.openalex.look_ups import figures_from, main_record
 from bot.sources.openalex.records import Profile, Work
@@ -18,6 +19,7 @@ from bot.tracking.cache import Cache
 from bot.tracking.careers import Career, Credit, Subject, role
 from bot.tracking.resources import Resources
 from bot.tracking.sameness import Shelf, is_notice, keys_of
+from storage.profiles import linked
 
 SECONDS = 8.0  # for a whole card
 ANCHORS = 25  # papers from which to find someone who is not followed
@@ -76,8 +78,13 @@ def _why_none(subject: Subject) -> str:
 
 
 async def _author_ids(resources: Resources, ask: Catalogue, subject: Subject) -> list[str]:
-    if subject.follow:
-        return await link_now(resources, ask, subject.follow)
+    if follow := subject.follow:
+        try:
+            return await link_now(resources, ask, follow)
+        except OutOfCredit:  # the links as they were will do, and a profile is free
+            if ids := (await resources.database.read(linked, [follow.id]))[follow.id]:
+                return ids
+            raise
     anchors, now = subject.papers[:ANCHORS], resources.clock.now()
     key = f"{subject.name.full_key} {subject.mixed} {anchors}"
     known = await resources.database.read(_AUTHOR_IDS.get, [key], now)
