@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 from bot.addresses import platform_of
 from bot.digests import entry_cards
 from bot.digests.entries import Entry
+from bot.digests.extras import Extra
 from bot.digests.preferences import QUESTIONS
-from bot.digests.screen import Form, Screen, fill
+from bot.digests.screen import Form, Screen, Shown, fill
 from bot.digests.selection import Digest
 from bot.messages import Button, Call, Card, note
 from bot.schedules import spoken_day
@@ -30,7 +31,7 @@ Fits = Callable[[Sequence[Card]], bool]
 class Layout(NamedTuple):
     channel: list[Card]  # one message
     thread: list[Card]
-    entries: list[Entry]  # in the order shown
+    entries: list[Shown]  # in the order shown
     in_channel: Container[str]  # papers' ids
 
 
@@ -44,6 +45,10 @@ def headline(
     """`listed` is the day of the newest listing behind it, which is named if it is not today."""
     kinds = Counter(entry.kind for entry in digest.by_people)
     counts = [f"{count:,} {kind}" for kind, count in kinds.items()]
+    extras = digest.extras
+    nouns = Counter(section.noun for section in extras.sections.values())
+    nouns.update({section.noun: count for section, count in extras.counted})
+    counts += [plural(count, noun) for noun, count in nouns.items()]
     if digest.by_topics:
         shown = [e for e in digest.by_topics if in_channel and e.paper.id in in_channel]
         taken = len(shown or digest.by_topics)
@@ -79,7 +84,7 @@ def arrange(
     digest: Digest, destination: Destination, fits: Fits = lambda _: True, days: Sequence[date] = ()
 ) -> Layout:
     """`fits` is the platform's limit on a message, and `days` are those of the listings."""
-    if not digest.entries:
+    if not digest.entries and not digest.extras.own:
         return Layout([], [], [], ())
     page = _Page(digest, destination, min(days, default=None))
     long_away = bool(days) and max(days) - min(days) >= LONG_AWAY
@@ -103,33 +108,40 @@ class _Page:
         self._digest, self._destination, self._since = digest, destination, since
         self._made: dict[tuple[str, Form], Card] = {}
         self._asked = {entry.paper.id for entry in digest.questions}
-        self.entries = digest.entries
+        self.entries: list[Shown] = [*digest.entries]
+        self.entries[len(digest.by_people) : len(digest.by_people)] = digest.extras.own
 
-    def rest(self, screen: Screen) -> list[Entry]:
+    def rest(self, screen: Screen) -> list[Shown]:
         """In the thread, small revisions come last."""
         left = [entry for entry in self.entries if entry.paper.id not in screen.forms]
-        return sorted(left, key=lambda entry: entry.small and entry.paper.id not in self._asked)
+        return sorted(
+            left, key=lambda e: isinstance(e, Entry) and e.small and e.paper.id not in self._asked
+        )
 
     def channel(self, screen: Screen) -> list[Card]:
         opening = [self._summary()] if screen.backlog else []
         body = self.sections(screen.shown(self.entries), lambda e: screen.forms[e.paper.id])
         return [*opening, *body, *self._closing(self.rest(screen))]
 
-    def sections(self, entries: Sequence[Entry], form_of: Callable[[Entry], Form]) -> list[Card]:
+    def sections(self, entries: Sequence[Shown], form_of: Callable[[Shown], Form]) -> list[Card]:
         laid: list[Card] = []
         for heading, its in groupby(entries, self._heading):
             first, *others = (self._card(entry, form_of(entry)) for entry in its)
             laid += [replace(first, heading=heading or first.heading), *others]
         return laid
 
-    def _heading(self, entry: Entry) -> str:
+    def _heading(self, entry: Shown) -> str:
+        if isinstance(entry, Extra):
+            return self._digest.extras.sections[entry.paper.id].heading
         if entry.paper.id in self._asked:
             return ""  # a question has its own
         if not entry.people:
             return "PICKS"
         return entry.section or str(entry.kind).upper()
 
-    def _card(self, entry: Entry, form: Form) -> Card:
+    def _card(self, entry: Shown, form: Form) -> Card:
+        if isinstance(entry, Extra):
+            return entry.card if form is Form.CARD else entry.line
         if (key := (entry.paper.id, form)) not in self._made:
             if entry.paper.id in self._asked:
                 self._made[key] = entry_cards.as_question(entry)
@@ -137,7 +149,8 @@ class _Page:
                 self._made[key] = entry_cards.in_full(entry, self._destination.layout == "compact")
             else:
                 self._made[key] = entry_cards.in_one_line(entry)
-        return self._made[key]
+        card, joined = self._made[key], self._digest.extras.joined.get(entry.paper.id)
+        return replace(card, lines=(*card.lines, joined.remark)) if joined else card
 
     def _summary(self) -> Card:
         digest = self._digest
@@ -152,7 +165,7 @@ class _Page:
         since = f"Since {_day(self._since)}: " if self._since else ""
         return note(f"{since}{_listed(counts)}. These are the best.")
 
-    def _closing(self, rest: Sequence[Entry]) -> Iterator[Card]:
+    def _closing(self, rest: Sequence[Shown]) -> Iterator[Card]:
         digest, platform = self._digest, platform_of(self._destination.address)
         parts, buttons = [], []
         if rest:
@@ -169,6 +182,9 @@ class _Page:
             if digest.skipped:
                 unseen.append(f"{plural(digest.skipped, 'paper')} skipped as by a namesake")
             buttons.append(Button("Review", Call("review"), primary=True))
+        for section, count in digest.extras.counted:
+            unseen.append(plural(count, f"more {section.noun}"))
+            buttons.append(Button(f"All {section.noun}s", Call(section.command), primary=True))
         if unseen:
             parts.append(f"Not shown: {'; '.join(unseen)}")
         if platform.prompt:
@@ -176,8 +192,10 @@ class _Page:
         if parts:
             yield note(" · ".join(parts), buttons=buttons)
 
-    def _kinds(self, rest: Sequence[Entry]) -> list[str]:
-        def kind(entry: Entry) -> str:
+    def _kinds(self, rest: Sequence[Shown]) -> list[str]:
+        def kind(entry: Shown) -> str:
+            if isinstance(entry, Extra):
+                return f"more {self._digest.extras.sections[entry.paper.id].noun}"
             if entry.paper.id in self._asked:
                 return "more question"
             if not entry.people:

@@ -6,12 +6,17 @@ from enum import Enum, auto
 
 from bot.digests import picks
 from bot.digests.entries import Entry
+from bot.digests.extras import Extra
 from bot.digests.selection import Digest
 from storage.records import ChangeKind
 
 MOST_PICKS = 5
 FIRST_PICKS = 2  # get their cards before followed people's papers grow from lines to cards
 FEW = 3
+MOST_EXTRAS = 5
+FIRST_EXTRAS = 2  # get their lines before any pick
+
+Shown = Entry | Extra
 
 
 class Form(Enum):
@@ -31,7 +36,7 @@ class Screen:
     forms: Forms = field(default_factory=dict)
     backlog: bool = False  # too much to list, so the message opens with a summary
 
-    def show(self, entries: Iterable[Entry], form: Form) -> bool:
+    def show(self, entries: Iterable[Shown], form: Form) -> bool:
         """Stops at the first that does not fit, so that the order stays. True if all did."""
         for entry in entries:
             before = dict(self.forms)
@@ -41,7 +46,7 @@ class Screen:
                 return False
         return True
 
-    def shown(self, entries: Iterable[Entry]) -> list[Entry]:
+    def shown(self, entries: Iterable[Shown]) -> list[Shown]:
         return [entry for entry in entries if entry.paper.id in self.forms]
 
 
@@ -55,10 +60,14 @@ def fill(digest: Digest, holds: Callable[[Screen], bool], long_away: bool = Fals
     if not screen.show(news, Form.LINE):
         return _best_of_backlog(digest, news, strong, Screen(holds, backlog=True))
     screen.show(_celebrated(news), Form.CARD)
+    extras = digest.extras.own[:MOST_EXTRAS]
+    screen.show(extras[:FIRST_EXTRAS], Form.LINE)
     screen.show(strong[:FIRST_PICKS], Form.CARD)
     screen.show(news, Form.CARD)
     screen.show(digest.questions, Form.CARD)
     screen.show(strong, Form.CARD)
+    if screen.show(extras[FIRST_EXTRAS:], Form.LINE):
+        screen.show(extras, Form.CARD)
     _spare_a_thread(digest, screen)
     return screen
 
@@ -74,6 +83,7 @@ def _best_of_backlog(
     """A wall of titles says less than a few papers in full."""
     screen.show(_celebrated(news), Form.LINE)
     screen.show(news[:FEW], Form.CARD)
+    screen.show(digest.extras.own[:1], Form.LINE)
     screen.show(strong[:FIRST_PICKS], Form.CARD)
     screen.show(digest.questions[:1], Form.CARD)
     screen.show(news, Form.CARD)

@@ -7,6 +7,7 @@ from bot.authors.identity import Decision
 from bot.declarations import Score
 from bot.digests import picks
 from bot.digests.entries import Claim, Entry
+from bot.digests.extras import Extras
 from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
 from bot.registry import features
 from storage.records import ChangeKind, Destination, Outcome, Paper
@@ -31,6 +32,7 @@ class Digest:
     # By follow and paper: what was done with each claim, and why.
     outcomes: dict[tuple[int, str], tuple[Outcome, str]] = field(default_factory=dict)
     places: dict[str, int] = field(default_factory=dict)  # each topic paper's rank, from 1
+    extras: Extras = field(default_factory=Extras)
 
     @property
     def entries(self) -> list[Entry]:

@@ -1,7 +1,6 @@
 """Requests to OpenAlex: paced, within the day's credits, and quick to fail."""
 
 import asyncio
-import json
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +14,7 @@ from bot.ratelimit.shared import EVERYTHING
 from bot.settings import Settings
 from bot.sources.openalex import credits
 from bot.sources.openalex.credits import Account
+from bot.sources.replies import json_of
 from bot.text.folding import clip, one_line
 from storage.database import Database
 
@@ -187,7 +187,9 @@ class OpenAlex:
                         # A merged record may redirect to its survivor, but never to another host.
                         moved = target.join(URL(reply.headers.get("Location", "")))
                         if reply.status not in (301, 302) or moved.origin() != target.origin():
-                            return _Reply(reply.status, reply.headers, await _json(reply))
+                            return _Reply(
+                                reply.status, reply.headers, await json_of(reply, MAX_REPLY_BYTES)
+                            )
                         target = moved
                 raise self._down("OpenAlex redirects in a circle.")
         except TimeoutError:
@@ -199,18 +201,6 @@ class OpenAlex:
         await self._limiter.close()
         if self._session:
             await self._session.close()
-
-
-async def _json(reply: "aiohttp.ClientResponse") -> Any:
-    body = bytearray()
-    async for piece in reply.content.iter_any():
-        body += piece
-        if len(body) > MAX_REPLY_BYTES:
-            return None
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _retry_after(reply: _Reply) -> int:
