@@ -66,7 +66,7 @@ class NameIndex:
 def _readings(name: Name) -> Sequence[Name]:
     if not name.given:
         return ()
-    if len(name.given) == 1 and name.display[-1].islower():
+    if len(name.given) == 1 and name.display[-2:].islower():
         return (name,)
     return tuple(filter(None, (name, without_second_surname(name), initials_first(name))))
 

@@ -7,6 +7,7 @@ from enum import IntEnum
 from bot.authors.name import Name, first_name_length
 from bot.authors.readings import initials_first, romanised, without_second_surname
 from bot.authors.readings import spelt_out as spelt_out
+from bot.authors.romanisations import is_arabic
 from bot.authors.short_forms import full_forms
 from bot.authors.spelling import GROUP_KINDS, is_syllable
 
@@ -58,6 +59,8 @@ def _compatible_if_read_otherwise(a: Name, b: Name) -> bool:
     x, y = romanised(a), romanised(b)
     if x.surname != y.surname or (x, y) == (a, b):
         return False
+    if is_arabic(a.surname) and a.surname != b.surname and a.given[0] != b.given[0]:
+        return False  # Mohamad Ahmad and Mohamed Ahmed have nothing printed in common
     # An initial belongs to the spelling that was printed: Y. is not Evgeny.
     least = Likeness.INITIAL if a.given[0][0] == b.given[0][0] else Likeness.SAME
     return _people(x, y) >= least

@@ -10,7 +10,7 @@ from bot.authors.vocabulary import is_full_name
 from bot.text.folding import words
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
-_INITIALS_LAST = re.compile(r"(.+?[^\W\d]{2}) ((?:[A-Z](?:\.? ?|\.?-)){1,3})")
+_INITIALS_LAST = re.compile(r"(.*?[^\W\d]{2}) ((?:[A-Z](?:\.? ?|\.?-)){1,3})(?: [JS]r\.?)?")
 _CONNECTIVES = ("y", "i", "e")  # Ortega y Gasset
 
 
@@ -46,13 +46,13 @@ def initials_first(name: Name) -> Name | None:
 
     It is only a second reading, because "Prathosh AP" and "Weinan E" are printed so on arXiv.
     """
-    if not name.given or name.display[-1].islower():
+    if not name.given or (name.display[-1].islower() and name.display[-2:] not in ("Jr", "Sr")):
         return None
     if not (found := _INITIALS_LAST.fullmatch(name.display)):
         return None
     surname, tail = found.groups()
     letters = re.sub(r"\W", "", tail)
-    if not are_initials(tail, surname) or (len(letters) == 1 and is_full_name(surname)):
+    if not are_initials(tail.strip(), surname):
         return None
     if is_full_name(surname):  # all of it is the surname, and none a middle name
         surname = surname.replace(" ", "-")

@@ -11,7 +11,9 @@ from bot.text.folding import one_line
 
 EMAIL = re.compile(r"<?(?:mailto:)?(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+>?")
 ADDRESS = re.compile(r"<?\b(?:https?://|www\.)\S+")
-ET_AL = re.compile(r",? \b(?:et\.?[ ~]?al(?:ii)?\b\.?|and others\b)", re.IGNORECASE)
+ET_AL = re.compile(
+    r"(?:^|,? )(?:et\.?[ ~]?al(?:ii)?\b\.?|and others\b)(?:,? [12]\d{3}$)?", re.IGNORECASE
+)
 
 _PLAIN_WORDS = re.compile(r"[A-Z][a-z]+(?:[ -][A-Z][a-z]+)+")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,10});")

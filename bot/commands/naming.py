@@ -22,14 +22,18 @@ _SELF = frozenset({"me", "myself", "self", "i", "mine", "my papers", "my own pap
 _EVERYONE = frozenset({"all", "everyone", "everybody", "everything", "us", "my lab", "our lab"})
 _MENTION = re.compile(r"<?[@#][^@]*|<!\w+.*")
 _SITE = re.compile(
-    r"\S*\w\.[a-z]{2,}/\S*|\S+\.(?:com|org|net|edu|gov|io|dev|ac\.\w\w)", re.IGNORECASE
+    r"\S*\w\.[a-z]{2,}/\S*|\S+\.(?:com|org|net|edu|gov|io|dev|social|(?:ac|edu)\.\w\w)",
+    re.IGNORECASE,
 )
 _FILE = re.compile(r".+\.(?:txt|csv|tsv|xlsx?|bib|ris|ya?ml|md|json|pdf)")
-# Those of Google Scholar, OpenAlex, Web of Science, and of sites that only number people.
-_PROFILE_ID = re.compile(r"[\w-]{7}AAAAJ|A\d{8,}|[A-Z]{1,3}-\d{4}-\d{4}|(?:\D* )?\d{5,}")
+# Those of Google Scholar, OpenAlex, INSPIRE, Web of Science, and of sites that only number people.
+_PROFILE_ID = re.compile(
+    r"[\w-]{7}AAAAJ|(?:A|INSPIRE-)\d{8,}|[A-Z]{1,3}-\d{4}-\d{4}|(?:\D* )?\d{5,}"
+)
 _DOI = re.compile(r"(?i)(?:doi: ?)?10\.\d{4,9}/\S+")
 _SCHOOLS = frozenset({"university", "college", "department", "school"})
 _NOT_IN_NAMES = re.compile(r"[:=!?@#%<>|*]|(?<!\S)\d{3,}(?!\S)|\w['’]s(?= |$)")
+_SOMEONES_LAB = re.compile(r".*(?:['’]s (?i:lab|group|team)|(?<!working) (?:lab|group))")
 _BAR = re.compile(r" [/|+] ")
 _DUTCH_IN = re.compile(r" in (?:['’]t|het|de[nr]?) ")  # Anna in 't Veld
 _SMALL_WORDS = frozenset({"by", "at", "on", "in", "or", "papers", "paper", "preprints"})
@@ -95,6 +99,8 @@ def _advice(say: Phrasing, typed: str, name: str) -> str:
 
 def _advice_on_words(say: Phrasing, name: str, parsed: Name) -> str:
     lower = {word for word in _DUTCH_IN.sub(" ", name).split() if word.islower()}
+    if _SOMEONES_LAB.fullmatch(name):
+        return f"is a group of people. Give their names to {say.command('import')}"
     if parsed.collective:
         if _SCHOOLS.isdisjoint(parsed.parts) or not COLLECTIVES.isdisjoint(parsed.parts):
             return ""
@@ -103,7 +109,8 @@ def _advice_on_words(say: Phrasing, name: str, parsed: Name) -> str:
     small = lower & _SMALL_WORDS and (len(name.split()) > 2 or not name.islower())
     asking = lower & {"papers", "paper", "preprints"}
     subject = lower & SUBJECTS or len(lower & ALSO_NAMES) > 1
-    only_subjects = bool(parsed.given) and SUBJECTS.issuperset(parsed.parts)
+    others = set(parsed.parts) - SUBJECTS
+    only_subjects = bool(parsed.given) and others <= ALSO_NAMES and len(others) < len(parsed.parts)
     if only_subjects or (subject and len(name.split()) - len(lower) < 2):
         return f"looks like a subject. To follow it: {_topic_command(say, name)}"
     prose = lower & (PROSE | HEADINGS) - {"the", "and"}

@@ -18,7 +18,9 @@ PAIRS = {
         W.-M. Li = Weiming Li; A. Feder Cooper = Feder Cooper; A. Cooper = A. Feder Cooper;
         Th. Fenn = Thomas Fenn; Varnick OB = Odile B. Varnick; Varnick O.B. = O. Varnick;
         Smith JA = Jo Smith; van Tessel J = Joris van Tessel; Oakes MD = Mia D. Oakes;
-        Diaz Soler IM = Ines Diaz Soler;
+        Diaz Soler IM = Ines Diaz Soler; Diaz Soler I = Ines Diaz Soler; Li XY = Xiaoyu Li;
+        Wu J = Jing Wu; Ng KW = K. W. Ng; Oakes TB Jr = Tam Oakes;
+        Ivan Vasiliev = Ivan Vasilyev; Sergey Soloviev = Sergei Solovyov; Bo Ahmad = Bo Ahmed;
         Wenqiao Lyu = Wenqiao Lv; Wenqiao Lü = Wenqiao Lv; W. Lyu = Wenqiao Lv;
         Sergey Fenn = Sergei Fenn; Dmitrii A. Fenn = Dmitry Fenn; Yevgeny Fenn = Evgenii Fenn;
         Ada Belsky = Ada Belskii; Mohammad Fenn = Muhammed Fenn; Aoi Satoh = Aoi Sato""",
@@ -29,6 +31,7 @@ PAIRS = {
         Ana de Sousa = Ana de Sousa Lima""",
     Likeness.NONE: """Paul Fenn = Paula Fenn; Jiaqi Lan = Jiaqiang Lan; Xiao Lan = Xiaoming Lan;
         Ann Th. Fenn = Ann Tara Fenn; Varnick OB = Odile C. Varnick; Wei LI = Lan Wei;
+        Mohamad Mohamad = Mohamed Ahmed Mohamed; Yi LI = Lan Yi;
         Bruce LEE = Lou Bruce; Wenqiao Lu = Wenqiao Lv; Wei Li = Wei Lee; Wei Lan = Wei Lan Zhang;
         I. Diaz = Ines Diaz Soler; Ines Diaz Soler = Ines Diaz Moreno;
         Paul Liang = Percy Liang; Paul A. Liang = Paul B. Liang; Wei Li = Wei-Ming Li;
