@@ -18,6 +18,7 @@ LONGEST_ACRONYM = 7  # a longer word in capitals is only loud
 LONGEST_IN_PHRASE = 4  # the rest of a phrase settles a longer one: LIDAR odometry, COVID-19
 
 _ACRONYM = re.compile(r"(?<![A-Za-z0-9])((?:[0-9]*[A-Z]){2,}[0-9]*)s?(?![A-Za-z0-9])")
+_NOW_WORDS = frozenset({"COVID", "LASER", "LASSO", "LIDAR", "MASER", "RADAR", "SONAR"})
 _FUNCTION = re.compile(r"(?<![A-Za-z])([A-Za-z]{1,4}) ?\(([\w, ]{1,24})\)")
 _LYMAN = re.compile(r"ly(?:man)?(?=alpha|beta|gamma)")
 _ISE = re.compile(r"(?<=\w{3})([iy])[sz](?=e[dr]?s?$|ing$|ations?$)")
@@ -75,7 +76,8 @@ class Term:
         if self.any_case or (len(re.findall("[A-Z]+", text)) > 1 and text.isupper()):
             return []
         longest = LONGEST_ACRONYM if len(self.tokens) == 1 else LONGEST_IN_PHRASE
-        return [found for found in _ACRONYM.findall(text) if len(found) <= longest]
+        found = _ACRONYM.findall(text)
+        return [word for word in found if len(word) <= longest and word not in _NOW_WORDS]
 
     @cached_property
     def _functions(self) -> list[tuple[str, str]]:

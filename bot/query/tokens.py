@@ -38,6 +38,7 @@ _NAMED = {
 }
 _MACRO = re.compile(r"\\([A-Za-z]+|[,;:! ])")
 _ION = re.compile(r"(?:\\sc |\\textsc\{|\\ion\{\w+\}\{) ?[ivx]+\b")  # H\,{\sc ii} is HII
+_COUNTED_S = re.compile(r"(?<=[sS])_(?=\d)")  # MoS_2 is MoS2, and not a plural of Mo
 _GROUPING = str.maketrans("", "", "{}$")
 # A full stop or a comma is a token too, so that a phrase cannot run across it. C++ is not C.
 _TOKEN = re.compile(r"[^\W_]+(?:\+\+|#)?|[.,;:!?](?!\S)")
@@ -64,6 +65,8 @@ def plain(text: str) -> str:
         text = _MACRO.sub(_spelt, accented(text))
     if "$" in text or "{" in text or "}" in text:
         text = text.translate(_GROUPING)
+    if "_" in text:
+        text = _COUNTED_S.sub("", text)
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text.replace("ℓ", " ell ")).translate(_NAMED)
     return text.replace("->", " to ")

@@ -8,7 +8,7 @@ from functools import lru_cache
 from bot.errors import BadInput
 from bot.query.document import Document, Passage
 from bot.query.parser import MAX_LENGTH, parse_query
-from bot.query.terms import Clause, Field, Query, Term
+from bot.query.terms import LONGEST_IN_PHRASE, Clause, Field, Query, Term
 from bot.text.folding import clip, one_line, words
 from storage.records import Paper
 
@@ -25,6 +25,7 @@ _MISTAKES = {
     re.compile(r"(?<!\S)(?:co|jr|rn|doi|year):\S"): "The fields are au:, ti:, abs: and cat:.",
 }
 _NOT = re.compile(r"(?<!AND )\bNOT\b")
+_LONG_CAPITALS = re.compile(rf"\b(?!ANDNOT\b)[A-Z]{{{LONGEST_IN_PHRASE + 1},}}\b")
 
 
 def split_topics(typed: str) -> list[str]:
@@ -38,7 +39,15 @@ def parse_topic(typed: str) -> Query:
     for mistake, advice in _MISTAKES.items():
         if any(mistake.search(term.typed) for term in _unquoted(query, typed)):
             raise BadInput(f"“{clip(typed, 60)}” would be taken as one phrase. {advice}")
+    for clause in query.clauses:
+        if clause.categories and any(term.typed.endswith(" in") for term in clause.terms):
+            raise BadInput(f"Leave out “in” before a category: caches {clause.categories[0]}")
     return query
+
+
+def in_any_case(typed: str) -> str:
+    """The topic with its longer words in capitals, such as AXION, no longer acronyms."""
+    return _LONG_CAPITALS.sub(lambda word: word[0].lower(), typed)
 
 
 def _unquoted(query: Query, typed: str) -> Iterator[Term]:

@@ -16,7 +16,7 @@ _ABBREVIATIONS = {"ml": "cs.LG", "cs.ml": "cs.LG", "nlp": "cs.CL", "cs.nlp": "cs
 
 def parse_category(text: str) -> str:
     typed = one_line(text).strip("\"'“”`,; ")
-    if category := _BY_SPELLING.get(fold(typed)):
+    if category := _BY_SPELLING.get(fold(typed).removesuffix("*").removesuffix(".")):  # cs.*
         return category
     if guess := _nearest(fold(typed)):
         advice = f"Did you mean {guess} ({subject(guess)})?"

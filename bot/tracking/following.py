@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
-from hashlib import sha256
 from typing import NamedTuple
 
 from bot.authors.names import Likeness, Name, likeness, parse_name
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
-from bot.query.topics import stored_topic
-from bot.text.folding import fold, one_line
+from bot.text.folding import one_line
 from bot.tracking.edits import HELD_BACK, FollowEdit, cleaned_about, history_due, listed_papers
+from bot.tracking.keys import key_of as key_of
+from bot.tracking.keys import label_key, name_key, plain, topic_key, were_two, with_current_key
 from storage import follows, matches, profiles
 from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, Wish
@@ -42,9 +42,10 @@ class ListEditor:
         self._tx = tx
         self._destination = destination
         self._limit = limit
-        everyone = map(_with_current_key, follows.of(tx, destination))
+        everyone = map(with_current_key, follows.of(tx, destination))
         self._follows = {(follow.wish.kind, follow.key): follow for follow in everyone}
         self._edits: dict[int, FollowEdit] = {}
+        self._first_names: dict[str, str] = {}  # by key, among the wishes not yet saved
 
     def add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
         """Adds to what is there, so a repeat has no effect. BadInput leaves the list as it was."""
@@ -70,6 +71,7 @@ class ListEditor:
             follow = edit.save()
             self._follows[follow.wish.kind, follow.key] = follow
         self._edits.clear()
+        self._first_names.clear()
 
     def _add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
         wish = _cleaned(wish)
@@ -77,6 +79,10 @@ class ListEditor:
             raise BadInput(f"A name, phrase or label can have at most {MAX_NAME} characters.")
         wish = self._spelt_out(wish)
         key = self._key(wish)
+        is_plain_name = wish.kind is FollowKind.AUTHOR and not wish.label
+        first = self._first_names.setdefault(key, wish.name)
+        if is_plain_name and first != wish.name and were_two(first, wish.name):
+            key = f"{key} ={plain(wish.name)}"
         if old := self._follows.get((wish.kind, key)):
             result, follow = self._extend(old, wish, may_narrow)
         elif len(self._follows) >= self._limit:
@@ -124,14 +130,14 @@ class ListEditor:
         for (kind, stored), follow in self._follows.items():
             if kind is FollowKind.AUTHOR and not follow.wish.label:
                 with suppress(BadInput):
-                    if (key := _name_key(follow.wish.name)) != stored:
+                    if (key := name_key(follow.wish.name)) != stored:
                         older.setdefault(key, {})[follow.wish.name] = stored
         return older
 
     def _spelt_out(self, wish: Wish) -> Wish:
         """The wish with the person's name, if it calls them by a label."""
         if wish.kind is FollowKind.AUTHOR and (
-            labelled := self._follows.get((wish.kind, _label_key(wish.name)))
+            labelled := self._follows.get((wish.kind, label_key(wish.name)))
         ):
             return replace(wish, name=labelled.wish.name, label=wish.label or labelled.wish.label)
         return wish
@@ -150,8 +156,8 @@ class ListEditor:
 
     def _is_followed_name(self, text: str) -> bool:
         with suppress(BadInput):
-            named = self._follows.get((FollowKind.AUTHOR, _name_key(text)))
-            return named is not None and _plain(named.title) == _plain(text)
+            named = self._follows.get((FollowKind.AUTHOR, name_key(text)))
+            return named is not None and plain(named.title) == plain(text)
         return False
 
     def _extend(self, old: Follow, wish: Wish, may_narrow: Callable[[Follow], bool]) -> Granted:
@@ -159,7 +165,7 @@ class ListEditor:
         if (
             wish.label
             and was.kind is FollowKind.AUTHOR
-            and _name_key(wish.name) != _name_key(was.name)
+            and name_key(wish.name) != name_key(was.name)
         ):
             raise BadInput(f"The label “{was.label}” already stands for {was.name}.")
         if old.id not in self._edits:
@@ -222,41 +228,9 @@ def _not_theirs(follow: Follow) -> BadInput:
     return BadInput(f"Only an admin or whoever added {follow.title} can change that follow.")
 
 
-def key_of(wish: Wish) -> str:
-    if wish.kind is FollowKind.TOPIC:
-        if not wish.name and not wish.categories:
-            raise BadInput("A topic needs a phrase or a category: topic diffusion --in cs.CV")
-        return f"{_topic_key(wish.name)} @{','.join(sorted(wish.categories))}"
-    name_key = _name_key(wish.name)
-    return _label_key(wish.label) if wish.label else name_key
-
-
-def _topic_key(typed: str) -> str:
-    """Hashed, since a query's alternatives can outgrow an entry of PostgreSQL's index."""
-    return typed and sha256(stored_topic(typed).key.encode()).hexdigest()[:32]
-
-
-def _with_current_key(follow: Follow) -> Follow:
-    """A topic's stored key may be from a release that read it otherwise."""
-    is_topic = follow.wish.kind is FollowKind.TOPIC
-    return replace(follow, key=key_of(follow.wish)) if is_topic else follow
-
-
-def _name_key(name: str) -> str:
-    return parse_name(name).full_key
-
-
-def _label_key(label: str) -> str:
-    return f"={_plain(label)}"
-
-
-def _plain(text: str) -> str:
-    return " ".join(fold(text).split())
-
-
 def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
     """The follows that a name, label, phrase or category could mean; closest spellings only."""
-    if exact := [follow for follow in everyone if _plain(follow.title) == _plain(typed)]:
+    if exact := [follow for follow in everyone if plain(follow.title) == plain(typed)]:
         return [follow for follow in exact if follow.title == typed] or exact
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
     with suppress(BadInput):
@@ -266,14 +240,14 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
         ]:
             return same
     with suppress(BadInput):
-        key = _topic_key(typed)
+        key = topic_key(typed)
         topics = (follow for follow in everyone if follow.wish.kind is FollowKind.TOPIC)
-        return [follow for follow in topics if key and _topic_key(follow.wish.name) == key]
+        return [follow for follow in topics if key and topic_key(follow.wish.name) == key]
     return []
 
 
 def in_group(everyone: Sequence[Follow], group: str) -> list[Follow]:
-    return [f for f in everyone if f.wish.group and _plain(f.wish.group) == _plain(group)]
+    return [f for f in everyone if f.wish.group and plain(f.wish.group) == plain(group)]
 
 
 def wishes_of(tx: Tx, destination: str) -> list[Wish]:

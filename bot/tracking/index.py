@@ -6,6 +6,7 @@ from datetime import datetime
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Name, compatible, group_keys, lookup_keys
 from bot.authors.readings import initials_first
+from bot.query.tokens import plain
 from bot.text.folding import words
 from bot.text.tex import accented
 from storage import names, papers, search
@@ -20,6 +21,8 @@ def indexed(paper: Paper, authors: Sequence[Author]) -> IndexedPaper:
         if "\\" in text or not text.isascii():
             odd = " ".join(word for word in text.split() if "\\" in word or not word.isascii())
             folded += words(accented(odd))
+        if "\\" in text:  # \textbf{R}etrieval is one word to a query
+            folded += words(plain(" ".join(word for word in text.split() if "}" in word)))
     return IndexedPaper(paper, printed, " ".join(folded))
 
 

@@ -8,8 +8,9 @@ from bot.authors.index import NameIndex
 from bot.authors.likeness import shares_half_a_surname
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Likeness, parse_name
-from bot.query.topics import TopicIndex
+from bot.query.topics import TopicIndex, in_any_case
 from bot.text.categories import within
+from bot.tracking.keys import predates_acronyms
 from storage import follows
 from storage.database import Tx
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
@@ -44,6 +45,7 @@ class Roster:
     def __init__(self) -> None:
         self._names = NameIndex()
         self._phrases = TopicIndex()
+        self._in_capitals: dict[str, list[str]] = {}  # topics, by their wording in any case
         self._added: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
 
     def match_all(self, tx: Tx, candidates: Sequence[Candidate]) -> list[tuple[Follow, Change]]:
@@ -69,6 +71,9 @@ class Roster:
             self._added[kind].add(name)
             if name != WHOLE_CATEGORY:
                 index.add(name)
+            if kind is FollowKind.TOPIC and (wording := in_any_case(name)) != name:
+                index.add(wording)
+                self._in_capitals.setdefault(wording, []).append(name)
 
     def _hits(self, candidates: Iterable[Candidate]) -> "_Hits":
         hits: _Hits = {kind: defaultdict(list) for kind in FollowKind}
@@ -85,6 +90,8 @@ class Roster:
             phrases = self._phrases.find(item.paper) if has_phrases else set()
             for typed in phrases | categories:
                 hits[FollowKind.TOPIC][typed].append((item, Likeness.SAME))
+            for typed in {t for each in phrases for t in self._in_capitals.get(each, ())} - phrases:
+                hits[FollowKind.TOPIC][typed].append((item, Likeness.LOOSE))
         return hits
 
 
@@ -95,12 +102,16 @@ def _pairs(among: Iterable[Follow], hits: _Hits) -> Iterator[tuple[Follow, Chang
     for follow in among:
         wish = follow.wish
         for item, likeness in hits[wish.kind].get(wish.name, ()):
-            # A short form or swapped order needs evidence, which --anyone never weighs.
-            loose = wish.anyone and likeness is Likeness.LOOSE and not _lists_half(item, wish.name)
-            if not loose and within(item.categories, wish.categories):
+            close = likeness is not Likeness.LOOSE or _takes_loose(follow, item)
+            if close and within(item.categories, wish.categories):
                 yield follow, item.change
 
 
-def _lists_half(item: Candidate, typed: str) -> bool:
-    name = parse_name(typed)
+def _takes_loose(follow: Follow, item: Candidate) -> bool:
+    if follow.wish.kind is FollowKind.TOPIC:
+        return predates_acronyms(follow)
+    if not follow.wish.anyone:
+        return True
+    # A short form or swapped order needs evidence, which --anyone never weighs.
+    name = parse_name(follow.wish.name)
     return any(shares_half_a_surname(name, author.name) for author in item.authors)

@@ -44,6 +44,12 @@ REFUSED = {
     "Ada Quill | Bo Fenn": "semicolons",
     "Quill, A., Fenn, B.": "semicolons",
     "A. Q.": "surname",
+    "Large Language Models": "byline topic large language models",
+    "Black Holes": "byline topic black holes",
+    "Quill lab": "byline import",
+    "Ada Quill's Group": "byline import",
+    "ada.bsky.social": "Give the name",
+    "INSPIRE-00123456": "Give the name",
     "Ada Quill or Bo Fenn": "semicolons",
 }
 
@@ -65,6 +71,7 @@ MATCHED = {
     "A.Quill.1": "Ada Quill",
     "Ren&eacute; Fenn": "René Fenn",
     "Wiranti": "Wiranti",
+    "Ria Pell et al., 2024": "Ria Pell",
     "Prathosh AP": "Prathosh AP",
     "Belle II": "Belle II Collaboration",
     "H.E.S.S.": "H.E.S.S. Collaboration",
@@ -121,3 +128,14 @@ async def test_a_follow_stored_under_an_older_reading_is_still_that_follow(offli
     assert (await lab.say("follow Ada Quill")).startswith("Already following Ada Quill MD")
     await lab.feed((paper(authors="Ada Quill"), "new"))
     assert await lab.digest() == [("2611.00001", 1, "new")]
+
+
+async def test_an_export_restores_two_follows_that_now_read_as_one_name(offline_lab):
+    rows = ["Ada Quill,cs.LG,yes", "Ada Quill MD,q-bio.NC,no", "Ada Quill 0002,,no"]
+    text = "\n".join(["kind,name,categories,anyone", *(f"author,{row}" for row in rows)])
+    old = File("old.csv", text.encode())
+    assert (await offline_lab.say("import", file=old)).startswith("Added 3")
+    assert (await offline_lab.say("import", file=old)).startswith("Already followed 3")
+    exported = (await offline_lab.ask("export")).file.content.decode().splitlines()[1:]
+    cells = (line.split(",") for line in exported)
+    assert sorted(",".join([row[1], *row[3:5]]) for row in cells) == sorted(rows)

@@ -139,3 +139,21 @@ async def test_topics_of_the_first_release_work_and_import(offline_lab):
     titles = ["An OR gate", "DES data", "In de Sitter space"]
     await lab.feed(*((paper(n, title=title), "new") for n, title in enumerate(titles, 1)))
     assert sorted(entry["id"] for entry in await lab.entries()) == ["2611.00001", "2611.00002"]
+
+
+async def test_a_released_topic_in_capitals_still_finds_the_word(offline_lab):
+    lab = offline_lab
+    await lab.ask("topic AXION", to="slack:C2")
+    await lab.ask("import", file=File("", b'kind,name,anyone\ntopic,"a, b",\ntopic,c or d,'))
+    stored = Wish("AXION", FollowKind.TOPIC)
+    await lab.database.write(follows.add, CHANNEL, "axion @", stored, "", HistoryDue.NO)
+    titles = ["The AXION run", "Light axions", "On a, b and more", "Is it c or d?", "On a and c"]
+    await lab.feed(*((paper(n, title=title), "new") for n, title in enumerate(titles, 1)))
+    assert sorted(int(entry["id"][5:]) for entry in await lab.entries()) == [1, 2, 3, 4]
+    assert [entry["id"] for entry in await lab.entries(to="slack:C2")] == ["2611.00001"]
+
+
+async def test_a_category_may_have_a_star_but_no_in(shelved):
+    assert "Leave out “in”" in await shelved.say("topic caches in cs.LG")
+    starred = shown(await shelved.ask("search cat:cs.*"))
+    assert starred and starred == shown(await shelved.ask("search cat:cs"))
