@@ -27,7 +27,10 @@ _RHYTHMS = {
 _FILLER = {"at", "on", "in", "from", "every", "each", "and", "&", "morning", "mornings", "o'clock"}
 _DAY = r"\b((?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,7})\.?"
 _DAY_RANGE = re.compile(rf"(?i){_DAY}(?: ?(?:[-–—]|\.\.) ?| (?:to|through|thru|until|till) ){_DAY}")
-_OFFSET = re.compile(r"(?i)(?:\b(?:utc|gmt) ?|(?<!\S))[-+−] ?[0-9]{1,4}(?:[:.][0-9]{1,2})?(?!\S)")
+_OFFSET = re.compile(
+    r"(?i)(?:\b(?:utc|gmt) ?|(?<!\S)|(?<=:[0-9]{2})(?=\+))"
+    r"[-+−] ?[0-9]{1,4}(?:[:.][0-9]{1,2})?(?!\S)"
+)
 _TIME = re.compile(r"([0-9]{1,2})(?:[:.]([0-9]{2}))?(am|pm)?")
 _NAMED_TIMES = {"noon": time(12), "midnight": time(0)}
 _PERIOD = re.compile(r"([0-9]+) ?(h|hrs?|hours?|d|days?|w|wks?|weeks?)")

@@ -156,3 +156,8 @@ def test_any_text_is_a_schedule_or_bad_input(text):
 def test_an_offset_is_refused_with_a_word_on_zones(offset):
     with pytest.raises(BadInput, match="Give the time zone by name"):
         parse_schedule(f"daily 9:00 {offset}", "UTC")
+
+
+def test_an_offset_straight_after_the_time_is_one_too():
+    with pytest.raises(BadInput, match="Give the time zone by name"):
+        parse_schedule("daily 9:00+0800", "UTC")

@@ -38,7 +38,13 @@ MATH_WITH_ONE = _set(
 )
 MATH_WITH_TWO = _set("frac tfrac dfrac binom")
 # Other packages' commands, as the nearest of these.
-SUBSTITUTES = {"bm": "boldsymbol", "mathscr": "mathcal", "Bbb": "mathbb", "mathds": "mathbb"}
+SUBSTITUTES = {
+    "bm": "boldsymbol",
+    "mathscr": "mathcal",
+    "Bbb": "mathbb",
+    "mathds": "mathbb",
+    "mathbbm": "mathbb",
+}
 SIZES = _set("left right big Big bigg Bigg bigl bigr Bigl Bigr displaystyle textstyle limits")
 
 TEXT_SYMBOLS = _set(

@@ -51,7 +51,7 @@ def summary_card(context: Context, report: Report) -> Card:
     verbs = ("Would add", "Would update") if preview else ("Added", "Updated")
     shown = 10 if not preview else 100 if context.in_chat else sys.maxsize
     lines = [
-        f"{verb} {len(titles):,}: {some(titles, shown)}."
+        f"{verb} {len(titles):,}: {some(titles, shown).removesuffix('.')}."
         for result, verb in zip(Result, (*verbs, "Already followed"), strict=True)
         if (titles := report.titles(result))
     ]

@@ -30,7 +30,10 @@ _WITHIN = re.compile(
     _FLAGS,
 )
 # On any other site, an id is a whole part of the address, or is in a bibcode of NASA's ADS.
-_ADDRESS = re.compile(r"(?:https?://)?(?:[a-z0-9-]+\.)+[a-z]{2,}(?::[0-9]+)?([/?#]\S*)", _FLAGS)
+_ADDRESS = re.compile(
+    r"(?:(?:https?://)?(?:[a-z0-9-]+\.)+[a-z]{2,}(?::[0-9]+)?|file://)([/?#]\S*)", _FLAGS
+)
+_DBLP = re.compile(rf"(?<=/corr/)abs-({_MONTH})-")
 _PART = re.compile(rf"(?:(?<=[/=:#_])|(?<=arxiv[.-])){_ID}(?:\.[a-z]{{3,4}})?(?![^/?#&_-])", _FLAGS)
 _OTHER_DOI = re.compile(r"\b10\.(?!48550/)[0-9]{4,9}/")
 _BIBCODE = re.compile(
@@ -56,7 +59,8 @@ def parse_ref(text: str) -> Ref | None:
         return _ref(match)
     if not (address := _ADDRESS.fullmatch(bare)):
         return _bibcode(_BIBCODE.fullmatch(bare))
-    if (match := _PART.search(address[1])) and not _OTHER_DOI.search(address[1]):
+    path = _DBLP.sub(r"\1.", address[1])
+    if (match := _PART.search(path)) and not _OTHER_DOI.search(path):
         return _ref(match)
     return _bibcode(_BIBCODE.search(address[1]))
 

@@ -202,7 +202,7 @@ class _Reader:
         match name:
             case "sqrt":
                 return None if argument == "[" else "√" + symbols.operand(text)
-            case "mathbb" | "Bbb" | "mathds":
+            case "mathbb" | "Bbb" | "mathds" | "mathbbm":
                 return symbols.blackboard(text)
             case "textsuperscript":
                 return scripts.marked("^", text)
@@ -244,6 +244,7 @@ _CITATIONS = {"cite", "citep", "citet"}
 _WITH_ONE = {
     *symbols.STYLES, *symbols.OVER, *_CITATIONS, "url", "unicode", "sqrt", "mathbb", "footnote",
     "textsuperscript", "textsubscript", "enquote", "color", "hspace", "vspace", "Bbb", "mathds",
+    "mathbbm",
     "ket", "bra", "pmod",
 }  # fmt: skip
 _WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "frac", "tfrac", "dfrac", "binom"}

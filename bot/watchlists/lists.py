@@ -126,7 +126,7 @@ def _split(text: str, surname_first: bool) -> list[str]:
         if not (_is_detail(part) if is_full_name(parts[0]) else people.is_affiliation(part))
     ]
     if len(parts) > 2 and all(map(is_full_name, parts)):
-        return parts
+        return [part.removeprefix("and ") for part in parts]
     if len(parts) == 2 and is_full_name(parts[0]) and people.is_name(parts[0]):
         initials = re.fullmatch(r"(?:\w\.[ -]?)+", parts[1])
         if not (surname_first or initials):

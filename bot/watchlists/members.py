@@ -22,11 +22,12 @@ _NAME_KEY = re.compile(
     r"""["']?(?:(?:full|first|given|display)[-_ ]?)?names?["']?:\s""",
     re.MULTILINE | re.IGNORECASE,
 )
+_RECORD = re.compile(r"^ *- +[a-z_]+:\s.*\n +[a-z_]+:\s", re.MULTILINE)
 _GROUP_KEYS = (HEADINGS | {"team", "list", "items"}) - {"advisors", "research", "name", "project"}
 
 
 def is_member_list(text: str) -> bool:
-    return _NAME_KEY.search(text) is not None
+    return bool(_NAME_KEY.search(text) or _RECORD.search(text))
 
 
 def read_members(text: str) -> Watchlist:
@@ -44,6 +45,8 @@ def read_members(text: str) -> Watchlist:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
         where = f" on line {mark.line + 1}" if mark else ""
         raise BadInput(f"That YAML is broken{where}: {problem or 'bad character'}.") from None
+    if not records:
+        raise BadInput("No entry in that YAML names a person. Give each a key called name.")
     return tables.read_records(records)
 
 

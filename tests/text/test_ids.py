@@ -38,6 +38,8 @@ def test_look_alikes_are_not_ids(text):
     ("https://www.google.com/url?q=https%3A%2F%2Farxiv.org%2Fabs%2F2501.19393&sa=D", "2501.19393"),
     ("https://ui.adsabs.harvard.edu/abs/2025arXiv250119393M/abstract", "2501.19393"),
     ("https://ui.adsabs.harvard.edu/abs/2007arXiv0704.0001B", "0704.0001"),
+    ("https://dblp.org/rec/journals/corr/abs-2501-19393.html", "2501.19393"),
+    ("file:///home/ada/2501.19393v2.pdf", "2501.19393v2"),
     ("1999hep.th....1001W", "hep-th/9901001"), ("2003astro.ph.12345S", "astro-ph/0312345"),
     ("https://dl.acm.org/doi/10.1145/1201.12345", "None"),
     ("https://ui.adsabs.harvard.edu/abs/2019ApJ...875L...1E", "None"),

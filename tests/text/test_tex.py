@@ -95,3 +95,7 @@ def test_any_text_gives_one_safe_line_that_keeps_its_ends(text):
 def test_at_most_one_real_title_in_a_thousand_keeps_debris():
     titles = {paper["title"] for paper in corpus()}
     assert sum(bool(re.search(r"[\\{}$]", readable(t))) for t in titles) <= len(titles) / 1000
+
+
+def test_every_blackboard_macro_reads_alike():
+    assert readable(r"$\mathbbm{R}$ and $\mathds{R}$") == "ℝ and ℝ"

@@ -36,6 +36,7 @@ FILES = {
     "René Varnick 0002,Example University,https://e.org,NOSCHOLARPAGE,0000-0000-0000-0000\n"
     "Tam Oakes [CS],Example College,https://e.org,Zz9Zz9ZAAAAJ,",
     "scholar": 'Authors,Title\n"Varnick, René; Oakes, Tam; ",Tides\n,Anonymous tides',
+    "scholar, cut short": 'Authors,Title\n"Varnick, René; Oakes, Tam; et al.",Tides',
     "commas": 'Title,Authors\nTides,"René Varnick, Tam Oakes, et al."',
 }
 
@@ -75,10 +76,11 @@ def test_a_whole_library_offers_its_frequent_authors_instead():
     ("text", "cause"),
     [
         ("- name: Tam Oakes\n  role: a: b", "broken on line 2"),
+        ("- title: Tam Oakes\n  image: t.png", "a key called name"),
         ("- name: " + "[" * 2000, "too deeply"),
         ("- name: Tam Oakes\n" * 30_000, "over 500 kB"),
     ],
-    ids=["broken", "deep", "long"],
+    ids=["broken", "nameless", "deep", "long"],
 )
 def test_bad_yaml_is_refused_in_one_line(text, cause):
     with pytest.raises(BadInput, match=cause):
@@ -88,3 +90,10 @@ def test_bad_yaml_is_refused_in_one_line(text, cause):
 def test_aliases_are_read_once():
     text = "a: &a\n  - name: Tam Oakes\nb: &b [*a, *a, *b]"
     assert read(text).wishes == ((2, Wish("Tam Oakes")),)
+
+
+def test_words_that_join_or_end_a_list_are_nobody():
+    ads = read("@ARTICLE{a, author = {{Oakes}, Tam and et al.}, title = {Tides}}")
+    assert [wish.name for wish in ads.offered] == ["Tam Oakes"]
+    listed = read("Students: Bo Fenn, Tam Oakes, and Ria Pell")
+    assert [wish.name for _, wish in listed.wishes] == ["Tam Oakes", "Ria Pell"]
