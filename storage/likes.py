@@ -12,6 +12,7 @@ from sqlalchemy import Select, delete, exists, func, select, update
 
 from storage.database import Tx
 from storage.records import Evidence, Paper
+from storage.search import ON_ARXIV
 from storage.sql import batches, lock_destination, upsert
 from storage.tables import evidence, follows, likes, matches, versions
 
@@ -184,5 +185,5 @@ def last_stored(tx: Tx) -> int:
 
 
 def recently_stored(tx: Tx, limit: int) -> list[str]:
-    query = select(versions.c.paper_id).order_by(versions.c.number.desc())
+    query = select(versions.c.paper_id).where(ON_ARXIV).order_by(versions.c.number.desc())
     return list(tx.scalars(query.limit(limit)))

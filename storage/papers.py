@@ -115,7 +115,7 @@ def numbered(tx: Tx, numbers: Sequence[int]) -> dict[int, Paper]:
 
 
 def newest_texts(tx: Tx, limit: int) -> list[str]:
-    query = select(versions.c.title + " " + versions.c.abstract)
+    query = select(versions.c.title + " " + versions.c.abstract).where(search.ON_ARXIV)
     return list(tx.scalars(query.order_by(versions.c.number.desc()).limit(limit)))
 
 

@@ -26,10 +26,13 @@ async def test_each_known_paper_adds_its_profile_and_a_rejected_one_takes_it_awa
     days.add(2, "Another", ("Quill, Ada", "A7"), "Cy Marsh", arxiv="2611.00002")
     await lab.say(f"follow Ada Quill --paper {KNOWN.id} --paper 2611.00002")
     assert await linked(lab) == ["A1", "A7"]
+    await lab.say("settings --sources all")
     await lab.say("reject Ada Quill 2611.00002")
     assert await linked(lab) == ["A1"]
     days.add(1, KNOWN.title, ("Ada Quill", "A8"), venue="arXiv", arxiv=KNOWN.id)
-    lab.clock.advance(days=31)
+    days.add(3, "Under the new id", ("Ada Quill", "A8"), "Bo Fenn")
+    assert await days.next(days=20) == []
+    assert await days.next(days=11) == [("doi:10.1234/w3", "new")]
     assert await linked(lab) == ["A8"]
 
 

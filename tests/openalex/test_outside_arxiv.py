@@ -132,6 +132,15 @@ async def test_a_merged_profile_is_no_news_but_its_new_paper_is(lab, days, opena
     for number, title in enumerate(TITLES, 10):
         days.add(number, title, ("Ada Quill", "A7"), date="2026-09-09")
     assert await days.next() == []
+    for number in range(20, 40):
+        days.add(
+            number, f"Part {number}", ("Ada Quill", "A7"), date="2026-10-10", created="2026-11-08"
+        )
+    days.add(40, "Really new", ("Ada Quill", "A7"), BO)
+    assert await days.next() == [doi(40)]
+    await lab.tick()
+    told = text_of(lab.chat.cards())
+    assert all(f"gained {count} recent papers at once" in told for count in (5, 20))
 
 
 async def test_failures_lose_nothing_and_an_interrupted_first_reading_is_none(lab, days, openalex):

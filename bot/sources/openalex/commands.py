@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, Reply, Tone, line, note
-from bot.sources.openalex import linking, offer
+from bot.sources.openalex import linking, telling
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OpenAlexError
 from bot.sources.openalex.records import Profile
@@ -119,7 +119,7 @@ async def _links(context: Context, ask: Catalogue, follow: Follow) -> list[Card]
             )
         )
     listed = (await context.database.read(profiles.papers_of, [follow.id]))[follow.id]
-    return cards + offer.card(context.destination, follow, listed)
+    return cards + telling.offer_card(context.destination, follow, listed)
 
 
 def _card(follow: Follow, link: Link, profile: Profile | None) -> Card:

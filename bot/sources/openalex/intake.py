@@ -8,7 +8,7 @@ from datetime import date
 from bot.authors.names import parse_name
 from bot.digests.preferences import SOURCES
 from bot.ratelimit.fairness import Priority
-from bot.sources.openalex import news, offer
+from bot.sources.openalex import news, telling
 from bot.sources.openalex.catalogue import AUTHOR, MOST_PAGES, ORCID, Catalogue
 from bot.sources.openalex.dates import RECENT, is_recent, windows
 from bot.sources.openalex.linking import bears, name_in, orcid_of, refused
@@ -144,7 +144,7 @@ class Reading:
             listed = profiles.papers_of(tx, [follow.id])[follow.id]
             if fresh := news.unseen(sightings[follow.id], listed):
                 on_arxiv = papers_by(tx, parse_name(follow.wish.name))
-                rows, found = news.compare(fresh, listed, on_arxiv, self._today)
+                rows, found, withheld = news.compare(fresh, listed, on_arxiv, self._today)
                 waiting = {
                     one.paper_id
                     for one in (found if wanted else ())
@@ -152,8 +152,11 @@ class Reading:
                 }
                 self._remember(tx, follow, [row for row in rows if row.paper_id not in waiting])
                 missing |= waiting
+                now = self._resources.clock.now()
                 if not wanted:
-                    offer.make(tx, destination, follow, rows, self._resources.clock.now())
+                    telling.offer(tx, destination, follow, rows, now)
+                elif withheld > news.BURST:
+                    telling.burst(tx, follow, withheld, now)
             # A daily reading is too short to be the first of a link that has just been added.
             done = [link for link in links if self._years or link.watched or not wanted]
             profiles.mark_read(tx, follow.id, _keys(done), self._today, watched=wanted)

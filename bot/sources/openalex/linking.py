@@ -160,8 +160,13 @@ async def link(resources: Resources, ask: Catalogue, people: Sequence[Follow]) -
 def _replace(tx: Tx, follow_id: int, chosen: Mapping[str, str], grounds: Grounds) -> None:
     old = {link.key: link for link in profiles.links_of(tx, [follow_id])[follow_id]}
     gone = [link for key, link in old.items() if key not in chosen]
-    # Where an id has only moved, its successor goes on from the last reading.
-    moved = {link.origin: link._replace(moved=True) for link in gone if not link.is_orcid}
+    # Where an id has only moved, its successor goes on from the last check: it may have been
+    # getting the person's papers since then.
+    moved = {
+        link.origin: link._replace(moved=True, read_on=link.read_on and link.read_on - CHECK_LINKED)
+        for link in gone
+        if not link.is_orcid
+    }
     links = []
     for key, origin in chosen.items():
         before = old.get(key) or moved.get(origin) or Link(follow_id, key, origin)

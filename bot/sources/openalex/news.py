@@ -16,6 +16,7 @@ MOST_AUTHORS = 30  # kept of each work, to recognise it by
 MOST_TITLE = 500
 BURST = 3  # more works than this that OpenAlex has long had: another profile was merged in
 LONG_HAD = timedelta(days=10)
+FLOOD = 10  # new papers of one person at once, and one more for each day since the last reading
 
 
 class Sighting(NamedTuple):
@@ -38,6 +39,12 @@ class News(NamedTuple):
     work: Work
 
 
+class Comparison(NamedTuple):
+    listed: list[Listed]  # to remember
+    news: list[News]
+    withheld: int  # recent papers that seem to have come with another profile
+
+
 def keys_in(work: Work) -> set[str]:
     return {f"openalex:{work.id}", *(f"doi:{doi}" for doi in work.dois), *work.arxiv_ids}
 
@@ -57,8 +64,8 @@ def unseen(sightings: Iterable[Sighting], listed: Sequence[Listed]) -> list[Sigh
 
 def compare(
     sightings: Sequence[Sighting], listed: Sequence[Listed], on_arxiv: Iterable[Paper], today: date
-) -> tuple[list[Listed], list[News]]:
-    """What to remember, and what to tell. `on_arxiv` are the stored papers under the name."""
+) -> Comparison:
+    """`on_arxiv` are the stored papers under the name."""
     shelf: Shelf[Listed] = Shelf()
     for row in listed:
         shelf.add(row, set(row.keys.split()), row.title, row.author_line)
@@ -69,17 +76,14 @@ def compare(
     merged = _was_merged([one for one in sightings if one.work.id not in before])
 
     def is_fresh(one: Sighting) -> bool:
-        last_read, created = one.last_read, one.work.created
-        if last_read is None or one.work.retracted or not is_recent(one.work, today, last_read):
-            return False
-        return not merged or (created is not None and created >= last_read - timedelta(days=1))
+        return _is_recent(one, today) and (not merged or _is_since(one, one.work.created))
 
     def order(one: Sighting) -> tuple[object, ...]:
         """What is no news goes on record first. Of two new versions, the journal's is told."""
         work = one.work
         return is_fresh(one), not work.arxiv_ids, not work.is_published, not work.dois, work.id
 
-    rows, news = [], []
+    rows, new, published, recent = [], [], [], 0
     for one in sorted(sightings, key=order):
         work, paper, keys = one.work, one.work.paper, keys_in(one.work)
         title = work.title[:MOST_TITLE]
@@ -90,10 +94,11 @@ def compare(
         paper_id = next(filter(is_arxiv, ids), ids[0] if ids else paper.id)
         # A merged record is as old as its preprint, however new the article.
         as_article = one._replace(work=replace(work, created=today)) if twins else one
+        recent += not ids and _is_recent(one, today)
         if not ids and is_fresh(one):
-            news.append(News(ChangeKind.NEW, paper_id, work))
+            new.append(one)
         elif ids and _is_now_published(work, twins) and is_fresh(as_article):
-            news.append(News(ChangeKind.PUBLISHED, paper_id, work))
+            published.append(News(ChangeKind.PUBLISHED, paper_id, work))
         old = before.get(work.id)
         row = Listed(
             one.links[0].follow_id,
@@ -109,7 +114,28 @@ def compare(
         )
         rows.append(row)
         shelf.add(row, keys, title, authors)
-    return rows, news
+    if _is_flood(new, today):
+        new = [one for one in new if _is_since(one, one.work.published)]
+        new = [] if _is_flood(new, today) else new
+    news = [News(ChangeKind.NEW, one.work.paper.id, one.work) for one in new]
+    return Comparison(rows, news + published, recent - len(new))
+
+
+def _is_recent(one: Sighting, today: date) -> bool:
+    last_read = one.last_read
+    return (
+        last_read is not None and not one.work.retracted and is_recent(one.work, today, last_read)
+    )
+
+
+def _is_since(one: Sighting, day: date | None) -> bool:
+    """Whether the day is not before the last reading, give or take OpenAlex's daily update."""
+    return bool(day and one.last_read and day >= one.last_read - timedelta(days=1))
+
+
+def _is_flood(new: Sequence[Sighting], today: date) -> bool:
+    since = min((one.last_read or today for one in new), default=today)
+    return len(new) > FLOOD + (today - since).days
 
 
 def _is_now_published(work: Work, twins: Sequence[Listed]) -> bool:

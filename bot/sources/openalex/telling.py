@@ -1,4 +1,4 @@
-"""Offering `settings --sources all` to a channel whose people publish outside arXiv."""
+"""What a channel is told besides papers: that there are some outside arXiv, and of bursts."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -16,7 +16,7 @@ from storage.records import Destination, Follow
 BUTTON = Button("Add papers outside arXiv", Call.of("settings", sources="all"), primary=True)
 
 
-def card(destination: Destination, follow: Follow, listed: Iterable[Listed]) -> list[Card]:
+def offer_card(destination: Destination, follow: Follow, listed: Iterable[Listed]) -> list[Card]:
     """Nothing if the destination takes such papers already, or the person has none."""
     rows = list(listed)
     on_arxiv = {row.title.lower() for row in rows if is_arxiv(row.paper_id)}
@@ -34,11 +34,21 @@ def card(destination: Destination, follow: Follow, listed: Iterable[Listed]) -> 
     return [note(text, buttons=[BUTTON])]
 
 
-def make(
+def offer(
     tx: Tx, destination: Destination, follow: Follow, listed: Iterable[Listed], now: datetime
 ) -> None:
     """Once, where there are buttons, and not to those who have chosen."""
     has_buttons = platform_of(destination.address).token
     if has_buttons and SOURCES.name not in destination.settings and not destination.paused:
-        cards = card(destination, follow, listed)
+        cards = offer_card(destination, follow, listed)
         notices.queue(tx, destination.address, "offer sources", cards, now)
+
+
+def burst(tx: Tx, follow: Follow, papers: int, now: datetime) -> None:
+    text = (
+        f"The OpenAlex profile of {follow.title} has gained {plural(papers, 'recent paper')} at "
+        "once, so it has probably been merged with another. I have not posted those."
+    )
+    check = Button("Check the profile", Call.of("link", name=follow.title), primary=True)
+    key = f"burst {follow.id} {now.date()}"
+    notices.queue(tx, follow.destination, key, [note(text, buttons=[check])], now)
