@@ -8,6 +8,7 @@ from bot.commands.author_cards import author_cards, author_json, follow_button, 
 from bot.commands.author_facts import Facts, has_profile, rows_of
 from bot.commands.context import Context
 from bot.dates import parse_past_day
+from bot.digests.outside import offer
 from bot.errors import BadInput, Failure
 from bot.messages import Button, Call, Reply, note
 from bot.tracking import following
@@ -54,7 +55,9 @@ async def author(context: Context) -> Reply:
         return Reply(data=author_json(facts, call))
     if call.flag("more"):
         return Reply(tuple(imported_cards(facts, call)))
-    return Reply(tuple(author_cards(facts, call, bool(followed))))
+    venues = [one.figures.venue for one in career.credits if not is_arxiv(one.id)]
+    offered = offer(context.destination, subject.follow, venues) if subject.follow else []
+    return Reply((*author_cards(facts, call, bool(followed)), *offered))
 
 
 def _rejected(tx: Tx, follow: Follow | None) -> set[str]:

@@ -170,9 +170,14 @@ async def test_it_is_offered_once_and_starts_silently_each_time(lab, days):
         assert await days.next(days=8) == []
         await lab.tick()
     offers = [card for card in lab.chat.cards() if "outside arXiv" in text_of([card])]
-    assert "Ada Quill has 1 recent paper outside arXiv" in text_of(offers) and len(offers) == 1
+    assert (
+        "Ada Quill also has papers outside arXiv, as in Journal" in text_of(offers)
+        and len(offers) == 1
+    )
     days.add(3, "Before it was asked for")
+    assert "outside arXiv" in await lab.say("author Ada Quill")
     await lab.press(offers, "Add papers outside arXiv")
+    assert "outside arXiv" not in await lab.say("author Ada Quill")
     assert await days.next() == []
     days.add(4, "By both of them")
     assert await days.next() == [doi(4)]
