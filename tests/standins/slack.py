@@ -12,7 +12,7 @@ from bot.chat.slack.setup import manifest
 from bot.messages import File
 from tests.standins import slack_blocks
 from tests.standins.slack_blocks import Refused, require
-from tests.standins.slack_workspace import METHODS, TEAM, Message, Workspace
+from tests.standins.slack_workspace import BOT_USER, METHODS, TEAM, Message, Workspace
 
 ACK_SECONDS = 3
 RESPONSE_USES = 5
@@ -64,6 +64,7 @@ class SlackStandIn(Workspace):
 
     def __init__(self):
         super().__init__(manifest()["oauth_config"]["scopes"]["bot"])
+        self.events = set(manifest()["settings"]["event_subscriptions"]["bot_events"])
         self.refusals = []  # what Slack itself would refuse; injected faults are not among them
         self.faults = []  # the kinds injected so far
         self.fault = None  # called without arguments for each post; returns a kind or None
@@ -103,6 +104,12 @@ class SlackStandIn(Workspace):
             "BYLINE_SLACK_API_URL": self.api_url,
         }
 
+    def use_first_manifest(self):
+        """As an app that was installed from Byline 0.1."""
+        self.scopes.remove("usergroups:read")
+        self.events -= {"app_home_opened", "member_joined_channel", "message.im"}
+        self.home_enabled = False
+
     def fail_next(self, kind, times=1):
         """For chat.postMessage: "429", "500", "lost", "hang" or "payload"."""
         self._planned.extend([kind] * times)
@@ -129,6 +136,8 @@ class SlackStandIn(Workspace):
         if escape:
             text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         answer = Answer(self, channel, user, len(self.posted))
+        if channel in self.channels:
+            self.channels[channel].people.add(user)
         where = {"team_id": TEAM, "channel_id": channel, "user_id": user}
         payload = {"command": "/papers", "text": text, **where}
         await self._interact(answer, "slash_commands", payload, wait)
@@ -153,6 +162,50 @@ class SlackStandIn(Workspace):
             "actions": [{"block_id": "auto", "action_id": "auto", **button}],
         }
         return await self._interact(answer, "interactive", payload, wait and "url" not in button)
+
+    async def open_home(self, user):
+        """Returns the tab, once it has been published anew."""
+        before, where = self.homes.get(user), self.direct_channel(user)
+        await self.event("app_home_opened", user=user, channel=where, tab="home")
+        return await self._new_home(user, before)
+
+    async def press_at_home(self, label, *, user, nth=0):
+        """Such a press has no channel and no response_url. Returns the tab as it is afterwards."""
+        before = self.homes[user]
+        button = [action for name, action in _controls(before.body) if name == label][nth]
+        payload = {
+            "type": "block_actions",
+            "team": {"id": TEAM},
+            "user": {"id": user, "team_id": TEAM},
+            "trigger_id": self.new_id("trigger"),
+            "container": {"type": "view", "view_id": before.id},
+            "view": before.body | {"id": before.id},
+            "actions": [{"block_id": "auto", "action_id": "auto", **button}],
+        }
+        await self.deliver(self._envelope("interactive", payload))
+        return await self._new_home(user, before)
+
+    async def _new_home(self, user, before):
+        return await self.wait_for(lambda: self.homes.get(user) is not before and self.homes[user])
+
+    async def write(self, text, *, user, file=None, wait=True, event_id=None, **fields):
+        """A direct message to the bot. Returns the messages that the bot then posts there."""
+        channel, start = self.direct_channel(user), len(self.direct_messages(user))
+        if file:
+            fields |= {"subtype": "file_share", "files": [self._store(file, None)]}
+        where = {"channel": channel, "channel_type": "im", "ts": f"{time.time():.6f}"}
+        if "message.im" in self.events and "im:history" in self.scopes:
+            await self.event("message", event_id, user=user, text=text, **where, **fields)
+        if wait:
+            await self.wait_for(lambda: any(m.body for m in self.direct_messages(user)[start:]))
+        await asyncio.sleep(self.settle)
+        return self.direct_messages(user)[start:]
+
+    async def invite(self, channel, *, user, event_id=None):
+        """Someone invites the bot."""
+        self.allow(channel)
+        who = {"user": BOT_USER, "inviter": user}
+        await self.event("member_joined_channel", event_id, channel=channel, **who)
 
     async def submit(self, answer, *, file=None, paste=None, size=None):
         """Submit an answer's dialog with its fields as they are. `size` misstates the file's."""
@@ -182,6 +235,8 @@ class SlackStandIn(Workspace):
         return await self._settled(answer, lambda: answer.messages or answer.errors)
 
     async def event(self, type, event_id=None, **fields):
+        if type != "message" and type not in self.events:
+            return
         payload = {"type": "event_callback", "team_id": TEAM, "event": {"type": type, **fields}}
         payload["event_id"] = event_id or self.new_id("Ev")
         await self.deliver(self._envelope("events_api", payload))

@@ -30,9 +30,12 @@ def check_message(body):
 
 
 def check_blocks(blocks, surface="message"):
-    require(len(blocks) <= (100 if surface == "modal" else 50), f"{len(blocks)} blocks")
+    require(len(blocks) <= (100 if surface in ("modal", "home") else 50), f"{len(blocks)} blocks")
     size = len(json.dumps(blocks))
-    require(size <= MAX_SIZE, f"{size} characters", "msg_blocks_too_long")
+    if surface == "home":
+        require(size <= 250_000, f"{size} characters", "view_too_large")
+    else:
+        require(size <= MAX_SIZE, f"{size} characters", "msg_blocks_too_long")
     _check_ids(blocks, "block_id")
     for block in blocks:
         match block.get("type"):
@@ -113,6 +116,9 @@ def _check_rich_text(section):
         if element["type"] == "user":
             require(re.fullmatch(r"[UW]\w+", element["user_id"]), "user id")
             continue
+        if element["type"] == "usergroup":
+            require(re.fullmatch(r"S\w+", element["usergroup_id"]), "user group id")
+            continue
         if element["type"] == "channel":
             require(re.fullmatch(r"[CGD]\w+", element["channel_id"]), "channel id")
             continue
@@ -177,6 +183,8 @@ def _shown(block):
 def _reading(node):
     if node.get("type") == "user":
         return f"@{node['user_id']}"
+    if node.get("type") == "usergroup":
+        return f"@{node['usergroup_id']}"
     if node.get("type") == "channel":
         return f"#{node['channel_id']}"
     text = node["text"] if isinstance(node.get("text"), str) else ""
@@ -201,6 +209,8 @@ def pinged(body):
             marked_up.append((node["text"], not node.get("verbatim")))
         elif node.get("type") == "user":
             found.append(node["user_id"])
+        elif node.get("type") == "usergroup":
+            found.append(f"subteam^{node['usergroup_id']}")
     for text, bare in marked_up:
         found += [user or group for user, group in PING.findall(text)]
         found += BARE_PING.findall(text) if bare else []

@@ -10,7 +10,7 @@ from tests.standins import slack_blocks
 from tests.standins.slack_blocks import Refused, require
 
 TEAM = "T0LAB"
-BOT = "B0BYLINE"
+BOT, BOT_USER = "B0BYLINE", "U0BYLINE"
 TRIGGER_SECONDS = 3
 METHODS = {}
 
@@ -21,6 +21,7 @@ class Channel:
     name: str
     member: bool
     archived: bool = False
+    people: set = field(default_factory=set)
 
 
 @dataclass(eq=False)
@@ -67,6 +68,10 @@ class Workspace:
         self.scopes = set(scopes)
         self.channels = {}
         self.users = {}
+        self.groups = {}
+        self.free_plan = False
+        self.home_enabled = True
+        self.homes = {}  # each user's Home tab, as a Message
         self.posted = []  # every message, ephemeral ones too
         self.pings = []
         self.unfurls = []  # a Message for each preview, with the link as its id
@@ -90,6 +95,11 @@ class Workspace:
         id = self.new_id("U")
         self.users[id] = {"id": id, "name": name, "is_admin": admin, "tz": timezone}
         self.channels[self.direct_channel(id)] = Channel("im", "directmessage", member=True)
+        return id
+
+    def add_group(self, handle, *users):
+        id = self.new_id("S")
+        self.groups[id] = {"id": id, "handle": handle, "name": handle.title(), "users": [*users]}
         return id
 
     def direct_channel(self, user):
@@ -143,7 +153,7 @@ class Workspace:
 
     @method("auth.test")
     def _auth_test(self, args):
-        return {"team_id": TEAM, "user_id": "U0BYLINE", "bot_id": BOT}
+        return {"team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT}
 
     @method("apps.connections.open")
     def _connections_open(self, args):
@@ -153,6 +163,39 @@ class Workspace:
     def _users_info(self, args):
         require(args["user"] in self.users, args["user"], "user_not_found")
         return {"user": self.users[args["user"]]}
+
+    @method("usergroups.list", "usergroups:read")
+    def _usergroups_list(self, args):
+        require(not self.free_plan, "", "plan_upgrade_required")
+        hidden = () if args.get("include_users") in ("1", "true") else ("users",)
+        groups = self.groups.values()
+        return {"usergroups": [{k: v for k, v in g.items() if k not in hidden} for g in groups]}
+
+    @method("users.conversations", "channels:read")
+    def _users_conversations(self, args):
+        kinds = {"channels"}
+        if "private_channel" in args.get("types", ""):
+            self.need("groups:read")
+            kinds.add("groups")
+        theirs = [
+            {"id": id}
+            for id, one in self.channels.items()
+            if args["user"] in one.people and one.kind in kinds
+            if one.member or one.kind == "channels"
+        ]
+        start = int(args.get("cursor", 0))
+        end = start + min(int(args.get("limit", 100)), self.history_page)
+        cursor = str(end) if end < len(theirs) else ""
+        return {"channels": theirs[start:end], "response_metadata": {"next_cursor": cursor}}
+
+    @method("views.publish")
+    def _views_publish(self, args):
+        require(self.home_enabled, "", "not_enabled")
+        user, view = args["user_id"], args["view"]
+        require(user in self.users and view["type"] == "home", "", "invalid_arguments")
+        slack_blocks.check_blocks(view["blocks"], "home")
+        self.homes[user] = Message("", self.new_id("V"), view, only_for=user)
+        return {"view": view}
 
     @method("conversations.open", "im:write")
     def _conversations_open(self, args):

@@ -25,6 +25,9 @@ class Origin:
     channel: str
     workspace: str
     response_url: str
+    typed: bool = False  # as a direct message, whose answer should stay in the conversation
+    thread: str = ""
+    home: bool = False  # pressed on the Home tab
 
 
 async def answer(api: Api, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:
@@ -57,7 +60,7 @@ async def _with_file_sent(api: Api, origin: Origin, reply: Reply, file: File) ->
 
 async def _hand_over(api: Api, origin: Origin, reply: Reply, file: File) -> str:
     """Uploads, and says where to. Slack has no file that only one member of a channel sees."""
-    if reply.public:
+    if reply.public or origin.typed:
         with suppress(Refusal):
             await files.upload(api, origin.channel, file)
             return f"{file.name} is in this channel."
@@ -90,8 +93,11 @@ async def _show(api: Api, origin: Origin, message: Json, public: bool) -> None:
     if origin.response_url and await _respond(api, origin.response_url, message, public):
         return
     try:
-        if public:
-            await call(api.web.chat_postMessage(channel=origin.channel, **message))
+        if public or origin.typed:
+            thread = origin.thread or None
+            await call(
+                api.web.chat_postMessage(channel=origin.channel, thread_ts=thread, **message)
+            )
         else:
             await call(
                 api.web.chat_postEphemeral(channel=origin.channel, user=origin.user, **message)

@@ -13,6 +13,7 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from bot.abilities import Role
 from bot.chat.slack.faults import BARRED, Refusal, classify
 from bot.chat.slack.recent import Recent
 from bot.messages import Fault, SendError
@@ -22,12 +23,14 @@ log = logging.getLogger(__name__)
 Json = dict[str, Any]
 
 TIMEOUT = 20
+MAX_CHANNEL_PAGES = 10
 BRIEF_TIMEOUT = 5  # for what an answer can do without
 
 
 class Member(NamedTuple):
     admin: bool = False
     timezone: str = ""
+    name: str = ""
 
 
 @contextmanager
@@ -66,12 +69,15 @@ class Api:
         if proxy_bypass(urlsplit(self.web.base_url).netloc):  # the SDK ignores NO_PROXY
             self.web.proxy = None
         self._members = Recent[Member](seconds=60)
+        self._groups = Recent[list[Json]](seconds=60)
+        self.user_id = ""  # the bot's own, once it has identified itself
         self._direct: dict[str, str] = {}
 
     async def identify(self) -> tuple[str, set[str] | None]:
         """The workspace, and the granted scopes if Slack tells them."""
         with classified():
             response = await self.web.auth_test()
+        self.user_id = response.get("user_id", "")
         granted = response.headers.get("x-oauth-scopes")
         scopes = {scope.strip() for scope in granted.split(",")} if granted else None
         return response.get("team_id", ""), scopes
@@ -99,7 +105,42 @@ class Api:
 
     async def _describe(self, user: str) -> Member:
         found = (await call(self.web.users_info(user=user), BRIEF_TIMEOUT)).get("user") or {}
-        return Member(bool(found.get("is_admin") or found.get("is_owner")), found.get("tz") or "")
+        admin = bool(found.get("is_admin") or found.get("is_owner"))
+        return Member(admin, found.get("tz") or "", found.get("real_name") or found.get("name", ""))
+
+    async def groups(self) -> list[Role]:
+        """Asked for anew, since the group may just have been made."""
+        found = await self._list_groups()
+        return [Role(g["id"], g.get("handle") or g["id"], (g.get("name", ""),)) for g in found]
+
+    async def in_group(self, user: str, group: str) -> bool:
+        try:
+            groups = await self._groups.get("all", self._list_groups)
+        except SendError as error:
+            log.warning("Could not look up Slack's user groups: %s", error)
+            return False
+        return any(one["id"] == group and user in one.get("users", ()) for one in groups)
+
+    async def _list_groups(self) -> list[Json]:
+        listed = await call(self.web.usergroups_list(include_users=True), BRIEF_TIMEOUT)
+        return list(listed.get("usergroups") or ())
+
+    async def channels_of(self, user: str) -> list[str]:
+        """A private channel is listed only if Byline is in it too."""
+        found, cursor = [], None
+        for _ in range(MAX_CHANNEL_PAGES):
+            request = self.web.users_conversations(
+                user=user,
+                types="public_channel,private_channel",
+                exclude_archived=True,
+                limit=200,
+                cursor=cursor,
+            )
+            page = await call(request, BRIEF_TIMEOUT)
+            found += [channel["id"] for channel in page.get("channels") or ()]
+            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+                break
+        return found
 
     async def direct_channel(self, user: str) -> str:
         if user not in self._direct:

@@ -25,6 +25,7 @@ MAX_OVERFLOW = 5  # options behind a ⋯ button; more need a select menu
 MAX_OPTIONS = 12  # ours, so that any one card fits a message
 _HEADLINE_ROOM = 650
 _CHANNEL = re.compile(r"[CGD][A-Z0-9_]+")
+_GROUP = re.compile(r"S[A-Z0-9]{1,40}")
 _USER = re.compile(r"[UW]\w{1,40}")
 
 
@@ -156,13 +157,13 @@ def _menu(more: Sequence[Button]) -> Block | None:
 
 
 def _shows(span: Span) -> bool:
-    return bool(span.text or span.mention)
+    return bool(span.text or span.mention or span.role)
 
 
 def _joined(spans: list[Span]) -> Iterator[Span]:
     """Neighbours that look the same share an element, which saves room."""
     for look, run in groupby(spans, key=lambda span: replace(span, text="")):
-        if look.mention or look.channel or look.url:
+        if look.mention or look.role or look.channel or look.url:
             yield from run
         else:
             yield replace(look, text="".join(span.text for span in run))
@@ -171,6 +172,9 @@ def _joined(spans: list[Span]) -> Iterator[Span]:
 def _elements(span: Span) -> Iterator[Block]:
     if _USER.fullmatch(span.mention):
         yield {"type": "user", "user_id": span.mention}
+        return
+    if _GROUP.fullmatch(span.role):
+        yield {"type": "usergroup", "usergroup_id": span.role}
         return
     if _CHANNEL.fullmatch(span.channel):
         yield {"type": "channel", "channel_id": span.channel}

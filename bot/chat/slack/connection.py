@@ -132,6 +132,9 @@ def _routes(listener: Listener) -> AsyncApp:
     app.command(anything)(_acked(listener.command))  # a workspace may have renamed /papers
     app.block_action(anything)(_acked(listener.button))
     app.view_submission(dialog.CALLBACK)(_acked(listener.submission))
+    app.event("message")(listener.message)
+    app.event("app_home_opened")(listener.visit)
+    app.event("member_joined_channel")(listener.arrival)
     app.event("link_shared")(listener.links)
     app.event("app_uninstalled")(listener.removal)
     app.event("tokens_revoked")(listener.removal)

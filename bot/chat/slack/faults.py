@@ -83,6 +83,8 @@ def classify(status: int, code: str, retry_after: str = "", needed: str = "") ->
         return Refusal(code, Fault.INSTALLATION, advice)
     if code in BARRED:
         return Refusal(code, Fault.INSTALLATION, BARRED[code])
+    if code == "plan_upgrade_required":
+        return Refusal(code, Fault.INSTALLATION, "User groups need one of Slack's paid plans")
     if code == "missing_scope":
         return Refusal(code, Fault.INSTALLATION, lacking(needed or "that this needs"))
     if code in _PAYLOAD:

@@ -5,16 +5,19 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
+from bot.abilities import Host
 from bot.chat.late import INTERRUPTED, Waiting, deadline
 from bot.chat.previews import LOOK_UP, previews
-from bot.chat.slack import blocks, dialog, files
+from bot.chat.slack import blocks, conversation, dialog, files, home
 from bot.chat.slack.answers import MAX_MESSAGES, Origin, answer
 from bot.chat.slack.api import Api, Json, call
 from bot.chat.slack.markup import as_typed, unescape
+from bot.commands.catalog import COMMANDS
 from bot.commands.parsing import parse_command
-from bot.errors import APOLOGY, BylineError
-from bot.messages import Call, Card, Desk, File, Reply, Request, SendError, Tone, note
+from bot.errors import APOLOGY, BadInput, BylineError
+from bot.messages import Button, Call, Card, Desk, File, Reply, Request, SendError, Tone, note
 from bot.text.dois import parse_id
 
 log = logging.getLogger(__name__)
@@ -47,8 +50,49 @@ class Listener:
         channel = _id(body, "channel") or (body.get("container") or {}).get("channel_id", "")
         workspace = _id(body, "team") or body["user"].get("team_id", "")
         origin = Origin(_id(body, "user"), channel, workspace, body.get("response_url", ""))
+        asked = Call.decode(value)
+        if (body.get("view") or {}).get("type") == "home":
+            asked, channel = home.pressed(asked)
+            origin = replace(origin, channel=channel, home=True)
         async with self._explaining(origin):
-            await self._start(Call.decode(value), origin, body.get("trigger_id", ""), pressed=True)
+            await self._start(asked, origin, body.get("trigger_id", ""), pressed=True)
+
+    async def message(self, body: Json) -> None:
+        event = body["event"]
+        if not conversation.is_typed(event) or event["user"] == self._api.user_id:
+            return
+        where = (event["user"], event["channel"], body.get("team_id", ""))
+        origin = Origin(*where, "", typed=True, thread=event.get("thread_ts", ""))
+        async with self._explaining(origin):
+            if (asked := conversation.call_in(event, self._api.user_id)) is None:
+                return
+            file = None
+            if event.get("files") and COMMANDS[asked.command].takes_file:
+                if len(event["files"]) > 1:
+                    raise BadInput("Send one file at a time.")
+                file = await files.download(self._api, event["files"][0])
+            elif dialog.is_needed(asked):  # which only a command or a button can open
+                button = Button("Choose a file", asked, primary=True)
+                how = note("Send the file with that message, or choose one.", buttons=[button])
+                await self._show(origin, Reply((how,)))
+                return
+            await self._ask(asked, origin, body.get("event_id", ""), file=file)
+
+    async def visit(self, body: Json) -> None:
+        if body["event"].get("tab") == "home" and isinstance(self._desk, Host):
+            await home.publish(self._api, self._desk, body["event"]["user"])
+
+    async def arrival(self, body: Json) -> None:
+        """Byline greets a channel that it has joined."""
+        event, own_id = body["event"], self._api.user_id
+        if event.get("user") != own_id:
+            return
+        origin = Origin(own_id, event["channel"], body.get("team_id", ""), "")
+        where = f"slack:{origin.channel}"
+        request = Request(Call("welcome"), where, user=own_id, event=body.get("event_id", ""))
+        if (reply := await self._desk.answer(request)) and reply.public:
+            with suppress(SendError):
+                await answer(self._api, origin, reply)
 
     async def submission(self, body: Json) -> None:
         form = dialog.Submission(body["view"])
@@ -108,19 +152,25 @@ class Listener:
             await self._api.direct_channel(origin.user) if asked.flag("me") else origin.channel
         )
         member = await self._api.member(origin.user)
-        waiting = Waiting(lambda reason: answer(self._api, origin, Reply((note(reason),))))
+        direct = asked.flag("me") or await self._api.is_direct_with(channel, origin.user)
+        # The tab may have stood open since before they left.
+        if origin.home and not direct and channel not in await self._api.channels_of(origin.user):
+            raise BadInput("You are no longer in that channel, so nothing was changed.")
+        waiting = Waiting(lambda reason: self._show(origin, Reply((note(reason),))))
         request = Request(
             asked,
             f"slack:{channel}",
             user=origin.user,
             admin=member.admin,
-            direct=asked.flag("me") or await self._api.is_direct_with(channel, origin.user),
+            direct=direct,
             workspace=origin.workspace,
             timezone=member.timezone,
             event=event,
             pressed=pressed,
             file=file,
             waiting=waiting,
+            user_name=member.name or origin.user,
+            has_role=partial(self._api.in_group, origin.user),
         )
         async with deadline(ANSWER_SECONDS):
             reply = await self._desk.answer(request)
@@ -129,9 +179,15 @@ class Listener:
         if channel != origin.channel:  # a personal list is not this channel's business
             reply = replace(reply, public=False)
         try:
-            await answer(self._api, origin, reply, MAX_MESSAGES - waiting.told)
+            await self._show(origin, reply, MAX_MESSAGES - waiting.told)
         except SendError as error:
             log.warning("Could not answer %s in Slack: %s", asked.command, error)
+
+    async def _show(self, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:
+        if origin.home and isinstance(self._desk, Host) and not (reply.public or reply.file):
+            await home.publish(self._api, self._desk, origin.user, reply, origin.channel)
+        else:
+            await answer(self._api, origin, reply, most)
 
     async def _unfurl(self, event: Json, cards: dict[str, Card]) -> None:
         unfurls = {url: {"blocks": blocks.preview(card)} for url, card in cards.items()}
@@ -161,7 +217,7 @@ class Listener:
 
     async def _warn(self, origin: Origin, problem: str) -> None:
         with suppress(SendError):
-            await answer(self._api, origin, Reply((note(problem, tone=Tone.WARNING),)))
+            await self._show(origin, Reply((note(problem, tone=Tone.WARNING),)))
 
 
 def _id(body: Json, part: str) -> str:

@@ -21,7 +21,7 @@ def escape(text: str) -> str:
 def written(spans: Sequence[Span]) -> str | None:
     """One line, whose links and mentions are known to be well formed."""
     texts = ["@" if span.mention else span.text for span in spans]
-    if _ACTIVE.search("".join(texts)) or any(span.channel for span in spans):
+    if _ACTIVE.search("".join(texts)) or any(span.channel or span.role for span in spans):
         return None
     pieces = []
     for number, span in enumerate(spans):

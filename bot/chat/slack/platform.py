@@ -2,16 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from bot.abilities import Role
 from bot.chat.slack import blocks
 from bot.chat.slack.api import BRIEF_TIMEOUT, Api, Json, call
 from bot.chat.slack.faults import Refusal, classify, lacking
-from bot.chat.slack.setup import SCOPES
+from bot.chat.slack.setup import LATER_SCOPE, OLD_MANIFEST, SCOPES
 from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
 
 if TYPE_CHECKING:
@@ -111,6 +113,16 @@ class SlackPlatform:
     async def direct_channel(self, user: str) -> str:
         return await self._api.direct_channel(user)
 
+    async def roles(self, channel: str) -> list[Role]:
+        return await self._api.groups()
+
+    async def advice(self) -> list[str]:
+        with suppress(SendError):
+            _, granted = await self._api.identify()
+            if granted is not None and LATER_SCOPE not in granted:
+                return [OLD_MANIFEST]
+        return []
+
     async def verify(self) -> list[str]:
         try:
             _, granted = await self._api.identify()
@@ -123,7 +135,7 @@ class SlackPlatform:
         problems = [
             f"{lacking(scope)}, so that Byline can {purpose}."
             for scope, purpose in SCOPES.items()
-            if granted is not None and scope not in granted
+            if granted is not None and scope not in granted and scope != LATER_SCOPE
         ]
         return problems if self._app_token else [*problems, _NO_APP_TOKEN]
 

@@ -22,8 +22,20 @@ SCOPES = {
     "files:write": "export a list",
     "links:read": "notice arXiv links",
     "links:write": "preview arXiv links",
+    "usergroups:read": "tell who is a curator, and find a user group to mention",
 }
-EVENTS = ("app_uninstalled", "channel_id_changed", "link_shared", "tokens_revoked")
+# The first manifest lacked this scope, and the last three events. Slack tells only of scopes.
+LATER_SCOPE = "usergroups:read"
+EVENTS = (
+    *("app_uninstalled", "channel_id_changed", "link_shared", "tokens_revoked"),
+    *("app_home_opened", "member_joined_channel", "message.im"),
+)
+OLD_MANIFEST = (
+    "The app seems to be from an older manifest, and keeps working. The new one adds the Home tab, "
+    "commands typed as direct messages, a welcome in each new channel, and user groups as "
+    f"curators (the scope {LATER_SCOPE}). Paste what `byline setup slack` prints under App "
+    "Manifest at api.slack.com/apps, and reinstall."
+)
 
 
 def manifest() -> dict[str, Any]:
@@ -31,7 +43,11 @@ def manifest() -> dict[str, Any]:
         "display_information": {"name": "Byline", "description": "Follows researchers on arXiv"},
         "features": {
             "bot_user": {"display_name": "Byline"},
-            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
             "slash_commands": [
                 {
                     "command": "/papers",
