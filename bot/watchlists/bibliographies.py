@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.authors.names import Name, compatible, parse_name
+from bot.authors.spelling import GROUP_KINDS
 from bot.errors import BadInput
 from bot.text.dois import find_dois
 from bot.text.folding import one_line, words
@@ -126,15 +127,19 @@ def _entries(source: str, macros: _Macros) -> Iterator[Entry]:
         authors = split_name_list(fields.get("author", ""))
         # INSPIRE gives "LIGO Scientific, Virgo" here, and only the first author.
         groups = filter(None, re.split(r", ?| and ", fields.get("collaboration", "")))
-        authors += [
-            re.sub(r"(?i)( collaborations?)?$", " Collaboration", g, count=1) for g in groups
-        ]
+        authors += map(_collaboration, groups)
         places = [f"arXiv: {fields[name]}" for name in _EPRINTS if name in fields]
         places += [fields[name] for name in _PLACES if name in fields]
         title, abstract = fields.get("title", ""), fields.get("abstract", "")
         yield entry_of(
             title, authors, places, abstract, fields.get("year") or fields.get("date", "")
         )
+
+
+def _collaboration(name: str) -> str:
+    """As arXiv prints it: the Virgo Collaboration, but the CTA Consortium."""
+    name = re.sub(r"(?i) collaborations?$", "", name)
+    return name if name.lower().rpartition(" ")[2] in GROUP_KINDS else f"{name} Collaboration"
 
 
 def _author(listed: str) -> str:

@@ -81,9 +81,14 @@ def test_a_list_of_ids_and_links_gives_each_paper_once():
 def test_inspires_collaborations_are_authors():
     [entry] = read(
         '@article{a, author = "Quill, A. and others", title = "Waves",'
-        ' collaboration = "LIGO Scientific, Virgo"}'
+        ' collaboration = "LIGO Scientific, Virgo, CTA Consortium"}'
     ).entries
-    assert entry.authors == ("A. Quill", "LIGO Scientific Collaboration", "Virgo Collaboration")
+    assert entry.authors == (
+        "A. Quill",
+        "LIGO Scientific Collaboration",
+        "Virgo Collaboration",
+        "CTA Consortium",
+    )
 
 
 @pytest.mark.parametrize(
