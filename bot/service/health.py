@@ -74,7 +74,7 @@ class Health:
 
     async def alive(self, _: web.Request) -> web.Response:
         """Fails only for what a restart would cure."""
-        stuck = self._service.resources.clock.now() - self._service.last_tick > STUCK
+        stuck = abs(self._service.resources.clock.now() - self._service.last_tick) > STUCK
         return _verdict(["the scheduler has stopped"] if stuck else [])
 
     async def ready(self, _: web.Request) -> web.Response:

@@ -5,10 +5,8 @@ import logging
 import signal
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
-
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.commands.desk import FrontDesk
 from bot.declarations import Duty
@@ -23,6 +21,7 @@ from bot.messages import Platform
 from bot.service import upkeep
 from bot.service.connections import Connection
 from bot.service.duties import Job, all_duties, jobs_due, perform
+from bot.service.ticking import ticking
 from bot.tracking.resources import Resources
 from storage.errors import StorageError
 
@@ -71,27 +70,16 @@ class Service:
         with suppress(NotImplementedError):  # Windows
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        scheduler = AsyncIOScheduler(timezone=UTC)
-        scheduler.add_job(
-            self._start_tick,
-            "interval",
-            seconds=TICK_SECONDS,
-            next_run_time=datetime.now(UTC),
-            misfire_grace_time=None,
-            coalesce=True,
-        )
         log.info("Byline is running, on %s.", self.resources.database.name)
         if not self.connections:
             log.info("No chat token is set, so digests go to this terminal. See: byline setup")
         listening = [asyncio.create_task(connection.keep()) for connection in self.connections]
         for task in listening:
             task.add_done_callback(lambda _: stop.set() if self._all_refused() else None)
-        scheduler.start()
         try:
-            await stop.wait()
+            async with ticking(self._start_tick, TICK_SECONDS):
+                await stop.wait()
         finally:
-            scheduler.shutdown(wait=False)
-            await asyncio.sleep(0)  # the scheduler stops on the loop's next turn
             await self._finish(listening)
         if self._all_refused():
             raise Failure(" ".join(connection.refusal for connection in self.connections))
