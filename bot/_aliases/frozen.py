@@ -1,28 +1,15 @@
-"""Frozen messages of schema 0001, whose cards do not say which papers they show."""
+"""What left bot.digests.frozen when cards came to know their papers."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
-from bot.messages import Call, Card
-from bot.text.ids import parse_ref
-
-
-def from_0001(card: Mapping[str, Any]) -> dict[str, Any]:
-    """The stored card in today's form. It had calls as text, and left out a span's empty text."""
-    lines = [[{"text": "", **span} for span in row] for row in card["lines"]]
-    buttons = [b | {"call": Call.decode(b["call"]) if b["call"] else None} for b in card["buttons"]]
-    named = (s["text"] if s.get("code") else s.get("url", "") for row in lines for s in row)
-    return {**card, "lines": lines, "buttons": buttons, "papers": _ids([card["url"], *named])}
+from bot.digests.schema_0001 import ids_in
+from bot.messages import Card
 
 
 def paper_ids(cards: Iterable[Card]) -> list[str]:
     """The papers that these cards link to or, at their plainest, name in code."""
-    return _ids(
+    return ids_in(
         text
         for card in cards
         for text in (card.url, *(s.text if s.code else s.url for row in card.lines for s in row))
     )
-
-
-def _ids(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(ref.id for text in texts if text and (ref := parse_ref(text))))

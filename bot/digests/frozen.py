@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from bot._aliases.frozen import from_0001
 from bot.digests.cards import joined
+from bot.digests.schema_0001 import from_0001
 from bot.messages import Card, Post, Span, line
 from bot.text.folding import clip
 from storage.records import FrozenPost
