@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, Text, and_, delete, exists, or_, select, update
 
 from storage.database import Tx
 from storage.tables import destinations, digests, events, faults, notices, posts, versions
@@ -27,6 +27,7 @@ _WAITS = (destinations.c.retry_at, notices.c.retry_at, faults.c.tell_at)
 def any_stored(tx: Tx, now: datetime) -> bool:
     ahead = [column > now + SLACK for column in (*_PAST, *_ATTEMPTS, events.c.at)]
     ahead += [column > now + SLACK + LONGEST_WAIT for column in _WAITS]
+    ahead.append(_expired_early(now))
     return bool(tx.scalar(select(or_(*(exists().where(condition) for condition in ahead)))))
 
 
@@ -40,3 +41,10 @@ def pull_back(tx: Tx, now: datetime) -> None:
         for column in columns:
             tx.execute(update(column.table).where(column > beyond).values({column: instead}))
     tx.execute(delete(events).where(events.c.at > limit))
+    tx.execute(update(notices).where(_expired_early(now)).values(pending=True))
+
+
+def _expired_early(now: datetime) -> ColumnElement[bool]:
+    """A notice that was given up before its time. One that was withdrawn has no cards."""
+    unposted = ~notices.c.pending & notices.c.message_id.is_(None)
+    return and_(unposted, notices.c.expires_at > now + SLACK, notices.c.cards.cast(Text) != "[]")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime
 
-from sqlalchemy import delete, exists, func, select, tuple_
+from sqlalchemy import Text, delete, exists, func, select, tuple_, update
 
 from storage.database import Tx
 from storage.records import Outcome
@@ -62,8 +62,12 @@ def wanted(tx: Tx, since: date) -> list[tuple[str, str]]:
 
 def take_back_undelivered(tx: Tx) -> set[str]:
     """Forgets the questions whose message was given up. Returns whom they were for."""
-    lost = select(notices.c.destination, notices.c.key).where(
-        notices.c.key.startswith("questions "), ~notices.c.pending, notices.c.message_id.is_(None)
+    given_up = (
+        notices.c.key.startswith("questions ") & ~notices.c.pending & notices.c.message_id.is_(None)
     )
+    # Emptied, since they will be asked anew even if it was a wrong clock that gave the message up.
+    filled = notices.c.cards.cast(Text) != "[]"
+    tx.execute(update(notices).where(given_up, filled).values(cards=[], rest=[]))
+    lost = select(notices.c.destination, notices.c.key).where(given_up)
     gone = delete(questions).where(tuple_(questions.c.carrier, questions.c.notice).in_(lost))
     return set(tx.scalars(gone.returning(questions.c.asked)))

@@ -14,6 +14,7 @@ from bot.schedules import spoken_day
 from bot.text.folding import plural
 from storage import destinations
 from storage.database import Tx
+from storage.sql import lock_destination
 
 
 async def pause(context: Context) -> Reply:
@@ -53,6 +54,8 @@ async def resume(context: Context) -> Reply:
         # An instant channel needs a moment to take up the offer of skipping.
         grace = timedelta(minutes=2 if waiting and not skipping else 0)
         fields["next_due"] = max(next_due(destination, context.now), context.now + grace)
+    if context.destination.settings.get(PAUSED_UNTIL):
+        await context.database.write(_forget_date, context.address)
     await context.change(**fields)
     summary = f"Digests are on. {context.next_digest()}"
     if skipping:
@@ -66,7 +69,15 @@ async def resume(context: Context) -> Reply:
     return Reply((note(summary, f"{plural(waiting, 'paper')} waiting for it.", buttons=buttons),))
 
 
+def _forget_date(tx: Tx, address: str) -> None:
+    lock_destination(tx, address)
+    if destinations.get(tx, address):
+        destinations.choose(tx, address, PAUSED_UNTIL, "")
+
+
 async def end_pauses(context: DutyContext) -> None:
+    """The date stays stored, so that a pause which a wrong clock has ended can be restored."""
+
     def over(tx: Tx) -> list[tuple[str, datetime]]:
         dated = ((d, paused_until(d)) for d in destinations.paused(tx))
         return [

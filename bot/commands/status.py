@@ -1,5 +1,6 @@
 """`status`: how the sources and this destination are doing."""
 
+import asyncio
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -10,8 +11,12 @@ from bot.digests.courier import next_due
 from bot.messages import Card, Reply, line
 from bot.text.folding import plural
 from storage import digests, faults, follows, matches, names, notices
+from storage.errors import StorageError
 from storage.faults import Failing
 from storage.notices import Notice
+
+WRITING = "Writing to the database"
+WRITE_SECONDS = 5
 
 
 async def status(context: Context) -> Reply:
@@ -19,6 +24,7 @@ async def status(context: Context) -> Reply:
     sources = [await source.status(context) for source in registry.sources()]
     of_sources = [row for rows, _ in sources for row in rows]
     failing = [f for f in await read(faults.current) if f.destination in (None, address)]
+    failing += await _unwritable(context)
     followed = len(await read(follows.of, address))
     _, stuck = await read(composing.undelivered, address)
     waiting = await read(matches.papers_waiting, address) + len(stuck)
@@ -59,6 +65,18 @@ def iso(moment: datetime | None) -> str | None:
     return moment.isoformat(timespec="seconds") if moment else None
 
 
+async def _unwritable(context: Context) -> list[Failing]:
+    """Tried now, since a database that takes no writes cannot record so."""
+    try:
+        await asyncio.wait_for(context.database.write(faults.try_writing), WRITE_SECONDS)
+    except (StorageError, TimeoutError) as error:
+        # The cause names the database's address, which is not for a channel's members.
+        cause = "" if context.request.user else str(error)
+        reason = f"Nothing is polled or posted until it takes writes again. {cause}".strip()
+        return [Failing(WRITING, None, reason, context.now, None)]
+    return []
+
+
 def _delivery_faults(context: Context) -> Iterator[str]:
     destination = context.destination
     if destination.fault:
@@ -71,7 +89,8 @@ def _other_faults(context: Context, failing: list[Failing], said: list[str]) -> 
     for fault in failing:
         first_sentence = fault.reason.partition(". ")[0]
         if fault.reason != context.destination.fault and not any(first_sentence in s for s in said):
-            yield f"{fault.work} has failed since {context.spoken(fault.since)}: {fault.reason}"
+            since = "" if fault.work == WRITING else f" since {context.spoken(fault.since)}"
+            yield f"{fault.work} has failed{since}: {fault.reason}"
 
 
 def _notice_faults(pending: list[Notice]) -> Iterator[str]:

@@ -89,7 +89,8 @@ class NoticeDelivery:
         elif notice.message_id:
             await self._edit(notice, notice.message_id)
         elif notice.expires_at and notice.expires_at <= self._now:
-            await self._change(notice, **_SETTLED, pending=False, cards=[], rest=[])
+            # Its cards stay until tidying, in case it is the clock that is wrong.
+            await self._change(notice, pending=False, retry_at=None)
         else:
             await self._post(notice)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from bot.digests.courier import next_due
+from bot.digests.preferences import PAUSED_UNTIL
 from bot.duties import DutyContext
 from bot.errors import BadInput
 from bot.leases import release_abandoned
@@ -17,7 +18,8 @@ log = logging.getLogger(__name__)
 async def correct_times(context: DutyContext) -> None:
     """Undo what a clock that ran ahead has stored, or nothing would be due until that date."""
     database, now = context.database, context.now
-    if await database.read(lambda tx: future.any_stored(tx, now) or bool(_ahead(tx, now))):
+    traces = (future.any_stored, _ahead, _woken_early)
+    if await database.read(lambda tx: any(found(tx, now) for found in traces)):
         log.warning("Some stored times lie in the future, as if the clock had been ahead. Reset.")
         await database.write(_pull_back, now)
 
@@ -27,6 +29,8 @@ def _pull_back(tx: Tx, now: datetime) -> None:
     for address in _ahead(tx, now):
         # Due at once, since a slot may have passed while it was not due.
         destinations.change(tx, address, next_due=now)
+    for address in _woken_early(tx, now):
+        destinations.change(tx, address, paused=True)
 
 
 def _ahead(tx: Tx, now: datetime) -> list[str]:
@@ -39,6 +43,15 @@ def _ahead(tx: Tx, now: datetime) -> list[str]:
         except BadInput:  # its own digest reports a schedule or zone that cannot be read
             continue
     return found
+
+
+def _woken_early(tx: Tx, now: datetime) -> list[str]:
+    """Destinations whose pause has ended before its date, though nobody resumed them."""
+    dated = (
+        (d.address, d.settings.get(PAUSED_UNTIL)) for d in destinations.everyone(tx) if not d.paused
+    )
+    soon = now + future.SLACK
+    return [address for address, until in dated if until and datetime.fromisoformat(until) > soon]
 
 
 async def forget_other_faults(context: DutyContext, work: Collection[str]) -> None:

@@ -17,7 +17,7 @@ from tests.service.processes import Processes, until
 from tests.standins.arxiv import ArxivStandIn, Fault
 from tests.standins.discord import DiscordStandIn
 from tests.standins.slack import SlackStandIn
-from tests.support import needs_data
+from tests.support import both_engines, needs_data
 
 LOOKED_UP = paper("1901.00001", title="A Paper Looked Up Meanwhile")
 
@@ -50,6 +50,7 @@ def shown(chat, channel):
     return Counter(found for text in texts for found in set(re.findall(r"\d{4}\.\d{5}", text)))
 
 
+@both_engines
 @pytest.mark.parametrize(
     ("listings", "page_size"),
     [

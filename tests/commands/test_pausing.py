@@ -76,3 +76,21 @@ async def test_skipping_drops_a_digest_that_was_cut_off(offline_lab):
     assert "Skipped 1 waiting paper" in await lab.say("resume --skip")
     await days_pass(lab, 1)
     assert lab.chat.ids() == []
+
+
+@both_engines
+@pytest.mark.parametrize("resumed", [False, True])
+async def test_a_pause_outlasts_a_clock_that_was_ahead_unless_it_is_resumed(offline_lab, resumed):
+    lab = offline_lab
+    await lab.ask("follow Ada Quill --anyone")
+    await lab.ask("pause --until 2026-11-08")
+    for days in (365, -365):
+        lab.clock.advance(days=days)
+        await lab.tick()
+    if resumed:
+        await lab.ask("resume")
+    await lab.feed(paper(1))
+    await days_pass(lab, 2)
+    assert lab.chat.ids() == ["2611.00001"] * resumed
+    await days_pass(lab, 2)
+    assert lab.chat.ids() == ["2611.00001"]

@@ -180,6 +180,10 @@ async def test_a_database_that_takes_no_writes_fails_readiness_and_is_told_once(
     await ticks(owed, 3, days=1)
     assert await readiness(owed) == (503, "the database takes no writes\n")
     assert "\nbyline_database_writable 0.0\n" in await metrics(owed)
+    assert "Writing to the database has failed: " in await owed.say("status")
+    assert [f["work"] for f in (await owed.ask("status")).data["failing"]] == [
+        "Writing to the database"
+    ]
     assert (len(told(owed)), owed.chat.ids()) == (1, [])
     monkeypatch.undo()
     await ticks(owed, 1, minutes=15)
