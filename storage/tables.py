@@ -303,6 +303,16 @@ posts = Table(
     CheckConstraint("(sent_at IS NULL) = (message_id IS NULL)", name="sent"),
 )
 
+pings = Table("pings", metadata, _follow(), _required("role", Text))
+
+forum_posts = Table(
+    "forum_posts",
+    metadata,
+    _destination(primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    _required("message_id", Text),  # of the last message about it; empty until one has landed
+)
+
 questions = Table(
     "questions",
     metadata,

@@ -1,0 +1,23 @@
+"""The role that a follow's new papers ping."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import delete, insert, select
+
+from storage.database import Tx
+from storage.sql import batches
+from storage.tables import follows, pings
+
+
+def of(tx: Tx, destination: str) -> dict[int, str]:
+    """By follow."""
+    query = select(pings).join(follows).where(follows.c.destination == destination)
+    return {row.follow_id: row.role for row in tx.execute(query)}
+
+
+def choose(tx: Tx, follow_ids: Iterable[int], role: str) -> None:
+    """An empty role ends the pings."""
+    for batch in batches(set(follow_ids)):
+        tx.execute(delete(pings).where(pings.c.follow_id.in_(batch)))
+        if role:
+            tx.execute(insert(pings), [{"follow_id": one, "role": role} for one in batch])
