@@ -24,7 +24,7 @@ _FILLER = re.compile(
 )
 _GROUP_NOTE = re.compile(r"(?:for the|on behalf of) .*|[^,]* collaborations?\b", re.IGNORECASE)
 _SHORT_GROUP = re.compile(r"(?i)(?:(?:for |on behalf of )?the )?\S+(?: Scientific| II)?")
-_NUMBERS = re.compile(r"(?:\d{1,3}|[*,;& ]|and)+")
+_NUMBERS = re.compile(r"(?:[\d*,;& ]|and)+")
 _NICKNAME = re.compile(r"[A-Z][a-z]+")
 
 

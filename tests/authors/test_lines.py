@@ -79,3 +79,10 @@ def test_no_real_name_keeps_debris():
     names = {a.name.display for paper in corpus() for a in parse_authors(paper["authors_raw"])}
     assert len(names) > 50_000
     assert [name for name in names if re.search(r'[\\{}$^~`()]|\w"\w', name)] == []
+
+
+def test_a_long_number_before_other_text_is_read_at_once():
+    """A pattern that could split the digits in many ways would outlast the test's time limit."""
+    assert [author.name.display for author in parse_authors(f"Ada Quill ({'2' * 200}x)")] == [
+        "Ada Quill"
+    ]
