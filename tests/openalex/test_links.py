@@ -72,6 +72,7 @@ async def test_following_an_openalex_address(lab, days):
     assert "Following Bo Fenn" in await lab.say("follow https://openalex.org/A2")
     assert await linked(lab) == ["A2"]
     assert "no profile" in await lab.say("follow https://openalex.org/A5404")
+    assert "Ada Quill" not in await lab.say("follow A1")
 
 
 async def test_a_profile_is_evidence_and_never_proof(lab, days, openalex):

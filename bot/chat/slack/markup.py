@@ -9,7 +9,7 @@ _STYLED = re.compile(r"""(?<![^\s;,"“])([*_~`]{1,3})(?=\w)([^*~`]{1,500}?)(?<=
 _NESTED = re.compile(r"([*_])([*_])(\w[^*_]{0,500})\2\1")
 # Addresses that say which person or paper is meant better than their label does.
 _IDENTIFIER = re.compile(
-    r"https?://(?:\w+\.)?(?:orcid\.org/\d|arxiv\.org/a/|doi\.org/10\.|openalex\.org/W)",
+    r"https?://(?:\w+\.)?(?:orcid\.org/\d|arxiv\.org/a/|doi\.org/10\.|openalex\.org/(?:\w+/)?[AW]\d)",
     re.IGNORECASE,
 )
 _SPACES = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")

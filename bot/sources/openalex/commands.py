@@ -24,7 +24,7 @@ MOST_SAID = 20  # profiles that are given or refused for one follow
 
 async def person(resources: Resources, typed: str, asker: str) -> Wish | None:
     ask = catalogue(resources, asker=asker)
-    if ask and OPENALEX_AUTHOR.fullmatch(typed):
+    if ask and OPENALEX_AUTHOR.fullmatch(typed) and len(typed) > 4:  # A2 is a collaboration
         profile = await _profile(ask, typed)
         return Wish(profile.name, profiles=((profile.id, True),))
     if (

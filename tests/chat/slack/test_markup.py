@@ -14,6 +14,7 @@ from bot.chat.slack.markup import as_typed
         ("<https://lab.example/2024.1105/ann|Ann Lee>", "Ann Lee"),
         ("<https://arxiv.org/a/lee_a_1|Ann Lee>", "https://arxiv.org/a/lee_a_1"),
         ("<https://orcid.org/0000-0002-1825-0097|Ann>", "https://orcid.org/0000-0002-1825-0097"),
+        ("<https://openalex.org/authors/a51|Ann>", "https://openalex.org/authors/a51"),
         ("<https://doi.org/10.1000/xyz|A title>", "https://doi.org/10.1000/xyz"),
         ("<tel:2501.19393|2501.19393> <tel:2501.19394>", "2501.19393 2501.19394"),
         ("arXiv:<tel:250119393|2501.19393>v2", "arXiv:2501.19393v2"),
