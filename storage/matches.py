@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import exists, func, select, union, update
 
 from storage.baseline import change_in
 from storage.database import Tx
 from storage.records import Change, Follow, FollowKind, Match, Outcome
 from storage.sql import batches, insert_many
-from storage.tables import changes, destinations, follows, matches, receipts
+from storage.tables import changes, destinations, extras, follows, matches, receipts
 
 _KEY = ["follow_id", "paper_id", "version", "kind"]
 _FATE = ["outcome", "reason", "digest_id", "place"]
@@ -88,11 +88,12 @@ def changes_to_compare(tx: Tx) -> list[Change]:
 
 
 def papers_waiting(tx: Tx, destination: str | None = None) -> int:
-    query = select(matches.c.destination, matches.c.paper_id).distinct()
-    query = query.where(matches.c.outcome == Outcome.WAITING)
-    if destination:
-        query = query.where(matches.c.destination == destination)
-    return tx.scalar(select(func.count()).select_from(query.subquery())) or 0
+    """With those that features have queued."""
+    queues = []
+    for queue in (matches.c, extras.c):
+        query = select(queue.destination, queue.paper_id).where(queue.outcome == Outcome.WAITING)
+        queues.append(query.where(queue.destination == destination) if destination else query)
+    return tx.scalar(select(func.count()).select_from(union(*queues).subquery())) or 0
 
 
 def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Outcome]) -> None:

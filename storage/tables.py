@@ -407,6 +407,56 @@ reading_groups = Table(
     Column("listed_at", Moment),
 )
 
+# Papers that features add to digests. Its primary key is their "nothing twice".
+extras = Table(
+    "extras",
+    metadata,
+    _destination(primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    _required("outcome", Text),
+    Index(None, "destination", "outcome"),
+)
+
+citation_watches = Table(
+    "citation_watches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _destination(),
+    *(_required(name, Text) for name in ("subject", "key", "added_by", "alias", "basis")),
+    _required("since", Date),
+    Column("follow_id", Integer, ForeignKey("follows.id", ondelete="CASCADE"), index=True),
+    Column("paper_id", Text),
+    Column("listed_on", Date),
+    UniqueConstraint("destination", "subject", "key"),
+    sqlite_autoincrement=True,
+)
+
+watched_papers = Table(
+    "watched_papers",
+    metadata,
+    _destination(primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    *(_required(name, Text) for name in ("keys", "title", "author_line")),
+    _required("since", Date),
+    _required("watches", JSON),
+    _required("progress", JSON),
+)
+
+citations = Table(
+    "citations",
+    metadata,
+    _destination(primary_key=True),
+    Column("cited", Text, primary_key=True),
+    Column("citing", Text, primary_key=True),
+    *(_required(name, Text) for name in ("keys", "title", "author_line", "venue")),
+    Column("published", Date),
+    _required("source", Text),
+    _required("own", Boolean),
+    Column("news_on", Date),
+    Index(None, "destination", "citing"),
+)
+
 # Housekeeping.
 
 faults = Table(

@@ -1,7 +1,7 @@
 """Dropping all that a destination is owed: for `resume --skip`, and after a restore."""
 
 from bot.digests import composing
-from storage import destinations, digests, matches, notices
+from storage import destinations, digests, extras, matches, notices
 from storage.database import Tx
 from storage.sql import lock_destination
 
@@ -16,6 +16,7 @@ def skip(tx: Tx, address: str) -> int:
     lock_destination(tx, address)
     owed = papers_owed(tx, address)
     matches.drop_waiting(tx, address)
+    extras.drop_waiting(tx, address)
     digests.drop_unsent(tx, address)
     notices.drop_pending(tx, address)
     return owed

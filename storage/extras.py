@@ -1,0 +1,46 @@
+"""Papers that features have queued for digests. A row stays, so that none is queued twice."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sqlalchemy import delete, select, update
+
+from storage.database import Tx
+from storage.records import Outcome
+from storage.sql import batches, insert_many
+from storage.tables import extras
+
+_WAITING = extras.c.outcome == Outcome.WAITING
+
+
+def queue(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str]) -> None:
+    """Does nothing for a paper that was ever queued here as this kind."""
+    rows = [(destination, kind, id, Outcome.WAITING) for id in sorted(set(paper_ids))]
+    insert_many(tx, list(extras.c), rows, "DO NOTHING")
+
+
+def waiting(tx: Tx, destination: str) -> dict[str, list[str]]:
+    """Papers' ids, by kind."""
+    query = select(extras.c.kind, extras.c.paper_id).where(extras.c.destination == destination)
+    found = defaultdict(list)
+    for kind, paper_id in tx.execute(query.where(_WAITING).order_by(extras.c.paper_id)):
+        found[kind].append(paper_id)
+    return dict(found)
+
+
+def settle(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str], outcome: Outcome) -> None:
+    query = update(extras).where(extras.c.destination == destination, extras.c.kind == kind)
+    for batch in batches(paper_ids):
+        tx.execute(query.where(extras.c.paper_id.in_(batch)).values(outcome=outcome))
+
+
+def withdraw(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str]) -> None:
+    """Take waiting papers out of the queue, as if they had never been in it."""
+    query = delete(extras).where(extras.c.destination == destination, extras.c.kind == kind)
+    for batch in batches(paper_ids):
+        tx.execute(query.where(_WAITING, extras.c.paper_id.in_(batch)))
+
+
+def drop_waiting(tx: Tx, destination: str) -> None:
+    query = update(extras).where(extras.c.destination == destination, _WAITING)
+    tx.execute(query.values(outcome=Outcome.DROPPED))
