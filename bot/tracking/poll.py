@@ -10,8 +10,7 @@ from datetime import date, timedelta
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Sighting
 from bot.authors.lines import Author, parse_authors
 from bot.errors import Failure
-from bot.leases import Lease
-from bot.logs import logged
+from bot.leases import Busy, Lease
 from bot.text.folding import plural
 from bot.tracking import harvests, undecided
 from bot.tracking.compare import FIRST_HARVEST, compare, lowest_first_submitted, reaches
@@ -20,7 +19,7 @@ from bot.tracking.index import indexed
 from bot.tracking.matching import Roster, candidate
 from bot.tracking.resources import Resources
 from storage import baseline, faults, matches, papers
-from storage.database import Tx
+from storage.database import StorageError, Tx
 from storage.records import Baseline, Change, ChangeKind, IndexedPaper, Paper, Source
 
 log = logging.getLogger(__name__)
@@ -29,6 +28,7 @@ LEASE = timedelta(minutes=10)  # or longer, if a page may take longer
 LEASE_MARGIN = timedelta(seconds=100)
 PATIENCE = timedelta(minutes=5)  # of a command, with another process that is polling
 RECORDS_PER_TRANSACTION = 1500  # about one of arXiv's pages; other writers wait meanwhile
+MOST_TRIPPED = 10  # records in one poll. With more it fails, so that the cursor passes none
 
 READING = "The poll (of some records)"  # a fault's name, which begins with its duty's
 FEEDS_LACK = (
@@ -84,6 +84,7 @@ class Poll:
         self._lease = lease
         self._progress = progress
         self._roster = Roster()
+        self._tripped: set[str] = set()
 
     async def read(self, listing: Listing) -> None:
         """A feed or a saved reply, as of its own date. The cursor stays where it is."""
@@ -97,7 +98,8 @@ class Poll:
     async def harvest(self) -> None:
         """Raises Failure unless the harvest was complete, even if the feeds stood in."""
         if self._resources.offline:
-            raise Failure("BYLINE_OFFLINE is set, so arXiv was not contacted. Poll saved files.")
+            why = self._resources.arxiv.why_offline
+            raise Failure(f"arXiv is not contacted while {why}. Poll saved files.")
         clock = self._resources.clock
         past, today = self.past, clock.now().date()
         past.resume(today)
@@ -172,7 +174,41 @@ class Poll:
     async def _take(self, sightings: Sequence[Sighting], floor: str | None) -> None:
         for start in range(0, len(sightings), RECORDS_PER_TRANSACTION):
             page = sightings[start : start + RECORDS_PER_TRANSACTION]
-            self._count(*await self._resources.database.write(self._take_page, page, floor))
+            tripped = await self._take_by_halves(page, floor)
+            if len(tripped) == len(page):
+                raise tripped[0][1]  # none got through, so none is to blame
+            for paper, error in tripped:
+                self._leave_out(paper, error)
+
+    async def _take_by_halves(
+        self, page: Sequence[Sighting], floor: str | None
+    ) -> list[tuple[Paper, Exception]]:
+        """Returns the records that trip a bug in storing or matching. The others are taken."""
+        try:
+            taken = await self._resources.database.write(self._take_page, page, floor)
+        except (Busy, StorageError):
+            raise
+        except Exception as error:
+            if not (half := len(page) // 2):
+                return [(page[0].paper, error)]
+            tripped = []
+            for part in (page[:half], page[half:]):
+                tripped += await self._take_by_halves(part, floor)
+                if len(tripped) > MOST_TRIPPED:
+                    raise
+            return tripped
+        self._count(*taken)
+        return []
+
+    def _leave_out(self, paper: Paper, error: Exception) -> None:
+        """Raises the error once so many have failed that no record can be to blame."""
+        if paper.id not in self._tripped:
+            self._tripped.add(paper.id)
+            self.tally.unreadable += 1
+            log.error("Reading arXiv's record %s failed", paper.id, exc_info=error)
+        if len(self._tripped) > MOST_TRIPPED:
+            raise error
+        self.past.leave_out([paper.id])
 
     def _count(self, records: int, changes: list[Change], queued: int) -> None:
         self.tally.records += records
@@ -192,12 +228,12 @@ class Poll:
 
     def _parsed(self, paper: Paper) -> tuple[Sequence[Author], IndexedPaper] | None:
         """None if the record trips a bug. It is then left out and reported, and the rest go on."""
-        with logged(log, f"Reading arXiv's record {paper.id}"):
+        try:
             authors = parse_authors(paper.author_line)
             return authors, indexed(paper, authors)
-        self.tally.unreadable += 1
-        self.past.leave_out([paper.id])
-        return None
+        except Exception as error:
+            self._leave_out(paper, error)
+            return None
 
     def _take_page(
         self, tx: Tx, page: Sequence[Sighting], floor: str | None
