@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 from bot.arxiv import harvest, queries
-from bot.arxiv.fetching import Fetcher, Patience, Refused
+from bot.arxiv.fetching import WHY_OFFLINE, Fetcher, Patience, Refused
 from bot.arxiv.limits import Timeouts
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline, Sighting
 from bot.arxiv.services import API, AUTHORS, OAI, Query
@@ -43,10 +43,14 @@ class Arxiv:
         interval: float = 3.0,
         offline: bool = False,
         timeouts: Timeouts | None = None,
+        why_offline: str = WHY_OFFLINE,
     ) -> None:
+        self.why_offline = why_offline
         self._clock = clock
         self._timeouts = timeouts or Timeouts()
-        self._fetcher = Fetcher(database, clock, base_url, interval, offline, self._timeouts)
+        self._fetcher = Fetcher(
+            database, clock, base_url, interval, offline, self._timeouts, why_offline
+        )
 
     @property
     def requests(self) -> int:
@@ -71,6 +75,10 @@ class Arxiv:
         Each listing is a page, and one may come twice. They are complete only if none raises.
         """
         return harvest.pages(self._fetcher, since, until, subset)
+
+    async def subsets(self, name: str) -> list[str]:
+        """The smaller OAI-PMH sets that make up this one, or all of arXiv ("")."""
+        return await harvest.parts_of(self._fetcher, name)
 
     def feeds(self) -> AsyncIterator[Listing]:
         """Today's feeds for all of arXiv: those that can be had, then an error for the rest."""

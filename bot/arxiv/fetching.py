@@ -5,6 +5,7 @@ import logging
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.arxiv.fields import moment
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 LIMITER_KEY = "arxiv gate"  # the name under which databases already hold its state
+WHY_OFFLINE = "BYLINE_OFFLINE is set"
 LONGEST_BACK_OFF = 8  # intervals
 BACK_OFF_SECONDS = 72  # in all, for one listing
 
@@ -97,9 +99,11 @@ class Fetcher:
         interval: float,
         offline: bool,
         timeouts: Timeouts,
+        why_offline: str = WHY_OFFLINE,
     ) -> None:
         self.limiter = RateLimiter(database, clock, "arXiv", interval, LIMITER_KEY)
         self.timeouts = timeouts
+        self.why_offline = why_offline
         self.requests = 0
         self._clock, self._interval, self._offline = clock, interval, offline
         self._base_url = base_url.rstrip("/") if base_url else None
@@ -114,7 +118,7 @@ class Fetcher:
     async def fetch(self, query: Query, patience: Patience) -> Listing:
         """Raises an ArxivError, which is TooSlow if the last attempt timed out."""
         if self._offline:
-            raise Offline("arXiv is not contacted while BYLINE_OFFLINE is set.")
+            raise Offline(f"arXiv is not contacted while {self.why_offline}.")
         failures: list[Unreadable] = []
         sent = self.requests
         try:
@@ -158,8 +162,9 @@ class Fetcher:
 
     async def _attempt(self, query: Query, patience: Patience, timeout: asyncio.Timeout) -> Listing:
         body = await self._download(query, patience, timeout)
+        read = query.read or partial(read_listing, limit=MAX_REPLY_BYTES)
         try:
-            listing = await asyncio.to_thread(read_listing, body, MAX_REPLY_BYTES)
+            listing = await asyncio.to_thread(read, body)
         except OaiRefusal as error:
             raise Refused(query.service, error.code, str(error)) from None
         if listing.source is not query.service.source:

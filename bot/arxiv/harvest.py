@@ -1,5 +1,6 @@
 """Everything that arXiv has announced: from OAI-PMH, or failing that from the daily feeds."""
 
+import logging
 from collections import Counter, deque
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -10,8 +11,10 @@ from bot.arxiv.fetching import Fetcher, Refused
 from bot.arxiv.limits import MAX_PAGES, MAX_REPEATED_PAGES
 from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline
 from bot.arxiv.services import FEEDS, OAI, Query
-from bot.arxiv.sets import PHYSICS_ARCHIVES, SMALL_ARCHIVES, categories_of, subsets
+from bot.arxiv.sets import PHYSICS_ARCHIVES, SMALL_ARCHIVES, categories_of, parts_among, subsets
 from bot.ratelimit.fairness import Priority
+
+log = logging.getLogger(__name__)
 
 PAGE_ATTEMPTS = 8
 FEED_ATTEMPTS = 3
@@ -55,6 +58,23 @@ def _next_page(first: Query, token: str) -> Query:
     # A token promises more records, so an empty last page would hide a gap.
     params = {"verb": "ListRecords", "resumptionToken": token}
     return replace(first, params=params, may_be_empty=lambda page: bool(page.token))
+
+
+async def parts_of(fetcher: Fetcher, name: str) -> list[str]:
+    """The sets that we know, and any that arXiv has added since, whose papers would be missed."""
+    from bot.arxiv.oai import read_sets  # lxml is slow to import
+
+    if not (known := subsets(name)):
+        return []
+    patience = fetcher.patience(Priority.HARVEST, fetcher.timeouts.feed, FEED_ATTEMPTS)
+    try:
+        reply = await fetcher.fetch(Query(OAI, {"verb": "ListSets"}, read=read_sets), patience)
+    except Forbidden:
+        raise
+    except ArxivError as error:
+        log.warning("Asking only for the sets that Byline knows. %s", error)
+        return known
+    return list(dict.fromkeys([*known, *parts_among(reply.sets, name)]))
 
 
 async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:

@@ -29,6 +29,7 @@ class Listing:
     unreadable: int = 0  # records that were logged and left out
     passed_over: int = 0  # deleted records and blank entries
     left_out: tuple[str, ...] = ()  # the ids of unreadable records, where they have one
+    sets: tuple[str, ...] = ()  # only in the answer to ListSets
 
     @property
     def size(self) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from bot.arxiv.document import PIECE_BYTES, malformed
+from bot.arxiv.document import PIECE_BYTES, malformed, open_document
 from bot.arxiv.fields import Records, moment, quoted, split_ref, unwrapped
 from bot.arxiv.limits import MAX_RECORD_BYTES, MB
 from bot.arxiv.listing import Listing, OaiRefusal, Sighting, Unreadable
@@ -56,6 +56,12 @@ def read_oai(pieces: Iterable[bytes]) -> Listing:
     )
 
 
+def read_sets(data: bytes) -> Listing:
+    """The answer to ListSets. Any other document names no set."""
+    found = _elements(open_document(data, MAX_RECORD_BYTES)[1], ["setSpec"])
+    return Listing(Source.OAI, date.min, (), sets=tuple(unwrapped(spec.text) for spec in found))
+
+
 def _without_huge_records(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Cuts the metadata out of a record that is over the limit, so that it alone is unreadable."""
     start, end = b"<metadata>", b"</metadata>"
@@ -77,9 +83,9 @@ def _without_huge_records(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield held
 
 
-def _elements(pieces: Iterable[bytes]) -> Iterator[Any]:
+def _elements(pieces: Iterable[bytes], wanted: Iterable[str] = _WANTED) -> Iterator[Any]:
     parser: Any = etree.XMLPullParser(
-        tag=[OAI + name for name in _WANTED],
+        tag=[OAI + name for name in wanted],
         resolve_entities=False,
         no_network=True,
         remove_comments=True,

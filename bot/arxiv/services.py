@@ -33,3 +33,4 @@ class Query:
     may_be_empty: Callable[[Listing], bool] = lambda listing: True
     slow: bool = False  # arXiv may take minutes over it
     splittable: bool = False  # so that a second time-out ends the attempts
+    read: Callable[[bytes], Listing] | None = None  # for a reply that lists no papers

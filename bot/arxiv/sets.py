@@ -1,5 +1,8 @@
 """OAI-PMH's sets, into which a day that is too slow as a whole is split."""
 
+import re
+from collections.abc import Iterable
+
 from bot.text.taxonomy import ALIASES, ARCHIVES, SUBDIVISIONS
 
 SMALL_ARCHIVES = ("econ", "eess", "q-bio", "q-fin", "stat")
@@ -20,3 +23,10 @@ def subsets(name: str) -> list[str]:
     if name in ("cs", "math"):
         return [f"{name}:{category.replace('.', ':')}" for category in categories_of(name)]
     return []
+
+
+def parts_among(listed: Iterable[str], name: str) -> list[str]:
+    """Those of arXiv's own sets that are on the level of `subsets(name)`."""
+    levels = 2 if name in ("cs", "math") else 1  # cs:cs:LG, but physics:hep-th
+    pattern = name + r":[\w-]+" * levels if name else r"[\w-]+"
+    return [spec for spec in listed if re.fullmatch(pattern, spec)]

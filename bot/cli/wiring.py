@@ -37,7 +37,8 @@ class App:
             raise BadInput(f"BYLINE_DATABASE_URL: {error}.") from None
         self.database.migrate()
         clock = Clock()
-        on = {source.name: source for source in registry.sources() if not settings.why_off(source)}
+        why_off = {source.name: settings.why_off(source) for source in registry.sources()}
+        on = {source.name: source for source in registry.sources() if not why_off[source.name]}
         offline = on.pop("arxiv", None) is None
         arxiv = Arxiv(
             self.database,
@@ -46,6 +47,7 @@ class App:
             interval=settings.arxiv_interval,
             offline=offline,
             timeouts=Timeouts.allowing(settings.arxiv_timeout),
+            why_offline=why_off["arxiv"],
         )
         others = {name: partial(self._client, source) for name, source in on.items()}
         self.resources = Resources(self.database, arxiv, clock, offline, others)

@@ -9,7 +9,6 @@ from datetime import date, timedelta
 from bot.arxiv.client import Arxiv
 from bot.arxiv.fetching import Refused
 from bot.arxiv.listing import Listing, TooSlow
-from bot.arxiv.sets import subsets
 from bot.tracking.harvests import Harvests
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,8 @@ async def remaining_pages(
             async for page in _pages(arxiv, day, day if day < today else None, subset):
                 yield page
         except TooSlow:
-            if not (smaller := subsets(subset)):
+            await save()  # which renews the lease
+            if not (smaller := await arxiv.subsets(subset)):
                 raise
             log.info("Asking set by set, as %s of %s keeps timing out.", subset or "all", day)
             later = smaller + later

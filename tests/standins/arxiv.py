@@ -24,6 +24,7 @@ from tests.standins.arxiv_documents import (
     author_document,
     oai_document,
     oai_error,
+    oai_sets,
     rss_document,
     submission,
 )
@@ -238,6 +239,9 @@ class ArxivStandIn:
             return 200, self._get_record(params)
         if verb == "ListRecords":
             return 200, self._list_records(params)
+        if verb == "ListSets":
+            names = {name for i in self._datestamps for name in sets_of(self._latest(i))}
+            return 200, oai_sets(sorted(names), self.today)
         return 200, oai_error("badVerb", "Invalid verb provided.", self.today)
 
     def _get_record(self, params):

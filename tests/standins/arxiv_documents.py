@@ -23,6 +23,11 @@ def oai_document(records, day, *, token=None, verb="ListRecords"):
     return _oai(f"<{verb}>\n{body}</{verb}>", day)
 
 
+def oai_sets(names, day):
+    sets = "".join(f"<set><setSpec>{n}</setSpec><setName>{n}</setName></set>" for n in names)
+    return _oai(f"<ListSets>{sets}</ListSets>", day)
+
+
 def oai_error(code, reason, day):
     return _oai(f"<error code='{code}'>{escape(reason)}</error>", day)
 

@@ -14,6 +14,7 @@ from bot.errors import Failure
 from bot.leases import Busy
 from bot.tracking import harvests, poll
 from bot.tracking.index import indexed
+from bot.tracking.matching import candidate
 from storage import baseline
 from tests.lab import paper, text_of
 from tests.standins.arxiv import Fault
@@ -103,6 +104,16 @@ async def test_a_day_that_keeps_timing_out_is_read_set_by_set_over_several_runs(
     assert sorted(await lab.digest()) == [(p.id, 1, "new") for p in published]
     assert {asked[0] for asked in lists(lab) if asked[2]} == {day}
     assert lists(lab).count((day, day, None)) == 2
+
+
+async def test_a_category_that_byline_has_never_heard_of_is_read_set_by_set_too(lab):
+    day, split = str(WEEK[3]), (None, "cs", "physics")
+    lab.arxiv.first_byte = lambda p: 200 if p["from"] == day and p.get("set") in split else 0
+    lab.arxiv.publish(
+        paper(1, categories=("cs.ZZ",)), paper(2, categories=("new-ph",)), day=WEEK[3]
+    )
+    await lab.harvest()
+    assert len(await lab.digest()) == 2
 
 
 async def test_a_server_without_sets_is_asked_for_the_whole_day_again(lab):
@@ -201,3 +212,38 @@ async def test_a_record_that_cannot_be_read_is_left_out_and_named(lab, monkeypat
     lab.arxiv.publish(paper(3))
     await lab.harvest()
     assert "Left out" not in await lab.say("status")
+
+
+async def test_a_record_that_cannot_be_matched_is_left_out_alone(lab, monkeypatch):
+    def trip(change, *rest):
+        return 1 / 0 if change.paper_id == paper(2).id else candidate(change, *rest)
+
+    monkeypatch.setattr(poll, "candidate", trip)
+    lab.arxiv.publish(*map(paper, (1, 2, 3)))
+    assert (await lab.harvest()).unreadable == 1
+    assert [entry[0] for entry in await lab.digest()] == [paper(1).id, paper(3).id]
+    assert f"Left out: {paper(2).id}." in await lab.say("status")
+
+
+@pytest.mark.parametrize("broken", ["indexed", "candidate"])
+async def test_a_bug_that_every_record_trips_fails_the_poll_and_loses_none(
+    lab, monkeypatch, broken
+):
+    lab.arxiv.publish(*map(paper, range(1, 13)), day=WEEK[1])
+    with monkeypatch.context() as patch:
+        patch.setattr(poll, broken, lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            await lab.harvest()
+    await lab.harvest()
+    assert len(await lab.digest()) == 12
+
+
+async def test_a_refusal_names_the_setting_that_turned_arxiv_off(lab):
+    client = Arxiv(
+        lab.database, lab.clock, offline=True, why_offline="BYLINE_SOURCES leaves it out"
+    )
+    with pytest.raises(Failure, match="BYLINE_SOURCES"):
+        await client.paper(paper().id)
+    async with poll.polling(replace(lab.resources, arxiv=client, offline=True)) as turn:
+        with pytest.raises(Failure, match="BYLINE_SOURCES"):
+            await turn.harvest()
