@@ -1,7 +1,7 @@
 """What a Sender or a Desk may be able to do beyond bot/messages.py. Each is optional."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 from bot.messages import Card, Request
 
@@ -29,6 +29,16 @@ class Role(NamedTuple):
     name: str
     aliases: tuple[str, ...] = ()
     no_ping: str = ""  # why a mention would notify nobody, and the fix
+
+    @property
+    def stored(self) -> str:
+        """As a setting holds and shows it. Only the id counts, since a role can be renamed."""
+        return f"@{self.name} ({self.id})"
+
+    @classmethod
+    def from_stored(cls, value: str) -> Self:
+        name, _, id = value.removeprefix("@").removesuffix(")").rpartition(" (")
+        return cls(id, name)
 
 
 @runtime_checkable

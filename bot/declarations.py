@@ -120,6 +120,7 @@ class Setting:
     parse: Lazy | None = None  # (typed) -> the value to store. Raises BadInput
     admin_action: str = ""  # if only an admin may change it, what that is: "change who may edit"
     resolve: Lazy | None = None  # as `parse`, given what is stored: (tx, address, typed)
+    names_role: bool = False  # its value is a role or user group, which the platform looks up
 
     def of(self, destination: "Destination") -> str:
         if self.default is None:
@@ -172,6 +173,7 @@ class Feature:
     # (Destination, Entry) -> the Follows to congratulate. Such an entry is never muted or small
     celebrates: Lazy | None = None
     variants: tuple[Variant, ...] = ()
+    home: Lazy | None = None  # (tx, Destination, user) -> a few Cards for that member's own page
 
 
 @dataclass(frozen=True)
@@ -227,3 +229,5 @@ class PlatformSpec:
     direct_in_workspace: bool = True  # direct messages belong to the workspace that they began in
     listener_lease: str = ""  # set if every connection gets every event, so only one may listen
     variables: Variables | None = None
+    role_noun: str = ""  # what it calls a named set of members: "role". Empty if it has none
+    role_pattern: str = ""  # finds such a set's id in a mention

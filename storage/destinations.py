@@ -1,5 +1,6 @@
 """Channels and direct messages, with their settings."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -7,7 +8,7 @@ from sqlalchemy import delete, exists, func, or_, select, update
 
 from storage.database import Tx
 from storage.records import Destination, Outcome
-from storage.sql import lock_destination, upsert
+from storage.sql import batches, lock_destination, upsert
 from storage.tables import actions, destination_settings, destinations, digests, matches, posts
 
 _WAITING = exists().where(
@@ -24,6 +25,10 @@ def get(tx: Tx, address: str) -> Destination | None:
 
 def everyone(tx: Tx) -> list[Destination]:
     return _where(tx)
+
+
+def among(tx: Tx, addresses: Iterable[str]) -> list[Destination]:
+    return [d for some in batches(addresses) for d in _where(tx, destinations.c.address.in_(some))]
 
 
 def paused(tx: Tx) -> list[Destination]:

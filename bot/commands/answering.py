@@ -21,6 +21,7 @@ async def answer(context: Context) -> Reply:
     # A direct message makes its reader the admin of that conversation, but not of the channel.
     request = replace(context.request, destination=destination.address, direct=False)
     there = replace(context, request=request, destination=destination)
+    await there.look_up_curator()
     # Where only admins edit from the start, adding the follow took that right.
     if platform_of(destination.address).editors != "admins":
         there.require_editor()

@@ -16,6 +16,7 @@ from bot.declarations import (
     Parameter,
     Right,
     Setting,
+    Variant,
     flag,
 )
 from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
@@ -41,6 +42,15 @@ FOLLOWED = Parameter(
 )
 UNDO = flag("undo", "Take the answer back")
 
+YES = flag("yes", "Go ahead, though others share the list", chat_only=True)
+CURATORS = Setting(
+    "curators",
+    "A role or user group that may edit, or none",
+    default="",
+    admin_action="choose the curators",
+    names_role=True,
+)
+
 # fmt: off
 SETTINGS = {setting.name: setting for setting in (
     Setting("revisions", "Which revisions to post", ("all", "major", "none")),
@@ -49,6 +59,7 @@ SETTINGS = {setting.name: setting for setting in (
     PICKS, CROSS_LISTS, QUESTIONS,
     Setting("editors", "Who may edit the list", ("everyone", "admins"),
             admin_action="change who may edit"),
+    CURATORS,
     Setting("timezone", "The schedule's time zone, such as Europe/Berlin",
             parse=Lazy("bot.schedules:parse_zone")),
     *(setting for feature in features() for setting in feature.settings),
@@ -65,14 +76,13 @@ _CORE = (
          IN, ANYONE,
          Parameter("as", "A label that stands for the name, to follow two namesakes"),
          Parameter("group", "A group to put them in, such as Our lab"),
-         flag("reset", "Forget the papers given before, to choose another person"),
-         flag("this-is-me", "Be congratulated on this person's new papers", chat_only=True), ME),
+         flag("reset", "Forget the papers given before, to choose another person"), ME),
         Right.EDIT, handler=_in("follow:follow"), section=_FOLLOW,
     ),
     Command(
         "topic", "Follow a phrase or a category", "topic test-time scaling --in cs.CL",
         (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti: and cat:"),),
-        (IN, ME), Right.EDIT, handler=_in("topic:topic"), section=_FOLLOW, excludes=True,
+        (IN, YES, ME), Right.EDIT, handler=_in("topic:topic"), section=_FOLLOW, excludes=True,
     ),
     Command(
         "unfollow", "Stop following a person, a topic or a group", "unfollow Percy Liang",
@@ -95,7 +105,8 @@ _CORE = (
         Right.EDIT, takes_file=True, handler=_in("transfer:import_list"), section=_FOLLOW,
     ),
     Command(
-        "export", "Give the list as CSV that import restores", "export", (), (ME,),
+        "export", "Give the list as CSV that import restores", "export", (),
+        (flag("settings", "Add the schedule and settings, to carry them to another channel"), ME),
         handler=_in("transfer:export_list"), section=_FOLLOW,
     ),
     Command(
@@ -167,12 +178,13 @@ _CORE = (
     ),
     Command(
         "pause", "Hold digests, keeping the list", "pause --until 5 Jan", (),
-        (Parameter("until", "The day on which they start again: 2027-01-05, 5 Jan or 2w"), ME),
+        (Parameter("until", "The day on which they start again: 2027-01-05, 5 Jan or 2w"), YES,
+         ME),
         Right.EDIT, handler=_in("pausing:pause"), section=_DIGESTS,
     ),
     Command(
         "resume", "Start digests again", "resume", (),
-        (flag("skip", "Drop the papers that are waiting"), ME), Right.EDIT,
+        (flag("skip", "Drop the papers that are waiting"), YES, ME), Right.EDIT,
         handler=_in("pausing:resume"), section=_DIGESTS,
     ),
     Command(
@@ -186,7 +198,7 @@ _CORE = (
     ),
     Command(
         "help", "Show the commands, with examples", "help follow",
-        (Parameter("command", "A command to explain"),),
+        (Parameter("command", "A command to explain, or all"),),
         handler=_in("guide:explain"), section=_DIGESTS,
     ),
     Command(
@@ -196,13 +208,20 @@ _CORE = (
          Parameter("say", "The answer", choices=("confirm", "reject"))),
         handler=_in("answering:answer"),
     ),
+    Command("welcome", "Greet a channel that Byline has joined", "", handler=_in("guide:welcome")),
     SHARE := Command(
         "share", "Show a paper to the channel", "", (ID,), handler=_in("papers:share"),
     ),
 )
 # fmt: on
 
-VARIANTS = [variant for feature in features() for variant in feature.variants]
+_THIS_IS_ME = flag("this-is-me", "Be congratulated on this person's new papers", chat_only=True)
+_NOT_ME = flag("not-me", "Take this-is-me back", chat_only=True)
+VARIANTS = [
+    Variant("follow", _THIS_IS_ME, _in("members:this_is_me")),
+    Variant("follow", _NOT_ME, _in("members:not_me")),
+    *(variant for feature in features() for variant in feature.variants),
+]
 
 
 def _with_variants(command: Command) -> Command:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
 
+from bot.abilities import Role
 from bot.addresses import platform_of
+from bot.commands.catalog import CURATORS
 from bot.commands.dialect import Phrasing
 from bot.digests.courier import Courier, next_due
 from bot.digests.preferences import paused_until
@@ -40,6 +42,7 @@ class Context:
     destination: Destination  # not stored until a command changes something
     dialect: Phrasing
     announcements: list[str] = field(default_factory=list)  # for the whole channel
+    is_curator: bool = False
 
     @property
     def call(self) -> Call:
@@ -80,10 +83,30 @@ class Context:
     def admins(self) -> str:
         return platform_of(self.address).admins
 
+    async def look_up_curator(self) -> None:
+        """Only where the answer matters, since it may take a request to the platform."""
+        role, has_role = CURATORS.of(self.destination), self.request.has_role
+        if role and has_role and not self.is_admin:
+            self.is_curator = await has_role(Role.from_stored(role).id)
+
+    @property
+    def curates(self) -> bool:
+        """Whether they may change any follow, whoever added it."""
+        return self.is_admin or self.is_curator
+
+    @property
+    def may_edit(self) -> bool:
+        return self.destination.editors != "admins" or self.curates
+
+    @property
+    def editors(self) -> str:
+        role = CURATORS.of(self.destination)
+        return f"{self.admins} and @{Role.from_stored(role).name}" if role else self.admins
+
     def require_editor(self) -> None:
-        if self.destination.editors == "admins" and not self.is_admin:
+        if not self.may_edit:
             raise BadInput(
-                f"Only {self.admins} can do that in this channel, so nothing was changed. "
+                f"Only {self.editors} can do that in this channel, so nothing was changed. "
                 f"With {self.dialect.option('me')}, you can keep a list of your own by direct "
                 "message."
             )
@@ -93,7 +116,7 @@ class Context:
             raise BadInput(f"Only {self.admins} can {what}, so nothing was changed.")
 
     def owns(self, follow: Follow) -> bool:
-        return self.is_admin or follow.added_by == self.request.user
+        return self.curates or follow.added_by == self.request.user
 
     def establish(self, tx: Tx, *, as_owner: bool = True) -> None:
         """Store the destination. Its first member in chat becomes the one who hears of faults.

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,13 +18,13 @@ from bot.digests.buttons import SAVED, map_calls, shorten
 from bot.digests.courier import Courier
 from bot.errors import APOLOGY, BadInput, BylineError
 from bot.logs import logged
-from bot.messages import Call, Card, Reply, Request, Tone, note
+from bot.messages import Call, Card, Reply, Request, Span, Tone, line, note
 from bot.ratelimit.waiting import willing_to_wait
 from bot.text.dois import parse_id
-from bot.text.folding import clip
+from bot.text.folding import clip, one_line
 from bot.tracking.resources import Resources
 from storage import destinations, requests
-from storage.database import StorageError, on_behalf_of
+from storage.database import StorageError, Tx, on_behalf_of
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +70,8 @@ class FrontDesk:
         return reply
 
     async def _run(self, request: Request) -> Reply:
+        if request.parent:
+            request = await self._database.read(_placed, request)
         call, dialect = request.call, Phrasing.of(request)
         if call.command == SAVED:
             where = (request.destination, call.text("token"))
@@ -86,6 +88,7 @@ class FrontDesk:
         if request.user and (destination.suspended or destination.removed_at):
             # Someone is using the channel, so it may have been fixed.
             await context.change(retry_at=None, removed_at=None)
+        await context.look_up_curator()
         handler, right = HANDLERS[command.name], command.right
         for variant in VARIANTS:
             if variant.command == command.name and request.call.flag(variant.flag.name):
@@ -104,11 +107,14 @@ class FrontDesk:
         return replace(reply, cards=await self._with_lasting_buttons(reply.cards, context))
 
     async def _announce(self, context: Context) -> None:
-        if context.announcements and not context.request.direct:
-            notice = note(clip(" ".join(context.announcements), 400))
+        request = context.request
+        if context.announcements and not request.direct:
+            who = request.user_name and f" Changed by {clip(one_line(request.user_name), 80)}."
+            said = clip(" ".join(context.announcements), 400)
+            notice = note(line(said, who and Span(who, italic=True)))
             with suppress(TimeoutError):
                 async with asyncio.timeout(ANNOUNCING_SECONDS):
-                    await self._courier.tell(context.address, notice)
+                    await self._courier.tell(request.announce_in or context.address, notice)
 
     async def _with_lasting_buttons(
         self, cards: tuple[Card, ...], context: Context
@@ -116,10 +122,23 @@ class FrontDesk:
         if context.dialect.me:
             # The reply shows in the channel, but its buttons are about the user's own list.
             cards = map_calls(cards, lambda call: Call(call.command, {**call.values, "me": ("1",)}))
-        cards, calls = shorten(cards, context.address)
+        return await self._shortened(cards, context.address)
+
+    async def _shortened(self, cards: Sequence[Card], address: str) -> tuple[Card, ...]:
+        short, calls = shorten(cards, address)
         if calls:
-            await self._database.write(requests.save_actions, context.address, calls)
-        return cards
+            await self._database.write(requests.save_actions, address, calls)
+        return short
+
+    async def home(
+        self, request: Request, channels: Sequence[str]
+    ) -> Sequence[tuple[str, Sequence[Card]]]:
+        from bot.commands.home import page
+
+        with logged(log, "Making a member's page"), on_behalf_of(request.destination, request.user):
+            parts = await self._database.read(page, request, channels)
+            return [(address, await self._shortened(cards, address)) for address, cards in parts]
+        return [(request.destination, _refusal(APOLOGY).cards)]
 
     async def suggest(self, command: str, typed: str, destination: str) -> list[str]:
         with logged(log, "Completing a name"):
@@ -149,6 +168,13 @@ class FrontDesk:
     async def move(self, old: str, new: str) -> None:
         with logged(log, "Moving a destination"):
             await self._database.write(destinations.move, old, new)
+
+
+def _placed(tx: Tx, request: Request) -> Request:
+    """A thread that has no list of its own speaks for the list above it."""
+    if destinations.get(tx, request.destination) or not destinations.get(tx, request.parent):
+        return request
+    return replace(request, destination=request.parent)
 
 
 def _refusal(reason: str, exit_status: int = 1) -> Reply:

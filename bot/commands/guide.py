@@ -1,35 +1,76 @@
-"""`help`."""
+"""`help`, and the welcome to a channel."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS
 from bot.commands.context import Context
 from bot.declarations import Command, Kind, Parameter
+from bot.digests.cards import joined
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, line, note
+from bot.text.folding import plural
+from storage import follows
+
+PURPOSE = "Byline follows researchers on arXiv and posts their new and revised papers."
+FIRST = ("follow", "topic", "list", "digest", "paper")  # what a newcomer needs
 
 
 async def explain(context: Context) -> Reply:
-    if name := context.call.text("command").lower():
-        if name not in COMMANDS:
-            guess = "".join(f" Did you mean {c}?" for c in get_close_matches(name, COMMANDS, 1))
-            raise BadInput(f"There is no command “{name}”.{guess}")
+    name = context.call.text("command").lower()
+    name = next((c.name for c in COMMANDS.values() if name == c.grouped_name), name)
+    if name in COMMANDS:
         return Reply((_details(context, COMMANDS[name]),))
-    examples: dict[str, list[Line]] = {}
+    if name not in ("", "all"):
+        guess = "".join(f" Did you mean {c}?" for c in get_close_matches(name, COMMANDS, 1))
+        raise BadInput(f"There is no command “{name}”.{guess}")
+    sections: dict[str, list[Command]] = {}
     for command in COMMANDS.values():
-        examples.setdefault(command.section, []).append(_example(context, command))
-    sections = [Card(title=title, lines=tuple(rows)) for title, rows in examples.items()]
-    opening = note("Byline follows researchers on arXiv and posts their new and revised papers.")
-    closing = [line(Span(context.spelt("help settings"), code=True), " lists a command's options.")]
-    if context.in_chat:
+        if name or command.name not in FIRST:
+            sections.setdefault(command.section, []).append(command)
+    if name:
+        cards = [_examples(context, title, its) for title, its in sections.items()]
+    else:
+        first = _examples(context, "Start here", [COMMANDS[name] for name in FIRST])
+        rest = (_names(context, title, its) for title, its in sections.items())
+        cards = [first, Card(title="More", lines=tuple(rest))]
+    return Reply((note(PURPOSE), *cards, note(*_closing(context)), note(ACKNOWLEDGEMENT)))
+
+
+async def welcome(context: Context) -> Reply:
+    count = len(await context.database.read(follows.of, context.address))
+    if count:
+        state = line(f"This channel has {plural(count, 'follow')}. {context.next_digest()}")
+    else:
+        state = line("To begin: ", _code(context, COMMANDS["follow"].example))
+    more = line(_code(context, "help"), " shows the rest. Only you see my replies.")
+    return Reply((note(f"Hello! {PURPOSE}", state, more),), public=True)
+
+
+def _examples(context: Context, title: str, commands: list[Command]) -> Card:
+    return Card(title=title, lines=tuple(_example(context, command) for command in commands))
+
+
+def _names(context: Context, title: str, commands: list[Command]) -> Line:
+    names = (line(_code(context, command.name)) for command in commands)
+    return line(Span(f"{title}:", italic=True), " ", *joined(names, "  "))
+
+
+def _closing(context: Context) -> Iterator[Line]:
+    one, every = _code(context, "help settings"), _code(context, "help all")
+    yield line(one, " lists a command's options, and ", every, " has an example of each.")
+    if context.in_chat and not context.request.direct:
         me = Span(context.dialect.option("me"), code=True)
-        closing.append(line("Add ", me, " for a list of your own, with digests by direct message."))
-        closing.append(line("Only you see my replies. Changes are announced in the channel."))
-    return Reply((opening, *sections, note(*closing), note(ACKNOWLEDGEMENT)))
+        yield line("Add ", me, " for a list of your own, with digests by direct message.")
+        yield line("Only you see my replies. Changes are announced in the channel.")
+
+
+def _code(context: Context, command: str) -> Span:
+    return Span(context.spelt(command), code=True)
 
 
 def _example(context: Context, command: Command) -> Line:
-    return line(Span(context.spelt(command.example), code=True), f" {command.summary}")
+    return line(_code(context, command.example), f" {command.summary}")
 
 
 def _details(context: Context, command: Command) -> Card:

@@ -2,19 +2,23 @@
 
 from dataclasses import replace
 
+from bot.addresses import platform_of
 from bot.commands.arguments import checked
-from bot.commands.catalog import COMMANDS, SETTINGS
+from bot.commands.catalog import COMMANDS, CURATORS, SETTINGS
 from bot.commands.context import Context
+from bot.commands.roles import named_role
+from bot.declarations import Setting
 from bot.digests.courier import next_due
 from bot.errors import BadInput
-from bot.messages import Call, Card, Reply, Span, line
+from bot.messages import Call, Card, Reply, Span, line, note
 from storage import destinations
 from storage.database import Tx
 
 
 async def settings(context: Context) -> Reply:
     if asked := _asked(context.call):
-        await _change(context, asked)
+        context.require_editor()
+        await store(context, {n: await value_of(context, SETTINGS[n], asked[n]) for n in asked})
     rows = [
         line(
             f"{name}: ",
@@ -24,9 +28,15 @@ async def settings(context: Context) -> Reply:
         )
         for name, setting in SETTINGS.items()
         if not (setting.admin_action and context.request.direct)
+        and (platform_of(context.address).role_noun or not setting.names_role)
     ]
     hint = line(f"To change one: {context.spelt(COMMANDS['settings'].example)}")
-    return Reply((Card(title="Settings", lines=(*rows, hint)),))
+    shown = [Card(title="Settings", lines=(*rows, hint))]
+    destination = context.destination
+    if CURATORS.name in asked and CURATORS.of(destination) and destination.editors != "admins":
+        only = context.spelt("settings --editors admins")
+        shown.append(note(f"Everyone may still add follows. For curators and admins only: {only}"))
+    return Reply(tuple(shown))
 
 
 def _asked(call: Call) -> dict[str, str]:
@@ -41,26 +51,38 @@ def _asked(call: Call) -> dict[str, str]:
     return {name: call.text(name) for name in SETTINGS if call.flag(name)}
 
 
-async def _change(context: Context, asked: dict[str, str]) -> None:
-    context.require_editor()
-    chosen = {}
-    for name, typed in asked.items():
-        setting = SETTINGS[name]
-        if setting.admin_action:
-            context.require_admin(setting.admin_action)
-        chosen[name] = setting.parse(typed) if setting.parse else typed
-        if setting.resolve:
-            chosen[name] = await context.database.read(setting.resolve, context.address, typed)
+async def value_of(context: Context, setting: Setting, typed: str) -> str:
+    """What to store for a value that this user gave. Raises BadInput."""
+    if setting.admin_action:
+        context.require_admin(setting.admin_action)
+    call = checked(Call("settings", {setting.name: (typed,)}), COMMANDS["settings"])
+    if not (typed := call.text(setting.name)):
+        raise BadInput(f"{setting.name} needs a value.")
+    if setting.names_role:
+        role = await named_role(context, typed)
+        return role.stored if role else ""
+    value: str = setting.parse(typed) if setting.parse else typed
+    if setting.resolve:
+        value = await context.database.read(setting.resolve, context.address, typed)
+    return value
+
+
+async def store(context: Context, chosen: dict[str, str]) -> None:
+    """`chosen` may hold the schedule too."""
 
     def write(tx: Tx) -> None:
         context.establish(tx)
         for name, value in chosen.items():
             destinations.choose(tx, context.address, name, value)
-        if zone := chosen.get("timezone"):
-            due = next_due(replace(context.destination, timezone=zone), context.now)
-            destinations.change(tx, context.address, next_due=due)
-        context.destination = destinations.get(tx, context.address) or context.destination
+        changed = destinations.get(tx, context.address) or context.destination
+        if chosen.keys() & {"timezone", "schedule"}:
+            changed = replace(changed, next_due=next_due(changed, context.now))
+            destinations.change(tx, context.address, next_due=changed.next_due)
+        context.destination = changed
 
     await context.database.write(write)
-    listed = ", ".join(f"{name} {value or 'none'}" for name, value in chosen.items())
-    context.announcements.append(f"Settings changed: {listed}.")
+    context.announcements.append(f"Settings changed: {listed(chosen)}.")
+
+
+def listed(chosen: dict[str, str]) -> str:
+    return ", ".join(f"{name} {value or 'none'}" for name, value in chosen.items())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bot.commands.arguments import categories_in
+from bot.commands.care import affects_others, ask_first
 from bot.commands.catalog import COMMANDS
 from bot.commands.context import Context
 from bot.errors import BadInput
@@ -10,13 +11,14 @@ from bot.messages import Reply, note
 from bot.query.terms import Clause
 from bot.query.topics import parse_topic, split_topics
 from bot.text.folding import plural
-from bot.tracking.following import Granted, Result
+from bot.tracking.following import Granted, Result, key_of
 from bot.tracking.matching import Roster, candidate
-from storage import baseline, papers
+from storage import baseline, follows, papers
 from storage.database import Tx
-from storage.records import ChangeKind, Follow, FollowKind, Wish
+from storage.records import ChangeKind, Follow, FollowKind, HistoryDue, Wish
 
 ANNOUNCEMENTS_A_WEEK = 5
+BROAD = 100  # papers a week: enough to take all of the usual picks of every digest
 
 _VERBS = {Result.ADDED: "Following", Result.ALREADY: "Already following"}
 
@@ -28,6 +30,13 @@ async def topic(context: Context) -> Reply:
         example = context.spelt(COMMANDS["topic"].example)
         raise BadInput(f"A topic needs a phrase or a category. For example: {example}")
     wishes = wishes or [Wish("", FollowKind.TOPIC, categories=categories)]
+
+    if await affects_others(context) and (weekly := await _if_broad(context, wishes)):
+        cost = (
+            f"That topic brings about {weekly:,} papers a week, which would crowd out their picks. "
+            f"A phrase narrows it, and {context.dialect.option('me')} sends it to you alone."
+        )
+        return ask_first(context, cost, "Follow it here")
 
     def add(tx: Tx) -> list[Granted]:
         watchlist = context.watchlist(tx)
@@ -71,16 +80,41 @@ def _about_capitals(wishes: Sequence[Wish]) -> str:
     return ""
 
 
-def _weekly_rate(tx: Tx, added: Sequence[Follow]) -> str:
+async def _if_broad(context: Context, wishes: Sequence[Wish]) -> int:
+    """The papers a week that the wishes which are new here would bring, if that is very many."""
+
+    def weekly(tx: Tx) -> int:
+        listed = follows.of(tx, context.address)
+        there = {key_of(follow.wish) for follow in listed if follow.wish.kind is FollowKind.TOPIC}
+        tried = [
+            Follow(number, context.address, key_of(wish), wish, "", HistoryDue.NO, None, None)
+            for number, wish in enumerate(wishes)
+            if key_of(wish) not in there
+        ]
+        found, days = _recent_matches(tx, tried) if tried else (0, 0)
+        return round(found * ANNOUNCEMENTS_A_WEEK / max(days, 1))
+
+    found = await context.database.read(weekly)
+    return found if found > BROAD else 0
+
+
+def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
+    """How many new papers of the last listings match, and how many days those cover."""
     days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
     if not days:
-        return "I cannot say yet how many papers a week that means: nothing has been polled."
+        return 0, 0
     new = [c for c in baseline.changes_since(tx, min(days)) if c.kind is ChangeKind.NEW]
     stored = papers.versions_of(tx, (change.paper_id for change in new))
     recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
-    found = len({change for _, change in Roster().match(added, recent)})
-    weekly = round(found * ANNOUNCEMENTS_A_WEEK / len(days))
+    return len({change for _, change in Roster().match(topics, recent)}), len(days)
+
+
+def _weekly_rate(tx: Tx, added: Sequence[Follow]) -> str:
+    found, days = _recent_matches(tx, added)
+    if not days:
+        return "I cannot say yet how many papers a week that means: nothing has been polled."
+    weekly = round(found * ANNOUNCEMENTS_A_WEEK / days)
     return (
         f"That would have meant about {plural(weekly, 'paper')} a week "
-        f"({found:,} in {plural(len(days), 'day')} of listings)."
+        f"({found:,} in {plural(days, 'day')} of listings)."
     )

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from bot.arxiv.listing import ArxivError
 from bot.authors.names import parse_name
-from bot.commands import choosing
+from bot.commands import carrying, choosing
 from bot.commands.context import Context
 from bot.commands.import_replies import REFUSALS_IN_CHAT as REFUSALS_IN_CHAT
 from bot.commands.import_replies import (
@@ -34,6 +34,7 @@ from storage.records import Wish
 
 TITLES_LOOKED_UP = 20
 MAX_ENTRIES = 50_000  # they are written in one transaction, and other writers wait meanwhile
+MAX_CHOICES = 5_100  # a ping for each follow of a full list, and the settings
 
 
 async def import_list(context: Context) -> Reply:
@@ -52,6 +53,8 @@ async def import_list(context: Context) -> Reply:
     wishes += [(0, wish) for wish in read.offered if call.flag("coauthors")]
     if len(wishes) > MAX_ENTRIES:
         raise BadInput(f"An import has at most {MAX_ENTRIES:,} entries, not {len(wishes):,}.")
+    if len(read.choices) > MAX_CHOICES:
+        raise BadInput(f"An import has at most {MAX_CHOICES:,} settings and pings.")
     doubtful = await _doubtful(context, read)
     wishes = [(number, wish) for number, wish in wishes if wish.name not in doubtful]
     asked = [as_asked(context, wish) for _, wish in wishes]
@@ -69,7 +72,9 @@ async def import_list(context: Context) -> Reply:
     for result, verb in ((Result.ADDED, "Following"), (Result.CHANGED, "Updated the follow of")):
         if (titles := report.titles(result)) and not call.flag("preview"):
             context.announcements.append(f"{verb} {some(titles, 5)}.")
-    reply = [summary_card(context, report)] if wishes or not read.offered else []
+    carried = await carrying.apply(context, read.choices, report.refused)
+    reply = [summary_card(context, report)] if wishes or not (read.offered or carried) else []
+    reply += carried
     reply += report.profiles
     if read.offered and not call.flag("coauthors"):
         reply.append(offer_card(context, read.offered, read.form))
@@ -152,7 +157,7 @@ async def export_list(context: Context) -> Reply:
     from bot.watchlists.export import write_export
 
     wishes = await context.database.read(wishes_of, context.address)
-    summary = note(
-        f"{plural(len(wishes), 'follow')}. {context.spelt('import')} restores this file."
-    )
-    return Reply((summary,), file=File("byline-follows.csv", write_export(wishes)))
+    choices = await carrying.choices_of(context) if context.call.flag("settings") else []
+    held = plural(len(wishes), "follow") + (", with the schedule and settings" if choices else "")
+    summary = note(f"{held}. {context.spelt('import')} restores this file.")
+    return Reply((summary,), file=File("byline-follows.csv", write_export(wishes, choices)))

@@ -17,7 +17,7 @@ from bot.text.dois import parse_id
 from bot.text.folding import clip
 from bot.watchlists import cells
 from bot.watchlists.columns import heading_key
-from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
+from bot.watchlists.watchlist import Choice, Form, Refusal, Row, Watchlist
 from storage.paper_ids import is_arxiv
 from storage.records import About, FollowKind, Wish
 
@@ -44,11 +44,12 @@ _ANSWERS = {
 }
 
 
-def write_export(wishes: Sequence[Wish]) -> bytes:
+def write_export(wishes: Sequence[Wish], choices: Iterable[Choice] = ()) -> bytes:
     # A list that needs none of the later columns is written as it always was.
     needs_more = any(any(wish.about) or wish.profiles for wish in wishes)
     columns = (*COLUMNS, *_LATER_COLUMNS) if needs_more else COLUMNS
     rows = sorted(map(_write_row, wishes), key=lambda row: (row[0], row[1].casefold(), row))
+    rows += [_write_choice(choice) + [""] * len(columns) for choice in choices]
     text = io.StringIO()
     csv.writer(text).writerows([columns, *(row[: len(columns)] for row in rows)])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
@@ -72,6 +73,11 @@ def _write_row(wish: Wish) -> list[str]:
         _join(key if theirs else f"not {key}" for key, theirs in wish.profiles),
     )
     return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in row]
+
+
+def _write_choice(choice: Choice) -> list[str]:
+    """Its value stands in the column `label`."""
+    return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in map(_escape, choice)]
 
 
 def _write_papers(ids: Sequence[str]) -> str:
@@ -123,6 +129,7 @@ def is_export(header: Sequence[str]) -> bool:
 def read_export(header: Row, rows: Sequence[Row]) -> Watchlist:
     keys = [heading_key(cell) for cell in header[1]]
     wishes: list[tuple[int, Wish]] = []
+    choices: list[tuple[int, Choice]] = []
     refused: list[Refusal] = []
     for number, row in rows:
         if row == header[1]:  # two exports joined
@@ -130,11 +137,15 @@ def read_export(header: Row, rows: Sequence[Row]) -> Watchlist:
         found = dict.fromkeys((*COLUMNS, *_LATER_COLUMNS), "") | {
             key: cell.strip().removeprefix("'") for key, cell in zip(keys, row, strict=False)
         }
+        if (kind := found["kind"].lower()) in ("setting", "ping"):
+            name, value = _unescape(found["name"]), _unescape(found["label"])
+            choices.append((number, Choice(kind, name, value)))
+            continue
         try:
             wishes.append((number, _read_row(found)))
         except BadInput as error:
             refused.append((number, ", ".join(filter(None, row)), str(error)))
-    return Watchlist(tuple(wishes), (), tuple(refused), Form.EXPORT)
+    return Watchlist(tuple(wishes), (), tuple(refused), Form.EXPORT, choices=tuple(choices))
 
 
 def _read_row(row: Mapping[str, str]) -> Wish:

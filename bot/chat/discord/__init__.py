@@ -38,4 +38,6 @@ PLATFORM: PlatformSpec = PlatformSpec(
     is_direct=lambda destination: bool(destination.owner) and not destination.workspace,
     direct_in_workspace=False,
     listener_lease="Discord gateway",
+    role_noun="role",
+    role_pattern=r"\b[1-9][0-9]{14,19}\b",
 )

@@ -27,4 +27,6 @@ PLATFORM = PlatformSpec(
     has_threads=lambda _: True,
     admins="workspace admins",
     is_direct=lambda destination: destination.channel.startswith("D"),
+    role_noun="user group",
+    role_pattern=r"\bS(?=[A-Z]*[0-9])[A-Z0-9]{2,40}\b",
 )

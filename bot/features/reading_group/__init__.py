@@ -49,5 +49,6 @@ FEATURE = Feature(
     ),
     duties=(Duty("The reading group of", _in("meetings:work"), each=_in("meetings:due")),),
     buttons=_in("views:buttons"),
+    home=_in("home:home"),
 )
 # fmt: on

@@ -10,7 +10,7 @@ from storage.records import Destination
 SHOWN = 3
 
 
-def home(tx: Tx, destination: Destination) -> list[Card]:
+def home(tx: Tx, destination: Destination, user: str | None = None) -> list[Card]:
     queue = reading.queue_of(tx, destination.address)
     group = reading.group_of(tx, destination.address)
     if not (queue or group.meets_at):
@@ -19,4 +19,5 @@ def home(tx: Tx, destination: Destination) -> list[Card]:
         f"{plural(len(queue), 'paper')} in the reading queue. {views.next_meeting(group)}".strip(),
         buttons=[Button("Whole queue", Call("queue"))] if len(queue) > SHOWN else [],
     )
-    return [opening, *(views.row(each, group) for each in views.chosen_first(queue, group)[:SHOWN])]
+    first = views.chosen_first(queue, group)[:SHOWN]
+    return [opening, *(views.row(each, group, user) for each in first)]
