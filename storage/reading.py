@@ -1,7 +1,7 @@
 """A reading group's queue, votes and meetings. Writers take `lock_destination` first."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Table, delete, func, select, update
 
 from storage import papers
 from storage.database import Tx
+from storage.future import SLACK
 from storage.records import Paper
 from storage.sql import upsert
 from storage.tables import destinations, reading_groups, readings, votes
@@ -48,6 +49,8 @@ class Group:
     paper_id: str | None = None  # chosen for the next meeting
     list_key: str = ""  # of the notice that shows the queue
     listed_at: datetime | None = None
+    # If this lies in the future, the clock was ahead when the next meeting was worked out.
+    saved_at: datetime | None = field(default=None, compare=False)
 
 
 def queue_of(tx: Tx, destination: str) -> list[Reading]:
@@ -105,7 +108,8 @@ def due(tx: Tx, now: datetime) -> list[str]:
     """Destinations with a meeting's step to take. One that is paused or removed takes none."""
     active = ~destinations.c.paused & destinations.c.removed_at.is_(None)
     query = select(reading_groups.c.destination).join(destinations)
-    return list(tx.scalars(query.where(reading_groups.c.due <= now, active)))
+    wanted = (reading_groups.c.due <= now) | (reading_groups.c.saved_at > now + SLACK)
+    return list(tx.scalars(query.where(wanted, active)))
 
 
 def _is(table: Table, destination: str, paper_id: str) -> ColumnElement[bool]:

@@ -405,6 +405,7 @@ reading_groups = Table(
     Column("paper_id", Text),
     _required("list_key", Text),
     Column("listed_at", Moment),
+    Column("saved_at", Moment, index=True),
 )
 
 # Papers that features add to digests. Its primary key is their "nothing twice".

@@ -10,13 +10,14 @@ from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.digests import notices
 from bot.features.reading_group import views
-from bot.features.reading_group.timetable import Step
+from bot.features.reading_group.timetable import Step, pulled_back
 from bot.messages import Button, Call, Card, note
 from bot.schedules import spoken_day
 from bot.text.folding import plural
 from storage import destinations, likes, reading
 from storage import notices as stored_notices
 from storage.database import Tx
+from storage.future import SLACK
 from storage.likes import Like
 from storage.reading import Group, Reading
 from storage.records import Destination
@@ -37,6 +38,8 @@ class Club:
         lock_destination(tx, destination.address)
         self.tx, self.address, self.now = tx, destination.address, now
         self.group = reading.group_of(tx, self.address)
+        if self.group.saved_at and self.group.saved_at > now + SLACK:
+            self.save(pulled_back(self.group, now))
         platform = platform_of(self.address)
         self._dialect = Phrasing(bool(platform.token), platform.named_options, False, self.address)
         # Elsewhere a message cannot be edited, or its one reader has just had the reply.
@@ -49,8 +52,8 @@ class Club:
         return reading.get(self.tx, self.address, paper_id)
 
     def save(self, group: Group) -> None:
-        self.group = group
-        reading.save(self.tx, group)
+        self.group = replace(group, saved_at=self.now)
+        reading.save(self.tx, self.group)
 
     def teach(self, paper_id: str, *members: str) -> None:
         """A paper counts as liked by whoever queued it, votes for it or presents it."""

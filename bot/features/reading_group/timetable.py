@@ -97,6 +97,14 @@ def previous_meeting(group: Group) -> datetime:
     return _schedule(group).next_after(group.meets_at - group.weeks * WEEK - WEEK / 2)
 
 
+def pulled_back(group: Group, now: datetime) -> Group:
+    """After a clock that ran ahead: the first meeting in the group's rhythm that is to come."""
+    group = replace(group, listed_at=group.listed_at and min(group.listed_at, now))
+    while group.meets_at and (earlier := previous_meeting(group)) > now:
+        group = meeting_at(group, earlier)
+    return group
+
+
 def rescheduled(group: Group, schedule: Schedule, weeks: int, now: datetime) -> Group:
     """A meeting that moves keeps its open ballot or its paper, so neither is posted again."""
     moved = replace(group, schedule=schedule.when, timezone=schedule.zone, weeks=weeks)

@@ -43,4 +43,5 @@ def upgrade() -> None:
         sa.Column("paper_id", sa.Text()),
         sa.Column("list_key", sa.Text(), nullable=False),
         sa.Column("listed_at", sa.DateTime()),
+        sa.Column("saved_at", sa.DateTime(), index=True),
     )

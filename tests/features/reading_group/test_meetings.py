@@ -106,6 +106,12 @@ async def test_after_downtime_only_what_is_still_true_is_posted(club):
     assert await read(club) == [SPRING]
 
 
+@both_engines
+async def test_a_clock_that_leapt_ahead_costs_no_meeting(club):
+    await headlines(club, "2027-11-04 12:00", "2026-11-04 12:05")
+    assert await headlines(club, BALLOT) == ["Ballot for Mon 9 Nov"]
+
+
 async def test_a_paper_that_the_group_never_heard_of_is_not_read(club):
     club.chat.forbidden.add("C1")
     await headlines(club, BALLOT, WINNER, REMINDER, OVER)
