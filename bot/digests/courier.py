@@ -10,7 +10,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from bot.addresses import platform_of
-from bot.digests import composing, frozen, standing
+from bot.digests import composing, frozen, listeners, standing
 from bot.digests.alarms import Alarms
 from bot.digests.composer import Composer, LeftOut
 from bot.digests.composing import Draft
@@ -59,8 +59,14 @@ class Courier:
         resources: Resources,
         senders: Mapping[str, Callable[[], Sender]],
         operator: str | None = None,
+        *,
+        needs_listener: bool = False,
     ) -> None:
-        """Each sender is made when first needed, as a platform's SDK is slow to import."""
+        """Each sender is made when first needed, as a platform's SDK is slow to import.
+
+        With `needs_listener`, buttons go only to platforms where a service has lately listened.
+        """
+        self._needs_listener = needs_listener
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
         self.alarms = Alarms(resources, self.tell_operator if operator else None)
         self._database = resources.database
@@ -121,7 +127,7 @@ class Courier:
                 if hand_over:
                     hand_over([])
                 return Delivery()
-            posting = self._posting(sender, lease, destination, answered)
+            posting = await self._posting(sender, lease, destination, answered)
             try:
                 if hand_over:
                     delivery = await self._hand_over(posting, since, hand_over)
@@ -144,11 +150,19 @@ class Courier:
         lease = Lease(self._database, self._clock, f"notices for {address}", LEASE)
         async with lease.held(PATIENCE if once else timedelta()):
             if destination := await self._database.read(destinations.get, address):
-                posting = self._posting(sender, lease, destination, not once)
+                posting = await self._posting(sender, lease, destination, not once)
                 if errors := await NoticeDelivery(posting, heed_back_offs=not once).flush():
                     raise errors[0]
 
-    def _posting(self, sender: Sender, lease: Lease, to: Destination, answered: bool) -> Posting:
+    async def _posting(
+        self, sender: Sender, lease: Lease, to: Destination, answered: bool
+    ) -> Posting:
+        if not platform_of(to.address).token:
+            answered = True  # a button is spelt out as a terminal command, which always works
+        elif answered and self._needs_listener:
+            answered = await self._database.read(
+                listeners.heard_lately, to.platform, self._clock.now()
+            )
         slots, counts = self._slots[to.platform], self.counts[to.platform]
         return Posting(self._database, self._clock, sender, slots, lease, to, counts, 0, answered)
 

@@ -188,7 +188,7 @@ class _Page:
         if unseen:
             parts.append(f"Not shown: {'; '.join(unseen)}")
         if platform.prompt:
-            parts.append(f"{platform.prompt} help")
+            parts.append(_help(platform.prompt))
         if parts:
             yield note(" · ".join(parts), buttons=buttons)
 
@@ -205,6 +205,22 @@ class _Page:
             return "small revision" if entry.small else "update"
 
         return [plural(count, noun) for noun, count in Counter(map(kind, rest)).items()]
+
+
+def _help(prompt: str) -> str:
+    return f"{prompt} help"
+
+
+def without_help(cards: Sequence[Card], prompt: str) -> tuple[Card, ...]:
+    """A message without the pointer to `help` that closes a digest."""
+    last = cards[-1] if cards else Card()
+    if last.papers or [len(row) for row in last.lines] != [1]:
+        return tuple(cards)
+    text = last.lines[0][0].text
+    if text == _help(prompt):
+        return tuple(cards[:-1] or cards)
+    shorter = replace(last.lines[0][0], text=text.removesuffix(f" · {_help(prompt)}"))
+    return (*cards[:-1], replace(last, lines=((shorter,),)))
 
 
 def _listed(parts: Iterable[object]) -> str:

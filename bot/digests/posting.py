@@ -8,8 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from bot.addresses import platform_of
 from bot.clock import Clock
 from bot.digests import frozen
+from bot.digests.layout import without_help
 from bot.errors import BylineError
 from bot.leases import Lease
 from bot.messages import Button, Card, Fault, Post, Sender, SendError
@@ -111,9 +113,10 @@ class Posting:
         """Where nothing answers, only links stay: those of a menu as buttons, if there is room."""
         if self.answered:
             return post
-        cards = tuple(_links_only(card, (*card.buttons, *card.more)) for card in post.cards)
+        plain = without_help(post.cards, platform_of(self.destination.address).prompt)
+        cards = tuple(_links_only(card, (*card.buttons, *card.more)) for card in plain)
         if not self.sender.fits(cards):
-            cards = tuple(_links_only(card, card.buttons) for card in post.cards)
+            cards = tuple(_links_only(card, card.buttons) for card in plain)
         return replace(post, cards=cards)
 
     async def land(self, message: Outgoing) -> None:

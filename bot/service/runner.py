@@ -10,6 +10,7 @@ from functools import partial
 
 from bot.commands.desk import FrontDesk
 from bot.declarations import Duty
+from bot.digests import listeners
 from bot.digests.back_off import back_off
 from bot.digests.courier import Courier
 from bot.duties import DutyContext
@@ -58,6 +59,7 @@ class Service:
         self.connections = [Connection(resources, n, p, desk) for n, p in platforms.items()]
         self.last_tick = resources.clock.now()
         self._context = DutyContext(resources, courier, retention, arxiv_interval)
+        self._answering = [n for n, p in platforms.items() if not getattr(p, "posts_only", False)]
         self._duties = all_duties(resources)
         self._latest = self.last_tick  # the clock's last reading
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -139,6 +141,9 @@ class Service:
         if self._not_before.get(_TIMES, now) <= now:
             await upkeep.correct_times(self._context)
             await upkeep.forget_other_faults(self._context, {TICK, *(d.name for d in self._duties)})
+            if self._answering:
+                with suppress(StorageError):  # the duties report a failing database
+                    await self.resources.database.write(listeners.record, self._answering, now)
             self._not_before[_TIMES] = now + CHECK_TIMES_EVERY
 
     def _start_all(self, jobs: list[Job]) -> None:

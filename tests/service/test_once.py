@@ -3,9 +3,12 @@ from datetime import timedelta
 
 import pytest
 
+from bot.chat.slack.platform import SlackPlatform
+from bot.digests.courier import Courier
 from bot.messages import Fault, SendError
 from bot.service.once import run_once
-from tests.lab import paper
+from bot.service.runner import Service
+from tests.lab import paper, text_of
 
 RETENTION = timedelta(days=180)
 
@@ -52,3 +55,40 @@ async def test_a_token_check_that_hangs_holds_up_no_digest(owed):
     hanging = Hanging()
     assert not await once(owed, discord=hanging)
     assert hanging.outlasted_a_digest
+
+
+async def test_it_points_to_no_chat_command_but_keeps_the_terminals(owed):
+    await owed.ask("follow Ada Quill --anyone", "terminal")
+    await owed.ask("topic caches", "terminal")
+    await owed.ask("settings --picks 1", "terminal")
+    await owed.feed(*(paper(n, authors="Cy Moss") for n in (2, 3)))
+    assert await once(owed)
+    assert owed.chat.ids() and "/papers" not in text_of(owed.chat.cards())
+    elsewhere = [
+        card for to, post in owed.chat.posts if to not in ("C1", "2") for card in post.cards
+    ]
+    assert "More on topics" in [button.label for card in elsewhere for button in card.buttons]
+
+
+@pytest.mark.parametrize(
+    ("app_token", "hours_ago", "answered"),
+    [("xapp-1", 2, True), ("xapp-1", 25, False), (None, 0, False)],
+)
+async def test_buttons_go_only_where_a_service_has_lately_listened(
+    offline_lab, app_token, hours_ago, answered
+):
+    lab = offline_lab
+    courier = Courier(lab.resources, {"slack": lambda: lab.chat}, needs_listener=True)
+    slack = {"slack": SlackPlatform("xoxb-1", app_token, lab.arxiv.url)}  # never connected
+    service = Service(
+        lab.resources, courier, lab.desk, slack, retention=RETENTION, arxiv_interval=timedelta()
+    )
+    await service.tick()
+    await service.idle()
+    lab.clock.advance(hours=hours_ago)
+    await lab.ask("follow Ada Quill --anyone")
+    await lab.feed(paper(1))
+    await courier.deliver("slack:C1")
+    cards = lab.chat.cards()
+    assert any(button.call for card in cards for button in (*card.buttons, *card.more)) == answered
+    assert ("/papers help" in text_of(cards), lab.chat.ids()) == (answered, ["2611.00001"])

@@ -46,6 +46,10 @@ class SlackPlatform:
     def connected(self) -> bool:
         return not self._app_token or bool(self._connection and self._connection.connected)
 
+    @property
+    def posts_only(self) -> bool:
+        return not self._app_token
+
     def fits(self, cards: Sequence[Card]) -> bool:
         return blocks.fits(cards)
 
