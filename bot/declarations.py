@@ -173,6 +173,9 @@ class Feature:
     # (Destination, Entry) -> the Follows to congratulate. Such an entry is never muted or small
     celebrates: Lazy | None = None
     variants: tuple[Variant, ...] = ()
+    # Kinds of entry that it queues for digests, each with (tx, Destination, ids) -> a Section
+    extras: tuple[tuple[str, Lazy], ...] = ()
+    poll: Lazy | None = None  # async (Resources) -> a line for `byline poll`, after the sources'
     home: Lazy | None = None  # (tx, Destination, user) -> a few Cards for that member's own page
 
 
@@ -182,7 +185,7 @@ class SourceSpec:
 
     name: str  # as BYLINE_SOURCES lists it
     title: str
-    poll: Lazy  # async (Resources, Courier, progress) -> a line for `byline poll` to print
+    poll: Lazy | None  # async (Resources, Courier, progress) -> a line for `byline poll` to print
     status: Lazy  # async (Context) -> its lines in `status`, and its fields in `status --json`
     check: Lazy  # async (Resources, Settings) -> for `doctor`: whether all is well, and a line
     duties: tuple[Duty, ...] = ()

@@ -10,11 +10,13 @@ FEATURES = [
     "bot.features.history",
     "bot.features.reading_group",
     "bot.features.lab",
+    "bot.features.citations",
 ]
 
 SOURCES = [
     "bot.sources.arxiv",
     "bot.sources.openalex",
+    "bot.sources.semantic_scholar",
 ]
 
 PLATFORMS = (

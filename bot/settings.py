@@ -30,7 +30,13 @@ from bot.text.encodings import encoding_of
 
 ARXIV_INTERVAL = 3.0
 ENV_FILE = Path(".env")
-TOKENS = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DISCORD_TOKEN", "OPENALEX_API_KEY")
+TOKENS = (
+    "SLACK_BOT_TOKEN",
+    "SLACK_APP_TOKEN",
+    "DISCORD_TOKEN",
+    "OPENALEX_API_KEY",
+    "SEMANTIC_SCHOLAR_API_KEY",
+)
 SECRETS = (*TOKENS, "BYLINE_DATABASE_URL")
 
 
@@ -113,6 +119,10 @@ class Settings(BaseSettings):
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] | None = None
     openalex_api_key: Token | None = Field(None, validation_alias="openalex_api_key")
     openalex_url: HttpUrl | None = None
+    semantic_scholar_api_key: Token | None = Field(
+        None, validation_alias="semantic_scholar_api_key"
+    )
+    semantic_scholar_url: HttpUrl | None = None
     _platform_variables: dict[str, SecretStr] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="before")

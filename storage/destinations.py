@@ -9,10 +9,23 @@ from sqlalchemy import delete, exists, func, or_, select, update
 from storage.database import Tx
 from storage.records import Destination, Outcome
 from storage.sql import batches, lock_destination, upsert
-from storage.tables import actions, destination_settings, destinations, digests, matches, posts
+from storage.tables import (
+    actions,
+    destination_settings,
+    destinations,
+    digests,
+    extras,
+    matches,
+    posts,
+)
 
-_WAITING = exists().where(
-    matches.c.destination == destinations.c.address, matches.c.outcome == Outcome.WAITING
+_WAITING = or_(
+    *(
+        exists().where(
+            queue.destination == destinations.c.address, queue.outcome == Outcome.WAITING
+        )
+        for queue in (matches.c, extras.c)
+    )
 )
 _UNSENT = select(digests.c.destination).join(posts).where(posts.c.sent_at.is_(None))
 _ACTIVE = ~destinations.c.paused & destinations.c.removed_at.is_(None)

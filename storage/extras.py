@@ -28,6 +28,14 @@ def waiting(tx: Tx, destination: str) -> dict[str, list[str]]:
     return dict(found)
 
 
+def of_paper(tx: Tx, destination: str, paper_id: str) -> dict[str, Outcome]:
+    """By kind."""
+    query = select(extras.c.kind, extras.c.outcome).where(
+        extras.c.destination == destination, extras.c.paper_id == paper_id
+    )
+    return {kind: Outcome(outcome) for kind, outcome in tx.execute(query)}
+
+
 def settle(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str], outcome: Outcome) -> None:
     query = update(extras).where(extras.c.destination == destination, extras.c.kind == kind)
     for batch in batches(paper_ids):

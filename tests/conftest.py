@@ -10,7 +10,7 @@ from tests.standins.postgres import Postgres, programs
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-OURS = ("BYLINE_", "SLACK_", "DISCORD_", "OPENALEX_")
+OURS = ("BYLINE_", "SLACK_", "DISCORD_", "OPENALEX_", "SEMANTIC_SCHOLAR_")
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +21,7 @@ def clean_environment(monkeypatch):
             monkeypatch.delenv(name)
     # Should a test leave every source on, this host is no address, and nothing is sent.
     monkeypatch.setattr("bot.sources.openalex.client.HOST", "")
+    monkeypatch.setattr("bot.sources.semantic_scholar.client.HOST", "")
 
 
 @pytest.fixture(scope="session")
@@ -76,6 +77,18 @@ async def openalex(lab):
         lab.connect("openalex", OpenAlex(lab.database, lab.clock, openalex.url))
         yield openalex
     assert openalex.refusals == []
+
+
+@pytest.fixture
+async def scholar(lab):
+    """The same for Semantic Scholar."""
+    from bot.sources.semantic_scholar.client import SemanticScholar
+    from tests.standins.semantic_scholar import KEY, SemanticScholarStandIn
+
+    async with SemanticScholarStandIn(lab.clock) as scholar:
+        lab.connect("semantic_scholar", SemanticScholar(lab.database, lab.clock, scholar.url, KEY))
+        yield scholar
+    assert scholar.refusals == []
 
 
 @asynccontextmanager

@@ -45,6 +45,8 @@ async def _poll_sources(app: App) -> None:
     failure = None
     # With none on, the first says why it is not.
     for source in [s for s in sources if app.resources.contacts(s.name)] or sources[:1]:
+        if source.poll is None:
+            continue
         try:
             with _progress(f"Harvesting {source.title}") as progress:
                 outcome = await source.poll(app.resources, app.courier, progress)
@@ -55,6 +57,12 @@ async def _poll_sources(app: App) -> None:
                 failure = failure or error
             else:
                 print(f"{source.title} was not read. {error}", file=sys.stderr)
+    for check in filter(None, (feature.poll for feature in registry.features())):
+        try:
+            if outcome := await check(app.resources):
+                print(outcome)
+        except Failure as error:
+            print(error, file=sys.stderr)
     if failure:
         raise failure
 

@@ -15,7 +15,7 @@ from bot.messages import Button, Call, Card, Reply, note
 from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.tracking import answers
-from storage import baseline, digests, follows, matches, papers
+from storage import baseline, digests, extras, follows, matches, papers
 from storage.database import Tx
 from storage.records import Change, Evidence, Match, Outcome
 
@@ -30,6 +30,10 @@ _OUTCOMES = {
     Outcome.COUNTED: "counted but not shown, as it was beyond the picks setting",
     Outcome.MUTED: "left out",
     Outcome.DROPPED: "dropped when digests were resumed",
+}
+_AS_EXTRAS = _OUTCOMES | {
+    Outcome.POSTED: "in a digest",
+    Outcome.COUNTED: "counted but not shown, as its section was full",
 }
 
 
@@ -147,6 +151,12 @@ async def why(context: Context) -> Reply:
 
 def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str]:
     changes = baseline.changes_of(tx, paper_id)
+    queued = extras.of_paper(tx, context.address, paper_id)
+    for kind, outcome in queued.items():
+        end = _AS_EXTRAS[outcome]
+        yield f"As an entry of the kind “{kind}”: {end}."
+    if queued and not changes:
+        return
     if not changes and baseline.of(tx, [paper_id]):
         yield "Listed by arXiv, but not as news: an older paper was touched or cross-listed."
     elif not changes:

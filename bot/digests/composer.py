@@ -31,6 +31,11 @@ class LeftOut(NamedTuple):
 Commit = Callable[[Tx, Draft, LeftOut | None], None]
 
 
+def _failed_extras(draft: Draft) -> LeftOut | None:
+    failed = draft.digest.extras.failed
+    return LeftOut(*failed) if failed else None
+
+
 class _Rehearsed(Exception):
     """Rolls a trial's transaction back."""
 
@@ -56,7 +61,8 @@ class Composer:
             library = Library(self._resources, asker="digests")
             await composing.fetch_earlier(library, destination, found)
         try:
-            return await self._attempt(destination, found, commit, None), None
+            draft = await self._attempt(destination, found, commit, None)
+            return draft, _failed_extras(draft)
         except (Busy, StorageError):
             raise
         except Exception as error:
@@ -84,7 +90,7 @@ class Composer:
             now = self._resources.clock.now()
             draft = await self._database.read(composing.draft, destination, found, now, fits)
         if commit:
-            await self._database.write(commit, draft, left_out)
+            await self._database.write(commit, draft, left_out or _failed_extras(draft))
         return draft
 
     async def _works(

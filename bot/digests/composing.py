@@ -7,9 +7,9 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
-from bot.digests import frozen
+from bot.digests import extras, frozen
 from bot.digests.buttons import shorten
-from bot.digests.entries import Claim, entry_json, had_before, merge
+from bot.digests.entries import Claim, Entry, entry_json, had_before, merge
 from bot.digests.layout import Fits, arrange, headline
 from bot.digests.outside import reconcile
 from bot.digests.scores import scores_for
@@ -168,6 +168,7 @@ def draft(
         for match in its
     ]
     digest.skipped = _count_skipped(tx, destination.address, settled)
+    digest.extras = extras.gather(tx, destination, {entry.paper.id for entry in digest.entries})
     told = (Outcome.POSTED, Outcome.ASKED, Outcome.COUNTED)
     days = sorted({match.change.day for match in settled if match.outcome in told})
     laid = arrange(digest, destination, fits, days)
@@ -180,9 +181,16 @@ def draft(
         repeats,
         headline(digest, now, destination.timezone, listed, laid.in_channel),
         laid.channel + laid.thread,
-        [entry_json(entry) for entry in laid.entries],
+        [_json(entry, digest) for entry in laid.entries],
         len(laid.channel),
     )
+
+
+def _json(entry: Entry | extras.Extra, digest: Digest) -> dict[str, Any]:
+    if isinstance(entry, extras.Extra):
+        return entry.fields
+    joined = digest.extras.joined.get(entry.paper.id)
+    return joined.fields | entry_json(entry) if joined else entry_json(entry)
 
 
 def _count_skipped(tx: Tx, address: str, settled: Sequence[Match]) -> int:
@@ -218,6 +226,7 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
         ]
         digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
     matches.settle(tx, address, [*settled, *composed.repeats])
+    extras.settle(tx, address, composed.digest.extras)
     _presume(tx, composed.digest)
 
 

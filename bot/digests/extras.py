@@ -3,12 +3,18 @@
 A feature queues ids with `storage.extras.queue`, and renders those that wait when it is asked.
 """
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from bot.messages import Card, Line
-from storage.records import Outcome, Paper
+from bot.registry import features
+from storage import extras
+from storage.database import Tx
+from storage.records import Destination, Outcome, Paper
+
+log = logging.getLogger(__name__)
 
 MOST = 20  # of one kind in a digest; the rest are counted
 
@@ -43,3 +49,44 @@ class Extras:
     counted: list[tuple[Section, int]] = field(default_factory=list)
     outcomes: dict[str, dict[str, Outcome | None]] = field(default_factory=dict)  # by kind and id
     failed: tuple[list[str], Exception] | None = None  # the digest goes without, and they wait
+
+
+def gather(tx: Tx, destination: Destination, entered: Container[str]) -> Extras:
+    """`entered` holds the papers that the digest has entries for."""
+    found, waiting = Extras(), extras.waiting(tx, destination.address)
+    for kind, render in (pair for feature in features() for pair in feature.extras):
+        if not (ids := waiting.get(kind)):
+            continue
+        try:
+            section: Section = render(tx, destination, ids)
+        except Exception as error:
+            log.warning("Entries of the kind %s fail the digest", kind, exc_info=True)
+            found.failed = ids, error
+            continue
+        outcomes = found.outcomes[kind] = dict.fromkeys(ids)
+        taken = 0
+        for extra in section.extras:
+            id = extra.paper.id
+            if id in found.sections or id in found.joined:
+                del outcomes[id]  # another kind has it, so this one waits for the next digest
+            elif id in entered:
+                found.joined[id], outcomes[id] = extra, Outcome.POSTED
+            elif (taken := taken + 1) <= MOST:
+                found.own.append(extra)
+                found.sections[id], outcomes[id] = section, Outcome.POSTED
+            else:
+                outcomes[id] = Outcome.COUNTED
+        if taken > MOST:
+            found.counted.append((section, taken - MOST))
+    return found
+
+
+def settle(tx: Tx, address: str, found: Extras) -> None:
+    """In the transaction that freezes their messages."""
+    for kind, outcomes in found.outcomes.items():
+        for outcome in set(outcomes.values()):
+            ids = [id for id, its in outcomes.items() if its is outcome]
+            if outcome:
+                extras.settle(tx, address, kind, ids, outcome)
+            else:
+                extras.withdraw(tx, address, kind, ids)

@@ -97,10 +97,14 @@ class SemanticScholarStandIn:
         """With an HTTP status, "hang", "garbled" or "cut"."""
         self._faults.extend([kind] * times)
 
+    def hang_up(self):
+        """End the requests that hang."""
+        self.down = "cut"
+
     async def _receive(self, request):
         self.requests.append(request.rel_url)
         fault = self.down or (self._faults.popleft() if self._faults else None)
-        while fault == "hang" and request.transport:
+        while fault == "hang" and request.transport and self.down != "cut":
             await asyncio.sleep(0.02)
         if fault == "cut":
             request.transport.abort()

@@ -1,0 +1,241 @@
+"""`citations`: starting and ending a watch, and showing what is watched and who cited it."""
+
+from collections.abc import Sequence
+from datetime import date
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from bot.commands.arguments import page_of, refs_in
+from bot.commands.context import Context
+from bot.declarations import MAX_TEXT
+from bot.digests import cards
+from bot.errors import BadInput, Failure
+from bot.features.citations import listing
+from bot.features.citations.listing import MOST_WATCHED
+from bot.features.citations.section import citing_papers, in_one_line
+from bot.messages import Button, Call, Card, Reply, Tone, note
+from bot.sources import openalex, semantic_scholar
+from bot.text.dois import find_ids, parse_id
+from bot.text.folding import clip, fold, plural
+from bot.text.ids import Ref
+from bot.tracking import following
+from storage import aliases, follows, papers, profiles
+from storage import citations as stored
+from storage.citations import Subject, Watch
+from storage.database import Tx
+from storage.records import Follow, FollowKind
+from storage.sql import lock_destination
+
+MOST_LISTED = 500  # citing papers
+MOST_NAMED = 10
+PER_PAGE = 10
+SHORT_TITLE = 80
+
+
+class Meant(NamedTuple):
+    watch: Watch
+    title: str  # completes "papers that cite …"
+
+
+async def citations(context: Context) -> Reply:
+    typed, undo = context.call.text("name"), context.call.flag("undo")
+    if not typed and undo:
+        raise BadInput(f"Say what to stop watching. {context.spelt('citations')} lists it all.")
+    if not typed:
+        return await _overview(context)
+    context.require_editor()
+    return await (_end if undo else _start)(context, typed)
+
+
+def _refs(context: Context, typed: str) -> list[Ref]:
+    """Empty if it is a name. Something that only looks like an id is refused as one."""
+    first = typed.split()[0].rstrip(",;")
+    is_id = parse_id(first) or find_ids(typed) or "://" in first or first.replace(".", "").isdigit()
+    return [Ref(ref.id) for ref in refs_in(context.call, "name")] if is_id else []
+
+
+def _watch(context: Context, subject: Subject, key: str) -> Watch:
+    return Watch(context.address, subject, key, context.request.user, context.now.date())
+
+
+async def _people(context: Context) -> list[Follow]:
+    everyone = await context.database.read(follows.of, context.address)
+    return [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
+
+
+def _named(context: Context, typed: str, people: list[Follow]) -> Meant | None:
+    """A group, or else a person."""
+    if members := following.in_group(people, typed):
+        group = members[0].wish.group
+        return Meant(_watch(context, Subject.GROUP, group), f"the group {group}")
+    found = following.find(people, typed[:MAX_TEXT])
+    if len(found) > 1:
+        raise context.not_one_follow(typed, found, people)
+    if not found:
+        return None
+    watch = _watch(context, Subject.PERSON, str(found[0].id))
+    return Meant(watch._replace(follow_id=found[0].id), found[0].title)
+
+
+async def _papers(context: Context, refs: Sequence[Ref]) -> list[Meant]:
+    known, trouble = await context.library.versions(refs)
+    if missing := clip(", ".join(ref.id for ref in refs if ref.id not in known), 300):
+        if trouble:
+            raise Failure(f"{missing} could not be looked up, so nothing was changed. {trouble}")
+        raise BadInput(f"There is no paper {missing}, so nothing was changed.")
+    meant = {}
+    for ref in refs:
+        paper = known[ref.id][max(known[ref.id])]
+        watch = _watch(context, Subject.PAPER, paper.id)
+        watch = watch._replace(paper_id=paper.id, alias="" if ref.id == paper.id else ref.id)
+        meant[paper.id] = Meant(watch, f"“{cards.title_of(paper, SHORT_TITLE)}” ({paper.id})")
+    return list(meant.values())
+
+
+async def _start(context: Context, typed: str) -> Reply:
+    people = await _people(context)
+    if named := _named(context, typed, people):
+        meant = [named]
+    elif not (meant := await _papers(context, _refs(context, typed))):
+        raise _unknown(context, typed, people)
+
+    def write(tx: Tx) -> list[Meant]:
+        context.establish(tx)
+        had = {(w.subject, fold(w.key)) for w in stored.watches_of(tx, context.address)}
+        new = [one for one in meant if (one.watch.subject, fold(one.watch.key)) not in had]
+        if len(had) + len(new) > MOST_WATCHED:
+            raise BadInput(f"At most {MOST_WATCHED:,} can be watched here, so nothing was changed.")
+        for watch, _ in new:
+            if watch.follow_id and not follows.get(tx, watch.follow_id):
+                raise _unknown(context, typed, [])  # unfollowed meanwhile
+            stored.add_watch(tx, watch)
+        return new
+
+    if not (new := await context.database.write(write)):
+        return Reply((note(f"Citations of {_listed(meant)} are watched here already."),))
+    summary = f"Digests will tell of new papers that cite {_listed(new)}."
+    context.announcements.append(summary)
+    rows = [f"{summary} Earlier citations are not posted."]
+    if named:
+        members = listing.people_of(named.watch, people)
+        rows += await context.database.read(_without_papers, context, members)
+    undo = [Button("Undo", Call.of("citations", name=typed, undo=True))] * (new == meant)
+    return Reply((note(*rows, buttons=undo), *_gaps(context), *await context.posting_warnings()))
+
+
+def _unknown(context: Context, typed: str, people: list[Follow]) -> BadInput:
+    groups = sorted({follow.wish.group for follow in people if follow.wish.group})
+    titles = {fold(title): title for title in (*groups, *(follow.title for follow in people))}
+    close = get_close_matches(fold(typed[:MAX_TEXT]), titles, n=1, cutoff=0.75)
+    advice = "Give a paper's id, DOI or link, or follow the person first."
+    if close:
+        advice = f"Did you mean {titles[close[0]]}?"
+    elif groups:
+        advice += f" The groups are: {clip(', '.join(groups), 300)}."
+    return BadInput(f"“{clip(typed, 80)}” is no person or group that is followed here. {advice}")
+
+
+def _without_papers(tx: Tx, context: Context, people: Sequence[Follow]) -> list[str]:
+    known = listing.known_papers(tx, context.address, people)
+    links = profiles.links_of(tx, known)
+    lacking = [
+        follow.title
+        for follow in people
+        if not (known[follow.id] or links[follow.id] or follow.wish.orcid or follow.wish.profiles)
+    ]
+    if not lacking:
+        return []
+    return [
+        f"No paper is known yet to be by {_some(lacking)}, so there is none to watch. "
+        f"{context.spelt('confirm')} with one of their papers starts it."
+    ]
+
+
+def _gaps(context: Context) -> list[Card]:
+    """What is missed with the sources that are on."""
+    on = [context.resources.contacts(source.NAME) for source in (openalex, semantic_scholar)]
+    if not any(on):
+        off = "OpenAlex and Semantic Scholar are both turned off here, so none will be found yet."
+        return [note(off, tone=Tone.WARNING)]
+    if not on[1]:
+        return [
+            note(
+                "Citations come from OpenAlex, which misses most of those by papers that are only "
+                "on arXiv. To add them from Semantic Scholar, whoever runs Byline can set "
+                "SEMANTIC_SCHOLAR_API_KEY."
+            )
+        ]
+    return [note(f"Citations come from {'OpenAlex and ' * on[0]}Semantic Scholar.")]
+
+
+async def _end(context: Context, typed: str) -> Reply:
+    read = context.database.read
+    named = _named(context, typed, await _people(context))
+    wanted = {(Subject.GROUP, fold(typed))}  # a group may have lost all its members
+    if named:
+        wanted.add((named.watch.subject, fold(named.watch.key)))
+    ids = [] if named else [ref.id for ref in _refs(context, typed)]
+    leads = await read(aliases.resolve, ids)
+    wanted |= {(Subject.PAPER, fold(id)) for id in (*ids, *leads.values())}
+
+    def write(tx: Tx) -> list[Meant]:
+        lock_destination(tx, context.address)
+        watches = stored.watches_of(tx, context.address)
+        gone = _described(
+            tx, [w for w in watches if (w.subject, fold(w.key)) in wanted or w.alias in ids]
+        )
+        stored.remove_watches(tx, [one.watch.id for one in gone])
+        listing.prune(tx, context.address)
+        return gone
+
+    if not (gone := await context.database.write(write)):
+        raise BadInput(
+            f"There is no watch for “{clip(typed, 80)}” here, so nothing was changed. "
+            f"{context.spelt('citations')} lists them."
+        )
+    summary = f"No longer watching for citations of {_listed(gone)}."
+    context.announcements.append(summary)
+    return Reply((note(summary),))
+
+
+def _described(tx: Tx, watches: Sequence[Watch]) -> list[Meant]:
+    named = papers.latest(tx, (watch.paper_id for watch in watches if watch.paper_id))
+
+    def title(watch: Watch) -> str:
+        if paper := named.get(watch.paper_id or ""):
+            return f"“{cards.title_of(paper, SHORT_TITLE)}” ({paper.id})"
+        follow = follows.get(tx, watch.follow_id) if watch.follow_id else None
+        return follow.title if follow else f"the group {watch.key}"
+
+    return [Meant(watch, title(watch)) for watch in watches]
+
+
+async def _overview(context: Context) -> Reply:
+    def read(tx: Tx) -> tuple[list[Meant], int, list[Card]]:
+        address = context.address
+        watches = sorted(stored.watches_of(tx, address), key=lambda w: w.subject is Subject.PAPER)
+        found = citing_papers(tx, address, stored.latest(tx, address, MOST_LISTED))
+        found.sort(key=lambda one: min(row.news_on or date.min for row in one.rows), reverse=True)
+        page, turner = page_of(found, context.call, PER_PAGE)
+        shown = [*map(in_one_line, page), *turner]
+        return _described(tx, watches), len(stored.watched_in(tx, address)), shown
+
+    watches, count, shown = await context.database.read(read)
+    if not watches:
+        example = f"{context.spelt('citations')} with a paper, a followed person or a group starts."
+        return Reply((note(f"No citations are watched here. {example}"), *_gaps(context)))
+    rows = [f"Watching for citations of {_listed(watches)}."]
+    if count and any(watch.subject is not Subject.PAPER for watch, _ in watches):
+        limit = ", the newest: that is the limit" if count >= MOST_WATCHED else ""
+        rows.append(f"That is {plural(count, 'paper')} so far{limit}.")
+    rows.append("The latest papers to cite them:" if shown else "No new citation yet.")
+    return Reply((note(*rows), *shown, *_gaps(context)))
+
+
+def _listed(meant: Sequence[Meant]) -> str:
+    return _some([one.title for one in meant])
+
+
+def _some(titles: Sequence[str]) -> str:
+    more = f" and {len(titles) - MOST_NAMED:,} more" if len(titles) > MOST_NAMED else ""
+    return "; ".join(titles[:MOST_NAMED]) + more

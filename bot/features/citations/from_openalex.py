@@ -1,0 +1,212 @@
+"""Citations at OpenAlex: a hundred watched papers in a request, re-read by date each day."""
+
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from datetime import date, timedelta
+from itertools import chain
+from math import ceil
+
+from bot.features.citations.news import HISTORY, Reading, Sighting, by_paper
+from bot.ratelimit.fairness import Priority
+from bot.sources.openalex import NAME
+from bot.sources.openalex.catalogue import MOST_VALUES, PER_PAGE, Catalogue
+from bot.sources.openalex.client import OpenAlex, OutOfCredit
+from bot.sources.openalex.dates import RECENT, is_recent, windows
+from bot.sources.openalex.news import keys_in
+from bot.sources.openalex.polling import UPDATED_BY
+from bot.sources.openalex.records import Work
+from bot.tracking.outside import could_be_one
+from bot.tracking.resources import Resources
+from storage.citations import Progress, Watched
+from storage.records import Paper
+from storage.sql import batches
+
+FIND_AGAIN = timedelta(days=7)  # work ids move, and journal versions appear
+FIND_UNKNOWN_AGAIN = timedelta(days=3)
+SHORT_LIST = 100  # papers
+MUCH_CITED = 1000  # such a paper is read alone, newest first
+PAGES_ALONE = 3
+CITATIONS_AT_ONCE = 5000  # that a batch's papers have ever had
+MOST_PAGES = 20  # of a batch
+
+_Step = Callable[[Catalogue, Sequence[Watched], date], AsyncIterator[list[Reading]]]
+_Steps = Sequence[tuple[_Step, Callable[[Progress], object]]]  # each with what it is due for
+
+
+async def readings(
+    resources: Resources, papers: Sequence[Watched], again: bool
+) -> AsyncIterator[list[Reading]]:
+    """Daily work goes first. Raises OutOfCredit at the end, if any had to be left for tomorrow."""
+    client: OpenAlex = resources.sources[NAME]()
+    now = resources.clock.now()
+    today, updated = now.date(), (now - UPDATED_BY).date()
+    current = {(paper.destination, paper.paper_id): paper for paper in papers}
+
+    def to_find(its: Progress) -> bool:
+        wait = FIND_AGAIN if its.records else FIND_UNKNOWN_AGAIN
+        return again or not (its.found_on and today - wait < its.found_on <= today)
+
+    def is_begun(its: Progress) -> bool:
+        return bool(its.records) and set(its.records) <= set(its.read)
+
+    def to_read(its: Progress) -> bool:
+        return is_begun(its) and (again or not (its.read_on and updated <= its.read_on <= today))
+
+    # A short list's first reading is cheap, and need not wait for a long one's.
+    unbegun = Counter(paper.destination for paper in papers if not is_begun(_progress(paper)))
+    long = {destination for destination, count in unbegun.items() if count > SHORT_LIST}
+    everyone = {paper.destination for paper in papers}
+    daily: _Steps = [(_find, lambda its: its.records and to_find(its)), (_read, to_read)]
+    first: _Steps = [
+        (_find, lambda its: not its.records and to_find(its)),
+        (_read, lambda its: its.records and not is_begun(its)),
+    ]
+    rounds = (
+        (Priority.HARVEST, everyone, daily),
+        (Priority.HARVEST, everyone - long, first),
+        (Priority.BACKGROUND, long, first),
+    )
+    postponed = None
+    for turn, whose, (step, is_due) in ((t, w, one) for t, w, steps in rounds for one in steps):
+        due = [p for p in current.values() if p.destination in whose and is_due(_progress(p))]
+        try:
+            async for some in step(Catalogue(client, turn), due, today):
+                for paper, progress, _ in some:
+                    moved_on = paper._replace(progress={NAME: progress})
+                    current[paper.destination, paper.paper_id] = moved_on
+                yield some
+        except OutOfCredit as error:
+            postponed = error
+    if postponed:
+        raise postponed
+
+
+def _progress(paper: Watched) -> Progress:
+    return paper.progress.get(NAME, Progress())
+
+
+async def _find(
+    ask: Catalogue, papers: Sequence[Watched], today: date
+) -> AsyncIterator[list[Reading]]:
+    """Each paper's records: a preprint and its journal version are often cited apart."""
+    for groups in batches(by_paper(papers), MOST_VALUES):
+        batch = list(chain.from_iterable(groups))
+        works = await ask.of_papers(key for paper in batch for key in paper.keys.split())
+        found = []
+        for paper in batch:
+            ours = Paper(paper.paper_id, 1, paper.title, paper.author_line)
+            named = (work for key in paper.keys.split() for work in works.get(key, ()))
+            its = {work.id: work.citations for work in named if could_be_one(ours, work.paper)}
+            progress = _progress(paper)._replace(
+                records=sorted(its), citations=sum(its.values()), found_on=today
+            )
+            found.append(Reading(paper, progress))
+        yield found
+
+
+def _packed(papers: Iterable[Watched]) -> Iterator[list[Watched]]:
+    batch: list[Watched] = []
+    records = citations = 0
+    for same in by_paper(papers):
+        its = max(map(_progress, same), key=lambda progress: progress.citations)
+        if its.citations >= MUCH_CITED:
+            yield same
+            continue
+        if (
+            records + len(its.records) > MOST_VALUES
+            or citations + its.citations > CITATIONS_AT_ONCE
+        ):
+            yield batch
+            batch, records, citations = [], 0, 0
+        batch += same
+        records, citations = records + len(its.records), citations + its.citations
+    yield batch
+
+
+async def _read(
+    ask: Catalogue, papers: Sequence[Watched], today: date
+) -> AsyncIterator[list[Reading]]:
+    todo = list(filter(None, _packed(papers)))[::-1]
+    while todo:
+        batch = todo.pop()
+        apart = list(by_paper(batch))
+        works, complete = await _citing(ask, batch, today, alone=len(apart) == 1)
+        if not complete and len(apart) > 1:  # one of them is cited more than its count says
+            half = len(apart) // 2
+            todo += [list(chain.from_iterable(some)) for some in (apart[half:], apart[:half])]
+            continue
+        by_record = defaultdict(list)
+        for work in (work for work in works if work.is_paper):
+            for cited in work.references:
+                by_record[cited].append(work)
+        yield [_reading(paper, by_record, today, complete) for paper in batch]
+
+
+async def _citing(
+    ask: Catalogue, papers: Sequence[Watched], today: date, alone: bool
+) -> tuple[list[Work], bool]:
+    """The works that cite any of them, and whether those that could be news are all there."""
+    records = sorted({record for paper in papers for record in _progress(paper).records})
+    since = min(today, *(_progress(paper).read_on or paper.since for paper in papers))
+    recent = windows(since)
+    earlier = []
+    if any(set(_progress(paper).records) - set(_progress(paper).read) for paper in papers):
+        earlier = [f"from_publication_date:{since - HISTORY},to_publication_date:{since - RECENT}"]
+    found: dict[str, Work] = {}
+    complete = True
+    for dates in (*recent, *earlier):
+        if alone:
+            works, whole = await _newest(ask, records, dates)
+        else:
+            answer = await ask.works(
+                "cites", records, dates, references=True, most_pages=MOST_PAGES
+            )
+            works, whole = answer.found, answer.total <= MOST_PAGES * PER_PAGE
+        found |= {work.id: work for work in works}
+        complete &= whole or dates in earlier
+        if not complete and not alone:
+            break
+    return list(found.values()), complete
+
+
+async def _newest(ask: Catalogue, records: Sequence[str], dates: str) -> tuple[list[Work], bool]:
+    """Sorted only if not all will be read, since ties then fall on any page."""
+    answer = await ask.works("cites", records, dates, references=True, most_pages=1)
+    if answer.complete:
+        return answer.found, True
+    whole = answer.total <= PAGES_ALONE * PER_PAGE
+    filters = f"cites:{'|'.join(records[:MOST_VALUES])},{dates}"
+    works = list(answer.found) if whole else []
+    for number in range(1 + whole, min(ceil(answer.total / PER_PAGE), PAGES_ALONE) + 1):
+        sort = "" if whole else "publication_date:desc"
+        works += (await ask.page(filters, number, sort=sort, references=True)).found
+    return works, whole
+
+
+def _reading(paper: Watched, citing: dict[str, list[Work]], today: date, complete: bool) -> Reading:
+    its = _progress(paper)
+
+    def is_fresh(work: Work) -> bool:
+        if work.retracted or not is_recent(work, today, its.read_on or paper.since):
+            return False
+        if complete and not set(work.references).isdisjoint(its.read):
+            return True
+        # A first reading may wait days for credits, and what OpenAlex has gained meanwhile is news.
+        # The same goes for a further record of the paper, and where only the newest are read.
+        first = paper.since + timedelta(days=0 if its.read else 1)
+        return work.created is not None and first <= work.created <= today
+
+    works = {work.id: work for record in its.records for work in citing.get(record, ())}
+    sightings = [
+        Sighting(
+            work.paper_id,
+            frozenset(keys_in(work)),
+            work.title,
+            [authorship.name for authorship in work.authorships],
+            "" if work.arxiv_ids and not work.is_published else work.venue,
+            work.published,
+            is_fresh(work),
+        )
+        for work in works.values()
+    ]
+    return Reading(paper, its._replace(read=its.records, read_on=today), sightings)

@@ -1,0 +1,97 @@
+"""Citations at Semantic Scholar: counts for all each day, and a list where the count has moved."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from datetime import date, timedelta
+
+from bot.features.citations.news import HISTORY, Reading, Sighting, by_paper
+from bot.sources.openalex.dates import LAST_YEAR_COUNTS, RECENT
+from bot.sources.semantic_scholar import NAME
+from bot.sources.semantic_scholar.client import Refused, SemanticScholar
+from bot.sources.semantic_scholar.records import Record
+from bot.tracking.resources import Resources
+from storage.citations import Progress, Watched
+from storage.paper_ids import is_arxiv
+
+LIST_ANYWAY = timedelta(days=30)  # a count can hide one citation that came and one that went
+MOST_LISTS = 300  # papers in one check, at about a second each; the rest wait for the next
+
+
+async def readings(
+    resources: Resources, papers: Sequence[Watched], again: bool
+) -> AsyncIterator[list[Reading]]:
+    client: SemanticScholar = resources.sources[NAME]()
+    today = resources.clock.now().date()
+    due = [paper for paper in papers if again or _progress(paper).found_on != today]
+    records = await client.counts(key for paper in due for key in paper.keys.split())
+    quiet, moved = [], []
+    for paper in due:
+        before = _progress(paper)
+        # One of our ids for each of its records. Its own ids change when it merges two.
+        ours = sorted(paper.keys.split(), key=is_arxiv)
+        keys = {records[key].id: key for key in ours if key in records}.values()
+        its = {key: records[key].citations for key in keys}
+        now = before._replace(records=sorted(its), citations=sum(its.values()), found_on=today)
+        same = now.citations == before.citations and its.keys() <= set(before.read)
+        if not its:
+            quiet.append(Reading(paper, before._replace(found_on=today)))
+        elif not now.citations:
+            quiet.append(Reading(paper, now._replace(read=now.records, read_on=today)))
+        elif same and before.read_on and today - LIST_ANYWAY < before.read_on <= today:
+            quiet.append(Reading(paper, now))
+        else:
+            moved.append((same or not before.read, paper._replace(progress={NAME: now})))
+    yield quiet
+
+    refused = None
+    in_order = [paper for _, paper in sorted(moved, key=lambda one: one[0])]
+    for watchers in list(by_paper(in_order))[:MOST_LISTS]:
+        since = min(_start(paper, today) for paper in watchers)
+        ids = sorted({record for paper in watchers for record in _progress(paper).records})
+        try:
+            citing = {id: await client.citing(id, since) for id in ids}
+        except Refused as error:  # which must not hold up the other papers
+            refused = error
+        else:
+            yield [_reading(paper, citing, today) for paper in watchers]
+    if refused:
+        raise refused
+
+
+def _progress(paper: Watched) -> Progress:
+    return paper.progress.get(NAME, Progress())
+
+
+def _start(paper: Watched, today: date) -> date:
+    """Always 1 January, on which a paper with only a year counts as published."""
+    its = _progress(paper)
+    back = RECENT if set(its.records) <= set(its.read) else HISTORY
+    return date((min(today, its.read_on or paper.since) - back).year, 1, 1)
+
+
+def _reading(paper: Watched, citing: Mapping[str, Sequence[Record]], today: date) -> Reading:
+    its = _progress(paper)
+    last = min(today, its.read_on or paper.since)
+
+    def is_fresh(one: Record, cited: str) -> bool:
+        day = one.published
+        if cited not in its.read:  # a first reading: only what appeared while it waited
+            return day is not None and max(paper.since, last - RECENT) < day <= today
+        if day is None or (day.month, day.day) == (1, 1):
+            return (day.year if day else one.year or 0) >= (last - LAST_YEAR_COUNTS).year
+        return day >= last - RECENT
+
+    sightings = [
+        Sighting(
+            one.keys[0],
+            frozenset(one.keys),
+            one.title,
+            one.authors,
+            one.venue,
+            one.published,
+            is_fresh(one, cited),
+        )
+        for cited in its.records
+        for one in citing[cited]
+        if one.keys and one.is_paper  # without an id it has no link, and may yet get one
+    ]
+    return Reading(paper, its._replace(read=its.records, read_on=today), sightings)

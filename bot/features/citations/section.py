@@ -1,0 +1,124 @@
+"""Citing papers as a channel sees them: ranked, and saying what they cite and who says so."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.digests import cards
+from bot.digests.entries import paper_json
+from bot.digests.entry_cards import LINE_TITLE
+from bot.digests.extras import Extra, Section
+from bot.digests.gist import gist
+from bot.digests.scores import scores_for
+from bot.features.citations import KIND
+from bot.features.citations.listing import people_of
+from bot.messages import Card, Line, Span, line
+from bot.sources import semantic_scholar
+from bot.text.folding import clip
+from bot.text.tex import readable
+from storage import citations, follows, papers
+from storage.citations import Citation, Subject, Watched
+from storage.database import Tx
+from storage.paper_ids import is_arxiv
+from storage.records import Destination, Paper
+
+HEADING = "NEW CITATIONS"
+MOST_NAMED = 2  # of the watched papers that one paper cites
+CITED_TITLE = 70
+MOST_VENUE = 80
+MOST_RANKED = 200  # by taste
+
+
+class Citing(NamedTuple):
+    """A paper, with all that it cites here."""
+
+    paper: Paper
+    rows: Sequence[Citation]
+    cited: Sequence[Watched]
+    whose: Sequence[str]  # the people and groups that are watched for those
+
+    @property
+    def own(self) -> bool:
+        return all(row.own for row in self.rows)
+
+
+def section(tx: Tx, destination: Destination, ids: Sequence[str]) -> Section:
+    found = citing_papers(tx, destination.address, citations.made_by(tx, destination.address, ids))
+    found.sort(key=lambda one: (one.own, -len(one.cited), -_day(one)))
+    # Taste needs an abstract, which only arXiv's papers have.
+    judged = [one.paper for one in found[:MOST_RANKED] if one.paper.abstract]
+    scores = scores_for(tx, destination, judged) if len(found) > 1 and judged else {}
+    liked = {id: score.value for id, score in scores.items() if score.strong}
+    found.sort(key=lambda one: (one.own, -len(one.cited), -liked.get(one.paper.id, 0)))
+    compact = destination.layout == "compact"
+    return Section(HEADING, "citing paper", "citations", [_extra(one, compact) for one in found])
+
+
+def _day(one: Citing) -> int:
+    return max(row.published.toordinal() if row.published else 0 for row in one.rows)
+
+
+def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[Citing]:
+    """Without the citations of papers that are no longer watched."""
+    watches = {watch.id: watch for watch in citations.watches_of(tx, address)}
+    everyone = follows.of(tx, address) if any(w.follow_id for w in watches.values()) else []
+    titles = {
+        id: watch.key if watch.subject is Subject.GROUP else people_of(watch, everyone)[0].title
+        for id, watch in watches.items()
+        if watch.subject is Subject.GROUP or people_of(watch, everyone)
+    }
+    watched = citations.watched_in(tx, address, {row.cited for row in rows})
+    by_citing = defaultdict(list)
+    for row in rows:
+        if row.cited in watched and not watches.keys().isdisjoint(watched[row.cited].watches):
+            by_citing[row.citing].append(row)
+    stored = papers.latest(tx, filter(is_arxiv, by_citing))
+    found = []
+    for id, its in by_citing.items():
+        cited = [watched[row.cited] for row in its]
+        whose = dict.fromkeys(titles[n] for paper in cited for n in paper.watches if n in titles)
+        paper = stored.get(id) or Paper(id, 1, its[0].title, its[0].author_line)
+        found.append(Citing(paper, its, cited, list(whose)))
+    return found
+
+
+def in_one_line(one: Citing) -> Card:
+    paper = one.paper
+    title = line(Span(cards.title_of(paper, LINE_TITLE), url=paper.url))
+    return Card(lines=(cards.joined([title, _remark(one), paper.id]),), papers=(paper.id,))
+
+
+def _extra(one: Citing, compact: bool) -> Extra:
+    paper, remark = one.paper, _remark(one)
+    venue = next((row.venue for row in one.rows if row.venue), "")
+    authors = cards.byline(cards.names_on(paper), whole_up_to=4)
+    rows: Iterable[Line] = (
+        [cards.joined([authors, remark])] if compact else [authors, remark, cards.gist_line(paper)]
+    )
+    card = cards.paper_card(paper, rows, detail=clip(venue, MOST_VENUE))
+    fields = {
+        **paper_json(paper),
+        "kind": KIND,
+        "follows": list(one.whose),
+        "sure": True,
+        "gist": gist(paper.abstract, paper.title),
+        "changes": None,
+        "cites": [cited.paper_id for cited in one.cited],
+        "self_citation": one.own,
+        "cited_according_to": sorted({row.source for row in one.rows}),
+    }
+    card = card if compact else replace(card, more=tuple(cards.menu(paper)))
+    return Extra(paper, card, in_one_line(one), remark, fields)
+
+
+def _remark(one: Citing) -> Line:
+    named = [f"“{clip(readable(paper.title), CITED_TITLE)}”" for paper in one.cited[:MOST_NAMED]]
+    more = f" and {len(one.cited) - MOST_NAMED:,} more" if len(one.cited) > MOST_NAMED else ""
+    whose = clip(", ".join(one.whose), cards.MAX_AUTHOR)
+    cites = line("cites ", *cards.joined(named, ", "), more, whose and f" ({whose})")
+    own = "self-citation" if one.own else "partly self-citation" * any(r.own for r in one.rows)
+    credit: Line = ()
+    if any(row.source == semantic_scholar.TITLE for row in one.rows):
+        credit = line("via ", Span(semantic_scholar.TITLE, url=semantic_scholar.SITE))
+    return cards.joined([cites, own and line(Span(own, italic=True)), credit])

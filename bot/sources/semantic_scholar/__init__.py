@@ -1,0 +1,18 @@
+"""Semantic Scholar as a source: citations by new arXiv papers, whose references OpenAlex lacks."""
+
+from bot.declarations import Lazy, SourceSpec
+
+NAME = "semantic_scholar"
+TITLE = "Semantic Scholar"
+SITE = "https://www.semanticscholar.org"  # its licence asks for credit wherever its data is shown
+
+SOURCE = SourceSpec(
+    NAME,
+    TITLE,
+    poll=None,
+    status=Lazy(f"{__name__}.state:status"),
+    check=Lazy(f"{__name__}.state:check"),
+    connect=Lazy(f"{__name__}.client:connect"),
+    address="semantic_scholar_url",
+    key="semantic_scholar_api_key",
+)

@@ -1,0 +1,163 @@
+"""Requests to Semantic Scholar: one a second, with the back-off that its terms ask for."""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from bot.clock import Clock
+from bot.errors import Failure
+from bot.ratelimit.fairness import Priority
+from bot.ratelimit.limiter import RateLimited, RateLimiter
+from bot.ratelimit.shared import EVERYTHING
+from bot.settings import Settings
+from bot.sources.replies import json_of
+from bot.sources.semantic_scholar import TITLE
+from bot.sources.semantic_scholar.records import FIELDS, Record, id_there, read_record
+from bot.text.folding import clip, one_line
+from storage.database import Database
+from storage.sql import batches
+
+if TYPE_CHECKING:
+    import aiohttp
+
+HOST = "https://api.semanticscholar.org"
+API = "/graph/v1"
+INTERVAL = 1.1  # a free key allows one request a second
+REQUEST_SECONDS = 30.0
+BACK_OFFS = (2, 4, 8)  # seconds; a 429 has no Retry-After
+AFTER_THROTTLING = timedelta(minutes=1)
+MAX_REPLY_BYTES = 16 * 1024 * 1024  # its own limit is 10 MB
+MOST_IDS = 500
+PER_PAGE = 1000
+MOST_PAGES = 3  # for one paper; the newest come first
+
+_THROTTLED = f"{TITLE} asks us to slow down."
+
+
+class SemanticScholarError(Failure):
+    """Semantic Scholar gave no usable answer."""
+
+
+class Refused(SemanticScholarError):
+    """It works, but not for this request."""
+
+
+def connect(settings: Settings, database: Database, clock: Clock) -> "SemanticScholar":
+    key = settings.secret("SEMANTIC_SCHOLAR_API_KEY")
+    return SemanticScholar(database, clock, settings.semantic_scholar_url, key)
+
+
+class SemanticScholar:
+    """The connection and its two questions, which may raise SemanticScholarError."""
+
+    def __init__(self, database: Database, clock: Clock, base_url: str | None, key: str) -> None:
+        self._clock, self._key = clock, key
+        self._host = (base_url or HOST).rstrip("/").removesuffix(API)
+        self._limiter = RateLimiter(database, clock, TITLE, INTERVAL)
+        self._session: aiohttp.ClientSession | None = None
+        self.seconds = REQUEST_SECONDS
+
+    async def counts(
+        self, paper_ids: Iterable[str], turn: Priority = Priority.BACKGROUND
+    ) -> dict[str, Record]:
+        """For each of these ids of Byline's that it knows: its record, with `citations`."""
+        found: dict[str, Record] = {}
+        for batch in batches(filter(id_there, dict.fromkeys(paper_ids)), MOST_IDS):
+            asked = {"ids": list(map(id_there, batch))}
+            rows = await self._ask("/paper/batch", {"fields": "citationCount"}, asked, turn)
+            with _readable():
+                pairs = zip(batch, rows, strict=True) if rows is not None else ()
+                found |= {id: read_record(row) for id, row in pairs if row}
+        return {id: record for id, record in found.items() if record.id}
+
+    async def citing(self, paper_id: str, since: date) -> list[Record]:
+        """The papers from that day on that cite it."""
+        found: list[Record] = []
+        params = {"fields": FIELDS, "limit": str(PER_PAGE), "publicationDateOrYear": f"{since}:"}
+        path, offset = f"/paper/{quote(id_there(paper_id), safe=':/')}/citations", 0
+        for _ in range(MOST_PAGES):
+            body = await self._ask(path, params | {"offset": str(offset)})
+            if body is None:
+                raise Refused(f"{TITLE} no longer has a paper that it has just counted.")
+            with _readable():
+                found += [read_record(row["citingPaper"] or {}) for row in body["data"] or ()]
+                if not (offset := int(body.get("next") or 0)):
+                    break
+        return found
+
+    async def _ask(
+        self,
+        path: str,
+        params: Mapping[str, str],
+        sent: object = None,
+        turn: Priority = Priority.BACKGROUND,
+    ) -> Any:
+        """None if it knows no such paper."""
+        for wait in (*BACK_OFFS, 0):
+            try:
+                async with self._limiter.slot("api", turn, seconds=self.seconds):
+                    status, body = await self._send(path, params, sent)
+                    if status != 429:
+                        return self._checked(status, body, is_batch=sent is not None)
+                    if not wait:
+                        self._limiter.hold(EVERYTHING, AFTER_THROTTLING)
+            except RateLimited:
+                break
+            await self._clock.sleep(wait)
+        raise SemanticScholarError(_THROTTLED)
+
+    def _checked(self, status: int, body: Any, is_batch: bool) -> Any:
+        error = one_line(str(body.get("error") or "")) if isinstance(body, dict) else ""
+        if status == 200 and body is not None:
+            return body
+        if (status == 404 and error and not is_batch) or "No valid paper ids" in error:
+            return None
+        if status in (401, 403):
+            raise SemanticScholarError(
+                f"{TITLE} refuses SEMANTIC_SCHOLAR_API_KEY. Check it, or unset it."
+            )
+        if status == 400:
+            raise Refused(f"{TITLE} refused a request: {clip(error.replace(self._key, '…'), 120)}")
+        if status == 200:
+            raise SemanticScholarError(f"{TITLE}'s reply could not be read.")
+        raise SemanticScholarError(f"{TITLE} is failing (HTTP {status}).")
+
+    async def _send(self, path: str, params: Mapping[str, str], sent: object) -> tuple[int, Any]:
+        import aiohttp
+
+        if self._session is None:
+            headers = {
+                "User-Agent": "Byline (paper alerts for Slack and Discord)",
+                "x-api-key": self._key,
+            }
+            self._session = aiohttp.ClientSession(headers=headers, trust_env=self._host == HOST)
+        method, url = "GET" if sent is None else "POST", self._host + API + path
+        try:
+            async with (
+                asyncio.timeout(self.seconds),
+                # A redirect would carry the key to wherever it leads.
+                self._session.request(
+                    method, url, params=params, json=sent, allow_redirects=False
+                ) as reply,
+            ):
+                return reply.status, await json_of(reply, MAX_REPLY_BYTES)
+        except TimeoutError:
+            raise SemanticScholarError(f"{TITLE} is slow to answer.") from None
+        except (aiohttp.ClientError, OSError, ValueError):
+            raise SemanticScholarError(f"{TITLE} cannot be reached.") from None
+
+    async def close(self) -> None:
+        await self._limiter.close()
+        if self._session:
+            await self._session.close()
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise Refused(f"{TITLE}'s reply could not be read.") from None

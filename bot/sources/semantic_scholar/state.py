@@ -1,0 +1,26 @@
+"""How Semantic Scholar is doing, for `status` and `doctor`."""
+
+from typing import Any
+
+from bot.commands.context import Context
+from bot.ratelimit.fairness import Priority
+from bot.settings import Settings
+from bot.sources.semantic_scholar import NAME, TITLE
+from bot.sources.semantic_scholar.client import SemanticScholarError
+from bot.tracking.resources import Resources
+
+PROBE = "1706.03762"  # any paper would do
+
+
+async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
+    """A failure shows among the others, as one of checking citations."""
+    on = context.resources.contacts(NAME)
+    return [f"Citations also come from {TITLE}."] * on, {NAME: on}
+
+
+async def check(resources: Resources, settings: Settings) -> tuple[bool, str]:
+    try:
+        await resources.sources[NAME]().counts([PROBE], Priority.LOOKUP)
+    except SemanticScholarError as error:
+        return False, f"{error} Only citations are affected."
+    return True, f"{TITLE} answers, and takes the key."
