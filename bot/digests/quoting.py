@@ -23,11 +23,13 @@ _LINKING_WORD = re.compile(
     r"(?i)^(?:(?:however|moreover|furthermore|therefore|thus|hence|consequently|accordingly"
     r"|additionally|finally|lastly|nevertheless|nonetheless|meanwhile|subsequently|but|and"
     r"|in (?:particular|addition|contrast|summary|conclusion)(?! to| with)"
-    r"|(?:then|next|first|second|third|also|instead|yet|so|further|now|specifically)(?= we\b)),?"
+    r"|(?:then|next|first|second|third|also|instead|yet|so|further|now|specifically|in both cases)"
+    r"(?=,? (?:we|I)\b)),?"
     r"|(?:(?:more |most |perhaps )?(?:specifically|concretely|precisely|importantly|notably"
     r"|crucially|critically|interestingly|surprisingly|remarkably|strikingly|generally|broadly"
     r"|similarly|likewise|conversely|alternatively|particularly|especially|ultimately|formally"
-    r"|technically|empirically|theoretically|experimentally|methodologically|collectively)"
+    r"|technically|empirically|theoretically|experimentally|methodologically|collectively"
+    r"|simultaneously)"
     r"|(?:first|second|third|fourth)(?:ly)?|then|next|last|also|instead|yet|so|still|further|besides"
     r"|indeed|overall|again|rather|namely|that is|(?:taken )?together|altogether|as such"
     r"|as an? (?:result|consequence|corollary|by-?product|solution|remedy|response|alternative"
@@ -61,6 +63,14 @@ _ALSO = re.compile(
     r"(?<=\b[Ww]e )(?:also|further(?:more)?|then|therefore|thus|additionally|instead|hence|first"
     r"|next|finally|subsequently) (?=[a-z])"
 )
+# A closing phrase that points at the sentence before, or at those that follow.
+_CLOSING = re.compile(
+    r"(?:(?<=\w{3})(?<!ed)(?<!aim)(?<!way),? (?:in order )?to (?:address|overcome|tackle|solve"
+    r"|bridge|fill|mitigate|alleviate) (?:this|these) (?:[\w-]+ )?"
+    r"(?:limitation|issue|challenge|problem|gap)s?"
+    r"|, with (?:two|three|four) \w+ (?:characteristics|components|contributions|innovations))"
+    r"(?=\.$)"
+)
 _MARKDOWN = re.compile(r"\*\*|(?<![\w*])\*(?=\w)([^*]{1,80}?\w)\*(?![\w*])")
 _CITATION = re.compile(
     r" ?\[(?:\d+(?:[,–-] ?\d+)*|[a-z]+\d{4}\w*(?:, ?\w+)*)\](?=[ ,.])(?<!\[0,1\])"
@@ -84,6 +94,8 @@ def standalone(sentence: str, titled: bool = True) -> str:
         text = _CITATION.sub("", text)
     while (shorter := _unlinked(text, titled)) != text:
         text = shorter
+    if (closing := _CLOSING.search(text)) and text[: closing.start()].count(" ") >= 12:
+        text = text[: closing.start()] + "."
     text = re.sub(r" (?=[,.](?: |$))", "", _ALSO.sub("", text))
     # "iPhone", "α" and "p-adic" keep their case.
     if not whole.startswith(text[:20]) and re.match(r"(?:a|[a-z]{2,}(?:-[a-z]+)*)[ ,']", text):

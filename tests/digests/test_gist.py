@@ -34,6 +34,8 @@ def test_it_quotes_the_claim_and_not_the_background(claim):
         "{Aims.} We",
         "(Abridged) We",
         "Along this line, we",
+        "Simultaneously, we",
+        "In both cases we",
     ],
 )
 def test_a_leading_link_or_heading_is_dropped(link):
@@ -65,11 +67,54 @@ def test_an_opening_that_says_something_stays(sentence):
         "We make the following three contributions to tidal caches and their eviction rules.",
         "We release our code for tidal caches and gauges at https://example.org/ebb.",
         "We study how tidal caches behave under heavy load and uneven request rates.",
+        "We introduce tidal caches for shallow seas and busy ports, with three unique properties.",
+        "We identify three criteria for reliable tidal caches in shallow, crowded seas.",
+        "We perform harbour, river and estuary experiments on tidal caches in shallow seas.",
+        "We focus on two things: (1) How do tidal caches age in shallow and crowded seas?",
     ],
 )
 def test_a_result_that_stands_alone_and_adds_to_the_title_wins(worse):
     result = "We find that tidal caches halve stale reads by evicting entries twice a day."
     assert gist(f"Caches go stale. {worse} {result}", "Tidal Caches for Shallow Seas") == result
+
+
+TITLE = "Ebb: Tidal Caching for LLMs in Shallow Seas"
+RESTATED = (
+    "We introduce Ebb, a novel framework designed to improve tidal caching for Large Language "
+    "Models (LLMs) in shallow seas."
+)
+
+
+@pytest.mark.parametrize(
+    "telling",
+    [
+        "Ebb drops whatever the last flood left unread, and refills from neighbouring harbours.",
+        "On harbour traces, tidal caching reduces stale reads by 40% with half the memory.",
+        "We find that nightly eviction halves stale reads on every harbour trace.",
+    ],
+)
+def test_the_title_again_gives_way_to_a_sentence_that_tells_more(telling):
+    assert gist(f"Caches go stale. {RESTATED} {telling}", TITLE) == telling
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "Ebb clearly outperforms strong rivals under diverse, realistic harbour workloads."),
+        ("", "This lets Ebb drop whatever the last flood left unread in neighbouring harbours."),
+        ("On harbour traces, plain eviction reduces stale reads by 40% with half the memory.", ""),
+    ],
+)
+def test_but_not_to_a_boast_a_fragment_or_other_peoples_result(before, after):
+    assert gist(f"{before} {RESTATED} {after}".strip(), TITLE) == RESTATED
+
+
+@pytest.mark.parametrize(
+    "link", [" to overcome these limitations", ", with three unique characteristics"]
+)
+def test_a_closing_link_is_dropped(link):
+    claim = "We propose Ebb, a cache that forgets whatever the last tide did not touch"
+    assert gist(f"Caches go stale. {claim}{link}.", "Tidal Caches") == f"{claim}."
 
 
 def test_a_structured_abstract_gives_its_result():
