@@ -7,17 +7,24 @@ from bot.addresses import platform_of
 from bot.commands import settings
 from bot.commands.catalog import SETTINGS
 from bot.commands.context import Context
+from bot.commands.roles import Ping
+from bot.digests.pings import MOST_ROLES
 from bot.errors import BadInput, BylineError
 from bot.messages import Card, note
 from bot.schedules import parse_schedule
+from bot.text.folding import plural
 from bot.watchlists.watchlist import Choice, Refusal
+from storage import follows, pings
 
-SETTING, SCHEDULE = "setting", "schedule"
+SETTING, PING, SCHEDULE = "setting", "ping", "schedule"
 
 
 async def choices_of(context: Context) -> list[Choice]:
     schedule = Choice(SETTING, SCHEDULE, context.destination.schedule)
-    return [schedule, *_settings(context)]
+    roles = await context.database.read(pings.of, context.address)
+    everyone = await context.database.read(follows.of, context.address)
+    pinged = (Choice(PING, f.title, roles[f.id]) for f in everyone if f.id in roles)
+    return [schedule, *_settings(context), *pinged]
 
 
 def _settings(context: Context) -> Iterator[Choice]:
@@ -35,6 +42,44 @@ async def apply(
     context: Context, choices: Sequence[tuple[int, Choice]], refused: list[Refusal]
 ) -> list[Card]:
     """Each needs the right that typing it would. One that is refused holds up no other."""
+    of_settings = [(number, choice) for number, choice in choices if choice.kind == SETTING]
+    of_pings = [(number, choice) for number, choice in choices if choice.kind == PING]
+    return await _set(context, of_settings, refused) + await _ping(context, of_pings, refused)
+
+
+def _why(error: BylineError) -> str:
+    return str(error).replace(", so nothing was changed", "")
+
+
+async def _ping(
+    context: Context, choices: Sequence[tuple[int, Choice]], refused: list[Refusal]
+) -> list[Card]:
+    by_role: dict[str, list[tuple[int, str]]] = {}
+    for number, (_, title, role) in choices:
+        by_role.setdefault(role, []).append((number, title))
+    everyone = await context.database.read(follows.of, context.address) if choices else []
+    said = []
+    for place, (role, rows) in enumerate(by_role.items()):
+        try:
+            if place >= MOST_ROLES:
+                raise BadInput(f"a list can ping at most {MOST_ROLES} roles")
+            ping, titles = await Ping.of(context, role), {title for _, title in rows}
+            if context.call.flag("preview"):
+                said.append(f"Would ping {role} for {plural(len(titles), 'follow')}.")
+                continue
+            if theirs := [follow for follow in everyone if follow.title in titles]:
+                await context.database.write(ping.store, context.address, theirs)
+                said.append(ping.announce(context, theirs))
+            unknown = titles - {follow.title for follow in theirs}
+            refused += [(n, title, "it is not followed") for n, title in rows if title in unknown]
+        except BylineError as error:
+            refused += [(number, f"ping {role}", _why(error)) for number, _ in rows]
+    return [note(*said)] if said else []
+
+
+async def _set(
+    context: Context, choices: Sequence[tuple[int, Choice]], refused: list[Refusal]
+) -> list[Card]:
     chosen: dict[str, str] = {}
     preview = context.call.flag("preview")
     for number, (_, name, typed) in choices:
@@ -42,8 +87,7 @@ async def apply(
             if (value := await _new_value(context, name, typed, preview)) is not None:
                 chosen[name] = value
         except BylineError as error:
-            why = str(error).replace(", so nothing was changed", "")
-            refused.append((number, f"{name} {typed}", why))
+            refused.append((number, f"{name} {typed}", _why(error)))
     if not chosen:
         return [note("No setting differs.")] if choices else []
     if preview:

@@ -42,6 +42,7 @@ FOLLOWED = Parameter(
 )
 UNDO = flag("undo", "Take the answer back")
 
+PING = Parameter("ping", "A role or user group to ping for its new papers, or none")
 YES = flag("yes", "Go ahead, though others share the list", chat_only=True)
 CURATORS = Setting(
     "curators",
@@ -75,14 +76,15 @@ _CORE = (
         (Parameter("paper", "One of their papers, to tell them from namesakes", Kind.MANY),
          IN, ANYONE,
          Parameter("as", "A label that stands for the name, to follow two namesakes"),
-         Parameter("group", "A group to put them in, such as Our lab"),
+         Parameter("group", "A group to put them in, such as Our lab"), PING,
          flag("reset", "Forget the papers given before, to choose another person"), ME),
         Right.EDIT, handler=_in("follow:follow"), section=_FOLLOW,
     ),
     Command(
         "topic", "Follow a phrase or a category", "topic test-time scaling --in cs.CL",
         (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti: and cat:"),),
-        (IN, YES, ME), Right.EDIT, handler=_in("topic:topic"), section=_FOLLOW, excludes=True,
+        (IN, PING, YES, ME), Right.EDIT,
+        handler=_in("topic:topic"), section=_FOLLOW, excludes=True,
     ),
     Command(
         "unfollow", "Stop following a person, a topic or a group", "unfollow Percy Liang",

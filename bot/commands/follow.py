@@ -13,6 +13,7 @@ from bot.commands.arguments import categories_in, names_in, refs_in
 from bot.commands.context import Context
 from bot.commands.naming import name_to_follow, nothing_found, run_together
 from bot.commands.papers import own_id
+from bot.commands.roles import Ping
 from bot.digests import cards
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Reply, Tone, note
@@ -40,6 +41,7 @@ async def follow(context: Context) -> Reply:
     names = [name for typed in names_in(call) for name in speaker_and_group(typed)]
     if len(names) > 1 and any(map(call.flag, ("as", "paper", "this-is-me"))):
         raise BadInput("The options as, paper and this-is-me are about one person. Give one name.")
+    ping = await Ping.asked(context)
     template = Wish(
         name="",
         label=call.text("as"),
@@ -58,6 +60,8 @@ async def follow(context: Context) -> Reply:
             was_reset = call.flag("reset") and watchlist.reset(wish, context.owns)
             result, person = watchlist.add(wish, context.request.user, context.owns)
             granted.append(Granted(Result.CHANGED if was_reset else result, person))
+        if ping:
+            ping.store(tx, context.address, [person for _, person in granted])
         return granted
 
     granted = await context.database.write(add)
@@ -68,6 +72,8 @@ async def follow(context: Context) -> Reply:
     ]
     if not (_is_choice(context) and template.known):  # a walk through many would fill the channel
         context.announcements += [text for text in summary if not text.startswith("Already")]
+    if ping:
+        summary.append(ping.announce(context, [person for _, person in granted]))
     undo = []
     if template.known and granted[0].result is Result.CHANGED:
         summary.append(

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from bot.abilities import Role
 from bot.commands.arguments import names_in, page_of
 from bot.commands.context import Context
 from bot.digests.cards import joined
@@ -10,7 +11,7 @@ from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, line, note
 from bot.text.folding import clip, fold, plural
 from bot.tracking import following
-from storage import follows
+from storage import follows, pings
 from storage.database import Tx
 from storage.records import Follow, FollowKind
 
@@ -50,7 +51,9 @@ def some(titles: list[str], shown: int = 10) -> str:
 
 async def show(context: Context) -> Reply:
     everyone = await context.database.read(follows.of, context.address)
-    data = {"follows": [_follow_json(follow) for follow in everyone]}
+    stored = await context.database.read(pings.of, context.address)
+    roles = {id: f"@{Role.from_stored(role).name}" for id, role in stored.items()}
+    data = {"follows": [_follow_json(follow, roles.get(follow.id, "")) for follow in everyone]}
     if not everyone:
         empty = (
             "Your own list is empty" if context.request.direct else "Nobody is followed here yet"
@@ -64,10 +67,11 @@ async def show(context: Context) -> Reply:
     page, turner = page_of(everyone, context.call, size)
     kinds = Counter(follow.wish.kind for follow in everyone)
     title = "Following " + " and ".join(plural(count, kind) for kind, count in kinds.items())
-    return Reply((Card(title=title, lines=tuple(map(_follow_line, page))), *turner), data=data)
+    rows = tuple(_follow_line(follow, roles.get(follow.id, "")) for follow in page)
+    return Reply((Card(title=title, lines=rows), *turner), data=data)
 
 
-def _follow_line(follow: Follow) -> Line:
+def _follow_line(follow: Follow, role: str) -> Line:
     wish = follow.wish
     return joined(
         [
@@ -77,16 +81,18 @@ def _follow_line(follow: Follow) -> Line:
             f"in {', '.join(wish.categories)}" if wish.categories and wish.name else "",
             "anyone of that name" if wish.anyone else "",
             wish.group and f"group: {wish.group}",
+            role and f"pings {role}",
         ]
     )
 
 
-def _follow_json(follow: Follow) -> dict[str, Any]:
+def _follow_json(follow: Follow, role: str) -> dict[str, Any]:
     wish = follow.wish
     optional = {
         "author": wish.name if wish.label else "",
         "categories": list(wish.categories),
         "anyone": wish.anyone,
         "group": wish.group,
+        "ping": role,
     }
     return {"kind": str(wish.kind), "name": follow.title} | {k: v for k, v in optional.items() if v}

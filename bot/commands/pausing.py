@@ -3,6 +3,7 @@
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from bot.commands.care import affects_others, ask_first
 from bot.commands.context import Context
 from bot.dates import parse_coming_day
 from bot.digests.courier import next_due
@@ -26,6 +27,12 @@ async def pause(context: Context) -> Reply:
         f"Digests are paused until {spoken_day(until, zone)}." if until else "Digests are paused."
     )
     if not context.destination.paused or until != paused_until(context.destination):
+        if await affects_others(context):
+            week = Button("Pause for a week", Call.of("pause", until="1w", yes=True), primary=True)
+            cost = "A pause holds everyone's digests, and the channel is told who made it."
+            if until:
+                return ask_first(context, cost, f"Pause until {spoken_day(until, zone)}")
+            return ask_first(context, cost, "Pause until resumed", week)
         context.announcements.append(paused)
 
     def write(tx: Tx) -> None:
@@ -44,6 +51,10 @@ async def resume(context: Context) -> Reply:
     waiting = await context.database.read(papers_owed, context.address)
     destination = context.destination
     skipping = waiting and context.call.flag("skip")
+    if skipping and await affects_others(context):
+        cost = f"Skipping drops {plural(waiting, 'waiting paper')} for everyone."
+        keep = Button("Resume and keep them", Call("resume"), primary=True)
+        return ask_first(context, cost, "Skip for everyone", keep)
     if context.call.flag("skip"):
         await context.database.write(skip, context.address)
     if skipping:

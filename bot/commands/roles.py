@@ -1,14 +1,19 @@
-"""Roles and user groups, as people name them."""
+"""Roles and user groups, as people name them, and the follows that ping them."""
 
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
+from typing import NamedTuple, Self
 
 from bot.abilities import Role, RoleDirectory
 from bot.addresses import platform_of
 from bot.commands.context import Context
+from bot.digests.pings import MOST_ROLES
 from bot.errors import BadInput
 from bot.text.folding import clip, fold
+from storage import pings
+from storage.database import Tx
+from storage.records import Follow
 
 _NONE = ("none", "off", "nobody")
 
@@ -45,3 +50,37 @@ def _among(roles: Sequence[Role], typed: str, ids: Sequence[str], noun: str) -> 
     close = get_close_matches(typed.lstrip("@"), [role.name for role in roles], n=1)
     advice = f"Did you mean @{close[0]}?" if close else "Type @ and pick one, or give none."
     raise BadInput(f"There is no {noun} “{clip(typed, 60)}” here. {advice}")
+
+
+class Ping(NamedTuple):
+    """The role that follows are to ping, or None for no role."""
+
+    role: Role | None
+
+    @classmethod
+    async def of(cls, context: Context, typed: str) -> Self:
+        context.require_admin("choose who is pinged")
+        return cls(await named_role(context, typed))
+
+    @classmethod
+    async def asked(cls, context: Context) -> Self | None:
+        typed = context.call.text("ping")
+        return await cls.of(context, typed) if typed else None
+
+    def store(self, tx: Tx, address: str, follows: Sequence[Follow]) -> None:
+        ids = {follow.id for follow in follows}
+        others = (role for id, role in pings.of(tx, address).items() if id not in ids)
+        if (
+            self.role
+            and len({self.role.id, *(Role.from_stored(r).id for r in others)}) > MOST_ROLES
+        ):
+            raise BadInput(f"A list can ping at most {MOST_ROLES} roles, so nothing was changed.")
+        pings.choose(tx, ids, self.role.stored if self.role else "")
+
+    def announce(self, context: Context, follows: Sequence[Follow]) -> str:
+        """Returns the same for the reply, with any reason why the ping would not be heard."""
+        whom = f"@{self.role.name}" if self.role else "nobody"
+        titles = clip("; ".join(follow.title for follow in follows), 200)
+        said = f"New papers for {titles} will ping {whom}."
+        context.announcements.append(said)
+        return f"{said} {self.role.no_ping if self.role else ''}".strip()

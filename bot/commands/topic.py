@@ -6,6 +6,7 @@ from bot.commands.arguments import categories_in
 from bot.commands.care import affects_others, ask_first
 from bot.commands.catalog import COMMANDS
 from bot.commands.context import Context
+from bot.commands.roles import Ping
 from bot.errors import BadInput
 from bot.messages import Reply, note
 from bot.query.terms import Clause
@@ -31,6 +32,7 @@ async def topic(context: Context) -> Reply:
         raise BadInput(f"A topic needs a phrase or a category. For example: {example}")
     wishes = wishes or [Wish("", FollowKind.TOPIC, categories=categories)]
 
+    ping = await Ping.asked(context)
     if await affects_others(context) and (weekly := await _if_broad(context, wishes)):
         cost = (
             f"That topic brings about {weekly:,} papers a week, which would crowd out their picks. "
@@ -40,7 +42,10 @@ async def topic(context: Context) -> Reply:
 
     def add(tx: Tx) -> list[Granted]:
         watchlist = context.watchlist(tx)
-        return [watchlist.add(wish, context.request.user, context.owns) for wish in wishes]
+        granted = [watchlist.add(wish, context.request.user, context.owns) for wish in wishes]
+        if ping:
+            ping.store(tx, context.address, [each.follow for each in granted])
+        return granted
 
     granted = await context.database.write(add)
     summary = []
@@ -53,6 +58,8 @@ async def topic(context: Context) -> Reply:
         if theirs:
             summary.append(f"{verb} {'; '.join(theirs)}.")
     context.announcements += [text for text in summary if not text.startswith("Already")]
+    if ping:
+        summary.append(ping.announce(context, [each.follow for each in granted]))
     rate = await context.database.read(_weekly_rate, [each.follow for each in granted])
     told = note(*summary, _about_capitals(wishes), rate, context.next_digest())
     return Reply((told, *await context.posting_warnings()))

@@ -73,7 +73,6 @@ class Api(Forums):
             ("GET", "/channels/{channel_id}", self._describe),
             ("GET", "/channels/{channel_id}/messages", self._history),
             ("POST", "/channels/{channel_id}/messages", self._post),
-            ("GET", MESSAGE, lambda **where: self._message(**where).payload()),
             ("PATCH", MESSAGE, self._edit),
             ("POST", MESSAGE + "/crosspost", self._crosspost),
             ("POST", "/channels/{channel_id}/threads", self._open_post),

@@ -46,14 +46,15 @@ class Channels:
 
     async def is_under_ours(self, thread: str, parent: str) -> bool:
         """Whether the thread was started from one of Byline's messages, whose id it then has."""
-        path = "/channels/{channel_id}/messages/{message_id}"
+        path = f"/channels/{{channel_id}}/messages?after={int(thread) - 1}&limit=1"
         try:
-            found = await self._read(Route("GET", path, channel_id=parent, message_id=thread))
+            found = await self._read(Route("GET", path, channel_id=parent))
         except Refusal as refusal:
             if refusal.status in (403, 404):
                 return False
             raise
-        return isinstance(found, dict) and found["author"]["id"] == await self._rest.user_id()
+        me = await self._rest.user_id()
+        return any((one["id"], one["author"]["id"]) == (thread, me) for one in found or ())
 
     async def _read(self, route: Route) -> Any:
         """None where a proxy does not pass the route on. A failure here has posted nothing."""

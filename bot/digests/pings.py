@@ -1,0 +1,31 @@
+"""The lines that ping roles for their follows' new papers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from bot.abilities import Role
+from bot.digests.entries import Entry
+from bot.messages import Line, Span, line
+from bot.text.folding import clip
+from storage.records import ChangeKind
+
+MOST_ROLES = 25  # on one list, so that their lines fit a digest's first message
+MOST_NAMED = 2
+
+
+def ping_lines(entries: Iterable[Entry], pings: Mapping[int, str]) -> tuple[Line, ...]:
+    """One for each role. Nobody is pinged for a revision, or for what may be a namesake's."""
+    behind: dict[str, dict[str, None]] = defaultdict(dict)
+    roles = {}
+    for entry in entries if pings else ():
+        for claim in entry.claims if entry.kind is ChangeKind.NEW else ():
+            if claim.follow.id in pings and claim not in entry.doubts:
+                role = Role.from_stored(pings[claim.follow.id])
+                roles[role.id] = Span(f"@{role.name}", role=role.id)
+                behind[role.id][clip(claim.follow.title, 40)] = None
+    return tuple(line("For ", roles[id], f": {_some(list(its))}") for id, its in behind.items())
+
+
+def _some(titles: list[str]) -> str:
+    more = f" and {len(titles) - MOST_NAMED} more" if len(titles) > MOST_NAMED else ""
+    return ", ".join(titles[:MOST_NAMED]) + more
