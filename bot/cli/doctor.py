@@ -1,8 +1,10 @@
 """`byline doctor`. Settings were parsed and the database opened by the time that it has an App."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from bot import registry
+from bot.abilities import Adviser
 from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
 from bot.declarations import SourceSpec
@@ -57,10 +59,15 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
             yield False, f"{name.title()}: {problem}"
         if not problems:
             yield True, f"{name.title()}: signed in, with all that Byline needs."
+        if isinstance(platform := app.platform(name), Adviser):
+            for advice in await platform.advice():
+                yield True, f"{name.title()}: {advice}"
 
     for destination in await app.database.read(destinations.everyone):
         if destination.removed_at is None:
-            yield _destination(destination, await _obstacle(app, destination.address, closed))
+            obstacle = await _obstacle(app, destination.address, closed)
+            well, found = _destination(destination, obstacle)
+            yield well, f"{found} {await _advice(app, destination) if well else ''}".rstrip()
     if operator := app.settings.operator:
         obstacle = await _obstacle(app, operator, closed)
         yield not obstacle, f"BYLINE_OPERATOR ({operator}): {obstacle or 'can be told of faults.'}"
@@ -84,6 +91,12 @@ def _settings(app: App) -> list[Finding]:
 async def _obstacle(app: App, address: str, closed: dict[str, str]) -> str | None:
     platform, _, channel = address.partition(":")
     return closed.get(platform) or await app.courier.sender(platform).obstacle(channel)
+
+
+async def _advice(app: App, destination: Destination) -> str:
+    with suppress(SendError):
+        return (await app.courier.survey(destination)).advice
+    return ""
 
 
 def _destination(destination: Destination, obstacle: str | None) -> Finding:

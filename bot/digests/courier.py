@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from bot.abilities import Room, Surveyor
 from bot.addresses import platform_of
 from bot.digests import composing, frozen, listeners, standing
 from bot.digests.alarms import Alarms
@@ -91,6 +92,11 @@ class Courier:
     def fits_on(self, platform: str) -> Fits:
         """A preview needs no token, and then knows no limit."""
         return self.sender(platform).fits if self.serves(platform) else lambda _: True
+
+    async def survey(self, destination: Destination) -> Room:
+        """Raises SendError."""
+        sender = self.sender(destination.platform) if self.serves(destination.platform) else None
+        return await sender.survey(destination.channel) if isinstance(sender, Surveyor) else Room()
 
     def lease(self, address: str) -> Lease:
         return Lease(self._database, self._clock, f"digest for {address}", LEASE)

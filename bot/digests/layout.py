@@ -12,6 +12,7 @@ from bot.addresses import platform_of
 from bot.digests import entry_cards
 from bot.digests.entries import Entry
 from bot.digests.extras import Extra
+from bot.digests.pings import ping_lines
 from bot.digests.preferences import QUESTIONS
 from bot.digests.screen import Form, Screen, Shown, fill
 from bot.digests.selection import Digest
@@ -81,12 +82,19 @@ def lay_out(digest: Digest, destination: Destination) -> list[Card]:
 
 
 def arrange(
-    digest: Digest, destination: Destination, fits: Fits = lambda _: True, days: Sequence[date] = ()
+    digest: Digest,
+    destination: Destination,
+    fits: Fits = lambda _: True,
+    days: Sequence[date] = (),
+    threads: bool = True,
 ) -> Layout:
-    """`fits` is the platform's limit on a message, and `days` are those of the listings."""
+    """`fits` is the platform's limit on a message, and `days` are those of the listings.
+
+    `threads` is False where the platform has them, but this channel does not.
+    """
     if not digest.entries and not digest.extras.own:
         return Layout([], [], [], ())
-    page = _Page(digest, destination, min(days, default=None))
+    page = _Page(digest, destination, min(days, default=None), threads)
     long_away = bool(days) and max(days) - min(days) >= LONG_AWAY
 
     def is_short(screen: Screen) -> bool:
@@ -104,8 +112,13 @@ def arrange(
 class _Page:
     """Renders a digest for any filling of the screen, making each entry's card only once."""
 
-    def __init__(self, digest: Digest, destination: Destination, since: date | None) -> None:
+    def __init__(
+        self, digest: Digest, destination: Destination, since: date | None, threads: bool
+    ) -> None:
         self._digest, self._destination, self._since = digest, destination, since
+        self._threads = threads and platform_of(destination.address).has_threads(destination)
+        pings = ping_lines(digest.entries, digest.pings)
+        self._pings = [note(*pings)] if pings else []  # only here, so that each role hears once
         self._made: dict[tuple[str, Form], Card] = {}
         self._asked = {entry.paper.id for entry in digest.questions}
         self.entries: list[Shown] = [*digest.entries]
@@ -121,7 +134,7 @@ class _Page:
     def channel(self, screen: Screen) -> list[Card]:
         opening = [self._summary()] if screen.backlog else []
         body = self.sections(screen.shown(self.entries), lambda e: screen.forms[e.paper.id])
-        return [*opening, *body, *self._closing(self.rest(screen))]
+        return [*self._pings, *opening, *body, *self._closing(self.rest(screen))]
 
     def sections(self, entries: Sequence[Shown], form_of: Callable[[Shown], Form]) -> list[Card]:
         laid: list[Card] = []
@@ -170,7 +183,7 @@ class _Page:
         parts, buttons = [], []
         if rest:
             verb = "is" if len(rest) == 1 else "are"
-            where = "in the thread" if platform.has_threads(self._destination) else "below"
+            where = "in the thread" if self._threads else "below"
             parts.append(f"{_listed(self._kinds(rest))} {verb} {where}")
         unseen = []
         if digest.more_topic_papers:

@@ -15,7 +15,7 @@ from bot.digests.layout import without_help
 from bot.errors import BylineError
 from bot.leases import Lease
 from bot.messages import Button, Card, Fault, Post, Sender, SendError
-from storage import destinations, digests
+from storage import destinations, digests, forum_posts
 from storage.database import Database, StorageError, Tx
 from storage.records import Destination, FrozenPost
 
@@ -66,7 +66,7 @@ class Posting:
         again = await self.database.read(digests.set_aside, address) if with_set_aside else set()
         while stored := await self.database.read(digests.next_unsent, address, again):
             again.discard(stored.key)
-            post = await self.database.read(_thawed, stored)
+            post = await self.database.read(_thawed, address, stored)
             try:
                 await self.land(self._outgoing(stored, post))
             except SendError as error:
@@ -93,6 +93,8 @@ class Posting:
 
         def mark_sent(tx: Tx, message_id: str) -> None:
             digests.mark(tx, stored.key, sent_at=self.clock.now(), message_id=message_id)
+            if paper_id := _only_paper(post):
+                forum_posts.landed(tx, self.destination.address, paper_id, message_id)
 
         return Outgoing(
             self.destination.channel, post, stored.attempted_at, mark_attempt, mark_sent
@@ -182,8 +184,16 @@ def _links_only(card: Card, buttons: Iterable[Button]) -> Card:
     return replace(card, buttons=tuple(button for button in buttons if button.url)[:5], more=())
 
 
-def _thawed(tx: Tx, stored: FrozenPost) -> Post:
+def _only_paper(post: Post) -> str:
+    """Empty unless the message is one card about one paper, as in a forum."""
+    return post.cards[0].papers[0] if [len(card.papers) for card in post.cards] == [1] else ""
+
+
+def _thawed(tx: Tx, address: str, stored: FrozenPost) -> Post:
     post = frozen.thaw(stored, digests.first_message(tx, stored.digest_id))
+    if paper_id := _only_paper(post):
+        own = forum_posts.last_message(tx, address, paper_id)
+        post = post if own is None else replace(post, thread=own)
     entries = digests.entries_of(tx, stored.digest_id) if stored.position == 0 else ()
     return replace(post, entries=tuple(entries))
 

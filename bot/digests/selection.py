@@ -32,6 +32,7 @@ class Digest:
     # By follow and paper: what was done with each claim, and why.
     outcomes: dict[tuple[int, str], tuple[Outcome, str]] = field(default_factory=dict)
     places: dict[str, int] = field(default_factory=dict)  # each topic paper's rank, from 1
+    pings: Mapping[int, str] = field(default_factory=dict)  # the roles that follows ping
     extras: Extras = field(default_factory=Extras)
 
     @property

@@ -29,9 +29,9 @@ def thread_of(post: Post) -> str:
 
 
 def forum_post_of(post: Post) -> str:
-    """The forum post that it continues. Only the id of such a post's opening is THREAD/THREAD."""
-    thread, _, message = post.thread.partition("/")
-    return thread if thread == message and markdown.is_id(thread) else ""
+    """In a forum, the post that it continues. The id of a message there is THREAD/MESSAGE."""
+    thread, slash, _ = post.thread.partition("/")
+    return thread if slash and markdown.is_id(thread) else ""
 
 
 class Threads:
