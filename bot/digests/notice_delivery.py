@@ -10,10 +10,12 @@ from typing import Any
 
 from bot.digests import frozen
 from bot.digests.back_off import back_off
-from bot.digests.posting import Outgoing, Posting, Withheld
+from bot.digests.posting import SURPRISES_BORNE, Outgoing, Posting, Withheld
+from bot.errors import BylineError
+from bot.faults import reason_for
 from bot.messages import Card, Editor, Fault, Post, SendError, note, paginate
 from storage import destinations, digests, notices
-from storage.database import Tx
+from storage.database import StorageError, Tx
 from storage.notices import Notice
 from storage.records import FrozenPost
 
@@ -38,6 +40,7 @@ class NoticeDelivery:
         blocked: dict[str, dict[str, Any]] = {}  # by recipient: until when, and why
         queue = deque(await self.posting.database.read(notices.pending, self._address))
         done = set()
+        bug: Exception | None = None
         while queue:
             notice = queue.popleft()
             if notice.key in done:
@@ -51,7 +54,15 @@ class NoticeDelivery:
                 if is_new and notice.simplified <= frozen.PLAINEST:
                     blocked[notice.recipient] = {"retry_at": notice.retry_at}
                 continue
-            if error := await self._deliver(notice.key):
+            try:
+                error = await self._deliver(notice.key)
+            except (BylineError, StorageError):
+                raise
+            except Exception as surprise:
+                if not await self.posting.database.write(self._bear, notice.key, surprise):
+                    raise
+                error, bug = None, surprise
+            if error:
                 errors.append(error)
                 waiting = self._waiting(notice, error)
                 await self._change(notice, **waiting, failures=notice.failures + 1)
@@ -59,7 +70,20 @@ class NoticeDelivery:
                     blocked[notice.recipient] = waiting
             if rest := await self.posting.database.write(self._current, _rest_key(notice)):
                 queue.appendleft(rest)
+        if bug:
+            raise bug
         return errors
+
+    def _bear(self, tx: Tx, key: str, bug: Exception) -> bool:
+        """Count a bug against its notice. True once that is set aside, so that the rest go on."""
+        if (notice := self._current(tx, key)) is None:
+            return False
+        notices.change(tx, self._address, key, fault=reason_for(bug), failures=notice.failures + 1)
+        if notice.failures < SURPRISES_BORNE:
+            return False
+        self._set_aside(tx, notice)
+        notices.change(tx, self._address, key, retry_at=self._now + HOPELESS)
+        return True
 
     def _waiting(self, notice: Notice, error: SendError) -> dict[str, Any]:
         closed = notice.recipient and error.fault is Fault.DESTINATION

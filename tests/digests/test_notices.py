@@ -211,3 +211,25 @@ async def test_forget_takes_notices_with_it(lab):
     assert not await queue(lab, "b")
     await lab.tick()
     assert seen(lab) == []
+
+
+async def test_a_notice_that_crashes_its_sender_holds_up_no_other(offline_lab, monkeypatch):
+    lab, send = offline_lab, offline_lab.chat.send
+
+    async def crashing(channel, post):
+        return 1 / 0 if text_of(post.cards) == "first" else await send(channel, post)
+
+    await lab.ask("follow Ada Quill --anyone")
+    for key in ("first", "second"):
+        await lab.database.write(notices.queue, CHANNEL, key, [note(key)], lab.clock.now())
+    monkeypatch.setattr(lab.chat, "send", crashing)
+    for _ in range(4):
+        lab.clock.advance(minutes=1)
+        await lab.tick()
+    assert text_of(lab.chat.cards()) == "second"
+    assert "1 notice not delivered yet" in await lab.say("status")
+    assert text_of(lab.chat.cards("COPS")).count("ZeroDivisionError") == 1
+    monkeypatch.setattr(lab.chat, "send", send)
+    lab.clock.advance(days=1)
+    await lab.tick()
+    assert text_of(lab.chat.cards()) == "second\nfirst"
