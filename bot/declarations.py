@@ -69,7 +69,7 @@ def flag(name: str, help: str, *, chat_only: bool = False) -> Parameter:
 
 
 # An adapter that sees `me` makes the user's direct messages the request's destination.
-ME = flag("me", "Use your own direct messages instead of this channel", chat_only=True)
+ME = flag("me", "Use your own list, by direct message", chat_only=True)
 JSON = flag("json", "Give the result as JSON")
 PAGE = Parameter("page", "Which page to show", Kind.NUMBER)
 ID = Parameter("id", "An arXiv id or any link to the paper", required=True, limit=None)

@@ -53,7 +53,7 @@ def _examples(context: Context, title: str, commands: list[Command]) -> Card:
 
 def _names(context: Context, title: str, commands: list[Command]) -> Line:
     names = (line(_code(context, command.name)) for command in commands)
-    return line(Span(f"{title}:", italic=True), " ", *joined(names, "  "))
+    return line(Span(f"{title}:", italic=True), " ", *joined(names))
 
 
 def _closing(context: Context) -> Iterator[Line]:
