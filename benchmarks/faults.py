@@ -25,6 +25,7 @@ from benchmarks.faults_injection import Injector, Relay
 from benchmarks.faults_meetings import Meetings
 from benchmarks.faults_openalex import Journals
 from bot.clock import Clock
+from bot.features.citations.checking import Check
 from bot.messages import File
 from bot.sources.openalex.client import OpenAlex
 from bot.sources.openalex.polling import poll
@@ -126,7 +127,8 @@ class Replay:
             await lab.ask("schedule instant", address)
             await self.journals.follow(lab, address, self.random)
             await self.database.write(_skip_history, address)
-        await poll(lab.resources)  # the silent first reading
+        await poll(lab.resources)  # the silent first readings
+        await Check(lab.resources).run()
         await lab.close()
         return lists
 

@@ -26,6 +26,7 @@ KILLED = 0.06
 class Journals:
     """Each round, everyone has a journal paper and a preprint, and the last preprint is published.
 
+    They are also cited by a preprint, and by the journal version of the last such preprint.
     The services read OpenAlex only twice an hour, so `byline poll` runs beside them all the time.
     """
 
@@ -40,8 +41,9 @@ class Journals:
 
     async def follow(self, lab, address, random):
         self._lists[address] = random.sample(PEOPLE, 2)
-        for _, id in self._lists[address]:
+        for name, id in self._lists[address]:
             await lab.ask(f"follow https://openalex.org/{id}", address)
+            await lab.ask(f"citations {name}", address)
         await lab.ask("settings --sources all", address)
 
     def publish(self, round):
@@ -55,10 +57,13 @@ class Journals:
                 work(first + 1, title, [person], date=_today(), venue="bioRxiv"),
                 work(first + 2, f"Data on {title}", [person], date=_today(), type="dataset"),
             ]
-            told = [first, first + 1]
+            citing = {"authors": ["Reed Outsider"], "date": _today(), "cites": [place + 1]}
+            records.append(work(first + 4, f"Against {title}", **citing, venue="bioRxiv"))
+            told = [first, first + 1, first + 4]
             if round:
                 earlier = f"{SUBJECTS[round - 1]} after {person[0]}".upper()
                 records.append(work(first + 3, earlier, [person], date=_today()))
+                records.append(work(first + 5, f"Against {earlier}", **citing))  # no news
                 told.append(first - 100 + 1)  # the published line links to the preprint
             self._openalex.add(*records)
             takers = [address for address, people in self._lists.items() if person in people]
