@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.digests import entry_cards, frozen
+from bot.digests.entries import Entry
+from bot.digests.extras import Extra
 from bot.digests.layout import Layout
 from bot.digests.pings import ping_lines
 from bot.digests.selection import Digest
@@ -14,18 +16,22 @@ from storage.records import Destination, FrozenPost
 
 
 def arrange(digest: Digest, destination: Destination) -> Layout:
-    asked = {entry.paper.id for entry in digest.questions}
-    cards = []
-    for entry in digest.entries:
-        if entry.paper.id in asked:
-            card = entry_cards.as_question(entry)
-        else:
-            heading = (entry.section or str(entry.kind).upper()) if entry.people else "PICK"
-            card = replace(
-                entry_cards.in_full(entry, destination.layout == "compact"), heading=heading
-            )
-        cards.append(replace(card, lines=(*card.lines, *ping_lines([entry], digest.pings))))
-    return Layout(cards, [], digest.entries, {entry.paper.id for entry in digest.entries})
+    extras = digest.extras
+    shown: list[Entry | Extra] = [*digest.entries, *extras.own]
+    cards = [_card(entry, digest, destination) for entry in digest.entries]
+    cards += [replace(x.card, heading=extras.sections[x.paper.id].heading) for x in extras.own]
+    return Layout(cards, [], shown, {entry.paper.id for entry in shown})
+
+
+def _card(entry: Entry, digest: Digest, destination: Destination) -> Card:
+    if entry in digest.questions:
+        card = entry_cards.as_question(entry)
+    else:
+        heading = (entry.section or str(entry.kind).upper()) if entry.people else "PICK"
+        card = replace(entry_cards.in_full(entry, destination.layout == "compact"), heading=heading)
+    joined = digest.extras.joined.get(entry.paper.id)
+    remarks = [joined.remark] if joined else []
+    return replace(card, lines=(*card.lines, *remarks, *ping_lines([entry], digest.pings)))
 
 
 def freeze(tx: Tx, address: str, digest_id: int, cards: Sequence[Card]) -> None:
