@@ -14,7 +14,7 @@ from storage.database import Tx
 from storage.records import Evidence, Paper
 from storage.search import ON_ARXIV
 from storage.sql import batches, lock_destination, upsert
-from storage.tables import evidence, follows, likes, matches, versions
+from storage.tables import baseline, evidence, follows, likes, matches, versions
 
 MOST_PER_MEMBER = 2000  # from one source; older ones make way
 SAID = ""  # the source of a like given by command or button
@@ -185,5 +185,8 @@ def last_stored(tx: Tx) -> int:
 
 
 def recently_stored(tx: Tx, limit: int) -> list[str]:
+    """Of the papers that a poll listed, once there are any. The rest were fetched for someone."""
     query = select(versions.c.paper_id).where(ON_ARXIV).order_by(versions.c.number.desc())
+    if tx.scalar(select(baseline.c.paper_id).limit(1)):
+        query = query.where(exists().where(baseline.c.paper_id == versions.c.paper_id))
     return list(tx.scalars(query.limit(limit)))

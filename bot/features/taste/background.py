@@ -14,7 +14,10 @@ _taken: WeakKeyDictionary[object, dict[int, tuple[int, Background]]] = WeakKeyDi
 
 
 def background_of(tx: Tx, size: int = SIZE) -> Background:
-    """The papers stored last. They are taken anew once a tenth of them would change."""
+    """The papers listed last, so that one destination's library or look-ups steer no other.
+
+    They are taken anew once a tenth of them may have changed.
+    """
     last = likes.last_stored(tx)
     with _lock:
         by_size = _taken.setdefault(tx.engine, {})

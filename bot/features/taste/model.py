@@ -75,7 +75,8 @@ def _rate(
     best = float(values.max())
     rows = papers, values.tolist(), fit.tolist(), _nearest(likes, cosines[liked])
     for paper, value, score, (like, cosine) in zip(*rows, strict=True):
-        near = like if cosine >= CLOSE else None
+        # A paper that suits an interest as a whole need not be as close to any one of its likes.
+        near = like if cosine >= (CLOSE / 2 if score >= STRONG else CLOSE) else None
         if paper.id in favourites:
             ratings[paper.id] = Rating(best + 1, near, True, inf)
         else:

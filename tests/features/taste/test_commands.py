@@ -45,6 +45,18 @@ async def test_a_like_orders_the_next_digest_here_only(lab, shelf):
     assert [entry["id"] for entry in elsewhere] == [each.id for each in flat(day)]
 
 
+@both_engines
+async def test_what_is_fetched_for_another_destination_changes_no_score(lab, shelf):
+    liked, day = shelf.one("yeast"), flat(shelf.day(3))
+    await lab.ask("topic --in cs.LG")
+    await lab.feed(liked, *day)
+    await lab.ask(f"like {liked.id}")
+    destination = await lab.database.read(destinations.get, CHANNEL)
+    before = await lab.database.read(scores, destination, day)
+    await stock(lab, *shelf.some("yeast", 40))
+    assert before and await lab.database.read(scores, destination, day) == before
+
+
 async def test_with_nothing_to_learn_from_there_are_no_scores(lab, shelf):
     await lab.ask("topic --in cs.LG")
     destination = await lab.database.read(destinations.get, CHANNEL)

@@ -168,3 +168,14 @@ def test_interests_are_found_and_named(shelf):
     for interest, subject in zip(found, ("bees", "glass"), strict=True):
         assert set(" ".join(interest.keywords).split()) <= set(SUBJECTS[subject].split())
         assert len(interest.keywords) == 3
+
+
+def test_a_paper_that_suits_an_interest_names_a_like_that_is_half_as_close(shelf, monkeypatch):
+    liked, day = shelf.one("bees"), shelf.day(2)
+    fitting = day["bees"][0].id
+    closeness = rated(said([liked]), flat(day))[fitting].closeness
+    monkeypatch.setattr(model, "CLOSE", 1.5 * closeness)
+    monkeypatch.setattr(model, "STRONG", 1)
+    assert rated(said([liked]), flat(day))[fitting].near.paper == liked
+    monkeypatch.setattr(model, "STRONG", 100)
+    assert rated(said([liked]), flat(day))[fitting].near is None
