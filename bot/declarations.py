@@ -234,3 +234,4 @@ class PlatformSpec:
     variables: Variables | None = None
     role_noun: str = ""  # what it calls a named set of members: "role". Empty if it has none
     role_pattern: str = ""  # finds such a set's id in a mention
+    words_per_card: int = 0  # that it adds to a card with buttons: a number, links, menu labels

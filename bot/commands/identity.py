@@ -9,6 +9,7 @@ from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
 from bot.commands.papers import brief_card, own_id
 from bot.digests import cards
+from bot.digests.preferences import QUESTIONS
 from bot.digests.questions import Question, question_card, show_answer
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, Reply, note
@@ -174,13 +175,24 @@ def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str]:
         else:
             end = "not posted" if fates else "no follow matched when it was listed"
         yield f"{_named(change)}: {end}."
-        yield from (f"• {_fate(match, titles[match.follow_id])}" for match in fates)
+        wording = _wording(context, posted=change in receipts)
+        yield from (f"• {_fate(match, titles[match.follow_id], wording)}" for match in fates)
+
+
+def _wording(context: Context, posted: bool) -> dict[Outcome, str]:
+    """A probable paper is posted with no question, and a posted one does not wait in `review`."""
+    wording = dict(_OUTCOMES)
+    if QUESTIONS.of(context.destination) != "here":
+        wording[Outcome.ASKED] = "probably theirs"
+    if posted:
+        wording[Outcome.UNASKED] = "unsure, so not shown as theirs"
+    return wording
 
 
 def _named(change: Change) -> str:
     return f"v{change.version}, {change.kind} on {change.day}"
 
 
-def _fate(match: Match, title: str) -> str:
+def _fate(match: Match, title: str, wording: dict[Outcome, str]) -> str:
     reason = f" ({match.reason})" if match.reason and match.outcome is not Outcome.WAITING else ""
-    return f"{title}: {_OUTCOMES[match.outcome]}{reason}"
+    return f"{title}: {wording[match.outcome]}{reason}"

@@ -179,7 +179,7 @@ def draft(
         digest,
         settled,
         repeats,
-        headline(digest, now, destination.timezone, listed, laid.in_channel),
+        headline(digest, now, destination.timezone, listed),
         laid.channel + laid.thread,
         [_json(entry, digest) for entry in laid.entries],
         len(laid.channel),

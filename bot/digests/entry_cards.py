@@ -50,7 +50,8 @@ def in_one_line(entry: Entry) -> Card:
     account = "; ".join(_account(entry))
     if entry.kind is ChangeKind.REVISED:
         account = f"v{paper.version}: {account}" if account else f"v{paper.version}"
-    row = cards.joined([line(title), _whose(entry), account, _cheers(entry), paper.id])
+    whose = cards.joined([_first_author(entry), _whose(entry)])
+    row = cards.joined([line(title), whose, account, _cheers(entry), paper.id])
     return Card(lines=(row,), buttons=tuple(_no_buttons(entry)), papers=(paper.id,))
 
 
@@ -89,6 +90,14 @@ def _whose(entry: Entry) -> Line:
     if entry.sure:
         return line(Span(_followed(entry), bold=True))
     return _aside(f"probably your {_followed(entry)}")
+
+
+def _first_author(entry: Entry) -> str:
+    """Where only a category explains a pick. A field scans its listing by title and author."""
+    if entry.people or entry.phrases or entry.likeness:
+        return ""
+    names = cards.names_on(entry.paper)
+    return clip(names[0].display, cards.MAX_AUTHOR) + " et al." * (len(names) > 1) if names else ""
 
 
 def _authors(entry: Entry) -> Line:

@@ -1,7 +1,7 @@
 """A digest as a headline and cards, for any platform: one message, and the rest for its thread."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import groupby
@@ -22,8 +22,7 @@ from bot.text.folding import plural
 from storage.records import ChangeKind, Destination
 
 MAX_WORDS = 450  # in the channel
-# Left for the headline, and for what a platform adds: numbers, links and the labels of menus.
-RESERVED_WORDS = 50
+RESERVED_WORDS = 50  # for the headline, and the labels of menus
 LONG_AWAY = timedelta(days=8)
 
 Fits = Callable[[Sequence[Card]], bool]
@@ -33,27 +32,21 @@ class Layout(NamedTuple):
     channel: list[Card]  # one message
     thread: list[Card]
     entries: list[Shown]  # in the order shown
-    in_channel: Container[str]  # papers' ids
 
 
-def headline(
-    digest: Digest,
-    now: datetime,
-    zone: str,
-    listed: date | None = None,
-    in_channel: Container[str] | None = None,
-) -> str:
-    """`listed` is the day of the newest listing behind it, which is named if it is not today."""
+def headline(digest: Digest, now: datetime, zone: str, listed: date | None = None) -> str:
+    """Counts the whole digest, with its thread.
+
+    `listed` is the day of the newest listing behind it, which is named if it is not today.
+    """
     kinds = Counter(entry.kind for entry in digest.by_people)
     counts = [f"{count:,} {kind}" for kind, count in kinds.items()]
     extras = digest.extras
     nouns = Counter(section.noun for section in extras.sections.values())
     nouns.update({section.noun: count for section, count in extras.counted})
     counts += [plural(count, noun) for noun, count in nouns.items()]
-    if digest.by_topics:
-        shown = [e for e in digest.by_topics if in_channel and e.paper.id in in_channel]
-        taken = len(shown or digest.by_topics)
-        among = len(digest.by_topics) + digest.more_topic_papers
+    if taken := len(digest.by_topics):
+        among = taken + digest.more_topic_papers
         counts.append(plural(taken, "pick") + (f" from {among:,}" if among > taken else ""))
     if digest.questions:
         counts.append(plural(len(digest.questions), "question"))
@@ -93,12 +86,15 @@ def arrange(
     `threads` is False where the platform has them, but this channel does not.
     """
     if not digest.entries and not digest.extras.own:
-        return Layout([], [], [], ())
+        return Layout([], [], [])
     page = _Page(digest, destination, min(days, default=None), threads)
     long_away = bool(days) and max(days) - min(days) >= LONG_AWAY
+    words_per_card = platform_of(destination.address).words_per_card
 
     def is_short(screen: Screen) -> bool:
-        return words_in(page.channel(screen)) <= MAX_WORDS - RESERVED_WORDS
+        cards = page.channel(screen)
+        added = words_per_card * sum(bool(card.buttons or card.more) for card in cards)
+        return words_in(cards) + added <= MAX_WORDS - RESERVED_WORDS
 
     screen = fill(digest, is_short, long_away)
     # Asking a platform means rendering, so it is asked at each step only if its limit matters.
@@ -106,7 +102,7 @@ def arrange(
         screen = fill(digest, lambda s: is_short(s) and fits(page.channel(s)), long_away)
     rest = page.rest(screen)
     thread = page.sections(rest, lambda _: Form.LINE)
-    return Layout(page.channel(screen), thread, screen.shown(page.entries) + rest, screen.forms)
+    return Layout(page.channel(screen), thread, screen.shown(page.entries) + rest)
 
 
 class _Page:

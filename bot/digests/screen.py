@@ -53,7 +53,7 @@ class Screen:
 def fill(digest: Digest, holds: Callable[[Screen], bool], long_away: bool = False) -> Screen:
     """`long_away` says that the digest covers more than a week."""
     news = [entry for entry in digest.by_people if not entry.small]
-    strong = [entry for entry in digest.by_topics if picks.is_strong(entry)][:MOST_PICKS]
+    strong = [e for e in digest.by_topics if picks.is_strong(e) and not e.small][:MOST_PICKS]
     screen = Screen(holds, backlog=long_away and len(digest.entries) > MOST_PICKS)
     screen.show(_celebrated(news), Form.LINE)
     screen.show(digest.questions[:1], Form.CARD)
@@ -93,9 +93,7 @@ def _best_of_backlog(
 def _spare_a_thread(digest: Digest, screen: Screen) -> None:
     """A message never only points to its thread, and a few small revisions need none."""
     if not screen.forms:
-        unliked = [
-            entry for entry in digest.by_topics if not (entry.score and entry.score.disliked)
-        ]
+        unliked = [e for e in digest.by_topics if not (e.small or (e.score and e.score.disliked))]
         screen.show(unliked[:FEW], Form.CARD)
     rest = [entry for entry in digest.entries if entry.paper.id not in screen.forms]
     if not screen.forms or (len(rest) <= FEW and all(entry.small for entry in rest)):

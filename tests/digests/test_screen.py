@@ -14,6 +14,7 @@ from bot.digests import composing
 from bot.digests.entries import Claim, Entry
 from bot.digests.layout import arrange, headline
 from bot.digests.selection import select
+from bot.messages import Post
 from bot.tracking.recognition import Recognizer
 from storage.records import ChangeKind, Destination, Follow, FollowKind, Wish
 from tests.lab import paper, text_of
@@ -69,7 +70,7 @@ async def test_people_lead_then_phrases_then_the_best_of_the_category(lab, score
     channel, thread = await posted(lab)
     assert numbers(channel) == [50, 2, 40, 39, 38, 37]
     assert numbers(thread) == list(range(36, 21, -1))
-    assert lab.chat.posts[0][1].headline == "Wed 4 Nov · 1 new, 5 picks from 40"
+    assert lab.chat.posts[0][1].headline == "Wed 4 Nov · 1 new, 20 picks from 40"
     assert "matches “neap tides”" in text_of(channel[1:2])
     assert "close to “Paper 40”" in text_of(channel[2:3])
     assert text_of(channel[-1:]) == (
@@ -119,6 +120,7 @@ async def test_picks_all_without_cross_lists_is_a_fields_whole_listing(lab):
     await lab.feed(*map(other, range(1, 131)), other(200, **crossed), paper(201, **crossed))
     channel, thread = await posted(lab)
     assert numbers([*channel, *thread]) == [201, *range(1, 131)]
+    assert text_of(thread[-1:]) == "Tidal caches, part 130 · Cy Moss · in cs.LG · 2611.00130"
     assert "cross-lists is set to no" in await lab.say("why 2611.00200")
 
 
@@ -144,6 +146,15 @@ async def test_a_small_revision_gets_a_line_and_a_major_one_a_card(lab):
         text_of(thread[1:2])
         == "Tidal caches, part 002 · Ada Quill · v2: abstract edited · 2611.00002"
     )
+
+
+async def test_a_small_revision_of_a_pick_gets_no_card_either(lab):
+    await lab.ask("settings --topics all")
+    await lab.saved_harvest(other(1))
+    await lab.digest()
+    await lab.saved_harvest(other(1, version=2, abstract=f"{GIST} Daily."))
+    channel, thread = await posted(lab)
+    assert (numbers(channel), channel[0].title, thread) == ([1], "", [])
 
 
 async def test_many_papers_by_followed_people_become_lines_before_any_leaves_the_channel(lab):
@@ -192,6 +203,17 @@ async def test_a_probable_paper_says_so_and_a_doubtful_one_stays_out(offline_lab
     assert "by another" in text_of((await lab.press(lab.chat.cards(), "Not them")).cards)
 
 
+async def test_why_claims_no_question_that_was_not_asked(offline_lab, verdicts):
+    lab = offline_lab
+    await lab.ask("follow Ada Quill")
+    await lab.ask("topic --in cs.LG")
+    await lab.feed(paper(1), paper(2), paper(3, categories=("math.PR",)))
+    await lab.digest()
+    assert "Ada Quill: probably theirs" in await lab.say("why 2611.00001")
+    assert "Ada Quill: unsure, so not shown as theirs" in await lab.say("why 2611.00002")
+    assert "Ada Quill: unsure, and open in review" in await lab.say("why 2611.00003")
+
+
 @pytest.mark.parametrize(
     ("to", "setting", "asked"),
     [
@@ -236,15 +258,16 @@ _ENTRIES = st.tuples(
 
 @given(
     st.lists(_ENTRIES, min_size=1, max_size=60),
-    st.sampled_from([slack.fits, discord.fits]),
+    st.sampled_from([("slack:C1", slack.fits), ("discord:1", discord.fits)]),
     st.sampled_from(["full", "compact"]),
 )
 def test_the_channel_gets_one_message_of_450_words_and_every_paper_is_shown_once(
-    drawn, fits, layout
+    drawn, platform, layout
 ):
+    address, fits = platform
     now = FakeClock().now()
     settings = {"questions": "here"}
-    where = Destination("slack:C1", "UTC", now, "", layout=layout, topics="all", settings=settings)
+    where = Destination(address, "UTC", now, "", layout=layout, topics="all", settings=settings)
     entries = []
     for n, (claim, kind, size) in enumerate(drawn, 1):
         old = paper(
@@ -256,8 +279,29 @@ def test_the_channel_gets_one_message_of_450_words_and_every_paper_is_shown_once
     digest = select(entries, where)
     laid = arrange(digest, where, fits)
     labels = [button.label for card in laid.channel for button in card.buttons]
-    message = [headline(digest, now, "UTC", None, laid.in_channel), text_of(laid.channel), *labels]
+    message = [headline(digest, now, "UTC"), text_of(laid.channel), *labels]
     assert len(" ".join(message).split()) <= 450 and fits(laid.channel) and numbers(laid.channel)
     shown = [found for card in laid.channel + laid.thread for found in card.papers]
     assert shown == [entry.paper.id for entry in laid.entries]
     assert sorted(shown) == sorted(entry.paper.id for entry in digest.entries)
+
+
+def _visible(node):
+    """The texts of a Discord message. A closed menu shows none of its options."""
+    for key, value in node.items() if isinstance(node, dict) else enumerate(node):
+        if key in ("content", "name", "title", "description", "text", "label", "placeholder"):
+            yield value
+        elif isinstance(value, dict | list) and key != "options":
+            yield from _visible(value)
+
+
+@pytest.mark.parametrize("length", [2, 12, 30])
+@pytest.mark.parametrize("papers", [8, 12, 40])
+def test_what_discord_adds_to_a_digest_counts_towards_its_450_words(papers, length):
+    now = FakeClock().now()
+    where = Destination("discord:1", "UTC", now, "")
+    claims, abstract = (_claim(1, Wish("Ada Quill")),), f"We show {'x ' * length}."
+    new = [paper(n, abstract=abstract) for n in range(1, papers + 1)]
+    digest = select([Entry(each, ChangeKind.NEW, None, None, claims) for each in new], where)
+    post = Post("key", headline(digest, now, "UTC"), arrange(digest, where, discord.fits).channel)
+    assert len(" ".join(_visible(discord.post_body(post))).split()) <= 450

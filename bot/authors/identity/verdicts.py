@@ -101,7 +101,7 @@ def _reason_against(evidence: Evidence) -> str:
         elsewhere = evidence.distance is Distance.OTHER_FIELD
         return "another field, no co-author in common" if elsewhere else "no co-author in common"
     if evidence.vague:
-        return "only part of the name matches"
+        return "the name as printed fits others too"
     if evidence.namesakes:
         return "someone else has this name too"
     return "a common name" if evidence.common else "little else in common"

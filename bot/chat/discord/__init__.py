@@ -40,4 +40,5 @@ PLATFORM: PlatformSpec = PlatformSpec(
     listener_lease="Discord gateway",
     role_noun="role",
     role_pattern=r"\b[1-9][0-9]{14,19}\b",
+    words_per_card=5,
 )
