@@ -28,6 +28,8 @@ CASES = {
     "BYLINE_ARXIV_INTERVAL": ("4.5", 4.5, ["2", "-1", "nan", "inf", "3s"]),
     "BYLINE_ARXIV_TIMEOUT": ("300", 300, ["0", "-1", "nan", "inf", "3m"]),
     "OPENALEX_API_KEY": ("aB3 ", "aB3", ["Bearer hunter2"]),
+    "SEMANTIC_SCHOLAR_API_KEY": ("aB3 ", "aB3", ["Bearer hunter2"]),
+    "BYLINE_SEMANTIC_SCHOLAR_URL": ("http://localhost:1", "http://localhost:1", ["localhost"]),
     "BYLINE_OPENALEX_URL": ("http://localhost:1", "http://localhost:1", ["localhost"]),
     "BYLINE_SLACK_API_URL": ("http://localhost/api/", "http://localhost/api/", ["http:///api"]),
     "BYLINE_DISCORD_API_URL": ("https://localhost/v10", "https://localhost/v10", ["ws://a"]),
@@ -53,7 +55,7 @@ def value_of(name):
 def test_every_setting_is_tested_and_documented():
     manual = (PROJECT / "docs/settings.md").read_text()
     assert {*CASES, *(f"{name}_FILE" for name in SECRETS)} == set(VARIABLES)
-    assert set(re.findall(r"`((?:BYLINE|SLACK|DISCORD|OPENALEX)_[A-Z_]+)", manual)) == set(
+    assert set(re.findall(r"`((?:BYLINE|SLACK|DISCORD|OPENALEX|SEMANTIC)_[A-Z_]+)", manual)) == set(
         VARIABLES
     )
 
