@@ -78,7 +78,7 @@ class Check:
             return
         async with self._lease.held():
             spare = again and await self._has_credits_to_spare()
-            lists = [await self._watched_in(address, spare) for address in addresses]
+            lists = [await self._watched_in(address) for address in addresses]
             # Destinations take turns, so that one long list holds up no other.
             papers = list(filter(None, chain.from_iterable(zip_longest(*lists))))
             self.watched = len({paper.paper_id for paper in papers})
@@ -106,12 +106,12 @@ class Check:
         account = ask and await ask.client.account()
         return not account or account.remaining >= account.limit * TO_SPARE
 
-    async def _watched_in(self, address: str, again: bool) -> list[Watched]:
+    async def _watched_in(self, address: str) -> list[Watched]:
         read, write = self._database.read, self._database.write
         await write(listing.prune, address)
         ask = catalogue(self._resources, Priority.HARVEST)
         grounds = await read(listing.grounds_of, address, bool(ask))
-        if again or grounds.is_due(self._today):
+        if grounds.is_due(self._today):
             works = None
             with self._may_fail():
                 works = await listing.works_of(ask, grounds) if ask else {}

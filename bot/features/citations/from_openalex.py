@@ -56,7 +56,7 @@ async def readings(
     unbegun = Counter(paper.destination for paper in papers if not is_begun(_progress(paper)))
     long = {destination for destination, count in unbegun.items() if count > SHORT_LIST}
     everyone = {paper.destination for paper in papers}
-    daily: _Steps = [(_find, lambda its: its.records and to_find(its)), (_read, to_read)]
+    daily: _Steps = [(_read, to_read), (_find, lambda its: its.records and to_find(its))]
     first: _Steps = [
         (_find, lambda its: not its.records and to_find(its)),
         (_read, lambda its: its.records and not is_begun(its)),

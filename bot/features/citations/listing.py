@@ -77,6 +77,7 @@ def grounds_of(tx: Tx, address: str, with_profiles: bool) -> Grounds:
         [(watch, [follow.id for follow in its]) for watch, its in people.items()],
         [(link.follow_id, link.key) for its in links.values() for link in its],
         [sorted(counts[id].items()) for id in ids],
+        [len(its) for its in profiles.papers_of(tx, links).values()],
     )
     return Grounds(watches, people, links, str(crc32(repr(parts).encode())))
 

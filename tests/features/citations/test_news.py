@@ -135,6 +135,27 @@ async def test_a_person_is_watched_through_known_papers_and_profile(world, lab, 
     assert await lab.database.read(citations.watching) == []
 
 
+async def test_polling_again_asks_for_citations_before_all_that_can_wait(world, lab, openalex):
+    await lab.say(f"follow Ada Quill --paper {GRAPHS.id}")
+    await world.watch("Ada Quill")
+    world.cite(10, "Moths")
+    openalex.requests.clear()
+    await Check(lab.resources).run(again=True)
+    assert openalex.requests[0].query["filter"].startswith("cites:")
+    assert list(await world.next(days=0)) == [doi(10)]
+
+
+async def test_a_paper_that_joins_a_profile_is_watched_from_that_day(world, lab, openalex):
+    await lab.say(f"follow Ada Quill --paper {GRAPHS.id}")
+    await lab.say("settings --sources all")
+    await world.watch("Ada Quill")
+    openalex.add(work(3, "Indexed late", date="2026-08-01"))
+    lab.clock.advance(days=1)
+    world.cite(10, "Moths", 3)
+    await world.check(days=0)
+    assert doi(10) in [entry["id"] for entry in await lab.entries()]
+
+
 async def test_a_group_is_whoever_is_in_it_now(world, lab, openalex):
     di = paper("2501.00003", authors="Di Reed", title="Ebbing queues")
     lab.arxiv.publish(di, day=date(2025, 1, 2))
