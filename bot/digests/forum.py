@@ -20,7 +20,7 @@ def arrange(digest: Digest, destination: Destination) -> Layout:
     shown: list[Entry | Extra] = [*digest.entries, *extras.own]
     cards = [_card(entry, digest, destination) for entry in digest.entries]
     cards += [replace(x.card, heading=extras.sections[x.paper.id].heading) for x in extras.own]
-    return Layout(cards, [], shown, {entry.paper.id for entry in shown})
+    return Layout(cards, [], shown)
 
 
 def _card(entry: Entry, digest: Digest, destination: Destination) -> Card:
