@@ -37,11 +37,14 @@ from tests.lab import Lab
 from tests.service.processes import Processes
 from tests.standins.arxiv import ArxivStandIn
 from tests.standins.discord import DiscordStandIn
+from tests.standins.discord_world import FORUM
 from tests.standins.openalex import OpenAlexStandIn
 from tests.standins.postgres import Postgres, programs
 from tests.standins.slack import SlackStandIn
 
 CHANNELS = 10  # on each platform
+FORUM_SHARE = 0.1  # of what a channel gets: a post for each paper takes a second each
+LEAST_IN_FORUM = 16
 REPLICAS = {"sqlite": 1, "postgres": 3}
 PAGES_A_ROUND = 6
 STUCK_SECONDS = 240  # with nothing new at the stand-ins; longer than a destination's lease
@@ -106,6 +109,8 @@ class Replay:
             for number in range(CHANNELS):
                 channel = chat.add_channel(f"lab-{number}")
                 self.channels[f"{name}:{channel}"] = (chat, channel)
+        self.forum = self.discord.add_channel("forum", FORUM)
+        self.channels[f"discord:{self.forum}"] = (self.discord, self.forum)
         self.lists = await self._follow()
         members = Lab(self.database, Clock(), self.arxiv, offline=True)
         stack.push_async_callback(members.close)
@@ -118,6 +123,8 @@ class Replay:
         names = listings.followable(self.rounds)
         for address in self.channels:
             lists[address], wanted = set(), self.size.share * sum(map(len, self.rounds))
+            if address == f"discord:{self.forum}":
+                wanted = max(wanted * FORUM_SHARE, LEAST_IN_FORUM)
             for name in self.random.sample(list(names), len(names)):
                 if (wanted := wanted - names[name]) < 0:
                     break
@@ -214,6 +221,7 @@ class Replay:
             "follows": sum(map(len, self.lists.values())),
             "entries owed": self.owed.total(),
             "messages": len(self._shown),
+            "  forum posts": len(self.discord.posts(self.forum)),
             "ballots, winners and reminders owed": self.meetings.owed.total(),
             "ballots' edits that arrived": self.meetings.edits_seen,
             "faults": self.injector.counts.total(),

@@ -1,6 +1,7 @@
 """The faults of the replay, and the relay before the chat stand-ins that injects most of them."""
 
 import asyncio
+import re
 import signal
 from collections import Counter
 from contextlib import suppress
@@ -143,8 +144,11 @@ class Relay:
     async def _relay(self, request):
         replica, platform, path = request.match_info.values()
         in_channel = path.startswith("channels/") and path.endswith("/messages")
-        post = path == "chat.postMessage" or (in_channel and request.method == "POST")
-        history = in_channel or path in ("conversations.history", "conversations.replies")
+        in_forum = re.fullmatch(r"\w+/\d+/threads(/active|/archived/public)?", path)
+        post = path == "chat.postMessage" or ((in_channel or in_forum) and request.method == "POST")
+        history = (
+            in_channel or in_forum or path in ("conversations.history", "conversations.replies")
+        )
         edit = path == "chat.update" or (request.method == "PATCH" and "/messages/" in path)
         with suppress(ConnectionError):  # its sender was killed in mid-request
             body = await request.read()

@@ -2,19 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
+from bot.abilities import Room
 from bot.digests import composing
 from bot.digests.composing import Draft
 from bot.digests.culprits import culprits
 from bot.digests.layout import Fits
 from bot.leases import Busy
 from bot.logs import logged
+from bot.messages import SendError
 from bot.tracking.library import Library
 from bot.tracking.resources import Resources
+from storage import extras
 from storage.database import StorageError, Tx
 from storage.records import Destination, Match
 
@@ -41,8 +45,16 @@ class _Rehearsed(Exception):
 
 
 class Composer:
-    def __init__(self, resources: Resources, fits_on: Callable[[str], Fits]) -> None:
+    """Drafts digests to suit their channels."""
+
+    def __init__(
+        self,
+        resources: Resources,
+        fits_on: Callable[[str], Fits],
+        survey: Callable[[Destination], Awaitable[Room]],
+    ) -> None:
         """`fits_on` gives a platform's limit on a message."""
+        self._survey = survey
         self._fits_on = fits_on
         self._resources = resources
         self._database = resources.database
@@ -60,26 +72,35 @@ class Composer:
         with logged(log, "Fetching earlier versions"):
             library = Library(self._resources, asker="digests")
             await composing.fetch_earlier(library, destination, found)
+        waits = found or await self._database.read(extras.waiting, destination.address)
         try:
-            draft = await self._attempt(destination, found, commit, None)
+            room = await self._survey(destination) if waits else Room()
+        except SendError:
+            if commit:  # a guess would be frozen
+                raise
+            room = Room()
+        works = partial(self._works, destination, room, commit)
+        try:
+            draft = await self._attempt(destination, room, found, commit, None)
             return draft, _failed_extras(draft)
         except (Busy, StorageError):
             raise
         except Exception as error:
             # If even an empty digest fails, no paper is to blame.
-            if not found or not await self._works(destination, [], commit):
+            if not found or not await works([]):
                 raise
             log.warning("Papers fail the digest for %s", destination.address, exc_info=True)
-            bad = set(await culprits(found, lambda some: self._works(destination, some, commit)))
+            bad = set(await culprits(found, works))
             if not bad:
                 raise
             left_out = LeftOut(sorted({match.change.paper_id for match in bad}), error)
         rest = [match for match in found if match not in bad]
-        return await self._attempt(destination, rest, commit, left_out), left_out
+        return await self._attempt(destination, room, rest, commit, left_out), left_out
 
     async def _attempt(
         self,
         destination: Destination,
+        room: Room,
         found: list[Match],
         commit: Commit | None,
         left_out: LeftOut | None,
@@ -88,13 +109,13 @@ class Composer:
         # A preview waits for its asker's turn at the database, and must not hold a slot meanwhile.
         async with self._slots if commit else nullcontext():
             now = self._resources.clock.now()
-            draft = await self._database.read(composing.draft, destination, found, now, fits)
+            draft = await self._database.read(composing.draft, destination, found, now, fits, room)
         if commit:
             await self._database.write(commit, draft, left_out or _failed_extras(draft))
         return draft
 
     async def _works(
-        self, destination: Destination, found: list[Match], commit: Commit | None
+        self, destination: Destination, room: Room, commit: Commit | None, found: list[Match]
     ) -> bool:
         def rehearse(tx: Tx, draft: Draft, left_out: LeftOut | None) -> None:
             assert commit
@@ -102,7 +123,7 @@ class Composer:
             raise _Rehearsed
 
         try:
-            await self._attempt(destination, found, commit and rehearse, None)
+            await self._attempt(destination, room, found, commit and rehearse, None)
         except (Busy, StorageError):
             raise
         except Exception as error:

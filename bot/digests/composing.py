@@ -7,7 +7,8 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
-from bot.digests import extras, frozen
+from bot.abilities import Room
+from bot.digests import extras, forum, frozen
 from bot.digests.buttons import shorten
 from bot.digests.entries import Claim, Entry, entry_json, had_before, merge
 from bot.digests.layout import Fits, arrange, headline
@@ -21,7 +22,7 @@ from bot.tracking.compare import is_published
 from bot.tracking.library import Library
 from bot.tracking.matching import Roster, candidate
 from bot.tracking.recognition import Recognizer
-from storage import baseline, destinations, digests, follows, matches, papers, requests
+from storage import baseline, destinations, digests, follows, matches, papers, pings, requests
 from storage.database import Database, Tx
 from storage.records import Change, ChangeKind, Destination, Evidence, FollowKind, Match, Outcome
 from storage.sql import batches, lock_destination
@@ -42,6 +43,7 @@ class Draft:
     cards: Sequence[Card]
     entries: list[dict[str, Any]]
     in_channel: int = 0  # how many of the cards make the first message; the rest go to its thread
+    in_forum: bool = False  # each card is a post of its own
 
 
 def waiting(tx: Tx, address: str, since: date | None = None) -> list[Match]:
@@ -130,6 +132,7 @@ def draft(
     found: Sequence[Match],
     now: datetime,
     fits: Fits = lambda _: True,
+    room: Room = Room(),  # noqa: B008
 ) -> Draft:
     """`fits` is the platform's limit on a message."""
     everyone = {follow.id: follow for follow in follows.of(tx, destination.address)}
@@ -171,7 +174,11 @@ def draft(
     digest.extras = extras.gather(tx, destination, {entry.paper.id for entry in digest.entries})
     told = (Outcome.POSTED, Outcome.ASKED, Outcome.COUNTED)
     days = sorted({match.change.day for match in settled if match.outcome in told})
-    laid = arrange(digest, destination, fits, days)
+    digest.pings = pings.of(tx, destination.address) if digest.entries else {}
+    if room.forum:
+        laid = forum.arrange(digest, destination)
+    else:
+        laid = arrange(digest, destination, fits, days, room.threads)
     listed = max((match.change.day for match in settled), default=None)
     return Draft(
         destination,
@@ -183,6 +190,7 @@ def draft(
         laid.channel + laid.thread,
         [_json(entry, digest) for entry in laid.entries],
         len(laid.channel),
+        room.forum,
     )
 
 
@@ -219,12 +227,12 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
             (composed.cards, {}) if address == TERMINAL else shorten(composed.cards, address)
         )
         requests.save_actions(tx, address, calls)
-        pages = [
-            page
-            for part in (cards[: composed.in_channel], cards[composed.in_channel :])
-            for page in paginate(part, sender.fits)
-        ]
-        digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
+        if composed.in_forum:
+            forum.freeze(tx, address, digest_id, cards)
+        else:
+            parts = (cards[: composed.in_channel], cards[composed.in_channel :])
+            pages = [page for part in parts for page in paginate(part, sender.fits)]
+            digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
     matches.settle(tx, address, [*settled, *composed.repeats])
     extras.settle(tx, address, composed.digest.extras)
     _presume(tx, composed.digest)

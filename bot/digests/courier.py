@@ -72,7 +72,7 @@ class Courier:
         self.alarms = Alarms(resources, self.tell_operator if operator else None)
         self._database = resources.database
         self._clock = resources.clock
-        self._composer = Composer(resources, self.fits_on)
+        self._composer = Composer(resources, self.fits_on, self.survey)
         self._senders = senders
         self._operator = operator
         self._slots = {platform: asyncio.Semaphore(REQUESTS_IN_FLIGHT) for platform in senders}

@@ -71,7 +71,7 @@ class DiscordPlatform:
         about = await self._channels.about(_checked(channel))
         in_forum = kind_of(about) is discord.ChannelType.forum
         thread = threads.forum_post_of(post) if in_forum else threads.thread_of(post)
-        if thread and (in_forum or await self._threads.start(channel, post)):
+        if thread and (in_forum or await self._has_thread(channel, post)):
             try:
                 return f"{thread}/{await self._post(thread, post, in_forum)}"
             except Refusal as refusal:
@@ -84,6 +84,11 @@ class DiscordPlatform:
         except Refusal:
             self._channels.forget(channel)  # its tags may have changed
             raise
+
+    async def _has_thread(self, channel: str, post: Post) -> bool:
+        """A refusal that can be foreseen is not asked for: Discord bans those who get many."""
+        forbidden = (await self.survey(channel)).advice == permissions.NO_THREADS
+        return not forbidden and await self._threads.start(channel, post)
 
     async def _published(self, channel: str, post: Post, message: str) -> str:
         """Crossposts a digest's message, if it is in an announcement channel."""
