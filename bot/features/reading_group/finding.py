@@ -1,5 +1,6 @@
 """The queued paper that someone means: by its id, or by words from its title."""
 
+import re
 from collections.abc import Sequence
 
 from bot.commands.arguments import refs_in
@@ -9,6 +10,7 @@ from bot.digests.cards import title_of
 from bot.errors import BadInput
 from bot.features.reading_group.club import Club
 from bot.features.reading_group.views import quoted
+from bot.messages import Call
 from bot.text.folding import clip, words
 from storage import reading
 from storage.database import Tx
@@ -19,12 +21,17 @@ MOST_OFFERED = 5
 
 async def meant(context: Context) -> list[str]:
     """The papers' ids. One that is given by its id need not be in the queue."""
-    typed = context.call.text("id")
+    typed = re.sub(r"(?i)^for ", "", context.call.text("id"))
+    if re.fullmatch(r"#?\d{1,3}", typed):
+        raise BadInput(
+            "A paper's place in the list changes as votes come in. Give its id, or words from "
+            "its title."
+        )
     queue = await context.database.read(reading.queue_of, context.address)
     if completed := [r.paper.id for r in queue if typed in (r.paper.id, _completion(r))]:
         return completed
     try:
-        refs = refs_in(context.call)
+        refs = refs_in(Call.of(context.call.command, id=typed))
     except BadInput:
         found = _titled(queue, typed) if words(typed) and not typed.isdigit() else []
         if len(found) == 1:

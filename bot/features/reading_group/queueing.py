@@ -1,5 +1,6 @@
 """`queue` and `read`: how papers enter the queue, and how they leave it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -23,9 +24,12 @@ from storage.records import Paper
 MOST_QUEUED = 200
 MOST_PER_MEMBER = 50  # so that nobody fills a large server's queue alone
 
+_VERB = re.compile(r"(?i)(?:add|list|show|(?P<remove>remove|rm|delete|drop))(?: |$)")
+
 
 async def queue(context: Context) -> Reply:
-    call = context.call
+    call = _without_verb(context.call)
+    context.request = replace(context.request, call=call)
     reply = None
     if call.flag("remove"):
         reply = await _remove(context)
@@ -34,6 +38,17 @@ async def queue(context: Context) -> Reply:
     found = await context.database.read(reading.queue_of, context.address)
     reply = reply or await _shown(context, found)
     return replace(reply, data={"queue": [_as_json(each) for each in found]})
+
+
+def _without_verb(call: Call) -> Call:
+    """`queue add ID`, `queue remove ID` and `queue list`, as other bots have them."""
+    typed = call.text("id")
+    if call.flag("remove") or not (verb := _VERB.match(typed)):
+        return call
+    rest = typed[verb.end() :]
+    values = {name: value for name, value in call.values.items() if name != "id"}
+    given = Call.of(call.command, id=rest, remove=bool(verb["remove"]))
+    return Call(call.command, {**values, **given.values})
 
 
 def _as_json(found: Reading) -> dict[str, Any]:
@@ -54,7 +69,12 @@ async def _shown(context: Context, found: Sequence[Reading]) -> Reply:
 
 
 async def _add(context: Context) -> Reply:
-    refs = [Ref(ref.id) for ref in refs_in(context.call)]
+    try:
+        refs = [Ref(ref.id) for ref in refs_in(context.call)]
+    except BadInput as error:
+        raise BadInput(
+            f"{error} Nothing was queued. {context.spelt('search')} finds a paper by its title."
+        ) from None
     if not refs:
         raise BadInput(f"Say which paper. For example: {context.spelt('queue 2501.19393')}")
     found, missing = await look_up(context, refs)

@@ -12,10 +12,11 @@ from bot.features.reading_group.club import Club, in_club
 from bot.features.reading_group.meetings import catch_up, move_on
 from bot.features.reading_group.timetable import Step
 from bot.messages import Button, Call, Card, Reply, note
-from bot.schedules import Schedule, spoken
+from bot.schedules import spoken
 from storage import reading
 from storage.reading import Group
 
+_SHOW = ("", "show", "next", "when")
 _OFF = ("off", "none", "never", "stop")
 _SKIP = ("skip", "skip next", "skip this week")
 
@@ -25,7 +26,7 @@ async def meeting(context: Context) -> Reply:
     skipping = typed.lower() in _SKIP
     if undo and not skipping:
         raise BadInput(f"To take back a skip: {context.spelt('meeting skip --undo')}")
-    if not typed:
+    if typed.lower() in _SHOW:
         group = await context.database.read(reading.group_of, context.address)
         return await _described(context, group)
     context.require_editor()
@@ -36,15 +37,15 @@ async def meeting(context: Context) -> Reply:
         if await in_club(context, _end):
             context.announcements.append("The reading group's meetings are off.")
         return Reply((note("Meetings are off. The queue and its votes are kept."),))
-    schedule, weeks = timetable.parse_meeting(typed, context.destination.timezone)
-    before, group = await in_club(context, partial(_set, schedule, weeks))
+    before, group = await in_club(context, partial(_set, typed, context.destination.timezone))
     if group != before:
         context.announcements.append(f"The reading group meets {timetable.spoken_rhythm(group)}.")
     return await _described(context, group)
 
 
-def _set(schedule: Schedule, weeks: int, club: Club) -> tuple[Group, Group]:
+def _set(typed: str, channel_zone: str, club: Club) -> tuple[Group, Group]:
     before = club.group
+    schedule, weeks = timetable.parse_change(typed, before, channel_zone)
     move_on(club, timetable.rescheduled(before, schedule, weeks, club.now))
     club.show()
     return before, club.group

@@ -47,6 +47,25 @@ def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
     raise BadInput(f"A meeting needs one weekday and a time, not “{clip(typed, 60)}”. {_EXAMPLES}")
 
 
+def parse_change(typed: str, group: Group, channel_zone: str) -> tuple[Schedule, int]:
+    """As `parse_meeting`. For a group that meets already, a day or a time alone keeps the rest."""
+    if not group.schedule:
+        return parse_meeting(typed, channel_zone)
+    old, text = _schedule(group), _FORTNIGHTLY.sub(" ", typed)
+    has_day, has_time = bool(_DAY.search(text)), bool(_TIME.search(text))
+    if has_day != has_time:
+        kept = f"{old.at:%H:%M}" if has_day else DAYS[old.days[0]]
+        schedule, weeks = parse_meeting(f"{typed} {kept}", old.zone)
+        return schedule, weeks if "weekly" in text.lower() else max(weeks, group.weeks)
+    schedule, weeks = parse_meeting(typed, channel_zone)
+    if schedule.zone != parse_meeting(typed, old.zone)[0].zone:
+        raise BadInput(
+            f"Meetings are in {old.zone}, but the time zone here is {channel_zone}. Say which you "
+            f"mean, as in {typed} {old.zone}"
+        )
+    return schedule, weeks
+
+
 def spoken_rhythm(group: Group) -> str:
     """Such as "every Thursday at 15:00 Europe/Berlin"."""
     schedule = _schedule(group)
@@ -108,10 +127,15 @@ def pulled_back(group: Group, now: datetime) -> Group:
 def rescheduled(group: Group, schedule: Schedule, weeks: int, now: datetime) -> Group:
     """A meeting that moves keeps its open ballot or its paper, so neither is posted again."""
     moved = replace(group, schedule=schedule.when, timezone=schedule.zone, weeks=weeks)
-    # The same time again changes nothing, unless the next meeting has got far away.
-    if moved == group and group.meets_at and group.meets_at - now <= 2 * weeks * WEEK + HOUR:
-        return group
-    moment = schedule.next_after(now)
+    earliest = now
+    # Unless the next meeting has got far away, the same time again changes nothing. Another hour
+    # does not bring back a week that was skipped or held, nor does a fortnight change its week.
+    if group.meets_at and group.meets_at - now <= 2 * weeks * WEEK + HOUR:
+        if moved == group:
+            return group
+        if weeks == group.weeks and (weeks > 1 or schedule.days == _schedule(group).days):
+            earliest = max(now, group.meets_at - WEEK / 2)
+    moment = schedule.next_after(earliest)
     if group.paper_id:
         return awaiting(Step.REMINDER, replace(moved, meets_at=moment))
     if group.step == Step.WINNER:

@@ -206,3 +206,33 @@ def test_an_hour_that_may_be_in_the_afternoon_is_asked_about(typed):
     with pytest.raises(BadInput, match="afternoon"):
         timetable.parse_meeting(typed, "UTC")
     assert timetable.parse_meeting("every 2 weeks thu 3:30 pm", "UTC")[0].at.hour == 15
+
+
+@pytest.mark.parametrize(
+    ("asked", "rhythm", "next_meeting"),
+    [
+        ("16:00", "every other Monday at 16:00 Europe/Berlin", "Mon 23 Nov 16:00 CET"),
+        ("tue", "every other Tuesday at 15:00 Europe/Berlin", "Tue 24 Nov 15:00 CET"),
+        ("weekly mon", "every Monday at 15:00 Europe/Berlin", "Mon 9 Nov 15:00 CET"),
+        ("next", "every other Monday at 15:00 Europe/Berlin", "Mon 23 Nov 15:00 CET"),
+    ],
+)
+async def test_a_day_or_a_time_alone_keeps_the_rest(lab, asked, rhythm, next_meeting):
+    for command in ("meeting every other mon 15:00 Europe/Berlin", "meeting skip"):
+        await lab.ask(command)
+    assert f"{rhythm}.\nNext meeting: {next_meeting}" in await lab.say(f"meeting {asked}")
+
+
+async def test_a_new_time_does_not_slip_into_another_zone(lab):
+    await lab.ask("meeting mon 15:00 Europe/Berlin")
+    assert "as in tue 16:00 Europe/Berlin" in await lab.say("meeting tue 16:00")
+    assert "Monday at 15:00 Europe/Berlin" in await lab.say("meeting")
+    assert "Tuesday at 16:00 UTC" in await lab.say("meeting tue 16:00 UTC")
+
+
+async def test_a_later_hour_brings_back_no_meeting_that_was_held_or_skipped(club):
+    await headlines(club, WINNER, OVER)
+    assert "Next meeting: Mon 16 Nov 17:00" in await club.say("meeting mon 17:00")
+    await club.ask("meeting skip")
+    assert "Next meeting: Mon 23 Nov 18:00" in await club.say("meeting mon 18:00")
+    assert await read(club) == [SPRING]

@@ -160,7 +160,10 @@ async def test_votes_and_queued_and_read_papers_feed_the_taste(lab):
     ("asked", "advice"),
     [
         ("vote tides", "could be any of"),
-        ("vote 1", "neither"),
+        ("vote 1", "place in the list"),
+        ("vote #2", "place in the list"),
+        ("vote 2611", "neither"),
+        ("queue phonon drag", "finds a paper by its title"),
         ("vote ,", "Say which"),
         (f"vote {NEAP} {PHONON}", "not in the queue"),
         ("queue --remove", "Say which"),
@@ -235,3 +238,14 @@ async def test_a_home_page_has_the_head_of_a_channel_s_queue(lab):
     assert "Next meeting: Mon 9 Nov" in text_of([opening])
     assert [row.papers for row in rows] == [(SPRING,), (NEAP,)]
     assert await page("slack:C2") == []
+
+
+async def test_the_verbs_that_other_bots_take_are_understood(lab):
+    for asked in (f"queue add {NEAP} {SPRING}", "vote for spring", f"vote for {NEAP}"):
+        await lab.ask(asked, user="U1")
+    assert await tally(lab) == [(NEAP, 1), (SPRING, 1)]
+    assert await lab.say("queue list") == await lab.say("queue")
+    await lab.ask("settings --editors admins")
+    assert "Only" in await lab.say("queue remove neap", user="U2")
+    await lab.ask("queue remove neap", user="U1")
+    assert await tally(lab) == [(SPRING, 1)]
