@@ -7,14 +7,13 @@ import re
 import zlib
 from collections.abc import Iterator
 from itertools import chain
+from json import detect_encoding
 
 from bot.arxiv.limits import MB
 from bot.arxiv.listing import Unreadable
 
 PIECE_BYTES = 64 * 1024
 
-# arXiv sends UTF-8. PowerShell saves it as UTF-16, and leaves the declaration as it was.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _DECLARATION = re.compile(rb"\s*(?:<\?xml\s[^>]*>)?")
 _ROOT = re.compile(rb"(?:\s++|<\?.*?\?>|<!--.*?-->)*+<(!DOCTYPE\s+)?([\w.:-]+)", re.I | re.S)
 # XML forbids these even as references, and a single one would make its page unreadable.
@@ -64,11 +63,10 @@ def _unpacked(data: bytes, limit: int) -> Iterator[bytes]:
 
 
 def _cleaned(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    import chardet  # here, because every command imports this module
-
     first = next(pieces, b"")
-    found = chardet.detect(first, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    encoding = found["encoding"] or "utf-8"  # None for binary data, which is refused as not XML
+    # arXiv sends UTF-8. PowerShell saves it as UTF-16, and leaves the declaration as it was.
+    # XML begins with ASCII, as JSON does, so the same test tells them apart.
+    encoding = detect_encoding(first)
     held = ""
     for decoded in codecs.iterdecode(chain([first], pieces), encoding, "replace"):
         text, held = held + decoded, ""

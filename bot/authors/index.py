@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from bot.authors.likeness import (
     SHORTEST_CUT,
@@ -71,6 +72,7 @@ def _readings(name: Name) -> Sequence[Name]:
     return tuple(filter(None, (name, without_second_surname(name), initials_first(name))))
 
 
+@lru_cache(maxsize=16_384)  # most given names and surnames recur
 def _filed_as(word: str) -> str:
     """One form for all spellings of a word."""
     usual = usual_spelling(word)
