@@ -1,7 +1,7 @@
 """Find the followed names that an author could be, without comparing against them all."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from bot.authors.likeness import (
@@ -33,7 +33,7 @@ class NameIndex:
         if typed in self._names:
             return
         name = self._names[typed] = parse_name(typed)
-        for whole in {stem(name), group_name(name), *rotations(name)}:
+        for whole in _wholes(name):
             self._by_whole[whole].append(typed)
         for reading in _readings(name):
             self._file(typed, reading)
@@ -50,8 +50,7 @@ class NameIndex:
 
     def find(self, author: Name) -> Sequence[tuple[str, Likeness]]:
         """The names, as typed, that are at least loosely like this author's; likest first."""
-        whole = group_name(author) if author.collective else stem(author)
-        candidates = list(self._by_whole.get(whole, ()))
+        candidates = list(self._by_whole.get(_whole(author), ()))
         for reading in _readings(author):
             for surname in _surnames(reading):
                 if filed := self._by_surname.get(surname):
@@ -62,6 +61,33 @@ class NameIndex:
             return ()
         rated = ((typed, likeness(self._names[typed], author)) for typed in set(candidates))
         return sorted((pair for pair in rated if pair[1]), key=lambda pair: (-pair[1], pair[0]))
+
+
+class AuthorIndex:
+    """One long author list, filed as a NameIndex would look each author up."""
+
+    def __init__(self, authors: Iterable[Name]) -> None:
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, author in enumerate(authors):
+            for key in {_whole(author), *_all_surnames(author)}:
+                self._places[key].append(place)
+
+    def near(self, followed: Name) -> list[int]:
+        """The places of all authors who are at least loosely like this name, and of a few more."""
+        keys = {*_wholes(followed), *_all_surnames(followed)}
+        return sorted({place for key in keys for place in self._places.get(key, ())})
+
+
+def _whole(author: Name) -> str:
+    return group_name(author) if author.collective else stem(author)
+
+
+def _wholes(followed: Name) -> set[str]:
+    return {stem(followed), group_name(followed), *rotations(followed)}
+
+
+def _all_surnames(name: Name) -> list[str]:
+    return [surname for reading in _readings(name) for surname in _surnames(reading)]
 
 
 def _readings(name: Name) -> Sequence[Name]:

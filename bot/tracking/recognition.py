@@ -102,7 +102,8 @@ class Recognizer:
 
     def _colleagues(self, name: Name, work: Work) -> list[Name]:
         """The other follows who could be among its authors. A list may hold thousands."""
-        near = (other for block in work.blocks for other in self._followed.get(block, ()))
+        shared = sorted(work.blocks.keys() & self._followed.keys())
+        near = (other for block in shared for other in self._followed[block])
         return [other for other in near if other.key != name.key]
 
     @cached_property

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.authors.index import NameIndex
+from bot.authors.index import AuthorIndex, NameIndex
 from bot.authors.name import read_name
 from bot.authors.names import likeness, parse_name
 from bot.authors.typed import clean_name
@@ -89,7 +89,11 @@ def test_likeness_is_symmetric_and_the_index_misses_none(drawn):
     index = NameIndex()
     for name in names:
         index.add(name)
-    for author in map(parse_name, names):
+    authors = list(map(parse_name, names))
+    listed = AuthorIndex(authors)
+    for author in authors:
+        alike = {place for place, other in enumerate(authors) if likeness(author, other)}
+        assert alike <= set(listed.near(author))
         rated = {name: likeness(parse_name(name), author) for name in names}
         assert rated == {name: likeness(author, parse_name(name)) for name in names}
         assert dict(index.find(author)) == {name: level for name, level in rated.items() if level}

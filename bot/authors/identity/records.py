@@ -7,11 +7,14 @@ from enum import StrEnum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from bot.authors.index import AuthorIndex
 from bot.authors.likeness import likest
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Likeness, Name
 from bot.text.folding import words
 from storage.records import Paper
+
+_FEW_AUTHORS = 100  # with more, an index is quicker than comparing a name with each
 
 
 class Signature(NamedTuple):
@@ -50,13 +53,20 @@ class Work:
         return dict(blocks)
 
     @cached_property
+    def _index(self) -> AuthorIndex:
+        return AuthorIndex(author.name for author in self.authors)
+
+    @cached_property
     def _signatures(self) -> dict[Name, Signature | None]:
         return {}
 
     def signature(self, name: Name) -> Signature | None:
         """The author most like this name, if any is."""
         if name not in self._signatures:
-            best, places = likest(name, [author.name for author in self.authors])
+            everyone = range(len(self.authors))
+            near = self._index.near(name) if len(everyone) > _FEW_AUTHORS else everyone
+            best, found = likest(name, [self.authors[place].name for place in near])
+            places = (near[n] for n in found)
             self._signatures[name] = max(
                 (Signature(self.authors[place], place, best) for place in places),
                 key=lambda each: each.author.name.full_key == name.full_key,
