@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, exists, func, or_, select, update
+from sqlalchemy import Row, bindparam, delete, exists, or_, select, update
 
 from storage.database import Tx
 from storage.records import Destination, Outcome
@@ -29,10 +29,24 @@ _WAITING = or_(
 )
 _UNSENT = select(digests.c.destination).join(posts).where(posts.c.sent_at.is_(None))
 _ACTIVE = ~destinations.c.paused & destinations.c.removed_at.is_(None)
+_ALL = (
+    select(destinations, destination_settings.c.name, destination_settings.c.value)
+    .outerjoin(destination_settings)
+    .order_by(destinations.c.next_due)
+)
+_ONE = _ALL.where(destinations.c.address == bindparam("address"))
+_CHANGE = update(destinations).where(destinations.c.address == bindparam("which"))
+_DUE = _ALL.where(
+    _ACTIVE,
+    (destinations.c.next_due <= bindparam("now"))
+    & or_(destinations.c.schedule != "instant", _WAITING)
+    | destinations.c.address.in_(_UNSENT.where(~posts.c.set_aside)),
+    destinations.c.retry_at.is_(None) | (destinations.c.retry_at <= bindparam("now")),
+)
 
 
 def get(tx: Tx, address: str) -> Destination | None:
-    found = _where(tx, destinations.c.address == address)
+    found = _read(tx.execute(_ONE, {"address": address}))
     return found[0] if found else None
 
 
@@ -66,7 +80,7 @@ def choose(tx: Tx, address: str, name: str, value: str) -> None:
 
 
 def change(tx: Tx, address: str, /, **fields: Any) -> None:
-    tx.execute(update(destinations).where(destinations.c.address == address).values(fields))
+    tx.execute(_CHANGE, {"which": address, **fields})
 
 
 def move(tx: Tx, old: str, new: str) -> None:
@@ -98,9 +112,7 @@ def set_removed(tx: Tx, platform: str, workspace: str, at: datetime | None) -> N
 
 def due(tx: Tx, now: datetime) -> list[Destination]:
     """Those whose slot has come, or whose digest was cut off, and which are not backing off."""
-    slot = (destinations.c.next_due <= now) & or_(destinations.c.schedule != "instant", _WAITING)
-    cut_off = destinations.c.address.in_(_UNSENT.where(~posts.c.set_aside))
-    return _where(tx, _ACTIVE, slot | cut_off, func.coalesce(destinations.c.retry_at, now) <= now)
+    return _read(tx.execute(_DUE, {"now": now}))
 
 
 def owed(tx: Tx) -> list[Destination]:
@@ -109,11 +121,14 @@ def owed(tx: Tx) -> list[Destination]:
 
 
 def _where(tx: Tx, *conditions: Any) -> list[Destination]:
-    query = select(destinations, destination_settings.c.name, destination_settings.c.value)
-    query = query.outerjoin(destination_settings).where(*conditions)
+    return _read(tx.execute(_ALL.where(*conditions)))
+
+
+def _read(rows: Iterable[Row[Any]]) -> list[Destination]:
+    columns = destinations.c.keys()
     found: dict[str, tuple[dict[str, Any], dict[str, str]]] = {}
-    for *row, name, value in tx.execute(query.order_by(destinations.c.next_due)):
-        fields = dict(zip(destinations.c.keys(), row, strict=True))
+    for *row, name, value in rows:
+        fields = dict(zip(columns, row, strict=True))
         _, settings = found.setdefault(fields["address"], (fields, {}))
         if name is not None:
             settings[name] = value

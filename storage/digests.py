@@ -1,11 +1,11 @@
 """Composed digests: their frozen messages, and receipts for the changes in them."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, Text, delete, exists, func, insert, select, update
+from sqlalchemy import Select, Text, bindparam, delete, exists, func, insert, select, update
 
 from storage.baseline import change_in, key_of
 from storage.database import Tx
@@ -14,6 +14,33 @@ from storage.sql import batches
 from storage.tables import changes, digests, posts, receipts
 
 _UNSENT = posts.c.sent_at.is_(None)
+_FIELDS = [field.name for field in fields(FrozenPost)]
+_POSTS = (
+    select(*(posts.c[name] for name in _FIELDS))
+    .join(digests)
+    .where(digests.c.destination == bindparam("destination"))
+    .order_by(posts.c.digest_id, posts.c.position)
+)
+_UNSENT_POSTS = _POSTS.where(_UNSENT)
+_NEXT_POST = _UNSENT_POSTS.where(~posts.c.set_aside | posts.c.key.in_(bindparam("again"))).limit(1)
+_SET_ASIDE = _UNSENT_POSTS.where(posts.c.set_aside).with_only_columns(posts.c.key)
+_IS_UNSENT = select(posts.c.key).where(posts.c.key == bindparam("key"), _UNSENT)
+_MARK = update(posts).where(posts.c.key == bindparam("which"))
+_ADD = insert(digests).returning(digests.c.id)
+_ENTRIES = select(digests.c.entries).where(digests.c.id == bindparam("digest"))
+_FIRST_MESSAGE = (
+    select(posts.c.message_id)
+    .where(posts.c.digest_id == bindparam("digest"), posts.c.sent_at.is_not(None))
+    .order_by(posts.c.sent_at, posts.c.position)
+    .limit(1)
+)
+_PENDING = exists().where(posts.c.digest_id == digests.c.id, _UNSENT)
+_RECEIPTS = (
+    select(changes, digests.c.composed_at, _PENDING.label("pending"))
+    .select_from(receipts.join(changes).join(digests))
+    .where(receipts.c.destination == bindparam("destination"))
+    .where(receipts.c.paper_id.in_(bindparam("ids")))
+)
 
 
 class Receipt(NamedTuple):
@@ -25,8 +52,8 @@ class Receipt(NamedTuple):
 def add(
     tx: Tx, destination: str, shown: Iterable[Change], entries: list[dict[str, Any]], now: datetime
 ) -> int:
-    created = insert(digests).values(destination=destination, composed_at=now, entries=entries)
-    digest_id = int(tx.execute(created.returning(digests.c.id)).scalar_one())
+    row = {"destination": destination, "composed_at": now, "entries": entries}
+    digest_id = int(tx.execute(_ADD, row).scalar_one())
     common = {"destination": destination, "digest_id": digest_id}
     if rows := [common | key_of(change) for change in set(shown)]:
         tx.execute(insert(receipts), rows)
@@ -34,7 +61,7 @@ def add(
 
 
 def add_posts(tx: Tx, frozen: Sequence[FrozenPost]) -> None:
-    tx.execute(insert(posts), [asdict(post) for post in frozen])
+    tx.execute(insert(posts), [{name: getattr(post, name) for name in _FIELDS} for post in frozen])
 
 
 def replace_post(tx: Tx, post: FrozenPost, parts: Sequence[FrozenPost]) -> None:
@@ -47,27 +74,25 @@ def replace_post(tx: Tx, post: FrozenPost, parts: Sequence[FrozenPost]) -> None:
 
 
 def mark(tx: Tx, key: str, /, **values: Any) -> None:
-    tx.execute(update(posts).where(posts.c.key == key).values(values))
+    tx.execute(_MARK, {"which": key, **values})
 
 
 def unsent(tx: Tx, destination: str) -> list[FrozenPost]:
-    return _frozen(tx, _of(destination).where(_UNSENT))
+    return _frozen(tx, _UNSENT_POSTS, destination)
 
 
 def next_unsent(tx: Tx, destination: str, again: Collection[str]) -> FrozenPost | None:
     """Of those that are set aside, only the keys in `again` count."""
-    query = _of(destination).where(_UNSENT, ~posts.c.set_aside | posts.c.key.in_(again))
-    return next(iter(_frozen(tx, query.limit(1))), None)
+    return next(iter(_frozen(tx, _NEXT_POST, destination, again=list(again))), None)
 
 
 def set_aside(tx: Tx, destination: str) -> set[str]:
     """The keys of unsent messages that are set aside."""
-    query = _of(destination).where(_UNSENT, posts.c.set_aside)
-    return set(tx.scalars(query.with_only_columns(posts.c.key)))
+    return set(tx.scalars(_SET_ASIDE, {"destination": destination}))
 
 
 def is_unsent(tx: Tx, key: str) -> bool:
-    return tx.scalar(select(posts.c.key).where(posts.c.key == key, _UNSENT)) is not None
+    return tx.scalar(_IS_UNSENT, {"key": key}) is not None
 
 
 def message_of(tx: Tx, key: str) -> str | None:
@@ -77,8 +102,8 @@ def message_of(tx: Tx, key: str) -> str | None:
 
 def mentioning(tx: Tx, destination: str, text: str) -> list[FrozenPost]:
     """Messages, sent or not, with this text anywhere in their cards. They stay locked."""
-    query = _of(destination).where(posts.c.cards.cast(Text).contains(text))
-    return _frozen(tx, query.with_for_update(of=posts))
+    query = _POSTS.where(posts.c.cards.cast(Text).contains(text))
+    return _frozen(tx, query.with_for_update(of=posts), destination)
 
 
 def mark_all_sent(tx: Tx, destination: str, now: datetime) -> None:
@@ -93,21 +118,12 @@ def drop_unsent(tx: Tx, destination: str) -> None:
     tx.execute(delete(posts).where(_UNSENT, posts.c.digest_id.in_(its)))
 
 
-def _of(destination: str) -> Select[Any]:
-    return (
-        select(*(posts.c[field.name] for field in fields(FrozenPost)))
-        .join(digests)
-        .where(digests.c.destination == destination)
-        .order_by(posts.c.digest_id, posts.c.position)
-    )
-
-
-def _frozen(tx: Tx, query: Select[Any]) -> list[FrozenPost]:
-    return [FrozenPost(**row) for row in tx.execute(query).mappings()]
+def _frozen(tx: Tx, query: Select[Any], destination: str, **more: Any) -> list[FrozenPost]:
+    return [FrozenPost(*row) for row in tx.execute(query, {"destination": destination, **more})]
 
 
 def entries_of(tx: Tx, digest_id: int) -> list[dict[str, Any]]:
-    return tx.scalar(select(digests.c.entries).where(digests.c.id == digest_id)) or []
+    return tx.scalar(_ENTRIES, {"digest": digest_id}) or []
 
 
 def count_unsent(tx: Tx) -> int:
@@ -115,22 +131,14 @@ def count_unsent(tx: Tx) -> int:
 
 
 def first_message(tx: Tx, digest_id: int) -> str:
-    query = select(posts.c.message_id).where(posts.c.digest_id == digest_id)
-    query = query.where(posts.c.sent_at.is_not(None)).order_by(posts.c.sent_at, posts.c.position)
-    return tx.scalar(query.limit(1)) or ""
+    return tx.scalar(_FIRST_MESSAGE, {"digest": digest_id}) or ""
 
 
 def receipts_for(tx: Tx, destination: str, paper_ids: Iterable[str]) -> list[Receipt]:
-    pending = exists().where(posts.c.digest_id == digests.c.id, posts.c.sent_at.is_(None))
-    query = (
-        select(changes, digests.c.composed_at, pending.label("pending"))
-        .select_from(receipts.join(changes).join(digests))
-        .where(receipts.c.destination == destination)
-    )
     return [
         Receipt(change_in(row), row.composed_at, not row.pending)
         for batch in batches(paper_ids)
-        for row in tx.execute(query.where(receipts.c.paper_id.in_(batch)))
+        for row in tx.execute(_RECEIPTS, {"destination": destination, "ids": batch})
     ]
 
 

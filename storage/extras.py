@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from storage.database import Tx
 from storage.records import Outcome
@@ -11,6 +11,11 @@ from storage.sql import batches, insert_many
 from storage.tables import extras
 
 _WAITING = extras.c.outcome == Outcome.WAITING
+_WAITING_HERE = (
+    select(extras.c.kind, extras.c.paper_id)
+    .where(extras.c.destination == bindparam("here"), _WAITING)
+    .order_by(extras.c.paper_id)
+)
 
 
 def queue(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str]) -> None:
@@ -21,9 +26,8 @@ def queue(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str]) -> None
 
 def waiting(tx: Tx, destination: str) -> dict[str, list[str]]:
     """Papers' ids, by kind."""
-    query = select(extras.c.kind, extras.c.paper_id).where(extras.c.destination == destination)
     found = defaultdict(list)
-    for kind, paper_id in tx.execute(query.where(_WAITING).order_by(extras.c.paper_id)):
+    for kind, paper_id in tx.execute(_WAITING_HERE, {"here": destination}):
         found[kind].append(paper_id)
     return dict(found)
 

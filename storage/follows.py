@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import delete, exists, insert, select, update
+from sqlalchemy import bindparam, delete, exists, insert, select, update
 
 from storage.database import Tx
 from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
-from storage.sql import batches, lock_destination, upsert
+from storage.sql import batches, insert_many, lock_destination
 from storage.tables import evidence, follows, matches
 
 _STRENGTH = {kind: rank for rank, kind in enumerate(Evidence)}
+_OF = select(follows).where(follows.c.destination == bindparam("here")).order_by(follows.c.id)
+_EVIDENCE = select(evidence).where(evidence.c.follow_id.in_(bindparam("ids")))
 
 
 def add(tx: Tx, destination: str, key: str, wish: Wish, added_by: str, due: HistoryDue) -> int:
@@ -50,7 +52,7 @@ def locked(tx: Tx, follow_id: int) -> Follow | None:
 
 
 def of(tx: Tx, destination: str) -> list[Follow]:
-    return _where(tx, follows.c.destination == destination)
+    return [_follow(row) for row in tx.execute(_OF, {"here": destination})]
 
 
 def followed(tx: Tx, kind: FollowKind) -> list[str]:
@@ -79,16 +81,15 @@ def evidence_of(tx: Tx, follow_ids: Iterable[int]) -> dict[int, dict[str, Eviden
     """For each follow, the strongest evidence about each paper."""
     found: dict[int, dict[str, Evidence]] = {follow_id: {} for follow_id in follow_ids}
     for batch in batches(found):
-        rows = tx.execute(select(evidence).where(evidence.c.follow_id.in_(batch))).all()
+        rows = tx.execute(_EVIDENCE, {"ids": batch}).all()
         for row in sorted(rows, key=lambda row: (_STRENGTH[row.kind], row.paper_id)):
             found[row.follow_id][row.paper_id] = Evidence(row.kind)
     return found
 
 
 def add_evidence(tx: Tx, follow_id: int, kind: Evidence, paper_ids: Iterable[str]) -> None:
-    if ids := sorted(set(paper_ids)):
-        rows = [{"follow_id": follow_id, "paper_id": paper_id, "kind": kind} for paper_id in ids]
-        tx.execute(upsert(tx, evidence).on_conflict_do_nothing(), rows)
+    rows = [(follow_id, paper_id, kind) for paper_id in sorted(set(paper_ids))]
+    insert_many(tx, list(evidence.c), rows, "DO NOTHING")
 
 
 def drop_evidence(

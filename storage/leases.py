@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from storage.database import Tx
-from storage.sql import batches, serialize, upsert
+from storage.sql import batches, insert_many, serialize
 from storage.tables import leases
 
 # A lease that ends this much later than a new one would was taken while the clock was ahead.
@@ -19,6 +19,12 @@ IMPLAUSIBLE = timedelta(hours=1)
 
 _PROCESS = secrets.token_hex(4)
 _abandoned: set[str] = set()
+
+_NAMED = leases.c.name == bindparam("lease")
+_OURS = _NAMED & (leases.c.holder == bindparam("ours"))
+_GET = select(leases).where(_NAMED)
+_EXTEND = update(leases).where(_OURS)
+_RELEASE = delete(leases).where(_OURS)
 
 
 def new_holder() -> str:
@@ -28,25 +34,23 @@ def new_holder() -> str:
 def take(tx: Tx, name: str, holder: str, now: datetime, until: datetime) -> bool:
     """Take or renew a lease, unless another holder has it and may still be at work."""
     serialize(tx, f"lease {name}")
-    held = tx.execute(select(leases).where(leases.c.name == name)).first()
+    held = tx.execute(_GET, {"lease": name}).first()
     running = held is not None and now < held.until < until + IMPLAUSIBLE
     if held and running and held.holder != holder and not _gone(held.holder):
         return False
-    terms = {"holder": holder, "until": until}
-    insert = upsert(tx, leases).values(name=name, **terms)
-    tx.execute(insert.on_conflict_do_update(index_elements=["name"], set_=terms))
+    terms = '(name) DO UPDATE SET holder = excluded.holder, "until" = excluded."until"'
+    insert_many(tx, list(leases.c), [(name, holder, until)], terms)
     return True
 
 
 def extend(tx: Tx, name: str, holder: str, until: datetime) -> bool:
     """False if anyone else has had the lease since, even if it is free again."""
     serialize(tx, f"lease {name}")
-    ours = (leases.c.name == name) & (leases.c.holder == holder)
-    return tx.execute(update(leases).where(ours).values(until=until)).rowcount == 1
+    return tx.execute(_EXTEND, {"lease": name, "ours": holder, "until": until}).rowcount == 1
 
 
 def release(tx: Tx, name: str, holder: str) -> None:
-    tx.execute(delete(leases).where(leases.c.name == name, leases.c.holder == holder))
+    tx.execute(_RELEASE, {"lease": name, "ours": holder})
 
 
 def abandon(holder: str) -> None:

@@ -5,10 +5,11 @@ A feature that learns of a member's interest in another way, such as a vote, cal
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain, islice, repeat, zip_longest
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, delete, exists, func, select, update
+from sqlalchemy import BindParameter, Select, bindparam, delete, exists, func, select, update
 
 from storage.database import Tx
 from storage.records import Evidence, Paper
@@ -21,6 +22,13 @@ SAID = ""  # the source of a like given by command or button
 
 _TOLD = (Evidence.KNOWN.value, Evidence.CONFIRMED.value)
 _REJECTED = Evidence.REJECTED.value
+_PEOPLE = (
+    select(follows.c.id, func.coalesce(func.nullif(follows.c.label, ""), follows.c.name))
+    .where(follows.c.destination == bindparam("here"))
+    .where(exists().where(evidence.c.follow_id == follows.c.id))
+    .order_by(follows.c.id.desc())
+    .limit(bindparam("most"))
+)
 
 
 class Like(NamedTuple):
@@ -99,13 +107,19 @@ def remove(
 
 def in_turns(tx: Tx, destination: str, limit: int) -> list[Like]:
     """Everyone's newest, then their second newest, and so on, so that nobody is crowded out."""
+    rows = tx.execute(_in_turns(), {"here": destination, "most": limit})
+    return [Like._make(row) for row in rows]
+
+
+@cache
+def _in_turns() -> Select[Any]:
     turn = func.row_number().over(
         partition_by=(likes.c.member, likes.c.source, likes.c.less),
         order_by=likes.c.position.desc(),
     )
     usable = (likes.c.title != "") | exists().where(versions.c.paper_id == likes.c.paper_id)
-    query = _likes(destination).where(usable).order_by(turn, likes.c.position.desc())
-    return [Like._make(row) for row in tx.execute(query.limit(limit))]
+    query = _likes(bindparam("here")).where(usable).order_by(turn, likes.c.position.desc())
+    return query.limit(bindparam("most"))
 
 
 def newest(tx: Tx, destination: str, member: str, limit: int) -> list[Like]:
@@ -113,7 +127,7 @@ def newest(tx: Tx, destination: str, member: str, limit: int) -> list[Like]:
     return [Like._make(row) for row in tx.execute(query.limit(limit))]
 
 
-def _likes(destination: str) -> Select[Any]:
+def _likes(destination: str | BindParameter[str]) -> Select[Any]:
     return select(*(likes.c[name] for name in Like._fields)).where(
         likes.c.destination == destination
     )
@@ -143,12 +157,7 @@ def due(tx: Tx, limit: int) -> list[str]:
 
 def authored(tx: Tx, destination: str, people: int, limit: int) -> list[Authored]:
     """Stored papers of the people followed last: everyone's newest, then their second…"""
-    person = func.coalesce(func.nullif(follows.c.label, ""), follows.c.name)
-    has_papers = exists().where(evidence.c.follow_id == follows.c.id)
-    query = select(follows.c.id, person).where(follows.c.destination == destination, has_papers)
-    names = {
-        row[0]: row[1] for row in tx.execute(query.order_by(follows.c.id.desc()).limit(people))
-    }
+    names = {row[0]: row[1] for row in tx.execute(_PEOPLE, {"here": destination, "most": people})}
     if not names:
         return []
     theirs: dict[int, dict[str, bool]] = {follow_id: {} for follow_id in names}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import exists, func, select, union, update
+from sqlalchemy import Select, bindparam, exists, func, select, union, update
 
 from storage.baseline import change_in
 from storage.database import Tx
@@ -14,6 +14,24 @@ from storage.tables import changes, destinations, extras, follows, matches, rece
 _KEY = ["follow_id", "paper_id", "version", "kind"]
 _FATE = ["outcome", "reason", "digest_id", "place"]
 _RECEIVED = exists().where(*(receipts.c[n] == matches.c[n] for n in ["destination", *_KEY[1:]]))
+_ALL = (
+    select(matches, changes.c.from_version, changes.c.day)
+    .join(changes)
+    .order_by(matches.c.follow_id, matches.c.version)
+)
+_HERE = _ALL.where(matches.c.destination == bindparam("destination"))
+_WITH_OUTCOME = _HERE.where(matches.c.outcome.in_(bindparam("outcomes")))
+_OF_PAPER = _HERE.where(matches.c.paper_id == bindparam("paper"))
+_SKIPPED_UNTOLD = _HERE.where(matches.c.outcome == Outcome.SKIPPED, matches.c.digest_id.is_(None))
+_OF_FOLLOW = _ALL.where(
+    matches.c.follow_id == bindparam("follow"), matches.c.outcome.in_(bindparam("outcomes"))
+)
+_STILL_FOLLOWED = (
+    select(follows.c.id)
+    .where(follows.c.id.in_(bindparam("ids")))
+    .order_by(follows.c.id)
+    .with_for_update(read=True, key_share=True)
+)
 
 
 def queue(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
@@ -39,21 +57,20 @@ def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
 
 def still_followed(tx: Tx, ids: Iterable[int]) -> set[int]:
     """Locked, so that an unfollow from another replica waits instead of failing our insert."""
-    query = select(follows.c.id).order_by(follows.c.id).with_for_update(read=True, key_share=True)
-    found = (tx.scalars(query.where(follows.c.id.in_(batch))) for batch in batches(sorted(ids)))
+    found = (tx.scalars(_STILL_FOLLOWED, {"ids": batch}) for batch in batches(sorted(ids)))
     return {follow_id for batch in found for follow_id in batch}
 
 
 def with_outcome(tx: Tx, destination: str, *outcomes: Outcome) -> list[Match]:
-    return _where(tx, matches.c.destination == destination, matches.c.outcome.in_(outcomes))
+    return _read(tx, _WITH_OUTCOME, destination=destination, outcomes=outcomes)
 
 
 def of_follow(tx: Tx, follow_id: int, *outcomes: Outcome) -> list[Match]:
-    return _where(tx, matches.c.follow_id == follow_id, matches.c.outcome.in_(outcomes))
+    return _read(tx, _OF_FOLLOW, follow=follow_id, outcomes=outcomes)
 
 
 def of_paper(tx: Tx, destination: str, paper_id: str) -> list[Match]:
-    return _where(tx, matches.c.destination == destination, matches.c.paper_id == paper_id)
+    return _read(tx, _OF_PAPER, destination=destination, paper=paper_id)
 
 
 def papers_of(tx: Tx, follow_id: int) -> set[str]:
@@ -62,8 +79,7 @@ def papers_of(tx: Tx, follow_id: int) -> set[str]:
 
 def skipped_untold(tx: Tx, destination: str) -> list[Match]:
     """Namesakes that no digest has counted yet, because there was nothing else to post."""
-    here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.SKIPPED)
-    return _where(tx, here, matches.c.digest_id.is_(None))
+    return _read(tx, _SKIPPED_UNTOLD, destination=destination)
 
 
 def waiting_changes(tx: Tx) -> list[Change]:
@@ -110,8 +126,7 @@ def drop_waiting(tx: Tx, destination: str) -> None:
     tx.execute(update(matches).where(here).values(outcome=Outcome.DROPPED))
 
 
-def _where(tx: Tx, *conditions: Any) -> list[Match]:
-    query = select(matches, changes.c.from_version, changes.c.day).join(changes).where(*conditions)
+def _read(tx: Tx, query: Select[Any], **values: Any) -> list[Match]:
     return [
         Match(
             row.follow_id,
@@ -121,5 +136,5 @@ def _where(tx: Tx, *conditions: Any) -> list[Match]:
             row.digest_id,
             row.place,
         )
-        for row in tx.execute(query.order_by(matches.c.follow_id, matches.c.version))
+        for row in tx.execute(query, values)
     ]

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ColumnElement, func, select
+from sqlalchemy import Column, ColumnElement, Select, Text, bindparam, func, select
 
 from storage import state
 from storage.database import Tx
@@ -46,12 +47,18 @@ def papers_counted(tx: Tx) -> int:
 
 
 def distinct(tx: Tx, *, surname: str = "", given: str = "") -> int:
+    query = _counting(bool(surname), bool(given))
+    return tx.scalar(query, {"surname": f"{surname} ", "given": f"{given} "}) or 0
+
+
+@cache
+def _counting(by_surname: bool, by_given: bool) -> Select[Any]:
     query = select(func.count()).select_from(names)
-    if surname:
-        query = query.where(_starts(names.c.key, f"{surname} "))
-    if given:
-        query = query.where(_starts(names.c.given_first, f"{given} "))
-    return tx.scalar(query) or 0
+    if by_surname:
+        query = query.where(_starts(names.c.key, bindparam("surname", type_=Text)))
+    if by_given:
+        query = query.where(_starts(names.c.given_first, bindparam("given", type_=Text)))
+    return query
 
 
 def starting(tx: Tx, prefix: str, limit: int, *, given_first: bool = False) -> list[Counted]:
@@ -63,5 +70,5 @@ def starting(tx: Tx, prefix: str, limit: int, *, given_first: bool = False) -> l
     return [Counted(*row) for row in rows]
 
 
-def _starts(column: Column[Any], prefix: str) -> ColumnElement[bool]:
+def _starts(column: Column[Any], prefix: str | ColumnElement[str]) -> ColumnElement[bool]:
     return (column >= prefix) & (column < prefix + "\U0010ffff")

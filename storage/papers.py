@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Row, delete, func, select
+from sqlalchemy import Row, bindparam, delete, func, select
 
 from storage import aliases, names, search
 from storage.database import Tx
@@ -26,6 +26,11 @@ MAX_NAMES = 15_000  # authors by whom a paper can be looked up
 
 _FIELDS = [column for column in versions.c if column.name not in ("terms", "stored_at")]
 _WRITTEN = [column for column in versions.c if column.name != "number"]
+_OF_PAPERS = (
+    select(*_FIELDS)
+    .where(versions.c.paper_id.in_(bindparam("ids")))
+    .order_by(versions.c.paper_id, versions.c.version)
+)
 
 
 def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Versions]:
@@ -121,8 +126,7 @@ def newest_texts(tx: Tx, limit: int) -> list[str]:
 
 def _rows(tx: Tx, ids: Iterable[str]) -> Iterable[Row[Any]]:
     for batch in batches(ids):
-        query = select(*_FIELDS).where(versions.c.paper_id.in_(batch))
-        yield from tx.execute(query.order_by(versions.c.paper_id, versions.c.version))
+        yield from tx.execute(_OF_PAPERS, {"ids": batch})
 
 
 def _row(paper: Paper, terms: str, now: datetime) -> tuple[Any, ...]:

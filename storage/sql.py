@@ -1,4 +1,8 @@
-"""The few things that SQLite and PostgreSQL spell differently."""
+"""The few things that SQLite and PostgreSQL spell differently.
+
+Building a statement costs several times as much as running it. So in this package, those that every
+digest or tick runs are built once, with named parameters.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from storage.database import Tx
 from storage.sql import upsert
 from storage.tables import state
 
+_GET = select(state.c.value).where(state.c.key == bindparam("key"))
+
 
 def get(tx: Tx, key: str) -> Any:
-    return tx.scalar(select(state.c.value).where(state.c.key == key))
+    return tx.scalar(_GET, {"key": key})
 
 
 def put(tx: Tx, key: str, value: Any) -> None:

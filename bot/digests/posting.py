@@ -64,9 +64,9 @@ class Posting:
         """Post the unsent digests. Raises SendError or Withheld at the first that has to wait."""
         address = self.destination.address
         again = await self.database.read(digests.set_aside, address) if with_set_aside else set()
-        while stored := await self.database.read(digests.next_unsent, address, again):
+        while found := await self.database.read(_next_post, address, again):
+            stored, post = found
             again.discard(stored.key)
-            post = await self.database.read(_thawed, address, stored)
             try:
                 await self.land(self._outgoing(stored, post))
             except SendError as error:
@@ -187,6 +187,11 @@ def _links_only(card: Card, buttons: Iterable[Button]) -> Card:
 def _only_paper(post: Post) -> str:
     """Empty unless the message is one card about one paper, as in a forum."""
     return post.cards[0].papers[0] if [len(card.papers) for card in post.cards] == [1] else ""
+
+
+def _next_post(tx: Tx, address: str, again: set[str]) -> tuple[FrozenPost, Post] | None:
+    stored = digests.next_unsent(tx, address, again)
+    return (stored, _thawed(tx, address, stored)) if stored else None
 
 
 def _thawed(tx: Tx, address: str, stored: FrozenPost) -> Post:
