@@ -1,4 +1,4 @@
-"""Byline's speed against its targets. docs/performance.md explains the method.
+"""Byline's speed against its targets. benchmarks/README.md explains the method.
 
 With no SECTION, all of them run.
 """
@@ -10,25 +10,35 @@ import sys
 
 import psutil
 
-from benchmarks.timing import large, polls, service
+from benchmarks.timing import growth, large, polls, ranking, service
+from benchmarks.timing.measuring import Size
 from tests.support import DATA
 
 SECTIONS = {
     "start": polls.start,
     "poll": polls.poll,
     "follows": polls.follows,
+    "ranking": ranking.ranking,
+    "growth": growth.growth,
     "sqlite": large.on_sqlite,
     "postgres": large.on_postgres,
     "acks": service.acknowledgements,
     "digests": service.digests,
     "idle": service.idle,
+    "memory": service.memory,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    chosen = parser.parse_args().sections or SECTIONS
+    full = Size()
+    parser.add_argument("--papers", type=int, default=full.papers, help="in the large databases")
+    parser.add_argument("--destinations", type=int, default=full.destinations, help="in a crowd")
+    given = parser.parse_args()
+    chosen, size = given.sections or SECTIONS, Size(given.papers, given.destinations)
+    if size.papers < large.FEWEST or size.destinations < 2:
+        parser.error(f"it takes at least {large.FEWEST:,} papers and 2 destinations")
     if unknown := set(chosen) - SECTIONS.keys():
         parser.error(f"there is no section called {unknown.pop()}")
     if not DATA.is_dir():
@@ -39,7 +49,7 @@ def main() -> None:
     )
     print("| Work | Measured | Target | |\n|---|---|---|---|")
     for name in chosen:
-        for row in SECTIONS[name]():
+        for row in SECTIONS[name](size):
             print(row, flush=True)
 
 

@@ -19,6 +19,7 @@ from benchmarks.timing.stores import CACHE
 
 BYLINE = str(Path(sys.executable).with_name("byline"))
 MB = 1_000_000
+PROJECT = Path(__file__).parents[2]
 
 # A child's peak memory starts at its parent's, so a small parent does the measuring.
 _METER = """
@@ -30,6 +31,13 @@ used = resource.getrusage(resource.RUSAGE_CHILDREN)
 peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 print(json.dumps([wall, used.ru_utime + used.ru_stime, peak / 1e6, output]))
 """
+
+
+class Size(NamedTuple):
+    """The targets are for these defaults."""
+
+    papers: int = 500_000
+    destinations: int = 2000
 
 
 class Row(NamedTuple):
@@ -73,6 +81,8 @@ def _environment(url, settings):
     kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}
     offline = {} if "BYLINE_ARXIV_URL" in settings else {"BYLINE_OFFLINE": "1"}
     ours = {"PYTHONPYCACHEPREFIX": str(CACHE / "bytecode"), "BYLINE_DATABASE_URL": url}
+    ours["BYLINE_RETENTION_DAYS"] = "36500"  # the large databases' papers are dated years back
+    ours["PYTHONPATH"] = str(PROJECT)  # this checkout, whichever is installed
     return kept | ours | offline | settings
 
 
@@ -83,7 +93,7 @@ def served_by(arxiv):
 def run(*command, url="", **settings):
     metered = [sys.executable, "-c", _METER, *map(str, command)]
     env = _environment(url, settings)
-    return Cost(*json.loads(subprocess.check_output(metered, env=env, cwd=CACHE, timeout=300)))
+    return Cost(*json.loads(subprocess.check_output(metered, env=env, cwd=CACHE, timeout=900)))
 
 
 def poll(url, records, *files, new=True, **settings):

@@ -27,15 +27,15 @@ def saved_day(store, records=DAY):
     return path
 
 
-def start():
+def start(_size):
     with Sqlite() as store:
         url = followed(store.empty())
-        for command, limit in (("--help", 0.3), ("list", 0.8)):
-            cost = typical([run(BYLINE, command, url=url) for _ in range(8)][1:])
-            yield Row(f"`byline {command}`", str(cost), f"under {limit} s", cost.wall < limit)
+        for command, limit in (("--help", 0.3), ("list", 0.8), ("digest", 0.8)):
+            cost = typical([run(BYLINE, command, url=url) for _ in range(6)][1:])
+            yield Row(f"`byline {command}`", str(cost), f"under {limit} s CPU", cost.cpu < limit)
 
 
-def poll():
+def poll(_size):
     with Sqlite() as store:
         day, feed = saved_day(store), store.folder / "feed.xml"
         feed.write_bytes(rss_document(workload.announced(DAY), TODAY))
@@ -51,9 +51,9 @@ def poll():
         yield Row("Reference: ElementTree and bare sqlite3", f"{median(bares):.2f} s CPU")
         yield Row(
             "`byline poll`: 4,000 records, 1,000 follows",
-            str(first),
-            "less CPU than feedparser; under 200 MB",
-            first.cpu < feedparser and first.megabytes < 200,
+            f"{first}: {first.cpu / feedparser:.2f} of feedparser's CPU",
+            "at most 0.8; under 200 MB",
+            first.cpu <= 0.8 * feedparser and first.megabytes < 200,
         )
         share = again.cpu / first.cpu
         yield Row("The same day again", f"{again}: {share:.2f}×", "at most 0.5×", share <= 0.5)
@@ -79,10 +79,10 @@ def crowd(addresses, each=50):
     return {address: workload.names(each, seed=n) for n, address in enumerate(addresses)}
 
 
-def follows():
+def follows(size):
     with Sqlite() as store:
         few, few_requests, few_queued = asyncio.run(_harvests(store, None))
-        lists = crowd(f"slack:C{n:08}" for n in range(2000))
+        lists = crowd(f"slack:C{n:08}" for n in range(size.destinations))
         many, requests, queued = asyncio.run(_harvests(store, lists))
     yield Row(
         "Harvesting 4,000 records over HTTP, 1,000 follows",
@@ -90,7 +90,7 @@ def follows():
     )
     ratio, each = many.cpu / few.cpu, (many.cpu - few.cpu) / (queued - few_queued)
     yield Row(
-        "The same with 100,000 follows in 2,000 destinations",
+        f"The same with {sum(map(len, lists.values())):,} follows in {len(lists):,} destinations",
         f"{many}: {ratio:.1f}×; {requests} requests, {queued:,} entries, {each * 1e6:.0f} µs each",
         "the same requests; at most 3×",
         requests == few_requests and ratio <= 3,

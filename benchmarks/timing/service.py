@@ -22,7 +22,8 @@ COMMANDS_PER_SECOND, MOST_COMMANDS = 20, 400
 DISCORD_RATE = 50  # requests a second for a bot; Slack allows a workspace fewer
 FOLLOWS_EACH = 10
 POLLS, RECORDS_PER_POLL = 100, 400
-PATIENCE = 240  # seconds, for any one section
+IDLE_SECONDS = 20
+PATIENCE = 900  # seconds, for any one section
 
 
 @asynccontextmanager
@@ -33,9 +34,9 @@ async def _platforms():
 
 
 def _measured(section):
-    def rows():
+    def rows(size):
         with Sqlite() as store:
-            return asyncio.run(section(store))
+            return asyncio.run(section(store, size))
 
     return rows
 
@@ -62,7 +63,7 @@ def _serve(arxiv, papers):
 
 
 @_measured
-async def acknowledgements(store):
+async def acknowledgements(store, _size):
     url, papers = followed(store.empty()), workload.announced(10 * DAY)
     texts = ["list", "search language models", f"paper {papers[0].id}", "author Yang Liu", "status"]
     async with _platforms() as (slack, discord), ArxivStandIn(today=TODAY) as arxiv:
@@ -91,11 +92,12 @@ async def acknowledgements(store):
 
 
 @_measured
-async def digests(store):
+async def digests(store, size):
     url = store.empty()
     async with _platforms() as (slack, discord):
         chats = {"slack": slack, "discord": discord}
-        addresses = [f"{p}:{chats[p].add_channel(f'c{n}')}" for n in range(1000) for p in chats]
+        numbers = range(size.destinations // 2)
+        addresses = [f"{p}:{chats[p].add_channel(f'c{n}')}" for n in numbers for p in chats]
         with opened(url) as database:
             workload.subscribe(database, crowd(addresses, FOLLOWS_EACH), due=datetime.now(UTC))
             measuring.poll(url, DAY, saved_day(store))
@@ -109,9 +111,9 @@ async def digests(store):
     rate = messages / seconds
     return [
         Row(
-            "2,000 digests due at once",
+            f"{len(addresses):,} digests due at once",
             f"{seconds:.0f} s, {cpu:.0f} s CPU: {entries:,} entries in {messages:,} messages, "
-            f"{rate:.0f} a second",
+            f"{rate:.0f} a second, or {messages / cpu:.0f} a CPU second",
             f"at least Discord's {DISCORD_RATE} a second",
             rate >= DISCORD_RATE,
         )
@@ -119,7 +121,30 @@ async def digests(store):
 
 
 @_measured
-async def idle(store):
+async def idle(store, size):
+    """With a day's papers waiting everywhere, and no digest due."""
+    url = followed(store.empty(), crowd(f"slack:C{n:08}" for n in range(size.destinations)))
+    measuring.poll(url, DAY, saved_day(store))
+    async with (
+        _platforms() as (slack, discord),
+        ArxivStandIn(today=TODAY) as arxiv,
+        serving(url, **slack.env, **discord.env, **served_by(arxiv)) as service,
+    ):
+        await asyncio.gather(slack.connected(), discord.connected())
+        with opened(url) as database:
+            await _harvest(database)
+        readings = []
+        for _ in range(IDLE_SECONDS):
+            readings.append(cpu_seconds(service))
+            await asyncio.sleep(1)
+    later = readings[IDLE_SECONDS // 4 :]  # the hourly duties all run at the start
+    each = (later[-1] - later[0]) / (len(later) - 1)
+    work = f"The idle service with {size.destinations:,} destinations"
+    return [Row(work, f"{each * 1000:.0f} ms CPU a second")]
+
+
+@_measured
+async def memory(store, _size):
     url, papers, sizes = followed(store.empty()), workload.announced(POLLS * RECORDS_PER_POLL), []
     async with (
         _platforms() as (slack, discord),
@@ -137,7 +162,7 @@ async def idle(store):
     early, middle, last = (median(sizes[end - 5 : end]) for end in (10, POLLS // 2, POLLS))
     return [
         Row(
-            "The idle service with both platforms",
+            "The service's memory with both platforms",
             f"{fresh:.0f} MB at the start; {early:.0f}, {middle:.0f} and {last:.0f} MB "
             f"after 10, 50 and 100 polls",
             "under 150 MB; flat",

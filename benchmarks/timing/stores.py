@@ -1,4 +1,4 @@
-"""Databases to measure on: empty ones, and copies of one with 500,000 papers.
+"""Databases to measure on: empty ones, and copies of one with very many papers.
 
 The large ones take a quarter of an hour to fill, so they are kept in CACHE between runs.
 """
@@ -21,16 +21,15 @@ from bot.arxiv.listing import Listing, Sighting
 from bot.clock import Clock
 from bot.tracking.poll import polling
 from bot.tracking.resources import Resources
-from storage import tables
 from storage.database import Database
+from storage.migrations import HEAD
 from storage.records import Source
 from tests.standins.postgres import Postgres
 
 CACHE = Path(os.environ.get("BENCH_CACHE") or Path(tempfile.gettempdir(), "byline-bench"))
-STORED = 500_000
 PER_MONTH = 25_000
 PER_DAY = 1250
-_FILLED = ("baseline", "versions", "names", "changes", "state")
+_FILLED = ("baseline", "versions", "names", "changes", "state", "aliases")
 
 
 def stored_id(number):
@@ -45,22 +44,27 @@ def opened(url):
         yield database
 
 
-async def _fill(url):
+async def _fill(url, papers):
     with opened(url) as database:
         async with polling(Resources(database, None, Clock(), offline=True)) as poll:
-            for start in range(0, STORED, PER_DAY):
+            for start in range(0, papers, PER_DAY):
                 day = date(2023, 1, 2) + timedelta(days=start // PER_DAY * 1.5)
-                numbers = range(start, start + PER_DAY)
+                numbers = range(start, min(start + PER_DAY, papers))
                 page = [Sighting(workload.record(n, stored_id(n), day), day) for n in numbers]
                 await poll.read(Listing(Source.OAI, day, tuple(page)))
-                print(f"\rFilling the cache: {start + PER_DAY:,}", end="", file=sys.stderr)
+                print(f"\rFilling the cache: {numbers.stop:,}", end="", file=sys.stderr)
     print(file=sys.stderr)
 
 
-def _large_file():
-    kept, partial = CACHE / "large.db", CACHE / "partial.db"
+def _cached(papers):
+    """Another schema or size gets another cache."""
+    return f"large_{HEAD}_{papers}"
+
+
+def _large_file(papers):
+    kept, partial = (CACHE / f"{_cached(papers)}.{ending}" for ending in ("db", "partial"))
     if not kept.exists():
-        asyncio.run(_fill(f"sqlite:///{partial}"))  # takes up an interrupted filling
+        asyncio.run(_fill(f"sqlite:///{partial}", papers))  # takes up an interrupted filling
         partial.rename(kept)
     return kept
 
@@ -76,18 +80,9 @@ def _load(url, path):
             with target.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        target.execute(f"SELECT setval('versions_number_seq', {STORED})")
+        target.execute("SELECT setval('versions_number_seq', max(number)) FROM versions")
         target.execute("SET maintenance_work_mem = '1GB'")
         target.execute(index)
-
-
-def _renew_empty_tables(url):
-    """So that only a change to the filled tables calls for a new cache."""
-    empty = [table for table in tables.metadata.sorted_tables if table.name not in _FILLED]
-    with opened(url) as database, database.transaction(write=True) as tx:
-        tables.metadata.drop_all(tx, empty)
-        tables.metadata.create_all(tx, empty)
-    return url
 
 
 class Sqlite:
@@ -104,11 +99,11 @@ class Sqlite:
     def empty(self):
         return f"sqlite:///{self.folder / secrets.token_hex(4)}.db"
 
-    def large(self):
+    def large(self, papers):
         url = self.empty()
-        shutil.copy(_large_file(), url.removeprefix("sqlite:///"))
+        shutil.copy(_large_file(papers), url.removeprefix("sqlite:///"))
         os.sync()
-        return _renew_empty_tables(url)
+        return url
 
     def size(self, url):
         return Path(url.removeprefix("sqlite:///")).stat().st_size
@@ -143,15 +138,16 @@ class KeptPostgres(Postgres):
     def empty(self):
         return self.new_database()
 
-    def large(self):
-        if not self._databases("large"):
+    def large(self, papers):
+        template = _cached(papers)
+        if template not in self._databases(template):
             url = self.empty()
-            _load(url, _large_file())
+            _load(url, _large_file(papers))
             self._execute("VACUUM ANALYZE", _name(url))  # as autovacuum would have by now
-            self._execute(f"ALTER DATABASE {_name(url)} RENAME TO large")
+            self._execute(f"ALTER DATABASE {_name(url)} RENAME TO {template}")
         name = f"test_{secrets.token_hex(6)}"
-        self._execute(f"CREATE DATABASE {name} TEMPLATE large STRATEGY FILE_COPY")
-        return _renew_empty_tables(f"{self._server}/{name}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
+        return f"{self._server}/{name}"
 
     def size(self, url):
         return self._execute(f"SELECT pg_database_size('{_name(url)}')")[0]
