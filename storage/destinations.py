@@ -1,10 +1,10 @@
 """Channels and direct messages, with their settings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, exists, or_, select, update
+from sqlalchemy import bindparam, delete, exists, or_, select, update
 
 from storage.database import Tx
 from storage.records import Destination, Outcome
@@ -124,7 +124,7 @@ def _where(tx: Tx, *conditions: Any) -> list[Destination]:
     return _read(tx.execute(_ALL.where(*conditions)))
 
 
-def _read(rows: Iterable[Row[Any]]) -> list[Destination]:
+def _read(rows: Iterable[Sequence[Any]]) -> list[Destination]:
     columns = destinations.c.keys()
     found: dict[str, tuple[dict[str, Any], dict[str, str]]] = {}
     for *row, name, value in rows:

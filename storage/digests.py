@@ -119,7 +119,8 @@ def drop_unsent(tx: Tx, destination: str) -> None:
 
 
 def _frozen(tx: Tx, query: Select[Any], destination: str, **more: Any) -> list[FrozenPost]:
-    return [FrozenPost(*row) for row in tx.execute(query, {"destination": destination, **more})]
+    rows = tx.execute(query, {"destination": destination, **more})
+    return [FrozenPost(**row) for row in rows.mappings()]
 
 
 def entries_of(tx: Tx, digest_id: int) -> list[dict[str, Any]]:

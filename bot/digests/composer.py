@@ -72,7 +72,7 @@ class Composer:
         with logged(log, "Fetching earlier versions"):
             library = Library(self._resources, asker="digests")
             await composing.fetch_earlier(library, destination, found)
-        waits = found or await self._database.read(extras.waiting, destination.address)
+        waits = bool(found or await self._database.read(extras.waiting, destination.address))
         try:
             room = await self._survey(destination) if waits else Room()
         except SendError:
