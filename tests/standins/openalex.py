@@ -55,7 +55,7 @@ FILTERS = {
         "doi": (lambda r: [_doi(r["doi"])], _doi),
         "cites": (lambda r: map(_bare, r.get("referenced_works", ())), _bare),
         "locations.landing_page_url": (
-            lambda r: [p["landing_page_url"] for p in r["locations"]],
+            lambda r: [p["landing_page_url"] for p in r.get("locations", ())],
             str,
         ),
         "type": (lambda r: [r["type"]], str),
@@ -279,7 +279,9 @@ class OpenAlexStandIn:
         if field not in SORTABLE:
             raise Refused(400, INVALID, f"{field} is not a valid sort field.")
         self._random.shuffle(found)  # an explicit sort has no tie-breaker
-        return sorted(found, key=lambda record: record[field], reverse=direction == "desc")
+        known = [record for record in found if field in record]  # some captures are partial
+        known.sort(key=lambda record: record[field], reverse=direction == "desc")
+        return known + [record for record in found if field not in record]
 
     def _with(self, kind, field, values):
         has, read = FILTERS[kind][field]
