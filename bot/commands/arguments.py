@@ -11,16 +11,18 @@ from bot.declarations import MAX_TEXT, Command, Kind
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, note
 from bot.text.categories import parse_category
-from bot.text.dois import parse_id
+from bot.text.dois import find_ids, parse_id
 from bot.text.folding import clip, one_line
-from bot.text.ids import Ref
+from bot.text.ids import Ref, find_refs
 
 T = TypeVar("T")
 
 MAX_IDS = 50
+CITATION_WORDS = 3  # with fewer, it is a list of ids with a slip in it
 
 # Old DOIs have a semicolon of their own: "…2.0.co;2".
 _BETWEEN_IDS = re.compile(r"(?:[\s,]|(?<!\.0\.co);)+", re.IGNORECASE)
+_FILLERS = ("arxiv:", "doi:", "doi", "and", "&")
 
 
 def checked(call: Call, command: Command) -> Call:
@@ -68,14 +70,43 @@ def refs_in(call: Call, name: str = "id") -> list[Ref]:
     for item in filter(None, _BETWEEN_IDS.split(call.text(name))):
         if ref := parse_id(item):
             refs.append(ref)
-        elif item.lower() not in ("arxiv:", "doi:", "doi"):
+        elif item.lower() not in _FILLERS:
             raise BadInput(
                 f"“{clip(item, 80)}” is not an arXiv id or link, such as 2501.19393, nor a DOI or "
-                "a link that holds one."
+                f"a link that holds one.{_advice(item, call.text(name))}"
             )
     if len(refs) > MAX_IDS:
         raise BadInput(f"Give at most {MAX_IDS} papers at a time.")
     return list(dict.fromkeys(refs))
+
+
+def _advice(item: str, typed: str) -> str:
+    if is_link(item):
+        return " I do not open links: copy the DOI or the arXiv id from that page."
+    cited = cited_in(typed)
+    return f" Give only {cited}, if that is the paper." if cited else ""
+
+
+def is_link(word: str) -> bool:
+    return word.lower().lstrip("<").startswith(("http://", "https://", "www."))
+
+
+def cited_in(text: str) -> Ref | None:
+    """The one paper that a pasted citation names. Its arXiv id comes before its DOI."""
+    found = find_refs(text) or find_ids(text)
+    return found[0] if len(found) == 1 else None
+
+
+def refs_or_citation_in(call: Call) -> list[Ref]:
+    """For look-ups only, since among the words may be an option that lacks its dashes."""
+    try:
+        return refs_in(call)
+    except BadInput:
+        typed = call.text("id")
+        prose = [word for word in typed.split() if not is_link(word) and not parse_id(word)]
+        if len(prose) >= CITATION_WORDS and (cited := cited_in(typed)):
+            return [cited]
+        raise
 
 
 def ref_in(call: Call) -> Ref:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.bibtex import entries, keys
-from bot.commands.arguments import ref_in, refs_in
+from bot.commands.arguments import cited_in, ref_in, refs_in, refs_or_citation_in
 from bot.commands.context import Context
 from bot.commands.paper_cards import AUTHORS_SHOWN as AUTHORS_SHOWN
 from bot.commands.paper_cards import brief_card as brief_card
@@ -19,9 +19,8 @@ from bot.messages import Reply, Tone, note
 from bot.query.document import Passage
 from bot.query.parser import plain_words
 from bot.query.tokens import plain
-from bot.text.dois import find_ids
 from bot.text.folding import clip, words
-from bot.text.ids import Ref, find_refs
+from bot.text.ids import Ref
 from bot.text.tex import readable
 from bot.tracking.figures import FOR_A_CARD, Figures, Gathered, Imprint, figures_of
 from storage import aliases, digests
@@ -90,8 +89,7 @@ async def paper(context: Context) -> Reply:
     try:
         refs = refs_in(call)
     except BadInput:
-        cited = find_refs(typed) or find_ids(typed)  # in a pasted citation
-        refs = cited if len(cited) == 1 else []
+        refs = [cited] if (cited := cited_in(typed)) else []
         if not refs and _MEANT_AS_ID.search(typed):
             raise
         if not refs:
@@ -166,7 +164,7 @@ async def share(context: Context) -> Reply:
 
 
 async def bibtex(context: Context) -> Reply:
-    refs = refs_in(context.call)
+    refs = refs_or_citation_in(context.call)
     if context.call.flag("digest"):
         last = await context.database.read(digests.last, context.address)
         if last is None:

@@ -5,6 +5,7 @@ from collections import deque
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from bot.commands.arguments import is_link
 from bot.commands.catalog import COMMANDS
 from bot.declarations import Command, Kind, Parameter
 from bot.errors import BadInput
@@ -32,6 +33,7 @@ _SYNONYMS = {
     "cite": "bibtex",
     "find": "search",
     "stop": "pause",
+    "unlink": "link",
 }
 
 
@@ -119,7 +121,8 @@ def _take_command(tokens: deque[_Token]) -> Command:
         return grouped[0]
     if first.lower() in COMMANDS:
         return COMMANDS[tokens.popleft().text.lower()]
-    if parse_id(first) or parse_id(" ".join(token.text for token in tokens)):
+    whole = " ".join(token.text for token in tokens)
+    if parse_id(first) or parse_id(whole) or (whole == first and is_link(first)):
         return COMMANDS["paper"]
     meant = _misspelt(first) if not tokens[0].quoted else None
     if meant is None and not tokens[0].option:

@@ -9,7 +9,9 @@ MAX_DOI = 200  # characters
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _DOI = rf"10\.[0-9]{{4,9}}/[!#-z~]{{1,{MAX_DOI}}}"  # printable ASCII without " { | }
-_BARE = re.compile(rf"(?:doi:? ?)?({_DOI})", _FLAGS)
+_LABEL = re.compile(r"^(?:doi(?!\.):? ?|(?:https?://)?(?:dx\.)?doi\.org/(?=doi|https?:))+", _FLAGS)
+# Copied from a PDF, a DOI may have typeset dashes, and invisible marks where its line could break.
+_TYPESET = str.maketrans("‐‑‒–—−", "------", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _ADDRESS = re.compile(r"(?:https?://)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?::[0-9]+)?([/?]\S*)", _FLAGS)
 _IN_ADDRESS = re.compile(rf"(?<=[/=:]){_DOI}", _FLAGS)
 # What a publisher's site puts after the DOI.
@@ -19,12 +21,18 @@ _PAGE = re.compile(
     _FLAGS,
 )
 _PREPRINT = re.compile(r"10\.(?:1101|64898)/(?:[0-9]{4}\.[0-9]{2}\.[0-9]{2}\.)?[0-9]{6,8}(?![0-9])")
-_OXFORD = re.compile(r"10\.1093/[a-z]+/[^/]+(?=/[0-9]{5,}(?:/|$))")  # then an article's number
+_VERSIONED = re.compile(rf"({_PREPRINT.pattern})v[0-9]+(?:\.[a-z.+-]+)?")
+# Oxford, MIT Press, AIP and others on their platform add an article's number and a name.
+_NUMBERED = re.compile(r"/doi/(10\.(?:1093/[a-z]+|[0-9]+)/[^/]+)/[0-9]{5,}(?:/|$)")
 # Sites whose addresses hold only the end of the DOI.
 _SHORTENED = {
     "nature.com": (r"/articles/([a-z0-9][a-z0-9.-]*[0-9][a-z0-9-]*)", "10.1038/"),
     "ssrn.com": (r"[/?&]abstract(?:_?id)?=([0-9]+)", "10.2139/ssrn."),
     "elifesciences.org": (r"/articles/([0-9]+)", "10.7554/elife."),
+    "aclanthology.org": (
+        r"^/([0-9]{4}\.[a-z0-9-]+\.[0-9]+|[a-z][0-9]{2}-[0-9]{4})",
+        "10.18653/v1/",
+    ),
 }
 _OPENALEX = re.compile(
     r"(?:openalex:|(?:https?://)?(?:api\.)?openalex\.org/(?:works/)?)(W[0-9]{1,12})/?", _FLAGS
@@ -48,7 +56,7 @@ def find_ids(text: str) -> list[Ref]:
 
 def find_dois(text: str) -> list[str]:
     """In order, once each, in lower case and without arXiv's own."""
-    found = _CANDIDATE.findall(text.replace("\\_", "_").replace("](", " "))
+    found = _CANDIDATE.findall(text.replace("](", " "))
     return list(dict.fromkeys(filter(None, map(parse_doi, found))))
 
 
@@ -56,32 +64,42 @@ def parse_doi(text: str) -> str:
     """In lower case, from a DOI or a link that holds one. Empty otherwise, or if it is arXiv's."""
     if len(text) > 10 * MAX_DOI:
         return ""
-    text = _trimmed(text).lower()
-    if address := _ADDRESS.fullmatch(text):
-        doi = _in_address(*address.groups())
-    else:
-        doi = bare[1] if (bare := _BARE.fullmatch(unquote(text))) else ""
+    text = _LABEL.sub("", _trimmed(text.translate(_TYPESET).replace("\\_", "_")).lower())
+    address = _ADDRESS.fullmatch(text)
+    doi = _in_address(*address.groups()) if address else unquote(text)
+    doi = preprint[1] if (preprint := _VERSIONED.fullmatch(doi)) else doi
     return doi if re.fullmatch(_DOI, doi) and not doi.startswith("10.48550/") else ""
 
 
 def _in_address(host: str, rest: str) -> str:
-    site = ".".join(host.split(".")[-2:])
     path, _, query = rest.partition("#")[0].partition("?")
-    if site == "doi.org":
+    if _is_site(host, "doi.org"):
         return unquote(path).strip("/")
-    for part in (path, *query.split("&")):
-        if found := _IN_ADDRESS.search(unquote(part)):
-            known = _PREPRINT.match(found[0]) or _OXFORD.match(found[0])
+    for part in map(unquote, (path, *query.split("&"))):
+        # Mail filters and Google Scholar's alerts wrap the publisher's address in their own.
+        wrapped = _ADDRESS.fullmatch(part.partition("=")[2])
+        if wrapped and (doi := _in_address(*wrapped.groups())):
+            return doi
+        if numbered := _NUMBERED.search(part):
+            return numbered[1]
+        if found := _IN_ADDRESS.search(part):
+            known = _PREPRINT.match(found[0])
             return known[0] if known else _PAGE.sub("", found[0].partition(";jsessionid")[0])
-    if site in _SHORTENED and (found := re.search(_SHORTENED[site][0], rest)):
-        return _SHORTENED[site][1] + found[1]
+    for site, (pattern, prefix) in _SHORTENED.items():
+        if _is_site(host, site) and (found := re.search(pattern, rest)):
+            return prefix + found[1]
     return ""
+
+
+def _is_site(host: str, site: str) -> bool:
+    """Also through a library's proxy, as in www-nature-com.proxy.example.edu."""
+    return f".{site}." in f".{host.replace('-', '.')}."
 
 
 def _trimmed(text: str) -> str:
     """Without the punctuation around it. Brackets that pair up within a DOI are part of it."""
-    text = text.strip().lstrip("<([\"'`“*")
-    end = len(text.rstrip(">)]\"'`”*.,;:!? "))
+    text = text.strip().lstrip("<([\"'`“‘*")
+    end = len(text.rstrip(">)]\"'`”’*.,;:!?。 "))
     for opening, closing in ("()", "[]", "<>"):
         if text[end : end + 1] == closing and text.count(opening) > text.count(closing, 0, end):
             end += 1

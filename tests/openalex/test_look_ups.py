@@ -176,6 +176,25 @@ async def test_a_doi_that_cannot_be_had_says_why(lab, openalex):
     assert "nor a DOI" in await lab.say("bibtex https://www.sciencedirect.com/science/pii/S01")
 
 
+async def test_a_pasted_citation_is_cited_but_changes_nothing(lab, openalex):
+    openalex.add(ARTICLE)
+    citation = "Quill, A. (2025). Tides. Science 12. https://doi.org/10.1126/science.abc"
+    assert (await entry(lab, citation)).fields["journal"] == "Science"
+    assert (await entry(lab, "10.1126/science.abc and openalex:W1")).type == "article"
+    assert (await lab.ask("bibtex 10.1126/science.abc 2611.0x001")).exit_status == 2
+    for command in ("like", "queue"):
+        reply = await lab.ask(f"{command} {citation}", **ANN)
+        assert reply.exit_status == 2
+        assert "Give only doi:10.1126/science.abc" in text_of(reply.cards)
+
+
+@pytest.mark.parametrize("command", ["", "paper", "bibtex", "like", "queue"])
+async def test_a_link_without_a_doi_is_refused_with_what_to_do(lab, command):
+    said = await lab.say(f"{command} https://ieeexplore.ieee.org/document/7780459", **ANN)
+    assert "copy the DOI" in said
+    assert lab.arxiv.requests == []
+
+
 @pytest.mark.parametrize("link", ["https://example.org/a b", "https://example.org/" + "a" * 600])
 async def test_a_link_that_a_platform_would_refuse_is_no_button(lab, openalex, link):
     openalex.add(work(1, open_access={"is_oa": True, "oa_url": link}))
