@@ -21,6 +21,8 @@ async def explain(context: Context) -> Reply:
     name = next((c.name for c in COMMANDS.values() if name == c.grouped_name), name)
     if name in COMMANDS:
         return Reply((_details(context, COMMANDS[name]),))
+    if grouped := [c for c in COMMANDS.values() if name and c.group == name]:
+        return Reply((_examples(context, f"The {name} commands", grouped),))
     if name not in ("", "all"):
         guess = "".join(f" Did you mean {c}?" for c in get_close_matches(name, COMMANDS, 1))
         raise BadInput(f"There is no command “{name}”.{guess}")

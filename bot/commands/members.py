@@ -12,12 +12,14 @@ MENTIONED = "I will mention you when a new paper of yours is posted."
 
 
 async def this_is_me(context: Context) -> Reply:
-    if context.may_edit or set(context.call.values) - {"name", "this-is-me", ME.name}:
+    if set(context.call.values) - {"name", "this-is-me", ME.name}:
         context.require_editor()
         return await follow.follow(context)
     try:
         person = await context.followed_person(context.call.text("name"))
     except BadInput as error:
+        if context.may_edit:
+            return await follow.follow(context)
         raise BadInput(f"{error} (Only {context.editors} can add someone.)") from None
     if await _hand(context, person.id, context.request.user):
         context.announcements.append(f"{person.title} is one of us, and will be congratulated.")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.abilities import Role
 from bot.addresses import platform_of
 from bot.commands.arguments import checked
 from bot.commands.catalog import COMMANDS, CURATORS, SETTINGS
@@ -85,4 +86,11 @@ async def store(context: Context, chosen: dict[str, str]) -> None:
 
 
 def listed(chosen: dict[str, str]) -> str:
-    return ", ".join(f"{name} {value or 'none'}" for name, value in chosen.items())
+    return ", ".join(f"{name} {_spoken(name, value)}" for name, value in chosen.items())
+
+
+def _spoken(name: str, value: str) -> str:
+    """A role's id would mean nothing to the channel."""
+    if value and name in SETTINGS and SETTINGS[name].names_role:
+        return f"@{Role.from_stored(value).name}"
+    return value or "none"

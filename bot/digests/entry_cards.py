@@ -154,8 +154,10 @@ def _cheers(entry: Entry) -> Line:
     others = [clip(f.title, cards.MAX_AUTHOR) for f in people if not f.wish.member]
     names = [line(Span(name, mention=member)) for member, name in members.items()]
     names += map(line, others[:MOST_NAMED])
-    more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
-    return line("Congratulations, ", *cards.joined(names, ", "), f"{more}!") if names else ()
+    if len(others) > MOST_NAMED:
+        names.append(line(f"{len(others) - MOST_NAMED} more"))
+    listed = cards.joined([cards.joined(names[:-1], ", "), *names[-1:]], " and ")
+    return line("Congratulations, ", *listed, "!") if names else ()
 
 
 def _no_buttons(entry: Entry) -> list[Button]:

@@ -45,3 +45,9 @@ async def test_advice_in_the_terminal_keeps_to_the_destination(offline_lab):
 
 async def test_help_on_a_mistyped_command_suggests_one(offline_lab):
     assert "Did you mean follow?" in await offline_lab.say("help folow")
+
+
+async def test_help_on_a_group_has_an_example_of_each_of_its_commands(offline_lab):
+    said = await offline_lab.say("help lab", **DISCORD)
+    assert "/papers lab meeting when:thu 15:00" in said
+    assert "/papers follow" not in said

@@ -75,6 +75,15 @@ async def test_any_member_says_who_they_are_and_changes_nothing_else(lab):
     assert "mention you" in await lab.say("follow Ada Quill --this-is-me", DISCORD, **BOB)
 
 
+async def test_the_channel_is_told_plainly_who_is_who_and_who_curates(lab):
+    await lab.ask("follow ada quill --this-is-me", **ANN)
+    await lab.ask("settings --curators Quiet", **ADMIN)
+    assert text_of(lab.chat.cards()).splitlines() == [
+        "Ada Quill is one of us, and will be congratulated. Changed by Ann Lee.",
+        "Settings changed: curators @Quiet.",
+    ]
+
+
 async def test_an_announcement_names_its_member_without_a_ping(lab):
     await lab.ask("follow Bo Fenn", **ANN)
     [card] = lab.chat.cards()

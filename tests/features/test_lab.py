@@ -53,7 +53,7 @@ async def test_a_new_paper_leads_with_a_congratulation(ours):
         ("OUR LAB", ("2611.00002",)),
         ("NEW", ("2611.00001",)),
     ]
-    assert "Congratulations, Ada Quill, Bo Fenn!" in text_of(cards[:1])
+    assert "Congratulations, Ada Quill and Bo Fenn!" in text_of(cards[:1])
     assert mentioned(cards) == ["U1"]
 
 
@@ -200,9 +200,30 @@ async def test_a_report_reaches_past_the_papers_that_following_fetched(lab):
 
 @pytest.mark.parametrize(
     ("asked", "advice"),
-    [("Tidal", "Friends, Tide Lab"), ("Tide Lab --year 26", "in full"), ("", "missing")],
+    [
+        ("Tidal", "Friends, Tide Lab"),
+        ("Tide Lab --year 26", "in full"),
+        ("", "missing"),
+        ("quill", "Did you mean Ada Quill?"),
+    ],
 )
 async def test_a_report_that_cannot_be_meant_is_refused(ours, asked, advice):
     reply = await ours.ask(f"report {asked}")
     assert reply.exit_status == 2
     assert advice in text_of(reply.cards)
+
+
+@pytest.mark.parametrize(
+    ("asked", "name"),
+    [
+        ("tide lab 2026 CSV", "tide-lab-2026"),
+        ("our lab csv", "tide-lab"),
+        ("me csv 2026", "ada-quill-2026"),
+        ("Class of 2026 csv", "class-of-2026"),
+        ("Class of 2026 2025 csv", "class-of-2026-2025"),
+    ],
+)
+async def test_a_report_is_understood_as_it_is_said(ours, asked, name):
+    await ours.ask("follow Di Fox --anyone --group Class of 2026")
+    reply = await ours.ask(f"report {asked}", user="U1")
+    assert reply.file.name == f"publications-of-{name}.csv"

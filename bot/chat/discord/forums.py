@@ -36,12 +36,12 @@ async def open_post(rest: Rest, forum: Json, post: Post) -> str:
 
 
 def name_of(post: Post) -> str:
-    """A paper's post ends with its id, however long its title."""
+    """A paper's post ends with its id, however long its title. A list's does not."""
     firsts = (
         card.title or "".join(s.text for row in card.lines[:1] for s in row) for card in post.cards
     )
     text = post.headline or next(filter(None, firsts), "")
-    papers = [paper for card in post.cards for paper in card.papers]
+    papers = [paper for card in post.cards if card.title for paper in card.papers]
     ending = f" ({markdown.plain(papers[0], MAX_NAME // 2)})" if len(papers) == 1 else ""
     return (markdown.plain(text, MAX_NAME - markdown.length(ending)) or "Byline") + ending
 

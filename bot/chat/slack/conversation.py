@@ -7,7 +7,11 @@ from bot.chat.slack.markup import as_typed
 from bot.commands.parsing import parse_command
 from bot.messages import Call
 
-_GREETING = re.compile(r"(?:hi|hello|hey|start|\?)(?: there| byline)?[\s!.?]*", re.IGNORECASE)
+_GREETING = re.compile(
+    r"(?:hi|hello|hey|start|help|\?|what (?:can|do) you do|who are you|how does (?:this|it) work)"
+    r"(?: there| byline| me)?[\s!.?]*",
+    re.IGNORECASE,
+)
 _COURTESY = re.compile(
     r"(?:thanks?(?: you)?|thx|ok(?:ay)?|great|cool|(?::[\w+-]+: ?){1,9})[\s!.]*", re.IGNORECASE
 )

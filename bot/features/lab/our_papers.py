@@ -36,7 +36,7 @@ def lab_named(tx: Tx, address: str, typed: str) -> str:
     advice = (
         f"The groups are: {known}. Or give none, for no lab."
         if known
-        else "Nobody followed here is in one yet. Give follow or import the option group."
+        else "To make one, follow or import its members with the option “group”."
     )
     raise BadInput(f"There is no group “{typed}” here. {advice}")
 

@@ -9,7 +9,7 @@ from bot.bibtex import keys
 from bot.commands.arguments import number_in
 from bot.commands.context import Context
 from bot.errors import BadInput
-from bot.features.lab import formats
+from bot.features.lab import LAB, formats
 from bot.features.lab.our_papers import groups_of, members_of
 from bot.features.lab.publications import (
     MOST_PAPERS,
@@ -19,8 +19,8 @@ from bot.features.lab.publications import (
     output_of,
     publications_of,
 )
-from bot.messages import File, Reply, note
-from bot.text.folding import clip, fold, plural
+from bot.messages import Call, File, Reply, note
+from bot.text.folding import clip, fold, plural, words
 from bot.tracking import following
 from bot.tracking.figures import figures_of
 from bot.tracking.history import PAPERS_PER_NAME
@@ -34,13 +34,16 @@ MOST_NAMED = 10
 LONGEST_SHOWN = 1900  # characters; a longer report comes as a file in chat
 
 _SUFFIXES = {"markdown": "md", "csv": "csv", "bibtex": "bib"}
+_YEAR = re.compile("[0-9]{4}")
+_OURS = ("lab", "our lab", "the lab", "us")
 
 
 async def report(context: Context) -> Reply:
+    everyone = await context.database.read(follows.of, context.address)
+    context.request = replace(context.request, call=_with_options(context.call, everyone))
     year = number_in(context.call, "year")
     if year and not FIRST_YEAR <= year <= context.now.year + 1:
         raise BadInput(f"Give the year in full, from {FIRST_YEAR} to {context.now.year + 1}.")
-    everyone = await context.database.read(follows.of, context.address)
     subject, people = _meant(context, everyone)
     gaps = await _top_up(context, people)
     outputs = []
@@ -61,22 +64,39 @@ async def report(context: Context) -> Reply:
     return await _reply(context, title, rows, remarks)
 
 
+def _with_options(call: Call, everyone: Sequence[Follow]) -> Call:
+    """`report Tide Lab 2026 csv`. A group or a label may end in such a word, and comes first."""
+    *first, last = (typed := call.text("name")).split()
+    option = "format" if last.lower() in _SUFFIXES else "year" if _YEAR.fullmatch(last) else ""
+    is_known = members_of(everyone, typed) or following.find(everyone, typed)
+    if not (first and option) or call.flag(option) or is_known:
+        return call
+    values = {**call.values, "name": (" ".join(first),), option: (last.lower(),)}
+    return _with_options(Call(call.command, values), everyone)
+
+
 def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Person]]:
     """A group, or else a person followed here, or else anyone."""
     typed = context.call.text("name")
-    if members := members_of(everyone, typed):
+    lab = LAB.of(context.destination) if typed.lower() in _OURS else ""
+    if members := members_of(everyone, typed) or members_of(everyone, lab):
         if len(members) > MOST_PEOPLE:
             raise BadInput(f"A report covers at most {MOST_PEOPLE} people, not {len(members):,}.")
         return members[0].wish.group, [Person(parse_name(f.wish.name), f) for f in members]
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
-    if found := following.find(people, typed):
+    found = following.find(people, typed)
+    if typed.lower() == "me" and context.in_chat:
+        found = found or [each for each in people if each.wish.member == context.request.user]
+    if found:
         if len(found) > 1:
             raise context.not_one_follow(typed, found, people)
         return found[0].title, [Person(parse_name(found[0].wish.name), found[0])]
     name = parse_name(typed)
-    if not name.given and not name.collective:
+    if (not name.given and not name.collective) or typed.lower() in _OURS:
         groups = groups_of(everyone)
         known = f"The groups are: {_some(groups)}." if groups else "There are no groups yet."
+        if alike := [each.title for each in people if words(typed)[:1] == words(each.title)[-1:]]:
+            known = f"Did you mean {_some(alike)}?"
         raise BadInput(f"“{typed}” is neither a full name nor a group here. {known}")
     return name.display, [Person(name)]
 

@@ -33,6 +33,12 @@ async def test_a_post_is_named_and_tagged_after_its_paper(discord, platform, for
     assert (post.starter.body["content"], discord.refusals) == ("", [])
 
 
+async def test_a_list_of_one_paper_is_not_named_after_it(discord, platform, forum):
+    row = replace(note("Tidal caches · 0 votes"), papers=("2611.00001",))
+    await platform.send(forum, Post("key1", "Reading queue", (row,)))
+    assert [post.name for post in discord.posts(forum)] == ["Reading queue"]
+
+
 async def test_a_required_tag_is_given_even_if_the_rule_is_new(discord, platform):
     forum = discord.add_channel("papers", FORUM, tags=("Papers",))
     await platform.send(forum, about(1))
