@@ -82,6 +82,7 @@ def set_links(tx: Tx, follow_id: int, links: Sequence[Link]) -> None:
 
 def move(tx: Tx, link: Link, survivor: str) -> None:
     """Its profile has been merged into another."""
+    follows.locked(tx, link.follow_id)
     links = {one.key: one for one in links_of(tx, [link.follow_id])[link.follow_id]}
     if links.pop(link.key, None):
         links[survivor] = link._replace(key=survivor, moved=True)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from itertools import chain, zip_longest
 
 from bot.duties import DutyContext
 from bot.errors import Failure
@@ -14,6 +13,7 @@ from bot.features.citations.news import Reading
 from bot.leases import Busy, Lease
 from bot.ratelimit.fairness import Priority
 from bot.sources import openalex, semantic_scholar
+from bot.sources.batching import in_turns
 from bot.sources.openalex.catalogue import catalogue
 from bot.sources.openalex.client import OutOfCredit
 from bot.sources.openalex.polling import TO_SPARE
@@ -78,9 +78,7 @@ class Check:
             return
         async with self._lease.held():
             spare = again and await self._has_credits_to_spare()
-            lists = [await self._watched_in(address) for address in addresses]
-            # Destinations take turns, so that one long list holds up no other.
-            papers = list(filter(None, chain.from_iterable(zip_longest(*lists))))
+            papers = in_turns([await self._watched_in(address) for address in addresses])
             self.watched = len({paper.paper_id for paper in papers})
             for name, title, readings in readers:
                 once_more = spare if name == openalex.NAME else again
@@ -139,9 +137,8 @@ class Check:
         for address, its in sorted(by_destination.items()):
             lock_destination(tx, address)
             watched = citations.watched_in(tx, address, (r.paper.paper_id for r in its))
-            its = [
-                r for r in its if r.paper.paper_id in watched
-            ]  # the others were undone meanwhile
+            # A watch may have been undone while the source was asked.
+            its = [r for r in its if r.paper.paper_id in watched]
             seen = citations.citing(tx, address, (r.paper.paper_id for r in its if r.sightings))
             rows, fresh, moved_on = [], [], []
             for reading in its:

@@ -8,6 +8,7 @@ from math import ceil
 
 from bot.features.citations.news import HISTORY, Reading, Sighting, by_paper
 from bot.ratelimit.fairness import Priority
+from bot.sources.batching import Batches
 from bot.sources.openalex import NAME
 from bot.sources.openalex.catalogue import MOST_VALUES, PER_PAGE, Catalogue
 from bot.sources.openalex.client import OpenAlex, OutOfCredit
@@ -15,6 +16,7 @@ from bot.sources.openalex.dates import RECENT, is_recent, windows
 from bot.sources.openalex.news import keys_in
 from bot.sources.openalex.polling import UPDATED_BY
 from bot.sources.openalex.records import Work
+from bot.sources.replies import Refused
 from bot.tracking.outside import could_be_one
 from bot.tracking.resources import Resources
 from storage.citations import Progress, Watched
@@ -36,7 +38,7 @@ _Steps = Sequence[tuple[_Step, Callable[[Progress], object]]]  # each with what 
 async def readings(
     resources: Resources, papers: Sequence[Watched], again: bool
 ) -> AsyncIterator[list[Reading]]:
-    """Daily work goes first. Raises OutOfCredit at the end, if any had to be left for tomorrow."""
+    """Daily work goes first. Raises Refused or OutOfCredit at the end, if any had to be left."""
     client: OpenAlex = resources.sources[NAME]()
     now = resources.clock.now()
     today, updated = now.date(), (now - UPDATED_BY).date()
@@ -66,7 +68,7 @@ async def readings(
         (Priority.HARVEST, everyone - long, first),
         (Priority.BACKGROUND, long, first),
     )
-    postponed = None
+    refused = postponed = None
     for turn, whose, (step, is_due) in ((t, w, one) for t, w, steps in rounds for one in steps):
         due = [p for p in current.values() if p.destination in whose and is_due(_progress(p))]
         try:
@@ -77,8 +79,10 @@ async def readings(
                 yield some
         except OutOfCredit as error:
             postponed = error
-    if postponed:
-        raise postponed
+        except Refused as error:
+            refused = error
+    if left := refused or postponed:
+        raise left
 
 
 def _progress(paper: Watched) -> Progress:
@@ -89,19 +93,20 @@ async def _find(
     ask: Catalogue, papers: Sequence[Watched], today: date
 ) -> AsyncIterator[list[Reading]]:
     """Each paper's records: a preprint and its journal version are often cited apart."""
-    for groups in batches(by_paper(papers), MOST_VALUES):
+    todo = Batches(batches(by_paper(papers), MOST_VALUES))
+    for groups in todo:
         batch = list(chain.from_iterable(groups))
-        works = await ask.of_papers(key for paper in batch for key in paper.keys.split())
-        found = []
-        for paper in batch:
-            ours = Paper(paper.paper_id, 1, paper.title, paper.author_line)
-            named = (work for key in paper.keys.split() for work in works.get(key, ()))
-            its = {work.id: work.citations for work in named if could_be_one(ours, work.paper)}
-            progress = _progress(paper)._replace(
-                records=sorted(its), citations=sum(its.values()), found_on=today
-            )
-            found.append(Reading(paper, progress))
-        yield found
+        with todo.trying(groups):
+            works = await ask.of_papers(key for paper in batch for key in paper.keys.split())
+            yield [_found(paper, works, today) for paper in batch]
+
+
+def _found(paper: Watched, works: dict[str, list[Work]], today: date) -> Reading:
+    ours = Paper(paper.paper_id, 1, paper.title, paper.author_line)
+    named = (work for key in paper.keys.split() for work in works.get(key, ()))
+    its = {work.id: work.citations for work in named if could_be_one(ours, work.paper)}
+    progress = _progress(paper)._replace(records=sorted(its), citations=sum(its.values()))
+    return Reading(paper, progress._replace(found_on=today))
 
 
 def _packed(papers: Iterable[Watched]) -> Iterator[list[Watched]]:
@@ -126,20 +131,19 @@ def _packed(papers: Iterable[Watched]) -> Iterator[list[Watched]]:
 async def _read(
     ask: Catalogue, papers: Sequence[Watched], today: date
 ) -> AsyncIterator[list[Reading]]:
-    todo = list(filter(None, _packed(papers)))[::-1]
-    while todo:
-        batch = todo.pop()
-        apart = list(by_paper(batch))
-        works, complete = await _citing(ask, batch, today, alone=len(apart) == 1)
-        if not complete and len(apart) > 1:  # one of them is cited more than its count says
-            half = len(apart) // 2
-            todo += [list(chain.from_iterable(some)) for some in (apart[half:], apart[:half])]
-            continue
-        by_record = defaultdict(list)
-        for work in (work for work in works if work.is_paper):
-            for cited in work.references:
-                by_record[cited].append(work)
-        yield [_reading(paper, by_record, today, complete) for paper in batch]
+    todo = Batches(list(by_paper(batch)) for batch in _packed(papers))
+    for groups in todo:
+        batch, alone = list(chain.from_iterable(groups)), len(groups) == 1
+        with todo.trying(groups):
+            works, complete = await _citing(ask, batch, today, alone)
+            if not (complete or alone):  # one of them is cited more than its count says
+                todo.halve(groups)
+                continue
+            by_record = defaultdict(list)
+            for work in (work for work in works if work.is_paper):
+                for cited in work.references:
+                    by_record[cited].append(work)
+            yield [_reading(paper, by_record, today, complete) for paper in batch]
 
 
 async def _citing(

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from bot.features.citations.news import HISTORY, Reading, Sighting, by_paper
 from bot.sources.openalex.dates import LAST_YEAR_COUNTS, RECENT
 from bot.sources.semantic_scholar import NAME
-from bot.sources.semantic_scholar.client import Refused, SemanticScholar
+from bot.sources.semantic_scholar.client import Refused, SemanticScholar, SemanticScholarError
 from bot.sources.semantic_scholar.records import Record
 from bot.tracking.resources import Resources
 from storage.citations import Progress, Watched
@@ -51,6 +51,11 @@ async def readings(
             citing = {id: await client.citing(id, since) for id in ids}
         except Refused as error:  # which must not hold up the other papers
             refused = error
+        except SemanticScholarError:
+            # The cause may be this paper, so it waits a day and the next check starts after it.
+            its_own = (paper for paper in due if paper.paper_id == watchers[0].paper_id)
+            yield [Reading(paper, _progress(paper)._replace(found_on=today)) for paper in its_own]
+            raise
         else:
             yield [_reading(paper, citing, today) for paper in watchers]
     if refused:

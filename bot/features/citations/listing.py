@@ -8,10 +8,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from bot.authors.identity import Decision
-from bot.authors.names import parse_name
 from bot.features.citations import KIND
 from bot.sources.openalex.catalogue import AUTHOR, ORCID, Catalogue
-from bot.sources.openalex.linking import bears, refused
+from bot.sources.openalex.linking import is_theirs
 from bot.sources.openalex.records import Work
 from bot.tracking.following import in_group
 from bot.tracking.recognition import Recognizer
@@ -20,7 +19,7 @@ from storage import citations, extras, follows, papers, profiles
 from storage.citations import Subject, Watch, Watched
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
-from storage.profiles import GIVEN, Link
+from storage.profiles import Link
 from storage.records import Evidence, Follow, FollowKind, Paper
 from storage.sql import lock_destination
 
@@ -97,11 +96,8 @@ async def works_of(ask: Catalogue, grounds: Grounds) -> dict[int, list[Work]]:
     for work in (w for w in works.values() if w.is_paper and not is_notice(w.title)):
         for one in work.authorships:
             for link in (*by_key.get(one.author_id, ()), *by_key.get(one.orcid, ())):
-                follow = people[link.follow_id]
-                named = link.is_orcid or link.origin == GIVEN
-                named = named or bears(one, parse_name(follow.wish.name))
-                if named and one.author_id not in refused(follow):
-                    found[follow.id].append(work)
+                if is_theirs(one, people[link.follow_id], link):
+                    found[link.follow_id].append(work)
     return found
 
 

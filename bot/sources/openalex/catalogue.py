@@ -8,13 +8,15 @@ from urllib.parse import quote
 
 from bot.ratelimit.fairness import Priority
 from bot.sources.openalex import NAME
-from bot.sources.openalex.client import OpenAlex, OpenAlexError, TooMuch
+from bot.sources.openalex.client import BadRequest, OpenAlex, TooMuch
 from bot.sources.openalex.reading import PLACEHOLDERS, Json, read_group, read_profile, read_work
 from bot.sources.openalex.records import ARXIV_DOI, Group, Profile, Work, Works
+from bot.sources.replies import MALFORMED, readable_rows
 from bot.tracking.resources import Resources
 from storage.paper_ids import is_arxiv
 
 T = TypeVar("T")
+R = TypeVar("R", Work, Profile)
 
 AUTHOR = "authorships.author.id"
 ORCID = "authorships.author.orcid"
@@ -59,23 +61,24 @@ class Catalogue:
         self, paper_id: str, *, references: bool = False, abstract: bool = False
     ) -> Work | None:
         """By W…, or by any id of Byline's. An arXiv paper may have more: see `of_papers`."""
-        key = f"doi:{ARXIV_DOI}{paper_id}" if re.match(r"[^W][^:]*$", paper_id) else paper_id
+        on_arxiv = is_arxiv(paper_id) and not paper_id.startswith("W")
+        key = f"doi:{ARXIV_DOI}{paper_id}" if on_arxiv else paper_id
         path = f"/works/{quote(key.removeprefix('openalex:'), safe=':/')}"
         if {".", ".."} & set(path.split("/")):
             return None
         fields = _select(references) + ",abstract_inverted_index" * abstract
-        return await self._get(path, {"select": fields}, 0, read_work)
+        return await self._get(path, {"select": fields}, 0, _work)
 
     async def profile(self, key: str) -> Profile | None:
         """By A… or by orcid:…. A merged profile answers with its survivor, under another id."""
-        return await self._get(f"/authors/{quote(key, safe=':')}", {}, 0, read_profile)
+        return await self._get(f"/authors/{quote(key, safe=':')}", {}, 0, _profile)
 
     async def profiles(self, field: str, values: Iterable[str]) -> list[Profile]:
         """Those whose `orcid` or `ids.openalex` is any of these."""
         found: list[Profile] = []
         for batch in _batches(values, MOST_VALUES // 2):  # several profiles may share an ORCID
             params = {"filter": f"{field}:{'|'.join(batch)}", "per_page": str(PER_PAGE)}
-            found += await self._get("/authors", params, 1, _rows(read_profile)) or ()
+            found += await self._get("/authors", params, 1, _rows(_profile)) or ()
         return found
 
     async def page(
@@ -90,7 +93,8 @@ class Catalogue:
         """With `sort`, ties are in no fixed order, so pages may overlap."""
 
         def read(body: Json) -> Works:
-            return Works(_rows(read_work)(body), int(body["meta"]["count"]))
+            found = readable_rows(_work, body["results"])
+            return Works(found, int(body["meta"]["count"]), len(body["results"]) - len(found))
 
         params = {"filter": filters, "per_page": str(size), "page": str(number)}
         params |= {"select": _select(references), **({"sort": sort} if sort else {})}
@@ -134,12 +138,13 @@ class Catalogue:
                 [await self._batch(field, h, also, references, most_pages) for h in halves]
             )
         found = {work.id: work for work in page.found}
-        number = 1
+        number, malformed = 1, page.malformed
         while page.found and number * PER_PAGE < page.total and number < most_pages:
             number += 1
             page = await self.page(filters, number, references=references)
             found |= {work.id: work for work in page.found}
-        return Works(list(found.values()), page.total)
+            malformed += page.malformed
+        return Works(list(found.values()), page.total, malformed)
 
     async def of_papers(self, paper_ids: Iterable[str]) -> dict[str, list[Work]]:
         """All records that name each of these ids of Byline's. Unknown ones are left out."""
@@ -170,7 +175,7 @@ class Catalogue:
             return []
         params = {"filter": f"{AUTHOR}:{'|'.join(ids)}", "group_by": AUTHOR}
         rows = await self._get("/works", params, 1, _rows(read_group, "group_by")) or ()
-        return [row for row in rows if row.id not in {*ids, *PLACEHOLDERS, "unknown"}]
+        return [row for row in rows if row.id not in {*ids, *PLACEHOLDERS, ""}]
 
     async def _get(
         self, path: str, params: dict[str, str], cost: int, read: Callable[[Json], T]
@@ -178,8 +183,23 @@ class Catalogue:
         body = await self.client.get(path, params, cost, self.turn, self.asker, self.patience)
         try:
             return None if body is None else read(body)
-        except (KeyError, TypeError, ValueError, AttributeError):
-            raise OpenAlexError("OpenAlex's reply could not be read.") from None
+        except MALFORMED:
+            raise BadRequest("OpenAlex's reply could not be read.") from None
+
+
+def _work(record: Json) -> Work:
+    return _identified(read_work(record))
+
+
+def _profile(record: Json) -> Profile:
+    return _identified(read_profile(record))
+
+
+def _identified(record: R) -> R:
+    """Records are stored by id, so one that has none counts as malformed."""
+    if not record.id:
+        raise ValueError("a record has no id")
+    return record
 
 
 def _select(references: bool) -> str:
@@ -187,7 +207,7 @@ def _select(references: bool) -> str:
 
 
 def _rows(read: Callable[[Json], T], field: str = "results") -> Callable[[Any], list[T]]:
-    return lambda body: [read(row) for row in body[field]]
+    return lambda body: readable_rows(read, body[field])
 
 
 def _batches(values: Iterable[str], size: int) -> Iterator[list[str]]:
@@ -210,4 +230,4 @@ def _batches(values: Iterable[str], size: int) -> Iterator[list[str]]:
 def _joined(parts: Sequence[Works]) -> Works:
     found = {work.id: work for part in parts for work in part.found}
     unread = sum(max(part.total - len(part.found), 0) for part in parts)
-    return Works(list(found.values()), len(found) + unread)
+    return Works(list(found.values()), len(found) + unread, sum(p.malformed for p in parts))

@@ -14,7 +14,7 @@ from bot.ratelimit.shared import EVERYTHING
 from bot.settings import Settings
 from bot.sources.openalex import credits
 from bot.sources.openalex.credits import Account
-from bot.sources.replies import json_of
+from bot.sources.replies import Refused, json_of
 from bot.text.folding import clip, one_line
 from storage.database import Database
 
@@ -41,7 +41,11 @@ class OutOfCredit(OpenAlexError):
     """This kind of request has to wait for midnight UTC. Single records are still free."""
 
 
-class TooMuch(OpenAlexError):
+class BadRequest(OpenAlexError, Refused):
+    """OpenAlex refused this request, or its answer was of no use."""
+
+
+class TooMuch(BadRequest):
     """OpenAlex timed out on this request, and may manage a smaller one."""
 
 
@@ -159,7 +163,7 @@ class OpenAlex:
         if error and status in (400, 403, 429):
             said = one_line(f"{error} {body.get('message', '')}")
             said = said.replace(self._key, "…") if self._key else said
-            raise OpenAlexError(f"OpenAlex refused a request: {clip(said, 120)}")
+            raise BadRequest(f"OpenAlex refused a request: {clip(said, 120)}")
         if status == 200:
             raise self._down("OpenAlex's reply could not be read.")
         raise self._down(f"OpenAlex is failing (HTTP {status}).")

@@ -10,8 +10,9 @@ from bot.digests.preferences import SOURCES
 from bot.ratelimit.fairness import Priority
 from bot.sources.openalex import news, telling
 from bot.sources.openalex.catalogue import AUTHOR, MOST_PAGES, ORCID, Catalogue
+from bot.sources.openalex.client import BadRequest
 from bot.sources.openalex.dates import RECENT, is_recent, windows
-from bot.sources.openalex.linking import bears, name_in, orcid_of, refused
+from bot.sources.openalex.linking import is_theirs, name_in, orcid_of, refused
 from bot.sources.openalex.news import News, Sighting
 from bot.sources.openalex.records import Work
 from bot.text.categories import within
@@ -23,8 +24,9 @@ from bot.tracking.resources import Resources
 from storage import baseline, destinations, follows, matches, papers, profiles
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
-from storage.profiles import GIVEN, Link, Listed
+from storage.profiles import Link, Listed
 from storage.records import Change, ChangeKind, Follow
+from storage.sql import serialize
 
 PAGES_OF_HISTORY = 5  # for each person, at most
 
@@ -52,8 +54,8 @@ class Reading:
         """Returns what it queued, and where. An interrupted reading records nothing."""
         database = self._resources.database
         works, complete = await self._fetch()
-        if self._years and not complete:
-            return set()
+        if self._years and not complete:  # the works that it lacks would later look new
+            raise BadRequest("OpenAlex listed only some of a profile's works.")
         await self._follow_merges(works)
         sightings = self._sightings(works)
         if missing := await database.write(self._record, sightings, ()):
@@ -117,8 +119,7 @@ class Reading:
             its: dict[int, Sighting] = {}
             for one in work.authorships:
                 for follow, link in (*by_key.get(one.author_id, ()), *by_key.get(one.orcid, ())):
-                    named = link.origin == GIVEN or bears(one, parse_name(follow.wish.name))
-                    if (named or link.is_orcid) and one.author_id not in refused(follow):
+                    if is_theirs(one, follow, link):
                         links = its[follow.id].links if follow.id in its else ()
                         by_orcid = bool(one.orcid) and one.orcid == orcid_of(follow)
                         its[follow.id] = Sighting(work, (*links, link), by_orcid)
@@ -133,6 +134,7 @@ class Reading:
 
         Returns the arXiv papers that have to be fetched before their news can be told.
         """
+        serialize(tx, "versions")  # storing a paper takes this lock, which comes before a list's
         missing: set[str] = set()
         for person in sorted(self._people, key=lambda one: one.follow.destination):
             follow = follows.locked(tx, person.follow.id)
@@ -157,7 +159,7 @@ class Reading:
                     telling.offer(tx, destination, follow, rows, now)
                 elif withheld > news.BURST:
                     telling.burst(tx, follow, withheld, now)
-            # A daily reading is too short to be the first of a link that has just been added.
+            # A new link counts as watched only after a reading that goes back years.
             done = [link for link in links if self._years or link.watched or not wanted]
             profiles.mark_read(tx, follow.id, _keys(done), self._today, watched=wanted)
         return missing

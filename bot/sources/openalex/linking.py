@@ -69,9 +69,18 @@ def name_in(printed: str) -> Name | None:
     return None
 
 
-def bears(authorship: Authorship, name: Name) -> bool:
+def _bears(authorship: Authorship, name: Name) -> bool:
     names = map(name_in, (authorship.name, authorship.profile_name))
     return any(other and compatible(name, other) for other in names)
+
+
+def is_theirs(one: Authorship, follow: Follow, link: Link) -> bool:
+    """Whether an authorship that this link leads to is the follow's.
+
+    A profile may hold a stranger's works, so one that Byline found itself needs the name too.
+    """
+    named = link.is_orcid or link.origin == GIVEN or _bears(one, parse_name(follow.wish.name))
+    return named and one.author_id not in refused(follow)
 
 
 def signature(work: Work, name: Name) -> Authorship | None:

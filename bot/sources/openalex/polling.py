@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from itertools import chain, zip_longest
 
 from bot.digests.courier import Courier
 from bot.digests.preferences import SOURCES
 from bot.duties import DutyContext
 from bot.ratelimit.fairness import Priority
+from bot.sources.batching import Batches, in_turns
 from bot.sources.openalex import NAME, linking
 from bot.sources.openalex.catalogue import Catalogue
 from bot.sources.openalex.client import OutOfCredit
 from bot.sources.openalex.intake import Person, Reading
+from bot.sources.replies import Refused
 from bot.text.folding import plural
 from bot.tracking.resources import Resources
 from storage import destinations, follows, profiles
@@ -41,13 +42,17 @@ class Tally:
     read: set[int] = field(default_factory=set)  # follows
     queued: set[tuple[str, str]] = field(default_factory=set)  # destinations and papers
     postponed: bool = False
+    refused: Refused | None = None
 
     @contextmanager
-    def within_credits(self) -> Iterator[None]:
+    def step(self) -> Iterator[None]:
+        """A step that runs out of credits, or is refused, does not stop the next."""
         try:
             yield
         except OutOfCredit:
             self.postponed = True
+        except Refused as error:
+            self.refused = error
 
     def __str__(self) -> str:
         found = f"{len(self.queued):,} for your follows" if self.queued else "nothing new"
@@ -80,17 +85,21 @@ async def poll(
     today, updated = now.date(), (now - UPDATED_BY).date()
 
     async def relink(people: list[Person]) -> list[Person]:
-        with tally.within_credits():
-            for batch in batches(await database.read(_to_link, people, today), LINKED_AT_ONCE):
-                await linking.link(resources, background, batch)
+        todo = Batches(batches(await database.read(_to_link, people, today), LINKED_AT_ONCE))
+        with tally.step():
+            for batch in todo:
+                with todo.trying(batch):
+                    await linking.link(resources, background, batch)
         return [person for person in await database.read(_with_links, people) if person.links]
 
     async def read(ask: Catalogue, people: Iterable[Person], years: int = 0) -> None:
-        with tally.within_credits():
-            for batch in batches(people, FIRST_READ_AT_ONCE if years else READ_AT_ONCE):
-                tally.queued |= await Reading(resources, ask, batch, years).run()
-                tally.read |= {person.follow.id for person in batch}
-                progress(tally)
+        todo = Batches(batches(people, FIRST_READ_AT_ONCE if years else READ_AT_ONCE))
+        with tally.step():
+            for batch in todo:
+                with todo.trying(batch):
+                    tally.queued |= await Reading(resources, ask, batch, years).run()
+                    tally.read |= {person.follow.id for person in batch}
+                    progress(tally)
 
     everyone = await database.read(_people)
     if stopped := [p.follow.id for p in everyone if not p.wanted and _is_watched(p)]:
@@ -108,6 +117,8 @@ async def poll(
     await read(background, (p for p in people if p.follow.id not in begun), YEARS_FOR_EVIDENCE)
     stale = (p for p in people if p.follow.id in begun and _last_read(p) <= today - FOR_EVIDENCE)
     await read(background, stale)
+    if tally.refused:
+        raise tally.refused
     return tally
 
 
@@ -121,15 +132,13 @@ def _last_read(person: Person) -> date:
 
 
 def _people(tx: Tx) -> list[Person]:
-    """Destinations take turns, so that one long list holds up no other."""
-
     def lists() -> Iterator[list[Person]]:
         for destination in destinations.everyone(tx):
             its = follows.of(tx, destination.address) if destination.removed_at is None else ()
             wanted = SOURCES.of(destination) == "all"
             yield [Person(f, [], wanted) for f in its if f.wish.kind is FollowKind.AUTHOR]
 
-    return _with_links(tx, list(filter(None, chain.from_iterable(zip_longest(*lists())))))
+    return _with_links(tx, in_turns(lists()))
 
 
 def _with_links(tx: Tx, people: list[Person]) -> list[Person]:

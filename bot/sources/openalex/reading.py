@@ -7,6 +7,7 @@ from html import unescape
 from typing import Any
 
 from bot.sources.openalex.records import ARXIV_DOI, Authorship, Group, Profile, Work, Year
+from bot.text.dois import MAX_DOI
 from bot.text.folding import one_line
 from bot.text.ids import parse_ref
 
@@ -23,7 +24,9 @@ _ELEMENT = re.compile(
 )
 _GLUED_ITALICS = re.compile(r"(?<=[a-z]{2})(?=<(?:i|em)>)|(?<=</i>)(?=[a-z]{2})|(?=<br\b)")
 _ENTITY = re.compile(r"&#?\w+;")
-_DOI = re.compile(r"(?:https?://(?:dx\.)?doi\.org/|doi:)(10\.\d{4,9}/\S+)", re.IGNORECASE)
+_DOI = re.compile(rf"(?i)(?:https?://(?:dx\.)?doi\.org/|doi:)(10\.\d{{4,9}}/\S{{1,{MAX_DOI}}})")
+# Ids are stored and sent back in filters, where a malformed one would spoil the whole request.
+_ID = re.compile(r"[WA]\d{1,12}|(?:\d{4}-){3}\d{3}[\dX]", re.ASCII)
 _ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/", re.IGNORECASE)
 _HOST = re.compile(r" \([^()]*\)$")  # "bioRxiv (Cold Spring Harbor Laboratory)"
 
@@ -37,8 +40,9 @@ def plain(text: str | None) -> str:
 
 
 def bare(url: str | None) -> str:
-    """The id at the end of an OpenAlex or ORCID address."""
-    return one_line(url).rpartition("/")[2]
+    """The id at the end of an OpenAlex or ORCID address; empty if there is none."""
+    last = one_line(url).rpartition("/")[2]
+    return last if _ID.fullmatch(last) else ""
 
 
 def read_work(record: Json) -> Work:
@@ -63,7 +67,7 @@ def read_work(record: Json) -> Work:
         id=bare(record.get("id")),
         title=plain(record.get("title") or record.get("display_name")),
         doi=dois[0] if record.get("doi") and dois else "",
-        type=record.get("type") or "",
+        type=one_line(record.get("type")),
         published=_day(record.get("publication_date")),
         created=_day(record.get("created_date")),
         authorships=tuple(authorship for authorship in authorships if authorship.name),
@@ -72,7 +76,7 @@ def read_work(record: Json) -> Work:
         in_repository=in_repository,
         dois=tuple(dict.fromkeys(doi for doi in dois if not doi.startswith(ARXIV_DOI))),
         arxiv_ids=tuple(dict.fromkeys(ref.id for ref in map(parse_ref, on_arxiv) if ref)),
-        open_access=access.get("is_oa"),
+        open_access=is_open if isinstance(is_open := access.get("is_oa"), bool) else None,
         open_url=open_url if open_url.startswith(("https://", "http://")) else "",
         citations=int(record.get("cited_by_count") or 0),
         retracted=bool(record.get("is_retracted")),
@@ -108,8 +112,7 @@ def _authorship(record: Json) -> Authorship:
     return Authorship(
         _given_first(record.get("raw_author_name")) or profile_name,
         "" if author_id in PLACEHOLDERS else author_id,
-        bare(record.get("raw_orcid") or author.get("orcid")),
-        record.get("author_position") or "",
+        bare(record.get("raw_orcid")) or bare(author.get("orcid")),
         profile_name,
     )
 
@@ -122,21 +125,18 @@ def _given_first(name: str | None) -> str:
 
 
 def read_profile(record: Json) -> Profile:
-    stats = record.get("summary_stats") or {}
-    others = record.get("display_name_alternatives") or record.get("raw_author_names") or ()
+    h_index = (record.get("summary_stats") or {}).get("h_index")
     years = (
-        Year(int(row["year"]), row.get("works_count") or 0, row.get("cited_by_count") or 0)
+        Year(int(row["year"]), int(row.get("cited_by_count") or 0))
         for row in record.get("counts_by_year") or ()
     )
     return Profile(
         id=bare(record.get("id")),
         name=_given_first(record.get("display_name")),
-        other_names=tuple(dict.fromkeys(filter(None, map(_given_first, others)))),
         orcid=bare(record.get("orcid")),
         works=int(record.get("works_count") or 0),
         citations=int(record.get("cited_by_count") or 0),
-        h_index=stats.get("h_index"),
-        i10_index=stats.get("i10_index"),
+        h_index=None if h_index is None else int(h_index),
         institutions=_display_names(record.get("last_known_institutions")),
         topics=_display_names(record.get("topics")),
         years=tuple(sorted(years)),

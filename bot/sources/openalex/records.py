@@ -19,7 +19,6 @@ class Authorship(NamedTuple):
     name: str  # as printed, given names first
     author_id: str = ""  # often missing, even beside an ORCID
     orcid: str = ""
-    position: str = ""  # first, middle or last
     profile_name: str = ""
 
 
@@ -44,9 +43,7 @@ class Work:
     citations: int = 0
     retracted: bool = False
     references: tuple[str, ...] = ()  # only if they were asked for
-    abstract: str = (
-        ""  # likewise. It is the publisher's text: for comparing papers, not for posting
-    )
+    abstract: str = ""  # likewise; the publisher's text, so it is compared and never posted
     volume: str = ""
     issue: str = ""
     pages: str = ""  # "12--19"
@@ -83,7 +80,6 @@ class Work:
 
 class Year(NamedTuple):
     year: int
-    works: int
     citations: int
 
 
@@ -93,12 +89,10 @@ class Profile:
 
     id: str
     name: str
-    other_names: tuple[str, ...] = ()
     orcid: str = ""
     works: int = 0
     citations: int = 0
     h_index: int | None = None
-    i10_index: int | None = None
     institutions: tuple[str, ...] = ()  # the last known
     topics: tuple[str, ...] = ()  # the commonest first
     years: tuple[Year, ...] = ()  # the earliest first
@@ -121,7 +115,8 @@ class Works(NamedTuple):
 
     found: list[Work]
     total: int  # as OpenAlex counts them
+    malformed: int = 0  # listed, but not among `found`
 
     @property
     def complete(self) -> bool:
-        return len(self.found) >= self.total
+        return len(self.found) + self.malformed >= self.total

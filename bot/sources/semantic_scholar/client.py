@@ -13,7 +13,8 @@ from bot.ratelimit.fairness import Priority
 from bot.ratelimit.limiter import RateLimited, RateLimiter
 from bot.ratelimit.shared import EVERYTHING
 from bot.settings import Settings
-from bot.sources.replies import json_of
+from bot.sources import replies
+from bot.sources.replies import MALFORMED, json_of, readable_rows
 from bot.sources.semantic_scholar import TITLE
 from bot.sources.semantic_scholar.records import FIELDS, Record, id_there, read_record
 from bot.text.folding import clip, one_line
@@ -41,7 +42,7 @@ class SemanticScholarError(Failure):
     """Semantic Scholar gave no usable answer."""
 
 
-class Refused(SemanticScholarError):
+class Refused(SemanticScholarError, replies.Refused):
     """It works, but not for this request."""
 
 
@@ -70,7 +71,8 @@ class SemanticScholar:
             rows = await self._ask("/paper/batch", {"fields": "citationCount"}, asked, turn)
             with _readable():
                 pairs = zip(batch, rows, strict=True) if rows is not None else ()
-                found |= {id: read_record(row) for id, row in pairs if row}
+                known = [(id, row) for id, row in pairs if row]
+                found.update(readable_rows(lambda pair: (pair[0], read_record(pair[1])), known))
         return {id: record for id, record in found.items() if record.id}
 
     async def citing(self, paper_id: str, since: date) -> list[Record]:
@@ -83,7 +85,8 @@ class SemanticScholar:
             if body is None:
                 raise Refused(f"{TITLE} no longer has a paper that it has just counted.")
             with _readable():
-                found += [read_record(row["citingPaper"] or {}) for row in body["data"] or ()]
+                rows = body["data"] or ()
+                found += readable_rows(lambda row: read_record(row["citingPaper"] or {}), rows)
                 if not (offset := int(body.get("next") or 0)):
                     break
         return found
@@ -159,5 +162,5 @@ class SemanticScholar:
 def _readable() -> Iterator[None]:
     try:
         yield
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except MALFORMED:
         raise Refused(f"{TITLE}'s reply could not be read.") from None

@@ -281,3 +281,40 @@ async def test_five_real_months_bring_one_new_paper_and_not_the_one_that_moved(l
     await Check(lab.resources).run()
     [new] = {one["doi"] for one in after} - {one["doi"] for one in before}
     assert [entry["url"] for entry in await lab.entries()] == [new]
+
+
+async def test_a_malformed_citing_paper_hides_no_other(both, scholar):
+    await both.watch()
+    both.cite(10, "Moths")
+    both.cite(11, "Malformed", open_access="closed")
+    scholar.add(record(9, "Lichens", arxiv="2611.00009", cites=[1]))
+    scholar.add(record(8, "Malformed", arxiv="2611.00008", cites=[1]) | {"authors": ["Cy Marsh"]})
+    assert sorted(await both.next()) == ["2611.00009", doi(10)]
+
+
+async def test_a_paper_that_openalex_refuses_holds_up_no_other(world, lab, openalex):
+    await world.watch(GRAPHS.id, to=OTHER)
+    await world.watch(WALKS.id)
+    world.cite(10, "Moths", 1, 2)
+    openalex.fail_by = lambda: 504 if "W1" in str(openalex.requests[-1]) else None
+    with pytest.raises(Failure, match="timed out"):
+        await world.check()
+    assert [entry["id"] for entry in await lab.entries()] == [doi(10)]
+    openalex.fail_by = lambda: None
+    assert list(await world.next(days=0, to=OTHER)) == [doi(10)]
+
+
+async def test_a_list_that_semantic_scholar_fails_on_goes_last(both, lab, scholar, monkeypatch):
+    await both.watch(f"{GRAPHS.id} {WALKS.id}")
+    scholar.add(*(record(8 + n, f"Study {n}", arxiv=f"2611.0000{n}", cites=[n]) for n in (1, 2)))
+    admit = scholar._admit
+
+    def failing(request, fault):
+        admit(request, 500 if GRAPHS.id in request.path else fault)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scholar, "_admit", failing)
+        with pytest.raises(Failure, match="is failing"):
+            await both.check()
+        assert list(await both.next(days=0)) == ["2611.00002"]
+    assert list(await both.next()) == ["2611.00001"]
