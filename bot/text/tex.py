@@ -32,6 +32,8 @@ _MATHEMATICAL = re.compile(r"\\[A-Za-z]|[\^_=]")
 _PROTECTED = re.compile(r"\\.*|\$.*\$|[\w-]*")
 _KERN = re.compile(r" ?-?[\d.]+ ?(?:mu|pt|em)")
 _DEEPEST = 30
+# With its accents. If each of those got an accent too, nesting would double the text each time.
+_LETTER = re.compile(".[\u0300-\u036f\u20d0-\u20ff]*")
 _STYLED_LETTER = re.compile(r"([A-Z])\1?|(?:c|cal|b|bf|s|f)[A-Z]")  # authors' own \PP, \cA
 # What a quantity looks like: z, T_c, NH, Tc, \alpha, sigma, E(B-V).
 _QUANTITY = re.compile(
@@ -198,7 +200,7 @@ class _Reader:
         else:
             text = self._inner(argument)
         if name in symbols.OVER:
-            return "".join(letter + symbols.OVER[name] for letter in scripts.bare(text).strip())
+            return _LETTER.sub(lambda one: one[0] + symbols.OVER[name], scripts.bare(text).strip())
         match name:
             case "sqrt":
                 return None if argument == "[" else "√" + symbols.operand(text)

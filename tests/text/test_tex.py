@@ -1,4 +1,5 @@
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given, seed, settings
@@ -76,6 +77,13 @@ def test_accents_alone(tex, text):
 
 def test_deep_nesting_keeps_its_content():
     assert "core" in readable(r"\emph{" * 2000 + "core" + "}" * 2000)
+
+
+@pytest.mark.parametrize("opening", [r"\hat{", r"\bar{\vec{", r"\not{\sqrt{", r"\dot{x^{"])
+def test_each_of_many_nested_accents_marks_a_letter_once(opening):
+    tex = f"${opening * 8}x{'}' * 8 * opening.count('{')}$"
+    marks = re.findall("[\u0300-\u036f\u20d7]+", unicodedata.normalize("NFD", readable(tex)))
+    assert max(map(len, marks)) == len(re.findall("hat|bar|vec|not|dot", tex))
 
 
 PIECES = [*"\\{}$^_~ a1", r"\frac", r"\href", r"\unicode", r"\'", r"\sqrt", "\x1b", "\u202e", "\n"]
