@@ -71,9 +71,16 @@ _CLOSING = re.compile(
     r"|, with (?:two|three|four) \w+ (?:characteristics|components|contributions|innovations))"
     r"(?=\.$)"
 )
-_MARKDOWN = re.compile(r"\*\*|(?<![\w*])\*(?=\w)([^*]{1,80}?\w)\*(?![\w*])")
-_CITATION = re.compile(
-    r" ?\[(?:\d+(?:[,–-] ?\d+)*|[a-z]+\d{4}\w*(?:, ?\w+)*)\](?=[ ,.])(?<!\[0,1\])"
+# Bold or italic. Other stars stay, as in the power r**2.
+_MARKDOWN = re.compile(
+    r"(?:(?<!\w)\*\*|\*\*(?=[A-Za-z]+\*\*))(?=\S)([^*]+)(?<=\S)\*\*"
+    r"|(?<![\w*])\*(?=\w)([^*]{1,80}?\w)\*(?![\w*])"
+)
+_CITATION = re.compile(r" \[(?:\d+(?:[,–-] ?\d+)*|[a-z]+\d{4}\w*(?:, ?\w+)*)\](?=[ ,.])")
+# Brackets that the sentence needs: "shown in [3]", an interval, a crystal's [001] direction.
+_NEEDED_BRACKETS = re.compile(
+    r"(?i)(?:\b(?:in|on|of|to|by|from|along|between|over|within|and|the|an?|interval|range"
+    r"|refs?\.)|[∈=]) \[|\[0"
 )
 MACRO = re.compile(r"\\([A-Za-z]+)(?:\{\})?")
 
@@ -89,8 +96,8 @@ def standalone(sentence: str, titled: bool = True) -> str:
 
     Under a title, "In this paper" goes too.
     """
-    text = whole = _MARKDOWN.sub(lambda found: found[1] or "", sentence)
-    if not re.search(r"\b(?:in|on|of|interval|range|Refs?\.) \[", text):
+    text = whole = _MARKDOWN.sub(lambda found: found[1] or found[2], sentence)
+    if not _NEEDED_BRACKETS.search(text):
         text = _CITATION.sub("", text)
     while (shorter := _unlinked(text, titled)) != text:
         text = shorter

@@ -127,12 +127,22 @@ def test_a_structured_abstract_gives_its_result():
     ("abstract", "shown"),
     [
         ("We propose **Ebb**, a *slow* cache [3].", "We propose Ebb, a slow cache."),
+        ("We propose **Sl**ow **eb**b, a **slow cache**.", "We propose Slow ebb, a slow cache."),
         (r"We propose \ours{}, a slow cache.", "We propose a slow cache."),
         (r"We show that \Ebb is \hl{slow}.", "We show that Ebb is slow."),
     ],
 )
 def test_no_markup_is_left(abstract, shown):
     assert gist(abstract) == shown
+
+
+@pytest.mark.parametrize("said", [
+    "tides fall as r**-3.5", "Q**2 and x**2 agree", "A** beats A*", "**kern suits tides",
+    "spins lie along [111]", "the [110] face ebbs", "a [23,12,7] code exists",
+    "tides have p ∈ [5, 30]", "tides survive temperature [0, 2]", "they have ICC[2,1] of 0.1",
+])  # fmt: skip
+def test_powers_intervals_and_directions_are_no_markup(said):
+    assert gist(f"We show that {said}.") == f"We show that {said}."
 
 
 def test_a_cut_is_never_inside_brackets():
