@@ -125,16 +125,27 @@ class _Parser:
         return self._next() == kind and bool(self._rest.popleft())
 
     def _alternatives(self, field: str) -> list[Clause]:
-        """An exclusion holds for them all, and so does a category that only narrows one."""
-        sides = [self._conjunction(field)]
-        while self._take("OR"):
+        """An exclusion holds for them all, and so does a category that only narrows one.
+
+        Brackets keep either to their own side.
+        """
+        sides: list[tuple[list[Clause], Clause]] = []
+        bracketed = []
+        while not sides or self._take("OR"):
+            bracketed.append(self._next() == "(")
             sides.append(self._conjunction(field))
         if len(sides) > 1 and not all(wanted for wanted, _ in sides):
             raise BadInput('OR needs a word on each side: a OR b. To look for it, write "OR".')
-        narrowed = [wanted for wanted, _ in sides if any(each.categories for each in wanted)]
+        narrowed = [
+            (clause, in_brackets)
+            for (wanted, _), in_brackets in zip(sides, bracketed, strict=True)
+            for clause in wanted
+            if clause.categories
+        ]
         shared = [unwanted for _, unwanted in sides]
-        if len(narrowed) == 1 and len(narrowed[0]) == 1 and narrowed[0][0].terms:
-            shared.append(Clause(categories=narrowed[0][0].categories))
+        match narrowed:
+            case [(only, False)] if only.terms:
+                shared.append(Clause(categories=only.categories))
         clauses = [clause for wanted, _ in sides for clause in wanted] or [Clause()]
         return _limited([_all_of(clause, *shared) for clause in clauses])
 

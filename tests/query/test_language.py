@@ -37,6 +37,7 @@ FOUND = {
     "cs.LG": [1, 3], "cs.lg": [1, 3], "hep-th": [2], "cat:math": [2], "cat:cs.IT": [2],
     "graphs cat:cs.LG": [3], "graphs hep-th": [2], "graphs -cat:hep-th": [3],
     "cat:hep-th OR cat:cs.LG": [1, 2, 3], "harbours OR graphs cat:cs.LG": [1, 3],
+    "(harbours cs.LG) OR lantern": [1, 2], "lantern OR (harbours cat:cs.LG)": [1, 2],
     "TIDAL CACHES -forces": [1], "TIDAL FORCES": [3],
 }  # fmt: skip
 
