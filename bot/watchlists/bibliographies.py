@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from bot.authors.names import Name, compatible, parse_name
 from bot.authors.spelling import GROUP_KINDS
 from bot.errors import BadInput
+from bot.messages import MAX_FILE_BYTES
 from bot.text.dois import find_dois
 from bot.text.folding import one_line, words
 from bot.text.ids import find_refs
@@ -62,11 +63,25 @@ def distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     """A work listed twice counts once, and keeps its ids if either listing has them."""
     works: dict[object, Entry] = {}
     for entry in entries:
-        key = tuple(words(entry.title)) or entry
+        key: object = tuple(words(entry.title)) or entry
+        if _ids_differ(works.get(key, entry), entry):
+            key = (key, entry.paper or entry.doi)
         first = works.setdefault(key, entry)
         fuller = first if first.paper and first.authors else entry if entry.authors else first
-        works[key] = replace(fuller, paper=first.paper or entry.paper, doi=first.doi or entry.doi)
+        works[key] = replace(
+            fuller,
+            paper=first.paper or entry.paper,
+            doi=first.doi or entry.doi,
+            abstract=first.abstract or entry.abstract,
+        )
     return tuple(works.values())
+
+
+def _ids_differ(one: Entry, other: Entry) -> bool:
+    """Different works can share a title's words: "Editorial", or B⁺ decays and B⁻ decays."""
+    if one.paper and other.paper:
+        return one.paper != other.paper
+    return bool(one.doi and other.doi) and one.doi != other.doi
 
 
 def offer(bibliography: Bibliography) -> Watchlist:
@@ -99,11 +114,20 @@ def read_bibtex(text: str) -> Bibliography:
 class _Macros(dict[str, str]):
     """In any case, and empty if undefined: journal abbreviations often live in another file."""
 
+    _written_out = 0  # characters; each definition can double the one before
+
     def __setitem__(self, name: str, value: str) -> None:
         super().__setitem__(name.lower(), value)
 
-    def __missing__(self, name: str) -> str:
-        return self.get(name.lower(), "")
+    def __getitem__(self, name: str) -> str:
+        value = self.get(name.lower(), "")
+        self._written_out += len(value)
+        if self._written_out > MAX_FILE_BYTES:
+            raise BadInput(
+                f"That file's @string abbreviations stand for over {MAX_FILE_BYTES >> 20} MB. "
+                "Split it, or remove them."
+            )
+        return value
 
 
 def records(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, str]]:

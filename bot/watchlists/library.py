@@ -22,7 +22,7 @@ def read_library(file: File) -> Bibliography:
     files.check_size(file.content)
     if file.content.startswith(files.ZIP):
         rows = next(filter(None, files.read_sheets(file.content).values()), [])
-        found = _read_table(rows) or _read_list([(at, " ".join(row)) for at, row in rows])
+        found = _read_table(rows) or _read_list(_as_lines(rows))
     else:
         text = files.decode(file.content)
         found = (
@@ -45,9 +45,16 @@ def _known_headings(row: Sequence[str]) -> int:
 
 def _read_table(rows: Sequence[Row]) -> Bibliography | None:
     for at, header in enumerate(rows[: tables.HEADER_WITHIN]):
-        if _known_headings(header[1]):
-            return references.read_paper_table(header, rows[at + 1 :])
+        if not _known_headings(header[1]):
+            continue
+        if len(header[1]) == 1 and heading_key(header[1][0]) != "title":  # a list with a heading
+            return _read_list(_as_lines(rows[:at]) + _as_lines(rows[at + 1 :]))
+        return references.read_paper_table(header, rows[at + 1 :])
     return None
+
+
+def _as_lines(rows: Sequence[Row]) -> list[tuple[int, str]]:
+    return [(number, " ".join(row)) for number, row in rows]
 
 
 def _read_list(lines: Sequence[tuple[int, str]]) -> Bibliography:

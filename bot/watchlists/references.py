@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from bot.errors import BadInput
+from bot.text.folding import one_line
 from bot.watchlists import bibliographies
 from bot.watchlists.bibliographies import Bibliography, Entry, entry_of, records
 from bot.watchlists.columns import heading_key
@@ -96,14 +97,19 @@ def _csl_entry(item: dict[str, object]) -> Entry:
 def read_paper_table(header: Row, rows: Sequence[Row]) -> Bibliography:
     """One paper a row, as Zotero, Google Scholar and Scopus save them."""
     keys = list(map(heading_key, header[1]))
-    entries = []
-    for _, row in rows:
+    entries, refused = [], []
+    for number, row in rows:
         cells = dict(zip(keys, row, strict=False))
         places = [f"arXiv: {cells[key]}" for key in _EPRINT_HEADINGS if key in cells]
         places += [cells[key] for key in _PLACE_HEADINGS if key in cells]
         authors = re.split(r";| and ", cells.get("author") or cells.get("authors", ""))
         abstract = cells.get("abstract") or cells.get("abstractnote", "")
         year = cells.get("year") or cells.get("publicationyear", "")
-        if row != header[1]:
-            entries.append(entry_of(cells.get("title", ""), authors, places, abstract, year))
-    return Bibliography(tuple(entries))
+        entry = entry_of(cells.get("title", ""), authors, places, abstract, year)
+        if row == header[1]:
+            continue
+        if entry.title or entry.paper or entry.doi or entry.authors:
+            entries.append(entry)
+        else:
+            refused.append((number, one_line(" ".join(row)), "no title, arXiv id or DOI here"))
+    return Bibliography(tuple(entries), tuple(refused))

@@ -104,3 +104,39 @@ def test_inspires_collaborations_are_authors():
 def test_other_files_are_refused_by_name(text, cause):
     with pytest.raises(BadInput, match=cause):
         read(text)
+
+
+def test_works_that_share_a_title_stay_apart_if_their_ids_differ():
+    found = read(
+        """@misc{a, title = {Decays of $B^+$}, eprint = {2501.00001}}
+        @misc{b, title = {Decays of $B^-$}, eprint = {2501.00002}}
+        @misc{c, title = {Decays of $B^-$}, eprint = {2501.00002}, doi = {10.1000/b}}
+        @misc{d, title = {Editorial}, doi = {10.1000/d}}
+        @misc{e, title = {Editorial}, doi = {10.1000/e}}
+        @misc{f, title = {EDITORIAL}, abstract = {Of tides.}}"""
+    )
+    assert [(e.paper, e.doi, e.abstract) for e in found.entries] == [
+        ("2501.00001", "", ""),
+        ("2501.00002", "10.1000/b", ""),
+        ("", "10.1000/d", "Of tides."),
+        ("", "10.1000/e", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "arXiv\n2501.00001, 2501.00002\n2501.0000x",
+        "Title,arXiv\n,2501.00001\n,2501.0000x\n,2501.00002",
+    ],
+)
+def test_under_a_heading_every_line_is_read_or_refused(text):
+    found = read(text)
+    assert [entry.paper for entry in found.entries] == ["2501.00001", "2501.00002"]
+    assert [(line, text) for line, text, _ in found.refused] == [(3, "2501.0000x")]
+
+
+def test_abbreviations_cannot_grow_beyond_the_size_of_a_file():
+    doubling = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(22))
+    with pytest.raises(BadInput, match="@string"):
+        read("@string{s0 = {tide}}\n" + doubling + "@misc{a, title = s22}")
