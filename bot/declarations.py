@@ -121,6 +121,7 @@ class Setting:
     admin_action: str = ""  # if only an admin may change it, what that is: "change who may edit"
     resolve: Lazy | None = None  # as `parse`, given what is stored: (tx, address, typed)
     names_role: bool = False  # its value is a role or user group, which the platform looks up
+    remark: Lazy | None = None  # async (Context) -> a Card on what the new value means, or None
 
     def of(self, destination: "Destination") -> str:
         if self.default is None:

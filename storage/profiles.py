@@ -104,7 +104,8 @@ def unlink(tx: Tx, follow_id: int, keys: Container[str] | None = None) -> None:
     for gone in batches(row for row in rows if left.keys().isdisjoint(row.found_by.split())):
         works = profile_papers.c.work_id.in_([row.work_id for row in gone])
         tx.execute(delete(profile_papers).where(profile_papers.c.follow_id == follow_id, works))
-        ids = [row.paper_id for row in gone if not is_arxiv(row.paper_id)]
+        # A journal version is queued under its own id where its preprint is not stored.
+        ids = [id for row in gone for id in (row.paper_id, *row.keys.split()) if not is_arxiv(id)]
         follows.drop_evidence(tx, follow_id, [Evidence.PRESUMED], ids)
         unposted = (matches.c.follow_id == follow_id) & (matches.c.outcome == Outcome.WAITING)
         dropped = update(matches).where(unposted, matches.c.paper_id.in_(ids))

@@ -15,6 +15,7 @@ from bot.tracking import following
 from bot.tracking.bearers import Whose, bearer
 from bot.tracking.careers import Subject, career_of
 from bot.tracking.index import bearers, close_spellings
+from bot.watchlists.cells import ORCID
 from storage import follows
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
@@ -26,11 +27,17 @@ PEOPLE_OFFERED = 5
 async def author(context: Context) -> Reply:
     call, database = context.call, context.database
     typed, period = call.text("name"), call.text("since")
+    if ORCID.fullmatch(typed) or "://" in typed:
+        raise BadInput(
+            "The card takes a name. For the person behind an ORCID or an OpenAlex address, give "
+            f"that to {context.spelt('follow')} first."
+        )
     today = context.now.astimezone(ZoneInfo(context.destination.timezone)).date()
     since = parse_past_day(period, today) if period else None
     everyone = await database.read(follows.of, context.address)
     followed = following.find([f for f in everyone if f.wish.kind is FollowKind.AUTHOR], typed)
-    name = parse_name(followed[0].wish.name if followed and followed[0].wish.label else typed)
+    as_listed = followed and (followed[0].wish.label or len(followed) == 1)
+    name = parse_name(followed[0].wish.name if as_listed else typed)
     follow = followed[0] if len(followed) == 1 else None
     imported = follow.wish if follow else Wish("")
     if call.flag("more") and not has_profile(imported):

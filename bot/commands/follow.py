@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from bot import registry
@@ -118,10 +117,14 @@ async def _wish(context: Context, template: Wish, typed: str) -> Wish:
     page = read_orcid(typed)
     try:
         name, claimed = await context.resources.arxiv.author_page(page, asker=context.request.user)
-    except BylineError:  # most ORCIDs are not linked to an arXiv account
-        with suppress(Failure):
-            if known_there := await _elsewhere(context, template, typed):
-                return known_there
+    except BylineError as error:  # most ORCIDs are not linked to an arXiv account
+        try:
+            known_there = await _elsewhere(context, template, typed)
+        except Failure as failure:
+            advice = "Try again later, or put their name before the ORCID."
+            raise Failure(f"{error} {failure} {advice}") from None
+        if known_there:
+            return known_there
         raise
     await context.database.write(remember, claimed, context.now)
     known = template.known + tuple(paper.id for paper in claimed)

@@ -9,15 +9,17 @@ from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
 from bot.commands.papers import brief_card, own_id
 from bot.digests import cards
+from bot.digests.extras import section_of
 from bot.digests.preferences import QUESTIONS
 from bot.digests.questions import Question, question_card, show_answer
 from bot.errors import BadInput
-from bot.messages import Button, Call, Card, Reply, note
+from bot.messages import Button, Call, Card, Line, Reply, note
 from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.tracking import answers
 from storage import baseline, digests, extras, follows, matches, papers
 from storage.database import Tx
+from storage.paper_ids import is_arxiv
 from storage.records import Change, Evidence, Match, Outcome
 
 PER_PAGE = 8
@@ -150,16 +152,22 @@ async def why(context: Context) -> Reply:
     )
 
 
-def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str]:
+def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str | Line]:
     changes = baseline.changes_of(tx, paper_id)
     queued = extras.of_paper(tx, context.address, paper_id)
     for kind, outcome in queued.items():
-        end = _AS_EXTRAS[outcome]
-        yield f"As an entry of the kind “{kind}”: {end}."
+        section = section_of(tx, context.destination, kind, [paper_id])
+        yield f"As a {section.noun if section else kind}: {_AS_EXTRAS[outcome]}."
+        yield from (extra.remark for extra in (section.extras if section else ()))
     if queued and not changes:
         return
     if not changes and baseline.of(tx, [paper_id]):
         yield "Listed by arXiv, but not as news: an older paper was touched or cross-listed."
+    elif not changes and not is_arxiv(paper_id):
+        yield (
+            "Never seen as news. A paper from outside arXiv is news if sources is set to all, and "
+            "it is recent when it appears on a followed person's profile, after the first reading."
+        )
     elif not changes:
         yield "Never seen in a listing that I polled. A look-up does not count as one."
     receipts = {r.change: r for r in digests.receipts_for(tx, context.address, [paper_id])}

@@ -20,6 +20,10 @@ async def settings(context: Context) -> Reply:
     if asked := _asked(context.call):
         context.require_editor()
         await store(context, {n: await value_of(context, SETTINGS[n], asked[n]) for n in asked})
+    chosen = (SETTINGS[name] for name in asked)
+    remarks = [card for one in chosen if one.remark and (card := await one.remark(context))]
+    if remarks and context.request.pressed:
+        return Reply(tuple(remarks))
     rows = [
         line(
             f"{name}: ",
@@ -32,7 +36,7 @@ async def settings(context: Context) -> Reply:
         and (platform_of(context.address).role_noun or not setting.names_role)
     ]
     hint = line(f"To change one: {context.spelt(COMMANDS['settings'].example)}")
-    shown = [Card(title="Settings", lines=(*rows, hint))]
+    shown = [Card(title="Settings", lines=(*rows, hint)), *remarks]
     destination = context.destination
     if CURATORS.name in asked and CURATORS.of(destination) and destination.editors != "admins":
         only = context.spelt("settings --editors admins")

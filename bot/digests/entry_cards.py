@@ -137,7 +137,8 @@ def _account(entry: Entry) -> list[str]:
         reason = clip(withdrawal_reason(paper), cards.MAX_SENTENCE)
         return [f"withdrawn: {reason}" if reason else "withdrawn"]
     if entry.kind is ChangeKind.PUBLISHED:
-        return [f"published: {clip(publication(paper), cards.MAX_SENTENCE)}"]
+        where = publication(paper).removesuffix(f" · {paper.id}")  # which its title has already
+        return [f"published: {clip(where, cards.MAX_SENTENCE)}"]
     if entry.revision:
         return entry.revision.summary()
     uncompared = entry.celebrated and entry.kind is ChangeKind.REVISED

@@ -51,6 +51,12 @@ class Extras:
     failed: tuple[list[str], Exception] | None = None  # the digest goes without, and they wait
 
 
+def section_of(tx: Tx, destination: Destination, kind: str, ids: Sequence[str]) -> Section | None:
+    """None if no feature has that kind."""
+    render = dict(pair for feature in features() for pair in feature.extras).get(kind)
+    return render(tx, destination, ids) if render else None
+
+
 def gather(tx: Tx, destination: Destination, entered: Container[str]) -> Extras:
     """`entered` holds the papers that the digest has entries for."""
     found, waiting = Extras(), extras.waiting(tx, destination.address)

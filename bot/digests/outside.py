@@ -7,7 +7,6 @@ from bot.authors.identity import Decision
 from bot.digests.entries import Entry
 from bot.digests.preferences import SOURCES
 from bot.messages import Button, Call, Card, note
-from bot.text.folding import clip
 from bot.tracking.compare import is_published
 from bot.tracking.sameness import Shelf, keys_of
 from storage import papers, profiles
@@ -16,13 +15,14 @@ from storage.paper_ids import is_arxiv
 from storage.records import ChangeKind, Destination, Follow, Paper
 
 REMEMBERED = 2000  # of the papers from outside arXiv that a destination had last
+MOST_VENUE = 80  # characters, of one that serves as an example
 
 
 def offer(destination: Destination, follow: Follow, venues: Sequence[str]) -> list[Card]:
     """`venues` has one item, perhaps empty, for each of the person's papers outside arXiv."""
     if not venues or SOURCES.of(destination) == "all":
         return []
-    example = next((f", as in {clip(venue, 80)}" for venue in venues if venue), "")
+    example = next((f", as in {venue}" for venue in venues if 0 < len(venue) <= MOST_VENUE), "")
     text = (
         f"{follow.title} also has papers outside arXiv{example}. I can post new ones from "
         "journals, bioRxiv, medRxiv and SSRN too, for everyone followed here: set sources to all."

@@ -238,3 +238,12 @@ async def test_a_real_list_has_each_paper_once(lab, openalex):
     assert titles.count("the derived auslander iyama correspondence") == 1
     assert sum(title.startswith("cohomologically triangulated") for title in titles) == 2
     assert len(set(titles)) == len(titles)
+
+
+async def test_the_card_spells_a_follow_as_listed_and_takes_no_address(lab):
+    await lab.ask("follow Ada Quill")
+    lab.arxiv.publish(paper(1))
+    await lab.feed(paper(1))
+    assert (await lab.ask("author ada quill")).cards[0].title == "Ada Quill"
+    for typed in ("https://openalex.org/A5001", "0000-0002-1825-0097"):
+        assert "The card takes a name" in await lab.say(f"author {typed}")

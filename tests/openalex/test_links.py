@@ -1,7 +1,11 @@
+import pytest
+
+from bot.commands.parsing import parse_command
+from bot.errors import BadInput
 from bot.messages import File
 from bot.sources.openalex.polling import poll
 from storage import profiles
-from tests.lab import paper
+from tests.lab import paper, text_of
 from tests.openalex.conftest import KNOWN
 from tests.standins.openalex import profile
 
@@ -95,3 +99,32 @@ async def test_a_profile_is_evidence_and_never_proof(lab, days, openalex):
     await poll(lab.resources)
     assert [(e["id"], e["sure"]) for e in await lab.entries()] == [("2611.00001", False)]
     assert "on their OpenAlex profile" in await lab.say("why 2611.00001")
+
+
+async def test_a_profile_may_follow_the_name_and_a_mistyped_undo_is_not_called_done(lab, days):
+    await days.begin()
+    days.openalex.add(profile("A7001", "A. Quill"))
+    assert "Linked Ada Quill" in await lab.say("link Ada Quill https://openalex.org/A7001")
+    assert "no author's profile" in await lab.say("link Ada Quill https://example.org/ada")
+    assert "was not linked to A7002" in await lab.say("link Ada Quill --profile A7002 --undo")
+    assert await linked(lab) == ["A1", "A7001"]
+    with pytest.raises(BadInput, match="Did you mean link"):
+        parse_command("unlink Ada Quill")
+
+
+async def test_an_orcid_that_could_not_be_looked_up_is_not_called_unknown(lab, openalex):
+    openalex.down = 503
+    reply = await lab.ask(f"follow {ORCID}")
+    assert (reply.exit_status, "OpenAlex is failing" in text_of(reply.cards)) == (1, True)
+    assert "Following Ada Quill" in await lab.say(f"follow Ada Quill {ORCID} --anyone")
+
+
+async def test_unlinking_drops_the_journal_version_of_a_strangers_preprint(lab, days):
+    days.add(2, "Moth wings in the dark", venue="bioRxiv", date="2026-01-05")
+    await days.begin()
+    days.add(3, "Moth wings in the dark", venue="eLife")
+    await poll(lab.resources, again=True)
+    assert await lab.digest("--preview") == [("doi:10.1234/w3", 1, "published")]
+    assert (await lab.say("digest --preview")).count("doi:10.1234/w3") == 1
+    await lab.say("link Ada Quill --undo")
+    assert await lab.digest() == []

@@ -188,3 +188,14 @@ async def test_it_is_offered_once_and_starts_silently_each_time(lab, days):
     days.add(6, "While it is off")
     await lab.say("settings --sources all")
     assert await days.next() == []
+
+
+async def test_the_setting_says_what_it_will_bring(lab, days):
+    assert "Earlier ones are not posted" in await lab.say("settings --sources all")
+    assert "Earlier ones" not in await lab.say("settings --sources arxiv")
+    days.add(2, "Long ago", date="2019-02-02")
+    assert "if sources is set to all" in await lab.say("why 10.1234/w2")
+
+
+async def test_the_setting_warns_where_openalex_is_off(lab):
+    assert "Only arXiv's papers will come" in await lab.say("settings --sources all")

@@ -227,7 +227,7 @@ async def _overview(context: Context) -> Reply:
     rows = [f"Watching for citations of {_listed(watches)}."]
     if count and any(watch.subject is not Subject.PAPER for watch, _ in watches):
         limit = ", the newest: that is the limit" if count >= MOST_WATCHED else ""
-        rows.append(f"That is {plural(count, 'paper')} so far{limit}.")
+        rows.append(f"That covers {plural(count, 'paper')} so far{limit}.")
     rows.append("The latest papers to cite them:" if shown else "No new citation yet.")
     return Reply((note(*rows), *shown, *_gaps(context)))
 

@@ -1,5 +1,6 @@
 """OpenAlex as a source: authors' profiles, citation counts, and papers that are not on arXiv."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.declarations import ME, Command, Duty, Feature, Lazy, Parameter, SourceSpec, flag
@@ -29,6 +30,7 @@ _LINK = Command(
     section="The right person",
     group="lab",
 )
+_SOURCES = replace(SOURCES, remark=Lazy(f"{_HERE}.commands:sources_chosen"))
 _READING = Duty(
     "Reading OpenAlex", Lazy(f"{_HERE}.polling:poll_as_duty"), timedelta(minutes=30), may_lag=True
 )
@@ -45,6 +47,6 @@ SOURCE = SourceSpec(
     career=Lazy(f"{_HERE}.careers:career"),
     address="openalex_url",
     duties=(_READING,),
-    feature=Feature(commands=(_LINK,), settings=(SOURCES,)),
+    feature=Feature(commands=(_LINK,), settings=(_SOURCES,)),
     person=Lazy(f"{_HERE}.commands:person"),
 )

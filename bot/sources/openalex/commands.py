@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from bot.commands.context import Context
+from bot.digests.preferences import SOURCES
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, Reply, Tone, line, note
-from bot.sources.openalex import linking, telling
+from bot.sources.openalex import NAME, linking, telling
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OpenAlexError
 from bot.sources.openalex.records import Profile
@@ -53,9 +54,19 @@ async def _profile(ask: Catalogue, typed: str) -> Profile:
     raise BadInput(f"OpenAlex has no profile {clip(typed, 60)}.")
 
 
+def _name_and_profile(call: Call) -> tuple[str, str]:
+    """The profile may follow the name without its option. A2 may be part of a name."""
+    name, _, last = call.text("name").rpartition(" ")
+    is_profile = "://" in last or ORCID.fullmatch(last) or OPENALEX_AUTHOR.fullmatch(last)
+    if name and is_profile and len(last) > 4 and not call.flag("profile"):
+        return name, last
+    return call.text("name"), call.text("profile")
+
+
 async def link(context: Context) -> Reply:
-    call, typed = context.call, context.call.text("profile")
-    follow = await context.followed_person(call.text("name"))
+    call = context.call
+    name, typed = _name_and_profile(call)
+    follow = await context.followed_person(name)
     if changes := bool(typed) or call.flag("undo"):
         context.require_editor()
     if not (ask := catalogue(context.resources, asker=context.request.user)):
@@ -64,13 +75,15 @@ async def link(context: Context) -> Reply:
         return Reply((note(OFF),))
     said = []
     if call.flag("undo"):
-        keys = (await context.database.read(profiles.linked, [follow.id]))[follow.id]
+        keys = linked = (await context.database.read(profiles.linked, [follow.id]))[follow.id]
         if typed:
             keys = [(await _profile(ask, typed)).id if ORCID.fullmatch(typed) else _key(typed)]
         if not keys:
             raise BadInput(f"{follow.title} has no profile to unlink.")
         follow = await context.database.write(_say, context, follow, keys, False)
         said = [f"Unlinked {follow.title} from {', '.join(keys)}, which I will not link again."]
+        if keys[0] not in linked:
+            said = [f"{follow.title} was not linked to {keys[0]}, and now never will be."]
     elif typed:
         profile = await _profile(ask, typed)
         follow = await context.database.write(_say, context, follow, [profile.id], True)
@@ -83,6 +96,19 @@ async def link(context: Context) -> Reply:
         if not said:
             raise
         return Reply((*done, note(str(error), tone=Tone.WARNING)))
+
+
+async def sources_chosen(context: Context) -> Card | None:
+    """What `settings --sources all` will bring, and what it will not."""
+    if SOURCES.of(context.destination) != "all":
+        return None
+    if not context.resources.contacts(NAME):
+        return note(f"{OFF} Only arXiv's papers will come.", tone=Tone.WARNING)
+    return note(
+        "Digests will also have followed people's new papers from journals, bioRxiv, medRxiv and "
+        "SSRN. Earlier ones are not posted. They come from each person's OpenAlex profile, which "
+        f"{context.spelt('link')} with a name shows or corrects."
+    )
 
 
 def _say(tx: Tx, context: Context, follow: Follow, keys: list[str], theirs: bool) -> Follow:

@@ -46,7 +46,7 @@ async def test_undoing_one_watch_leaves_the_same_paper_to_another(world, lab):
     await world.watch("Ada Quill")
     world.cite(10, "Moths")
     await world.check()
-    assert "the group Tides; Ada Quill.\nThat is 2 papers" in await lab.say("citations")
+    assert "the group Tides; Ada Quill.\nThat covers 2 papers" in await lab.say("citations")
     assert "the group Tides" in await lab.say("citations TIDES --undo")
     assert [entry["follows"] for entry in await lab.entries()] == [["Ada Quill"]]
 

@@ -167,7 +167,9 @@ async def test_a_source_that_hangs_delays_no_digest(both, lab, scholar):
 async def test_skipping_drops_it_for_good(world, lab):
     await waiting(world)
     assert "Skipped 1 waiting paper" in await lab.say("resume --skip")
-    assert "“cites”: dropped" in await lab.say(f"why {doi(10)}")
+    why = await lab.say(f"why {doi(10)}")
+    assert "As a citing paper: dropped" in why
+    assert "cites “Quiet graphs" in why
     world.cite(11, "MOTHS", venue="Another Journal")
     assert await world.next() == {}
 
