@@ -125,9 +125,13 @@ def _take_command(tokens: deque[_Token]) -> Command:
     if parse_id(first) or parse_id(whole) or (whole == first and is_link(first)):
         return COMMANDS["paper"]
     meant = _misspelt(first) if not tokens[0].quoted else None
-    if meant is None and not tokens[0].option:
-        return COMMANDS["search"]
     problem = f"There is no command “{clip(first, 40)}”."
+    if meant is None and not tokens[0].option:
+        # `unvote ID` is no search. The usage shows the option that does it.
+        about_paper = len(tokens) == 2 and parse_id(tokens[1].text)
+        if close := about_paper and get_close_matches(first[:40].lower(), COMMANDS, 1, 0.7):
+            raise _misuse(COMMANDS[close[0]], problem)
+        return COMMANDS["search"]
     if meant is None:
         raise BadInput(f"{problem} {PREFIX} help lists them all.")
     raise BadInput(

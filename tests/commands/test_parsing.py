@@ -122,3 +122,12 @@ def test_any_text_gives_a_call_of_the_catalog_or_one_line_of_advice(name, rest):
 def test_any_name_survives(words):
     name = " ".join(words)
     assert parse_command(f"follow {name} --anyone") == Call.of("follow", name=name, anyone=True)
+
+
+@pytest.mark.parametrize(
+    ("word", "usage"), [("unvote", "vote ID .--undo"), ("dequeue", "queue .*--remove")]
+)
+def test_a_guessed_command_before_an_id_is_no_search(word, usage):
+    with pytest.raises(BadInput, match=usage):
+        parse_command(f"{word} 2501.19393")
+    assert parse_command(f"{word} operations").command == "search"

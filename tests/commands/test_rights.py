@@ -54,6 +54,7 @@ READS = [
     "present 2611.00001",
     "meeting",
     "report Ada Quill",
+    "citations",
     "status",
     "help",
 ]

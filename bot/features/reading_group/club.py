@@ -29,6 +29,7 @@ SOURCE = "reading group"  # of the likes that it gives to the taste
 SCROLLED_AWAY = timedelta(days=7)
 
 _BALLOT = "ballot"
+_WHOLE_QUEUE = Button("Whole queue", Call("queue"))
 
 
 class Club:
@@ -96,7 +97,7 @@ class Club:
     def _post(self, key: str, headline: str) -> None:
         """Only the newest list is kept up to date, so the one before it is emptied."""
         if old := self.group.list_key:
-            moved = [note("The queue has moved to a later message.")]
+            moved = [note("The queue has moved to a later message.", buttons=[_WHOLE_QUEUE])]
             notices.withdraw(self.tx, self.address, old, instead=moved)
         self.save(replace(self.group, list_key=key, listed_at=self.now))
         notices.show(self.tx, self.address, key, self._list(), self.now, headline=headline)
@@ -130,7 +131,7 @@ class Club:
         closing = note(
             f"{plural(hidden, 'more paper')} in the queue." if hidden else "",
             f"To add a paper, {from_menu}type {spelt('queue ID')}",
-            buttons=[Button("Whole queue", Call("queue"))] if queue else [],
+            buttons=[_WHOLE_QUEUE] if queue else [],
         )
         return [*([note(opening)] if opening else []), *rows, closing]
 

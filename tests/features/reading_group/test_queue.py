@@ -86,6 +86,8 @@ async def test_the_list_is_posted_once_edited_in_place_and_pings_nobody(lab):
     [anew] = await reach(lab)
     assert "Phonon drag" in said(anew)
     assert "moved to a later message" in said(lab.chat.posts[0][1])
+    shown = await lab.press(lab.chat.posts[0][1].cards, "Whole queue", user="U3")
+    assert len(shown.data["queue"]) == 3
 
 
 @pytest.mark.parametrize("to", ["terminal", "slack:D1"])
