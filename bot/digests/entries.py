@@ -9,7 +9,11 @@ from bot.authors.identity import Decision, Verdict
 from bot.authors.lines import parse_authors
 from bot.declarations import Score
 from bot.digests.gist import gist
+from bot.query.document import Document
+from bot.query.terms import Clause
+from bot.query.topics import stored_topic
 from bot.revisions.compare import Revision, compare_versions
+from bot.text.categories import within
 from bot.text.folding import clip
 from bot.text.tex import readable
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
@@ -27,10 +31,25 @@ class Claim(NamedTuple):
     def is_topic(self) -> bool:
         return self.follow.wish.kind is FollowKind.TOPIC
 
-    @property
-    def is_phrase(self) -> bool:
-        """A topic with words, as opposed to a whole category."""
-        return self.is_topic and bool(self.follow.wish.name)
+    def is_phrase_in(self, paper: Paper) -> bool:
+        """Whether a topic's words brought the paper, as opposed to a whole category."""
+        return any(clause.terms for clause in self._clauses(paper))
+
+    def is_cross_list(self, paper: Paper) -> bool:
+        """Whether a topic brought the paper only through a category that is not its primary one."""
+        primary, clauses = paper.categories[:1], self._clauses(paper)
+        in_query = not clauses or any(within(primary, clause.categories) for clause in clauses)
+        return not (in_query and within(primary, self.follow.wish.categories))
+
+    def _clauses(self, paper: Paper) -> Sequence[Clause]:
+        """A topic's alternatives. Where some name a category, those that the paper meets."""
+        if not (self.is_topic and self.follow.wish.name):
+            return ()
+        clauses = stored_topic(self.follow.wish.name).clauses
+        if len(clauses) == 1 or not any(clause.categories for clause in clauses):
+            return clauses
+        document = Document(paper)
+        return [clause for clause in clauses if clause.matches(document)] or clauses
 
 
 @dataclass(frozen=True)
@@ -60,9 +79,10 @@ class Entry:
         notable = self.celebrated or (self.revision and self.revision.major)
         return self.kind is ChangeKind.REVISED and not notable
 
-    @property
-    def phrases(self) -> list[str]:
-        return [claim.follow.title for claim in self.claims if claim.is_phrase]
+    @cached_property
+    def phrases(self) -> list[Follow]:
+        """The topics whose words it has."""
+        return [claim.follow for claim in self.claims if claim.is_phrase_in(self.paper)]
 
     @property
     def likeness(self) -> str:
@@ -71,7 +91,7 @@ class Entry:
     @property
     def reason(self) -> str:
         """Why a pick is here."""
-        phrases = ", ".join(f"“{clip(phrase, 60)}”" for phrase in self.phrases[:2])
+        phrases = ", ".join(f"“{clip(topic.title, 60)}”" for topic in self.phrases[:2])
         reasons = filter(None, (phrases and f"matches {phrases}", self.likeness))
         return ", ".join(reasons) or f"in {self.claims[0].follow.title}"
 

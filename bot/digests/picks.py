@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from bot.digests.entries import Entry
-from bot.text.categories import within
 from storage.records import ChangeKind
 
 
@@ -25,10 +24,6 @@ def is_strong(entry: Entry) -> bool:
     return not (score and score.disliked) and bool(entry.phrases or not score or score.strong)
 
 
-def is_cross_list(entry: Entry, categories: Sequence[str]) -> bool:
-    return not within(entry.paper.categories[:1], categories)
-
-
 def _tier(entry: Entry) -> int:
     if entry.score and entry.score.disliked:
         return 2
@@ -37,7 +32,7 @@ def _tier(entry: Entry) -> int:
 
 def _merit(entry: Entry) -> tuple[object, ...]:
     """With nothing learnt yet: more topics matched, then a category's own papers."""
-    cross_listed = all(is_cross_list(entry, c.follow.wish.categories) for c in entry.claims)
+    cross_listed = all(claim.is_cross_list(entry.paper) for claim in entry.claims)
     return (
         _tier(entry),
         entry.kind is not ChangeKind.NEW,
@@ -56,7 +51,7 @@ def _in_turns(ranked: Sequence[Entry]) -> list[Entry]:
     seen: Counter[int] = Counter()
     turns = {}
     for entry in ranked:
-        topics = [c.follow.id for c in entry.claims if c.is_phrase or not entry.phrases]
+        topics = [topic.id for topic in entry.phrases] or [c.follow.id for c in entry.claims]
         seen.update(topics)
         scored = entry.score and not entry.phrases
         turns[entry.paper.id] = 0 if scored else min(seen[topic] for topic in topics)

@@ -115,9 +115,7 @@ def _wanted_topics(digest: Digest, entry: Entry, destination: Destination) -> tu
     for claim in (claim for claim in entry.claims if claim.is_topic):
         if entry.kind is not ChangeKind.NEW and destination.topics == "new":
             digest.settle(entry, [claim], Outcome.MUTED, "topics bring new papers only")
-        elif CROSS_LISTS.of(destination) == "no" and picks.is_cross_list(
-            entry, claim.follow.wish.categories
-        ):
+        elif CROSS_LISTS.of(destination) == "no" and claim.is_cross_list(entry.paper):
             digest.settle(entry, [claim], Outcome.MUTED, "cross-lists is set to no")
         else:
             wanted.append(claim)

@@ -124,6 +124,29 @@ async def test_picks_all_without_cross_lists_is_a_fields_whole_listing(lab):
     assert "cross-lists is set to no" in await lab.say("why 2611.00200")
 
 
+@pytest.mark.parametrize("topic", ["cs.CV -survey", "cs.CV OR slack water", "caches cat:cs.CV"])
+async def test_cross_lists_holds_for_a_category_inside_a_query(lab, topic):
+    await lab.ask(f"topic {topic}")
+    await lab.ask("settings --cross-lists no")
+    await lab.feed(other(1, categories=("cs.CV",)), other(2, categories=("math.PR", "cs.CV")))
+    assert numbers((await posted(lab))[0]) == [1]
+
+
+@pytest.mark.parametrize("topic", ["cs.CV -survey", "cs.CV OR slack water"])
+async def test_a_category_inside_a_query_is_no_phrase_match(lab, scores, topic):
+    await lab.ask(f"topic {topic}")
+    scores.update({1: Score(-1, strong=False), 2: Score(1), 3: Score(-2, strong=False)})
+    await lab.feed(other(1, categories=("cs.CV",)), other(2), other(3, title="Neap tides"))
+    assert [numbers(part) for part in await posted(lab)] == [[3, 2], [1]]
+
+
+async def test_words_beside_a_category_stay_a_phrase_and_take_its_cross_lists(lab):
+    await lab.ask("topic cs.CV OR slack water")
+    await lab.ask("settings --cross-lists no")
+    await lab.feed(other(1, title="Slack water", categories=("math.PR", "cs.CV")))
+    assert [entry["reason"] for entry in await lab.entries()] == ["matches “cs.CV OR slack water”"]
+
+
 @pytest.mark.parametrize("typed", ["0", "101", "-3", "many", "2.5", "٣"])
 async def test_picks_takes_only_its_range(lab, typed):
     assert "from 1 to 100, or all" in await lab.say(f"settings picks {typed}")
