@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import and_, exists, select
 
 from storage.database import Tx
-from storage.records import ChangeKind, FollowKind, Outcome
-from storage.tables import digests, follows, matches, posts, readings, receipts
+from storage.records import ChangeKind, Evidence, FollowKind, Outcome
+from storage.tables import digests, evidence, follows, matches, posts, readings, receipts
 
 
 class Posted(NamedTuple):
@@ -17,6 +17,7 @@ class Posted(NamedTuple):
     by_people: bool
     place: int | None  # among that digest's picks
     read: bool = False  # by the reading group, and `at` is then when
+    namesakes: bool = False  # shown for a followed person, and since said to be someone else's
 
 
 def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
@@ -24,19 +25,28 @@ def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
     pending = exists().where(posts.c.digest_id == digests.c.id, posts.c.sent_at.is_(None))
     its = and_(*(matches.c[n] == receipts.c[n] for n in ("destination", "paper_id", "version")))
     theirs = follows.c.id == matches.c.follow_id
+    rejected = exists().where(
+        evidence.c.follow_id == matches.c.follow_id,
+        evidence.c.paper_id == matches.c.paper_id,
+        evidence.c.kind == Evidence.REJECTED,
+    )
     query = (
         select(receipts.c.paper_id, receipts.c.kind, digests.c.composed_at)
         .add_columns(matches.c.place, matches.c.outcome, follows.c.kind.label("follow"))
+        .add_columns(rejected.label("rejected"))
         .select_from(receipts.join(digests).outerjoin(matches, its).outerjoin(follows, theirs))
         .where(receipts.c.destination == destination, ~pending)
         .order_by(digests.c.id, receipts.c.paper_id)
     )
     found: dict[str, Posted] = {}
     for row in tx.execute(query.where(digests.c.composed_at >= since) if since else query):
-        by_people = row.outcome == Outcome.POSTED and row.follow == FollowKind.AUTHOR
+        shown = row.outcome in (Outcome.POSTED, Outcome.ASKED) and row.follow == FollowKind.AUTHOR
         first = Posted(row.paper_id, row.composed_at, row.kind == ChangeKind.NEW, False, row.place)
         first = found.get(row.paper_id, first)
-        found[row.paper_id] = first._replace(by_people=first.by_people or by_people)
+        found[row.paper_id] = first._replace(
+            by_people=first.by_people or (shown and not row.rejected),
+            namesakes=first.namesakes or (shown and bool(row.rejected)),
+        )
     read = select(readings.c.paper_id, readings.c.read_at).where(
         readings.c.destination == destination,
         readings.c.read_at >= since if since else readings.c.read_at.is_not(None),

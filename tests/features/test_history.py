@@ -1,6 +1,7 @@
 import pytest
 
 from bot.declarations import Score
+from tests.commands.people import VISION
 from tests.lab import paper
 from tests.support import both_engines
 
@@ -48,3 +49,13 @@ async def test_a_digest_that_never_arrived_is_not_history(lab):
     lab.chat.forbidden.add("C1")
     await lab.ask("digest")
     assert await found(lab, "history again") == []
+
+
+async def test_a_probable_paper_leads_until_someone_says_that_it_is_a_namesakes(lab):
+    await lab.feed((paper("2605.00007", **VISION), "new"))
+    await lab.ask("follow Wei Wang --paper 2605.00007")
+    await lab.feed(paper(8, **VISION | {"authors": "Wei Wang, Lu Orrery"}))
+    assert [entry["sure"] for entry in await lab.entries()] == [True, False]
+    assert await found(lab, "history") == [8, 6, 4, 2, 3, 1]
+    await lab.ask("reject Wei Wang 2611.00008")
+    assert await found(lab, "history") == [6, 4, 2, 3, 1, 8]

@@ -68,9 +68,11 @@ async def _matching(context: Context, query: Query, posted: Sequence[Posted]) ->
 
 
 def _best(tx: Tx, destination: Destination, posted: Sequence[Posted]) -> Found:
-    """Papers that were read, followed people's new ones, picks, other news; each by taste."""
+    """Those read, followed people's new ones, picks, other news, namesakes'; each by taste."""
 
     def tier(its: Posted) -> int:
+        if its.namesakes and not its.by_people:
+            return 4
         return 0 if its.read else 3 if not its.new else 1 if its.by_people else 2
 
     leading = sorted(posted, key=lambda its: (tier(its), its.place or 0))[:MOST_COMPARED]
