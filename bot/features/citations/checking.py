@@ -16,7 +16,7 @@ from bot.sources import openalex, semantic_scholar
 from bot.sources.batching import in_turns
 from bot.sources.openalex.catalogue import catalogue
 from bot.sources.openalex.client import OutOfCredit
-from bot.sources.openalex.polling import TO_SPARE
+from bot.sources.openalex.credits import TO_SPARE
 from bot.text.folding import plural
 from bot.tracking.resources import Resources
 from storage import citations, extras
@@ -101,15 +101,15 @@ class Check:
 
     async def _has_credits_to_spare(self) -> bool:
         ask = catalogue(self._resources)
-        account = ask and await ask.client.account()
-        return not account or account.remaining >= account.limit * TO_SPARE
+        return not ask or (await ask.client.account()).has_left(TO_SPARE)
 
     async def _watched_in(self, address: str) -> list[Watched]:
         read, write = self._database.read, self._database.write
         await write(listing.prune, address)
         ask = catalogue(self._resources, Priority.HARVEST)
         grounds = await read(listing.grounds_of, address, bool(ask))
-        if grounds.is_due(self._today):
+        again = all(watch.listed_on == self._today for watch in grounds.watches)
+        if grounds.is_due(self._today) and (not again or await self._has_credits_to_spare()):
             works = None
             with self._may_fail():
                 works = await listing.works_of(ask, grounds) if ask else {}

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import chain
-from math import ceil
 
 from bot.features.citations.news import HISTORY, Reading, Sighting, by_paper
 from bot.ratelimit.fairness import Priority
@@ -30,6 +31,9 @@ MUCH_CITED = 1000  # such a paper is read alone, newest first
 PAGES_ALONE = 3
 CITATIONS_AT_ONCE = 5000  # that a batch's papers have ever had
 MOST_PAGES = 20  # of a batch
+COSTLY = 4 * CITATIONS_AT_ONCE  # citations of one destination's papers; about thirty credits a day
+LEFT_BY_DAILY = 0.6  # of the day's credits, by costly lists' daily readings
+LEFT_BY_ALL = 0.5  # and by all work for such lists
 
 _Step = Callable[[Catalogue, Sequence[Watched], date], AsyncIterator[list[Reading]]]
 _Steps = Sequence[tuple[_Step, Callable[[Progress], object]]]  # each with what it is due for
@@ -56,23 +60,34 @@ async def readings(
 
     # A short list's first reading is cheap, and need not wait for a long one's.
     unbegun = Counter(paper.destination for paper in papers if not is_begun(_progress(paper)))
-    long = {destination for destination, count in unbegun.items() if count > SHORT_LIST}
-    everyone = {paper.destination for paper in papers}
-    daily: _Steps = [(_read, to_read), (_find, lambda its: its.records and to_find(its))]
+    short = {p.destination for p in papers if unbegun[p.destination] <= SHORT_LIST}
+    long = unbegun.keys() - short
+    daily: _Steps = [(_read, to_read)]
+    weekly: _Steps = [(_find, lambda its: its.records and to_find(its))]
     first: _Steps = [
         (_find, lambda its: not its.records and to_find(its)),
         (_read, lambda its: its.records and not is_begun(its)),
     ]
-    rounds = (
-        (Priority.HARVEST, everyone, daily),
-        (Priority.HARVEST, everyone - long, first),
-        (Priority.BACKGROUND, long, first),
-    )
+    soon, later = Catalogue(client, Priority.HARVEST), Catalogue(client, Priority.BACKGROUND)
+
+    def rounds() -> Iterator[tuple[Catalogue, set[str], _Steps]]:
+        """Costly lists come after the others, and always leave them credits."""
+        costly = partial(_costly, current.values())  # which changes as papers are found
+        yield soon, (short | long) - costly(), [*daily, *weekly]
+        yield replace(soon, leaving=LEFT_BY_DAILY), costly(), daily
+        yield replace(soon, leaving=LEFT_BY_ALL), costly(), weekly
+        for step in first:
+            yield soon, short - costly(), [step]
+        for step in first:
+            yield later, long - costly(), [step]
+        yield replace(later, leaving=LEFT_BY_ALL), costly(), first
+
     refused = postponed = None
-    for turn, whose, (step, is_due) in ((t, w, one) for t, w, steps in rounds for one in steps):
+    for ask, whose, (step, is_due) in ((a, w, one) for a, w, steps in rounds() for one in steps):
         due = [p for p in current.values() if p.destination in whose and is_due(_progress(p))]
+        due.sort(key=lambda paper: _progress(paper).read_on or date.min)  # longest unread first
         try:
-            async for some in step(Catalogue(client, turn), due, today):
+            async for some in step(ask, due, today):
                 for paper, progress, _ in some:
                     moved_on = paper._replace(progress={NAME: progress})
                     current[paper.destination, paper.paper_id] = moved_on
@@ -87,6 +102,15 @@ async def readings(
 
 def _progress(paper: Watched) -> Progress:
     return paper.progress.get(NAME, Progress())
+
+
+def _costly(papers: Iterable[Watched]) -> set[str]:
+    """Destinations. A paper that is read alone costs about as much as a full batch."""
+    weights: Counter[str] = Counter()
+    for paper in papers:
+        citations = _progress(paper).citations
+        weights[paper.destination] += citations if citations < MUCH_CITED else CITATIONS_AT_ONCE
+    return {destination for destination, weight in weights.items() if weight > COSTLY}
 
 
 async def _find(
@@ -109,29 +133,28 @@ def _found(paper: Watched, works: dict[str, list[Work]], today: date) -> Reading
     return Reading(paper, progress._replace(found_on=today))
 
 
-def _packed(papers: Iterable[Watched]) -> Iterator[list[Watched]]:
-    batch: list[Watched] = []
+def _packed(papers: Iterable[Watched]) -> list[list[list[Watched]]]:
+    """Batches, each in the place of its first paper."""
+    packed: list[list[list[Watched]]] = []
+    batch: list[list[Watched]] = []
     records = citations = 0
     for same in by_paper(papers):
         its = max(map(_progress, same), key=lambda progress: progress.citations)
         if its.citations >= MUCH_CITED:
-            yield same
+            packed.append([same])
             continue
-        if (
-            records + len(its.records) > MOST_VALUES
-            or citations + its.citations > CITATIONS_AT_ONCE
-        ):
-            yield batch
-            batch, records, citations = [], 0, 0
-        batch += same
         records, citations = records + len(its.records), citations + its.citations
-    yield batch
+        if not batch or records > MOST_VALUES or citations > CITATIONS_AT_ONCE:
+            packed.append(batch := [])
+            records, citations = len(its.records), its.citations
+        batch.append(same)
+    return packed
 
 
 async def _read(
     ask: Catalogue, papers: Sequence[Watched], today: date
 ) -> AsyncIterator[list[Reading]]:
-    todo = Batches(list(by_paper(batch)) for batch in _packed(papers))
+    todo = Batches(_packed(papers))
     for groups in todo:
         batch, alone = list(chain.from_iterable(groups)), len(groups) == 1
         with todo.trying(groups):
@@ -157,34 +180,16 @@ async def _citing(
     if any(set(_progress(paper).records) - set(_progress(paper).read) for paper in papers):
         earlier = [f"from_publication_date:{since - HISTORY},to_publication_date:{since - RECENT}"]
     found: dict[str, Work] = {}
-    complete = True
+    complete, pages = True, PAGES_ALONE if alone else MOST_PAGES
     for dates in (*recent, *earlier):
-        if alone:
-            works, whole = await _newest(ask, records, dates)
-        else:
-            answer = await ask.works(
-                "cites", records, dates, references=True, most_pages=MOST_PAGES
-            )
-            works, whole = answer.found, answer.total <= MOST_PAGES * PER_PAGE
-        found |= {work.id: work for work in works}
-        complete &= whole or dates in earlier
+        answer = await ask.works(
+            "cites", records, dates, references=True, most_pages=pages, newest=alone
+        )
+        found |= {work.id: work for work in answer.found}
+        complete &= answer.total <= pages * PER_PAGE or dates in earlier
         if not complete and not alone:
             break
     return list(found.values()), complete
-
-
-async def _newest(ask: Catalogue, records: Sequence[str], dates: str) -> tuple[list[Work], bool]:
-    """Sorted only if not all will be read, since ties then fall on any page."""
-    answer = await ask.works("cites", records, dates, references=True, most_pages=1)
-    if answer.complete:
-        return answer.found, True
-    whole = answer.total <= PAGES_ALONE * PER_PAGE
-    filters = f"cites:{'|'.join(records[:MOST_VALUES])},{dates}"
-    works = list(answer.found) if whole else []
-    for number in range(1 + whole, min(ceil(answer.total / PER_PAGE), PAGES_ALONE) + 1):
-        sort = "" if whole else "publication_date:desc"
-        works += (await ask.page(filters, number, sort=sort, references=True)).found
-    return works, whole
 
 
 def _reading(paper: Watched, citing: dict[str, list[Work]], today: date, complete: bool) -> Reading:

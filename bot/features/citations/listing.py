@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from math import ceil
 from typing import NamedTuple
 from zlib import crc32
 
 from bot.authors.identity import Decision
 from bot.features.citations import KIND
-from bot.sources.openalex.catalogue import AUTHOR, ORCID, Catalogue
+from bot.sources.openalex.catalogue import AUTHOR, MOST_VALUES, ORCID, Catalogue
 from bot.sources.openalex.linking import is_theirs
 from bot.sources.openalex.records import Work
 from bot.tracking.following import in_group
@@ -25,7 +26,7 @@ from storage.sql import lock_destination
 
 MOST_WATCHED = 3000  # papers in one destination
 AGAIN_AFTER = timedelta(days=7)  # or sooner, when what it was worked out from changes
-PAGES_OF_WORKS = 30  # for each hundred profiles
+PAGES_OF_WORKS = 30  # for all profiles together, which is about MOST_WATCHED
 MOST_AUTHOR_LINE = 4000  # characters
 
 
@@ -90,7 +91,8 @@ async def works_of(ask: Catalogue, grounds: Grounds) -> dict[int, list[Work]]:
     works: dict[str, Work] = {}
     for filter_name, is_orcid in ((AUTHOR, False), (ORCID, True)):
         keys = [key for key, links in by_key.items() if links[0].is_orcid == is_orcid]
-        answer = await ask.works(filter_name, keys, most_pages=PAGES_OF_WORKS)
+        pages = ceil(PAGES_OF_WORKS * MOST_VALUES / max(len(keys), MOST_VALUES))
+        answer = await ask.works(filter_name, keys, most_pages=pages, newest=True)
         works |= {work.id: work for work in answer.found}
     found = defaultdict(list)
     for work in (w for w in works.values() if w.is_paper and not is_notice(w.title)):
@@ -126,16 +128,18 @@ def _candidates(
             yield paper, keys_of(paper).union(watch.alias.split()), watch.id
     behind = [(watch, follow) for watch, its in grounds.people.items() for follow in its]
     people = list({follow.id: follow for _, follow in behind}.values())
-    known, evidence = (
-        known_papers(tx, address, people),
-        follows.evidence_of(tx, [f.id for f in people]),
-    )
+    known = known_papers(tx, address, people)
+    evidence = follows.evidence_of(tx, [follow.id for follow in people])
     theirs = [(paper, keys_of(paper), watch) for watch, f in behind for paper in known[f.id]]
     for watch_id, follow in behind:
+        ids = {id for id, kind in evidence[follow.id].items() if kind is Evidence.REJECTED}
+        rejected: Shelf[str] = Shelf()  # so that their other versions are left out too
+        for paper in papers.latest(tx, ids).values():
+            rejected.add(paper.id, keys_of(paper), paper.title, paper.author_line)
         for work in works.get(follow.id, ()):
-            keys = {work.paper_id, *work.arxiv_ids, *(f"doi:{doi}" for doi in work.dois)}
-            if all(evidence[follow.id].get(key) is not Evidence.REJECTED for key in keys):
-                paper = replace(work.paper, id=work.paper_id)
+            paper = replace(work.paper, id=work.paper_id)
+            keys = {paper.id, *work.arxiv_ids, *(f"doi:{doi}" for doi in work.dois)}
+            if ids.isdisjoint(keys) and not rejected.find(keys, paper.title, paper.author_line):
                 theirs.append((paper, keys, watch_id))
     yield from sorted(theirs, key=lambda one: not is_arxiv(one[0].id))
 

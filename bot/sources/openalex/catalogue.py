@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from bot.ratelimit.fairness import Priority
 from bot.sources.openalex import NAME
-from bot.sources.openalex.client import BadRequest, OpenAlex, TooMuch
+from bot.sources.openalex.client import BadRequest, OpenAlex, OutOfCredit, TooMuch
 from bot.sources.openalex.reading import PLACEHOLDERS, Json, read_group, read_profile, read_work
 from bot.sources.openalex.records import ARXIV_DOI, Group, Profile, Work, Works
 from bot.sources.replies import MALFORMED, readable_rows
@@ -56,6 +56,7 @@ class Catalogue:
     turn: Priority = Priority.LOOKUP
     asker: str = ""
     patience: float | None = None  # seconds for each request, where the answer is only an extra
+    leaving: float = 0.0  # the share of the day's credits that it must not touch, if that is more
 
     async def work(
         self, paper_id: str, *, references: bool = False, abstract: bool = False
@@ -110,19 +111,27 @@ class Catalogue:
         *,
         references: bool = False,
         most_pages: int = MOST_PAGES,
+        newest: bool = False,
     ) -> Works:
         """Every work whose `field` is any of `values`, and that passes the filters in `also`.
 
-        `most_pages` holds for each batch of a hundred values.
+        `most_pages` holds for each batch of a hundred values. Of a batch that has more, they
+        hold any works, or for one more credit the `newest`.
         """
         parts = [
-            await self._batch(field, batch, also, references, most_pages)
+            await self._batch(field, batch, also, references, most_pages, newest)
             for batch in _batches(values, MOST_VALUES)
         ]
         return _joined(parts)
 
     async def _batch(
-        self, field: str, values: Sequence[str], also: str, references: bool, most_pages: int
+        self,
+        field: str,
+        values: Sequence[str],
+        also: str,
+        references: bool,
+        most_pages: int,
+        newest: bool,
     ) -> Works:
         filters = ",".join(filter(None, (f"{field}:{'|'.join(values)}", also)))
         try:
@@ -135,13 +144,17 @@ class Catalogue:
         if too_deep and len(values) > 1:
             halves = values[: len(values) // 2], values[len(values) // 2 :]
             return _joined(
-                [await self._batch(field, h, also, references, most_pages) for h in halves]
+                [await self._batch(field, h, also, references, most_pages, newest) for h in halves]
             )
+        # Sorted only if not all will be read, since ties then fall on any page.
+        sort = "publication_date:desc" if newest and page.total > most_pages * PER_PAGE else ""
+        if sort:
+            page = await self.page(filters, sort=sort, references=references)
         found = {work.id: work for work in page.found}
         number, malformed = 1, page.malformed
         while page.found and number * PER_PAGE < page.total and number < most_pages:
             number += 1
-            page = await self.page(filters, number, references=references)
+            page = await self.page(filters, number, sort=sort, references=references)
             found |= {work.id: work for work in page.found}
             malformed += page.malformed
         return Works(list(found.values()), page.total, malformed)
@@ -180,6 +193,8 @@ class Catalogue:
     async def _get(
         self, path: str, params: dict[str, str], cost: int, read: Callable[[Json], T]
     ) -> T | None:
+        if cost and self.leaving and not (await self.client.account()).has_left(self.leaving):
+            raise OutOfCredit("The rest of OpenAlex's credits are kept for other work.")
         body = await self.client.get(path, params, cost, self.turn, self.asker, self.patience)
         try:
             return None if body is None else read(body)

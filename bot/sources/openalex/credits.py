@@ -12,6 +12,7 @@ KEY = "openalex.account"
 KEYLESS_CREDITS = 1000
 FOR_COMMANDS = 0.25  # of a day's credits: no poll touches the last quarter
 FOR_BACKGROUND = 0.25  # the most that linking and first readings take in a day
+TO_SPARE = 0.75  # with no more left, what was read today is not read again
 DAY = 24 * 3600
 
 
@@ -26,6 +27,9 @@ class Account:
     resets_at: float = 0.0
     fault: str = ""
     failing_since: float = 0.0
+
+    def has_left(self, share: float) -> bool:
+        return self.remaining > self.limit * share
 
     def allows(self, cost: int, turn: Priority) -> bool:
         if not cost:

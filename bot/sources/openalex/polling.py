@@ -14,6 +14,7 @@ from bot.sources.batching import Batches, in_turns
 from bot.sources.openalex import NAME, linking
 from bot.sources.openalex.catalogue import Catalogue
 from bot.sources.openalex.client import OutOfCredit
+from bot.sources.openalex.credits import TO_SPARE
 from bot.sources.openalex.intake import Person, Reading
 from bot.sources.replies import Refused
 from bot.text.folding import plural
@@ -29,7 +30,6 @@ UPDATED_BY = timedelta(hours=8)  # OpenAlex's daily update starts at 05:00 UTC
 FOR_EVIDENCE = timedelta(days=7)  # between readings, where only arXiv's papers are wanted
 YEARS = 5  # of a first reading: a journal version can follow its preprint by four
 YEARS_FOR_EVIDENCE = 2
-TO_SPARE = 0.75  # of the day's credits; with fewer left, what was read today is not read again
 LINKED_AT_ONCE = 50
 FIRST_READ_AT_ONCE = 20
 READ_AT_ONCE = 100
@@ -104,8 +104,7 @@ async def poll(
     everyone = await database.read(_people)
     if stopped := [p.follow.id for p in everyone if not p.wanted and _is_watched(p)]:
         await database.write(profiles.unwatch, stopped)
-    account = await client.account()
-    again = again and account.remaining >= account.limit * TO_SPARE
+    again = again and (await client.account()).has_left(TO_SPARE)
 
     people = await relink([person for person in everyone if person.wanted])
     watched = sorted(filter(_is_watched, people), key=_last_read)
