@@ -16,6 +16,7 @@ from pathlib import Path
 from lxml import etree
 
 from bot.revisions.venues import accepted_at
+from bot.text.folding import unwrapped
 from tests.support import DATA, corpus
 
 LABELS = Path(__file__).with_name("venue_labels.csv")
@@ -34,7 +35,7 @@ def physics() -> list[dict]:
         {
             "id": record.findtext("{*}id"),
             "version": len(record.findall("{*}version")),
-            "comment": " ".join(record.findtext("{*}comments", "").split()),
+            "comment": unwrapped(record.findtext("{*}comments")),
         }
         for record in records
         if not record.findtext("{*}categories").startswith("cs.")

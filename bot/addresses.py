@@ -5,6 +5,7 @@ import re
 from bot.declarations import PlatformSpec
 from bot.errors import BadInput
 from bot.registry import platforms
+from bot.text.folding import in_series
 
 
 def parse_destination(text: str) -> str:
@@ -19,11 +20,11 @@ def parse_destination(text: str) -> str:
 
 
 def address_forms() -> str:
-    *others, last = (
+    forms = (
         f"{platform.prefix}:{platform.channel_help}".rstrip(":")
         for platform in platforms().values()
     )
-    return f"{', '.join(others)} or {last}"
+    return in_series(forms, "or")
 
 
 def platform_of(address: str) -> PlatformSpec:

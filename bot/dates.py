@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from bot.errors import BadInput
 from bot.schedules import DAYS, parse_period
-from bot.text.folding import clip
+from bot.text.folding import clip, one_line
 
 FURTHEST = timedelta(days=2 * 366)
 
@@ -32,7 +32,7 @@ _SPELT = [
 
 def parse_coming_day(typed: str, today: date) -> date:
     """Without a year, the next such day. 5/1 is refused, since it means two different days."""
-    text = " ".join(typed.lower().replace(",", " ").split()).removeprefix("next ")
+    text = one_line(typed.lower().replace(",", " ")).removeprefix("next ")
     try:
         day = _read(text, today)
     except (ValueError, BadInput):
@@ -47,7 +47,7 @@ def parse_coming_day(typed: str, today: date) -> date:
 
 def parse_past_day(typed: str, today: date) -> date:
     """The first day of a year, of a month or of a period that ends today."""
-    text = " ".join(typed.lower().split())
+    text = one_line(typed).lower()
     try:
         if found := _FROM.fullmatch(text):
             day = date(*(int(part or 1) for part in found.groups()))

@@ -206,7 +206,7 @@ def _close_zone(text: str) -> str | None:
 
 
 def parse_period(text: str) -> timedelta:
-    found = _PERIOD.fullmatch(" ".join(text.lower().split()))
+    found = _PERIOD.fullmatch(one_line(text).lower())
     if not found or not (hours := float(found[1]) * _HOURS[found[2][0]]):
         raise BadInput(f"{_quoted(text)} is not a period. Try 36h, 14d or 2w.")
     if hours > MAX_PERIOD / timedelta(hours=1):

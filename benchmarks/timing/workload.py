@@ -7,6 +7,7 @@ from functools import cache
 from zlib import crc32
 
 from bot.authors.lines import parse_authors
+from bot.text.folding import unwrapped
 from bot.tracking.following import key_of
 from storage import destinations, tables
 from storage.records import Destination, HistoryDue, Paper, Wish
@@ -35,9 +36,9 @@ def record(number, paper_id, day):
     return Paper(
         paper_id,
         row["version"],
-        " ".join(row["title"].split()),
-        _recast(" ".join(row["authors_raw"].split()), copy),
-        " ".join(row["abstract"].split()),
+        unwrapped(row["title"]),
+        _recast(unwrapped(row["authors_raw"]), copy),
+        unwrapped(row["abstract"]),
         tuple(categories.split() if isinstance(categories, str) else categories),
         row.get("comment") or "",
         row["journal_ref"] or "",

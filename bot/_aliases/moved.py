@@ -17,7 +17,7 @@ NAMES: dict[str, dict[str, str]] = {
     "bot.commands.papers": dict.fromkeys(("search", "RESULTS_PER_PAGE"), "bot.commands.search"),
     "bot.tracking.matching": {"topic_text": "bot._aliases.phrases"},
     "bot.arxiv.fetching": dict.fromkeys(("API", "AUTHORS", "FEEDS", "OAI"), "bot.arxiv.services"),
-    "bot.arxiv.fields": {"ID": "bot._aliases.arxiv", "one_line": "bot.arxiv.fields:unwrapped"},
+    "bot.arxiv.fields": {"ID": "bot._aliases.arxiv", "one_line": "bot.text.folding:unwrapped"},
     "bot.arxiv.gate": {
         "Gate": "bot._aliases.arxiv",
         "LEASE_MARGIN_SECONDS": "bot.ratelimit.limiter",

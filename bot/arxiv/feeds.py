@@ -10,10 +10,11 @@ import feedparser
 from lxml import etree
 
 from bot.arxiv.document import malformed
-from bot.arxiv.fields import Records, moment, quoted, split_ref, unwrapped
+from bot.arxiv.fields import Records, moment, quoted, split_ref
 from bot.arxiv.limits import MAX_FEED_TAGS
 from bot.arxiv.listing import Listing, Sighting, Unreadable
 from bot.arxiv.withdrawal import says_withdrawn
+from bot.text.folding import unwrapped
 from bot.text.ids import parse_ref
 from storage.records import Paper, Source
 

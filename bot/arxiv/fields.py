@@ -44,11 +44,6 @@ class Records:
         return tuple(self._sightings)
 
 
-def unwrapped(text: str | None) -> str:
-    """A field as arXiv has it, without the line breaks and indentation of its XML."""
-    return " ".join((text or "").split())
-
-
 def quoted(text: str | None) -> str:
     """A reply's own words, made fit for an error message."""
     return folding.one_line(text)[:160]

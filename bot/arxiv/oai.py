@@ -7,10 +7,11 @@ from typing import Any
 from lxml import etree
 
 from bot.arxiv.document import PIECE_BYTES, malformed, open_document
-from bot.arxiv.fields import Records, moment, quoted, split_ref, unwrapped
+from bot.arxiv.fields import Records, moment, quoted, split_ref
 from bot.arxiv.limits import MAX_RECORD_BYTES, MB
 from bot.arxiv.listing import Listing, OaiRefusal, Sighting, Unreadable
 from bot.arxiv.withdrawal import says_withdrawn
+from bot.text.folding import unwrapped
 from storage.records import Paper, Source
 
 OAI = "{http://www.openarchives.org/OAI/2.0/}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.authors import spelling
 from bot.authors.honours import without_degrees, without_titles
 from bot.authors.spelling import GROUP_KINDS, GROUP_WORDS, PARTICLES, SUFFIXES, is_syllable
-from bot.text.folding import fold, words
+from bot.text.folding import fold, one_line, words
 
 _TWO_PLAIN_WORDS = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+").fullmatch
 _SPECIAL = GROUP_WORDS | SUFFIXES | {"the"}
@@ -54,7 +54,7 @@ def read_name(printed: str, collective: bool = False) -> Name | None:
     plain = (
         printed.isascii() and printed.replace(" ", "").replace("-", "").replace(".", "").isalpha()
     )
-    display = " ".join(printed.split()) if plain else spelling.tidy(printed)
+    display = one_line(printed) if plain else spelling.tidy(printed)
     if not any(map(str.isalpha, display)):
         return None
     found = words(display)

@@ -7,7 +7,7 @@ from bot.bibtex.characters import literal
 from bot.bibtex.formulas import sound_formula
 from bot.text.accents import accented
 from bot.text.folding import one_line
-from bot.text.tex import means_about, readable
+from bot.text.tex import brace_pairs, means_about, readable
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _SCRIPT = rf"[_^](?:{_GROUP}|\\[A-Za-z]+(?:{_GROUP})?|[A-Za-z0-9+*-])"
@@ -34,7 +34,7 @@ def _text(text: str, depth: int) -> str:
     if depth > _DEEPEST:
         return literal(text)
     written: list[str] = []
-    closing = _partners(text)
+    closing = brace_pairs(text, _TOKEN)
     at = 0
     while token := _TOKEN.match(text, at):
         at = token.end()
@@ -50,17 +50,6 @@ def _text(text: str, depth: int) -> str:
             piece = " " + piece
         written += [piece] if piece else []
     return "".join(written)
-
-
-def _partners(text: str) -> dict[int, int]:
-    """Where each brace outside a formula closes."""
-    pairs, opened = {}, []
-    for token in _TOKEN.finditer(text):
-        if token[0] == "{":
-            opened.append(token.start())
-        elif token[0] == "}" and opened:
-            pairs[opened.pop()] = token.start()
-    return pairs
 
 
 def _piece(token: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
 from bot.text.dois import parse_id
-from bot.text.folding import clip
+from bot.text.folding import clip, one_line
 
 PREFIX = "/papers"
 
@@ -87,8 +87,8 @@ def _token(found: re.Match[str]) -> _Token:
     if found["word"]:
         return _Token(found["word"])
     inside = found["single"] or found["double"] + found["after"]
-    typed = " ".join(found[0].split()) if found["double"] else ""
-    return _Token(" ".join(inside.split()), quoted=True, typed=typed)
+    typed = one_line(found[0]) if found["double"] else ""
+    return _Token(one_line(inside), quoted=True, typed=typed)
 
 
 def _words(command: Command, said: list[_Token]) -> list[str]:

@@ -18,7 +18,7 @@ from bot.digests.screen import Form, Screen, Shown, fill
 from bot.digests.selection import Digest
 from bot.messages import Button, Call, Card, note
 from bot.schedules import spoken_day
-from bot.text.folding import plural
+from bot.text.folding import in_series, plural
 from storage.records import ChangeKind, Destination
 
 MAX_WORDS = 450  # in the channel
@@ -172,7 +172,9 @@ class _Page:
             topical and f"{plural(topical, 'paper')} on your topics",
         ]
         since = f"Since {_day(self._since)}: " if self._since else ""
-        return note(f"{since}{_listed(counts)}. These are the best.")
+        return note(
+            f"{since}{in_series(str(count) for count in counts if count)}. These are the best."
+        )
 
     def _closing(self, rest: Sequence[Shown]) -> Iterator[Card]:
         digest, platform = self._digest, platform_of(self._destination.address)
@@ -180,7 +182,7 @@ class _Page:
         if rest:
             verb = "is" if len(rest) == 1 else "are"
             where = "in the thread" if self._threads else "below"
-            parts.append(f"{_listed(self._kinds(rest))} {verb} {where}")
+            parts.append(f"{in_series(self._kinds(rest))} {verb} {where}")
         unseen = []
         if digest.more_topic_papers:
             unseen.append(f"{plural(digest.more_topic_papers, 'more paper')} on your topics")
@@ -230,8 +232,3 @@ def without_help(cards: Sequence[Card], prompt: str) -> tuple[Card, ...]:
         return tuple(cards[:-1] or cards)
     shorter = replace(last.lines[0][0], text=text.removesuffix(f" · {_help(prompt)}"))
     return (*cards[:-1], replace(last, lines=((shorter,),)))
-
-
-def _listed(parts: Iterable[object]) -> str:
-    *others, last = [str(part) for part in parts if part] or [""]
-    return f"{', '.join(others)} and {last}" if others else last

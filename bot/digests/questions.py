@@ -9,7 +9,7 @@ from bot.authors.names import parse_name
 from bot.digests import cards, notices
 from bot.digests.buttons import SAVED
 from bot.messages import Button, Call, Card, Line, Span, Tone, line
-from bot.text.folding import clip
+from bot.text.folding import clip, in_series
 from bot.tracking.answers import Doubt
 from storage import matches, questions, requests
 from storage.database import Tx
@@ -54,8 +54,7 @@ class Question:
 
     @property
     def whom(self) -> str:
-        *others, last = (clip(person.title, cards.MAX_AUTHOR) for person in self.people)
-        return f"{', '.join(others)} and {last}" if others else last
+        return in_series(clip(person.title, cards.MAX_AUTHOR) for person in self.people)
 
     def is_answered_by(self, call: Call) -> bool:
         if call.command == ANSWER:

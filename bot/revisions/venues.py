@@ -20,6 +20,7 @@ from bot.revisions.venue_names import (
     unled,
     venue_name,
 )
+from bot.text.folding import one_line
 from bot.text.sentences import JOURNAL_WORD
 from bot.text.tex import readable
 
@@ -89,7 +90,7 @@ def _plain(text: str) -> str:
     unlinked = re.sub(
         r"(?:(?<=ApJ )|(?<=Journal ))(?:letters?|supplements?)\b", lambda m: m[0].title(), unlinked
     )
-    return " ".join(spaced(readable(unlinked).replace("~", " ")).split())
+    return one_line(spaced(readable(unlinked).replace("~", " ")))
 
 
 def _sentences(text: str) -> Iterator[str]:

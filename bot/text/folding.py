@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # Letters that Unicode does not decompose, and punctuation that has a keyboard twin.
 _PLAIN: dict[int, str] = {
@@ -40,11 +41,16 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in _JOINERS else " " * c.isspace() for c in text)
 
 
+def unwrapped(text: str | None) -> str:
+    """With single spaces, and every other character kept: for text that is stored or parsed."""
+    return " ".join((text or "").split())
+
+
 def one_line(text: str | None) -> str:
     """Printable text with single spaces and none at either end."""
     line = printable(_TERMINAL_ESCAPE.sub("", text or "")).strip()
     # Most text is only wrapped, and splitting it into words is slow.
-    return " ".join(line.split()) if "  " in line else line
+    return unwrapped(line) if "  " in line else line
 
 
 def clip(text: str, limit: int) -> str:
@@ -60,3 +66,9 @@ def clip(text: str, limit: int) -> str:
 
 def plural(n: int, noun: str, irregular: str | None = None) -> str:
     return f"{n:,} {noun if n == 1 else irregular or noun + 's'}"
+
+
+def in_series(parts: Iterable[str], conjunction: str = "and") -> str:
+    """As "A, B and C"."""
+    *others, last = list(parts) or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

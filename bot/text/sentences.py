@@ -2,6 +2,8 @@
 
 import re
 
+from bot.text.folding import one_line
+
 # The shortened words of journals' names. They keep their full stop, and end no sentence.
 JOURNAL_WORD = (
     r"(?:Proc|Int|Conf|Symp|Trans|Phys|Rev|Lett|Math|Astron|Astrophys|Nucl|Chem|Mod|Appl|Comput"
@@ -33,7 +35,7 @@ _LOWER_CASE_WORD = re.compile(r"[a-z]+\b")
 
 def sentences(text: str, lower_case_starts: bool = False) -> list[str]:
     """Split while the TeX is still there, since it shows where the mathematics is."""
-    text = " ".join(text.split())
+    text = one_line(text)
     found, start = [], 0
     for mark in _MATHS_OR_STOP.finditer(text):
         after = text[mark.end() : mark.end() + 40]

@@ -12,7 +12,7 @@ from bot.text import tex_symbols as symbols
 from bot.text.accents import accented
 from bot.text.folding import one_line
 
-__all__ = ["accented", "means_about", "readable"]
+__all__ = ["accented", "brace_pairs", "means_about", "readable"]
 
 _MAYBE_TEX = re.compile(r"[\\${~^]|--|``")
 _TOKEN = re.compile(
@@ -66,7 +66,7 @@ class _Reader:
     def __init__(self, text: str, math: bool, depth: int) -> None:
         self.text, self.math, self.depth = text, math, depth
         self.at = 0
-        self.closing = _brace_pairs(text)
+        self.closing = brace_pairs(text)
 
     def read(self) -> str:
         if self.depth > _DEEPEST:
@@ -252,9 +252,10 @@ _WITH_ONE = {
 _WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "frac", "tfrac", "dfrac", "binom"}
 
 
-def _brace_pairs(text: str) -> dict[int, int]:
+def brace_pairs(text: str, tokens: re.Pattern[str] = _BRACE) -> dict[int, int]:
+    """Where each opening brace closes. One inside a longer token does not count."""
     pairs, opened = {}, []
-    for brace in _BRACE.finditer(text):
+    for brace in tokens.finditer(text):
         if brace[0] == "{":
             opened.append(brace.start())
         elif brace[0] == "}" and opened:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from bot.authors.typed import name_parts, speaker_and_group
 from bot.authors.vocabulary import is_full_name
 from bot.errors import BadInput
+from bot.text.folding import unwrapped
 from bot.watchlists import cells, people
 from bot.watchlists.watchlist import Form, Refusal, Watchlist
 from storage.records import Wish
@@ -67,7 +68,7 @@ def read_list(lines: Sequence[tuple[int, str]]) -> Watchlist:
 
 def _tidy(line: str) -> str:
     """With single spaces, and single tabs between cells."""
-    return "\t".join(" ".join(cell.split()) for cell in line.split("\t") if cell.strip())
+    return "\t".join(unwrapped(cell) for cell in line.split("\t") if cell.strip())
 
 
 def _unquoted(text: str) -> str:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import dropwhile, pairwise, takewhile
 
 from bot.errors import BadInput
+from bot.text.folding import unwrapped
 from bot.text.ids import find_refs
 from bot.watchlists import cells, people
 from bot.watchlists.about import position_in, starts_of_items
@@ -168,7 +169,7 @@ def _sections(lines: Sequence[Line]) -> dict[Section, list[Line]]:
         if section := (None if bullet else _section(text)) or (Section.OTHER if foreign else None):
             current, listing = section, False
         else:
-            sections[current].append((number, " ".join(text.split())))
+            sections[current].append((number, unwrapped(text)))
             listing = listing or (bullet and current not in (Section.TOP, Section.ABOUT))
     return sections
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.authors.typed import unescaped
 from bot.errors import BadInput
 from bot.messages import File
-from bot.text.folding import clip, one_line
+from bot.text.folding import clip, one_line, unwrapped
 from bot.watchlists import (
     bibliographies,
     export,
@@ -103,7 +103,7 @@ def _read_as_text(rows: Sequence[Row], person: str) -> Watchlist:
     for number, row in rows:
         if number > 1:
             lines.setdefault(number - 1, "")
-        lines[number] = "\t".join(" ".join(cell.split()) for cell in row if cell)
+        lines[number] = "\t".join(unwrapped(cell) for cell in row if cell)
     found = _read_text("\n".join(lines.values()), person)
     row_of = [0, *lines]
     return replace(
