@@ -17,6 +17,7 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.timing import workload
+from bot.arxiv.client import Arxiv
 from bot.arxiv.listing import Listing, Sighting
 from bot.clock import Clock
 from bot.tracking.poll import polling
@@ -46,7 +47,8 @@ def opened(url):
 
 async def _fill(url, papers):
     with opened(url) as database:
-        async with polling(Resources(database, None, Clock(), offline=True)) as poll:
+        arxiv = Arxiv(database, Clock(), offline=True)
+        async with polling(Resources(database, arxiv, Clock(), offline=True)) as poll:
             for start in range(0, papers, PER_DAY):
                 day = date(2023, 1, 2) + timedelta(days=start // PER_DAY * 1.5)
                 numbers = range(start, min(start + PER_DAY, papers))
