@@ -265,8 +265,11 @@ def paginate(
     cards: Iterable[Card], fits: Callable[[Sequence[Card]], bool]
 ) -> list[tuple[Card, ...]]:
     """Fill each message before starting the next. A card too big for any is continued."""
+    every = tuple(cards)
+    if len(every) > 1 and fits(every):  # the usual case, and each question costs a rendering
+        return [every]
     pages: list[tuple[Card, ...]] = []
-    for card in cards:
+    for card in every:
         if pages and fits((*pages[-1], card)):
             pages[-1] += (card,)
         else:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from storage.database import Tx
 from storage.sql import batches
 from storage.tables import follows, pings
 
+_OF = select(pings).join(follows).where(follows.c.destination == bindparam("destination"))
+
 
 def of(tx: Tx, destination: str) -> dict[int, str]:
     """By follow."""
-    query = select(pings).join(follows).where(follows.c.destination == destination)
-    return {row.follow_id: row.role for row in tx.execute(query)}
+    return {row.follow_id: row.role for row in tx.execute(_OF, {"destination": destination})}
 
 
 def choose(tx: Tx, follow_ids: Iterable[int], role: str) -> None:

@@ -175,9 +175,11 @@ class Courier:
     async def _post(self, posting: Posting, on_schedule: bool, since: date | None) -> Delivery:
         address = posting.destination.address
         new_digest = posting.destination.next_due <= self._clock.now() or not on_schedule
-        delivery = Delivery((await self._database.read(composing.undelivered, address))[1])
+        cut_off, entries = await self._database.read(composing.undelivered, address)
+        delivery = Delivery(entries)
         try:
-            await posting.flush(with_set_aside=new_digest)
+            if cut_off:
+                await posting.flush(with_set_aside=new_digest)
             if new_digest:
                 await self._freeze(posting, delivery, since, on_schedule)
                 await posting.flush(with_set_aside=False)
