@@ -25,7 +25,7 @@ class Recent(Generic[T]):
         if key not in self._kept:
             self._kept[key] = (now + self._life, asyncio.ensure_future(fetch()))
         try:
-            return await self._kept[key][1]
-        except BaseException:
+            return await asyncio.shield(self._kept[key][1])  # others may be waiting for it
+        except Exception:
             self._kept.pop(key, None)
             raise

@@ -1,3 +1,4 @@
+import asyncio
 import itertools
 
 from bot.chat.slack.recent import Recent
@@ -16,3 +17,15 @@ async def test_an_answer_is_fetched_again_once_it_is_old():
         seen.append(await recent.get("ann", fetch))
         clock.advance(seconds=40)
     assert seen == [0, 0, 1]
+
+
+async def test_one_who_gives_up_waiting_cancels_no_other():
+    recent, answered = Recent(60), asyncio.Event()
+    first, second = (asyncio.create_task(recent.get("all", answered.wait)) for _ in range(2))
+    await asyncio.sleep(0)
+    first.cancel()
+    await asyncio.wait([first])
+    answered.set()
+    await asyncio.wait([second])
+    assert not second.cancelled()
+    assert second.result() is True
