@@ -177,6 +177,12 @@ async def test_titles_stay_text(ours):
     assert r"http\://x.test" in markdown
 
 
+async def test_a_spreadsheet_that_splits_at_semicolons_finds_no_formula(ours):
+    await ours.saved_harvest(paper(9, title='Tides;=1+1; @SUM(2);"-3; and ebbs'))
+    rows, _ = await rows_of(ours, "Ada Quill")
+    assert rows[0]["title"] == "Tides;'=1+1;' @SUM(2);'\"-3; and ebbs"
+
+
 async def test_a_report_leaves_out_a_namesake_s_papers_and_those_rejected(lab):
     for number in range(1, 5):
         lab.arxiv.publish(paper(f"2605.0000{number}", **VISION), day=date(2026, 5, 20))

@@ -17,8 +17,11 @@ COLUMNS = ("id", "title", "authors", "date", "venue", "citations", "url")
 AUTHORS_SHOWN = 30  # a longer list is cut, but never by a member
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$@#]|&(?=\w+;)|:(?=//)|(?<=www)\.")
+_FORMULA = r"[=+\-@＝＋－＠]"
 # A formula, or what a spreadsheet would turn into a number or a date.
-_NOT_TEXT = re.compile(r"[=+\-@＝＋－＠]|[\d\W]+(?:[eE]\d+)?$")
+_NOT_TEXT = re.compile(rf"{_FORMULA}|[\d\W]+(?:[eE]\d+)?$")
+# Spreadsheets that split at semicolons start a new cell after one.
+_BEFORE_FORMULA = re.compile(rf'(?<=;)(?=[ "]*{_FORMULA})')
 
 
 def as_markdown(title: str, rows: Sequence[Publication], remarks: Sequence[str]) -> str:
@@ -54,13 +57,13 @@ def as_csv(rows: Sequence[Publication]) -> str:
         byline = cards.byline(row.authors, row.members, whole_up_to=AUTHORS_SHOWN)
         starred = "".join(span.text + "*" * span.bold for span in byline)
         title, authors, venue = map(_as_text, (_title(row), starred, row.venue))
-        paper = row.paper
-        writer.writerow((paper.id, title, authors, row.date, venue, row.citations, paper.url))
+        id = _BEFORE_FORMULA.sub("'", row.paper.id)  # a DOI may hold a semicolon
+        writer.writerow((id, title, authors, row.date, venue, row.citations, row.paper.url))
     return text.getvalue()
 
 
 def _as_text(cell: str) -> str:
-    cell = one_line(cell)
+    cell = _BEFORE_FORMULA.sub("'", one_line(cell))
     return f"'{cell}" if _NOT_TEXT.match(cell) else cell
 
 
