@@ -155,9 +155,9 @@ def _listed(label: str, items: Sequence[str], source: str = "", most: int = MOST
 
 def _basis(facts: Facts) -> str:
     shown = facts.stored
-    if not shown.papers:
+    if not (on_arxiv := sum(is_arxiv(paper.id) for paper in shown.papers)):
         return "" if facts.rows else "I found no papers of theirs on arXiv."
-    text = f"From {plural(len(shown.papers), 'paper')} {_WHOSE[shown.whose]}."
+    text = f"From {plural(on_arxiv, 'paper')} {_WHOSE[shown.whose]}."
     if others := [s for s in shown.spellings if parse_name(s).key != facts.name.key]:
         text += f" Also printed as {' and '.join(others[:3])}."
     if shown.left_out:

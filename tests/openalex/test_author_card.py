@@ -247,3 +247,10 @@ async def test_the_card_spells_a_follow_as_listed_and_takes_no_address(lab):
     assert (await lab.ask("author ada quill")).cards[0].title == "Ada Quill"
     for typed in ("https://openalex.org/A5001", "0000-0002-1825-0097"):
         assert "The card takes a name" in await lab.say(f"author {typed}")
+
+
+async def test_a_journal_paper_is_not_credited_to_arxiv(lab, days):
+    await days.begin()
+    days.add(2, "Moths")
+    await days.next()
+    assert "arXiv: From 1 paper " in await lab.say("author Ada Quill")
