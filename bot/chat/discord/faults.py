@@ -58,6 +58,11 @@ class Refusal(SendError):
         """Whether a firewall refused the request, which then says nothing about the channel."""
         return self.status == 403 and self.fault is Fault.LATER
 
+    @property
+    def closed(self) -> bool:
+        """Whether what was asked for is gone or closed to Byline, so that no retry would help."""
+        return self.status in (400, 403, 404) and not self.blocked
+
 
 def _classify(status: int, code: int, detail: str) -> tuple[Fault, str]:
     # The status that comes with a code is not documented, so the code decides.

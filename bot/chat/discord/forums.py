@@ -94,6 +94,6 @@ async def _read(rest: Rest, route: Route, **query: object) -> Any:
     try:
         return await rest.request(route, params=query)
     except Refusal as refusal:
-        if refusal.status in (400, 403, 404) and not refusal.blocked:
+        if refusal.closed:
             return None
         raise

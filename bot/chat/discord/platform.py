@@ -128,7 +128,7 @@ class DiscordPlatform:
         try:
             about = await self._channels.about(channel)
         except Refusal as refusal:
-            if refusal.status in (400, 403, 404) and not refusal.blocked:
+            if refusal.closed:
                 return None
             raise
         thread = threads.forum_post_of(post) or threads.thread_of(post)
@@ -148,7 +148,7 @@ class DiscordPlatform:
                 query = {"limit": HISTORY_PAGE, "after": max(after, 0)}
                 page = await self._rest.request(route, params=query)
             except Refusal as refusal:
-                if refusal.status in (400, 403, 404) and not refusal.blocked:
+                if refusal.closed:
                     return None
                 raise
             if not isinstance(page, list):

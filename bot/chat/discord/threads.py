@@ -60,7 +60,7 @@ class Threads:
             route = Route("POST", _THREADS, channel_id=channel, message_id=post.thread)
             await self._rest.request(route, json={"name": name})
         except SendError as error:
-            if isinstance(error, Refusal) and error.status in (400, 403, 404) and not error.blocked:
+            if isinstance(error, Refusal) and error.closed:
                 log.debug("No new thread in channel %s: error %s", channel, error.code)
                 return error.code == ALREADY_STARTED
             if error.fault is Fault.UNKNOWN:  # only the thread is in doubt: the post was not sent

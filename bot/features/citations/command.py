@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bot.commands.arguments import page_of, refs_in
 from bot.commands.context import Context
+from bot.commands.lists import some
 from bot.declarations import MAX_TEXT
 from bot.digests import cards
 from bot.errors import BadInput, Failure
@@ -27,7 +28,6 @@ from storage.records import Follow, FollowKind
 from storage.sql import lock_destination
 
 MOST_LISTED = 500  # citing papers
-MOST_NAMED = 10
 PER_PAGE = 10
 SHORT_TITLE = 80
 
@@ -146,7 +146,7 @@ def _without_papers(tx: Tx, context: Context, people: Sequence[Follow]) -> list[
     if not lacking:
         return []
     return [
-        f"No paper is known yet to be by {_some(lacking)}, so there is none to watch. "
+        f"No paper is known yet to be by {some(lacking)}, so there is none to watch. "
         f"{context.spelt('confirm')} with one of their papers starts it."
     ]
 
@@ -233,9 +233,4 @@ async def _overview(context: Context) -> Reply:
 
 
 def _listed(meant: Sequence[Meant]) -> str:
-    return _some([one.title for one in meant])
-
-
-def _some(titles: Sequence[str]) -> str:
-    more = f" and {len(titles) - MOST_NAMED:,} more" if len(titles) > MOST_NAMED else ""
-    return "; ".join(titles[:MOST_NAMED]) + more
+    return some([one.title for one in meant])
