@@ -8,12 +8,12 @@ from bot.text.ids import Ref, find_refs, parse_ref
 MAX_DOI = 200  # characters
 
 _FLAGS = re.IGNORECASE | re.ASCII
-_DOI = rf"10\.[0-9]{{4,9}}/[!#-z~]{{1,{MAX_DOI}}}"  # printable ASCII without " { | }
+DOI = rf"10\.[0-9]{{4,9}}/[!#-z~]{{1,{MAX_DOI}}}"  # printable ASCII without " { | }
 _LABEL = re.compile(r"^(?:doi(?!\.):? ?|(?:https?://)?(?:dx\.)?doi\.org/(?=doi|https?:))+", _FLAGS)
 # Copied from a PDF, a DOI may have typeset dashes, and invisible marks where its line could break.
 _TYPESET = str.maketrans("‐‑‒–—−", "------", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _ADDRESS = re.compile(r"(?:https?://)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?::[0-9]+)?([/?]\S*)", _FLAGS)
-_IN_ADDRESS = re.compile(rf"(?<=[/=:]){_DOI}", _FLAGS)
+_IN_ADDRESS = re.compile(rf"(?<=[/=:]){DOI}", _FLAGS)
 # What a publisher's site puts after the DOI.
 _PAGE = re.compile(
     r"(?:/(?:full|fulltext|abstract|meta|e?pdf|html|summary|references|figures|metrics|tables)"
@@ -68,7 +68,7 @@ def parse_doi(text: str) -> str:
     address = _ADDRESS.fullmatch(text)
     doi = _in_address(*address.groups()) if address else unquote(text)
     doi = preprint[1] if (preprint := _VERSIONED.fullmatch(doi)) else doi
-    return doi if re.fullmatch(_DOI, doi) and not doi.startswith("10.48550/") else ""
+    return doi if re.fullmatch(DOI, doi) and not doi.startswith("10.48550/") else ""
 
 
 def _in_address(host: str, rest: str) -> str:

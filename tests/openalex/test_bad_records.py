@@ -17,7 +17,7 @@ from tests.standins.openalex import profile, work
 from tests.support import both_engines
 
 OTHER = "slack:C2"
-DI = ("Di Reed", "A4")
+ADA, DI = ("Ada Quill", "A1"), ("Di Reed", "A4")
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,7 @@ async def test_a_malformed_work_hides_no_other(days, openalex, odd):
 def test_what_cannot_be_an_id_or_a_figure_is_left_out():
     one = read_work(work(1, authors=[("Ada Quill", "null", "n/a")], doi=f"10.1234/{'x' * 3000}"))
     assert (one.paper_id, one.authorships[0][1:3]) == ("openalex:W1", ("", ""))
+    assert read_work(work(1, doi="10.1234/é|x")).paper_id == "openalex:W1"
     assert read_work(work(1, open_access={"is_oa": "no"})).open_access is None
     assert read_profile(profile("A1", "Ada Quill", h_index="7")).h_index == 7
 
@@ -70,6 +71,18 @@ async def test_a_profile_that_is_refused_holds_up_no_other(lab, days, openalex, 
         with pytest.raises(Failure, match="OpenAlex"):
             await poll(lab.resources)
     assert await lab.digest() == [("doi:10.1234/w2", 1, "new")]
+
+
+async def test_a_long_author_list_that_is_refused_holds_up_no_other_paper(days, openalex):
+    await days.begin()
+    days.add(
+        2, "A consortium", *[(f"Al Name{'x' * (n % 9)}", f"A{n}") for n in range(100, 220)], ADA
+    )
+    days.add(3, "Moths")
+    openalex.fail_by = lambda: 504 if openalex.requests[-1].path == "/works/W2" else None
+    assert await days.next() == [("doi:10.1234/w3", "new")]
+    openalex.fail_by = lambda: None
+    assert await days.next() == [("doi:10.1234/w2", "new")]
 
 
 async def test_when_every_request_is_refused_a_poll_soon_gives_up(lab, openalex):

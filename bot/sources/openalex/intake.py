@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -87,7 +88,8 @@ class Reading:
         for work in list(found.values()):
             is_new = (work.id, work.is_published) not in seen
             if work.truncated and is_new and is_recent(work, self._today, since):
-                found[work.id] = await self._ask.work(work.id) or work
+                with suppress(BadRequest):  # while it is unseen, each reading asks again
+                    found[work.id] = await self._ask.work(work.id) or work
         return list(found.values()), complete
 
     async def _follow_merges(self, works: Sequence[Work]) -> None:

@@ -7,7 +7,7 @@ from html import unescape
 from typing import Any
 
 from bot.sources.openalex.records import ARXIV_DOI, Authorship, Group, Profile, Work, Year
-from bot.text.dois import MAX_DOI
+from bot.text.dois import DOI
 from bot.text.folding import one_line
 from bot.text.ids import parse_ref
 
@@ -24,7 +24,7 @@ _ELEMENT = re.compile(
 )
 _GLUED_ITALICS = re.compile(r"(?<=[a-z]{2})(?=<(?:i|em)>)|(?<=</i>)(?=[a-z]{2})|(?=<br\b)")
 _ENTITY = re.compile(r"&#?\w+;")
-_DOI = re.compile(rf"(?i)(?:https?://(?:dx\.)?doi\.org/|doi:)(10\.\d{{4,9}}/\S{{1,{MAX_DOI}}})")
+_DOI = re.compile(rf"(?ai)(?:https?://(?:dx\.)?doi\.org/|doi:)({DOI})")
 # Ids are stored and sent back in filters, where a malformed one would spoil the whole request.
 _ID = re.compile(r"[WA]\d{1,12}|(?:\d{4}-){3}\d{3}[\dX]", re.ASCII)
 _ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/", re.IGNORECASE)

@@ -1,6 +1,7 @@
 """Requests to Semantic Scholar: one a second, with the back-off that its terms ask for."""
 
 import asyncio
+import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -14,6 +15,7 @@ from bot.ratelimit.limiter import RateLimited, RateLimiter
 from bot.ratelimit.shared import EVERYTHING
 from bot.settings import Settings
 from bot.sources import replies
+from bot.sources.batching import Batches
 from bot.sources.replies import MALFORMED, json_of, readable_rows
 from bot.sources.semantic_scholar import TITLE
 from bot.sources.semantic_scholar.records import FIELDS, Record, id_there, read_record
@@ -23,6 +25,8 @@ from storage.sql import batches
 
 if TYPE_CHECKING:
     import aiohttp
+
+log = logging.getLogger(__name__)
 
 HOST = "https://api.semanticscholar.org"
 API = "/graph/v1"
@@ -66,14 +70,24 @@ class SemanticScholar:
     ) -> dict[str, Record]:
         """For each of these ids of Byline's that it knows: its record, with `citations`."""
         found: dict[str, Record] = {}
-        for batch in batches(filter(id_there, dict.fromkeys(paper_ids)), MOST_IDS):
-            asked = {"ids": list(map(id_there, batch))}
-            rows = await self._ask("/paper/batch", {"fields": "citationCount"}, asked, turn)
-            with _readable():
-                pairs = zip(batch, rows, strict=True) if rows is not None else ()
-                known = [(id, row) for id, row in pairs if row]
-                found.update(readable_rows(lambda pair: (pair[0], read_record(pair[1])), known))
+        todo = Batches(batches(filter(id_there, dict.fromkeys(paper_ids)), MOST_IDS))
+        try:
+            for batch in todo:
+                with todo.trying(batch):
+                    found |= await self._counts(batch, turn)
+        except Refused as error:
+            if not found:
+                raise
+            log.warning("Some papers were not counted. %s", error)
         return {id: record for id, record in found.items() if record.id}
+
+    async def _counts(self, batch: list[str], turn: Priority) -> dict[str, Record]:
+        asked = {"ids": list(map(id_there, batch))}
+        rows = await self._ask("/paper/batch", {"fields": "citationCount"}, asked, turn)
+        with _readable():
+            pairs = zip(batch, rows, strict=True) if rows is not None else ()
+            known = [(id, row) for id, row in pairs if row]
+            return dict(readable_rows(lambda pair: (pair[0], read_record(pair[1])), known))
 
     async def citing(self, paper_id: str, since: date) -> list[Record]:
         """The papers from that day on that cite it."""

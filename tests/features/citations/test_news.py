@@ -10,7 +10,7 @@ from storage import citations
 from tests.features.citations.world import GRAPHS, WALKS, doi
 from tests.lab import CHANNEL, paper
 from tests.standins.openalex import work
-from tests.standins.semantic_scholar import record
+from tests.standins.semantic_scholar import Refused, record
 from tests.support import DATA, both_engines, needs_data
 
 OTHER = "slack:C2"
@@ -318,3 +318,17 @@ async def test_a_list_that_semantic_scholar_fails_on_goes_last(both, lab, schola
             await both.check()
         assert list(await both.next(days=0)) == ["2611.00002"]
     assert list(await both.next()) == ["2611.00001"]
+
+
+async def test_an_id_that_semantic_scholar_refuses_holds_up_no_other(both, scholar, monkeypatch):
+    await both.watch(f"{GRAPHS.id} {WALKS.id}")
+    scholar.add(record(9, "Lichens", arxiv="2611.00009", cites=[2]))
+    answer = scholar._answer
+
+    async def refusing(request):
+        if GRAPHS.id in await request.text():
+            raise Refused(400, "Malformed id", blameless=True)
+        return await answer(request)
+
+    monkeypatch.setattr(scholar, "_answer", refusing)
+    assert list(await both.next()) == ["2611.00009"]
