@@ -6,7 +6,9 @@ import pytest
 
 from bot.features.citations import from_openalex, listing
 from bot.features.citations.checking import Check
-from storage import citations
+from bot.sources.openalex.catalogue import catalogue
+from storage import citations, follows
+from storage.profiles import GIVEN, Link
 from tests.features.citations.world import GRAPHS, WALKS, doi
 from tests.lab import CHANNEL
 from tests.standins.openalex import work
@@ -58,6 +60,17 @@ async def test_of_too_many_works_the_newest_are_watched(world, lab, openalex, mo
     await world.watch("Ada Quill")
     watched = await lab.database.read(citations.watched_in, CHANNEL)
     assert {doi(n) for n in range(152, 250)} <= watched.keys()
+
+
+async def test_all_of_a_large_group_s_profiles_share_the_pages(lab, openalex, monkeypatch):
+    monkeypatch.setattr(listing, "PAGES_OF_WORKS", 2)
+    await lab.say("follow Ada Quill")
+    [follow] = await lab.database.read(follows.of, CHANNEL)
+    links = [Link(follow.id, f"A{n}", GIVEN) for n in range(1000, 1200)]
+    openalex.add(*(work(n, authors=[("Ada Quill", links[n % 200].key)]) for n in range(100, 700)))
+    grounds = listing.Grounds([], {1: [follow]}, {follow.id: links}, "")
+    works = await listing.works_of(catalogue(lab.resources), grounds)
+    assert len(works[follow.id]) == 200
 
 
 @pytest.mark.parametrize(("spent", "asks_again"), [(0, True), (300, False)])
