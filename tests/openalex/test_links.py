@@ -128,3 +128,12 @@ async def test_unlinking_drops_the_journal_version_of_a_strangers_preprint(lab, 
     assert (await lab.say("digest --preview")).count("doi:10.1234/w3") == 1
     await lab.say("link Ada Quill --undo")
     assert await lab.digest() == []
+
+
+async def test_a_link_is_seen_and_undone_while_openalex_is_down(lab, days, openalex):
+    await days.begin()
+    openalex.down = 503
+    shown = (await lab.ask("link Ada Quill")).cards
+    assert "HTTP 503" in text_of(shown)
+    assert "Unlinked Ada Quill from A1" in text_of((await lab.press(shown, "Not them")).cards)
+    assert await lab.database.read(profiles.linked, [1]) == {1: []}

@@ -92,10 +92,11 @@ async def link(context: Context) -> Reply:
     done = [note(*said)] if said else []
     try:
         return Reply((*done, *await _links(context, ask, follow)))
-    except OpenAlexError as error:
-        if not said:
+    except OpenAlexError as error:  # a wrong link can still be seen and undone
+        stored = [_card(follow, link, None) for link in await _shown(context, follow)]
+        if not (said or stored):
             raise
-        return Reply((*done, note(str(error), tone=Tone.WARNING)))
+        return Reply((*done, *stored, note(str(error), tone=Tone.WARNING)))
 
 
 async def sources_chosen(context: Context) -> Card | None:
@@ -129,13 +130,15 @@ def _say(tx: Tx, context: Context, follow: Follow, keys: list[str], theirs: bool
     return replace(current, wish=wish)
 
 
+async def _shown(context: Context, follow: Follow) -> list[Link]:
+    links = (await context.database.read(profiles.links_of, [follow.id]))[follow.id]
+    return [link for link in links if not link.is_orcid][:MOST_SHOWN]
+
+
 async def _links(context: Context, ask: Catalogue, follow: Follow) -> list[Card]:
     await linking.link_now(context.resources, ask, follow)
-    links = (await context.database.read(profiles.links_of, [follow.id]))[follow.id]
-    cards = [
-        _card(follow, link, await ask.profile(link.key))
-        for link in [link for link in links if not link.is_orcid][:MOST_SHOWN]
-    ]
+    links = await _shown(context, follow)
+    cards = [_card(follow, link, await ask.profile(link.key)) for link in links]
     if not cards:
         how = context.dialect.option("profile", "ADDRESS")
         cards.append(
