@@ -86,7 +86,7 @@ def _ask_privately(
     tx: Tx, person: str, addresses: Sequence[str], fits: Fits, now: datetime
 ) -> None:
     user = person.partition(":")[2]
-    batches = _batches(tx, person, addresses, [user], now)[:MOST_SHOWN]
+    batches = _in_turn(_batches(tx, person, addresses, [user], now), now)
     if not batches:
         return
     attempts = (_message(tx, batches, room) for room in range(MOST_SHOWN, 0, -1))
@@ -103,6 +103,14 @@ def _ask_privately(
         expires_at=now + GIVEN_UP,
     )
     _record(tx, batches, person, now)
+
+
+def _in_turn(batches: list[_Batch], now: datetime) -> list[_Batch]:
+    """As many as a message holds. Where there are more, each week begins further along."""
+    if len(batches) <= MOST_SHOWN:
+        return batches
+    first = now.toordinal() // WEEK.days * MOST_SHOWN % len(batches)
+    return (batches[first:] + batches[:first])[:MOST_SHOWN]
 
 
 def _message(tx: Tx, batches: Sequence[_Batch], room: int) -> list[Card]:

@@ -84,6 +84,18 @@ async def test_one_message_a_week_covers_all_of_a_persons_channels(lab):
     assert await lab.digest(to="slack:C2") == [(other.id, 1, "new")]
 
 
+async def test_more_channels_than_fit_in_a_message_take_turns(lab):
+    channels = [f"slack:C{n}" for n in range(1, 8)]
+    for channel in channels:
+        await lab.ask("follow Wei Wang", channel, **ANN)
+    for week in (1, 2):
+        await announce(lab, unrelated(week), to=channels)
+        await later(lab, days=7)
+        await deliver(lab, *channels)
+    assert len(messages(lab)) == 2
+    assert all(f"For {channel}:" in text_of(lab.chat.cards("DU1")) for channel in channels)
+
+
 async def test_a_paper_is_one_question_however_many_of_its_authors_are_followed(lab):
     await lab.ask("follow Wei Wang; Yang Liu", **ANN)
     await lab.ask("follow Lei Li", **BO)
