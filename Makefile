@@ -29,7 +29,7 @@ bench: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py
 
 faults: .venv/installed-dev
-	$(BIN)/python benchmarks/faults.py
+	$(BIN)/python benchmarks/faults.py --faults 10000
 
 # Needs uv.
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate

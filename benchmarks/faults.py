@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from contextlib import AsyncExitStack, closing, suppress
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import faults_listings as listings
+from benchmarks import faults_upgrade as released
 from benchmarks.faults_injection import Injector, Relay
 from benchmarks.faults_meetings import Meetings
 from benchmarks.faults_openalex import Journals
@@ -42,41 +44,44 @@ from tests.standins.openalex import OpenAlexStandIn
 from tests.standins.postgres import Postgres, programs
 from tests.standins.slack import SlackStandIn
 
-CHANNELS = 10  # on each platform
-FORUM_SHARE = 0.1  # of what a channel gets: a post for each paper takes a second each
-LEAST_IN_FORUM = 16
+IN_FORUM = 8  # papers a round: a post for each takes a second
+CITED_IN = 6  # channels. Each costs a request a round, and each spoilt request a new process
+OPENALEX_FAULTS = 5  # in a round, for each crash
 REPLICAS = {"sqlite": 1, "postgres": 3}
 PAGES_A_ROUND = 6
 STUCK_SECONDS = 240  # with nothing new at the stand-ins; longer than a destination's lease
+FAILINGS = ("lost", "repeated", "not owed", "problems")
 LINK = re.compile(r"(?<=arxiv\.org/abs/)\d{4}\.\d{4,5}|(?<=doi\.org/)10\.1234/w\d+")
 
 
 class Size(NamedTuple):
     rounds: int
+    channels: int  # on each platform. They wait out their faults side by side, which is cheap
     papers: int | None  # in a round
     share: float  # of them, roughly, that a destination's list brings it
     crashes: int  # of each kind in a round
     least_faults: int
 
 
-FULL, SHORT = Size(5, None, 0.2, 2, 500), Size(2, 150, 0.1, 1, 30)
+FULL, SHORT = Size(5, 60, None, 0.02, 2, 1000), Size(2, 15, 150, 0.05, 1, 100)
 
 
 class Replay:
     def __init__(self, engine, size, seed, history):
         self.engine, self.size, self.history = engine, size, history
+        self.replicas = REPLICAS[engine]
         self.random = Random(seed)
         self.real = listings.FEEDS.is_dir()
         days = listings.real_days() if self.real else listings.generated_days(self.random)
         self.rounds = [day[: size.papers] for day in days[: size.rounds]]
-        self.owed = Counter()
+        self.owed = Counter(released.OWED)
         self.problems = []
         self._shown = {}  # each message's ids
 
     async def run(self):
         async with AsyncExitStack() as stack:
             await self._set_up(stack)
-            keepers = [asyncio.create_task(self._keep(n)) for n in range(REPLICAS[self.engine])]
+            keepers = [asyncio.create_task(self._keep(n)) for n in range(self.replicas)]
             keepers.append(asyncio.create_task(self.journals.keep_polling()))
             try:
                 await self._play()
@@ -92,21 +97,23 @@ class Replay:
         postgres = stack.enter_context(Postgres()) if self.engine == "postgres" else None
         url = postgres.new_database() if postgres else f"sqlite:///{folder / 'byline.db'}"
         self.database = stack.enter_context(closing(Database(url)))
-        self.database.migrate()
         self.arxiv = await stack.enter_async_context(ArxivStandIn(clock=Clock()))
         self.slack = await stack.enter_async_context(SlackStandIn())
         self.discord = await stack.enter_async_context(DiscordStandIn(validate=False))
         self.injector = Injector(self.random, postgres)
-        self.injector.harvester = self._harvester
+        self.injector.holder = self._holder
         self.arxiv.fail_by(self.injector.for_page, "oai")
         self.relay = await stack.enter_async_context(Relay(self.injector, self.slack, self.discord))
         self.processes = await stack.enter_async_context(Processes(folder, url, self.arxiv.url))
+        self.problems += await released.upgrade(
+            url, self.database, self.processes, self.injector, self.size.crashes, self.replicas
+        )
         self.openalex = await stack.enter_async_context(OpenAlexStandIn())
         self.journals = Journals(self.openalex, self.injector, self.database, self.processes)
-        self.channels = {}
+        self.channels = released.add_channels(self.slack, self.discord)
         for name, chat in (("slack", self.slack), ("discord", self.discord)):
             chat.history_readable = self.history
-            for number in range(CHANNELS):
+            for number in range(self.size.channels):
                 channel = chat.add_channel(f"lab-{number}")
                 self.channels[f"{name}:{channel}"] = (chat, channel)
         self.forum = self.discord.add_channel("forum", FORUM)
@@ -121,10 +128,12 @@ class Replay:
         lab, lists = Lab(self.database, Clock(), self.arxiv, offline=True), {}
         lab.connect("openalex", OpenAlex(self.database, Clock(), self.openalex.url))
         names = listings.followable(self.rounds)
+        await released.carry_on(lab)
+        cited = self.random.sample(list(self.channels), CITED_IN)
         for address in self.channels:
             lists[address], wanted = set(), self.size.share * sum(map(len, self.rounds))
             if address == f"discord:{self.forum}":
-                wanted = max(wanted * FORUM_SHARE, LEAST_IN_FORUM)
+                wanted = IN_FORUM * len(self.rounds)
             for name in self.random.sample(list(names), len(names)):
                 if (wanted := wanted - names[name]) < 0:
                     break
@@ -132,7 +141,7 @@ class Replay:
             names_file = File("names.txt", "\n".join(sorted(lists[address])).encode())
             await lab.ask("import --anyone", address, file=names_file)
             await lab.ask("schedule instant", address)
-            await self.journals.follow(lab, address, self.random)
+            await self.journals.follow(lab, address, self.random, address in cited)
             await self.database.write(_skip_history, address)
         await poll(lab.resources)  # the silent first readings
         await Check(lab.resources).run()
@@ -156,8 +165,9 @@ class Replay:
         owed = listings.owed(self.rounds, self.lists)
         for number, (papers, pairs) in enumerate(zip(self.rounds, owed, strict=True)):
             self.discord.nonce_seconds = 180 if number % 2 else 0
-            self.owed.update([*pairs, *self.journals.publish(number)])
-            self.arxiv.publish(*papers)
+            from_journals = self.journals.publish(number, OPENALEX_FAULTS * self.size.crashes)
+            self.owed.update([*pairs, *from_journals])
+            self.arxiv.publish(*papers, *([] if number else [released.KNOWN]))
             published = sum(map(len, self.rounds[: number + 1]))
             self.arxiv.page_size = max(len(papers), published // 2) // PAGES_A_ROUND
             self.injector.plan(self.size.crashes, len(self.channels), PAGES_A_ROUND)
@@ -171,10 +181,10 @@ class Replay:
 
     async def _delivered(self):
         """The next round waits, since two versions of a waiting paper would make one entry."""
-        began, harvested, fewest, deadline = datetime.now(UTC), False, None, 0
+        began, harvested, reached, deadline = datetime.now(UTC), False, None, 0
         while (missing := (self.owed - self.shown()).total()) or not harvested:
-            if missing != fewest:
-                fewest, deadline = missing, time.monotonic() + STUCK_SECONDS
+            if (progress := (missing, self.journals.faults_left)) != reached:
+                reached, deadline = progress, time.monotonic() + STUCK_SECONDS
             if time.monotonic() > deadline:
                 return False
             with suppress(StorageError):
@@ -185,17 +195,18 @@ class Replay:
     async def _wind_down(self):
         """Whatever Byline still thinks unsent is sent now, so a late repeat is counted too."""
         await asyncio.gather(*(process.stop() for process in self.processes.started))
-        status, output = await self.processes.run("run", "--once", **self.relay.env(0))
+        env = self.relay.env(0) | self.openalex.env
+        status, output = await self.processes.run("run", "--once", **env)
         if status:
             self.problems.append(f"The closing `run --once` exited with {status}:\n{output}")
         self.problems += self.processes.tracebacks()
         if self.injector.counts.total() < self.size.least_faults:
             self.problems.append(f"Fewer than {self.size.least_faults} faults were injected.")
 
-    def _harvester(self):
+    def _holder(self, name):
         with suppress(StorageError), self.database.transaction(write=False) as tx:
             for lease in tx.execute(tables.leases.select()):
-                if lease.name == "harvest":
+                if lease.name == name:
                     pid = int(lease.holder.split()[1])
                     return next((p for p in self.processes.started if p.pid == pid), None)
         return None
@@ -212,9 +223,10 @@ class Replay:
         return Counter((address, n) for (address, _), ids in self._shown.items() for n in ids)
 
     def report(self):
+        """Prints this replay's figures, and returns those that say how it came out."""
         shown, owed = self.shown() + self.meetings.shown(), self.owed + self.meetings.owed
         lost, extra = owed - shown, shown - owed
-        repeated = Counter({pair: count for pair, count in extra.items() if pair in owed})
+        repeated = Counter({pair: n for pair, n in extra.items() if pair in owed})
         wrong = {"lost": lost, "repeated": repeated, "not owed": extra - repeated}
         rows = {
             f"{'real' if self.real else 'generated'} announcements": sum(map(len, self.rounds)),
@@ -225,10 +237,10 @@ class Replay:
             "ballots, winners and reminders owed": self.meetings.owed.total(),
             "ballots' edits that arrived": self.meetings.edits_seen,
             "faults": self.injector.counts.total(),
-            **{f"  {kind}": count for kind, count in sorted(self.injector.counts.items())},
+            **{f"  {kind}": n for kind, n in sorted(self.injector.counts.items())},
             **{name: pairs.total() for name, pairs in wrong.items()},
         }
-        print(f"\n{self.engine}: {len(self.channels)} destinations, ×{REPLICAS[self.engine]}")
+        print(f"\n{self.engine}: {len(self.channels)} destinations, ×{self.replicas}")
         for name, figure in rows.items():
             print(f"  {name:42}{figure:7,}")
         for name, pairs in wrong.items():
@@ -237,7 +249,8 @@ class Replay:
                     print(f"  {len(its)} {name} on {platform}, such as {its[0][1]} in {its[0][0]}")
         for problem in self.problems:
             print(problem)
-        return not (self.problems or any(wrong.values()))
+        outcome = {"entries and notices owed": owed.total(), "problems": len(self.problems)}
+        return outcome | {name: pairs.total() for name, pairs in wrong.items()}
 
 
 def _skip_history(tx, address):
@@ -259,11 +272,28 @@ async def replay_all(replays):
     await asyncio.gather(*(replay.run() for replay in replays))
 
 
+def print_totals(faults, outcomes):
+    """Each is a Counter for each engine."""
+
+    def row(name, figures):
+        print(f"  {name:42}" + "".join(f"{figure:10,}" for figure in (*figures, sum(figures))))
+
+    print(f"\n{'In all':44}" + "".join(f"{name:>10}" for name in (*faults, "total")))
+    row("faults", [counts.total() for counts in faults.values()])
+    for kind in sorted(sum(faults.values(), Counter())):
+        row(f"  {kind}", [counts[kind] for counts in faults.values()])
+    for name in ("entries and notices owed", *FAILINGS):
+        row(name, [counts[name] for counts in outcomes.values()])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--short", action="store_true", help="about a minute, for CI")
+    parser.add_argument("--short", action="store_true", help="two small rounds, for CI")
     parser.add_argument("--engine", choices=REPLICAS, help="only this one; the default is both")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--faults", type=int, default=1, metavar="N", help="go on with the next seed until N faults"
+    )
     parser.add_argument(
         "--no-history", action="store_true", help="hide channel history: repeats must show"
     )
@@ -272,11 +302,22 @@ def main():
     if "postgres" in engines and programs() is None:
         parser.error("PostgreSQL's programs are not installed; --engine sqlite needs none")
     size, began = SHORT if options.short else FULL, time.monotonic()
-    replays = [Replay(engine, size, options.seed, not options.no_history) for engine in engines]
-    asyncio.run(replay_all(replays))
-    passed = [replay.report() for replay in replays]
-    print(f"\nSeed {options.seed}, {time.monotonic() - began:.0f} s.")
-    return 0 if all(passed) else 1
+    faults, outcomes = ({engine: Counter() for engine in engines} for _ in range(2))
+    for seed in count(options.seed):
+        replays = [Replay(engine, size, seed, not options.no_history) for engine in engines]
+        asyncio.run(replay_all(replays))
+        for replay in replays:
+            faults[replay.engine].update(replay.injector.counts)
+            outcomes[replay.engine].update(replay.report())
+        injected = sum(counts.total() for counts in faults.values())
+        print(
+            f"\nSeed {seed}: {injected:,} faults in {time.monotonic() - began:.0f} s.", flush=True
+        )
+        failed = any(outcome[name] for outcome in outcomes.values() for name in FAILINGS)
+        if failed or injected >= options.faults:
+            break
+    print_totals(faults, outcomes)
+    return int(failed)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from aiohttp import web
 from tests.standins.arxiv import Fault
 
 # The share of requests that meets each fault.
-POSTS = {"429": 0.12, "5xx": 0.08, "5xx after acceptance": 0.06, "reply lost": 0.16}
+POSTS = {"429": 0.2, "5xx": 0.14, "5xx after acceptance": 0.12, "reply lost": 0.24}
 EDITS = {"429": 0.12, "5xx": 0.06, "reply lost": 0.06}
-HISTORY = {"429": 0.06, "5xx": 0.06}
+HISTORY = {"429": 0.12, "5xx": 0.08}
 PAGES = {
     "truncated page": (0.14, Fault(truncate=True)),
     "page cut off": (0.08, Fault(cut=True)),
@@ -36,21 +36,22 @@ class Injector:
         self.counts = Counter()
         self.active = True
         self.replicas = {}  # by number
-        self.harvester = lambda: None
-        self._random = random
-        self._postgres = postgres
+        self.holder = lambda lease: None  # the process that has it
+        self.random = random
+        self.postgres = postgres
         self._restarting = asyncio.Lock()
         self._after_post = []
         self._at_page = []
         self._tasks = []
+        self._killed = set()
 
     def plan(self, crashes, posts, pages):
         """`crashes` of each kind for a round of at least that many posts and pages."""
-        kinds = [KILL_POST, RESTART_POST] if self._postgres else [KILL_POST]
+        kinds = [KILL_POST, RESTART_POST] if self.postgres else [KILL_POST]
         self._after_post = self._spread(kinds * crashes, posts)
         self._at_page = self._spread([KILL_HARVEST], pages)
-        for kind in ([KILL, RESTART] if self._postgres else [KILL]) * crashes:
-            self._spawn(self._later(kind, self._random.uniform(0, 5 * crashes)))
+        for kind in ([KILL, RESTART] if self.postgres else [KILL]) * crashes:
+            self._spawn(self._later(kind, self.random.uniform(0, 5 * crashes)))
 
     async def settle(self):
         while self._tasks:
@@ -63,7 +64,7 @@ class Injector:
 
     def for_page(self, _request):
         if self._at_page and self._at_page.pop():
-            self._spawn(self._later(KILL_HARVEST, self._random.uniform(0, 0.05)))
+            self._spawn(self._later(KILL_HARVEST, self.random.uniform(0, 0.05)))
         chosen = self.draw({kind: share for kind, (share, _) in PAGES.items()})
         return chosen and PAGES[chosen][1]
 
@@ -71,7 +72,7 @@ class Injector:
         """Between a stand-in taking a post and the replica hearing of it."""
         kind = self._after_post.pop() if self._after_post else None
         if kind == KILL_POST:
-            self._kill(kind, self.replicas.get(replica))
+            self.kill(kind, self.replicas.get(replica))
         elif kind == RESTART_POST:
             stopped = asyncio.Event()
             self._spawn(self._restart(kind, stopped))
@@ -79,10 +80,10 @@ class Injector:
 
     def _choose(self, shares):
         weights = [*shares.values(), 1 - sum(shares.values())]
-        return self._random.choices([*shares, None], weights)[0] if self.active else None
+        return self.random.choices([*shares, None], weights)[0] if self.active else None
 
     def _spread(self, kinds, among):
-        return self._random.sample(kinds + [None] * (among - len(kinds)), max(among, len(kinds)))
+        return self.random.sample(kinds + [None] * (among - len(kinds)), max(among, len(kinds)))
 
     def _spawn(self, work):
         self._tasks.append(asyncio.create_task(work))
@@ -92,12 +93,13 @@ class Injector:
         if kind == RESTART:
             await self._restart(kind, asyncio.Event())
         elif kind == KILL_HARVEST:
-            self._kill(kind, await asyncio.to_thread(self.harvester))
+            self.kill(kind, await asyncio.to_thread(self.holder, "harvest"))
         else:
-            self._kill(kind, self._random.choice([*self.replicas.values()] or [None]))
+            self.kill(kind, self.random.choice([*self.replicas.values()] or [None]))
 
-    def _kill(self, kind, process):
-        if process in self.replicas.values() and process.running:
+    def kill(self, kind, process):
+        if process and process.running and process not in self._killed:
+            self._killed.add(process)
             process.send_signal(signal.SIGKILL)
             self.replicas = {n: other for n, other in self.replicas.items() if other is not process}
             self.counts[kind] += 1
@@ -105,12 +107,12 @@ class Injector:
     async def _restart(self, kind, stopped):
         async with self._restarting:
             try:
-                await asyncio.to_thread(self._postgres.stop)
+                await asyncio.to_thread(self.postgres.stop)
             finally:
                 stopped.set()
             self.counts[kind] += 1
-            await asyncio.sleep(self._random.uniform(0, 1))
-            await asyncio.to_thread(self._postgres.start)
+            await asyncio.sleep(self.random.uniform(0, 1))
+            await asyncio.to_thread(self.postgres.start)
 
 
 class Relay:
