@@ -20,8 +20,17 @@ QUIET_SECONDS = 15
 
 
 async def poll(app: App, files: Sequence[Path], skip: bool = False) -> int:
-    await (_read_files(app, files) if files else _poll_sources(app))
+    complete = True
+    if files:
+        await _read_files(app, files)
+    else:
+        complete = await _poll_sources(app)
     if skip:
+        if not complete:  # what is read later would be posted, perhaps for the second time
+            raise Failure(
+                "Nothing was skipped, as the poll was incomplete. "
+                "Run it again, or leave out a source with BYLINE_SOURCES."
+            )
         from bot.digests.skipping import skip_everywhere
 
         skipped = plural(await app.database.write(skip_everywhere), "waiting paper")
@@ -39,10 +48,10 @@ async def _read_files(app: App, files: Sequence[Path]) -> None:
     print(f"Read {running.tally}.")
 
 
-async def _poll_sources(app: App) -> None:
-    """One that fails stops no other, and fails the command only if it is vital."""
+async def _poll_sources(app: App) -> bool:
+    """Whether all were read. One that fails stops no other, and is raised only if it is vital."""
     sources = registry.sources()
-    failure = None
+    failure, complete = None, True
     # With none on, the first says why it is not.
     for source in [s for s in sources if app.resources.contacts(s.name)] or sources[:1]:
         if source.poll is None:
@@ -56,15 +65,18 @@ async def _poll_sources(app: App) -> None:
             if any(duty.vital for duty in source.duties):
                 failure = failure or error
             else:
+                complete = False
                 print(f"{source.title} was not read. {error}", file=sys.stderr)
     for check in filter(None, (feature.poll for feature in registry.features())):
         try:
             if outcome := await check(app.resources):
                 print(outcome)
         except Failure as error:
+            complete = False
             print(error, file=sys.stderr)
     if failure:
         raise failure
+    return complete
 
 
 def _read(path: Path) -> Listing:

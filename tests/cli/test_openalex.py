@@ -34,3 +34,16 @@ async def test_under_cron_a_silent_openalex_holds_up_no_digest(byline, arxiv, mo
         assert not running.done()
         openalex.down = 503
         assert (await running).status == 0
+
+
+async def test_skipping_after_a_restore_needs_every_source_to_be_read(byline, arxiv):
+    async with OpenAlexStandIn() as openalex:
+        byline.set(**openalex.env)
+        await byline.ok("follow", "Ada Quill 0000-0002-1825-0097", "--anyone")
+        await byline.ok("settings", "--sources", "all")
+        await byline.ok("poll", byline.feed(paper(1)))
+        openalex.down = 503
+        result = await byline("poll", "--skip")
+        assert result.status == 1 and "Nothing was skipped" in result.err
+        byline.set(BYLINE_SOURCES="arxiv")
+        assert "Skipped 1 waiting paper" in await byline.ok("poll", "--skip")
