@@ -187,6 +187,7 @@ async def test_a_platform_that_hangs_is_soon_left_for_later(owed, monkeypatch):
         ([SendError(Fault.LATER, "Down.")] * 5, timedelta(seconds=40)),
         ([None, *[SendError(Fault.LATER, "Down.")] * 5], timedelta(seconds=5)),
         ([SendError(Fault.LATER, "Never.", retry_after=1e30)], timedelta(days=1)),
+        ([SendError(Fault.LATER, "Down.", retry_after=0)] * 5, timedelta(seconds=40)),
     ],
 )
 async def test_the_back_off_grows_starts_again_after_progress_and_is_bounded(owed, faults, wait):
