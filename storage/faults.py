@@ -1,5 +1,6 @@
 """Work that is failing now, and whether the operator has been told."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from storage.database import Tx
 from storage.sql import batches, upsert
 from storage.tables import destinations, faults
 
+PRIVATE = "\n"  # in a reason, what follows it is shown in its own destination alone
+
 
 class Failing(NamedTuple):
     work: str  # "The poll", "The digest for slack:C0123ABCD"
@@ -18,6 +21,10 @@ class Failing(NamedTuple):
     since: datetime
     tell_at: datetime | None  # when the operator is to be told; None once that is done
     serious: bool = True  # it keeps papers from readers, so the service is not ready
+
+    @property
+    def public_reason(self) -> str:
+        return self.reason.partition(PRIVATE)[0]
 
 
 def record(tx: Tx, failing: Failing) -> None:
@@ -40,6 +47,14 @@ def tell_by(tx: Tx, work: str, moment: datetime) -> None:
 
 def clear(tx: Tx, work: str) -> None:
     tx.execute(delete(faults).where(faults.c.work == work))
+
+
+def clear_others(tx: Tx, kind: str, failing: Collection[str]) -> None:
+    """Clears the work whose name begins with `kind`, except for these destinations."""
+    query = select(faults.c.work, faults.c.destination).where(faults.c.work.startswith(kind))
+    for work, destination in tx.execute(query).all():
+        if destination not in failing:
+            clear(tx, work)
 
 
 def current(tx: Tx, destination: str | None = None) -> list[Failing]:

@@ -1,7 +1,7 @@
 """Find the followed names that an author could be, without comparing against them all."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from bot.authors.likeness import (
@@ -24,7 +24,9 @@ _ANY, _ABBREVIATED = "*", "."
 class NameIndex:
     """Followed names, filed by surname and then by first name."""
 
-    def __init__(self) -> None:
+    def __init__(self, tripped: Callable[[str, Exception], None] | None = None) -> None:
+        """With `tripped`, a name that cannot be compared is reported to it and passed over."""
+        self._tripped = tripped
         self._names: dict[str, Name] = {}
         self._by_surname: dict[str, dict[str, list[str]]] = {}
         self._by_whole: dict[str, list[str]] = defaultdict(list)
@@ -59,7 +61,14 @@ class NameIndex:
                         candidates += filed.get(shelf, ())
         if not candidates:
             return ()
-        rated = ((typed, likeness(self._names[typed], author)) for typed in set(candidates))
+        rated = []
+        for typed in set(candidates):
+            try:
+                rated.append((typed, likeness(self._names[typed], author)))
+            except Exception as error:
+                if self._tripped is None:
+                    raise
+                self._tripped(typed, error)
         return sorted((pair for pair in rated if pair[1]), key=lambda pair: (-pair[1], pair[0]))
 
 

@@ -12,6 +12,7 @@ from bot.messages import TERMINAL, Fault, SendError, Tone, note
 from bot.ratelimit.waiting import willing_to_wait
 from bot.registry import platforms
 from bot.settings import misspelt
+from bot.text.folding import one_line
 from storage import destinations, faults
 from storage.database import StorageError
 from storage.records import Destination
@@ -63,7 +64,8 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
             for advice in await platform.advice():
                 yield True, f"{name.title()}: {advice}"
 
-    for destination in await app.database.read(destinations.everyone):
+    everyone = await app.database.read(destinations.everyone)
+    for destination in everyone:
         if destination.removed_at is None:
             obstacle = await _obstacle(app, destination.address, closed)
             well, found = _destination(destination, obstacle)
@@ -71,10 +73,11 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     if operator := app.settings.operator:
         obstacle = await _obstacle(app, operator, closed)
         yield not obstacle, f"BYLINE_OPERATOR ({operator}): {obstacle or 'can be told of faults.'}"
+    said = {(destination.address, destination.fault) for destination in everyone}
     for failing in await app.database.read(faults.current):
-        if failing.destination is None:
+        if (failing.destination, failing.reason) not in said:
             since = f"{failing.since:%Y-%m-%d %H:%M} UTC"
-            yield False, f"{failing.work} has failed since {since}. {failing.reason}"
+            yield False, f"{failing.work} has failed since {since}. {one_line(failing.reason)}"
     for source in registry.sources():
         yield await _source(app, source)
 

@@ -9,7 +9,7 @@ from bot.commands.context import Context
 from bot.digests import composing
 from bot.digests.courier import next_due
 from bot.messages import Card, Reply, line
-from bot.text.folding import plural
+from bot.text.folding import one_line, plural
 from storage import digests, faults, follows, matches, names, notices
 from storage.errors import StorageError
 from storage.faults import Failing
@@ -90,7 +90,7 @@ def _other_faults(context: Context, failing: list[Failing], said: list[str]) -> 
         first_sentence = fault.reason.partition(". ")[0]
         if fault.reason != context.destination.fault and not any(first_sentence in s for s in said):
             since = "" if fault.work == WRITING else f" since {context.spoken(fault.since)}"
-            yield f"{fault.work} has failed{since}: {fault.reason}"
+            yield f"{fault.work} has failed{since}: {one_line(fault.reason)}"
 
 
 def _notice_faults(pending: list[Notice]) -> Iterator[str]:

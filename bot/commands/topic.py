@@ -13,6 +13,7 @@ from bot.query.terms import Clause
 from bot.query.topics import parse_topic, split_topics
 from bot.text.folding import plural
 from bot.tracking.following import Granted, Result, key_of
+from bot.tracking.keys import with_current_key
 from bot.tracking.matching import Roster, candidate
 from storage import baseline, follows, papers
 from storage.database import Tx
@@ -92,7 +93,7 @@ async def _if_broad(context: Context, wishes: Sequence[Wish]) -> int:
 
     def weekly(tx: Tx) -> int:
         listed = follows.of(tx, context.address)
-        there = {key_of(follow.wish) for follow in listed if follow.wish.kind is FollowKind.TOPIC}
+        there = {with_current_key(f).key for f in listed if f.wish.kind is FollowKind.TOPIC}
         tried = [
             Follow(number, context.address, key_of(wish), wish, "", HistoryDue.NO, None, None)
             for number, wish in enumerate(wishes)

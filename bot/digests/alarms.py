@@ -66,8 +66,8 @@ class Alarms:
 
 def _notice(untold: Sequence[Failing]) -> Card:
     rows = [
-        clip(f"{fault.work} has failed since {fault.since:%Y-%m-%d %H:%M} UTC. {fault.reason}", 600)
-        for fault in untold[:LISTED]
+        clip(f"{f.work} has failed since {f.since:%Y-%m-%d %H:%M} UTC. {f.public_reason}", 600)
+        for f in untold[:LISTED]
     ]
     more = f"And {len(untold) - LISTED:,} more." if len(untold) > LISTED else ""
     return note(*rows, more, ADVICE, tone=Tone.WARNING)

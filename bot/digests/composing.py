@@ -18,9 +18,8 @@ from bot.digests.selection import Digest, select
 from bot.messages import TERMINAL, Card, Sender, paginate
 from bot.text.ids import Ref
 from bot.tracking import answers
-from bot.tracking.compare import is_published
 from bot.tracking.library import Library
-from bot.tracking.matching import Roster, candidate
+from bot.tracking.matching import Roster, stored_candidates
 from bot.tracking.recognition import Recognizer
 from storage import baseline, destinations, digests, follows, matches, papers, pings, requests
 from storage.database import Database, Tx
@@ -72,16 +71,8 @@ class Replay:
     def step(self, tx: Tx) -> bool:
         """False when no change is left."""
         batch = next(self._batches, [])
-        stored = papers.versions_of(tx, (change.paper_id for change in batch))
         has_people = any(follow.wish.kind is FollowKind.AUTHOR for follow in self._everyone)
-        candidates = (
-            candidate(change, stored[change.paper_id], None if has_people else ())
-            for change in batch
-            if change.version in stored.get(change.paper_id, ())
-            # Or it was another source that told some destination of it.
-            if change.kind is not ChangeKind.PUBLISHED
-            or is_published(stored[change.paper_id][change.version])
-        )
+        candidates = stored_candidates(tx, batch, has_people)
         pairs = ((f.id, change) for f, change in self._roster.match(self._everyone, candidates))
         missed = [Match(*pair) for pair in pairs if pair not in self._queued]
         received = _received(tx, self._address, missed)

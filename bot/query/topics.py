@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from bot.errors import BadInput
@@ -89,7 +89,9 @@ def stored_topic(typed: str) -> Query:
 class TopicIndex:
     """One pass over a paper finds every topic, however many there are."""
 
-    def __init__(self) -> None:
+    def __init__(self, tripped: Callable[[str, Exception], None] | None = None) -> None:
+        """With `tripped`, a topic that cannot be tested is reported to it and passed over."""
+        self._tripped = tripped
         # Each alternative is filed under one of its phrases, and tested where that turns up.
         self._by_phrase: dict[str, list[tuple[str, Clause]]] = defaultdict(list)
         self._plain: dict[str, list[str]] = defaultdict(list)  # nothing but a phrase: no test
@@ -124,7 +126,15 @@ class TopicIndex:
         if self._by_author:
             for word in {word for name in document.authors for word in name}:
                 likely += self._by_author.get(word, ())
-        return found | {typed for typed, clause in likely if clause.matches(document)}
+        for typed, clause in likely:
+            try:
+                if clause.matches(document):
+                    found.add(typed)
+            except Exception as error:
+                if self._tripped is None:
+                    raise
+                self._tripped(typed, error)
+        return found
 
     def _runs(self, passage: Passage) -> set[str]:
         """The runs of adjacent words, closed up, with which some phrase begins."""

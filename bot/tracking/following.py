@@ -12,8 +12,16 @@ from bot.errors import BadInput
 from bot.messages import MAX_NAME
 from bot.text.folding import one_line
 from bot.tracking.edits import HELD_BACK, FollowEdit, cleaned_about, history_due, listed_papers
+from bot.tracking.keys import (
+    is_readable,
+    label_key,
+    name_key,
+    plain,
+    topic_key,
+    were_two,
+    with_current_key,
+)
 from bot.tracking.keys import key_of as key_of
-from bot.tracking.keys import label_key, name_key, plain, topic_key, were_two, with_current_key
 from storage import follows, matches, profiles
 from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, Wish
@@ -232,6 +240,7 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
     """The follows that a name, label, phrase or category could mean; closest spellings only."""
     if exact := [follow for follow in everyone if plain(follow.title) == plain(typed)]:
         return [follow for follow in exact if follow.title == typed] or exact
+    everyone = list(filter(is_readable, everyone))
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
     with suppress(BadInput):
         name = parse_name(typed)

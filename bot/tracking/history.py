@@ -23,6 +23,7 @@ from bot.text.ids import Ref
 from bot.tracking.census import IndexCensus
 from bot.tracking.following import names_among
 from bot.tracking.index import lists, newest_first, papers_by, remember
+from bot.tracking.keys import is_readable
 from bot.tracking.resources import Resources
 from bot.tracking.spellings import papers_like, to_search
 from bot.tracking.titles import resolve_titles
@@ -57,6 +58,10 @@ async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> b
         due = await resources.database.read(
             follows.awaiting_history, NAMES_PER_REQUEST, with_waiting_papers=False
         )
+    if unreadable := [follow for follow in due if not is_readable(follow)]:
+        for follow in unreadable:  # or it would hold up every destination's
+            await resources.database.write(follows.change, follow.id, history_due=HistoryDue.NO)
+        return True
     batch = [follow for follow in due if follow.history_due is HistoryDue.IN_BATCH] or due[:1]
     if batch:
         await fetch(resources, batch, Priority.BACKGROUND)

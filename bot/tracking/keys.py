@@ -29,7 +29,17 @@ def topic_key(typed: str) -> str:
 def with_current_key(follow: Follow) -> Follow:
     """A topic's stored key may be from a release that read it otherwise."""
     is_topic = follow.wish.kind is FollowKind.TOPIC
-    return replace(follow, key=key_of(follow.wish)) if is_topic else follow
+    return replace(follow, key=key_of(follow.wish)) if is_topic and is_readable(follow) else follow
+
+
+def is_readable(follow: Follow) -> bool:
+    """False for a stored follow that this release cannot read. The poll reports those."""
+    name = follow.wish.name
+    try:
+        topic_key(name) if follow.wish.kind is FollowKind.TOPIC else parse_name(name)
+    except Exception:
+        return False
+    return True
 
 
 def name_key(name: str) -> str:

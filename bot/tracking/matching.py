@@ -1,7 +1,9 @@
 """Which follows a change goes to. By name only: identity is judged when the digest is composed."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from bot.authors.index import NameIndex
@@ -10,10 +12,13 @@ from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Likeness, parse_name
 from bot.query.topics import TopicIndex, in_any_case
 from bot.text.categories import within
+from bot.tracking.compare import is_published
 from bot.tracking.keys import predates_acronyms
-from storage import follows
+from storage import follows, papers
 from storage.database import Tx
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
+
+log = logging.getLogger(__name__)
 
 WHOLE_CATEGORY = ""  # the phrase of a topic that is only categories
 
@@ -39,12 +44,31 @@ def candidate(
     return Candidate(change, paper, authors, paper.categories + before.categories)
 
 
+def stored_candidates(
+    tx: Tx, changes: Sequence[Change], with_authors: bool = True
+) -> Iterator[Candidate]:
+    """For matching past changes again, as far as their papers are still stored."""
+    stored = papers.versions_of(tx, (change.paper_id for change in changes))
+    return (
+        candidate(change, stored[change.paper_id], None if with_authors else ())
+        for change in changes
+        if change.version in stored.get(change.paper_id, ())
+        # Or it was another source that told some destination of it.
+        if change.kind is not ChangeKind.PUBLISHED
+        or is_published(stored[change.paper_id][change.version])
+    )
+
+
 class Roster:
-    """Followed names and phrases, indexed so that matching does not slow down with their number."""
+    """Followed names and phrases, indexed so that matching does not slow down with their number.
+
+    One that cannot be read, or that trips a bug, is noted in `tripped` and stops no other.
+    """
 
     def __init__(self) -> None:
-        self._names = NameIndex()
-        self._phrases = TopicIndex()
+        self.tripped: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
+        self._names = NameIndex(partial(self._trip, FollowKind.AUTHOR))
+        self._phrases = TopicIndex(partial(self._trip, FollowKind.TOPIC))
         self._in_capitals: dict[str, list[str]] = {}  # topics, by their wording in any case
         self._added: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
 
@@ -56,24 +80,37 @@ class Roster:
             self._add(kind, follows.followed(tx, kind))
         hits = self._hits(candidates)
         named = (follow for kind in hits for follow in follows.named(tx, kind, hits[kind]))
-        return list(_pairs(named, hits))
+        return list(self._pairs(named, hits))
 
     def match(
         self, among: Sequence[Follow], candidates: Iterable[Candidate]
     ) -> list[tuple[Follow, Change]]:
         for follow in among:
             self._add(follow.wish.kind, [follow.wish.name])
-        return list(_pairs(among, self._hits(candidates)))
+        return list(self._pairs(among, self._hits(candidates)))
+
+    def trips_on(self, follow: Follow) -> bool:
+        return follow.wish.name in self.tripped[follow.wish.kind]
+
+    def _trip(self, kind: FollowKind, typed: str, error: Exception) -> None:
+        if typed not in self.tripped[kind]:
+            self.tripped[kind].add(typed)
+            log.error("Matching the %s %r failed", kind, typed, exc_info=error)
+        for original in self._in_capitals.get(typed, ()):
+            self.tripped[kind].add(original)
 
     def _add(self, kind: FollowKind, typed: Iterable[str]) -> None:
         index = self._names if kind is FollowKind.AUTHOR else self._phrases
         for name in set(typed) - self._added[kind]:
             self._added[kind].add(name)
-            if name != WHOLE_CATEGORY:
-                index.add(name)
-            if kind is FollowKind.TOPIC and (wording := in_any_case(name)) != name:
-                index.add(wording)
-                self._in_capitals.setdefault(wording, []).append(name)
+            try:
+                if name != WHOLE_CATEGORY:
+                    index.add(name)
+                if kind is FollowKind.TOPIC and (wording := in_any_case(name)) != name:
+                    index.add(wording)
+                    self._in_capitals.setdefault(wording, []).append(name)
+            except Exception as error:
+                self._trip(kind, name, error)
 
     def _hits(self, candidates: Iterable[Candidate]) -> "_Hits":
         hits: _Hits = {kind: defaultdict(list) for kind in FollowKind}
@@ -94,17 +131,19 @@ class Roster:
                 hits[FollowKind.TOPIC][typed].append((item, Likeness.LOOSE))
         return hits
 
+    def _pairs(self, among: Iterable[Follow], hits: "_Hits") -> Iterator[tuple[Follow, Change]]:
+        for follow in among:
+            wish = follow.wish
+            for item, likeness in hits[wish.kind].get(wish.name, ()):
+                try:
+                    close = likeness is not Likeness.LOOSE or _takes_loose(follow, item)
+                    if close and within(item.categories, wish.categories):
+                        yield follow, item.change
+                except Exception as error:
+                    self._trip(wish.kind, wish.name, error)
+
 
 _Hits = dict[FollowKind, dict[str, list[tuple[Candidate, Likeness]]]]
-
-
-def _pairs(among: Iterable[Follow], hits: _Hits) -> Iterator[tuple[Follow, Change]]:
-    for follow in among:
-        wish = follow.wish
-        for item, likeness in hits[wish.kind].get(wish.name, ()):
-            close = likeness is not Likeness.LOOSE or _takes_loose(follow, item)
-            if close and within(item.categories, wish.categories):
-                yield follow, item.change
 
 
 def _takes_loose(follow: Follow, item: Candidate) -> bool:

@@ -12,7 +12,7 @@ from bot.authors.lines import Author, parse_authors
 from bot.errors import Failure
 from bot.leases import Busy, Lease
 from bot.text.folding import plural
-from bot.tracking import harvests, undecided
+from bot.tracking import harvests, set_aside, undecided
 from bot.tracking.compare import FIRST_HARVEST, compare, lowest_first_submitted, reaches
 from bot.tracking.days import remaining_pages
 from bot.tracking.index import indexed
@@ -66,6 +66,7 @@ async def polling(
     lease = Lease(resources.database, resources.clock, "harvest", length)
     async with lease.held(patience):
         yield Poll(resources, lease, await resources.database.read(harvests.load), progress)
+        await resources.database.write(set_aside.catch_up, resources.clock.now())
 
 
 class Poll:
@@ -112,6 +113,7 @@ class Poll:
             reason = str(error).rstrip(".") + "."
             if not isinstance(error, Forbidden):
                 reason += await self._fall_back()
+                await self._resources.database.write(set_aside.catch_up, clock.now())
             past.fail(reason, clock.now())
             await self.save()
             raise Failure(f"{reason} The next poll goes on from {past.next_day}.") from error
@@ -266,5 +268,8 @@ class Poll:
             tx, [candidate(c, stored[c.paper_id], authors[c.paper_id, c.version]) for c in changes]
         )
         matches.queue(tx, found)
+        if changes:
+            first = min(change.day for change in changes)
+            set_aside.note(tx, self._roster, first, self._resources.clock.now())
         queued = {(follow.destination, change.paper_id) for follow, change in found}
         return len(page), changes, len(queued)

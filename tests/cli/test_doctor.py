@@ -1,7 +1,8 @@
 import pytest
 
 from bot.tracking import harvests
-from storage import destinations
+from storage import destinations, follows
+from tests.lab import paper
 from tests.standins.postgres import free_port
 from tests.support import FakeClock
 
@@ -112,3 +113,11 @@ async def test_an_unreachable_database_is_named_without_its_password(byline, for
     byline.set(BYLINE_DATABASE_URL=f"postgresql://{form.format(host)}", BYLINE_LOG_LEVEL="debug")
     refusal = (await byline("doctor")).refusal(1)
     assert host in refusal and "hunter2" not in refusal
+
+
+async def test_a_follow_that_is_set_aside_is_found(byline, database):
+    await byline.ok("follow", "Ada Quill", "--anyone")
+    (follow,) = await database.read(follows.of, "terminal")
+    await database.write(follows.change, follow.id, name="???")
+    await byline.ok("poll", byline.feed(paper(1)))
+    assert "unfollow: “???”" in " ".join(await failures(byline))

@@ -18,6 +18,7 @@ from bot.sources.openalex.credits import TO_SPARE
 from bot.sources.openalex.intake import Person, Reading
 from bot.sources.replies import Refused
 from bot.text.folding import plural
+from bot.tracking.keys import is_readable
 from bot.tracking.resources import Resources
 from storage import destinations, follows, profiles
 from storage.database import Tx
@@ -135,7 +136,8 @@ def _people(tx: Tx) -> list[Person]:
         for destination in destinations.everyone(tx):
             its = follows.of(tx, destination.address) if destination.removed_at is None else ()
             wanted = SOURCES.of(destination) == "all"
-            yield [Person(f, [], wanted) for f in its if f.wish.kind is FollowKind.AUTHOR]
+            people = (f for f in its if f.wish.kind is FollowKind.AUTHOR and is_readable(f))
+            yield [Person(follow, [], wanted) for follow in people]
 
     return _with_links(tx, in_turns(lists()))
 
