@@ -74,7 +74,7 @@ class Service:
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
         log.info("Byline is running, on %s.", self.resources.database.name)
         if not self.connections:
-            log.info("No chat token is set, so digests go to this terminal. See: byline setup")
+            log.info("No chat token is set, so only this terminal and webhooks get digests.")
         listening = [asyncio.create_task(connection.keep()) for connection in self.connections]
         for task in listening:
             task.add_done_callback(lambda _: stop.set() if self._all_refused() else None)
