@@ -225,6 +225,7 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
             pages = [page for part in parts for page in paginate(part, sender.fits)]
             digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
     matches.settle(tx, address, [*settled, *composed.repeats])
+    answers.release_confirmed(tx, composed.settled)
     extras.settle(tx, address, composed.digest.extras)
     _presume(tx, composed.digest)
 

@@ -77,6 +77,15 @@ def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
         _apply(tx, address, _judged(tx, address, found))
 
 
+def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
+    """Queues again what a digest held back, if someone confirmed it while that was composed."""
+    held = {(m.follow_id, m.change.paper_id) for m in settled if m.outcome in HELD_BACK}
+    evidence = follows.evidence_of(tx, {follow_id for follow_id, _ in held})
+    for follow_id, paper_id in sorted(held):
+        if evidence[follow_id].get(paper_id) in (Evidence.CONFIRMED, Evidence.KNOWN):
+            matches.requeue(tx, follow_id, paper_id, HELD_BACK)
+
+
 def to_ask(tx: Tx, destination: str, users: Collection[str], since: date) -> list[Doubt]:
     """The doubts about these users' follows that nobody has been asked about, likeliest first.
 

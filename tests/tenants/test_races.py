@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from bot.digests.composing import Draft
 from bot.errors import APOLOGY
 from storage import destinations, follows
 from tests.commands.people import PHYSICS, VISION
@@ -84,3 +85,19 @@ async def test_a_removal_that_commits_while_a_command_writes(lab, engine, remova
     told = text_of((await answer).cards)
     assert APOLOGY not in told
     assert ("no longer followed" if command.startswith("confirm") else "Wei Wang") in told
+
+
+async def test_a_paper_confirmed_while_its_digest_is_composed_is_not_held_back(lab, monkeypatch):
+    await lab.ask("follow Wei Wang --paper 2611.00001")
+    await lab.feed((paper(4, **PHYSICS), "new"))
+    write = lab.database.write
+
+    async def answered_first(work, *arguments, **options):
+        if any(isinstance(argument, Draft) for argument in arguments):
+            monkeypatch.undo()
+            assert "in the next digest" in await lab.say("confirm Wei Wang 2611.00004")
+        return await write(work, *arguments, **options)
+
+    monkeypatch.setattr(lab.database, "write", answered_first)
+    assert await lab.digest() == []
+    assert await lab.digest() == [("2611.00004", 1, "new")]
