@@ -8,6 +8,7 @@ from typing import Self
 
 from bot.errors import BadInput
 from bot.query.tokens import singular
+from bot.query.topics import runs_in
 from bot.text.accents import accented
 from bot.text.folding import clip, fold, one_line, words
 from bot.text.tex_symbols import STYLES, SWITCHES
@@ -70,7 +71,7 @@ class PhraseIndex:
     def find(self, text: str) -> set[str]:
         if not self._phrases:
             return set()
-        runs = _runs(text, self._beginnings)
+        runs = runs_in(_terms(text), self._beginnings)
         return {
             typed
             for run in runs
@@ -81,21 +82,6 @@ class PhraseIndex:
 
 def _beginnings(letters: str) -> list[str]:
     return [letters[:end] for end in range(1, len(letters) + 1)]
-
-
-def _runs(text: str, beginnings: set[str]) -> set[str]:
-    """The runs of adjacent words, closed up, with which some phrase begins."""
-    terms = _terms(text)
-    runs = set()
-    for start, run in enumerate(terms):
-        end = start + 1
-        while run in beginnings:
-            runs.add(run)
-            if end == len(terms):
-                break
-            run += terms[end]
-            end += 1
-    return runs
 
 
 def _letters(text: str) -> str:

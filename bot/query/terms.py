@@ -213,6 +213,19 @@ class Clause:
         )
 
     @property
+    def excludes_itself(self) -> bool:
+        """Whether it rules out what it asks for, as `tidal caches -cache` does."""
+        shut = self.excluded_categories
+        if shut and self.categories and all(within([name], shut) for name in self.categories):
+            return True
+        return any(
+            unwanted.field in (term.field, Field.TEXT) and unwanted.is_within(Passage(term.typed))
+            for term in self.terms
+            if term.field is not Field.AUTHOR
+            for unwanted in self.excluded
+        )
+
+    @property
     def key(self) -> str:
         parts = {
             *(term.key for term in self.terms),

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 
 from bot.errors import BadInput
-from bot.query.document import Document, Passage
+from bot.query.document import Document
 from bot.query.parser import MAX_LENGTH, parse_query
 from bot.query.terms import LONGEST_IN_PHRASE, Clause, Field, Query, Term
 from bot.text.folding import clip, one_line, words
@@ -40,6 +40,10 @@ def parse_topic(typed: str) -> Query:
         if any(mistake.search(term.typed) for term in _unquoted(query, typed)):
             raise BadInput(f"“{clip(typed, 60)}” would be taken as one phrase. {advice}")
     for clause in query.clauses:
+        if clause.excludes_itself:
+            raise BadInput(
+                f"“{clip(typed, 60)}” excludes what it asks for. Exclude something else."
+            )
         if clause.categories and any(term.typed.endswith(" in") for term in clause.terms):
             raise BadInput(f"Leave out “in” before a category: caches {clause.categories[0]}")
     return query
@@ -120,7 +124,8 @@ class TopicIndex:
         likely = list(self._by_category)
         found: set[str] = set()
         if self._beginnings:
-            for run in self._runs(document.title) | self._runs(document.abstract):
+            passages = (document.title, document.abstract)
+            for run in {run for p in passages for run in runs_in(p.singulars, self._beginnings)}:
                 found.update(self._plain.get(run, ()))
                 likely += self._by_phrase.get(run, ())
         if self._by_author:
@@ -136,16 +141,16 @@ class TopicIndex:
                 self._tripped(typed, error)
         return found
 
-    def _runs(self, passage: Passage) -> set[str]:
-        """The runs of adjacent words, closed up, with which some phrase begins."""
-        terms, beginnings = passage.singulars, self._beginnings
-        runs = set()
-        for start, run in enumerate(terms):
-            end = start + 1
-            while run in beginnings:
-                runs.add(run)
-                if end == len(terms):
-                    break
-                run += terms[end]
-                end += 1
-        return runs
+
+def runs_in(terms: Sequence[str], beginnings: Container[str]) -> set[str]:
+    """The runs of adjacent words, closed up, with which some phrase begins."""
+    runs = set()
+    for start, run in enumerate(terms):
+        end = start + 1
+        while run in beginnings:
+            runs.add(run)
+            if end == len(terms):
+                break
+            run += terms[end]
+            end += 1
+    return runs

@@ -8,7 +8,7 @@ from bot.authors.names import parse_name
 from bot.authors.typed import clean_name
 from bot.errors import BadInput
 from bot.query.topics import stored_topic
-from bot.text.folding import fold, words
+from bot.text.folding import fold, unwrapped, words
 from storage.records import Follow, FollowKind, Wish
 
 
@@ -51,7 +51,7 @@ def label_key(label: str) -> str:
 
 
 def plain(text: str) -> str:
-    return " ".join(fold(text).split())
+    return unwrapped(fold(text))
 
 
 def predates_acronyms(topic: Follow) -> bool:

@@ -144,11 +144,20 @@ def test_what_cannot_be_read_is_refused_with_advice(typed, advice):
 @pytest.mark.parametrize(("typed", "advice"), [
     ("caches, graphs", "OR or a semicolon"), ("caches or graphs", "OR or a semicolon"),
     ("diffus*", "no wildcards"), ("caches NOT graphs", "-word"), ("2611.00002", "not one paper"),
-    ("jr:Nature", "fields are"),
+    ("jr:Nature", "fields are"), ("tidal caches -cache", "excludes"), ("ti:DES -des", "excludes"),
+    ("ebb OR tidal caches -tidal", "excludes"), ("cs.CV -cat:cs", "excludes"),
 ])  # fmt: skip
 def test_a_topic_that_could_never_match_is_refused(typed, advice):
     with pytest.raises(BadInput, match=advice):
         parse_topic(typed)
+
+
+@pytest.mark.parametrize("typed", [
+    'caches -"tidal caches"', "caches -ti:caches", "des -DES", "Fenn -au:Fenn", "cat:cs -cs.CV",
+    "cs.CV cs.CL -cs.CV",
+])  # fmt: skip
+def test_an_exclusion_may_narrow_what_a_topic_asks_for(typed):
+    assert parse_topic(typed) == stored_topic(typed)
 
 
 @pytest.mark.parametrize(
