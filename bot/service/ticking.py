@@ -28,6 +28,9 @@ async def ticking(tick: Callable[[], Awaitable[None]], seconds: float) -> AsyncI
         yield
     finally:
         watching.cancel()
+        # Let a tick that was just submitted run: APScheduler logs a cancelled one as an error.
+        scheduler.pause()
+        await asyncio.sleep(0)
         scheduler.shutdown(wait=False)
         await asyncio.sleep(0)  # the scheduler stops on the loop's next turn
 

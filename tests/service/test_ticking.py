@@ -7,6 +7,7 @@ import pytest
 
 from bot.digests import notices
 from bot.messages import note
+from bot.service.ticking import ticking
 from tests.lab import CHANNEL, text_of
 from tests.service.processes import until
 from tests.support import both_engines
@@ -37,6 +38,19 @@ async def test_ticks_go_on_after_the_system_clock_was_ahead(offline_lab, monkeyp
     finally:
         running.cancel()
         await asyncio.wait([running])
+
+
+@pytest.mark.parametrize("turns", range(4))
+async def test_stopping_just_as_a_tick_falls_due_logs_no_error(caplog, turns):
+    async def tick():
+        pass
+
+    async with ticking(tick, 3600):
+        for _ in range(turns):
+            await asyncio.sleep(0)
+    for _ in range(3):
+        await asyncio.sleep(0)
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []
 
 
 @both_engines
