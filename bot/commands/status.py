@@ -29,12 +29,13 @@ async def status(context: Context) -> Reply:
     _, stuck = await read(composing.undelivered, address)
     waiting = await read(matches.papers_waiting, address) + len(stuck)
     last = await read(digests.last, address)
+    unposted = f", with {plural(len(stuck), 'paper')} still to post" if stuck else ""
     indexed = await read(names.papers_counted)
 
     rows = [
         f"{plural(followed, 'follow')}, {plural(waiting, 'paper')} waiting.",
         f"Schedule: {destination.schedule} ({destination.timezone}). {context.next_digest()}",
-        f"Last digest: {context.spoken(last[1]) if last else 'none yet'}.",
+        f"Last digest: {context.spoken(last[1]) if last else 'none yet'}{unposted}.",
         *_delivery_faults(context),
         *_notice_faults(await read(notices.pending, address)),
         *of_sources,

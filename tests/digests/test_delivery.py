@@ -56,6 +56,15 @@ async def test_a_digest_cut_off_by_a_crash_resumes_in_order(owed):
     assert owed.chat.ids() == IDS
 
 
+async def test_status_says_when_the_last_digest_has_not_arrived(owed):
+    owed.chat.faults = [SendError(Fault.LATER, "Too many requests.", retry_after=600)]
+    with pytest.raises(SendError):
+        await owed.courier.deliver(CHANNEL)
+    assert ", with 25 papers still to post." in text_of((await owed.ask("status")).cards)
+    await owed.digest()
+    assert "still to post" not in text_of((await owed.ask("status")).cards)
+
+
 async def test_a_database_outage_after_a_post_does_not_repeat_it(owed, monkeypatch):
     owed.chat.history_readable = False
     mark, outage = digests.mark, [StorageError("down")] * 3
