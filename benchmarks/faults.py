@@ -1,6 +1,6 @@
 """Replay listings through real `byline run` processes under faults, and count what arrives.
 
-Exits with 0 only if nothing was lost and nothing repeated. docs/reliability.md has the method.
+Exits with 0 only if nothing was lost and nothing repeated. benchmarks/README.md has the method.
 """
 
 import argparse
