@@ -1,7 +1,7 @@
 """Count OpenAlex's credits, day by day, for a long list on the stand-in and without a key.
 
-Exits with 0 only if no day takes 700, and each new paper is posted once. docs/sources.md has the
-method.
+Exits with 0 only if no day takes 700, and each new paper is posted once. benchmarks/README.md has
+the method.
 """
 
 import argparse
