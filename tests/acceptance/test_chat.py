@@ -16,7 +16,7 @@ async def test_a_member_follows_reads_looks_up_and_unfollows(site):
         answer = await room.ask("follow Ada Quill", user=room.member)
         assert answer.private
         assert all(part in answer.text for part in ("Quiet graphs", "Next digest"))
-        assert room.messages()[-1].text == "Following Ada Quill."
+        assert room.messages()[-1].text == "Following Ada Quill. Changed by bob."
         await room.ask("follow Bo Fenn --me", user=room.member)
         assert "Bo Fenn" not in room.text()
 
@@ -57,7 +57,7 @@ async def test_a_member_follows_reads_looks_up_and_unfollows(site):
         assert "Bo Fenn" in (await room.ask("list", user=room.member, channel=direct)).text
         await room.ask("unfollow Bo Fenn", user=room.member, channel=direct)
         await room.ask("unfollow Ada Quill", user=room.member)
-        assert room.messages()[-1].text == "No longer following Ada Quill."
+        assert room.messages()[-1].text == "No longer following Ada Quill. Changed by bob."
 
     for scenario in (read, look_up, leave):
         await site.both(scenario)
@@ -107,7 +107,7 @@ async def test_rights_tenants_and_a_hanging_arxiv(site):
     assert "channel_not_found" in site.slack.chat.refusals.pop()  # how Slack tells of the obstacle
     thread = site.discord.chat.add_thread("reading group", site.discord.channel)
     await site.discord.ask("follow Bo Fenn", channel=thread)
-    assert site.discord.text(thread) == "Following Bo Fenn."
+    assert site.discord.text(thread) == "Following Bo Fenn. Changed by ann."
     await complete_and_preview(site, old)
 
     site.arxiv.fail(hang=True, times=None)
