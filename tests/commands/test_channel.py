@@ -86,7 +86,7 @@ async def test_settings_shape_the_digest(lab):
 
 @pytest.mark.parametrize(("choice", "posted"), [("Send now", ["2611.00001"]), ("Skip them", [])])
 async def test_after_a_pause_the_backlog_can_be_sent_or_skipped(lab, choice, posted):
-    await lab.ask("pause", **ANN)
+    await lab.ask("pause --yes", **ANN)
     lab.clock.advance(days=14)
     await lab.tick()
     reply = await lab.ask("resume", **ANN)
