@@ -15,7 +15,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) -m "not slow"
 
-# The sweeps of real data.
+# The sweeps of real data, the tests of real processes, and everything on PostgreSQL.
 test-slow: .venv/installed-dev
 	$(PYTEST) -m slow
 

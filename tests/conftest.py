@@ -1,5 +1,6 @@
 import os
-from contextlib import asynccontextmanager
+import shutil
+from contextlib import asynccontextmanager, closing
 
 import pytest
 from hypothesis import settings
@@ -11,6 +12,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 OURS = ("BYLINE_", "SLACK_", "DISCORD_", "OPENALEX_", "SEMANTIC_SCHOLAR_")
+# Tests that start real processes. One file of them stays in `make test`, to cover both chats.
+SLOW = ("tests/acceptance/", "/test_processes.py", "/test_installing.py")
+QUICK = "tests/acceptance/test_chat.py"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for test in items:
+        on_postgres = "postgres" in test.name.partition("[")[2] or "postgres" in test.fixturenames
+        spawns = any(part in test.nodeid for part in SLOW) and QUICK not in test.nodeid
+        if on_postgres or spawns:
+            test.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
@@ -47,8 +60,19 @@ def database_url(engine, request, tmp_path):
     return request.getfixturevalue("postgres").new_database()
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    """Copied for each test, as migrating takes longer than most tests do."""
+    path = tmp_path_factory.mktemp("migrated") / "byline.db"
+    with closing(Database(f"sqlite:///{path}")) as database:
+        database.migrate()
+    return path
+
+
 @pytest.fixture
-def database(database_url):
+def database(database_url, migrated_file, tmp_path):
+    if database_url == f"sqlite:///{tmp_path / 'byline.db'}" and not any(tmp_path.glob("*.db")):
+        shutil.copy(migrated_file, tmp_path)
     database = Database(database_url)
     database.migrate()
     yield database

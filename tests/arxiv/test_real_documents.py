@@ -13,7 +13,7 @@ from bot.arxiv.withdrawal import says_withdrawn
 from storage.records import Source
 from tests.support import DATA, corpus, needs_data
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.slow]
 
 ROOT = DATA / "arxiv"
 FILES = sorted(p for d in ("rss", "api", "oai") for p in (ROOT / d).rglob("*") if p.is_file())

@@ -74,6 +74,7 @@ def test_any_line_gives_clean_names(pieces):
         assert author.name.key and not re.search(r"[\\{}()\x00-\x1f]", author.name.display)
 
 
+@pytest.mark.slow
 @needs_data
 def test_no_real_name_keeps_debris():
     names = {a.name.display for paper in corpus() for a in parse_authors(paper["authors_raw"])}

@@ -84,8 +84,11 @@ async def test_settings_shape_the_digest(lab):
     assert "revisions is set to none" in await lab.say("why 2606.00001")
 
 
-@pytest.mark.parametrize(("choice", "posted"), [("Send now", ["2611.00001"]), ("Skip them", [])])
-async def test_after_a_pause_the_backlog_can_be_sent_or_skipped(lab, choice, posted):
+@pytest.mark.parametrize(
+    ("presses", "posted"),
+    [(["Send now"], ["2611.00001"]), (["Skip them", "Skip for everyone"], [])],
+)
+async def test_after_a_pause_the_backlog_can_be_sent_or_skipped(lab, presses, posted):
     await lab.ask("pause --yes", **ANN)
     lab.clock.advance(days=14)
     await lab.tick()
@@ -93,7 +96,8 @@ async def test_after_a_pause_the_backlog_can_be_sent_or_skipped(lab, choice, pos
     await lab.tick()
     assert "1 paper waiting" in text_of(reply.cards)
     assert lab.chat.ids() == []
-    await lab.press(reply.cards, choice, **ANN)
+    for label in presses:
+        reply = await lab.press(reply.cards, label, **ANN)
     lab.clock.advance(days=1)
     await lab.tick()
     assert lab.chat.ids() == posted

@@ -205,7 +205,9 @@ async def test_a_name_or_query_has_at_most_200_characters(lab, command):
     assert "at most 200 characters" in await lab.say(f"{command} Ada {'q' * 197}")
 
 
-@pytest.mark.parametrize(("limit", "direct"), [(200, True), (5000, False)])
+@pytest.mark.parametrize(
+    ("limit", "direct"), [(200, True), pytest.param(5000, False, marks=pytest.mark.slow)]
+)
 async def test_a_list_has_a_limit(lab, limit, direct):
     who = {"to": "slack:C2", "direct": direct, **ANN}
     *fitting, last, extra = made_up_names(limit + 1)

@@ -14,7 +14,7 @@ from bot.text.ids import id_order
 from storage.records import Paper
 from tests.support import corpus, needs_data
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

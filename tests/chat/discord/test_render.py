@@ -155,6 +155,7 @@ def test_any_text_reads_back_as_it_was(text):
     assert posted(Card(lines=(line(text),), tag="end")).text == f"{text}\nend".lstrip()
 
 
+@pytest.mark.slow
 @needs_data
 def test_real_papers_are_accepted_with_their_raw_tex_intact():
     papers = corpus()[::10]
