@@ -11,6 +11,8 @@ from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Out
 from storage.sql import batches, insert_many, lock_destination
 from storage.tables import evidence, follows, matches
 
+Testimony = tuple[int, str, Evidence]  # a follow's id, a paper's, and what is said of the two
+
 _STRENGTH = {kind: rank for rank, kind in enumerate(Evidence)}
 _OF = select(follows).where(follows.c.destination == bindparam("here")).order_by(follows.c.id)
 _EVIDENCE = select(evidence).where(evidence.c.follow_id.in_(bindparam("ids")))
@@ -25,6 +27,25 @@ def add(tx: Tx, destination: str, key: str, wish: Wish, added_by: str, due: Hist
 
 def rewrite(tx: Tx, follow_id: int, wish: Wish, due: HistoryDue) -> None:
     change(tx, follow_id, **_columns(wish), history_due=due)
+
+
+def add_many(tx: Tx, new: Sequence[Follow]) -> list[Follow]:
+    """The follows of one destination, with the ids that they were given."""
+    if not new:
+        return []
+    rows = [
+        {"destination": f.destination, "key": f.key, "added_by": f.added_by} | _changeable(f)
+        for f in new
+    ]
+    added = tx.execute(insert(follows).returning(follows.c.kind, follows.c.key, follows.c.id), rows)
+    ids = {(kind, key): follow_id for kind, key, follow_id in added}
+    return [replace(follow, id=ids[follow.wish.kind, follow.key]) for follow in new]
+
+
+def rewrite_many(tx: Tx, changed: Sequence[Follow]) -> None:
+    if changed:
+        statement = update(follows).where(follows.c.id == bindparam("follow"))
+        tx.execute(statement, [{"follow": f.id} | _changeable(f) for f in changed])
 
 
 def change(tx: Tx, follow_id: int, /, **fields: Any) -> None:
@@ -103,9 +124,21 @@ def drop_evidence(
         tx.execute(query.where(evidence.c.paper_id.in_(batch)))
 
 
+def exchange_evidence(tx: Tx, dropped: Sequence[Testimony], added: Sequence[Testimony]) -> None:
+    if dropped:
+        names = ("follow_id", "paper_id", "kind")
+        statement = delete(evidence).where(*(evidence.c[n] == bindparam(n) for n in names))
+        tx.execute(statement, [dict(zip(names, row, strict=True)) for row in dropped])
+    insert_many(tx, list(evidence.c), added, "DO NOTHING")
+
+
 def _where(tx: Tx, *conditions: Any) -> list[Follow]:
     rows = tx.execute(select(follows).where(*conditions).order_by(follows.c.id))
     return [_follow(row) for row in rows]
+
+
+def _changeable(follow: Follow) -> dict[str, Any]:
+    return _columns(follow.wish) | {"history_due": follow.history_due}
 
 
 def _columns(wish: Wish) -> dict[str, Any]:

@@ -77,6 +77,18 @@ def papers_of(tx: Tx, follow_id: int) -> set[str]:
     return set(tx.scalars(select(matches.c.paper_id).where(matches.c.follow_id == follow_id)))
 
 
+def papers_with(
+    tx: Tx, follow_ids: Iterable[int], outcomes: Sequence[Outcome]
+) -> dict[int, set[str]]:
+    """By follow, for those that have any with these outcomes."""
+    query = select(matches.c.follow_id, matches.c.paper_id).where(matches.c.outcome.in_(outcomes))
+    found: dict[int, set[str]] = {}
+    for batch in batches(follow_ids):
+        for follow_id, paper_id in tx.execute(query.where(matches.c.follow_id.in_(batch))):
+            found.setdefault(follow_id, set()).add(paper_id)
+    return found
+
+
 def skipped_untold(tx: Tx, destination: str) -> list[Match]:
     """Namesakes that no digest has counted yet, because there was nothing else to post."""
     return _read(tx, _SKIPPED_UNTOLD, destination=destination)

@@ -141,8 +141,11 @@ class Context:
 
     def watchlist(self, tx: Tx) -> following.ListEditor:
         self.establish(tx)
-        limit = following.MAX_FOR_PERSON if self.request.direct else following.MAX_IN_CHANNEL
-        return following.ListEditor(tx, self.address, limit)
+        return following.ListEditor(tx, self.address, self.most_follows)
+
+    @property
+    def most_follows(self) -> int:
+        return following.MAX_FOR_PERSON if self.request.direct else following.MAX_IN_CHANNEL
 
     async def followed_person(self, typed: str) -> Follow:
         everyone = await self.database.read(follows.of, self.address)

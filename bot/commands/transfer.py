@@ -25,7 +25,7 @@ from bot.messages import Card, File, Reply, note
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import plural
 from bot.tracking.doubts import doubtful_names
-from bot.tracking.following import Granted, Result, wishes_of
+from bot.tracking.following import Granted, ListDraft, Result, wishes_of
 from bot.tracking.index import remember
 from bot.tracking.titles import resolve_titles
 from bot.watchlists.watchlist import Form, Watchlist
@@ -33,7 +33,7 @@ from storage.database import Tx
 from storage.records import Wish
 
 TITLES_LOOKED_UP = 20
-MAX_ENTRIES = 50_000  # they are written in one transaction, and other writers wait meanwhile
+MAX_ENTRIES = 50_000  # they are written in one transaction, which other writers wait for
 MAX_CHOICES = 5_100  # a ping for each follow of a full list, and the settings
 
 
@@ -87,21 +87,23 @@ async def import_list(context: Context) -> Reply:
     return Reply(tuple(reply), exit_status=2 if failed else 0)
 
 
-class _Previewed(Exception):
-    """Rolls the transaction back, so that a preview says exactly what an import would do."""
-
-
 async def _add(context: Context, wishes: Sequence[Wish]) -> list[Granted | BadInput]:
-    outcomes: list[Granted | BadInput] = []
+    """Worked out by a reader, since on SQLite every other command waits for a writer."""
+    asked = wishes, context.request.user, context.owns
 
-    def add(tx: Tx) -> None:
-        outcomes[:] = context.watchlist(tx).add_all(wishes, context.request.user, context.owns)
-        if context.call.flag("preview"):
-            raise _Previewed
+    def plan(tx: Tx) -> tuple[ListDraft, list[Granted | BadInput]]:
+        draft = ListDraft(tx, context.address, context.most_follows)
+        return draft, draft.draft(*asked)
 
-    with suppress(_Previewed):
-        await context.database.write(add)
-    return outcomes
+    def write(tx: Tx) -> list[Granted | BadInput]:
+        editor = context.watchlist(tx)
+        if not draft.rests_on(editor):
+            return editor.add_all(*asked)
+        draft.save(tx)
+        return draft.as_saved(outcomes)
+
+    draft, outcomes = await context.database.read(plan)
+    return outcomes if context.call.flag("preview") else await context.database.write(write)
 
 
 async def _doubtful(context: Context, read: Watchlist) -> dict[str, Wish]:

@@ -1,13 +1,13 @@
-"""Changes to one follow, gathered in memory so that they are written together."""
+"""Changes to follows, gathered in memory so that they are written together."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from bot.text.folding import clip, one_line
 from storage import follows, matches
 from storage.database import Tx
+from storage.follows import Testimony
 from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
 
 HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)
@@ -21,7 +21,7 @@ def history_due(wish: Wish) -> HistoryDue:
     return HistoryDue.IN_BATCH if needs_evidence else HistoryDue.NO
 
 
-def listed_papers(wish: Wish) -> Iterator[tuple[Evidence, Evidence, Sequence[str]]]:
+def _listed_papers(wish: Wish) -> Iterator[tuple[Evidence, Evidence, Sequence[str]]]:
     """Each kind of evidence, the kind that it overrules, and the papers that the wish gives."""
     yield Evidence.KNOWN, Evidence.REJECTED, wish.known
     yield Evidence.CONFIRMED, Evidence.REJECTED, wish.confirmed
@@ -46,21 +46,18 @@ def _updated(old: About, new: About) -> About:
 class FollowEdit:
     """What a command adds to one follow. An import may name the same person on every row."""
 
-    def __init__(self, tx: Tx, follow: Follow) -> None:
+    def __init__(self, follow: Follow, evidence: Mapping[str, Evidence]) -> None:
         self.follow = follow
         self.changed = False
-        self._tx = tx
+        self.judge_again: set[Outcome] = set()
+        self._stored = evidence
+        self._evidence = dict(evidence)
         self._publications = dict.fromkeys(follow.wish.publications)
         self._coauthors = dict(follow.wish.coauthors)
         self._interests = dict.fromkeys(follow.wish.interests)
         self._about = follow.wish.about
         self._added: dict[Evidence, set[str]] = defaultdict(set)
         self._dropped: dict[Evidence, set[str]] = defaultdict(set)
-        self._judge_again: set[Outcome] = set()
-
-    @cached_property
-    def _evidence(self) -> dict[str, Evidence]:
-        return follows.evidence_of(self._tx, [self.follow.id])[self.follow.id]
 
     def is_taught_by(self, wish: Wish) -> bool:
         """Whether the wish says something new about whose papers are whose."""
@@ -85,8 +82,8 @@ class FollowEdit:
     def take(self, wish: Wish, options: Wish) -> None:
         """Add the wish's papers and profile. `options` has the follow's other fields."""
         if options.anyone != self.follow.wish.anyone or self.is_taught_by(wish):
-            self._judge_again.update(HELD_BACK if options.anyone else [Outcome.UNASKED])
-        for kind, contrary, listed in listed_papers(wish):
+            self.judge_again.update(HELD_BACK if options.anyone else [Outcome.UNASKED])
+        for kind, contrary, listed in _listed_papers(wish):
             for paper in listed:
                 self._dropped[contrary].add(paper)
                 self._added[contrary].discard(paper)
@@ -100,20 +97,7 @@ class FollowEdit:
         self.follow = replace(self.follow, wish=options)
         self.changed = True
 
-    def save(self) -> Follow:
-        """Write it all, and queue again the held-back papers that it may bear on."""
-        if not self.changed:
-            return self.follow
-        tx, follow_id = self._tx, self.follow.id
-        for kind, dropped in self._dropped.items():
-            follows.drop_evidence(tx, follow_id, [kind], dropped)
-        for kind, added in self._added.items():
-            follows.add_evidence(tx, follow_id, kind, added)
-        if self._judge_again:
-            matches.requeue(tx, follow_id, None, self._judge_again)
-            theirs = self._added[Evidence.KNOWN] | self._added[Evidence.CONFIRMED]
-            for paper in theirs & matches.papers_of(tx, follow_id):
-                matches.requeue(tx, follow_id, paper, HELD_BACK)
+    def edited(self) -> Follow:
         wish = replace(
             self.follow.wish,
             publications=tuple(self._publications),
@@ -121,5 +105,41 @@ class FollowEdit:
             interests=tuple(self._interests),
             about=self._about,
         )
-        follows.rewrite(tx, follow_id, wish, history_due(wish))
         return replace(self.follow, wish=wish, history_due=history_due(wish))
+
+    def dropped(self, follow_id: int) -> Iterator[Testimony]:
+        for kind, papers in self._dropped.items():
+            yield from ((follow_id, paper, kind) for paper in sorted(papers & self._stored.keys()))
+
+    def added(self, follow_id: int) -> Iterator[Testimony]:
+        for kind, papers in self._added.items():
+            yield from ((follow_id, paper, kind) for paper in sorted(papers))
+
+    @property
+    def theirs(self) -> set[str]:
+        return self._added[Evidence.KNOWN] | self._added[Evidence.CONFIRMED]
+
+
+def save(tx: Tx, edits: Iterable[FollowEdit]) -> list[Follow]:
+    """Write them all, and queue again the held-back papers that they may bear on.
+
+    A follow with an id below zero is new. The statements are few, since other writers wait.
+    """
+    changed = [edit for edit in edits if edit.changed]
+    new = [edit for edit in changed if edit.follow.id < 0]
+    old = [edit for edit in changed if edit.follow.id >= 0]
+    rewritten = [edit.edited() for edit in old]
+    follows.rewrite_many(tx, rewritten)
+    saved = rewritten + follows.add_many(tx, [edit.edited() for edit in new])
+    both = list(zip(old + new, saved, strict=True))
+    follows.exchange_evidence(
+        tx,
+        dropped=[row for edit, follow in both for row in edit.dropped(follow.id)],
+        added=[row for edit, follow in both for row in edit.added(follow.id)],
+    )
+    taught = {edit.follow.id: edit for edit in old if edit.judge_again}
+    for follow_id, held_back in matches.papers_with(tx, taught, HELD_BACK).items():
+        matches.requeue(tx, follow_id, None, taught[follow_id].judge_again)
+        for paper in taught[follow_id].theirs & held_back:
+            matches.requeue(tx, follow_id, paper, HELD_BACK)
+    return saved

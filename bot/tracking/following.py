@@ -11,7 +11,7 @@ from bot.authors.names import Likeness, Name, likeness, parse_name
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
 from bot.text.folding import one_line
-from bot.tracking.edits import HELD_BACK, FollowEdit, cleaned_about, history_due, listed_papers
+from bot.tracking.edits import HELD_BACK, FollowEdit, cleaned_about, history_due, save
 from bot.tracking.keys import (
     is_readable,
     label_key,
@@ -42,44 +42,48 @@ class Granted(NamedTuple):
     follow: Follow
 
 
-class ListEditor:
-    """One destination's follows, for the length of a writing transaction."""
+class ListDraft:
+    """Additions to one destination's follows, worked out in memory. It needs only a reader."""
 
     def __init__(self, tx: Tx, destination: str, limit: int) -> None:
-        lock_destination(tx, destination)
         self._tx = tx
         self._destination = destination
         self._limit = limit
-        everyone = map(with_current_key, follows.of(tx, destination))
+        self._read = follows.of(tx, destination)
+        everyone = map(with_current_key, self._read)
         self._follows = {(follow.wish.kind, follow.key): follow for follow in everyone}
         self._edits: dict[int, FollowEdit] = {}
         self._first_names: dict[str, str] = {}  # by key, among the wishes not yet saved
 
-    def add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
-        """Adds to what is there, so a repeat has no effect. BadInput leaves the list as it was."""
-        result, follow = self._add(wish, user, may_narrow)
-        self._save()
-        return Granted(result, self._follows[wish.kind, follow.key])
-
-    def add_all(
+    def draft(
         self, wishes: Iterable[Wish], user: str, may_narrow: Callable[[Follow], bool]
     ) -> list[Granted | BadInput]:
-        """What became of each wish. A follow is written once, however many wishes are about it."""
+        """What would become of each wish."""
         outcomes: list[Granted | BadInput] = []
         for wish in wishes:
             try:
                 outcomes.append(self._add(wish, user, may_narrow))
             except BadInput as refusal:
                 outcomes.append(refusal)
-        self._save()
         return outcomes
 
-    def _save(self) -> None:
-        for edit in self._edits.values():
-            follow = edit.save()
+    def rests_on(self, editor: "ListEditor") -> bool:
+        """Whether that editor found the list as this draft did."""
+        then, now = ([(f.id, f.wish, f.wish.about) for f in its._read] for its in (self, editor))
+        return then == now
+
+    def save(self, tx: Tx) -> None:
+        """A follow is written once, however many wishes are about it."""
+        for follow in save(tx, self._edits.values()):
             self._follows[follow.wish.kind, follow.key] = follow
         self._edits.clear()
         self._first_names.clear()
+
+    def as_saved(self, outcomes: Iterable[Granted | BadInput]) -> list[Granted | BadInput]:
+        return [each if isinstance(each, BadInput) else self._saved(each) for each in outcomes]
+
+    def _saved(self, granted: Granted) -> Granted:
+        return Granted(granted.result, self._follows[granted.follow.wish.kind, granted.follow.key])
 
     def _add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
         wish = _cleaned(wish)
@@ -99,28 +103,6 @@ class ListEditor:
             result, follow = Result.ADDED, self._insert(key, wish, user)
         self._follows[wish.kind, key] = follow
         return Granted(result, follow)
-
-    def reset(self, wish: Wish, may_narrow: Callable[[Follow], bool]) -> bool:
-        """Forget whom the follow was taken to mean, if not the wish's person. Answers stay."""
-        old = self._follows.get((wish.kind, self._key(self._spelt_out(wish))))
-        if old is None:
-            return False
-        evidence = follows.evidence_of(self._tx, [old.id])[old.id]
-        known = {paper for paper, kind in evidence.items() if kind is Evidence.KNOWN}
-        if known <= set(wish.known) and (wish.anyone or not old.wish.anyone):
-            return False
-        if not may_narrow(old):
-            raise _not_theirs(old)
-        follows.drop_evidence(
-            self._tx, old.id, [Evidence.KNOWN, Evidence.HISTORY, Evidence.PRESUMED]
-        )
-        matches.requeue(self._tx, old.id, None, HELD_BACK)
-        profiles.unlink(self._tx, old.id)
-        open_again = replace(old.wish, anyone=False, profiles=())
-        due = history_due(open_again)
-        follows.rewrite(self._tx, old.id, open_again, due)
-        self._follows[wish.kind, old.key] = replace(old, wish=open_again, history_due=due)
-        return True
 
     def _key(self, wish: Wish) -> str:
         """The key of the follow that the wish is about, which may be one of an older reading."""
@@ -153,14 +135,12 @@ class ListEditor:
     def _insert(self, key: str, wish: Wish, user: str) -> Follow:
         if wish.label and self._is_followed_name(wish.label):
             raise BadInput(f"“{wish.label}” is already followed here. Choose another label.")
-        due = history_due(wish)
-        follow_id = follows.add(self._tx, self._destination, key, wish, user, due)
-        for kind, contrary, listed in listed_papers(wish):
-            if listed:
-                follows.drop_evidence(self._tx, follow_id, [contrary], listed)
-                follows.add_evidence(self._tx, follow_id, kind, listed)
         bare = replace(wish, known=(), confirmed=(), rejected=())
-        return Follow(follow_id, self._destination, key, bare, user, due, None, None)
+        unsaved = -1 - len(self._edits)
+        follow = Follow(unsaved, self._destination, key, bare, user, history_due(wish), None, None)
+        self._edits[unsaved] = FollowEdit(follow, {})
+        self._edits[unsaved].take(wish, bare)
+        return follow
 
     def _is_followed_name(self, text: str) -> bool:
         with suppress(BadInput):
@@ -177,7 +157,7 @@ class ListEditor:
         ):
             raise BadInput(f"The label “{was.label}” already stands for {was.name}.")
         if old.id not in self._edits:
-            self._edits[old.id] = FollowEdit(self._tx, old)
+            self._edits[old.id] = FollowEdit(old, follows.evidence_of(self._tx, [old.id])[old.id])
         edit = self._edits[old.id]
         taught = edit.is_taught_by(wish)
         merged = replace(
@@ -195,6 +175,50 @@ class ListEditor:
             raise _not_theirs(old)
         edit.take(wish, merged)
         return Granted(Result.CHANGED, edit.follow)
+
+
+class ListEditor(ListDraft):
+    """One destination's follows, for the length of a writing transaction."""
+
+    def __init__(self, tx: Tx, destination: str, limit: int) -> None:
+        lock_destination(tx, destination)
+        super().__init__(tx, destination, limit)
+
+    def add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> Granted:
+        """Adds to what is there, so a repeat has no effect. BadInput leaves the list as it was."""
+        granted = self._add(wish, user, may_narrow)
+        self.save(self._tx)
+        return self._saved(granted)
+
+    def add_all(
+        self, wishes: Iterable[Wish], user: str, may_narrow: Callable[[Follow], bool]
+    ) -> list[Granted | BadInput]:
+        """What became of each wish."""
+        outcomes = self.draft(wishes, user, may_narrow)
+        self.save(self._tx)
+        return self.as_saved(outcomes)
+
+    def reset(self, wish: Wish, may_narrow: Callable[[Follow], bool]) -> bool:
+        """Forget whom the follow was taken to mean, if not the wish's person. Answers stay."""
+        old = self._follows.get((wish.kind, self._key(self._spelt_out(wish))))
+        if old is None:
+            return False
+        evidence = follows.evidence_of(self._tx, [old.id])[old.id]
+        known = {paper for paper, kind in evidence.items() if kind is Evidence.KNOWN}
+        if known <= set(wish.known) and (wish.anyone or not old.wish.anyone):
+            return False
+        if not may_narrow(old):
+            raise _not_theirs(old)
+        follows.drop_evidence(
+            self._tx, old.id, [Evidence.KNOWN, Evidence.HISTORY, Evidence.PRESUMED]
+        )
+        matches.requeue(self._tx, old.id, None, HELD_BACK)
+        profiles.unlink(self._tx, old.id)
+        open_again = replace(old.wish, anyone=False, profiles=())
+        due = history_due(open_again)
+        follows.rewrite(self._tx, old.id, open_again, due)
+        self._follows[wish.kind, old.key] = replace(old, wish=open_again, history_due=due)
+        return True
 
 
 def _needs_owner(was: Wish, new: Wish) -> bool:

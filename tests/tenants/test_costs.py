@@ -30,6 +30,24 @@ async def test_rows_for_one_name_are_written_together(offline_lab, database):
     assert (await offline_lab.ask("export")).file.content.count(b"arXiv:2501.") == 3000
 
 
+@both_engines
+async def test_many_names_are_written_together(offline_lab, database, monkeypatch):
+    monkeypatch.setattr("bot.commands.choosing.LEARNT_AT_ONCE", 0)
+    writes = []
+
+    def note(_connection, _cursor, statement, *_):
+        if statement.startswith(("INSERT", "UPDATE", "DELETE")):
+            writes.append(statement)
+
+    event.listen(database._engine, "before_cursor_execute", note)
+    for number, said in enumerate(("Added 300", "Updated 300"), 1):
+        rows = "".join(f"{name},2501.{number:05}\n" for name in made_up_names(300))
+        file = File("people.csv", f"name,papers\n{rows}".encode())
+        writes.clear()
+        assert said in await offline_lab.say("import", file=file)
+        assert 0 < len(writes) < 20
+
+
 async def test_rows_for_one_name_cost_the_same_each(offline_lab, counting):
     async def cost(count):
         with counting() as work:

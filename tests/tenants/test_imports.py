@@ -71,3 +71,23 @@ async def test_another_member_cannot_replace_an_orcid(offline_lab):
     await offline_lab.ask("import", file=csv(table.format("0000-0002-1825-0097")), **ANN)
     reply = await offline_lab.say("import", file=csv(table.format("0000-0001-5109-3700")), **BOB)
     assert "whoever added Ada Quill" in reply
+
+
+@both_engines
+async def test_a_list_that_changes_while_an_import_is_worked_out(offline_lab, monkeypatch):
+    lab, read = offline_lab, offline_lab.database.read
+    await lab.ask("follow Ada Quill")
+
+    async def interrupted(query, *args, **kwargs):
+        found = await read(query, *args, **kwargs)
+        if query.__name__ == "plan":
+            await lab.ask("unfollow Ada Quill")
+            await lab.ask("follow Bo Fenn --group Ours")
+        return found
+
+    monkeypatch.setattr(lab.database, "read", interrupted)
+    file = csv("name,papers\nAda Quill,2501.00001\nBo Fenn,2501.00002")
+    reply = await lab.say("import", file=file)
+    assert "Added 1: Ada Quill." in reply and "Updated 1: Bo Fenn." in reply
+    exported = (await lab.ask("export")).file.content
+    assert all(kept in exported for kept in (b"2501.00001", b"2501.00002", b"Ours"))
