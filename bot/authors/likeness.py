@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 
 from bot.authors.name import Name, first_name_length
 from bot.authors.readings import initials_first, romanised, without_second_surname
@@ -39,7 +40,7 @@ def likeness(followed: Name, author: Name) -> Likeness:
     best = _as_printed(followed, author)
     if best < Likeness.INITIAL and _compatible_if_read_otherwise(followed, author):
         return Likeness.INITIAL
-    return best or (Likeness.LOOSE if _drops_a_surname(followed, author) else Likeness.NONE)
+    return best or (Likeness.LOOSE if _distantly_alike(followed, author) else Likeness.NONE)
 
 
 def _as_printed(a: Name, b: Name) -> Likeness:
@@ -48,7 +49,11 @@ def _as_printed(a: Name, b: Name) -> Likeness:
     best = _people(a, b)
     if best < Likeness.SAME and not (a.display + b.display).isascii():
         best = max(best, _people(spelt_out(a), spelt_out(b)))
-    return best or (Likeness.LOOSE if _loosely_alike(a, b) else Likeness.NONE)
+    return best
+
+
+def _distantly_alike(a: Name, b: Name) -> bool:
+    return (not _plainly_different(a, b) and _loosely_alike(a, b)) or _drops_a_surname(a, b)
 
 
 def _compatible_if_read_otherwise(a: Name, b: Name) -> bool:
@@ -95,8 +100,12 @@ def likest(followed: Name, authors: Sequence[Name]) -> tuple[Likeness, list[int]
     return best, [n for n, each in enumerate(found) if best and each is best]
 
 
+@lru_cache(maxsize=8192)  # the same co-authors meet on paper after paper
 def compatible(a: Name, b: Name) -> bool:
-    return likeness(a, b) >= Likeness.INITIAL
+    """Whether the likeness is INITIAL or better."""
+    if not (a.given and b.given) or a == b:
+        return likeness(a, b) is Likeness.SAME
+    return _as_printed(a, b) >= Likeness.INITIAL or _compatible_if_read_otherwise(a, b)
 
 
 def contracted(word: str) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from bot.authors.index import NameIndex
 from bot.authors.lines import parse_authors
-from bot.authors.names import Likeness, group_keys, likeness, lookup_keys, parse_name
+from bot.authors.names import Likeness, compatible, group_keys, likeness, lookup_keys, parse_name
 from bot.errors import BadInput
 
 PAIRS = {
@@ -101,3 +101,11 @@ def test_belle_is_not_belle_ii():
 def test_titles_and_degrees_that_a_paper_prints_are_no_part_of_the_name():
     authors = parse_authors("Dr. Ada Quill, Ada Quill MD, Ing. Ada Quill")
     assert [likeness(parse_name("Ada Quill"), a.name) for a in authors] == [Likeness.SAME] * 3
+
+
+def test_compatible_is_a_likeness_of_initial_or_better():
+    typed = """Ada Quill; A. Quill; Quill A; Ada B. Quill; Adam Quill; Quill Ada; Ada Quill-Moss;
+        Jens Müller; Jens Mueller; Evgeny Fenn; Yevgeny Fenn; Quill; Quill Collaboration"""
+    names = [parse_name(each.strip()) for each in typed.split(";")]
+    found = {(compatible(a, b), likeness(a, b)) for a in names for b in names}
+    assert found == {(each >= Likeness.INITIAL, each) for each in Likeness}

@@ -8,7 +8,7 @@ from statistics import fmean
 from bot.authors.identity.census import Census
 from bot.authors.identity.rarity import COMMON, PROLIFIC, commonness, is_initial
 from bot.authors.identity.records import Profile, Signature, Work
-from bot.authors.identity.ties import Circle, same_affiliation
+from bot.authors.identity.ties import Circle, acquainted, same_affiliation
 from bot.authors.identity.topics import fields
 from bot.authors.identity.verdicts import judge
 from bot.authors.names import Likeness, Name, likeness
@@ -80,12 +80,14 @@ def _teams(
 ) -> list[_Group]:
     """Papers joined by co-authors or an affiliation, unless their spellings conflict."""
     circles = {work.id: Circle(name, work, census) for work in works}
+    near = acquainted(name, works)
 
     def linked(one: _Group, other: _Group) -> bool:
         if not any(
-            circles[work.id].tie([each]).strength >= _LINK or same_affiliation(name, work, [each])
+            circles[work.id].is_tied(each, _LINK) or same_affiliation(name, work, [each])
             for work in one
             for each in other
+            if each.id in near[work.id]
         ):
             return False
         here, there = ({signed[work.id].author.name for work in each} for each in (one, other))

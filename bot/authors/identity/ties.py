@@ -1,5 +1,6 @@
 """Co-authors and affiliations that papers have in common."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -46,6 +47,12 @@ class Circle:
                     shared[block] = closeness, name
         return self._weigh(shared)
 
+    def is_tied(self, other: Work, strength: float) -> bool:
+        """Comparing names is slow, and on long author lists too few are alike for it to matter."""
+        alike = len((self._work.blocks.keys() & other.blocks.keys()) - self._own)
+        at_best = alike * _closeness(max(len(self._work.authors), len(other.authors)))
+        return at_best >= strength and self.tie([other]).strength >= strength
+
     def tie_to_names(self, names: Iterable[Name]) -> Tie:
         closeness = _closeness(len(self._work.authors))
         shared = {}
@@ -79,6 +86,17 @@ class Circle:
         if name not in self._rarities:
             self._rarities[name] = 1 - _COMMON_NAME_DISCOUNT * commonness(name, self._census)
         return self._rarities[name]
+
+
+def acquainted(name: Name, works: Sequence[Work]) -> dict[str, set[str]]:
+    """For each work, those with which it could share a co-author or an affiliation."""
+    marks = {work.id: set(work.blocks) - {name.block} for work in works}
+    bearing = defaultdict(set)
+    for work in works:
+        marks[work.id].update(*_affiliations(name, work))
+        for mark in marks[work.id]:
+            bearing[mark].add(work.id)
+    return {id: set().union(*(bearing[mark] for mark in its)) for id, its in marks.items()}
 
 
 def _closeness(authors: int) -> float:
