@@ -18,6 +18,7 @@ from bot.text.folding import clip, plural
 from bot.text.tex import readable
 from bot.tracking import history
 from bot.tracking.following import names_among
+from bot.tracking.learning import other_spellings
 from storage import follows
 from storage.records import Follow, FollowKind, HistoryDue
 
@@ -78,7 +79,7 @@ def _choice(person: Follow, candidate: Person, reset: bool, colleagues: Sequence
     company = " and ".join(candidate.coauthors[:2])
     title = ", ".join(filter(None, [field, company and f"with {company}"])) or "Writes alone"
     example = Span(clip(readable(candidate.works[0].title), 120), italic=True)
-    spellings = history.other_spellings(person, [candidate])
+    spellings = other_spellings(person, [candidate])
     printed = f", printed as {' or '.join(candidate.spellings[:2])}" if spellings else ""
     rows = [line(f"{plural(len(candidate.works), 'paper')}{printed}, such as ", example)]
     if colleagues:
@@ -107,7 +108,7 @@ async def learn_many(context: Context, people: Sequence[Follow]) -> list[Card]:
     """Learns from the local index, and says which names need a choice. arXiv is asked later."""
     due = [person for person in people if person.history_due is not HistoryDue.NO]
     for person in due[:LEARNT_AT_ONCE]:
-        await context.database.write(history.learn, person.id)
+        await history.learn_aside(context.database, person.id)
     return await reminder(context, "Choose now") if due else []
 
 
@@ -133,7 +134,7 @@ async def walk(context: Context) -> Reply:
             return Reply((*settled, *(again or [note("No name needs a choice.")])))
         person = undecided[page - 1]
         trouble = await fetch_history(context, person) if person.history_total is None else ""
-        found = await context.database.write(history.learn, person.id)
+        found = await history.learn_aside(context.database, person.id)
         if found.papers and not found.choices:
             if latest(person, found) in settled:
                 page += 1  # its papers are all still to be judged, so it stays on the list

@@ -168,16 +168,17 @@ async def _introduce(
 ) -> list[Card]:
     name = parse_name(person.wish.name)
 
-    def learn(tx: Tx) -> tuple[list[str], history.History]:
+    def drop_strangers(tx: Tx) -> list[str]:
         strangers = [
             paper.id
             for paper in papers.latest(tx, given).values()
             if not cards.positions(cards.names_on(paper), name)
         ]
         follows.drop_evidence(tx, person.id, [Evidence.KNOWN], strangers)
-        return strangers, history.learn(tx, person.id)
+        return strangers
 
-    strangers, found = await context.database.write(learn)
+    strangers = await context.database.write(drop_strangers)
+    found = await history.learn_aside(context.database, person.id)
     reply = [
         note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)
         for paper in strangers

@@ -25,7 +25,8 @@ from bot.messages import Card, File, Reply, note
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import plural
 from bot.tracking.doubts import doubtful_names
-from bot.tracking.following import Granted, ListDraft, Result, wishes_of
+from bot.tracking.drafts import ListDraft
+from bot.tracking.following import Granted, Result, wishes_of
 from bot.tracking.index import remember
 from bot.tracking.titles import resolve_titles
 from bot.watchlists.watchlist import Form, Watchlist

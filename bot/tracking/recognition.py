@@ -11,7 +11,7 @@ from bot.tracking import linked
 from bot.tracking.census import IndexCensus
 from bot.tracking.edits import HELD_BACK
 from bot.tracking.following import names_among
-from bot.tracking.history import fields_of
+from bot.tracking.learning import fields_of
 from storage import follows, matches, papers, profiles
 from storage.database import Tx
 from storage.paper_ids import id_order

@@ -3,7 +3,9 @@
 import pytest
 
 from bot.messages import File
+from bot.tracking.history import learn_aside
 from storage import follows
+from storage.records import Evidence
 from tests.lab import paper, text_of
 from tests.support import both_engines
 
@@ -71,6 +73,25 @@ async def test_another_member_cannot_replace_an_orcid(offline_lab):
     await offline_lab.ask("import", file=csv(table.format("0000-0002-1825-0097")), **ANN)
     reply = await offline_lab.say("import", file=csv(table.format("0000-0001-5109-3700")), **BOB)
     assert "whoever added Ada Quill" in reply
+
+
+@both_engines
+async def test_an_answer_given_while_a_history_is_studied_stands(offline_lab, monkeypatch):
+    lab, read = offline_lab, offline_lab.database.read
+    await lab.feed(paper(1), paper(2), paper(3))
+    await lab.ask("follow Ada Quill")
+
+    async def interrupted(query, *args):
+        found = await read(query, *args)
+        await lab.database.write(follows.add_evidence, 1, Evidence.REJECTED, ["2611.00002"])
+        return found
+
+    async def adopted(database):
+        return {paper.id for paper in (await learn_aside(database, 1)).papers}
+
+    assert "2611.00002" in await adopted(lab.database)
+    monkeypatch.setattr(lab.database, "read", interrupted)
+    assert "2611.00002" not in await adopted(lab.database)
 
 
 @both_engines
