@@ -138,7 +138,7 @@ async def _profile_card(context: Context, wish: Wish, printed_ids: Sequence[str]
     """What a profile gave. If it has titles without ids, arXiv is asked for them now."""
     later = ""
     if not printed_ids and len(wish.known) < len(wish.publications):
-        later = "I will look for the others on arXiv."
+        later = " I will look for the others on arXiv."
         with suppress(ArxivError):
             if not context.call.flag("preview"):
                 reply = await context.resources.arxiv.by_titles(
@@ -151,8 +151,8 @@ async def _profile_card(context: Context, wish: Wish, printed_ids: Sequence[str]
                 wish, later = await _with_indexed_titles(context, wish), ""
     return note(
         f"{wish.name}: {plural(len(wish.publications), 'publication')} ({len(wish.known)} with an "
-        f"arXiv id) and {plural(len(wish.coauthors), 'co-author')} to tell them from namesakes.",
-        later,
+        f"arXiv id) and {plural(len(wish.coauthors), 'co-author')} to tell them from namesakes."
+        + later
     )
 
 
