@@ -3,6 +3,7 @@
 Opening one takes no nonce. After an attempt in doubt, the forum's threads are searched instead.
 """
 
+import re
 from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Any
@@ -16,12 +17,14 @@ from bot.chat.discord.faults import Refusal
 from bot.chat.discord.rest import Rest
 from bot.chat.discord.threads import MAX_NAME
 from bot.messages import CLOCK_SKEW, Fault, Post, SendError
+from bot.text.dois import parse_id
 
 MAX_TAGS = 5
 REQUIRES_TAG = 1 << 4
 ARCHIVE_PAGE, ARCHIVE_PAGES = 100, 20
 
 _THREADS = "/channels/{channel_id}/threads"
+_ENDING = re.compile(r" \((\S+)\)$")
 
 
 async def open_post(rest: Rest, forum: Json, post: Post) -> str:
@@ -61,13 +64,19 @@ async def find_post(rest: Rest, forum: Json, post: Post, since: datetime) -> str
     me, name, earliest = await rest.user_id(), name_of(post), since - CLOCK_SKEW
     async for thread in _threads(rest, forum, earliest):
         ours = thread.get("owner_id") == me and thread.get("parent_id") == forum["id"]
-        if ours and int(thread["id"]) >= time_snowflake(earliest):
+        if ours and int(thread["id"]) >= time_snowflake(earliest) and _may_be(thread, name):
             route = Route("GET", "/channels/{channel_id}/messages", channel_id=thread["id"])
             opening = await _read(rest, route, after=int(thread["id"]) - 1, limit=1)
             # Without Read Message History there is no key to see, but the name has the paper's id.
             if render.carries(opening[0], post.key) if opening else thread.get("name") == name:
                 return f"{thread['id']}/{thread['id']}"
     return None
+
+
+def _may_be(thread: Json, name: str) -> bool:
+    """A thread may have been renamed, but not after another paper. Each look costs a request."""
+    ending = _ENDING.search(thread.get("name", ""))
+    return not (ending and parse_id(ending[1])) or name.endswith(ending[0])
 
 
 async def _threads(rest: Rest, forum: Json, earliest: datetime) -> AsyncIterator[Json]:

@@ -69,6 +69,16 @@ async def test_a_post_whose_answer_was_lost_is_found(discord, platform, forum, s
     assert await platform.find(forum, about(3), since) is None
 
 
+@pytest.mark.parametrize("renamed", ["Tidal caches (2611.00001)", "Tides (for Friday)", "T (read)"])
+async def test_looking_for_a_post_opens_no_other_papers(discord, platform, forum, renamed):
+    since = datetime.now(UTC)
+    sent = [await platform.send(forum, about(number)) for number in range(1, 9)]
+    discord.channels[discord.posts(forum)[0].id].name = renamed
+    before = len(discord.requests)
+    assert await platform.find(forum, about(1), since) == sent[0]
+    assert len(discord.requests) - before <= 3
+
+
 async def test_news_of_a_paper_joins_its_post_while_that_lasts(discord, platform, forum):
     opening, since = await platform.send(forum, about(1)), datetime.now(UTC)
     update = replace(about(1, key="v2"), thread=opening)
