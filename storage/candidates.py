@@ -4,25 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    Integer,
-    Select,
-    TextClause,
-    column,
-    func,
-    or_,
-    select,
-    table,
-    text,
-)
+from sqlalchemy import ColumnElement, Integer, Select, column, func, or_, select, table, text
 
 from storage import papers
 from storage.database import Tx
-from storage.paper_ids import is_arxiv
 from storage.records import Paper
 from storage.search import ON_ARXIV, SHELF, TEXT_SEARCH
-from storage.sql import batches, is_sqlite
+from storage.sql import is_sqlite
 from storage.tables import versions
 
 Phrase = tuple[str, ...]  # adjacent folded words
@@ -53,7 +41,12 @@ def numbers(tx: Tx, sieve: Sieve, limit: int, *, below: int | None = None) -> li
         query = select(versions.c.number).where(ON_ARXIV, *conditions)
         return _newest(tx, query, versions.c.number, limit, below)
     if is_sqlite(tx):
-        query = select(_FTS.c.rowid).where(_in_fts(sieve))
+        match = " AND ".join(
+            "(" + " OR ".join(f'"{" ".join(phrase)}"' for phrase in choice) + ")"
+            for choice in sieve.phrases
+        )
+        match = f"title : ({match})" if sieve.title_only else match
+        query = select(_FTS.c.rowid).where(text("search MATCH :match").bindparams(match=match))
         if conditions:
             # A subquery, so that the index leads and stops at the limit.
             mine = select(1).where(versions.c.number == _FTS.c.rowid, *conditions)
@@ -63,57 +56,29 @@ def numbers(tx: Tx, sieve: Sieve, limit: int, *, below: int | None = None) -> li
 
 
 def _numbers_in_postgres(
-    tx: Tx, sieve: Sieve, conditions: list[Any], limit: int, below: int | None
+    tx: Tx, sieve: Sieve, conditions: list[ColumnElement[bool]], limit: int, below: int | None
 ) -> list[int]:
     """The index gives matches in no order, so it is asked for ever longer spans of the past."""
-    on_shelves = text(f"ARRAY[number / {SHELF}] && CAST(:shelves AS integer[])")
-    conditions = [*conditions, _in_tsvector(sieve)]
+    match = " & ".join(
+        "(" + " | ".join(" <-> ".join(f"'{word}'" for word in phrase) for phrase in choice) + ")"
+        for choice in sieve.phrases
+    )
+    vector = "ts_filter(search, '{a}')" if sieve.title_only else "search"
+    within = text(
+        f"{vector} @@ to_tsquery('{TEXT_SEARCH}', :match) "
+        f"AND ARRAY[number / {SHELF}] && CAST(:shelves AS integer[])"
+    )
     end, span = (below or tx.scalar(select(func.max(versions.c.number))) or 0) // SHELF + 1, 2
     found: list[int] = []
     while end > 0 and len(found) < limit:
         shelves = list(range(max(end - span, 0), end))
-        query = select(versions.c.number).where(on_shelves.bindparams(shelves=shelves))
+        query = select(versions.c.number).where(within.bindparams(match=match, shelves=shelves))
         # "+ 0", or it would walk the table backwards.
         found += _newest(
             tx, query.where(*conditions), versions.c.number + 0, limit - len(found), below
         )
         end, span = end - span, span * 4
     return found
-
-
-def among(tx: Tx, sieve: Sieve, paper_ids: Sequence[str]) -> set[str]:
-    """Those of the papers that have the sieve's phrases, or of which the index cannot tell."""
-    if not sieve.phrases:
-        return set(paper_ids)
-    found = {paper_id for paper_id in paper_ids if not is_arxiv(paper_id)}
-    for batch in batches(paper_ids, 10_000):
-        theirs = versions.c.paper_id.in_(batch)
-        query = select(versions.c.paper_id).where(theirs, _in_tsvector(sieve))
-        if is_sqlite(tx):
-            # "+ 0", or the index would be searched once for each paper.
-            wanted = (_FTS.c.rowid + 0).in_(select(versions.c.number).where(theirs).correlate(None))
-            matching = select(_FTS.c.rowid).where(_in_fts(sieve), wanted)
-            query = select(versions.c.paper_id).where(versions.c.number.in_(matching))
-        found.update(tx.scalars(query))
-    return found
-
-
-def _in_fts(sieve: Sieve) -> TextClause:
-    match = " AND ".join(
-        "(" + " OR ".join(f'"{" ".join(phrase)}"' for phrase in choice) + ")"
-        for choice in sieve.phrases
-    )
-    match = f"title : ({match})" if sieve.title_only else match
-    return text("search MATCH :match").bindparams(match=match)
-
-
-def _in_tsvector(sieve: Sieve) -> TextClause:
-    match = " & ".join(
-        "(" + " | ".join(" <-> ".join(f"'{word}'" for word in phrase) for phrase in choice) + ")"
-        for choice in sieve.phrases
-    )
-    vector = "ts_filter(search, '{a}')" if sieve.title_only else "search"
-    return text(f"{vector} @@ to_tsquery('{TEXT_SEARCH}', :match)").bindparams(match=match)
 
 
 def _newest(

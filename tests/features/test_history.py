@@ -1,8 +1,6 @@
 import pytest
 
 from bot.declarations import Score
-from storage import candidates
-from storage.candidates import Sieve
 from tests.commands.people import VISION
 from tests.lab import paper
 from tests.support import both_engines
@@ -39,21 +37,11 @@ async def test_words_find_only_what_was_posted_here_best_match_first(lab):
     assert await found(lab, "history neap", "slack:C2") == []
 
 
-async def test_every_kind_of_query_gets_past_the_index(lab):
-    for query, papers in {
-        "au:Moss": {2, 3},
-        "ti:neap OR au:Quill": {1, 4},
-        "cat:cs.LG": {1, 2, 3, 4},
-        "2611.00003": {3},
-        '"neap tide"': {1, 2, 3},
-    }.items():
-        assert set(await found(lab, f"history {query}")) == papers, query
-
-
-async def test_the_index_lets_through_the_papers_that_it_does_not_hold(lab):
-    ids = ["2611.00001", "2611.00004", "doi:10.5555/tides"]
-    let_through = await lab.database.read(candidates.among, Sieve([[("neap",)]]), ids)
-    assert let_through == {"2611.00001", "doi:10.5555/tides"}
+async def test_a_word_finds_its_hyphenated_form(lab):
+    await lab.feed(paper(7, title="Follow-up of k-means over Wi-Fi"))
+    await lab.digest()
+    for word in ("wifi", "kmeans", "followup"):
+        assert await found(lab, f"history {word}") == [7]
 
 
 async def test_without_words_the_best_come_first(lab, monkeypatch):

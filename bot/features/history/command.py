@@ -10,11 +10,11 @@ from bot.digests import cards
 from bot.digests.entries import paper_json
 from bot.digests.scores import scores_for
 from bot.messages import Card, Reply, note
-from bot.query import Query, parse_query, sieves
+from bot.query import Query, parse_query
 from bot.query.document import Document
 from bot.schedules import parse_period, spoken_day
 from bot.text.folding import plural
-from storage import candidates, papers
+from storage import papers
 from storage.database import Tx
 from storage.posted import Posted, posted_in
 from storage.records import Destination, Paper
@@ -55,16 +55,14 @@ async def history(context: Context) -> Reply:
 
 
 async def _matching(context: Context, query: Query, posted: Sequence[Posted]) -> Found:
+    """Every paper is tested, since the full-text index would miss Wi-Fi for wifi."""
+
     def step(tx: Tx, some: Sequence[Posted]) -> list[tuple[tuple[float, ...], Paper, Posted]]:
         documents = ((Document(paper), its) for paper, its in _with_papers(tx, some))
         return [(query.rank(d), d.paper, its) for d, its in documents if query.matches(d)]
 
-    def sifted(tx: Tx) -> set[str]:
-        ids = [its.paper_id for its in posted]
-        return set().union(*(candidates.among(tx, sieves.broad(c), ids) for c in query.clauses))
-
-    ranked, likely = [], await context.database.read(sifted)
-    for some in batches((its for its in posted if its.paper_id in likely), PAPERS_PER_STEP):
+    ranked = []
+    for some in batches(posted, PAPERS_PER_STEP):
         ranked += await context.database.read(step, some)
         if len(ranked) >= MOST_COMPARED:
             break
