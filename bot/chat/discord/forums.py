@@ -75,8 +75,14 @@ async def find_post(rest: Rest, forum: Json, post: Post, since: datetime) -> str
 
 def _may_be(thread: Json, name: str) -> bool:
     """A thread may have been renamed, but not after another paper. Each look costs a request."""
-    ending = _ENDING.search(thread.get("name", ""))
-    return not (ending and parse_id(ending[1])) or name.endswith(ending[0])
+    theirs = _paper_in(thread.get("name", ""))
+    return not theirs or theirs == _paper_in(name)
+
+
+def _paper_in(name: str) -> str:
+    ending = _ENDING.search(name)
+    ref = parse_id(ending[1]) if ending else None
+    return ref.id if ref else ""
 
 
 async def _threads(rest: Rest, forum: Json, earliest: datetime) -> AsyncIterator[Json]:

@@ -69,7 +69,7 @@ async def test_a_post_whose_answer_was_lost_is_found(discord, platform, forum, s
     assert await platform.find(forum, about(3), since) is None
 
 
-@pytest.mark.parametrize("renamed", ["Tidal caches (2611.00001)", "Tides (for Friday)", "T (read)"])
+@pytest.mark.parametrize("renamed", ["T (2611.00001)", "T (arXiv:2611.00001v2)", "T (read)", "T"])
 async def test_looking_for_a_post_opens_no_other_papers(discord, platform, forum, renamed):
     since = datetime.now(UTC)
     sent = [await platform.send(forum, about(number)) for number in range(1, 9)]
