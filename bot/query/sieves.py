@@ -108,6 +108,8 @@ def _forms(word: str) -> list[str]:
 
 def _splits(word: str) -> Iterator[Phrase]:
     """Where a hyphen or markup could stand: pre-training, U-Net, H_0."""
+    if len(pieces := re.findall(r"\d+|\D+", word)) > 2:  # a formula: H$_2$O
+        yield tuple(pieces)
     for at in range(1, len(word) if len(word) <= LONGEST_SPLIT else 0):
         head, tail = word[:at], word[at:]
         at_digit = head[-1].isdigit() != tail[0].isdigit()

@@ -32,6 +32,13 @@ async def shelved(offline_lab):
 
 
 @both_engines
+def test_a_formula_is_found_without_its_subscripts(database):
+    with database.transaction(write=True) as tx:
+        remember(tx, [paper(1, title="H$_2$O ice"), paper(2, title="Thin Bi$_2$Se$_3$")], NOW)
+        assert [found(tx, typed) for typed in ("H2O", "H2O ice", "Bi2Se3")] == [[1], [1], [2]]
+
+
+@both_engines
 def test_the_index_finds_whatever_the_query_matches(database):
     texts = [text for _, *its in WORDS for text in its] + ["He burning", "What if it is?"]
     shelf = [paper(n, title=text, abstract="") for n, text in enumerate(texts, 10)]
