@@ -95,12 +95,14 @@ def _everyone(count):
 
 def subscribe(database, lists, *, due=None):
     """`lists` holds names by address. Identity is on, and each history counts as fetched."""
-    due = due or datetime.now(UTC) + timedelta(days=1)
+    # Were it later than the schedule's next slot, the service would take it for a clock's error.
+    slot = (datetime.now(UTC) + timedelta(hours=12)).replace(second=0, microsecond=0)
+    due, schedule = due or slot, f"daily {slot:%H:%M}"
     blank = dict.fromkeys(("label", "categories", "group_label", "orcid", "member", "added_by"), "")
     blank |= {"kind": "author", "anyone": False, "history_due": HistoryDue.NO}
     with database.transaction(write=True) as tx:
         for address, followed in lists.items():
-            destinations.add(tx, Destination(address, "UTC", due, "everyone"))
+            destinations.add(tx, Destination(address, "UTC", due, "everyone", schedule))
             keyed = {key_of(Wish(name)): name for name in followed}
             rows = [blank | {"destination": address, "key": k, "name": n} for k, n in keyed.items()]
             tx.execute(tables.follows.insert(), rows)
