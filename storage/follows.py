@@ -19,14 +19,12 @@ _EVIDENCE = select(evidence).where(evidence.c.follow_id.in_(bindparam("ids")))
 
 
 def add(tx: Tx, destination: str, key: str, wish: Wish, added_by: str, due: HistoryDue) -> int:
-    row = {"destination": destination, "key": key, "added_by": added_by, "history_due": due}
-    return int(
-        tx.execute(insert(follows).returning(follows.c.id), row | _columns(wish)).scalar_one()
-    )
+    (added,) = add_many(tx, [Follow(0, destination, key, wish, added_by, due, None, None)])
+    return added.id
 
 
 def rewrite(tx: Tx, follow_id: int, wish: Wish, due: HistoryDue) -> None:
-    change(tx, follow_id, **_columns(wish), history_due=due)
+    change(tx, follow_id, **_columns(wish, due))
 
 
 def add_many(tx: Tx, new: Sequence[Follow]) -> list[Follow]:
@@ -34,7 +32,8 @@ def add_many(tx: Tx, new: Sequence[Follow]) -> list[Follow]:
     if not new:
         return []
     rows = [
-        {"destination": f.destination, "key": f.key, "added_by": f.added_by} | _changeable(f)
+        {"destination": f.destination, "key": f.key, "added_by": f.added_by}
+        | _columns(f.wish, f.history_due)
         for f in new
     ]
     added = tx.execute(insert(follows).returning(follows.c.kind, follows.c.key, follows.c.id), rows)
@@ -45,7 +44,7 @@ def add_many(tx: Tx, new: Sequence[Follow]) -> list[Follow]:
 def rewrite_many(tx: Tx, changed: Sequence[Follow]) -> None:
     if changed:
         statement = update(follows).where(follows.c.id == bindparam("follow"))
-        tx.execute(statement, [{"follow": f.id} | _changeable(f) for f in changed])
+        tx.execute(statement, [{"follow": f.id} | _columns(f.wish, f.history_due) for f in changed])
 
 
 def change(tx: Tx, follow_id: int, /, **fields: Any) -> None:
@@ -137,11 +136,7 @@ def _where(tx: Tx, *conditions: Any) -> list[Follow]:
     return [_follow(row) for row in rows]
 
 
-def _changeable(follow: Follow) -> dict[str, Any]:
-    return _columns(follow.wish) | {"history_due": follow.history_due}
-
-
-def _columns(wish: Wish) -> dict[str, Any]:
+def _columns(wish: Wish, due: HistoryDue) -> dict[str, Any]:
     profile = {
         "publications": wish.publications,
         "coauthors": wish.coauthors,
@@ -159,6 +154,7 @@ def _columns(wish: Wish) -> dict[str, Any]:
         "orcid": wish.orcid,
         "member": wish.member,
         "profile": profile if any(profile.values()) else None,
+        "history_due": due,
     }
 
 
