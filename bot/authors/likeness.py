@@ -33,6 +33,12 @@ class Likeness(IntEnum):
 
 
 def likeness(followed: Name, author: Name) -> Likeness:
+    best = _near_likeness(followed, author)
+    return best or (Likeness.LOOSE if _distantly_alike(followed, author) else Likeness.NONE)
+
+
+def _near_likeness(followed: Name, author: Name) -> Likeness:
+    """Without the slow tests that can only find two names LOOSE."""
     if not followed.given or not author.given:
         return Likeness.SAME if _same_whole(followed, author) else Likeness.NONE
     if followed == author:
@@ -40,7 +46,7 @@ def likeness(followed: Name, author: Name) -> Likeness:
     best = _as_printed(followed, author)
     if best < Likeness.INITIAL and _compatible_if_read_otherwise(followed, author):
         return Likeness.INITIAL
-    return best or (Likeness.LOOSE if _distantly_alike(followed, author) else Likeness.NONE)
+    return best
 
 
 def _as_printed(a: Name, b: Name) -> Likeness:
@@ -53,6 +59,8 @@ def _as_printed(a: Name, b: Name) -> Likeness:
 
 
 def _distantly_alike(a: Name, b: Name) -> bool:
+    if not (a.given and b.given):
+        return False
     return (not _plainly_different(a, b) and _loosely_alike(a, b)) or _drops_a_surname(a, b)
 
 
@@ -102,10 +110,7 @@ def likest(followed: Name, authors: Sequence[Name]) -> tuple[Likeness, list[int]
 
 @lru_cache(maxsize=8192)  # the same co-authors meet on paper after paper
 def compatible(a: Name, b: Name) -> bool:
-    """Whether the likeness is INITIAL or better."""
-    if not (a.given and b.given) or a == b:
-        return likeness(a, b) is Likeness.SAME
-    return _as_printed(a, b) >= Likeness.INITIAL or _compatible_if_read_otherwise(a, b)
+    return _near_likeness(a, b) >= Likeness.INITIAL
 
 
 def contracted(word: str) -> str:
