@@ -18,7 +18,7 @@ from bot.text.folding import clip, plural
 from bot.text.tex import readable
 from bot.tracking import history
 from bot.tracking.following import names_among
-from bot.tracking.learning import other_spellings
+from bot.tracking.learning import learn_aside, other_spellings
 from storage import follows
 from storage.records import Follow, FollowKind, HistoryDue
 
@@ -108,7 +108,7 @@ async def learn_many(context: Context, people: Sequence[Follow]) -> list[Card]:
     """Learns from the local index, and says which names need a choice. arXiv is asked later."""
     due = [person for person in people if person.history_due is not HistoryDue.NO]
     for person in due[:LEARNT_AT_ONCE]:
-        await history.learn_aside(context.database, person.id)
+        await learn_aside(context.database, person.id)
     return await reminder(context, "Choose now") if due else []
 
 
@@ -134,7 +134,7 @@ async def walk(context: Context) -> Reply:
             return Reply((*settled, *(again or [note("No name needs a choice.")])))
         person = undecided[page - 1]
         trouble = await fetch_history(context, person) if person.history_total is None else ""
-        found = await history.learn_aside(context.database, person.id)
+        found = await learn_aside(context.database, person.id)
         if found.papers and not found.choices:
             if latest(person, found) in settled:
                 page += 1  # its papers are all still to be judged, so it stays on the list

@@ -17,9 +17,9 @@ from bot.digests import cards
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.text.tex import readable
-from bot.tracking import history
 from bot.tracking.following import Granted, Result
 from bot.tracking.index import papers_by, remember
+from bot.tracking.learning import learn_aside
 from bot.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
 from storage import follows, papers
 from storage.database import Tx
@@ -177,8 +177,8 @@ async def _introduce(
         follows.drop_evidence(tx, person.id, [Evidence.KNOWN], strangers)
         return strangers
 
-    strangers = await context.database.write(drop_strangers)
-    found = await history.learn_aside(context.database, person.id)
+    strangers = await context.database.write(drop_strangers) if given else []
+    found = await learn_aside(context.database, person.id)
     reply = [
         note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)
         for paper in strangers

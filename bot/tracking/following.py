@@ -11,11 +11,7 @@ from bot.tracking.drafts import ListDraft, not_theirs
 from bot.tracking.drafts import Result as Result
 from bot.tracking.drafts import names_among as names_among
 from bot.tracking.edits import HELD_BACK, history_due
-from bot.tracking.keys import (
-    is_readable,
-    plain,
-    topic_key,
-)
+from bot.tracking.keys import is_readable, plain, topic_key
 from bot.tracking.keys import key_of as key_of
 from storage import follows, matches, profiles
 from storage.database import Tx

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.authors.identity import (
-    MemoryCensus,
-)
+from bot.authors.identity import MemoryCensus
 from bot.authors.identity.people import expects_namesakes
 from bot.authors.names import parse_name
 from bot.errors import BadInput
@@ -14,11 +12,10 @@ from bot.tracking.following import names_among
 from bot.tracking.index import lists, remember
 from bot.tracking.keys import is_readable
 from bot.tracking.learning import PAPERS_PER_NAME as PAPERS_PER_NAME
-from bot.tracking.learning import TOLD
+from bot.tracking.learning import TOLD, learn_aside
 from bot.tracking.learning import History as History
 from bot.tracking.learning import fields_of as fields_of
 from bot.tracking.learning import learn as learn
-from bot.tracking.learning import learn_aside as learn_aside
 from bot.tracking.resources import Resources
 from bot.tracking.spellings import to_search
 from bot.tracking.titles import resolve_titles

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.messages import File
-from bot.tracking.history import learn_aside
+from bot.tracking.learning import learn_aside
 from storage import follows
 from storage.records import Evidence
 from tests.lab import paper, text_of
