@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from storage.database import Database
 from tests.standins.postgres import Postgres, programs
+from tests.watchdog import pytest_runtest_call, watchdog  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
