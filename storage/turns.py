@@ -1,0 +1,26 @@
+"""Threads that destinations and people share in turns."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from storage.database import _tenants as tenants
+
+T = TypeVar("T")
+
+
+class SharedThreads(ThreadPoolExecutor):
+    """A pool in which each tenant has one thread at a time, so that none can occupy them all."""
+
+    def __init__(self, threads: int, name: str) -> None:
+        super().__init__(threads, name)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def run(self, work: Callable[[], T]) -> T:
+        async with AsyncExitStack() as turns:
+            for tenant in sorted(tenants.get()):
+                await turns.enter_async_context(self._turns.setdefault(tenant, asyncio.Lock()))
+            return await asyncio.get_running_loop().run_in_executor(self, work)
