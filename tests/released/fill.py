@@ -10,14 +10,19 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.messages import File
-from storage import backups
+from bot.digests import notices
+from bot.messages import Button, Call, File, note
+from bot.sources.openalex.client import OpenAlex
+from storage import backups, faults, forum_posts
 from storage.database import Database
+from tests.digests.test_notices import EditingChat
+from tests.features.citations.world import GRAPHS, World
 from tests.lab import Lab, paper
 from tests.standins.arxiv import ArxivStandIn
+from tests.standins.openalex import OpenAlexStandIn, work
 from tests.support import FakeClock
 
-DISCORD = "discord:100"
+DISCORD, CLUB = "discord:100", "slack:C3"
 LONG = "Wilhelmina Featherstonehaugh-Cholmondeley of the long and tidal lab"
 ASKED = ("digest --preview", "paper 2611.00001", "list", "status")
 
@@ -52,16 +57,57 @@ async def fill(lab):
     await lab.feed(paper(5), (paper(1, 2, title="Tidal caches, revisited"), "replace"))
 
 
+async def fill_features(lab, openalex):
+    """In slack:C3: citations, a journal paper, a reading group, a question and an unsent notice."""
+    world, member = World(lab, openalex), {"user": "U3", "workspace": "T1", "admin": True}
+    for asked in (
+        f"follow Ada Quill --paper {GRAPHS.id} --ping S0123ABCD",
+        "follow Li Zhang",
+        "settings --sources all",
+        f"like {GRAPHS.id}",
+        f"queue {GRAPHS.id}",
+        f"vote {GRAPHS.id}",
+        "meeting mon 15:00",
+    ):
+        assert (await lab.ask(asked, CLUB, event=asked, **member)).exit_status == 0, asked
+    await world.watch(to=CLUB)
+    world.cite(10, "Moths")
+    openalex.add(work(11, "Lichens", date=world.today))
+    await world.check(days=1)
+    pulsars = {"title": "Pulsars", "categories": ("astro-ph.HE",), "doi": "10.1234/pulsars"}
+    await lab.feed(paper(20, authors="Li Zhang", **pulsars))
+    await lab.digest(to=CLUB)
+    await lab.tick()
+    await lab.tick()
+    world.cite(12, "Glaciers")
+    await world.check(days=1)
+    await lab.database.write(forum_posts.expect, CLUB, [GRAPHS.id])
+    unsent = note("Unsent", buttons=[Button("Find", Call.of("search", query="tides " * 30))])
+    await lab.database.write(notices.queue, CLUB, "unsent", [unsent], lab.clock.now())
+    now = lab.clock.now()
+    for work_name, address in (("Checking citations", None), (f"The digest for {CLUB}", CLUB)):
+        failing = faults.Failing(work_name, address, "No answer.", now, None, serious=False)
+        await lab.database.write(faults.record, failing)
+
+
 async def main(folder):
     clock = FakeClock()
     with TemporaryDirectory() as scratch:
         database = Database(f"sqlite:///{scratch}/byline.db")
         database.migrate()
-        async with ArxivStandIn(clock=clock) as arxiv:
+        clock.advance(days=-3)
+        async with ArxivStandIn(clock=clock) as arxiv, OpenAlexStandIn(clock) as openalex:
+            lab = Lab(database, clock, arxiv, chat=EditingChat())
+            lab.connect("openalex", OpenAlex(database, clock, openalex.url))
+            await fill_features(lab, openalex)
+            await lab.close()
+            clock.time = FakeClock().now()
             lab = Lab(database, clock, arxiv, offline=True)
             await fill(lab)
             replies = {asked: (await lab.ask(asked)).data for asked in ASKED}
             (folder / "export.csv").write_bytes((await lab.ask("export")).file.content)
+            with_settings = await lab.ask("export --settings", CLUB)
+            (folder / "settings.csv").write_bytes(with_settings.file.content)
             await lab.close()
         backups.back_up(database, Path(scratch, "backup.db"))
         database.close()

@@ -14,7 +14,7 @@ from sqlalchemy import text
 from bot.messages import File
 from storage import backups, migrations, state
 from storage.database import Database, StorageError
-from tests.lab import Lab, paper
+from tests.lab import Lab, paper, text_of
 from tests.released.samples import HERE, RELEASES, contents, fill, write_backup
 from tests.standins.arxiv import ArxivStandIn
 from tests.support import FakeClock, both_engines
@@ -54,9 +54,16 @@ async def carries_on(database, schema):
         assert "2611.00004" in await lab.say("search levy walk")
         await lab.ask("follow Kim Oak --anyone")
         await lab.feed(*map(paper, (1, 5, 6)))
-        assert sorted(entry[0][-1] for entry in await lab.digest()) == ["1", "5", "6"]
+        # Since schema 0012, a doubtful paper that was confirmed is still to be posted.
+        waiting = ["1", "5", "6"] if schema == "0001" else ["1", "2", "5", "6"]
+        assert sorted(entry[0][-1] for entry in await lab.digest()) == waiting
         await lab.ask("digest", "discord:100")
         assert [found[-1] for found in lab.chat.ids("100")] == ["1", "5", "6", "1"]
+        if schema != "0001":
+            cites = [id for id, _, kind in await lab.digest(to="slack:C3") if kind == "cites"]
+            assert cites == ["doi:10.1234/w12"]
+            await lab.courier.deliver_notices("slack:C3")
+            assert text_of(lab.chat.cards("C3")).count("Unsent") == 1
         await lab.close()
 
 
@@ -90,6 +97,14 @@ async def test_a_released_export_imports_whole(offline_lab, schema):
     again = (await offline_lab.ask("export")).file.content
     for old, new in zip(released.splitlines(), again.splitlines(), strict=True):
         assert new.startswith(old)
+
+
+async def test_a_released_export_with_settings_imports_whole(offline_lab):
+    released = (HERE / "0012" / "settings.csv").read_bytes()
+    await offline_lab.ask("import", file=File("settings.csv", released))
+    again = (await offline_lab.ask("export --settings")).file.content.splitlines()
+    for old in released.splitlines():
+        assert any(new.startswith(old) for new in again), old
 
 
 def add_step(monkeypatch, step):
