@@ -1,5 +1,6 @@
 """Asking a source about many things at once, so that none of them holds up the others."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, zip_longest
@@ -9,7 +10,7 @@ from bot.sources.replies import Refused
 
 T = TypeVar("T")
 
-MOST_REFUSALS = 20  # finding one bad item among a hundred takes eight
+MOST_REFUSALS = 20  # in a row; then the items are not the cause
 
 
 def in_turns(lists: Iterable[Iterable[T]]) -> list[T]:
@@ -18,24 +19,24 @@ def in_turns(lists: Iterable[Iterable[T]]) -> list[T]:
 
 
 class Batches(Generic[T]):
-    """Batches to work through. One that is refused comes again in halves.
+    """Batches to work through. One that is refused comes again in halves, after the others.
 
     If a single item is refused, the loop raises that once all the others have had their turn.
     """
 
     def __init__(self, batches: Iterable[list[T]]) -> None:
-        self._todo = [batch for batch in batches if batch][::-1]
+        self._todo = deque(batch for batch in batches if batch)
         self._refusals = 0
         self._unsolved: Refused | None = None
 
     def __iter__(self) -> Iterator[list[T]]:
         while self._todo:
-            yield self._todo.pop()
+            yield self._todo.popleft()
         if self._unsolved:
             raise self._unsolved
 
     def halve(self, batch: list[T]) -> None:
-        self._todo += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+        self._todo += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
 
     @contextmanager
     def trying(self, batch: list[T]) -> Iterator[None]:
@@ -49,3 +50,5 @@ class Batches(Generic[T]):
                 self.halve(batch)
             else:
                 self._unsolved = error
+        else:
+            self._refusals = 0

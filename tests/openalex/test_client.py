@@ -4,6 +4,7 @@ import pytest
 from bot.ratelimit.fairness import Priority
 from bot.sources.openalex.catalogue import AUTHOR, Catalogue, catalogue
 from bot.sources.openalex.client import OpenAlex, OpenAlexError, OutOfCredit
+from tests.openalex.conftest import KNOWN
 from tests.standins.openalex import KEY, profile, work
 
 ORCID = "0000-0002-1825-0097"
@@ -130,3 +131,35 @@ async def test_the_stand_in_refuses_what_openalex_would(lab, openalex):
         statuses = [(await session.get("/works")).status for _ in range(11)]
     assert (statuses, openalex.used) == ([200] * 10 + [429], 10)
     openalex.refusals.clear()
+
+
+async def test_a_per_second_refusal_spends_no_credits(ask, openalex):
+    openalex.fail_next("throttle", 3)
+    with pytest.raises(OpenAlexError, match="slow down"):
+        await ask.page("type:article")
+    assert (await ask.client.account()).remaining == 1000
+
+
+async def test_prepaid_credits_are_used_once_the_days_are_spent(lab, ask, openalex):
+    polls = catalogue(lab.resources, Priority.HARVEST)
+    openalex.spend(1000)
+    openalex.prepaid = 253
+    for _ in range(3):
+        assert (await polls.page("type:article")).total == 1
+    with pytest.raises(OutOfCredit):
+        await polls.page("type:article")
+    assert "0 of today's 1,000 credits are left, and 250 prepaid." in await lab.say("status")
+    assert (await ask.page("type:article")).total == 1
+
+
+async def test_a_partial_list_is_never_taken_for_a_whole_one(lab, days, openalex):
+    days.add(2, "Ninety days old", date="2026-08-06")
+    await lab.say(f"follow Ada Quill --paper {KNOWN.id}")
+    await lab.say("settings --sources all")
+    openalex.fail_by = lambda: (
+        "partial" if "publication" in str(openalex.requests[-1].query.get("filter")) else None
+    )
+    with pytest.raises(OpenAlexError, match="timed out"):
+        await days.next()
+    openalex.fail_by = lambda: None
+    assert await days.next() == await days.next() == []

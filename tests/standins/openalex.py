@@ -1,7 +1,7 @@
 """OpenAlex on loopback: strict about requests and credits, and as untidy as the real one.
 
 To fill: `add(work(…), profile(…))`, which also takes captured records, `remove`, `merge_authors`.
-To break: `fail_next`, `fail_by`, `down`, `spend`, `slow_above`, `paid_status`.
+To break: `fail_next`, `fail_by`, `down`, `spend`, `prepaid`, `slow_above`, `paid_status`.
 To read: `requests`, `refusals` (requests that a client should never have sent), `used` (today).
 """
 
@@ -84,6 +84,7 @@ class OpenAlexStandIn:
         self.fail_by = lambda: None  # or a fault for this one
         self.slow_above = 100  # values in a filter, beyond which the gateway times out
         self.paid_status = 403  # 429 has been seen too
+        self.prepaid = 0  # credits that are drawn once the day's are spent
         self._merged, self._arrivals, self._spent = {}, {}, Counter()
         self._faults, self._times, self._indexes = deque(), deque(), {}
         self._random = random.Random(0)
@@ -127,7 +128,7 @@ class OpenAlexStandIn:
                 one["id"] = SITE + survivor
 
     def fail_next(self, kind, times=1):
-        """With an HTTP status, "hang", "garbled", "cut", "throttle" or "inactive"."""
+        """With an HTTP status, "hang", "garbled", "cut", "throttle", "inactive" or "partial"."""
         self._faults.extend([kind] * times)
 
     def spend(self, credits):
@@ -152,23 +153,30 @@ class OpenAlexStandIn:
         limit, now = 10_000 if key else 1000, self.clock.now()
         reset = datetime.combine(now.date() + timedelta(days=1), time(), UTC) - now
         try:
-            self._admit(request, key, fault)
+            self._admit(request, key, None if fault == "partial" else fault)
             kind, _, id = request.path[1:].partition("/")
             is_list = kind in self.records and (not id or "://" in id)
             price = (10 if "search" in request.query else 1) * is_list
-            if price and self.used + price > limit:
+            if price > max(limit - self.used, self.prepaid, 0):
                 more = {"reason": "daily_budget", "retry_after": reset.seconds, "blameless": True}
                 raise Refused(429, "Rate limit exceeded", "Insufficient budget.", **more)
             status, body = 200, self._answer(kind, id, request.query, key)
             cost = price if body else 0
+            if fault == "partial" and is_list:  # its search gave up, and counts what it had found
+                body |= {"results": [], "meta": body["meta"] | {"count": 0, "timed_out": True}}
         except Refused as refused:
             status, body = refused.status, refused.body
             headers = {"Retry-After": str(refused.retry_after)} if refused.retry_after else {}
             if not refused.blameless:
                 self.refusals.append((str(request.rel_url), body))
-        self.spend(cost)
+        if self.used + cost > limit:
+            self.prepaid -= cost
+        else:
+            self.spend(cost)
         told = {"Limit": limit, "Remaining": max(limit - self.used, 0), "Credits-Used": cost}
-        told["Reset"] = int(reset.total_seconds())
+        told |= {"Reset": int(reset.total_seconds()), "Onetime-Remaining": self.prepaid}
+        if status == 429 and body.get("reason") == "requests_per_second":
+            told |= {"Remaining": 0, "Onetime-Remaining": 0}
         headers |= {f"X-RateLimit-{name}": str(value) for name, value in told.items()}
         if body is None:
             page = "<!doctype html><title>404 Not Found</title>"

@@ -22,6 +22,7 @@ def work(
     cites=(),
     citations=0,
     is_oa=False,
+    abstract="",
     **fields,
 ):
     """`id` is a number or W…. An author is a name (with a null id), or (name, id[, ORCID]).
@@ -40,6 +41,9 @@ def work(
         page = f"http://arxiv.org/abs/{arxiv}"
         locations.append(_location(f"pmh:oai:arXiv.org:{arxiv}", page, "arXiv"))
     is_oa = is_oa or bool(arxiv)
+    places = {}
+    for place, word in enumerate(abstract.split()):
+        places.setdefault(word, []).append(place)
     return {
         "id": SITE + id,
         "doi": doi and f"https://doi.org/{doi.lower()}",
@@ -60,6 +64,7 @@ def work(
         },
         "cited_by_count": citations,
         "is_retracted": False,
+        "abstract_inverted_index": places or None,
         # OpenAlex has none for papers that are only on arXiv.
         "referenced_works": [] if venue == "arXiv" else [_work_url(cited) for cited in cites],
         **fields,

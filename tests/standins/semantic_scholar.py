@@ -1,6 +1,6 @@
 """Semantic Scholar on loopback, with constructed records: strict about keys, fields and pace.
 
-To fill: `add(record(…))`, `remove`. To break: `fail_next`, `down`, `withheld`.
+To fill: `add(record(…))`, `remove`. To break: `fail_next`, `down`, `withheld`, `broken`.
 To read: `requests`, `refusals` (requests that a client should never have sent).
 """
 
@@ -35,6 +35,7 @@ def record(
     venue=None,
     cites=(),
     types=("JournalArticle",),
+    abstract=None,
 ):
     """`cites` holds the `name`s of other records. `date` may be a bare year."""
     doi = doi or (arxiv and f"10.48550/arXiv.{arxiv}")
@@ -43,6 +44,7 @@ def record(
         "paperId": _paper_id(name),
         "externalIds": {scheme: id for scheme, id in external.items() if id},
         "title": title,
+        "abstract": abstract,
         "authors": [{"authorId": None, "name": author} for author in authors],
         "venue": venue or ("arXiv.org" if arxiv else ""),
         "year": int(str(date)[:4]),
@@ -64,6 +66,7 @@ class SemanticScholarStandIn:
         self.requests, self.refusals = [], []
         self.down = None  # a fault for every request
         self.withheld = set()  # names whose list of citations is null
+        self.broken = set()  # texts, such as ids, for which a request gets a 500
         self._records, self._citing = {}, defaultdict(dict)
         self._faults, self._last = deque(), None
 
@@ -104,6 +107,8 @@ class SemanticScholarStandIn:
     async def _receive(self, request):
         self.requests.append(request.rel_url)
         fault = self.down or (self._faults.popleft() if self._faults else None)
+        asked = request.path + await request.text()
+        fault = fault or (500 if any(text in asked for text in self.broken) else None)
         while fault == "hang" and request.transport and self.down != "cut":
             await asyncio.sleep(0.02)
         if fault == "cut":

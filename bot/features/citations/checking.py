@@ -16,7 +16,6 @@ from bot.sources import openalex, semantic_scholar
 from bot.sources.batching import in_turns
 from bot.sources.openalex.catalogue import catalogue
 from bot.sources.openalex.client import OutOfCredit
-from bot.sources.openalex.credits import TO_SPARE
 from bot.text.folding import plural
 from bot.tracking.resources import Resources
 from storage import citations, extras
@@ -101,7 +100,7 @@ class Check:
 
     async def _has_credits_to_spare(self) -> bool:
         ask = catalogue(self._resources)
-        return not ask or (await ask.client.account()).has_left(TO_SPARE)
+        return not ask or (await ask.client.account()).can_spare
 
     async def _watched_in(self, address: str) -> list[Watched]:
         read, write = self._database.read, self._database.write

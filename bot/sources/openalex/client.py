@@ -29,6 +29,7 @@ AFTER_A_FAULT = timedelta(seconds=30)
 AFTER_BEING_SLOW = timedelta(minutes=10)
 LONGEST_WAIT = 5  # seconds of Retry-After that are waited out
 ATTEMPTS = 3
+PROBE = "W2741809807"  # any record would do: one costs nothing, and its headers give the credits
 
 _EXTRAS = "extras"  # the service, to the rate limiter, of requests that a caller can do without
 
@@ -67,6 +68,7 @@ class OpenAlex:
     ) -> None:
         self._database, self._clock, self._key = database, clock, key
         self._base_url = (base_url or HOST).rstrip("/")
+        self._probe = f"{self._base_url}/works/{PROBE}?select=id"
         self._limiter = RateLimiter(database, clock, "OpenAlex", INTERVAL)
         self._session: aiohttp.ClientSession | None = None
         self.seconds = REQUEST_SECONDS
@@ -97,6 +99,10 @@ class OpenAlex:
                     if reply.status != 429:
                         break
                     await self._clock.sleep(_retry_after(reply))
+                if reply.status == 500:
+                    # One bad record causes this too. The probe raises if OpenAlex itself is down.
+                    await self._attempt(self._probe, 0, turn, asker, patience, attempts_left=0)
+                    raise BadRequest("OpenAlex is failing on one request (HTTP 500).")
         except TimeoutError:
             raise OpenAlexError("OpenAlex is slow to answer.") from None
         except RateLimited:
@@ -113,7 +119,7 @@ class OpenAlex:
         patience: float | None,
         attempts_left: int,
     ) -> _Reply:
-        """A record, a 404, or a 429 that is worth waiting out. Anything else is raised."""
+        """A record, a 404, or a 429 or 500 that is worth another request. The rest is raised."""
         service = _EXTRAS if patience else "api"
         async with self._limiter.slot(service, turn, asker, seconds=self.seconds):
             account = await self.account()
@@ -122,8 +128,11 @@ class OpenAlex:
             try:
                 # A look-up's own time-out would otherwise always come first, and record nothing.
                 reply = await self._send(url, self.seconds * 0.9)
-                answered = reply.status == 200
-                account.charge(cost * answered, turn, reply.headers, self._clock.now())
+                if reply.status == 500 and url != self._probe and not patience:
+                    return reply
+                if reply.status != 429:  # whose headers give no credits left, whatever its reason
+                    spent = cost if reply.status == 200 else 0
+                    account.charge(spent, turn, reply.headers, self._clock.now())
                 self._check(reply, account, attempts_left, is_list=bool(cost))
                 account.fault, account.failing_since = "", 0.0
                 return reply
@@ -142,12 +151,14 @@ class OpenAlex:
 
     def _check(self, reply: _Reply, account: Account, attempts_left: int, is_list: bool) -> None:
         status, body = reply.status, reply.body if isinstance(reply.body, dict) else {}
+        if isinstance(meta := body.get("meta"), dict) and meta.get("timed_out"):
+            raise TooMuch("OpenAlex timed out, and listed only a part.")
         if (status == 200 and body) or (status == 404 and not is_list):
             return
         error = str(body.get("error", ""))
         if status == 429 and error != "Plan upgrade required":
-            if body.get("reason") == "daily_budget" or not account.remaining:
-                account.remaining = 0
+            if _is_out_of_credit(reply, body.get("reason")):
+                account.remaining = account.prepaid = 0
                 raise _out_of_credit(account)
             if attempts_left and _retry_after(reply) <= LONGEST_WAIT:
                 return
@@ -210,6 +221,13 @@ class OpenAlex:
 def _retry_after(reply: _Reply) -> int:
     seconds = reply.headers.get("Retry-After", "")
     return int(seconds[:6]) if seconds.isdecimal() else 1
+
+
+def _is_out_of_credit(reply: _Reply, reason: object) -> bool:
+    """Where a 429 gives no reason, only its long wait tells it from a per-second one."""
+    if reason:
+        return reason == "daily_budget"
+    return reply.headers.get("X-RateLimit-Remaining") == "0" and _retry_after(reply) > LONGEST_WAIT
 
 
 def _out_of_credit(account: Account) -> OutOfCredit:

@@ -23,13 +23,19 @@ class Account:
     keyed: bool = False
     limit: int = KEYLESS_CREDITS
     remaining: int = KEYLESS_CREDITS
+    prepaid: int = 0  # bought credits, which OpenAlex draws once the day's are spent
     in_background: int = 0  # spent today
     resets_at: float = 0.0
     fault: str = ""
     failing_since: float = 0.0
 
     def has_left(self, share: float) -> bool:
-        return self.remaining > self.limit * share
+        return self.remaining + self.prepaid > self.limit * share
+
+    @property
+    def can_spare(self) -> bool:
+        """Whether today's readings may be repeated. Bought credits are not spent on that."""
+        return self.remaining > self.limit * TO_SPARE
 
     def allows(self, cost: int, turn: Priority) -> bool:
         if not cost:
@@ -37,7 +43,7 @@ class Account:
         if turn is Priority.BACKGROUND and self.in_background + cost > self.limit * FOR_BACKGROUND:
             return False
         held_back = 0 if turn is Priority.LOOKUP else self.limit * FOR_COMMANDS
-        return self.remaining - cost >= held_back
+        return self.remaining + self.prepaid - cost >= held_back
 
     def charge(self, cost: int, turn: Priority, headers: Mapping[str, str], now: datetime) -> None:
         """The headers know best: without a key, the credits are shared with the neighbours."""
@@ -49,6 +55,7 @@ class Account:
         cost = told("Credits-Used", cost)
         self.limit = told("Limit", self.limit)
         self.remaining = told("Remaining", max(self.remaining - cost, 0))
+        self.prepaid = told("Onetime-Remaining", self.prepaid)
         if 0 < (seconds := told("Reset", 0)) <= DAY:
             self.resets_at = now.timestamp() + seconds
         if turn is Priority.BACKGROUND:

@@ -14,7 +14,6 @@ from bot.sources.batching import Batches, in_turns
 from bot.sources.openalex import NAME, linking
 from bot.sources.openalex.catalogue import Catalogue
 from bot.sources.openalex.client import OutOfCredit
-from bot.sources.openalex.credits import TO_SPARE
 from bot.sources.openalex.intake import Person, Reading
 from bot.sources.replies import Refused
 from bot.text.folding import plural
@@ -105,7 +104,7 @@ async def poll(
     everyone = await database.read(_people)
     if stopped := [p.follow.id for p in everyone if not p.wanted and _is_watched(p)]:
         await database.write(profiles.unwatch, stopped)
-    again = again and (await client.account()).has_left(TO_SPARE)
+    again = again and (await client.account()).can_spare
 
     people = await relink([person for person in everyone if person.wanted])
     watched = sorted(filter(_is_watched, people), key=_last_read)

@@ -9,11 +9,10 @@ from bot.ratelimit.fairness import Priority
 from bot.settings import Settings
 from bot.sources.openalex import NAME
 from bot.sources.openalex.catalogue import Catalogue
-from bot.sources.openalex.client import OpenAlexError
+from bot.sources.openalex.client import PROBE, OpenAlexError
 from bot.sources.openalex.credits import Account
 from bot.tracking.resources import Resources
 
-PROBE = "W2741809807"  # any record would do: one costs nothing, and its headers give the credits
 UNHARMED = "arXiv's papers are not affected."
 
 
@@ -46,9 +45,10 @@ async def check(resources: Resources, settings: Settings) -> tuple[bool, str]:
 
 
 def _credits(account: Account) -> str:
-    left = f"{account.remaining:,} of today's {account.limit:,} credits are left."
+    prepaid = f", and {account.prepaid:,} prepaid" if account.prepaid else ""
+    left = f"{account.remaining:,} of today's {account.limit:,} credits are left{prepaid}."
     if account.allows(1, Priority.HARVEST):
         return left
-    kept = " They are kept for commands." if account.remaining else ""
+    kept = " They are kept for commands." if account.has_left(0) else ""
     key = "" if account.keyed else " A free OPENALEX_API_KEY gives ten times as many."
     return f"{left}{kept} Its polls wait for midnight UTC. {UNHARMED}{key}"

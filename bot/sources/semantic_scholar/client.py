@@ -38,6 +38,7 @@ MAX_REPLY_BYTES = 16 * 1024 * 1024  # its own limit is 10 MB
 MOST_IDS = 500
 PER_PAGE = 1000
 MOST_PAGES = 3  # for one paper; the newest come first
+PROBE = "1706.03762"  # any paper would do
 
 _THROTTLED = f"{TITLE} asks us to slow down."
 
@@ -113,12 +114,22 @@ class SemanticScholar:
         turn: Priority = Priority.BACKGROUND,
     ) -> Any:
         """None if it knows no such paper."""
+        status, body = await self._paced(path, params, sent, turn)
+        if status == 500:  # One bad record causes this too, so see whether another is answered.
+            probe = await self._paced("/paper/batch", {}, {"ids": [id_there(PROBE)]}, turn)
+            self._checked(*probe, is_batch=True)
+            raise Refused(f"{TITLE} is failing on one request (HTTP 500).")
+        return self._checked(status, body, is_batch=sent is not None)
+
+    async def _paced(
+        self, path: str, params: Mapping[str, str], sent: object, turn: Priority
+    ) -> tuple[int, Any]:
         for wait in (*BACK_OFFS, 0):
             try:
                 async with self._limiter.slot("api", turn, seconds=self.seconds):
                     status, body = await self._send(path, params, sent)
                     if status != 429:
-                        return self._checked(status, body, is_batch=sent is not None)
+                        return status, body
                     if not wait:
                         self._limiter.hold(EVERYTHING, AFTER_THROTTLING)
             except RateLimited:

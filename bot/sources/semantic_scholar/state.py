@@ -6,10 +6,8 @@ from bot.commands.context import Context
 from bot.ratelimit.fairness import Priority
 from bot.settings import Settings
 from bot.sources.semantic_scholar import NAME, TITLE
-from bot.sources.semantic_scholar.client import SemanticScholarError
+from bot.sources.semantic_scholar.client import PROBE, SemanticScholarError
 from bot.tracking.resources import Resources
-
-PROBE = "1706.03762"  # any paper would do
 
 
 async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
