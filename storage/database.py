@@ -1,21 +1,20 @@
 """Connections and transactions, kept off the event loop."""
 
-import asyncio
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
-from weakref import WeakValueDictionary
 
+from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from storage import migrations
 from storage.errors import BadDatabaseUrl, StorageError
 from storage.migrations.sqlite import copy_aside, upgrading
+from storage.turns import SharedThreads, on_behalf_of
 
 __all__ = ["Database", "StorageError", "Tx", "on_behalf_of"]
 
@@ -26,21 +25,6 @@ T = TypeVar("T")
 BUSY_SECONDS = 30.0
 THREADS = 4
 
-_tenants: ContextVar[frozenset[str]] = ContextVar("tenants", default=frozenset())
-
-
-@contextmanager
-def on_behalf_of(*tenants: str) -> Iterator[None]:
-    """Count this task's transactions against these destinations or people.
-
-    Each may have one reader and one writer at a time, so none can occupy every thread.
-    """
-    token = _tenants.set(_tenants.get().union(filter(None, tenants)))
-    try:
-        yield
-    finally:
-        _tenants.reset(token)
-
 
 class Database:
     """Runs queries, each a function of a transaction, on SQLite or PostgreSQL."""
@@ -49,10 +33,9 @@ class Database:
         self._engine = _engine(url)
         self.is_sqlite = self._engine.dialect.name == "sqlite"
         self._migrated = False
-        self._readers = ThreadPoolExecutor(THREADS, "read")
+        self._readers = SharedThreads(THREADS, "read")
         # SQLite has one writer at a time; a queue is fairer than its busy-waiting.
-        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else THREADS, "write")
-        self._turns: WeakValueDictionary[tuple[str, bool], asyncio.Lock] = WeakValueDictionary()
+        self._writers = SharedThreads(1 if self.is_sqlite else THREADS, "write")
 
     @property
     def name(self) -> str:
@@ -62,6 +45,8 @@ class Database:
 
     def migrate(self, *, keep_copy: bool = True) -> None:
         """Bring the schema up to date, whole or not at all. A SQLite file is copied aside first."""
+        if self.is_sqlite:
+            _make_private(Path(self.name))
         with self.transaction(write=False) as tx:
             current = migrations.is_current(tx)
         if not current:
@@ -86,12 +71,7 @@ class Database:
             with self.transaction(write=write) as tx:
                 return work(tx)
 
-        pool = self._writers if write else self._readers
-        async with AsyncExitStack() as turns:
-            for tenant in sorted(_tenants.get()):
-                turn = self._turns.setdefault((tenant, write), asyncio.Lock())
-                await turns.enter_async_context(turn)
-            return await asyncio.get_running_loop().run_in_executor(pool, run)
+        return await (self._writers if write else self._readers).run(run)
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Tx]:
@@ -144,8 +124,23 @@ def _engine(text: str) -> Engine:
     raise BadDatabaseUrl("only SQLite and PostgreSQL are supported")
 
 
+def _make_private(path: Path) -> None:
+    """Create the file for its owner alone, and take others' rights from one that exists.
+
+    SQLite gives a new log the file's mode. A failure is left for the connection to report.
+    """
+    with suppress(OSError):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600, exist_ok=False)
+    files = (Path(f"{path.resolve()}{ending}") for ending in ("", "-wal", "-shm"))
+    ours = [path.parent] if path.parent == user_data_path("byline") else []
+    for existing in (*filter(os.path.isfile, files), *ours):
+        with suppress(OSError):
+            existing.chmod(existing.stat().st_mode & 0o700)
+
+
 def _connect_sqlite(path: Path) -> sqlite3.Connection:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
     # Each length of an IN list is another statement, and a large one: few are worth keeping.
     connection = sqlite3.connect(
         path,

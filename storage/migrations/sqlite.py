@@ -1,10 +1,11 @@
 """The care that an upgrade needs on SQLite, where altering a table means rebuilding it."""
 
+import glob
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sqlalchemy import Connection, Table, event
@@ -31,17 +32,25 @@ def upgrading(tx: Connection) -> Iterator[None]:
 
 
 def copy_aside(path: Path, revision: str) -> None:
-    """Leaves byline.db.schema-0001 beside byline.db. The copy appears only when it is whole."""
+    """Leave byline.db.schema-0001 beside byline.db. The copy gets that name once it is whole.
+
+    The caller holds the write lock, so whatever an earlier attempt left can be deleted.
+    """
     aside = path.with_name(f"{path.name}.schema-{revision}")
+    partial = aside.with_name(f"{aside.name}.partial")
     try:
-        with TemporaryDirectory(dir=path.parent, prefix=".byline-") as folder:
-            partial = Path(folder) / path.name
-            partial.touch(0o600)
-            with closing(sqlite3.connect(path)) as old, closing(sqlite3.connect(partial)) as new:
-                old.backup(new)
-                new.execute("PRAGMA journal_mode = DELETE")
-            partial.replace(aside)
+        for hidden in path.parent.glob(f".byline-*/{glob.escape(path.name)}"):  # of schema 0012
+            shutil.rmtree(hidden.parent)
+        partial.unlink(missing_ok=True)
+        partial.touch(0o600)
+        with closing(sqlite3.connect(path)) as old, closing(sqlite3.connect(partial)) as new:
+            new.execute("PRAGMA journal_mode = OFF")
+            old.backup(new)
+            new.execute("PRAGMA journal_mode = DELETE")
+        partial.replace(aside)
     except (sqlite3.Error, OSError) as error:
+        with suppress(OSError):
+            partial.unlink()
         raise StorageError(
             f"The database was not upgraded, as it could not be copied to {aside} first: {error}."
         ) from error
