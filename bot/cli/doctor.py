@@ -1,5 +1,6 @@
 """`byline doctor`. Settings were parsed and the database opened by the time that it has an App."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
@@ -11,7 +12,7 @@ from bot.declarations import SourceSpec
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
 from bot.ratelimit.waiting import willing_to_wait
 from bot.registry import platforms
-from bot.settings import misspelt
+from bot.settings import ENV_FILE, misspelt
 from bot.text.folding import one_line
 from storage import destinations, faults
 from storage.database import StorageError
@@ -86,6 +87,8 @@ def _settings(app: App) -> list[Finding]:
     problems = [
         f"{name} is not a setting. Did you mean {meant}?" for name, meant in misspelt().items()
     ]
+    if os.name == "posix" and ENV_FILE.is_file() and ENV_FILE.stat().st_mode & 0o077:
+        problems.append(f"Other users can open {ENV_FILE}, where tokens go. Run: chmod 600 .env")
     if lacking := app.settings.lacking_token():
         problems.append(lacking)
     return [(False, problem) for problem in problems] or [(True, "Settings are valid.")]
@@ -93,7 +96,10 @@ def _settings(app: App) -> list[Finding]:
 
 async def _obstacle(app: App, address: str, closed: dict[str, str]) -> str | None:
     platform, _, channel = address.partition(":")
-    return closed.get(platform) or await app.courier.sender(platform).obstacle(channel)
+    try:
+        return closed.get(platform) or await app.courier.sender(platform).obstacle(channel)
+    except SendError as error:
+        return f"could not be checked. {error}"
 
 
 async def _advice(app: App, destination: Destination) -> str:

@@ -121,3 +121,12 @@ async def test_a_follow_that_is_set_aside_is_found(byline, database):
     await database.write(follows.change, follow.id, name="???")
     await byline.ok("poll", byline.feed(paper(1)))
     assert "unfollow: “???”" in " ".join(await failures(byline))
+
+
+async def test_an_env_file_that_others_can_read_is_found(byline, tmp_path):
+    (env := tmp_path / ".env").write_text("BYLINE_TIMEZONE=UTC\n")
+    env.chmod(0o644)
+    (failure,) = await failures(byline)
+    assert "chmod 600 .env" in failure
+    env.chmod(0o600)
+    await byline.ok("doctor")
