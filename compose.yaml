@@ -4,7 +4,10 @@ name: byline
 services:
   byline:
     build: .
-    env_file: .env
+    env_file:
+      # Raw, or Compose would expand a $ in a password.
+      - path: .env
+        format: raw
     environment:
       # The PostgreSQL client reads this, so the password needs no escaping in a URL.
       PGPASSWORD: ${POSTGRES_PASSWORD:-}
