@@ -73,6 +73,7 @@ class Citation(NamedTuple):
     source: str  # as it is credited
     own: bool  # the two papers share an author
     news_on: date | None  # None if it was taken in silently
+    sketch: str = ""
 
 
 def add_watch(tx: Tx, watch: Watch) -> None:

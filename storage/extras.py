@@ -20,7 +20,7 @@ _WAITING_HERE = (
 
 def queue(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str]) -> None:
     """Does nothing for a paper that was ever queued here as this kind."""
-    rows = [(destination, kind, id, Outcome.WAITING) for id in sorted(set(paper_ids))]
+    rows = [(destination, kind, id, Outcome.WAITING, None) for id in sorted(set(paper_ids))]
     insert_many(tx, list(extras.c), rows, "DO NOTHING")
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, Text, and_, delete, exists, or_, select, update
 
 from storage.database import Tx
-from storage.tables import destinations, digests, events, faults, notices, posts, versions
+from storage.tables import destinations, digests, events, faults, notices, posts, readings, versions
 
 SLACK = timedelta(minutes=10)  # between replicas' clocks
 LONGEST_WAIT = timedelta(days=1)  # of any back-off
@@ -25,7 +25,9 @@ _WAITS = (destinations.c.retry_at, notices.c.retry_at, faults.c.tell_at)
 
 
 def any_stored(tx: Tx, now: datetime) -> bool:
-    ahead = [column > now + SLACK for column in (*_PAST, *_ATTEMPTS, events.c.at)]
+    ahead = [
+        column > now + SLACK for column in (*_PAST, *_ATTEMPTS, events.c.at, readings.c.read_at)
+    ]
     ahead += [column > now + SLACK + LONGEST_WAIT for column in _WAITS]
     ahead.append(_expired_early(now))
     return bool(tx.scalar(select(or_(*(exists().where(condition) for condition in ahead)))))
@@ -41,6 +43,8 @@ def pull_back(tx: Tx, now: datetime) -> None:
         for column in columns:
             tx.execute(update(column.table).where(column > beyond).values({column: instead}))
     tx.execute(delete(events).where(events.c.at > limit))
+    unread = {"queued": True, "read_at": None}  # at a meeting that is still to come
+    tx.execute(update(readings).where(readings.c.read_at > limit).values(unread))
     tx.execute(update(notices).where(_expired_early(now)).values(pending=True))
 
 

@@ -1,17 +1,28 @@
-"""Every author name seen, with its count of papers. Retention leaves these counts alone."""
+"""The names of the stored papers' authors, each with its count of papers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Select, Text, bindparam, func, select
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Select,
+    Text,
+    bindparam,
+    case,
+    delete,
+    func,
+    select,
+    update,
+)
 
 from storage import state
 from storage.database import Tx
 from storage.records import IndexedPaper
-from storage.sql import insert_many
+from storage.sql import batches, insert_many, serialize
 from storage.tables import names
 
 _PAPERS = "index.papers"
@@ -23,18 +34,34 @@ class Counted(NamedTuple):
     papers: int
 
 
-def count(tx: Tx, first_seen: Sequence[IndexedPaper]) -> None:
-    if not first_seen:
-        return
-    state.put(tx, _PAPERS, papers_counted(tx) + len(first_seen))
-    papers = Counter(chain.from_iterable(item.names for item in first_seen))
-    display: dict[str, str] = {}
-    for item in first_seen:
-        display.update(item.names)
-    rows = [(key, _given_first(key), display[key], papers[key]) for key in sorted(papers)]
-    insert_many(
-        tx, list(names.c), rows, "(key) DO UPDATE SET papers = names.papers + excluded.papers"
+def count(
+    tx: Tx, first_seen: Sequence[IndexedPaper], first_listed: Sequence[IndexedPaper] = ()
+) -> None:
+    """Count papers that are stored for the first time, and those that a poll first lists."""
+    if first_seen:
+        state.put(tx, _PAPERS, papers_counted(tx) + len(first_seen))
+    papers, listed = (
+        Counter(chain.from_iterable(item.names for item in items))
+        for items in (first_seen, first_listed)
     )
+    display: dict[str, str] = {}
+    for item in (*first_listed, *first_seen):
+        display.update(item.names)
+    rows = [(k, _given_first(k), display[k], papers[k], listed[k]) for k in sorted(display)]
+    added = "papers = names.papers + excluded.papers, listed = names.listed + excluded.listed"
+    insert_many(tx, list(names.c), rows, f"(key) DO UPDATE SET {added}")
+
+
+def discount(tx: Tx, lost: Mapping[str, int]) -> None:
+    """Take deleted papers off the names' counts, and delete the names that have none left."""
+    serialize(tx, "versions")
+    for papers in set(lost.values()):
+        for keys in batches(key for key in lost if lost[key] == papers):
+            theirs = names.c.key.in_(keys)
+            tx.execute(delete(names).where(theirs, names.c.papers <= papers))
+            listed = case((names.c.listed > papers, names.c.listed - papers), else_=0)
+            fewer = update(names).values(papers=names.c.papers - papers, listed=listed)
+            tx.execute(fewer.where(theirs))
 
 
 def _given_first(key: str) -> str:
@@ -61,12 +88,19 @@ def _counting(by_surname: bool, by_given: bool) -> Select[Any]:
     return query
 
 
-def starting(tx: Tx, prefix: str, limit: int, *, given_first: bool = False) -> list[Counted]:
-    """The most published of the first few thousand names whose key begins so."""
+def starting(
+    tx: Tx, prefix: str, limit: int, *, given_first: bool = False, listed: bool = False
+) -> list[Counted]:
+    """The most published of the first few thousand names whose key begins so.
+
+    With `listed`, papers that were only fetched for someone do not count, so that the answer
+    tells nobody what others follow.
+    """
     column = names.c.given_first if given_first else names.c.key
-    near = select(names).where(_starts(column, prefix)).order_by(column).limit(5000).subquery()
-    query = select(near.c.key, near.c.display, near.c.papers)
-    rows = tx.execute(query.order_by(near.c.papers.desc(), near.c.key).limit(limit))
+    papers = names.c.listed if listed else names.c.papers
+    query = select(names.c.key, names.c.display, papers.label("papers"))
+    near = query.where(_starts(column, prefix), papers > 0).order_by(column).limit(5000).subquery()
+    rows = tx.execute(select(near).order_by(near.c.papers.desc(), near.c.key).limit(limit))
     return [Counted(*row) for row in rows]
 
 

@@ -58,6 +58,7 @@ class Listed(NamedTuple):
     doi: str
     by_orcid: bool  # it bears the follow's own ORCID
     found_by: str  # the keys of the links that lead to it, with spaces
+    sketch: str = ""
 
 
 def links_of(tx: Tx, follow_ids: Iterable[int]) -> dict[int, list[Link]]:

@@ -49,6 +49,7 @@ class Group:
     paper_id: str | None = None  # chosen for the next meeting
     list_key: str = ""  # of the notice that shows the queue
     listed_at: datetime | None = None
+    skipped: str = ""  # the days of the latest meetings that members called off, with spaces
     # If this lies in the future, the clock was ahead when the next meeting was worked out.
     saved_at: datetime | None = field(default=None, compare=False)
 

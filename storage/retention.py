@@ -1,12 +1,13 @@
 """Deleting what is no longer needed. The baseline and receipts stay, so nothing can repeat."""
 
 from datetime import date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, delete, exists, or_, select, tuple_, update
 
 from storage import destinations, papers, tables
 from storage.database import Tx
+from storage.paper_ids import is_arxiv
 from storage.records import FollowKind, Outcome
 from storage.sql import is_sqlite, serialize
 from storage.tables import (
@@ -72,20 +73,56 @@ def expire_topic_matches(tx: Tx, unshown_before: date, undeliverable_before: dat
     return tx.execute(delete(matches).where(tuple_(*matches.primary_key).in_(expired))).rowcount
 
 
-def expire_metadata(tx: Tx, before: datetime) -> int:
-    """One batch, so that other writers get their turn. Returns how many versions went."""
+class Expired(NamedTuple):
+    """A version whose metadata was deleted."""
+
+    paper_id: str
+    author_line: str
+    was_last: bool  # of an arXiv paper, whose authors therefore no longer count it
+
+
+def expire_metadata(tx: Tx, before: datetime) -> list[Expired]:
+    """Delete one batch, so that other writers get their turn."""
     serialize(tx, "versions")
     unused = [~_among(tx, versions.c.paper_id, c) for c in (kept.c.paper_id, *_references())]
-    query = select(versions.c.number, versions.c.paper_id).where(versions.c.stored_at < before)
-    expired = tx.execute(query.where(*unused).limit(BATCH)).all()
+    query = select(versions.c.number, versions.c.paper_id, versions.c.author_line)
+    expired = tx.execute(query.where(versions.c.stored_at < before, *unused).limit(BATCH)).all()
     papers.remove(tx, [row.number for row in expired])
     users = [
         exists().where(table.c.paper_id == changes.c.paper_id, table.c.version == changes.c.version)
         for table in (versions, matches, receipts)
     ]
-    theirs = changes.c.paper_id.in_({row.paper_id for row in expired})
-    tx.execute(delete(changes).where(theirs, *(~user for user in users)))
-    return len(expired)
+    ids = {row.paper_id for row in expired}
+    tx.execute(delete(changes).where(changes.c.paper_id.in_(ids), *(~user for user in users)))
+    left = set(tx.scalars(select(versions.c.paper_id).where(versions.c.paper_id.in_(ids))))
+    return [Expired(id, line, is_arxiv(id) and id not in left) for _, id, line in expired]
+
+
+def expire_citations(tx: Tx, silent_before: date, undeliverable_before: date) -> int:
+    """One batch of the citations that nobody was told of, and that no reading can reach again.
+
+    Those that wait for a channel that is gone count as untold. Posted ones stay, like receipts.
+    """
+    extras, citations = tables.extras, tables.citations
+    its = (citations.c.destination == extras.c.destination) & (
+        citations.c.citing == extras.c.paper_id
+    )
+    stale = select(extras.c.destination, extras.c.paper_id).join(tables.destinations)
+    stale = stale.where(
+        extras.c.outcome == Outcome.WAITING,
+        tables.destinations.c.suspended,
+        exists().where(its, citations.c.news_on < undeliverable_before),
+    )
+    if dropped := [tuple(row) for row in tx.execute(stale.limit(BATCH))]:
+        theirs = tuple_(citations.c.destination, citations.c.citing).in_(dropped)
+        tx.execute(update(citations).where(theirs).values(news_on=None))
+        tx.execute(
+            delete(extras).where(tuple_(extras.c.destination, extras.c.paper_id).in_(dropped))
+        )
+    old = citations.c.news_on.is_(None) & (citations.c.published < silent_before)
+    expired = select(*citations.primary_key).where(old).limit(BATCH).correlate(None)
+    gone = tx.execute(delete(citations).where(tuple_(*citations.primary_key).in_(expired)))
+    return len(dropped) + gone.rowcount
 
 
 def expire_messages(tx: Tx, before: datetime) -> None:

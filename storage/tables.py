@@ -137,6 +137,7 @@ names = Table(
     _required("given_first", Key, index=True),
     _required("display", Text),
     _required("papers", Integer),
+    _required("listed", Integer, server_default="0"),  # those of them that a poll has listed
     sqlite_with_rowid=False,
 )
 
@@ -245,6 +246,7 @@ profile_papers = Table(
     *(_required(n, Text) for n in ("paper_id", "keys", "title", "author_line", "venue", "doi")),
     _required("by_orcid", Boolean),
     _required("found_by", Text),
+    _required("sketch", Text, server_default=""),
 )
 
 digests = Table(
@@ -270,7 +272,6 @@ matches = Table(
     _of_a_change(),
     Index(None, "destination", "outcome"),
     Index(None, "paper_id"),
-    _one_of("outcome", "waiting posted asked unasked skipped counted muted dropped"),
 )
 
 # Its primary key is the promise "nothing twice". A receipt outlives the follow behind it.
@@ -406,6 +407,7 @@ reading_groups = Table(
     _required("list_key", Text),
     Column("listed_at", Moment),
     Column("saved_at", Moment, index=True),
+    _required("skipped", Text, server_default=""),
 )
 
 # Papers that features add to digests. Its primary key is their "nothing twice".
@@ -416,6 +418,7 @@ extras = Table(
     Column("kind", Text, primary_key=True),
     Column("paper_id", Text, primary_key=True),
     _required("outcome", Text),
+    Column("digest_id", Integer),
     Index(None, "destination", "outcome"),
 )
 
@@ -455,6 +458,7 @@ citations = Table(
     _required("source", Text),
     _required("own", Boolean),
     Column("news_on", Date),
+    _required("sketch", Text, server_default=""),
     Index(None, "destination", "citing"),
 )
 

@@ -1,18 +1,25 @@
 """Deleting what is no longer needed, once a day."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 
+from bot.authors.lines import parse_authors
+from bot.computing import compute
 from bot.duties import DutyContext
 from bot.tracking.library import CACHED_SEARCHES
 from bot.tracking.resources import Resources
-from storage import notices, retention, state
+from storage import names, notices, retention, state
+from storage.database import Database
 
 MESSAGES_KEPT = timedelta(days=7)
 REMOVAL_GRACE = timedelta(days=30)
-UNDELIVERABLE_KEPT = timedelta(days=30)  # topic papers, for a channel that cannot be posted to
+UNDELIVERABLE_KEPT = timedelta(days=30)  # topic papers and citations, for a closed channel
 SAVED_CALLS_KEPT = timedelta(days=90)
+SILENT_CITATIONS_KEPT = timedelta(days=3 * 365)  # longer than any reading looks back
 TIDY_EVERY = timedelta(days=1)
-LEAP = timedelta(days=60)  # since the last tidying: more likely a wrong clock than downtime
+LEAP = timedelta(days=2)  # a longer time since the last tidying may be a wrong clock
 
 _TIDIED = "retention.done"
 
@@ -29,7 +36,14 @@ async def tidy(resources: Resources, keep_metadata: timedelta) -> None:
     if last and abs(now - last) < TIDY_EVERY:
         return
     # A deletion cannot be undone, so after a leap the clock has a day to prove right.
-    as_of = last if last and now - last > LEAP else now
+    if last:
+        await _delete(database, now, last if now - last > LEAP else now, keep_metadata)
+    await database.write(state.put, _TIDIED, now.isoformat())
+
+
+async def _delete(
+    database: Database, now: datetime, as_of: datetime, keep_metadata: timedelta
+) -> None:
     await database.write(retention.unpin_referenced)
     await database.write(retention.expire_tenants, as_of - REMOVAL_GRACE)
     await database.write(retention.expire_messages, as_of - MESSAGES_KEPT)
@@ -40,6 +54,15 @@ async def tidy(resources: Resources, keep_metadata: timedelta) -> None:
     unshown = min((as_of - keep_metadata).date(), undeliverable)
     while await database.write(retention.expire_topic_matches, unshown, undeliverable):
         pass
-    while await database.write(retention.expire_metadata, as_of - keep_metadata):
+    silent = (as_of - SILENT_CITATIONS_KEPT).date()
+    while await database.write(retention.expire_citations, silent, undeliverable):
         pass
-    await database.write(state.put, _TIDIED, now.isoformat())
+    while expired := await database.write(retention.expire_metadata, as_of - keep_metadata):
+        await database.write(names.discount, await compute(_names_on, expired))
+
+
+def _names_on(expired: Sequence[retention.Expired]) -> Counter[str]:
+    """Count the papers that each name has lost."""
+    lines = {version.paper_id: version.author_line for version in expired if version.was_last}
+    listed = ({author.name.key for author in parse_authors(line)} for line in lines.values())
+    return Counter(chain.from_iterable(listed))

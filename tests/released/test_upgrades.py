@@ -192,3 +192,17 @@ async def test_a_running_service_stops_when_the_schema_moves_past_it(offline_lab
     await lab.tick()
     assert f"knows up to {migrations.HEAD}" in await lab.say("follow Bo Fenn")
     assert (contents(lab.database), lab.chat.ids()) == (before, [])
+
+
+@both_engines
+def test_an_upgrade_dates_citing_papers_and_counts_listed_names(unopened, database_url):
+    fill(database_url, "0012")
+    unopened.migrate()
+    rows = contents(unopened)
+    assert [(row["outcome"], row["digest_id"]) for row in rows["extras"]] == [
+        ("posted", 1),
+        ("waiting", None),
+    ]
+    unlisted = {row["display"]: row["papers"] - row["listed"] for row in rows["names"]}
+    # The follow of Ada Quill fetched two earlier papers, which no poll has listed.
+    assert {name: n for name, n in unlisted.items() if n} == {"Ada Quill": 2, "Bo Fenn": 2}

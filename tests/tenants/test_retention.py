@@ -6,7 +6,9 @@ import pytest
 
 from bot.messages import Call
 from bot.service import duties
-from storage import matches, papers, requests
+from bot.service.tidying import tidy
+from storage import citations, destinations, extras, matches, names, papers, requests
+from tests.features.citations.world import GRAPHS, World, doi
 from tests.lab import CHANNEL, paper, text_of
 from tests.support import both_engines
 
@@ -16,9 +18,10 @@ IDS = [paper(n).id for n in range(1, 5)]
 
 
 async def days_pass(lab, days):
-    for _ in range(days // 20):
-        lab.clock.advance(days=20)
-        await duties.tidy(lab.resources, timedelta(days=180))
+    """Tidying trusts a date once it has held for a day."""
+    for step in (19, 1) * (days // 20):
+        lab.clock.advance(days=step)
+        await tidy(lab.resources, timedelta(days=180))
 
 
 async def stored(lab):
@@ -104,3 +107,48 @@ async def test_earlier_versions_are_fetched_only_to_be_shown(lab, commands, asks
     before = len(lab.arxiv.requests)
     await duties.fetch_earlier_versions(lab.resources)
     assert (len(lab.arxiv.requests) > before) == asks
+
+
+@pytest.mark.parametrize("tidied_before", [False, True])
+@pytest.mark.parametrize("ahead", [20, 59, 365])
+async def test_one_round_with_the_clock_ahead_deletes_nothing(offline_lab, tidied_before, ahead):
+    lab, now = offline_lab, offline_lab.clock.now()
+    await lab.ask("topic cs.LG")
+    await lab.database.write(destinations.change, CHANNEL, removed_at=now - timedelta(days=20))
+    if tidied_before:
+        await tidy(lab.resources, timedelta(days=180))
+    for days in (ahead, -ahead):
+        lab.clock.advance(days=days)
+        await tidy(lab.resources, timedelta(days=180))
+    assert await lab.database.read(destinations.get, CHANNEL)
+
+
+async def test_a_name_goes_with_its_last_paper(offline_lab):
+    lab = offline_lab
+    await lab.feed(paper(1), paper(2, authors="Ada Quill, Cy Marsh"))
+    await lab.feed((paper(1, version=2), "replace"))
+    await days_pass(lab, 100)
+    await lab.feed(paper(3, authors="Ada Quill"), (paper(2, 2, "Ada Quill, Cy Marsh"), "replace"))
+    await days_pass(lab, 100)
+    left = await lab.database.read(names.starting, "", 10)
+    assert [(name.display, name.papers) for name in left] == [("Ada Quill", 2), ("Cy Marsh", 1)]
+
+
+async def test_citations_go_unless_they_were_posted_or_can_still_be(lab, openalex):
+    world, dead = World(lab, openalex), "slack:C2"
+    world.cite(10, "Moths", date=world.today - timedelta(days=30))
+    for address in (CHANNEL, dead):
+        await world.watch(to=address)
+    world.cite(11, "Lichens")
+    assert list(await world.next()) == [doi(11)]
+    await lab.database.write(destinations.change, dead, suspended=True)
+    await days_pass(lab, 40)
+    assert await lab.database.read(extras.waiting, dead) == {}
+    await lab.database.write(destinations.change, dead, suspended=False)
+    assert await world.next(to=dead) == {}
+
+    lab.clock.advance(days=3 * 365)
+    await days_pass(lab, 20)
+    for address, left in ((CHANNEL, [doi(11)]), (dead, [])):
+        rows = await lab.database.read(citations.citing, address, [GRAPHS.id])
+        assert [row.citing for row in rows[GRAPHS.id]] == left

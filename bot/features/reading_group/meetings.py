@@ -101,7 +101,7 @@ def move_on(club: Club, to: Group) -> None:
     """Leave this round. What it has not posted yet would now be untrue."""
     for key in set(_keys(club.group)) - set(_keys(to)):
         notices.withdraw(club.tx, club.address, key)
-    club.save(to)
+    club.save(timetable.noting_skip(club.group, to, club.now))
 
 
 def choose_again(club: Club) -> None:

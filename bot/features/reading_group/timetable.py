@@ -13,6 +13,7 @@ from storage.reading import Group
 
 HOUR = timedelta(hours=1)
 WEEK = timedelta(weeks=1)
+SKIPS_KEPT = 52
 
 _EXAMPLES = "Try thu 15:00, every other fri 2pm Europe/Berlin, skip, or off."
 _FORTNIGHTLY = re.compile(
@@ -117,11 +118,30 @@ def previous_meeting(group: Group) -> datetime:
 
 
 def pulled_back(group: Group, now: datetime) -> Group:
-    """After a clock that ran ahead: the first meeting in the group's rhythm that is to come."""
+    """After a clock that ran ahead: the first meeting that is to come and was not skipped."""
     group = replace(group, listed_at=group.listed_at and min(group.listed_at, now))
-    while group.meets_at and (earlier := previous_meeting(group)) > now:
-        group = meeting_at(group, earlier)
+    earlier = group
+    while earlier.meets_at and (moment := previous_meeting(earlier)) > now:
+        earlier = meeting_at(group, moment)
+        if _day_of(earlier) not in group.skipped:
+            group = earlier
     return group
+
+
+def noting_skip(left: Group, to: Group, now: datetime) -> Group:
+    """Return `to`, remembering the meeting of `left` if that is passed over before its end."""
+    if not (left.meets_at and to.meets_at):
+        return to
+    days = left.skipped.split()
+    if left.meets_at < to.meets_at and now < time_of(Step.READ, left):
+        days.append(_day_of(left))
+    kept = [day for day in days if day != _day_of(to)]
+    return replace(to, skipped=" ".join(kept[-SKIPS_KEPT:]))
+
+
+def _day_of(group: Group) -> str:
+    assert group.meets_at
+    return group.meets_at.astimezone(ZoneInfo(group.timezone)).date().isoformat()
 
 
 def rescheduled(group: Group, schedule: Schedule, weeks: int, now: datetime) -> Group:

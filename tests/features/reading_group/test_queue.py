@@ -217,7 +217,7 @@ async def test_backups_retention_and_forget_cover_the_group(lab, tmp_path):
     await lab.ask("taste --clear", user="U1")
     lab.clock.advance(days=400)
     await lab.database.write(retention.unpin_referenced)
-    assert await lab.database.write(retention.expire_metadata, lab.clock.now()) == 1
+    assert len(await lab.database.write(retention.expire_metadata, lab.clock.now())) == 1
     assert await lab.database.read(state) == before
 
     def counts(tx):
