@@ -82,7 +82,8 @@ _CORE = (
     ),
     Command(
         "topic", "Follow a phrase or a category", "topic test-time scaling --in cs.CL",
-        (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti: and cat:"),),
+        (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti: and cat:",
+                   limit=None),),
         (IN, PING, YES, ME), Right.EDIT,
         handler=_in("topic:topic"), section=_FOLLOW, excludes=True,
     ),
