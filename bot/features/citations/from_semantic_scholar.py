@@ -49,13 +49,13 @@ async def readings(
         ids = sorted({record for paper in watchers for record in _progress(paper).records})
         try:
             citing = {id: await client.citing(id, since) for id in ids}
-        except Refused as error:  # which must not hold up the other papers
-            refused = error
-        except SemanticScholarError:
+        except SemanticScholarError as error:
             # The cause may be this paper, so it waits a day and the next check starts after it.
             its_own = (paper for paper in due if paper.paper_id == watchers[0].paper_id)
             yield [Reading(paper, _progress(paper)._replace(found_on=today)) for paper in its_own]
-            raise
+            if not isinstance(error, Refused):
+                raise
+            refused = error
         else:
             yield [_reading(paper, citing, today) for paper in watchers]
     if refused:
