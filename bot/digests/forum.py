@@ -27,7 +27,7 @@ def _card(entry: Entry, digest: Digest, destination: Destination) -> Card:
     if entry in digest.questions:
         card = entry_cards.as_question(entry)
     else:
-        heading = (entry.section or str(entry.kind).upper()) if entry.people else "PICK"
+        heading = "PICK" if entry in digest.by_topics else entry.section or str(entry.kind).upper()
         card = replace(entry_cards.in_full(entry, destination.layout == "compact"), heading=heading)
     joined = digest.extras.joined.get(entry.paper.id)
     remarks = [joined.remark] if joined else []

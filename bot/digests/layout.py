@@ -117,6 +117,7 @@ class _Page:
         self._pings = [note(*pings)] if pings else []  # only here, so that each role hears once
         self._made: dict[tuple[str, Form], Card] = {}
         self._asked = {entry.paper.id for entry in digest.questions}
+        self._picks = {entry.paper.id for entry in digest.by_topics}
         self.entries: list[Shown] = [*digest.entries]
         self.entries[len(digest.by_people) : len(digest.by_people)] = digest.extras.own
 
@@ -144,7 +145,7 @@ class _Page:
             return self._digest.extras.sections[entry.paper.id].heading
         if entry.paper.id in self._asked:
             return ""  # a question has its own
-        if not entry.people:
+        if entry.paper.id in self._picks:
             return "PICKS"
         return entry.section or str(entry.kind).upper()
 
@@ -209,7 +210,7 @@ class _Page:
                 return f"more {self._digest.extras.sections[entry.paper.id].noun}"
             if entry.paper.id in self._asked:
                 return "more question"
-            if not entry.people:
+            if entry.paper.id in self._picks:
                 return "more pick"
             if entry.kind is ChangeKind.NEW:
                 return "more new paper"

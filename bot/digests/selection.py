@@ -23,7 +23,7 @@ Scorer = Callable[[Sequence[Paper]], Mapping[str, Score]]
 class Digest:
     """The entries that a destination will get, each list best first."""
 
-    by_people: list[Entry] = field(default_factory=list)
+    by_people: list[Entry] = field(default_factory=list)  # and picks that are now withdrawn
     by_topics: list[Entry] = field(default_factory=list)  # the picks
     questions: list[Entry] = field(default_factory=list)
     more_topic_papers: int = 0
@@ -61,7 +61,10 @@ def select(
             why = f"revisions is set to {destination.revisions}"
             digest.settle(entry, entry.claims, Outcome.MUTED, why)
             continue
-        topics = _wanted_topics(digest, entry, destination)
+        # Whoever was shown a paper hears of its withdrawal, whatever limits there are on topics.
+        recalled = entry.kind is ChangeKind.WITHDRAWN and entry.paper.id in seen
+        topics = tuple(claim for claim in entry.claims if claim.is_topic)
+        topics = topics if recalled else _wanted_topics(digest, entry, destination)
         sure, asks, skips = (
             [claim for claim in entry.people if claim.verdict.decision is decision]
             for decision in (Decision.SURE, Decision.ASK, Decision.SKIP)
@@ -69,7 +72,8 @@ def select(
         digest.settle(entry, asks, Outcome.UNASKED)
         digest.settle(entry, skips, Outcome.SKIPPED)
         asks.sort(key=lambda claim: -claim.verdict.probability)
-        if people := sure or [claim for claim in asks if claim.verdict.probable]:
+        people = sure or [claim for claim in asks if claim.verdict.probable]
+        if people or (recalled and topics):
             digest.by_people.append(replace(entry, claims=(*people, *topics)))
         elif asks and QUESTIONS.of(destination) == "here" and entry.paper.id not in seen:
             unsure.append(replace(entry, claims=(*asks, *topics)))
