@@ -60,6 +60,19 @@ def wanted(tx: Tx, since: date) -> list[tuple[str, str]]:
     return sorted((address, user) for address, user in tx.execute(query.distinct()))
 
 
+def erase_copies(tx: Tx, destination: str) -> None:
+    """Empties the private messages about it that are stored with another of the person's channels.
+
+    If one was not posted yet, the other channels' questions are asked anew.
+    """
+    query = select(questions.c.carrier, questions.c.notice, questions.c.asked).distinct()
+    query = query.where(questions.c.destination == destination, questions.c.carrier != destination)
+    for carrier, key, asked in tx.execute(query).all():
+        theirs = (notices.c.destination == carrier, notices.c.recipient == asked.partition(":")[2])
+        parts = (notices.c.key == key) | notices.c.key.startswith("rest ")
+        tx.execute(update(notices).where(*theirs, parts).values(cards=[], rest=[], pending=False))
+
+
 def take_back_undelivered(tx: Tx) -> set[str]:
     """Forgets the questions whose message was given up. Returns whom they were for."""
     given_up = (
