@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo
@@ -203,6 +203,14 @@ def _close_zone(text: str) -> str | None:
     alike = [name for name in known if name[0] == key[:1]]
     close = process.extractOne(key, alike, scorer=OSA.distance, score_cutoff=slips)
     return known[close[0]] if close else None
+
+
+def parse_since(text: str, now: datetime) -> date:
+    """The first day of a period that ends now, or a day written as 2027-01-05."""
+    try:
+        return date.fromisoformat(text.strip() if "-" in text else "")
+    except ValueError:
+        return (now - parse_period(text)).date()
 
 
 def parse_period(text: str) -> timedelta:

@@ -10,24 +10,31 @@ from storage.records import Outcome
 from storage.sql import batches, insert_many
 from storage.tables import extras
 
-_WAITING = extras.c.outcome == Outcome.WAITING
-_WAITING_HERE = (
+_UNSHOWN = [Outcome.WAITING, Outcome.HELD]
+_HERE = (
     select(extras.c.kind, extras.c.paper_id)
-    .where(extras.c.destination == bindparam("here"), _WAITING)
+    .where(extras.c.destination == bindparam("here"), extras.c.outcome.in_(bindparam("outcomes")))
     .order_by(extras.c.paper_id)
 )
 
 
-def queue(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str]) -> None:
+def queue(
+    tx: Tx,
+    destination: str,
+    kind: str,
+    paper_ids: Iterable[str],
+    outcome: Outcome = Outcome.WAITING,
+) -> None:
     """Does nothing for a paper that was ever queued here as this kind."""
-    rows = [(destination, kind, id, Outcome.WAITING, None) for id in sorted(set(paper_ids))]
+    rows = [(destination, kind, id, outcome, None) for id in sorted(set(paper_ids))]
     insert_many(tx, list(extras.c), rows, "DO NOTHING")
 
 
-def waiting(tx: Tx, destination: str) -> dict[str, list[str]]:
+def waiting(tx: Tx, destination: str, with_held: bool = False) -> dict[str, list[str]]:
     """Papers' ids, by kind."""
     found = defaultdict(list)
-    for kind, paper_id in tx.execute(_WAITING_HERE, {"here": destination}):
+    outcomes = _UNSHOWN if with_held else [Outcome.WAITING]
+    for kind, paper_id in tx.execute(_HERE, {"here": destination, "outcomes": outcomes}):
         found[kind].append(paper_id)
     return dict(found)
 
@@ -40,19 +47,29 @@ def of_paper(tx: Tx, destination: str, paper_id: str) -> dict[str, Outcome]:
     return {kind: Outcome(outcome) for kind, outcome in tx.execute(query)}
 
 
-def settle(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str], outcome: Outcome) -> None:
+def settle(
+    tx: Tx,
+    destination: str,
+    kind: str,
+    paper_ids: Iterable[str],
+    outcome: Outcome,
+    digest_id: int | None = None,
+) -> None:
     query = update(extras).where(extras.c.destination == destination, extras.c.kind == kind)
+    query = query.values(outcome=outcome, digest_id=digest_id)
     for batch in batches(paper_ids):
-        tx.execute(query.where(extras.c.paper_id.in_(batch)).values(outcome=outcome))
+        tx.execute(query.where(extras.c.paper_id.in_(batch)))
 
 
 def withdraw(tx: Tx, destination: str, kind: str, paper_ids: Iterable[str]) -> None:
-    """Take waiting papers out of the queue, as if they had never been in it."""
+    """Take waiting or held papers out of the queue, as if they had never been in it."""
     query = delete(extras).where(extras.c.destination == destination, extras.c.kind == kind)
     for batch in batches(paper_ids):
-        tx.execute(query.where(_WAITING, extras.c.paper_id.in_(batch)))
+        tx.execute(query.where(extras.c.outcome.in_(_UNSHOWN), extras.c.paper_id.in_(batch)))
 
 
-def drop_waiting(tx: Tx, destination: str) -> None:
-    query = update(extras).where(extras.c.destination == destination, _WAITING)
-    tx.execute(query.values(outcome=Outcome.DROPPED))
+def drop_waiting(tx: Tx, destination: str, outcome: Outcome = Outcome.DROPPED) -> None:
+    query = update(extras).where(
+        extras.c.destination == destination, extras.c.outcome == Outcome.WAITING
+    )
+    tx.execute(query.values(outcome=outcome))

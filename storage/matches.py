@@ -34,10 +34,12 @@ _STILL_FOLLOWED = (
 )
 
 
-def queue(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
+def queue(
+    tx: Tx, found: Sequence[tuple[Follow, Change]], outcome: Outcome = Outcome.WAITING
+) -> None:
     alive = still_followed(tx, {follow.id for follow, _ in found})
     rows = [
-        (follow.id, *change[:3], follow.destination, Outcome.WAITING, "", None, None)
+        (follow.id, *change[:3], follow.destination, outcome, "", None, None)
         for follow, change in found
         if follow.id in alive
     ]
@@ -75,6 +77,17 @@ def of_paper(tx: Tx, destination: str, paper_id: str) -> list[Match]:
 
 def papers_of(tx: Tx, follow_id: int) -> set[str]:
     return set(tx.scalars(select(matches.c.paper_id).where(matches.c.follow_id == follow_id)))
+
+
+def shown_for(tx: Tx, paper_ids: Iterable[str]) -> list[tuple[int, str]]:
+    """The follows for which these papers were posted, or may have been, each with its paper."""
+    query = select(matches.c.follow_id, matches.c.paper_id).distinct()
+    query = query.where(matches.c.outcome.in_((Outcome.POSTED, Outcome.ASKED, Outcome.HELD)))
+    return [
+        (follow_id, paper_id)
+        for batch in batches(paper_ids)
+        for follow_id, paper_id in tx.execute(query.where(matches.c.paper_id.in_(batch)))
+    ]
 
 
 def papers_with(
@@ -133,9 +146,9 @@ def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Out
     tx.execute(query.values(outcome=Outcome.WAITING, digest_id=None))
 
 
-def drop_waiting(tx: Tx, destination: str) -> None:
+def drop_waiting(tx: Tx, destination: str, outcome: Outcome = Outcome.DROPPED) -> None:
     here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.WAITING)
-    tx.execute(update(matches).where(here).values(outcome=Outcome.DROPPED))
+    tx.execute(update(matches).where(here).values(outcome=outcome))
 
 
 def _read(tx: Tx, query: Select[Any], **values: Any) -> list[Match]:

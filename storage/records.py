@@ -175,6 +175,7 @@ class Outcome(StrEnum):
     COUNTED = auto()  # beyond a digest's topic papers
     MUTED = auto()  # by the destination's settings
     DROPPED = auto()  # by `resume --skip`
+    HELD = auto()  # after a restore, as it may have been posted since the backup
 
 
 @dataclass(frozen=True, slots=True)

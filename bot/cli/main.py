@@ -44,7 +44,7 @@ def run(once: bool) -> int:
 
 @byline.command(short_help="Harvest arXiv now, or read saved listings")
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path, readable=False))
-@click.option("--skip", is_flag=True, help="Then drop all that waits anywhere, as after a restore")
+@click.option("--skip", is_flag=True, help="Then hold all that waits, as a restore does")
 def poll(files: tuple[Path, ...], skip: bool = False) -> int:
     """Read every source now, or else saved feeds, OAI-PMH or query API replies in order."""
     from bot.cli import polling, wiring

@@ -1,7 +1,7 @@
 """The operator's commands: `run`, `backup`, `restore` and `setup`."""
 
 import asyncio
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from bot.chat.terminal.render import console, print_cards
@@ -11,6 +11,7 @@ from bot.messages import Reply
 from bot.registry import platforms
 from bot.text.folding import plural
 from storage import backups
+from storage.database import Tx
 from storage.errors import StorageError
 
 
@@ -67,12 +68,25 @@ async def _check_target(app: App, path: Path) -> None:
 
 
 async def restore(app: App, path: Path) -> int:
+    from bot.digests.skipping import hold_since
+
+    holding = 0
+
+    def hold(tx: Tx, taken: datetime, served: set[str] | None) -> None:
+        nonlocal holding
+        holding = hold_since(tx, taken, served, app.resources.clock.now())
+
     try:
-        contents = await asyncio.to_thread(backups.restore, path, app.database)
+        contents = await asyncio.to_thread(backups.restore, path, app.database, hold)
     except backups.Unusable as error:
         raise BadInput(f"Cannot restore {path}: {error}. Nothing was changed.") from None
     print(f"Restored {path} into {app.database.name}: {_described(contents)}.")
-    print("So that papers posted since the backup are not posted again, run: byline poll --skip")
+    if holding:
+        print(
+            f"In {plural(holding, 'destination')}, papers that may have been posted since the "
+            "backup will be held. Each is told how many, and how to see them. "
+            "There is no need for byline poll --skip."
+        )
     return 0
 
 

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from bot import registry
@@ -15,27 +16,41 @@ from bot.errors import BadInput, Failure
 from bot.faults import recorded
 from bot.text.folding import plural
 from bot.tracking.poll import PATIENCE, polling
+from storage import restores
+from storage.database import Tx
 
 QUIET_SECONDS = 15
 
 
 async def poll(app: App, files: Sequence[Path], skip: bool = False) -> int:
+    database, clock = app.database, app.resources.clock
+    before = (await database.read(restores.count_held)).total()
+    # After `restore`, all that may repeat is held anyway, and the rest is known to be unposted.
+    hold_all = skip and not await database.read(_just_restored, clock.now())
     complete = True
     if files:
         await _read_files(app, files)
     else:
         complete = await _poll_sources(app)
-    if skip:
-        if not complete:  # what is read later would be posted, perhaps for the second time
+    if hold_all:
+        if not complete:
             raise Failure(
                 "Nothing was skipped, as the poll was incomplete. "
                 "Run it again, or leave out a source with BYLINE_SOURCES."
             )
-        from bot.digests.skipping import skip_everywhere
+        from bot.digests.skipping import hold_everywhere
 
-        skipped = plural(await app.database.write(skip_everywhere), "waiting paper")
-        print(f"Skipped {skipped}, in all destinations. Digests go on from here.")
+        await database.write(hold_everywhere, clock.now())
+    held = max((await database.read(restores.count_held)).total() - before, 0)
+    if skip or held:
+        print(f"Skipped {plural(held, 'waiting paper')} that may have been posted before.")
+    if held:
+        print("They are held, and each destination is told. digest --since 14d there posts them.")
     return 0
+
+
+def _just_restored(tx: Tx, now: datetime) -> bool:
+    return restores.is_unpolled(tx) or now.date() in restores.days(tx).values()
 
 
 async def _read_files(app: App, files: Sequence[Path]) -> None:

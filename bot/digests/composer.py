@@ -68,20 +68,21 @@ class Composer:
         self, destination: Destination, since: date | None, commit: Commit | None
     ) -> tuple[Draft, LeftOut | None]:
         """Draft what waits, and run `commit` on it in a write."""
-        found = await composing.gather(self._database, destination.address, since)
+        found = await composing.gather(self._database, destination, since)
         with logged(log, "Fetching earlier versions"):
             library = Library(self._resources, asker="digests")
             await composing.fetch_earlier(library, destination, found)
-        waits = bool(found or await self._database.read(extras.waiting, destination.address))
+        held = composing.releases(destination, since)
+        waits = bool(found or await self._database.read(extras.waiting, destination.address, held))
         try:
             room = await self._survey(destination) if waits else Room()
         except SendError:
             if commit:  # a guess would be frozen
                 raise
             room = Room()
-        works = partial(self._works, destination, room, commit)
+        works = partial(self._works, destination, since, room, commit)
         try:
-            draft = await self._attempt(destination, room, found, commit, None)
+            draft = await self._attempt(destination, since, room, found, commit, None)
             return draft, _failed_extras(draft)
         except (Busy, StorageError):
             raise
@@ -95,11 +96,12 @@ class Composer:
                 raise
             left_out = LeftOut(sorted({match.change.paper_id for match in bad}), error)
         rest = [match for match in found if match not in bad]
-        return await self._attempt(destination, room, rest, commit, left_out), left_out
+        return await self._attempt(destination, since, room, rest, commit, left_out), left_out
 
     async def _attempt(
         self,
         destination: Destination,
+        since: date | None,
         room: Room,
         found: list[Match],
         commit: Commit | None,
@@ -109,13 +111,20 @@ class Composer:
         # A preview waits for its asker's turn at the database, and must not hold a slot meanwhile.
         async with self._slots if commit else nullcontext():
             now = self._resources.clock.now()
-            draft = await self._database.read(composing.draft, destination, found, now, fits, room)
+            draft = await self._database.read(
+                composing.draft, destination, found, now, fits, room, since
+            )
         if commit:
             await self._database.write(commit, draft, left_out or _failed_extras(draft))
         return draft
 
     async def _works(
-        self, destination: Destination, room: Room, commit: Commit | None, found: list[Match]
+        self,
+        destination: Destination,
+        since: date | None,
+        room: Room,
+        commit: Commit | None,
+        found: list[Match],
     ) -> bool:
         def rehearse(tx: Tx, draft: Draft, left_out: LeftOut | None) -> None:
             assert commit
@@ -123,7 +132,7 @@ class Composer:
             raise _Rehearsed
 
         try:
-            await self._attempt(destination, room, found, commit and rehearse, None)
+            await self._attempt(destination, since, room, found, commit and rehearse, None)
         except (Busy, StorageError):
             raise
         except Exception as error:

@@ -21,7 +21,17 @@ from bot.tracking import answers
 from bot.tracking.library import Library
 from bot.tracking.matching import Roster, stored_candidates
 from bot.tracking.recognition import Recognizer
-from storage import baseline, destinations, digests, follows, matches, papers, pings, requests
+from storage import (
+    baseline,
+    destinations,
+    digests,
+    follows,
+    matches,
+    papers,
+    pings,
+    requests,
+    restores,
+)
 from storage.database import Database, Tx
 from storage.records import Change, ChangeKind, Destination, Evidence, FollowKind, Match, Outcome
 from storage.sql import batches, lock_destination
@@ -80,9 +90,16 @@ class Replay:
         return bool(batch)
 
 
-async def gather(database: Database, address: str, since: date | None) -> list[Match]:
+def releases(destination: Destination, since: date | None) -> bool:
+    """Whether the period reaches back to a restore, and so takes in the papers that it held."""
+    restored = restores.day_of(destination)
+    return bool(restored and since and since <= restored)
+
+
+async def gather(database: Database, destination: Destination, since: date | None) -> list[Match]:
     """As `waiting`, but other destinations get their turns at the database meanwhile."""
-    found = await database.read(waiting, address)
+    address, held = destination.address, [Outcome.HELD] * releases(destination, since)
+    found = await database.read(matches.with_outcome, address, Outcome.WAITING, *held)
     if since is None:
         return found
     replay = await database.read(Replay, address, since, found)
@@ -124,6 +141,7 @@ def draft(
     now: datetime,
     fits: Fits = lambda _: True,
     room: Room = Room(),  # noqa: B008
+    since: date | None = None,
 ) -> Draft:
     """`fits` is the platform's limit on a message."""
     everyone = {follow.id: follow for follow in follows.of(tx, destination.address)}
@@ -147,6 +165,8 @@ def draft(
         entries.append(merge({match.change for match in its}, stored[paper_id], claims))
 
     seen = {paper_id for paper_id, changes in received.items() if changes}
+    withdrawn = [entry.paper.id for entry in entries if entry.kind is ChangeKind.WITHDRAWN]
+    seen |= {paper for follow, paper in matches.shown_for(tx, withdrawn) if follow in everyone}
     entries, left_out = reconcile(tx, destination, entries)
     digest = select(entries, destination, partial(scores_for, tx, destination), seen)
     for entry, why in left_out:
@@ -162,7 +182,8 @@ def draft(
         for match in its
     ]
     digest.skipped = _count_skipped(tx, destination.address, settled)
-    digest.extras = extras.gather(tx, destination, {entry.paper.id for entry in digest.entries})
+    entered = {entry.paper.id for entry in digest.entries}
+    digest.extras = extras.gather(tx, destination, entered, releases(destination, since))
     told = (Outcome.POSTED, Outcome.ASKED, Outcome.COUNTED)
     days = sorted({match.change.day for match in settled if match.outcome in told})
     digest.pings = pings.of(tx, destination.address) if digest.entries else {}
@@ -206,7 +227,7 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
     lock_destination(tx, address)
     if destinations.get(tx, address) is None:
         return  # `forget` came first
-    settled = composed.settled
+    settled, digest_id = composed.settled, None
     if composed.entries:
         shown = {entry.paper.id for entry in composed.digest.entries}
         changes = (match.change for match in settled if match.change.paper_id in shown)
@@ -226,7 +247,7 @@ def commit(tx: Tx, composed: Draft, sender: Sender) -> None:
             digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
     matches.settle(tx, address, [*settled, *composed.repeats])
     answers.release_confirmed(tx, composed.settled)
-    extras.settle(tx, address, composed.digest.extras)
+    extras.settle(tx, address, composed.digest.extras, digest_id)
     _presume(tx, composed.digest)
 
 

@@ -57,9 +57,9 @@ def section_of(tx: Tx, destination: Destination, kind: str, ids: Sequence[str]) 
     return render(tx, destination, ids) if render else None
 
 
-def gather(tx: Tx, destination: Destination, entered: Container[str]) -> Extras:
+def gather(tx: Tx, destination: Destination, entered: Container[str], with_held: bool) -> Extras:
     """`entered` holds the papers that the digest has entries for."""
-    found, waiting = Extras(), extras.waiting(tx, destination.address)
+    found, waiting = Extras(), extras.waiting(tx, destination.address, with_held)
     for kind, render in (pair for feature in features() for pair in feature.extras):
         if not (ids := waiting.get(kind)):
             continue
@@ -87,12 +87,12 @@ def gather(tx: Tx, destination: Destination, entered: Container[str]) -> Extras:
     return found
 
 
-def settle(tx: Tx, address: str, found: Extras) -> None:
+def settle(tx: Tx, address: str, found: Extras, digest_id: int | None) -> None:
     """In the transaction that freezes their messages."""
     for kind, outcomes in found.outcomes.items():
         for outcome in set(outcomes.values()):
             ids = [id for id, its in outcomes.items() if its is outcome]
             if outcome:
-                extras.settle(tx, address, kind, ids, outcome)
+                extras.settle(tx, address, kind, ids, outcome, digest_id)
             else:
                 extras.withdraw(tx, address, kind, ids)

@@ -30,6 +30,7 @@ CORE = (
         records_faults=True,
     ),
     Duty("Asking about doubtful papers", Lazy("bot.service.asking:ask"), timedelta(hours=1)),
+    Duty("Telling of held papers", Lazy("bot.commands.held:tell_all"), MINUTE, shared=False),
     Duty(
         "A notice for",
         Lazy(f"{_DELIVERIES}:deliver_notices"),
