@@ -56,7 +56,9 @@ def withdraw(tx: Tx, address: str, key: str, *, instead: Sequence[Card] = ()) ->
     if (notice := notices.get(tx, address, key)) is None:
         return
     if instead and (notice.message_id or notice.attempted_at):
-        _revise(tx, notice, cards=_stored(tx, address, instead))
+        # It has expired, so `instead` only ever replaces a message and is never posted anew.
+        ended = {"in_place": False, "expires_at": notice.queued_at}
+        _revise(tx, notice, cards=_stored(tx, address, instead), **ended)
     elif not notice.message_id:
         notices.change(tx, address, key, pending=False, cards=[], rest=[])
 
