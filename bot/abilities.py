@@ -49,6 +49,18 @@ class RoleDirectory(Protocol):
         """Without any role that everyone has. Raises SendError."""
 
 
+class Directory(Protocol):
+    """Tells who is where. A Sender may have one as its `directory`. Each raises SendError."""
+
+    async def workspace_of(self, channel: str) -> str:
+        """The id of the channel's server or workspace; empty if Byline sees none."""
+
+    async def is_in(self, workspace: str, user: str) -> bool: ...
+
+    async def as_member(self, channel: str, request: Request) -> Request | None:
+        """The request with its user's present rights in the channel; None if they cannot see it."""
+
+
 @runtime_checkable
 class Adviser(Protocol):
     """A Platform that can say what its installation lacks, though it works."""

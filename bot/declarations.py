@@ -6,7 +6,7 @@ Declarations name their code and do not import it, so that `byline --help` stays
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -37,11 +37,15 @@ class Kind(Enum):
     MANY = auto()  # may be repeated, and each value may hold several, with commas or spaces
 
 
-class Right(Enum):
-    """What the one who asks must be allowed to do in the destination."""
+class Right(IntEnum):
+    """What someone may do in a destination. Each right includes those before it."""
 
-    READ = auto()
+    LOOK_UP = auto()  # look papers up, which tells nothing of the destination
+    READ = auto()  # see its list, like and vote
+    POST = auto()  # have Byline say something in the channel
     EDIT = auto()
+    CURATE = auto()  # change any follow, whoever added it
+    ADMIN = auto()
 
 
 @dataclass(frozen=True)

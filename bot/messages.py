@@ -151,6 +151,10 @@ class Request:
     has_role: Callable[[str], Awaitable[bool]] | None = field(default=None, compare=False)
     parent: str = ""  # of a thread: the destination whose list it uses, if only that has one
     announce_in: str = ""  # where a change is announced, if not in the destination
+    guest: bool = False  # of the workspace, or someone whom the platform would not describe
+    outsider: bool = False  # from another organisation, in a channel that is shared with it
+    read_only: bool = False  # may not write in the channel
+    asked_in: str = field(default="", compare=False)  # the server, for a list that belongs to none
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,7 +233,7 @@ class Sender(Protocol):
         """
 
     async def obstacle(self, channel: str) -> str | None:
-        """Why we certainly cannot post there, and the fix. Never raises."""
+        """Why we certainly cannot post there, and the fix. Raises SendError if it cannot tell."""
 
     async def direct_channel(self, user: str) -> str:
         """The channel of a user's direct messages. Raises SendError."""

@@ -84,6 +84,18 @@ def _source_names(text: str) -> str:
     return " ".join(names)
 
 
+def _workspace_ids(text: str) -> str:
+    ids = text.upper().replace(",", " ").split()
+    if ids == ["ANY"]:
+        return "any"
+    if not ids or not all(re.fullmatch(r"[0-9]+|[TE][A-Z0-9]+", each) for each in ids):
+        raise ValueError(
+            "It should be any, or ids with commas: a number for a Discord server, and one such as "
+            "T0123ABCD for a Slack workspace"
+        )
+    return " ".join(ids)
+
+
 def _default_database() -> SecretStr:
     return SecretStr(f"sqlite:///{user_data_path('byline') / 'byline.db'}")
 
@@ -104,6 +116,7 @@ class Settings(BaseSettings):
     )
     timezone: Annotated[str, _checked(parse_zone)] = "UTC"
     operator: Annotated[str, _checked(parse_destination)] | None = None
+    workspaces: Annotated[str, AfterValidator(_workspace_ids)] | None = None
     offline: bool = False
     sources: Annotated[str, AfterValidator(_source_names)] | None = None
     arxiv_url: HttpUrl | None = None

@@ -58,6 +58,17 @@ def among(tx: Tx, addresses: Iterable[str]) -> list[Destination]:
     return [d for some in batches(addresses) for d in _where(tx, destinations.c.address.in_(some))]
 
 
+def workspaces(tx: Tx, platform: str) -> set[str]:
+    """The platform's servers or workspaces that have a destination."""
+    its = destinations.c.address.startswith(f"{platform}:")
+    return set(tx.scalars(select(destinations.c.workspace).where(its).distinct())) - {""}
+
+
+def without_workspace(tx: Tx, platform: str) -> list[Destination]:
+    its = destinations.c.address.startswith(f"{platform}:")
+    return _where(tx, its, destinations.c.workspace == "")
+
+
 def paused(tx: Tx) -> list[Destination]:
     return _where(tx, destinations.c.paused)
 

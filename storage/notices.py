@@ -87,6 +87,11 @@ def due(tx: Tx, now: datetime | None = None) -> list[str]:
     return list(tx.scalars(query.distinct()))
 
 
+def postpone(tx: Tx, destination: str, until: datetime) -> None:
+    here = (notices.c.destination == destination) & notices.c.pending
+    tx.execute(update(notices).where(here).values(retry_at=until))
+
+
 def count_pending(tx: Tx) -> int:
     return tx.scalar(select(func.count()).where(notices.c.pending)) or 0
 

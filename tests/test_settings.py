@@ -22,6 +22,7 @@ CASES = {
     ),
     "BYLINE_TIMEZONE": ("europe/berlin", "Europe/Berlin", ["Europe/Berln", "../../etc"]),
     "BYLINE_OPERATOR": ("slack:C0123ABCD", "slack:C0123ABCD", ["#ops", "discord:ops"]),
+    "BYLINE_WORKSPACES": ("123, T0LAB", "123 T0LAB", ["any,123", "my lab", "C0123ABCD", ","]),
     "BYLINE_SOURCES": ("arXiv,", "arxiv", ["arvix", ","]),
     "BYLINE_OFFLINE": ("True", True, ["perhaps"]),
     "BYLINE_ARXIV_URL": ("http://[::1]:80/", "http://[::1]:80/", ["localhost", "http://a:b"]),

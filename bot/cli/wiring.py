@@ -80,7 +80,8 @@ class App:
             p.prefix: partial(p.connect, self.settings) for p in platforms().values() if not p.token
         }
         senders |= {name: partial(self.platform, name) for name in self.tokens}
-        return Courier(self.resources, senders, self.settings.operator, needs_listener=True)
+        operator, served = self.settings.operator, self.settings.workspaces or ""
+        return Courier(self.resources, senders, operator, needs_listener=True, workspaces=served)
 
     @cached_property
     def desk(self) -> "FrontDesk":

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot.addresses import platform_of
 from bot.commands import identity
 from bot.commands.arguments import ref_in
 from bot.commands.context import Context
+from bot.commands.rights import as_if_in, right_of
 from bot.digests.questions import MOST_NAMED, Question, place
 from bot.errors import BadInput
 from bot.messages import Reply, line, note
@@ -18,13 +18,11 @@ from storage.records import Destination, Evidence, Follow
 async def answer(context: Context) -> Reply:
     call = context.call
     destination, people = await context.database.read(_their_own, context)
-    # A direct message makes its reader the admin of that conversation, but not of the channel.
-    request = replace(context.request, destination=destination.address, direct=False)
-    there = replace(context, request=request, destination=destination)
-    await there.look_up_curator()
-    # Where only admins edit from the start, adding the follow took that right.
-    if platform_of(destination.address).editors != "admins":
-        there.require_editor()
+    if not (request := await as_if_in(context.courier, context.request, destination)):
+        raise BadInput("You are no longer in that channel, so nothing was changed.")
+    right = await right_of(request, destination)
+    there = replace(context, request=request, destination=destination, right=right)
+    there.require_editor()
     if not call.flag("id"):
         return await context.database.read(_open_questions, there)
     said = Evidence.CONFIRMED if call.text("say") == "confirm" else Evidence.REJECTED

@@ -116,7 +116,7 @@ _CORE = (
         "paper", "Look up a paper", "paper 2501.19393",
         (Parameter("id", "An arXiv id, a DOI, any link to the paper, or its title", required=True,
                    limit=None),), (JSON,),
-        handler=_in("papers:paper"), section=_LOOK_UP,
+        Right.LOOK_UP, handler=_in("papers:paper"), section=_LOOK_UP,
     ),
     Command(
         "author", "Look up a researcher", "author Chelsea Finn",
@@ -129,19 +129,19 @@ _CORE = (
         "search", "Search titles, abstracts and authors", "search test-time scaling",
         (Parameter("words", 'Takes "a phrase", OR, -word, au:, ti: and cat:', required=True),),
         (PAGE,),
-        handler=_in("search:search"), section=_LOOK_UP, excludes=True,
+        Right.LOOK_UP, handler=_in("search:search"), section=_LOOK_UP, excludes=True,
     ),
     Command(
         "bibtex", "Give BibTeX entries", "bibtex 2501.19393",
         (Parameter("id", "arXiv ids, DOIs or links", Kind.MANY),),
         (flag("digest", "The papers of the last digest"), ME),
-        handler=_in("papers:bibtex"), section=_LOOK_UP,
+        Right.LOOK_UP, handler=_in("papers:bibtex"), section=_LOOK_UP,
     ),
     Command(
         "diff", "Show what changed between two versions", "diff 2412.06966", (ID,),
         (Parameter("old", "The earlier version's number", Kind.NUMBER),
          Parameter("new", "The later version's number", Kind.NUMBER)),
-        handler=_in("versions:diff"), section=_LOOK_UP,
+        Right.LOOK_UP, handler=_in("versions:diff"), section=_LOOK_UP,
     ),
     Command(
         "confirm", "Say that a paper is by the person followed", "confirm Wei Lan 2511.01234",
@@ -210,6 +210,13 @@ _CORE = (
         (Parameter("id", "The paper"), UNDO, PAGE,
          Parameter("say", "The answer", choices=("confirm", "reject"))),
         handler=_in("answering:answer"),
+    ),
+    Command(
+        "approve", "Agree that a member is a followed person", "",
+        (Parameter("member", "The member's id", required=True),),
+        (Parameter("follow", "The follow's number", Kind.NUMBER),
+         Parameter("day", "When they said so")),
+        Right.EDIT, handler=_in("members:approve"),
     ),
     Command("welcome", "Greet a channel that Byline has joined", "", handler=_in("guide:welcome")),
     SHARE := Command(

@@ -9,10 +9,11 @@ from bot.abilities import Role
 from bot.addresses import platform_of
 from bot.commands.catalog import CURATORS
 from bot.commands.dialect import Phrasing
+from bot.declarations import Right
 from bot.digests.courier import Courier, next_due
 from bot.digests.preferences import paused_until
 from bot.errors import BadInput
-from bot.messages import Call, Card, Request, Tone, note
+from bot.messages import Call, Card, Request, SendError, Tone, note
 from bot.schedules import parse_zone, spoken, spoken_day
 from bot.text.folding import clip, fold
 from bot.tracking import following
@@ -41,8 +42,8 @@ class Context:
     request: Request
     destination: Destination  # not stored until a command changes something
     dialect: Phrasing
+    right: Right  # the user's highest
     announcements: list[str] = field(default_factory=list)  # for the whole channel
-    is_curator: bool = False
 
     @property
     def call(self) -> Call:
@@ -77,39 +78,47 @@ class Context:
 
     @property
     def is_admin(self) -> bool:
-        return self.request.admin or self.request.direct or not self.in_chat
+        return self.right is Right.ADMIN
 
     @property
     def admins(self) -> str:
         return platform_of(self.address).admins
 
-    async def look_up_curator(self) -> None:
-        """Only where the answer matters, since it may take a request to the platform."""
-        role, has_role = CURATORS.of(self.destination), self.request.has_role
-        if role and has_role and not self.is_admin:
-            self.is_curator = await has_role(Role.from_stored(role).id)
-
     @property
     def curates(self) -> bool:
         """Whether they may change any follow, whoever added it."""
-        return self.is_admin or self.is_curator
+        return self.right >= Right.CURATE
 
     @property
     def may_edit(self) -> bool:
-        return self.destination.editors != "admins" or self.curates
+        return self.right >= Right.EDIT
 
     @property
     def editors(self) -> str:
         role = CURATORS.of(self.destination)
         return f"{self.admins} and @{Role.from_stored(role).name}" if role else self.admins
 
-    def require_editor(self) -> None:
-        if not self.may_edit:
+    def require(self, right: Right) -> None:
+        """Raises BadInput, with the reason, unless the user has this right here."""
+        if self.right >= right:
+            return
+        if self.right is Right.LOOK_UP:
             raise BadInput(
-                f"Only {self.editors} can do that in this channel, so nothing was changed. "
-                f"With {self.dialect.option('me')}, you can keep a list of your own by direct "
-                "message."
+                "People from another organisation can only look papers up, so nothing was changed."
             )
+        if right > Right.POST and self.destination.editors == "admins":
+            why = f"Only {self.editors} can do that in this channel"
+        elif self.request.read_only:
+            why = "You cannot send messages in this channel"
+        else:
+            why = "You are a guest here, or could not be looked up just now"
+        raise BadInput(
+            f"{why}, so nothing was changed. With {self.dialect.option('me')}, you can keep a list "
+            "of your own by direct message."
+        )
+
+    def require_editor(self) -> None:
+        self.require(Right.EDIT)
 
     def require_admin(self, what: str) -> None:
         if not self.is_admin:
@@ -180,7 +189,9 @@ class Context:
         destination = self.destination
         if not self.in_chat:
             return []
-        obstacle = await self.courier.sender(destination.platform).obstacle(destination.channel)
+        obstacle = None
+        with suppress(SendError):
+            obstacle = await self.courier.sender(destination.platform).obstacle(destination.channel)
         if not obstacle:
             return []
         self.announcements.clear()

@@ -8,14 +8,16 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from bot.commands import workspaces
 from bot.commands.admission import admit
 from bot.commands.arguments import checked
 from bot.commands.catalog import CALLABLE, COMMANDS, VARIANTS
 from bot.commands.context import Context, new_destination
 from bot.commands.dialect import Phrasing
+from bot.commands.rights import right_of
 from bot.declarations import MAX_TEXT, Right
 from bot.digests.buttons import SAVED, map_calls, shorten
-from bot.digests.courier import Courier
+from bot.digests.courier import Courier, not_served
 from bot.errors import APOLOGY, BadInput, BylineError
 from bot.logs import logged
 from bot.messages import Call, Card, Reply, Request, Span, Tone, line, note
@@ -47,6 +49,7 @@ class FrontDesk:
 
     async def answer(self, request: Request) -> Reply | None:
         try:
+            await workspaces.require_served(self._database, self._courier, request)
             now = self._resources.clock.now()
             if request.user and not await self._database.write(admit, request, now):
                 return None
@@ -84,17 +87,20 @@ class FrontDesk:
         stored = await self._database.read(destinations.get, request.destination)
         now = self._resources.clock.now()
         destination = stored or new_destination(request, self._default_zone, now)
-        context = Context(self._resources, self._courier, request, destination, dialect)
-        if request.user and (destination.suspended or destination.removed_at):
-            # Someone is using the channel, so it may have been fixed.
-            await context.change(retry_at=None, removed_at=None)
-        await context.look_up_curator()
+        held = await right_of(request, destination)
+        context = Context(self._resources, self._courier, request, destination, dialect, held)
         handler, right = HANDLERS[command.name], command.right
         for variant in VARIANTS:
             if variant.command == command.name and request.call.flag(variant.flag.name):
                 handler, right = variant.handler, variant.right
-        if right is Right.EDIT:
-            context.require_editor()
+        context.require(right)
+        if (
+            request.user
+            and held >= Right.READ
+            and (destination.suspended or destination.removed_at)
+        ):
+            # Someone is using the channel, so it may have been fixed.
+            await context.change(retry_at=None, removed_at=None)
 
         async with willing_to_wait(request.user, request.waiting):
             reply = await handler(context)
@@ -108,7 +114,7 @@ class FrontDesk:
 
     async def _announce(self, context: Context) -> None:
         request = context.request
-        if context.announcements and not request.direct:
+        if context.announcements and context.right >= Right.POST and not request.direct:
             who = request.user_name and f" Changed by {clip(one_line(request.user_name), 80)}."
             said = clip(" ".join(context.announcements), 400)
             notice = note(line(said, who and Span(who, italic=True)))
@@ -136,6 +142,10 @@ class FrontDesk:
         from bot.commands.home import page
 
         with logged(log, "Making a member's page"), on_behalf_of(request.destination, request.user):
+            try:
+                await workspaces.require_served(self._database, self._courier, request)
+            except BadInput as error:
+                return [(request.destination, _refusal(str(error)).cards)]
             parts = await self._database.read(page, request, channels)
             return [(address, await self._shortened(cards, address)) for address, cards in parts]
         return [(request.destination, _refusal(APOLOGY).cards)]
@@ -158,12 +168,15 @@ class FrontDesk:
         return None
 
     async def set_installed(self, platform: str, workspace: str, installed: bool) -> None:
-        removed_at = None if installed else self._resources.clock.now()
+        if not workspace:
+            return
+        database, removed_at = self._database, None if installed else self._resources.clock.now()
         with logged(log, "Noting an installation"):
-            if workspace:
-                await self._database.write(
-                    destinations.set_removed, platform, workspace, removed_at
-                )
+            await database.write(destinations.set_removed, platform, workspace, removed_at)
+            if not installed:
+                await database.write(workspaces.leave, platform, workspace)
+            elif not await workspaces.arrive(database, self._courier, platform, workspace):
+                log.warning("%s", not_served(workspace))
 
     async def move(self, old: str, new: str) -> None:
         with logged(log, "Moving a destination"):

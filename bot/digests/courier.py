@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from bot.abilities import Room, Surveyor
+from bot.abilities import Directory, Room, Surveyor
 from bot.addresses import platform_of
 from bot.digests import composing, frozen, listeners, standing
 from bot.digests.alarms import Alarms
@@ -23,7 +23,7 @@ from bot.leases import Busy, Lease
 from bot.messages import Card, Fault, Post, Sender, SendError, Tone, note
 from bot.schedules import parse_schedule
 from bot.tracking.resources import Resources
-from storage import destinations, digests
+from storage import destinations, digests, notices
 from storage.database import StorageError, Tx
 from storage.records import Destination
 
@@ -35,6 +35,8 @@ REQUESTS_IN_FLIGHT = 50  # for each platform
 DIGESTS_AT_ONCE = 100  # for each platform. More would share those requests, and all finish late
 # An instant channel is due while any paper waits, so one that is left out would be tried each tick.
 AFTER_LEAVING_OUT = timedelta(minutes=5)
+WHILE_NOT_SERVED = timedelta(minutes=10)  # between looks at a refused workspace's notices
+ANY = "any"  # as BYLINE_WORKSPACES
 
 
 @dataclass
@@ -52,6 +54,13 @@ def next_due(destination: Destination, now: datetime) -> datetime:
     return parse_schedule(destination.schedule, destination.timezone).next_after(now)
 
 
+def not_served(workspace: str) -> str:
+    return (
+        f"This Byline does not serve the server or workspace {workspace}. Its operator must list "
+        "that id in BYLINE_WORKSPACES, beside all others that are to be served, and restart it."
+    )
+
+
 class Courier:
     """Takes digests and notices to their destinations, on any platform."""
 
@@ -62,11 +71,14 @@ class Courier:
         operator: str | None = None,
         *,
         needs_listener: bool = False,
+        workspaces: str = ANY,
     ) -> None:
         """Each sender is made when first needed, as a platform's SDK is slow to import.
 
         With `needs_listener`, buttons go only to platforms where a service has lately listened.
+        `workspaces` is BYLINE_WORKSPACES: ids with spaces, ANY, or empty for its default.
         """
+        self.workspaces = workspaces
         self._needs_listener = needs_listener
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
         self.alarms = Alarms(resources, self.tell_operator if operator else None)
@@ -88,6 +100,13 @@ class Courier:
             token = platform_of(platform).token
             raise Failure(f"{token} is not set, so nothing can be sent to {platform}.")
         return self._senders[platform]()
+
+    def allows(self, workspace: str) -> bool:
+        """Whether a workspace's lists get posts. By default every list does."""
+        return self.workspaces in ("", ANY) or workspace in ("", *self.workspaces.split())
+
+    def directory(self, platform: str) -> Directory | None:
+        return getattr(self.sender(platform), "directory", None)
 
     def fits_on(self, platform: str) -> Fits:
         """A preview needs no token, and then knows no limit."""
@@ -135,6 +154,8 @@ class Courier:
                 return Delivery()
             posting = await self._posting(sender, lease, destination, answered)
             try:
+                if not self.allows(destination.workspace):
+                    raise SendError(Fault.DESTINATION, not_served(destination.workspace))
                 if hand_over:
                     delivery = await self._hand_over(posting, since, hand_over)
                 else:
@@ -155,7 +176,11 @@ class Courier:
         sender = self.sender(address.partition(":")[0])
         lease = Lease(self._database, self._clock, f"notices for {address}", LEASE)
         async with lease.held(PATIENCE if once else timedelta()):
-            if destination := await self._database.read(destinations.get, address):
+            destination = await self._database.read(destinations.get, address)
+            if destination and not self.allows(destination.workspace):
+                until = self._clock.now() + WHILE_NOT_SERVED
+                await self._database.write(notices.postpone, address, until)
+            elif destination:
                 posting = await self._posting(sender, lease, destination, not once)
                 if errors := await NoticeDelivery(posting, heed_back_offs=not once).flush():
                     raise errors[0]
@@ -247,7 +272,7 @@ class Courier:
             "Its papers are kept, and will be posted once that is fixed.",
             tone=Tone.WARNING,
         )
-        if destination.owner:
+        if destination.owner and self.allows(destination.workspace):
             try:
                 channel = await self.sender(destination.platform).direct_channel(destination.owner)
                 if await self.tell(f"{destination.platform}:{channel}", notice):

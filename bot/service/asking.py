@@ -1,23 +1,29 @@
 """The week's doubtful papers: one private message for each person, or one line in the channel."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from bot.addresses import platform_of
+from bot.commands.rights import as_if_in, right_of
+from bot.declarations import Right
 from bot.digests import notices
 from bot.digests.layout import Fits
 from bot.digests.preferences import QUESTIONS
 from bot.digests.questions import ANSWER, place, question_card
 from bot.duties import DutyContext
-from bot.messages import Button, Call, Card, line, note
+from bot.errors import Failure
+from bot.messages import Button, Call, Card, Request, line, note
 from bot.text.folding import plural
 from bot.tracking import answers, history
 from bot.tracking.answers import Doubt
 from storage import destinations, papers, questions
 from storage.database import Tx
 from storage.sql import lock_destination
+
+log = logging.getLogger(__name__)
 
 WEEK = timedelta(days=7)
 RECENT = timedelta(days=30)  # an older doubt is left to `review`
@@ -37,9 +43,14 @@ async def ask(context: DutyContext) -> None:
     unattended: dict[str, list[str]] = defaultdict(list)  # by channel: users, "" for nobody
     for address, user in await database.read(questions.wanted, (now - RECENT).date()):
         person = f"{address.partition(':')[0]}:{user}"
-        if user:
+        try:
+            is_asked = bool(user) and not await _lost_right(context, address, person, now)
+        except Failure as error:
+            log.warning("Could not tell whom to ask about %s, so it waits: %s", address, error)
+            continue
+        if is_asked:
             channels[person].append(address)
-        if not user or person in unreachable:
+        if not is_asked or person in unreachable:
             unattended[address].append(user)
     # The line goes first, or the papers of someone unreachable would never be left for it.
     for address, users in unattended.items():
@@ -49,13 +60,30 @@ async def ask(context: DutyContext) -> None:
         await database.write(_ask_privately, person, addresses, fits, now)
 
 
+async def _lost_right(context: DutyContext, address: str, person: str, now: datetime) -> bool:
+    """Whether a person who is due for questions may no longer answer them for this destination."""
+    destination = await context.database.read(destinations.get, address)
+    if not destination or QUESTIONS.of(destination) != "private":
+        return False
+    if await context.database.read(_asked_lately, person, now):
+        return False
+    request = Request(Call(ANSWER), address, user=person.partition(":")[2])
+    there = await as_if_in(context.courier, request, destination)
+    return there is None or await right_of(there, destination) < Right.EDIT
+
+
+def _asked_lately(tx: Tx, asked: str, now: datetime) -> bool:
+    last = questions.last_asked(tx, asked)
+    return last is not None and now - WEEK < last <= now + WEEK
+
+
 def _batches(
     tx: Tx, asked: str, addresses: Sequence[str], users: Sequence[str], now: datetime
 ) -> list[_Batch]:
     """Nothing if a week has yet to pass."""
     for address in sorted(addresses):
         lock_destination(tx, address)
-    if (last := questions.last_asked(tx, asked)) and now - WEEK < last <= now + WEEK:
+    if _asked_lately(tx, asked, now):
         return []
     found = []
     for address in addresses:

@@ -64,15 +64,27 @@ async def test_what_is_no_role_is_refused(lab, typed, where, said):
     assert "Bo Fenn" not in await lab.say("list", where)
 
 
-async def test_any_member_says_who_they_are_and_changes_nothing_else(lab):
+async def test_a_member_who_is_no_editor_is_someone_once_an_editor_approves(lab):
     for asked in ("follow Bo Fenn --this-is-me", "follow Ada Quill --this-is-me --in math"):
         assert (await lab.ask(asked, DISCORD, **ANN)).exit_status == 2
-    assert "mention you" in await lab.say("follow Ada Quill --this-is-me", DISCORD, **ANN)
+    for member in (BOB, ANN):  # the first claim locks nobody out
+        assert "ask the editors" in await lab.say(
+            "follow Ada Quill --this-is-me", DISCORD, **member
+        )
+        lab.clock.advance(minutes=1)
+    assert "already" in await lab.say("follow Ada Quill --this-is-me", DISCORD, **ANN)
+    await lab.courier.deliver_notices(DISCORD)
+    _, claim = lab.chat.cards("1")
+    assert "@Ann Lee says that they are Ada Quill" in text_of([claim])
+    assert (await lab.press([claim], "Approve", DISCORD, **ANN)).exit_status == 2
+    assert (await lab.press([claim], "Approve", "discord:2", **ADMIN)).exit_status == 2
+    assert "user:" not in (await lab.ask("export", DISCORD)).file.content.decode()
+    assert (await lab.press([claim], "Approve", DISCORD, **ADMIN)).exit_status == 0
     for asked in ("follow Ada Quill --this-is-me", "follow Ada Quill --not-me"):
         assert "Someone else" in await lab.say(asked, DISCORD, **BOB)
     assert "user:U1" in (await lab.ask("export", DISCORD)).file.content.decode()
     await lab.ask("follow Ada Quill --not-me", DISCORD, **ANN)
-    assert "mention you" in await lab.say("follow Ada Quill --this-is-me", DISCORD, **BOB)
+    assert "user:" not in (await lab.ask("export", DISCORD)).file.content.decode()
 
 
 async def test_the_channel_is_told_plainly_who_is_who_and_who_curates(lab):

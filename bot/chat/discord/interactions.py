@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.chat.discord import buttons, commands, markdown, replies
+from bot.chat.discord import buttons, commands, markdown, permissions, replies
 from bot.chat.discord.channels import Channels
 from bot.chat.late import INTERRUPTED, Waiting, deadline
 from bot.chat.previews import LOOK_UP, previews
@@ -99,6 +99,9 @@ class Interactions:
             has_role=partial(_has_role, interaction.user),
             parent=parent,
             announce_in=destination if in_forum else "",  # in the forum it would open a post
+            # From a digest's thread, Byline's messages go to the channel above it.
+            read_only=_only_reads(interaction, above=bool(parent) and not in_forum),
+            asked_in=str(interaction.guild_id or ""),
         )
         reply = await self._desk.answer(request)
         if reply and reply.public and _only_reads(interaction):
@@ -134,6 +137,8 @@ class Interactions:
             LOOK_UP,
             f"discord:{interaction.channel_id}",
             user=str(interaction.user.id),
+            direct=interaction.guild_id is None,
+            workspace=str(interaction.guild_id or ""),
             event=str(interaction.id),
             waiting=_waiting(interaction),
         )
@@ -202,12 +207,11 @@ def _texts(message: Mapping[str, Any]) -> Iterator[str]:
         yield from _texts(snapshot.get("message") or {})
 
 
-def _only_reads(interaction: discord.Interaction) -> bool:
+def _only_reads(interaction: discord.Interaction, above: bool = False) -> bool:
     """Discord lets a member press buttons in a channel in which they may not write."""
     held = interaction.permissions
     in_thread = isinstance(interaction.channel, discord.Thread)
-    writes = held.send_messages_in_threads if in_thread else held.send_messages
-    return held.view_channel and not (writes or held.administrator)
+    return held.view_channel and not permissions.writes(held, in_thread and not above)
 
 
 async def _first_response(response: Awaitable[object]) -> bool:

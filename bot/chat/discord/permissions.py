@@ -1,4 +1,4 @@
-"""What Byline may do in a channel, worked out from what Discord says of its permissions."""
+"""What Byline or a member may do in a channel, worked out from its permissions."""
 
 from collections.abc import Mapping, Sequence
 
@@ -60,8 +60,15 @@ async def fetch_obstacle(rest: Rest, channel_id: str) -> str | None:
     return obstacle(kind, Permissions.all() if granted is None else granted)
 
 
-async def fetch_granted(channels: Channels, channel_id: str, me: str) -> Permissions | None:
-    """None outside a server, and where Discord does not tell."""
+def writes(granted: Permissions, in_thread: bool) -> bool:
+    sends = granted.send_messages_in_threads if in_thread else granted.send_messages
+    return sends or granted.administrator
+
+
+async def fetch_granted(
+    channels: Channels, channel_id: str, user: str, roles: Sequence[str] | None = None
+) -> Permissions | None:
+    """Without `roles`, the user is Byline. None outside a server, or if Discord does not tell."""
     channel = await channels.about(channel_id)
     if kind_of(channel) in THREADS:  # a thread has its parent's permissions
         channel = await channels.about(channel["parent_id"])
@@ -70,10 +77,10 @@ async def fetch_granted(channels: Channels, channel_id: str, me: str) -> Permiss
     by_role = {role["id"]: int(role["permissions"]) for role in await channels.roles(guild)}
     if guild not in by_role:  # @everyone has the server's id
         return None
-    granted, own_roles = by_role[guild], await channels.own_roles(guild)
-    for held in own_roles:
+    granted, roles = by_role[guild], await channels.own_roles(guild) if roles is None else roles
+    for held in roles:
         granted |= by_role.get(held, 0)
-    for holders in ([guild], own_roles, [me]):
+    for holders in ([guild], roles, [user]):
         granted = _overwritten(granted, channel.get("permission_overwrites", ()), holders)
     return Permissions(granted)
 

@@ -28,6 +28,7 @@ class Origin:
     typed: bool = False  # as a direct message, whose answer should stay in the conversation
     thread: str = ""
     home: bool = False  # pressed on the Home tab
+    team: str = ""  # the user's own workspace, which in a shared channel may be another
 
 
 async def answer(api: Api, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:

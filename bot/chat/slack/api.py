@@ -4,6 +4,8 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import proxy_bypass
@@ -16,7 +18,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from bot.abilities import Role
 from bot.chat.slack.faults import BARRED, Refusal, classify
 from bot.chat.slack.recent import Recent
-from bot.messages import Fault, SendError
+from bot.messages import Fault, Request, SendError
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +33,9 @@ class Member(NamedTuple):
     admin: bool = False
     timezone: str = ""
     name: str = ""
+    guest: bool = False
+    outsider: bool = False
+    deactivated: bool = False
 
 
 @contextmanager
@@ -63,6 +68,8 @@ async def call(request: Awaitable[AsyncSlackResponse], seconds: float = TIMEOUT)
 
 
 class Api:
+    """It is also the platform's Directory."""
+
     def __init__(self, token: str, url: str | None) -> None:
         # The SDK's default handler sends again after a dropped connection, and so posts twice.
         self.web = AsyncWebClient(token, url or AsyncWebClient.BASE_URL, TIMEOUT, retry_handlers=[])
@@ -71,16 +78,17 @@ class Api:
         self._members = Recent[Member](seconds=60)
         self._groups = Recent[list[Json]](seconds=60)
         self.user_id = ""  # the bot's own, once it has identified itself
+        self.team = ""  # the token's workspace, likewise
         self._direct: dict[str, str] = {}
 
     async def identify(self) -> tuple[str, set[str] | None]:
         """The workspace, and the granted scopes if Slack tells them."""
         with classified():
             response = await self.web.auth_test()
-        self.user_id = response.get("user_id", "")
+        self.user_id, self.team = response.get("user_id", ""), response.get("team_id", "")
         granted = response.headers.get("x-oauth-scopes")
         scopes = {scope.strip() for scope in granted.split(",")} if granted else None
-        return response.get("team_id", ""), scopes
+        return self.team, scopes
 
     async def socket_url(self, app_token: str) -> str:
         try:
@@ -95,18 +103,63 @@ class Api:
             raise Refusal(refusal.code, Fault.INSTALLATION, advice) from None
         return str(opened.get("url", ""))
 
-    async def member(self, user: str) -> Member:
-        """Someone whom Slack will not describe is no admin."""
+    async def member(self, user: str, team: str = "") -> Member:
+        """Someone whom Slack will not describe is a guest, or an outsider if `team` is not ours."""
         try:
             return await self._members.get(user, lambda: self._describe(user))
         except SendError as error:
             log.warning("Could not look up Slack user %s: %s", user, error)
-            return Member()
+            return Member(guest=True, outsider=team not in ("", self.team))
 
     async def _describe(self, user: str) -> Member:
         found = (await call(self.web.users_info(user=user), BRIEF_TIMEOUT)).get("user") or {}
-        admin = bool(found.get("is_admin") or found.get("is_owner"))
-        return Member(admin, found.get("tz") or "", found.get("real_name") or found.get("name", ""))
+        ours = await self.workspace_of("")
+        # In an Enterprise organisation, one person can belong to several workspaces.
+        teams = [found.get("team_id", ours), *(found.get("enterprise_user") or {}).get("teams", ())]
+        outsider = bool(found.get("is_stranger")) or ours not in teams
+        return Member(
+            admin=bool(found.get("is_admin") or found.get("is_owner")) and not outsider,
+            timezone=found.get("tz") or "",
+            name=found.get("real_name") or found.get("name", ""),
+            guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
+            outsider=outsider,
+            deactivated=bool(found.get("deleted")),
+        )
+
+    async def workspace_of(self, channel: str) -> str:
+        return self.team or (await self.identify())[0]
+
+    async def is_in(self, workspace: str, user: str) -> bool:
+        return not (await self._describe(user)).outsider and workspace == self.team
+
+    async def as_member(self, channel: str, request: Request) -> Request | None:
+        try:
+            member = await self._describe(request.user)
+            info = await call(self.web.conversations_info(channel=channel), BRIEF_TIMEOUT)
+            # A public channel is open to every full member, whether or not they have joined it.
+            is_open = not (member.guest or (info.get("channel") or {}).get("is_private", True))
+            if member.deactivated or not (
+                is_open or channel in await self.channels_of(request.user)
+            ):
+                return None
+        except Refusal as refusal:
+            if refusal.fault is Fault.DESTINATION:
+                return None
+            raise
+        self._groups.forget("all")
+        return self.described(request, member)
+
+    def described(self, request: Request, member: Member) -> Request:
+        """The request, with what Slack says of its user."""
+        return replace(
+            request,
+            admin=member.admin,
+            guest=member.guest,
+            outsider=member.outsider,
+            timezone=member.timezone,
+            user_name=member.name or request.user,
+            has_role=partial(self.in_group, request.user),
+        )
 
     async def groups(self) -> list[Role]:
         """Asked for anew, since the group may just have been made."""

@@ -33,7 +33,9 @@ async def publish(
         except SendError as error:
             log.warning("Could not list a Slack user's channels: %s", error)
             channels, top = [], top + blocks.render([note(_NO_CHANNELS, tone=Tone.WARNING)])
-        request = Request(Call("list"), f"slack:{direct}", user=user, direct=True)
+        request = Request(
+            Call("list"), f"slack:{direct}", user=user, direct=True, workspace=api.team
+        )
         parts = await host.home(request, [f"slack:{channel}" for channel in channels])
         cards = [card for address, its in parts for card in _about(address.partition(":")[2], its)]
         view = {"type": "home", "blocks": top + _fitted(cards, MAX_BLOCKS - len(top))}

@@ -5,7 +5,6 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from functools import partial
 
 from bot.abilities import Host
 from bot.chat.late import INTERRUPTED, Waiting, deadline
@@ -48,8 +47,8 @@ class Listener:
         if not (value := (action.get("selected_option") or action).get("value")):
             return  # a link, which Slack has opened
         channel = _id(body, "channel") or (body.get("container") or {}).get("channel_id", "")
-        workspace = _id(body, "team") or body["user"].get("team_id", "")
-        origin = Origin(_id(body, "user"), channel, workspace, body.get("response_url", ""))
+        where = (_id(body, "user"), channel, self._api.team, body.get("response_url", ""))
+        origin = Origin(*where, team=body["user"].get("team_id", ""))
         asked = Call.decode(value)
         if (body.get("view") or {}).get("type") == "home":
             asked, channel = home.pressed(asked)
@@ -89,7 +88,13 @@ class Listener:
             return
         origin = Origin(own_id, event["channel"], body.get("team_id", ""), "")
         where = f"slack:{origin.channel}"
-        request = Request(Call("welcome"), where, user=own_id, event=body.get("event_id", ""))
+        request = Request(
+            Call("welcome"),
+            where,
+            own_id,
+            workspace=origin.workspace,
+            event=body.get("event_id", ""),
+        )
         if (reply := await self._desk.answer(request)) and reply.public:
             with suppress(SendError):
                 await answer(self._api, origin, reply)
@@ -114,6 +119,7 @@ class Listener:
             LOOK_UP,
             f"slack:{event.get('channel')}",
             user=event.get("user") or "nobody",  # an app's message; no user would be the operator
+            workspace=body.get("team_id", ""),
             event=body.get("event_id", ""),
         )
         # Slack also reports links in a draft, as it is typed. Those must not use up the allowance.
@@ -151,7 +157,7 @@ class Listener:
         channel = (
             await self._api.direct_channel(origin.user) if asked.flag("me") else origin.channel
         )
-        member = await self._api.member(origin.user)
+        member = await self._api.member(origin.user, origin.team)
         direct = asked.flag("me") or await self._api.is_direct_with(channel, origin.user)
         # The tab may have stood open since before they left.
         if origin.home and not direct and channel not in await self._api.channels_of(origin.user):
@@ -161,19 +167,15 @@ class Listener:
             asked,
             f"slack:{channel}",
             user=origin.user,
-            admin=member.admin,
             direct=direct,
             workspace=origin.workspace,
-            timezone=member.timezone,
             event=event,
             pressed=pressed,
             file=file,
             waiting=waiting,
-            user_name=member.name or origin.user,
-            has_role=partial(self._api.in_group, origin.user),
         )
         async with deadline(ANSWER_SECONDS):
-            reply = await self._desk.answer(request)
+            reply = await self._desk.answer(self._api.described(request, member))
         if reply is None:
             return
         if channel != origin.channel:  # a personal list is not this channel's business

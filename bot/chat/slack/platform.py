@@ -38,7 +38,7 @@ class SlackPlatform:
     pace = 1.0
 
     def __init__(self, bot_token: str, app_token: str | None, api_url: str | None = None) -> None:
-        self._api = Api(bot_token, api_url)
+        self._api = self.directory = Api(bot_token, api_url)
         self._app_token = app_token
         self._connection: Connection | None = None
 
@@ -111,7 +111,11 @@ class SlackPlatform:
             if about.get("is_member") is False and not about.get("is_im"):
                 await self._api.join(channel)
         except SendError as error:
-            return str(error) if error.fault is Fault.DESTINATION else None
+            if error.fault is Fault.DESTINATION:
+                return str(error)
+            # Byline has no im:read, so this answer about direct messages says that they exist.
+            if not (channel.startswith("D") and getattr(error, "code", "") == "missing_scope"):
+                raise
         return None
 
     async def direct_channel(self, user: str) -> str:

@@ -18,6 +18,9 @@ class Recent(Generic[T]):
         self._clock = clock or Clock()
         self._kept: dict[str, tuple[datetime, asyncio.Future[T]]] = {}  # oldest first
 
+    def forget(self, key: str) -> None:
+        self._kept.pop(key, None)
+
     async def get(self, key: str, fetch: Callable[[], Awaitable[T]]) -> T:
         now = self._clock.now()
         while self._kept and self._kept[oldest := next(iter(self._kept))][0] <= now:
@@ -27,5 +30,5 @@ class Recent(Generic[T]):
         try:
             return await asyncio.shield(self._kept[key][1])  # others may be waiting for it
         except Exception:
-            self._kept.pop(key, None)
+            self.forget(key)
             raise

@@ -8,12 +8,14 @@ from typing import Any
 from bot.commands.arguments import page_of, refs_in
 from bot.commands.context import Context
 from bot.commands.papers import look_up
+from bot.declarations import Right
 from bot.errors import BadInput
 from bot.features.reading_group import meetings, timetable, views
 from bot.features.reading_group.club import SOURCE, Club, in_club
 from bot.features.reading_group.finding import meant, one_meant, queued
+from bot.features.reading_group.scheduling import tell
 from bot.messages import Button, Call, Card, Reply, note
-from bot.schedules import spoken_day
+from bot.schedules import spoken, spoken_day
 from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.text.tex import readable
@@ -69,6 +71,7 @@ async def _shown(context: Context, found: Sequence[Reading]) -> Reply:
 
 
 async def _add(context: Context) -> Reply:
+    context.require(Right.POST)
     try:
         refs = [Ref(ref.id) for ref in refs_in(context.call)]
     except BadInput as error:
@@ -83,7 +86,7 @@ async def _add(context: Context) -> Reply:
     def write(club: Club) -> list[str]:
         waiting = club.queue()
         new = {paper.id for paper in papers} - {each.paper.id for each in waiting}
-        _check_room(context, waiting, len(new))
+        _check_room(context, waiting, len(new), context.request.user)
         said = [_enqueue(context, club, paper) for paper in papers]
         if new:
             club.show_addition()
@@ -97,11 +100,11 @@ async def _add(context: Context) -> Reply:
     return replace(missing, cards=(note(*said, buttons=buttons), *missing.cards, *warnings))
 
 
-def _check_room(context: Context, waiting: Sequence[Reading], new: int) -> None:
+def _check_room(context: Context, waiting: Sequence[Reading], new: int, adder: str) -> None:
     advice = f"so nothing was added. {context.dialect.option('remove')} takes a paper out."
     if new and len(waiting) + new > MOST_QUEUED:
         raise BadInput(f"A queue holds at most {MOST_QUEUED} papers, {advice}")
-    own = sum(each.added_by == context.request.user for each in waiting)
+    own = sum(each.added_by == adder == context.request.user for each in waiting)
     if new and own + new > MOST_PER_MEMBER and not context.is_admin:
         raise BadInput(f"A member can have at most {MOST_PER_MEMBER} papers queued, {advice}")
 
@@ -123,12 +126,9 @@ async def _remove(context: Context) -> Reply:
 
     def write(club: Club) -> list[Reading]:
         removed = [queued(context, club, paper_id) for paper_id in ids]
-        user = context.request.user
-        # Whoever queued a paper may take it back, until others have a stake in it.
-        if any({each.added_by, each.presenter or user, *each.voters} != {user} for each in removed):
-            context.require_editor()
+        for each in removed:
+            _require_right_to_remove(context, club, each)
         if club.group.paper_id in ids:
-            context.require_editor()
             meetings.choose_again(club)
         for each in removed:
             reading.dequeue(club.tx, club.address, each.paper.id)
@@ -144,13 +144,22 @@ async def _remove(context: Context) -> Reply:
     return Reply((note(said),))
 
 
+def _require_right_to_remove(context: Context, club: Club, found: Reading) -> None:
+    """Whoever queued a paper may take it back, until it is chosen or others have a stake in it."""
+    user = context.request.user
+    is_own = {found.added_by, found.presenter or user, *found.voters} == {user}
+    if not is_own or found.paper.id == club.group.paper_id:
+        context.require_editor()
+
+
 async def read(context: Context) -> Reply:
     paper_id, undo = await one_meant(context), context.call.flag("undo")
     known = await context.database.read(reading.get, context.address, paper_id)
     if not (known and known.presenter == context.request.user):
         context.require_editor()
     if undo:
-        return Reply((await in_club(context, lambda club: _unread(club, paper_id)),))
+        context.require(Right.POST)
+        return Reply((await in_club(context, lambda club: _unread(context, club, paper_id)),))
     [(paper, _)], _ = await look_up(context, [Ref(paper_id)])
     return Reply((await in_club(context, lambda club: _mark_read(context, club, paper)),))
 
@@ -160,25 +169,37 @@ def _mark_read(context: Context, club: Club, paper: Paper) -> Card:
     if found and found.read_at and not found.queued:
         day = spoken_day(found.read_at, context.destination.timezone)
         return note(f"{title} was already marked as read, on {day}.")
+    has_begun = group.meets_at is not None and club.now >= group.meets_at
+    # A presenter may close the meeting at which they present. All else is a removal or a skip.
+    if not found or (has_begun and paper.id != group.paper_id):
+        context.require_editor()
+    elif not has_begun:
+        _require_right_to_remove(context, club, found)
     if not found:
         reading.enqueue(club.tx, club.address, paper.id, context.request.user)
     meetings.mark_read(club, paper.id, club.now)
     # Said while the group meets, it is that meeting's paper, even if another was chosen.
-    if group.meets_at and (paper.id == group.paper_id or club.now >= group.meets_at):
+    if group.meets_at and (paper.id == group.paper_id or has_begun):
         meetings.move_on(club, timetable.following(group, club.now))
     club.show()
     buttons, held = [Button("Undo", Call.of("read", id=paper.id, undo=True))], ""
     if club.group != group and group.meets_at and club.now < group.meets_at:
         held = f"The meeting on {spoken_day(group.meets_at, group.timezone)} counts as held."
+        tell(
+            club,
+            f"No meeting on {spoken(group.meets_at, group.timezone)}",
+            f"{title} has been read.",
+        )
         buttons.append(Button("Meet anyway", Call.of("meeting", when="skip", undo=True)))
     done = f"Marked {title} as read. {context.spelt('history')} has it."
     return note(done, held, views.next_meeting(club.group), buttons=buttons)
 
 
-def _unread(club: Club, paper_id: str) -> Card:
+def _unread(context: Context, club: Club, paper_id: str) -> Card:
     found = club.get(paper_id)
     if not (found and found.read_at):
         raise BadInput(f"{paper_id} is not marked as read here.")
+    _check_room(context, club.queue(), int(not found.queued), found.added_by)
     reading.change(club.tx, club.address, paper_id, queued=True, read_at=None)
     club.show()
     votes = plural(len(found.voters), "vote")

@@ -63,7 +63,7 @@ def _end(club: Club) -> bool:
 def _skip(context: Context, club: Club) -> Card:
     skipped = spoken(_next_meeting(context, club), club.group.timezone)
     move_on(club, timetable.following(club.group, club.now))
-    said = _tell(club, f"No meeting on {skipped}", "The queue and its votes are kept.")
+    said = tell(club, f"No meeting on {skipped}", "The queue and its votes are kept.")
     return note(said, buttons=[Button("Undo", Call.of("meeting", when="skip", undo=True))])
 
 
@@ -73,7 +73,7 @@ def _unskip(context: Context, club: Club) -> Card:
     if skipped <= club.now:
         raise BadInput("No meeting that is still to come has been skipped.")
     move_on(club, timetable.meeting_at(club.group, skipped))
-    return note(_tell(club, "The reading group meets after all"))
+    return note(tell(club, "The reading group meets after all"))
 
 
 def _next_meeting(context: Context, club: Club) -> datetime:
@@ -84,7 +84,7 @@ def _next_meeting(context: Context, club: Club) -> datetime:
     return club.group.meets_at
 
 
-def _tell(club: Club, headline: str, *remarks: str) -> str:
+def tell(club: Club, headline: str, *remarks: str) -> str:
     """People would come to an empty room, so this is delivered like a digest."""
     club.show()
     said = " ".join([*remarks, views.next_meeting(club.group)])

@@ -1,8 +1,9 @@
-"""`vote` and `present`, which every member may use whoever the editors are."""
+"""`vote` and `present`, for which nobody has to be an editor."""
 
 from dataclasses import replace
 
 from bot.commands.context import Context
+from bot.declarations import Right
 from bot.digests.cards import MAX_AUTHOR
 from bot.errors import BadInput
 from bot.features.reading_group import views
@@ -40,6 +41,8 @@ async def present(context: Context) -> Reply:
     paper_id, user, undo = await one_meant(context), context.request.user, context.call.flag("undo")
     if not (user or undo):
         raise BadInput("A presenter offers in Slack or Discord, where I can mention them.")
+    if not undo:
+        context.require(Right.POST)
 
     def write(club: Club) -> Card:
         found = queued(context, club, paper_id)

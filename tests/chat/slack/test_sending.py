@@ -104,7 +104,7 @@ async def test_a_refused_connection_has_certainly_not_posted():
         platform = SlackPlatform("xoxb-1", None, f"http://127.0.0.1:{closed.getsockname()[1]}/api/")
         assert (await failure(platform.send("C1", POST))).fault is Fault.LATER
         assert (await failure(platform.verify())).fault is Fault.LATER
-        assert await platform.obstacle("C1") is None
+        assert (await failure(platform.obstacle("C1"))).fault is Fault.LATER
 
 
 async def test_a_public_channel_needs_no_invitation(slack, platform):
@@ -131,7 +131,7 @@ async def test_obstacles_name_their_fix(slack, platform, channel, user):
     slack.channels[channel].archived = True
     assert "Unarchive" in await platform.obstacle(channel)
     slack.broken["conversations.info"] = "500"
-    assert await platform.obstacle(channel) is None
+    assert (await failure(platform.obstacle(channel))).fault is Fault.UNKNOWN
 
 
 @pytest.mark.parametrize("threaded", [False, True])

@@ -165,7 +165,8 @@ async def test_removing_the_winner_brings_the_runner_up_and_an_offer_edits_its_c
 async def test_read_by_hand_ends_the_meeting_so_that_no_other_paper_goes(club, moment, discussed):
     await headlines(club, WINNER, moment)
     await club.ask(f"read {discussed}")
-    assert (await headlines(club, None, OVER), await read(club)) == ([], [discussed])
+    told = ["No meeting on Mon 9 Nov 15:00 UTC"] if moment == WINNER else []
+    assert (await headlines(club, None, OVER), await read(club)) == (told, [discussed])
 
 
 @pytest.mark.parametrize(

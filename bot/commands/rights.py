@@ -1,0 +1,39 @@
+"""What a person may do in a destination. Commands, buttons and private questions all ask here."""
+
+from dataclasses import replace
+
+from bot.abilities import Role
+from bot.addresses import platform_of
+from bot.commands.catalog import CURATORS
+from bot.declarations import Right
+from bot.digests.courier import Courier
+from bot.messages import Request
+from storage.records import Destination
+
+
+async def right_of(request: Request, destination: Destination) -> Right:
+    """The highest right that the request's sender has there."""
+    if request.outsider:
+        return Right.LOOK_UP
+    if request.admin or request.direct or not request.user:
+        return Right.ADMIN
+    role = CURATORS.of(destination)
+    if role and request.has_role and await request.has_role(Role.from_stored(role).id):
+        return Right.CURATE
+    if request.read_only:
+        return Right.READ
+    return Right.POST if request.guest or destination.editors == "admins" else Right.EDIT
+
+
+async def as_if_in(courier: Courier, request: Request, destination: Destination) -> Request | None:
+    """A request from direct messages, as it would come from the destination itself right now.
+
+    None if its sender can no longer see the destination. Raises Failure if that cannot be told.
+    """
+    is_own = platform_of(destination.address).is_direct(destination)
+    request = replace(request, destination=destination.address, direct=is_own)
+    if not courier.allows(destination.workspace):
+        return None
+    if is_own or not (directory := courier.directory(destination.platform)):
+        return request
+    return await directory.as_member(destination.channel, request)

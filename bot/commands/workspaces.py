@@ -1,0 +1,94 @@
+"""Which Discord servers and Slack workspaces are served, as BYLINE_WORKSPACES says.
+
+Without it they are those that have a list, and on each platform the first to arrive if none has.
+"""
+
+from bot.addresses import platform_of
+from bot.digests.courier import ANY, Courier, not_served
+from bot.errors import BadInput
+from bot.messages import Request
+from storage import destinations, state
+from storage.database import Database, Tx
+from storage.sql import serialize
+
+
+async def require_served(database: Database, courier: Courier, request: Request) -> None:
+    """Raises BadInput, with what the operator must do."""
+    if courier.workspaces == ANY or not request.user:
+        return
+    platform = request.destination.partition(":")[0]
+    if workspace := request.workspace or request.asked_in:
+        if not await arrive(database, courier, platform, workspace):
+            raise BadInput(not_served(workspace))
+    elif request.direct and not await _belongs(database, courier, platform, request):
+        raise BadInput(
+            "This Byline serves none of your servers. Its operator can add one's id to "
+            "BYLINE_WORKSPACES, and restart it."
+        )
+
+
+async def arrive(database: Database, courier: Courier, platform: str, workspace: str) -> bool:
+    """Whether the workspace is served. The first that is served is remembered."""
+    if courier.workspaces:
+        return courier.allows(workspace)
+    first, served = await database.read(_served, platform)
+    if workspace not in served:
+        served |= await _place_lists(database, courier, platform, workspace)
+    if first or (served and workspace not in served):
+        return workspace in served
+    return await database.write(_admit_first, platform, workspace)
+
+
+def leave(tx: Tx, platform: str, workspace: str) -> None:
+    """Byline was removed from the workspace, which so gives up its place as the first."""
+    if state.get(tx, _first_key(platform)) == workspace:
+        state.put(tx, _first_key(platform), None)
+
+
+def _first_key(platform: str) -> str:
+    return f"first workspace {platform}"
+
+
+def _served(tx: Tx, platform: str) -> tuple[str | None, set[str]]:
+    """The first to arrive, and all that are served by default."""
+    first = state.get(tx, _first_key(platform))
+    return first, destinations.workspaces(tx, platform) | ({first} if first else set())
+
+
+def _admit_first(tx: Tx, platform: str, workspace: str) -> bool:
+    serialize(tx, _first_key(platform))
+    first, served = _served(tx, platform)
+    if served and workspace not in served:
+        return False
+    state.put(tx, _first_key(platform), first or workspace)
+    return True
+
+
+async def _place_lists(
+    database: Database, courier: Courier, platform: str, sought: str
+) -> set[str]:
+    """Learn the workspaces of lists made in the terminal, until `sought` is among them."""
+    found: set[str] = set()
+    if directory := courier.directory(platform):
+        for each in await database.read(destinations.without_workspace, platform):
+            if sought in found:
+                break
+            if not platform_of(platform).is_direct(each) and (
+                workspace := await directory.workspace_of(each.channel)
+            ):
+                await database.write(destinations.change, each.address, workspace=workspace)
+                found.add(workspace)
+    return found
+
+
+async def _belongs(database: Database, courier: Courier, platform: str, request: Request) -> bool:
+    """Whether someone who writes from no workspace has a list already, or is in a served one."""
+    directory = courier.directory(platform)
+    own = await database.read(destinations.get, request.destination)
+    if own or not directory:
+        return True
+    served = courier.workspaces.split() or (await database.read(_served, platform))[1]
+    for workspace in served:
+        if await directory.is_in(workspace, request.user):
+            return True
+    return not served
