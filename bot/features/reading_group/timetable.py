@@ -74,6 +74,33 @@ def spoken_rhythm(group: Group) -> str:
     return f"{every} {DAYS[schedule.days[0]].title()} at {schedule.at:%H:%M} {schedule.zone}"
 
 
+def written(group: Group) -> str:
+    """The rhythm for an export. The next date keeps a skipped week, and a fortnight's week."""
+    if not group.meets_at:
+        return ""
+    return f"{spoken_rhythm(group)} from {group.meets_at.astimezone(ZoneInfo(group.timezone)):%F}"
+
+
+def restored(typed: str, default_zone: str, now: datetime, group: Group) -> Group:
+    """The group with the rhythm that `written` gave. One that has it already is left alone."""
+    rhythm, _, day = typed.partition(" from ")
+    schedule, weeks = parse_meeting(rhythm, default_zone)
+    if (schedule.when, schedule.zone, weeks) == (group.schedule, group.timezone, group.weeks):
+        return group
+    moved = rescheduled(group, schedule, weeks, now)
+    if not day:
+        return moved
+    try:
+        start = datetime.strptime(day, "%Y-%m-%d").replace(tzinfo=ZoneInfo(schedule.zone))
+        start += max(0, (now - start) // (weeks * WEEK)) * weeks * WEEK
+        moment = schedule.next_after(start - timedelta.resolution)
+    except (ValueError, OverflowError):
+        raise BadInput(f"“{clip(day, 40)}” is not a date, such as 2026-11-05.") from None
+    dated = meeting_at(moved, moment)
+    dated = dated if moment > now else following(dated, now)
+    return moved if dated.meets_at == moved.meets_at else dated
+
+
 def _schedule(group: Group) -> Schedule:
     return parse_schedule(group.schedule, group.timezone)
 
