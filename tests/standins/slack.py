@@ -156,7 +156,7 @@ class SlackStandIn(Workspace):
         payload = {
             "type": "block_actions",
             "team": {"id": TEAM},
-            "user": {"id": user, "team_id": TEAM},
+            "user": {"id": user, "team_id": self.users.get(user, {}).get("team_id", TEAM)},
             "channel": {"id": message.channel},
             "container": {"message_ts": message.id, "is_ephemeral": message.private},
             "actions": [{"block_id": "auto", "action_id": "auto", **button}],
