@@ -22,7 +22,10 @@ _MISTAKES = {
         r"\S, \S| or "
     ): 'Put OR or a semicolon between topics, or quote the "exact phrase".',
     re.compile(r"[^\W\d]{4}\*(?!\S)"): "There are no wildcards. Give the words, with OR between.",
-    re.compile(r"(?<!\S)(?:co|jr|rn|doi|year):\S"): "The fields are au:, ti:, abs: and cat:.",
+    # An unknown field. A material has a capital and no number: Nd:YAG, PEDOT:PSS.
+    re.compile(r"(?<!\S)(?:[a-z][a-z_-]+:\S|[A-Za-z]{3,}: ?\d)"): (
+        'The fields are au:, ti:, abs: and cat:. Quote the "exact phrase" if it is one.'
+    ),
 }
 _NOT = re.compile(r"(?<!AND )\bNOT\b")
 _LONG_CAPITALS = re.compile(rf"\b(?!ANDNOT\b)[A-Z]{{{LONGEST_IN_PHRASE + 1},}}\b")
@@ -46,6 +49,8 @@ def parse_topic(typed: str) -> Query:
             )
         if clause.categories and any(term.typed.endswith(" in") for term in clause.terms):
             raise BadInput(f"Leave out “in” before a category: caches {clause.categories[0]}")
+        if clause.categories and any(term.typed in ("and", "or") for term in clause.terms):
+            raise BadInput("Between categories, write OR for either and AND for both.")
     return query
 
 
