@@ -10,6 +10,7 @@ from bot.authors.names import parse_name
 from bot.commands.arguments import number_in
 from bot.commands.context import Context
 from bot.commands.lists import some
+from bot.computing import compute
 from bot.digests import cards
 from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
 from bot.ratelimit.fairness import Priority
@@ -47,8 +48,16 @@ def latest(person: Follow, found: history.History) -> Card:
 
 
 async def question(context: Context, person: Follow, people: Sequence[Person]) -> list[Card]:
-    """Those who write with others on the list come first, then the most published."""
     everyone = await context.database.read(follows.of, context.address)
+    asked = await compute(_choices, person, people, everyone)
+    who = clip(person.wish.name, 100).upper()
+    asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
+    opening = "If several are theirs, choose one and add the rest. None of these?"
+    return [*asked, _other_ways(context, person, opening if people[1:] else "Someone else?")]
+
+
+def _choices(person: Follow, people: Sequence[Person], everyone: Sequence[Follow]) -> list[Card]:
+    """Those who write with others on the list come first, then the most published."""
     listed = (f.wish.name for f in everyone if f.wish.kind is FollowKind.AUTHOR)
     others = {name.key for name in names_among(listed)} - {parse_name(person.wish.name).key}
 
@@ -61,11 +70,7 @@ async def question(context: Context, person: Follow, people: Sequence[Person]) -
     ranked = sorted(people, key=lambda candidate: not colleagues(candidate))[:CHOICES_SHOWN]
     if people[0] not in ranked:
         ranked[-1] = people[0]
-    asked = [_choice(person, each, True, colleagues(each)) for each in ranked]
-    who = clip(person.wish.name, 100).upper()
-    asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
-    opening = "If several are theirs, choose one and add the rest. None of these?"
-    return [*asked, _other_ways(context, person, opening if people[1:] else "Someone else?")]
+    return [_choice(person, each, True, colleagues(each)) for each in ranked]
 
 
 def further_choices(person: Follow, people: Sequence[Person]) -> list[Card]:

@@ -17,8 +17,8 @@ from bot.digests import cards
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.text.tex import readable
+from bot.tracking import index
 from bot.tracking.following import Granted, Result
-from bot.tracking.index import papers_by, remember
 from bot.tracking.learning import learn_aside
 from bot.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
 from storage import follows, papers
@@ -126,7 +126,7 @@ async def _wish(context: Context, template: Wish, typed: str) -> Wish:
         if known_there:
             return known_there
         raise
-    await context.database.write(remember, claimed, context.now)
+    await index.store(context.database, claimed, context.now)
     known = template.known + tuple(paper.id for paper in claimed)
     return replace(template, name=readable(name), orcid=page, known=known)
 
@@ -148,7 +148,7 @@ async def _doubts(context: Context, people: Sequence[Follow]) -> list[Card]:
     return [
         await nothing_found(context, person, "in my index")
         for person, name in single[:INTRODUCED]
-        if not await context.database.read(papers_by, name, 1)
+        if not await context.database.read(index.papers_by, name, 1)
     ]
 
 
@@ -168,16 +168,12 @@ async def _introduce(
 ) -> list[Card]:
     name = parse_name(person.wish.name)
 
-    def drop_strangers(tx: Tx) -> list[str]:
-        strangers = [
-            paper.id
-            for paper in papers.latest(tx, given).values()
-            if not cards.positions(cards.names_on(paper), name)
-        ]
-        follows.drop_evidence(tx, person.id, [Evidence.KNOWN], strangers)
-        return strangers
+    def without_the_name(tx: Tx) -> list[str]:
+        stored = papers.latest(tx, given).values()
+        return [paper.id for paper in stored if not cards.positions(cards.names_on(paper), name)]
 
-    strangers = await context.database.write(drop_strangers) if given else []
+    if strangers := await context.database.read(without_the_name) if given else []:
+        await context.database.write(follows.drop_evidence, person.id, [Evidence.KNOWN], strangers)
     found = await learn_aside(context.database, person.id)
     reply = [
         note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)

@@ -1,7 +1,7 @@
 """Answers to "is this them?", and the papers that are held back for want of one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
@@ -11,10 +11,12 @@ from bot.authors.names import parse_name
 from bot.errors import BadInput
 from bot.tracking import history
 from bot.tracking.edits import HELD_BACK
+from bot.tracking.learning import learn_aside
 from bot.tracking.recognition import Recognizer
 from storage import digests, follows, matches, papers, questions
-from storage.database import Tx
+from storage.database import Database, Tx
 from storage.records import Evidence, Follow, Match, Outcome, Paper
+from storage.sql import lock_destination
 
 LOOKED_AT_AGAIN = 100  # of the newest held-back papers, at one time
 
@@ -41,6 +43,116 @@ class Doubt(NamedTuple):
     skipped: bool  # for all of them, as a namesake's
 
 
+async def give(
+    database: Database,
+    people: Sequence[Follow],
+    paper_id: str,
+    said: Evidence | None,
+    show: Callable[[Tx], None],
+) -> Effect:
+    """Store an answer, or with None take it back, and judge the held-back papers again.
+
+    `show` runs in the transaction that stores it. That one also queues what the answer itself
+    releases, so that no confirmed paper is lost if the process dies before the judging.
+    """
+
+    def store(tx: Tx) -> list[bool]:
+        corrected = [_store(tx, person, paper_id, said) for person in people]
+        show(tx)
+        return corrected
+
+    held = [await database.read(_held, person, paper_id) for person in people]
+    corrected = await database.write(store)
+    effect = Effect(set(), set())
+    for person, its, was_wrong in zip(people, held, corrected, strict=True):
+        await learn_aside(database, person.id)
+        _, (released, ruled_out) = await _judge_again(database, person.destination, its)
+        if was_wrong:  # the next digest judges them all, with the older ones
+            await database.write(_requeue_all, person)
+        effect.released.update(released)
+        effect.ruled_out.update(ruled_out)
+    return effect._replace(ruled_out=effect.ruled_out - effect.released - {paper_id})
+
+
+def _held(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
+    """The matches that no digest would post as things stand: this paper's, then the newest."""
+    address = follow.destination
+    its = _unreceived(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
+    # Only a match that has been judged before has a reason.
+    queued = _newest(match for match in its if match.outcome is Outcome.WAITING and match.reason)
+    held = [match for match, verdict in _judged(tx, address, queued) if not _is_posted(verdict)]
+    held += [match for match in its if match.outcome in HELD_BACK]
+    answered = [match for match in held if match.change.paper_id == paper_id]
+    return answered + _newest(match for match in held if match not in answered)
+
+
+def _store(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> bool:
+    """Returns whether this corrects an earlier answer."""
+    if not follows.locked(tx, follow.id):
+        raise BadInput(f"{follow.title} is no longer followed here, so nothing was changed.")
+    was = follows.evidence_of(tx, [follow.id])[follow.id].get(paper_id)
+    follows.drop_evidence(tx, follow.id, _ANSWERS, [paper_id])
+    if said:
+        follows.add_evidence(tx, follow.id, said, [paper_id])
+    if corrects := was in _ANSWERS and was is not said:
+        _requeue_all(tx, follow)
+    elif said is Evidence.CONFIRMED:
+        matches.requeue(tx, follow.id, paper_id, HELD_BACK)
+    return corrects
+
+
+def _requeue_all(tx: Tx, follow: Follow) -> None:
+    lock_destination(tx, follow.destination)
+    matches.requeue(tx, follow.id, None, HELD_BACK)
+
+
+async def _judge_again(
+    database: Database, destination: str, found: Sequence[Match]
+) -> tuple[_Judged, Effect]:
+    """Judge these in a reader, then store the verdicts. Starts again if the evidence changes."""
+    ids = {match.follow_id for match in found}
+
+    def judge(tx: Tx) -> tuple[object, _Judged]:
+        return follows.evidence_of(tx, ids), _judged(tx, destination, found)
+
+    def save(tx: Tx, evidence: object, judged: _Judged) -> Effect | None:
+        lock_destination(tx, destination)
+        if follows.evidence_of(tx, ids) != evidence:
+            return None
+        # A digest may have dealt with some meanwhile.
+        unposted = [m for id in ids for m in matches.of_follow(tx, id, Outcome.WAITING, *HELD_BACK)]
+        still = {(match.follow_id, match.change) for match in unposted}
+        return _apply(
+            tx, destination, [j for j in judged if (j[0].follow_id, j[0].change) in still]
+        )
+
+    while found:
+        evidence, judged = await database.read(judge)
+        if effect := await database.write(save, evidence, judged):
+            return judged, effect
+    return [], Effect(set(), set())
+
+
+def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
+    """Judges again the held-back papers that share a co-author with those just posted as sure."""
+    _apply(tx, follow.destination, _judged(tx, follow.destination, _near(tx, follow, posted)))
+
+
+async def look_again_aside(database: Database, follow: Follow, posted: Iterable[Paper]) -> None:
+    """`look_again`, with the judging in a reader."""
+    await _judge_again(database, follow.destination, await database.read(_near, follow, posted))
+
+
+def _near(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> list[Match]:
+    if not (held := _newest(matches.of_follow(tx, follow.id, *HELD_BACK))):
+        return []
+    met = {block for paper in posted for block in work_of(paper).blocks}
+    met.discard(parse_name(follow.wish.name).block)
+    stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
+    near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
+    return _unreceived(tx, follow.destination, [m for m in held if m.change.paper_id in near])
+
+
 def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> Effect:
     """None takes an answer back. The papers that were held back are judged again."""
     address = follow.destination
@@ -63,18 +175,6 @@ def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> Effe
     if was in _ANSWERS and was is not said:  # the wrong answer may have held older ones back too
         matches.requeue(tx, follow.id, None, HELD_BACK)
     return effect._replace(ruled_out=effect.ruled_out - {paper_id})
-
-
-def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
-    """Judges again the held-back papers that share a co-author with those just posted as sure."""
-    address = follow.destination
-    if held := _newest(matches.of_follow(tx, follow.id, *HELD_BACK)):
-        met = {block for paper in posted for block in work_of(paper).blocks}
-        met.discard(parse_name(follow.wish.name).block)
-        stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
-        near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
-        found = _unreceived(tx, address, [m for m in held if m.change.paper_id in near])
-        _apply(tx, address, _judged(tx, address, found))
 
 
 def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
@@ -104,6 +204,40 @@ def to_ask(tx: Tx, destination: str, users: Collection[str], since: date) -> lis
     unsure = [replace(m, reason=v.reason) for m, v in judged if v.decision is Decision.ASK]
     unsure += still_open(tx, list(set(fresh) - {match for match, _ in judged}))
     return _by_paper((m for m in unsure if m.change.paper_id not in released), theirs)
+
+
+async def worth_asking(
+    database: Database, destination: str, users: Collection[str], since: date
+) -> list[Doubt]:
+    """The doubts about these users' follows that nobody has been asked about, likeliest first.
+
+    Each is judged once more, so that none is asked about which the evidence has since settled.
+    """
+
+    def find(tx: Tx) -> tuple[dict[int, Follow], list[Match]]:
+        theirs = {f.id: f for f in follows.of(tx, destination) if f.added_by in users}
+        untold = _untold(tx, destination)
+        return theirs, [m for m in untold if m.follow_id in theirs and m.change.day >= since]
+
+    theirs, fresh = await database.read(find)
+    judged, effect = await _judge_again(database, destination, _newest(fresh))
+    judged.sort(key=lambda pair: -pair[1].probability)
+    unsure = [replace(m, reason=v.reason) for m, v in judged if v.decision is Decision.ASK]
+    unsure += await database.read(still_open, list(set(fresh) - {match for match, _ in judged}))
+    return _by_paper((m for m in unsure if m.change.paper_id not in effect.released), theirs)
+
+
+def still_unasked(tx: Tx, destination: str, found: Iterable[Doubt]) -> list[Doubt]:
+    """Those that have not been asked about, posted or settled since `worth_asking` found them."""
+    untold = {(match.follow_id, match.change.paper_id) for match in _untold(tx, destination)}
+    return [d for d in found if all((person.id, d.paper_id) in untold for person in d.people)]
+
+
+def _untold(tx: Tx, destination: str) -> list[Match]:
+    held = matches.with_outcome(tx, destination, Outcome.UNASKED)
+    posted = digests.receipts_for(tx, destination, {match.change.paper_id for match in held})
+    told = questions.papers_asked(tx, destination) | {r.change.paper_id for r in posted}
+    return [match for match in held if match.change.paper_id not in told]
 
 
 def doubts(tx: Tx, destination: str, users: Collection[str] | None = None) -> list[Doubt]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from bot.authors.identity import MemoryCensus
 from bot.authors.identity.people import expects_namesakes
-from bot.authors.names import parse_name
+from bot.authors.names import Name, parse_name
+from bot.computing import compute
 from bot.errors import BadInput
 from bot.ratelimit.fairness import Priority
 from bot.text.ids import Ref
+from bot.tracking import index
 from bot.tracking.following import names_among
-from bot.tracking.index import lists, remember
 from bot.tracking.keys import is_readable
 from bot.tracking.learning import PAPERS_PER_NAME as PAPERS_PER_NAME
 from bot.tracking.learning import TOLD, learn_aside
@@ -56,7 +57,7 @@ async def fetch(
     spellings = [spelling for name in names for spelling in to_search(name)]
     reply = await resources.arxiv.by_authors(spellings, limit, turn=turn, asker=asker)
     found = [sighting.paper for sighting in reply.sightings]
-    await database.write(remember, found, resources.clock.now(), for_good=False)
+    await index.store(database, found, resources.clock.now(), for_good=False)
 
     complete = (reply.total or 0) <= limit
     for follow, name in zip(batch, names, strict=True):
@@ -65,11 +66,15 @@ async def fetch(
             await database.write(follows.change, follow.id, history_due=HistoryDue.ALONE)
             continue
         await _fetch_evidence(resources, follow, turn, asker)
-        total = sum(lists(paper, name) for paper in found) if complete else reply.total
+        total = await compute(_count_under, name, found) if complete else reply.total
         await database.write(
             follows.change, follow.id, history_due=HistoryDue.NO, history_total=total
         )
         await learn_aside(database, follow.id)
+
+
+def _count_under(name: Name, found: Sequence[Paper]) -> int:
+    return sum(index.lists(paper, name) for paper in found)
 
 
 async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, asker: str) -> None:
@@ -91,12 +96,13 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, 
         except BadInput:  # most ORCIDs are not linked to an arXiv account
             claimed = ()
 
-    def store(tx: Tx) -> None:
-        remember(tx, [*found, *claimed], resources.clock.now(), for_good=False)
+    def credit(tx: Tx) -> None:
         if follows.locked(tx, follow.id):
             follows.add_evidence(tx, follow.id, Evidence.KNOWN, (paper.id for paper in claimed))
 
-    await database.write(store)
+    await index.store(database, [*found, *claimed], resources.clock.now(), for_good=False)
+    if claimed:
+        await database.write(credit)
 
 
 def undecided(tx: Tx, destination: str) -> list[Follow]:

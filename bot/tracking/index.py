@@ -6,12 +6,15 @@ from datetime import datetime
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Name, compatible, group_keys, lookup_keys
 from bot.authors.readings import initials_first
+from bot.computing import compute
 from bot.query.tokens import plain
 from bot.text.folding import words
 from bot.text.tex import accented
 from storage import names, papers, search
-from storage.database import Tx
+from storage.database import Database, Tx
 from storage.records import IndexedPaper, Paper
+
+NAMES_PER_WRITE = 5000
 
 
 def indexed(paper: Paper, authors: Sequence[Author]) -> IndexedPaper:
@@ -26,11 +29,35 @@ def indexed(paper: Paper, authors: Sequence[Author]) -> IndexedPaper:
     return IndexedPaper(paper, printed, " ".join(folded))
 
 
+async def store(
+    database: Database, found: Iterable[Paper], now: datetime, *, for_good: bool = True
+) -> None:
+    """`remember`, in short writes with the parsing outside them. A paper may list thousands."""
+    for batch in await compute(_in_batches, found):
+        await database.write(_save, batch, now, for_good)
+
+
 def remember(tx: Tx, found: Sequence[Paper], now: datetime, *, for_good: bool = True) -> None:
     """Metadata only. Were a look-up to touch the baseline, it would silence that paper for all."""
-    papers.store(tx, [indexed(paper, parse_authors(paper.author_line)) for paper in found], now)
+    _save(tx, [indexed(paper, parse_authors(paper.author_line)) for paper in found], now, for_good)
+
+
+def _in_batches(found: Iterable[Paper]) -> list[list[IndexedPaper]]:
+    batches: list[list[IndexedPaper]] = []
+    room = 0
+    for paper in found:
+        if room <= 0:
+            batches.append([])
+            room = NAMES_PER_WRITE
+        batches[-1].append(item := indexed(paper, parse_authors(paper.author_line)))
+        room -= len(item.names)
+    return batches
+
+
+def _save(tx: Tx, batch: Sequence[IndexedPaper], now: datetime, for_good: bool) -> None:
+    papers.store(tx, batch, now)
     if for_good:
-        papers.keep(tx, (paper.id for paper in found))
+        papers.keep(tx, (item.paper.id for item in batch))
 
 
 def lists(paper: Paper, name: Name) -> bool:

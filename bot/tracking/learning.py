@@ -55,7 +55,11 @@ class _Lesson(NamedTuple):
 
 
 async def learn_aside(database: Database, follow_id: int) -> History:
-    """`learn`, with the slow part in a reader: a collaboration's papers take seconds."""
+    """Work out afresh which stored papers under the name are the person's, and store that.
+
+    A reader does the work, which takes seconds for a collaboration's papers. It starts again if
+    the follow or its evidence changes meanwhile.
+    """
 
     def study(tx: Tx) -> tuple[_Premises, _Lesson] | None:
         if (follow := follows.get(tx, follow_id)) is None:
@@ -63,27 +67,31 @@ async def learn_aside(database: Database, follow_id: int) -> History:
         premises = _premises(tx, follow)
         return premises, _study(tx, premises)
 
-    return await database.write(_learn, follow_id, await database.read(study))
+    while studied := await database.read(study):
+        if await database.write(_save, *studied):
+            return studied[1].history
+    return History(())
 
 
-def learn(tx: Tx, follow_id: int) -> History:
-    """Work out afresh which stored papers under the name are the person's."""
-    return _learn(tx, follow_id, None)
+def learn(tx: Tx, follow_id: int) -> None:
+    """The same in one transaction, for a database that nobody else is using."""
+    if follow := follows.get(tx, follow_id):
+        premises = _premises(tx, follow)
+        _save(tx, premises, _study(tx, premises))
 
 
-def _learn(tx: Tx, follow_id: int, earlier: tuple[_Premises, _Lesson] | None) -> History:
-    follow = follows.locked(tx, follow_id)
-    if follow is None:
-        return History(())
-    premises = _premises(tx, follow)
-    lesson = earlier[1] if earlier and earlier[0] == premises else _study(tx, premises)
+def _save(tx: Tx, premises: _Premises, lesson: _Lesson) -> bool:
+    """Store the lesson, unless its premises no longer hold."""
+    follow = follows.locked(tx, premises.follow.id)
+    if follow is None or _premises(tx, follow) != premises:
+        return False
     if lesson.bearers is not None:
-        follows.add_evidence(tx, follow_id, Evidence.KNOWN, lesson.resolved)
-        follows.drop_evidence(tx, follow_id, [Evidence.HISTORY])
-        follows.add_evidence(tx, follow_id, Evidence.HISTORY, lesson.adopted)
+        follows.add_evidence(tx, follow.id, Evidence.KNOWN, lesson.resolved)
+        follows.drop_evidence(tx, follow.id, [Evidence.HISTORY])
+        follows.add_evidence(tx, follow.id, Evidence.HISTORY, lesson.adopted)
         if follow.history_total is not None or lesson.bearers > 1:
-            follows.change(tx, follow_id, history_people=lesson.bearers)
-    return lesson.history
+            follows.change(tx, follow.id, history_people=lesson.bearers)
+    return True
 
 
 def _premises(tx: Tx, follow: Follow) -> _Premises:

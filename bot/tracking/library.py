@@ -14,10 +14,9 @@ from bot.query.parser import plain_words
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import words
 from bot.text.ids import Ref
-from bot.tracking import searching
+from bot.tracking import index, searching
 from bot.tracking.cache import CACHED_SEARCHES as CACHED_SEARCHES
 from bot.tracking.cache import FRESH_FOR as FRESH_FOR
-from bot.tracking.index import remember
 from bot.tracking.nearest import nearest
 from bot.tracking.outside import could_be_one, record_of
 from bot.tracking.resources import Resources
@@ -91,7 +90,7 @@ class Library:
             return Found(known, str(error))
         if not fetched:
             return Found(known)
-        await self._database.write(remember, fetched, self._clock.now(), for_good=self._for_good)
+        await index.store(self._database, fetched, self._clock.now(), for_good=self._for_good)
         return Found(await self._database.read(papers.versions_of, ids))
 
     async def _from_elsewhere(self, id: str) -> Versions:
@@ -104,7 +103,7 @@ class Library:
         versions = known.get(record.arxiv_id, {})
         if not any(could_be_one(version, paper) for version in versions.values()):
             versions, now = {paper.version: paper}, self._clock.now()
-            await self._database.write(remember, [paper], now, for_good=self._for_good)
+            await index.store(self._database, [paper], now, for_good=self._for_good)
         own = versions[max(versions)].id
         await self._database.write(aliases.add, [(alias, own) for alias in {id, paper.id} - {own}])
         return versions
@@ -168,6 +167,6 @@ class Library:
         except ArxivError as error:
             return Found([], str(error))
         ids = [paper.id for paper in found]
-        await self._database.write(remember, found, now)
+        await index.store(self._database, found, now)
         await self._database.write(state.put, key, {"at": now.isoformat(), "ids": ids})
         return Found(ids)
