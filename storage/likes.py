@@ -14,7 +14,7 @@ from sqlalchemy import BindParameter, Select, bindparam, delete, exists, func, s
 from storage.database import Tx
 from storage.records import Evidence, Paper
 from storage.search import ON_ARXIV
-from storage.sql import batches, lock_destination, upsert
+from storage.sql import batches, lock_destination, unlocked, upsert
 from storage.tables import baseline, evidence, follows, likes, matches, versions
 
 MOST_PER_MEMBER = 2000  # from one source; older ones make way
@@ -95,6 +95,7 @@ def remove(
     source: str | None = None,
 ) -> list[str]:
     """None stands for any member, paper or source. Returns the paper of each like removed."""
+    lock_destination(tx, destination)
     query = delete(likes).where(likes.c.destination == destination)
     if member is not None:
         query = query.where(likes.c.member == member)
@@ -140,10 +141,19 @@ def tally(tx: Tx, destination: str) -> dict[bool, tuple[int, int]]:
     return {row[0]: (row[1], row[2]) for row in tx.execute(query.group_by(likes.c.less))}
 
 
-def set_due(tx: Tx, paper_ids: Iterable[str], due: bool) -> None:
-    """Whether these liked papers are still to be fetched."""
+def mark_due(tx: Tx, destination: str, paper_ids: Iterable[str]) -> None:
+    """Note that these papers, which the destination likes, are still to be fetched."""
+    lock_destination(tx, destination)
+    here = update(likes).where(likes.c.destination == destination).values(due=True)
     for batch in batches(paper_ids):
-        tx.execute(update(likes).where(likes.c.paper_id.in_(batch)).values(due=due))
+        tx.execute(here.where(likes.c.paper_id.in_(batch)))
+
+
+def mark_fetched(tx: Tx, paper_ids: Iterable[str]) -> None:
+    """For every destination. A like that another writer holds stays due, and is fetched again."""
+    for batch in batches(paper_ids):
+        waiting = (likes.c.due == True) & likes.c.paper_id.in_(batch)  # noqa: E712
+        tx.execute(update(likes).where(unlocked(tx, likes, waiting)).values(due=False))
 
 
 def due(tx: Tx, limit: int) -> list[str]:

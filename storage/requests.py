@@ -34,7 +34,8 @@ def record(tx: Tx, person: str, event: Event) -> None:
 
 
 def save_actions(tx: Tx, destination: str, by_token: Mapping[str, str]) -> None:
-    rows = [{"token": t, "destination": destination, "action": a} for t, a in by_token.items()]
+    ordered = sorted(by_token.items())  # so that two writers cannot deadlock
+    rows = [{"token": t, "destination": destination, "action": a} for t, a in ordered]
     if rows:
         again = {"seen_at": None}
         tx.execute(

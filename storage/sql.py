@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 from zlib import crc32
 
-from sqlalchemy import Column, Connection, Table, func, select
+from sqlalchemy import Column, ColumnElement, Connection, Table, func, select, tuple_
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
@@ -79,6 +79,18 @@ def lock_destination(tx: Connection, address: str) -> None:
     our referring to it. Read what you rely on after taking it.
     """
     serialize(tx, f"list {address}")
+
+
+def unlocked(tx: Connection, table: Table, condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Narrow a condition to the rows that no other writer holds.
+
+    For a sweep across destinations, which locks rows in no set order. It cannot deadlock if it
+    never waits, and the next sweep takes what it left.
+    """
+    if is_sqlite(tx):
+        return condition
+    free = select(*table.primary_key).where(condition).with_for_update(skip_locked=True)
+    return tuple_(*table.primary_key).in_(free.correlate(None))
 
 
 def batches(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import bindparam, delete, select
 
 from storage.database import Tx
-from storage.sql import upsert
+from storage.sql import unlocked, upsert
 from storage.tables import state
 
 _GET = select(state.c.value).where(state.c.key == bindparam("key"))
@@ -25,4 +25,4 @@ def put(tx: Tx, key: str, value: Any) -> None:
 
 
 def clear(tx: Tx, prefix: str) -> None:
-    tx.execute(delete(state).where(state.c.key.startswith(prefix)))
+    tx.execute(delete(state).where(unlocked(tx, state, state.c.key.startswith(prefix))))

@@ -7,6 +7,7 @@ from bot.authors.names import Name, parse_name
 from bot.commands.author_cards import author_cards, author_json, follow_button, imported_cards
 from bot.commands.author_facts import Facts, has_profile, rows_of
 from bot.commands.context import Context
+from bot.computing import compute
 from bot.dates import parse_past_day
 from bot.digests.outside import offer
 from bot.errors import BadInput, Failure
@@ -56,15 +57,15 @@ async def author(context: Context) -> Reply:
         return await _nobody(context, name, everyone, caveat)
 
     rejected = await database.read(_rejected, follow)
-    rows = rows_of(stored, career, rejected, linked=subject.follow is not None)
+    rows = await compute(rows_of, stored, career, rejected, linked=subject.follow is not None)
     facts = Facts(name, stored, career, imported, rows, since, caveat)
     if call.flag("json"):
-        return Reply(data=author_json(facts, call))
+        return Reply(data=await compute(author_json, facts, call))
     if call.flag("more"):
-        return Reply(tuple(imported_cards(facts, call)))
+        return Reply(tuple(await compute(imported_cards, facts, call)))
     venues = [one.figures.venue for one in career.credits if not is_arxiv(one.id)]
     offered = offer(context.destination, subject.follow, venues) if subject.follow else []
-    return Reply((*author_cards(facts, call, bool(followed)), *offered))
+    return Reply((*await compute(author_cards, facts, call, bool(followed)), *offered))
 
 
 def _rejected(tx: Tx, follow: Follow | None) -> set[str]:

@@ -6,42 +6,44 @@ from typing import Any
 from bot.abilities import Role
 from bot.commands.arguments import names_in, page_of
 from bot.commands.context import Context
+from bot.computing import compute
 from bot.digests.cards import joined
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, line, note
 from bot.text.folding import clip, fold, plural
 from bot.tracking import following
 from storage import follows, pings
-from storage.database import Tx
 from storage.records import Follow, FollowKind
 
 FOLLOWS_PER_PAGE = 40
 
 
 async def unfollow(context: Context) -> Reply:
-    def remove(tx: Tx) -> list[Follow]:
-        everyone = follows.of(tx, context.address)
-        gone: dict[int, Follow] = {}
-        whole = context.call.text("name")  # a topic may have a semicolon of its own
-        for typed in [whole] if any(f.title == whole for f in everyone) else names_in(context.call):
-            found = following.find(everyone, typed)
-            if sum(follow.wish.kind is FollowKind.AUTHOR for follow in found) > 1:
-                raise context.not_one_follow(typed, found, everyone)
-            if not (found := found or following.in_group(everyone, typed)):
-                raise context.not_one_follow(typed, found, everyone)
-            gone |= {follow.id: follow for follow in found}
-        if theirs := [follow.title for follow in gone.values() if not context.owns(follow)]:
-            raise BadInput(
-                f"Someone else added {clip('; '.join(theirs), 200)}. Only they or "
-                f"{context.admins} can remove that, so nothing was changed."
-            )
-        follows.remove(tx, gone)
-        return list(gone.values())
-
-    gone = await context.database.write(remove)
+    everyone = await context.database.read(follows.of, context.address)
+    gone = await compute(_named, context, everyone)
+    await context.database.write(follows.remove, [follow.id for follow in gone])
     summary = f"No longer following {some([follow.title for follow in gone])}."
     context.announcements.append(summary)
     return Reply((note(summary),))
+
+
+def _named(context: Context, everyone: list[Follow]) -> list[Follow]:
+    """The follows that `unfollow` names. Raises BadInput unless the user may remove them all."""
+    gone: dict[int, Follow] = {}
+    whole = context.call.text("name")  # a topic may have a semicolon of its own
+    for typed in [whole] if any(f.title == whole for f in everyone) else names_in(context.call):
+        found = following.find(everyone, typed)
+        if sum(follow.wish.kind is FollowKind.AUTHOR for follow in found) > 1:
+            raise context.not_one_follow(typed, found, everyone)
+        if not (found := found or following.in_group(everyone, typed)):
+            raise context.not_one_follow(typed, found, everyone)
+        gone |= {follow.id: follow for follow in found}
+    if theirs := [follow.title for follow in gone.values() if not context.owns(follow)]:
+        raise BadInput(
+            f"Someone else added {clip('; '.join(theirs), 200)}. Only they or "
+            f"{context.admins} can remove that, so nothing was changed."
+        )
+    return list(gone.values())
 
 
 def some(titles: list[str], shown: int = 10) -> str:

@@ -11,6 +11,7 @@ from bot.commands.paper_cards import AUTHORS_SHOWN as AUTHORS_SHOWN
 from bot.commands.paper_cards import brief_card as brief_card
 from bot.commands.paper_cards import full_cards, own_venue
 from bot.commands.paper_cards import timeline as timeline
+from bot.computing import compute
 from bot.declarations import MAX_TEXT
 from bot.digests import cards
 from bot.digests.entries import paper_json
@@ -101,7 +102,9 @@ async def paper(context: Context) -> Reply:
         refs = [ref_in(call)]
     found, missing = await look_up(context, refs)
     figures, lacking = await _figures(context, [paper for paper, _ in found])
-    shown = [card for p, its in found for card in full_cards(context, p, its, figures.get(p.id))]
+    shown = await compute(
+        lambda: [c for p, its in found for c in full_cards(context, p, its, figures.get(p.id))]
+    )
     if lacking:
         shown.append(note(f"Citations are missing. {lacking}"))
     first = found[0][0]
@@ -177,10 +180,11 @@ async def bibtex(context: Context) -> Reply:
         raise BadInput(f"Give arXiv ids, DOIs or links, or {flag} for the last digest's papers.")
     found, missing = await look_up(context, refs)
     cited = [paper for paper, _ in found]
-    numbers = await context.database.write(keys.numbers, {p.id: keys.stem(p) for p in cited})
+    stems = await compute(lambda: {paper.id: keys.stem(paper) for paper in cited})
+    numbers = await context.database.write(keys.numbers, stems)
     imprints, lacking = await _imprints(context, refs, cited)
     notes = [note(f"Volumes and pages are missing. {lacking}")] if lacking else []
-    text = entries.bibtex(cited, numbers, imprints=imprints)
+    text = await compute(entries.bibtex, cited, numbers, imprints=imprints)
     return replace(missing, cards=(*missing.cards, *notes), verbatim=text)
 
 

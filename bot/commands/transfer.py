@@ -1,6 +1,5 @@
 """`import` and `export`."""
 
-import asyncio
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,21 +19,21 @@ from bot.commands.import_replies import (
     summary_card,
 )
 from bot.commands.lists import some
+from bot.computing import compute
 from bot.errors import BadInput
 from bot.messages import Card, File, Reply, note
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import plural
+from bot.tracking import index
 from bot.tracking.doubts import doubtful_names
 from bot.tracking.drafts import ListDraft
 from bot.tracking.following import Granted, Result, wishes_of
-from bot.tracking.index import remember
 from bot.tracking.titles import resolve_titles
-from bot.watchlists.watchlist import Form, Watchlist
+from bot.watchlists.watchlist import Form, Watchlist, check_count
 from storage.database import Tx
 from storage.records import Wish
 
 TITLES_LOOKED_UP = 20
-MAX_ENTRIES = 50_000  # they are written in one transaction, which other writers wait for
 MAX_CHOICES = 5_100  # a ping for each follow of a full list, and the settings
 
 
@@ -44,7 +43,7 @@ async def import_list(context: Context) -> Reply:
 
     call = context.call
     try:
-        read = await asyncio.to_thread(read_watchlist, _file(context), call.text("name"))
+        read = await compute(read_watchlist, _file(context), call.text("name"))
     except BadInput as error:
         if context.dialect.named_options:  # the readers' advice is worded for flags
             raise BadInput(re.sub(r'--name "(.*)"', r"name:\1", str(error))) from None
@@ -52,13 +51,12 @@ async def import_list(context: Context) -> Reply:
     report = Report(refused=list(read.refused))
     wishes = sorted([*read.wishes, *read.partial], key=lambda numbered: numbered[0])
     wishes += [(0, wish) for wish in read.offered if call.flag("coauthors")]
-    if len(wishes) > MAX_ENTRIES:
-        raise BadInput(f"An import has at most {MAX_ENTRIES:,} entries, not {len(wishes):,}.")
+    check_count(len(wishes))
     if len(read.choices) > MAX_CHOICES:
         raise BadInput(f"An import has at most {MAX_CHOICES:,} settings and pings.")
     doubtful = await _doubtful(context, read)
     wishes = [(number, wish) for number, wish in wishes if wish.name not in doubtful]
-    asked = [as_asked(context, wish) for _, wish in wishes]
+    asked = await compute(lambda: [as_asked(context, wish) for _, wish in wishes])
     if is_profile := read.form is Form.PROFILE:
         asked[0] = await _with_indexed_titles(context, asked[0])
 
@@ -80,7 +78,7 @@ async def import_list(context: Context) -> Reply:
     if read.offered and not call.flag("coauthors"):
         reply.append(offer_card(context, read.offered, read.form))
     if doubtful:
-        reply.append(doubts_card(context, list(doubtful.values())))
+        reply.append(await compute(doubts_card, context, list(doubtful.values())))
     reply += [*refusal_cards(context, report.refused), *await context.posting_warnings()]
     if not call.flag("preview"):
         reply += await choosing.learn_many(context, [g.follow for g in report.granted.values()])
@@ -96,15 +94,17 @@ async def _add(context: Context, wishes: Sequence[Wish]) -> list[Granted | BadIn
         draft = ListDraft(tx, context.address, context.most_follows)
         return draft, draft.draft(*asked)
 
-    def write(tx: Tx) -> list[Granted | BadInput]:
-        editor = context.watchlist(tx)
-        if not draft.rests_on(editor):
-            return editor.add_all(*asked)
-        draft.save(tx)
-        return draft.as_saved(outcomes)
+    def write(tx: Tx, draft: ListDraft) -> bool:
+        if unchanged := draft.rests_on(context.watchlist(tx)):
+            draft.save(tx)
+        return unchanged
 
-    draft, outcomes = await context.database.read(plan)
-    return outcomes if context.call.flag("preview") else await context.database.write(write)
+    while True:
+        draft, outcomes = await context.database.read(plan)
+        if context.call.flag("preview"):
+            return outcomes
+        if await context.database.write(write, draft):
+            return await compute(draft.as_saved, outcomes)
 
 
 async def _doubtful(context: Context, read: Watchlist) -> dict[str, Wish]:
@@ -147,7 +147,7 @@ async def _profile_card(context: Context, wish: Wish, printed_ids: Sequence[str]
                     asker=context.request.user,
                 )
                 found = [sighting.paper for sighting in reply.sightings]
-                await context.database.write(remember, found, context.now, for_good=False)
+                await index.store(context.database, found, context.now, for_good=False)
                 wish, later = await _with_indexed_titles(context, wish), ""
     return note(
         f"{wish.name}: {plural(len(wish.publications), 'publication')} ({len(wish.known)} with an "
@@ -163,4 +163,5 @@ async def export_list(context: Context) -> Reply:
     choices = await carrying.choices_of(context) if context.call.flag("settings") else []
     held = plural(len(wishes), "follow") + (", with the schedule and settings" if choices else "")
     summary = note(f"{held}. {context.spelt('import')} restores this file.")
-    return Reply((summary,), file=File("byline-follows.csv", write_export(wishes, choices)))
+    content = await compute(write_export, wishes, choices)
+    return Reply((summary,), file=File("byline-follows.csv", content))

@@ -6,12 +6,15 @@ from bot.commands.arguments import number_in, ref_in
 from bot.commands.context import Context
 from bot.commands.paper_cards import timeline
 from bot.commands.papers import look_up, not_found
+from bot.computing import compute
 from bot.digests import cards
 from bot.errors import BadInput
-from bot.messages import Line, Reply, Span, Tone, line, note
+from bot.messages import Card, Line, Reply, Span, Tone, line, note
 from bot.revisions.compare import compare_versions, withdrawal_reason
 from bot.revisions.wording import word_diff
 from bot.text.ids import Ref
+from storage.papers import Versions
+from storage.records import Paper
 
 
 async def diff(context: Context) -> Reply:
@@ -30,14 +33,17 @@ async def diff(context: Context) -> Reply:
     if wanted not in versions:
         raise not_found(Ref(ref.id, wanted), trouble)
     old, new = (versions[n] for n in sorted((wanted, new.version)))
+    return Reply((await compute(_card, old, new, versions),))
 
+
+def _card(old: Paper, new: Paper, versions: Versions) -> Card:
     revision = compare_versions(old, new)
     account = revision.summary()
     if new.withdrawn:
         account.insert(0, f"withdrawn: {withdrawal_reason(new)}".rstrip(": "))
     authors = [line(Span(name, strike=True)) for name in revision.authors_removed[:50]]
     authors += [line(Span(name, bold=True)) for name in revision.authors_added[:50]]
-    card = cards.paper_card(
+    return cards.paper_card(
         new,
         [
             cards.joined(account),
@@ -53,7 +59,6 @@ async def diff(context: Context) -> Reply:
         detail=f"v{old.version} → v{new.version}",
         tone=Tone.REVISED,
     )
-    return Reply((card,))
 
 
 def _part(label: str, content: Line) -> Line:

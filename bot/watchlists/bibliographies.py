@@ -14,7 +14,7 @@ from bot.text.folding import one_line, words
 from bot.text.ids import find_refs
 from bot.text.tex import readable
 from bot.watchlists import people
-from bot.watchlists.watchlist import Form, Refusal, Watchlist
+from bot.watchlists.watchlist import Form, Refusal, Watchlist, check_count, limited
 from storage.records import Wish
 
 MAX_OFFERED = 20
@@ -85,6 +85,7 @@ def _ids_differ(one: Entry, other: Entry) -> bool:
 
 
 def offer(bibliography: Bibliography) -> Watchlist:
+    check_count(len(bibliography.entries) + len(bibliography.refused))
     entries = [entry for entry in distinct(bibliography.entries) if entry.authors]
     if not entries and not bibliography.refused:
         raise BadInput("No entry in that bibliography has an author.")
@@ -132,7 +133,7 @@ class _Macros(dict[str, str]):
 
 def records(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, str]]:
     """Each record with its line, so that one left unclosed does not take the later ones with it."""
-    starts = [found.start() for found in opening.finditer(text)]
+    starts = limited(found.start() for found in opening.finditer(text))
     number = 1 + text.count("\n", 0, starts[0])
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         yield number, text[start:end]

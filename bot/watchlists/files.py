@@ -10,7 +10,7 @@ from typing import Any
 from bot.errors import BadInput
 from bot.messages import MAX_FILE_BYTES
 from bot.text.encodings import encoding_of
-from bot.watchlists.watchlist import Row
+from bot.watchlists.watchlist import Row, limited
 
 MAX_UNPACKED_BYTES = 50 * 1024 * 1024
 MAX_COLUMNS = 200
@@ -43,6 +43,14 @@ def decode(content: bytes) -> str:
     return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """Each line with its number. Of several blank lines in a row, only the first."""
+    lines = text.split("\n")
+    filled = limited(number for number, line in enumerate(lines) if line.strip())
+    kept = sorted({0, *filled, *(number + 1 for number in filled)} - {len(lines)})
+    return [(number + 1, lines[number]) for number in kept]
+
+
 def read_sheets(content: bytes) -> dict[str, list[Row]]:
     """The filled rows of each visible sheet of an xlsx file, by the sheet's title."""
     import openpyxl
@@ -54,7 +62,7 @@ def read_sheets(content: bytes) -> dict[str, list[Row]]:
             sheets = {}
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
-                    sheets[sheet.title] = list(_filled_rows(sheet))
+                    sheets[sheet.title] = limited(_filled_rows(sheet))
             return sheets
     except BadInput:
         raise

@@ -11,7 +11,7 @@ from bot.text.ids import find_refs
 from bot.watchlists import files, references, tables
 from bot.watchlists.bibliographies import Bibliography, Entry, distinct, title_of
 from bot.watchlists.columns import heading_key
-from bot.watchlists.watchlist import Row
+from bot.watchlists.watchlist import Row, check_count
 
 
 def read_library(file: File) -> Bibliography:
@@ -28,8 +28,9 @@ def read_library(file: File) -> Bibliography:
         found = (
             references.read_references(text)
             or _read_table(tables.split_rows(text, _known_headings))
-            or _read_list(list(enumerate(text.split("\n"), 1)))
+            or _read_list(files.numbered_lines(text))
         )
+    check_count(len(found.entries) + len(found.refused))
     entries = [e for e in distinct(found.entries) if e.paper or e.doi or e.title]
     if not entries:
         raise BadInput(
@@ -63,6 +64,7 @@ def _read_list(lines: Sequence[tuple[int, str]]) -> Bibliography:
         found = [Entry("", ref.id, ()) for ref in find_refs(line)]
         found = found or [Entry("", "", (), doi) for doi in find_dois(line)]
         entries += found
+        check_count(len(entries))
         if not found and line.strip() and not line.lstrip().startswith("#"):
             refused.append((number, clip(one_line(line), 100), "no arXiv id or DOI here"))
     return Bibliography(tuple(entries), tuple(refused))

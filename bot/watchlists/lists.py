@@ -10,7 +10,7 @@ from bot.authors.vocabulary import is_full_name
 from bot.errors import BadInput
 from bot.text.folding import unwrapped
 from bot.watchlists import cells, people
-from bot.watchlists.watchlist import Form, Refusal, Watchlist
+from bot.watchlists.watchlist import Form, Refusal, Watchlist, check_count, limited
 from storage.records import Wish
 
 _MARKER = re.compile(
@@ -53,7 +53,8 @@ def read_list(lines: Sequence[tuple[int, str]]) -> Watchlist:
         if at < titles:
             refused.append((number, line, "looks like the list's title"))
             continue
-        found = list(_read_line(text, surname_first or text.startswith('"'), len(texts) == 1))
+        found = limited(_read_line(text, surname_first or text.startswith('"'), len(texts) == 1))
+        check_count(len(wishes) + len(refused) + len(found))
         for piece, result in found:
             if isinstance(result, str):
                 refused.append((number, piece if len(found) > 1 else line, result))

@@ -21,7 +21,7 @@ from bot.watchlists import (
     tables,
 )
 from bot.watchlists.columns import heading_key
-from bot.watchlists.watchlist import Form, Row, Watchlist
+from bot.watchlists.watchlist import Form, Row, Watchlist, check_count
 
 MOST_FROM_PAPERS = 500  # a table of papers with more authors is a library, not a list to follow
 
@@ -38,6 +38,7 @@ def read_watchlist(file: File, person: str = "") -> Watchlist:
         found = _read_text(files.decode(file.content), person)
     if not (found.wishes or found.offered or found.refused or found.form is Form.EXPORT):
         raise BadInput("There are no names in that file.")
+    check_count(len(found.wishes) + len(found.refused))
     refused = ((at, clip(one_line(text), 100), why) for at, text, why in found.refused)
     return replace(found, refused=tuple(refused))
 
@@ -59,7 +60,7 @@ def _read_text(text: str, person: str) -> Watchlist:
         table = _read_rows(tables.split_table(plain))
     if table:
         return table
-    lines = list(enumerate(plain.split("\n"), 1))
+    lines = files.numbered_lines(plain)
     if profiles.is_profile(lines):
         if person or not profiles.is_only_names(lines):
             return profiles.read_profile(lines, person)

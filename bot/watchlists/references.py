@@ -8,7 +8,7 @@ from bot.text.folding import one_line
 from bot.watchlists import bibliographies
 from bot.watchlists.bibliographies import Bibliography, Entry, entry_of, records
 from bot.watchlists.columns import heading_key
-from bot.watchlists.watchlist import Row
+from bot.watchlists.watchlist import Row, limited
 
 _RIS_RECORD = re.compile(r"^[ \t]*TY[ \t\xa0]+[-–—]\s", re.MULTILINE)
 _RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s+[-–—](?:\s|$)")  # pasting changes spaces and dashes
@@ -78,7 +78,9 @@ def _read_csl(text: str) -> Bibliography:
         items = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"That JSON is damaged or incomplete: {error}.") from None
-    return Bibliography(tuple(_csl_entry(item) for item in items if isinstance(item, dict)))
+    return Bibliography(
+        tuple(_csl_entry(item) for item in limited(items) if isinstance(item, dict))
+    )
 
 
 def _csl_entry(item: dict[str, object]) -> Entry:

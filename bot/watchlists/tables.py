@@ -16,7 +16,7 @@ from bot.text.categories import ARCHIVES
 from bot.text.folding import one_line, words
 from bot.watchlists import cells, people
 from bot.watchlists.columns import Column, find_columns, heading_key, is_detail_heading, is_vague
-from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist
+from bot.watchlists.watchlist import Form, Refusal, Row, Watchlist, check_count, limited
 from storage.records import Wish
 
 HEADER_WITHIN = 30  # filled rows
@@ -38,7 +38,7 @@ def split_table(text: str) -> list[Row]:
         text = "\n".join(line[1:-1].replace('""', '"') for line in text.split("\n"))
     ratings = {mark: _rate(list(islice(_rows(text, mark), HEADER_WITHIN))) for mark in ",;\t|"}
     delimiter = max(ratings, key=ratings.__getitem__)
-    return list(_rows(text, delimiter)) if ratings[delimiter][0] else []
+    return limited(_rows(text, delimiter)) if ratings[delimiter][0] else []
 
 
 def split_rows(text: str, rate: Callable[[Sequence[str]], int]) -> list[Row]:
@@ -47,7 +47,7 @@ def split_rows(text: str, rate: Callable[[Sequence[str]], int]) -> list[Row]:
     def best(delimiter: str) -> int:
         return max((rate(r) for _, r in islice(_rows(text, delimiter), HEADER_WITHIN)), default=0)
 
-    return list(_rows(text, max(",;\t", key=best)))
+    return limited(_rows(text, max(",;\t", key=best)))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -132,6 +132,7 @@ def read_records(records: Sequence[Record], by_commas: bool = False) -> Watchlis
     refused: list[Refusal] = []
     for number, text, values in records:
         pieces = _names_in(unescaped(_typed_name(values)), by_commas)
+        check_count(len(wishes) + len(partial) + len(refused) + len(pieces))
         names = []
         for piece in pieces:
             try:

@@ -1,13 +1,33 @@
 """What was read from a file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
+from bot.errors import BadInput
 from storage.records import Wish
+
+T = TypeVar("T")
+
+MAX_ENTRIES = 50_000  # whether or not they can be read
+_HEADINGS = 100  # lines or rows that a file may have besides
 
 Refusal = tuple[int, str, str]  # the line's number, its text and the reason
 Row = tuple[int, list[str]]  # the line on which a table's row starts, and its cells
+
+
+def check_count(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise BadInput(f"An import has at most {MAX_ENTRIES:,} entries. Split the file.")
+
+
+def limited(pieces: Iterable[T]) -> list[T]:
+    """A file's lines, rows or records. Too many are refused before any is parsed."""
+    found = list(islice(pieces, MAX_ENTRIES + _HEADINGS + 1))
+    check_count(len(found) - _HEADINGS)
+    return found
 
 
 class Choice(NamedTuple):

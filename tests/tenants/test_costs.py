@@ -59,7 +59,7 @@ async def test_rows_for_one_name_cost_the_same_each(offline_lab, counting):
 
 
 async def test_an_import_past_the_limit_is_refused_whole(offline_lab, monkeypatch):
-    monkeypatch.setattr("bot.commands.transfer.MAX_ENTRIES", 10)
+    monkeypatch.setattr("bot.watchlists.watchlist.MAX_ENTRIES", 10)
     assert "at most 10 entries" in await offline_lab.say("import", file=rows_for_one_name(11))
     assert "Nobody is followed" in await offline_lab.say("list")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.duties import DutyContext
 from bot.ratelimit.fairness import Priority
 from bot.text.ids import Ref
-from bot.tracking.index import remember
+from bot.tracking import index
 from bot.tracking.resources import Resources
 from storage import likes
 
@@ -19,8 +19,8 @@ async def fetch(
     if not ids:
         return set()
     found = await resources.arxiv.papers(list(map(Ref, ids)), turn=turn, asker=asker)
-    await resources.database.write(remember, found, resources.clock.now(), for_good=False)
-    await resources.database.write(likes.set_due, ids, False)
+    await index.store(resources.database, found, resources.clock.now(), for_good=False)
+    await resources.database.write(likes.mark_fetched, ids)
     return {paper.id for paper in found}
 
 

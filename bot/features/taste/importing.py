@@ -1,6 +1,6 @@
 """`import FILE --likes`."""
 
-import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 
@@ -8,6 +8,7 @@ from bot.arxiv.listing import ArxivError
 from bot.commands.context import Context
 from bot.commands.import_replies import refusal_cards
 from bot.commands.lists import some
+from bot.computing import compute
 from bot.errors import BadInput
 from bot.features.taste.examples import MOST_LIKES
 from bot.features.taste.fetching import fetch
@@ -29,9 +30,8 @@ async def import_likes(context: Context) -> Reply:
     for name in ("anyone", "coauthors", "group", "name"):
         if context.call.flag(name):
             raise BadInput(f"“{name}” is for following people, and likes follow nobody.")
-    library = await asyncio.to_thread(read_library, _file(context))
-    entries = sorted(library.entries, key=_age)[-likes.MOST_PER_MEMBER :]
-    wanted = {like.paper_id: like for like in (_like(context.request.user, e) for e in entries)}
+    library = await compute(read_library, _file(context))
+    wanted = await compute(_newest, context.request.user, library.entries)
     stored = await context.database.read(papers.latest, wanted)
     refused, new = list(library.refused), []
     for paper_id, like in wanted.items():
@@ -44,7 +44,7 @@ async def import_likes(context: Context) -> Reply:
 
     preview = context.call.flag("preview")
     lines = [f"{'Would like' if preview else 'Liked'} {plural(len(new), 'paper')}."]
-    if len(library.entries) > len(entries):
+    if len(library.entries) > likes.MOST_PER_MEMBER:
         lines.append(f"They are the newest of the file's {len(library.entries):,}.")
     if len(new) > MOST_LIKES:
         lines.append(f"Picks are ranked by the newest {MOST_LIKES} at most.")
@@ -69,6 +69,11 @@ def _file(context: Context) -> File:
     raise BadInput("Give a library's file: BibTeX, RIS, Zotero's CSV or CSL JSON.")
 
 
+def _newest(member: str, entries: Sequence[Entry]) -> dict[str, Like]:
+    newest = (_like(member, entry) for entry in sorted(entries, key=_age)[-likes.MOST_PER_MEMBER :])
+    return {like.paper_id: like for like in newest}
+
+
 def _age(entry: Entry) -> tuple[int, ...]:
     return id_order(entry.paper) if entry.paper else (entry.year or 0,)
 
@@ -86,7 +91,7 @@ def _like(member: str, entry: Entry) -> Like:
 
 async def _fetch(context: Context, ids: list[str]) -> str:
     """Gets the abstracts of the first of these, leaves the rest to the service, and says so."""
-    await context.database.write(likes.set_due, ids, True)
+    await context.database.write(likes.mark_due, context.address, ids)
     now, later = ids[:MOST_LIKES], ids[MOST_LIKES:]
     try:
         found = await fetch(context.resources, now, Priority.LOOKUP, context.request.user)
