@@ -334,5 +334,5 @@ def _still_in_doubt(tx: Tx, destination: str) -> list[Match]:
     return [
         replace(match, outcome=_HOLDS_BACK[verdict.decision], reason=verdict.reason)
         for match, verdict in _judged(tx, destination, again)
-        if not _is_posted(verdict)
+        if verdict.decision is not Decision.SURE  # a probable paper is posted, and stays open
     ]
