@@ -44,7 +44,9 @@ def bibtex(
 
 
 def _own_imprint(paper: Paper) -> Imprint | None:
-    return Imprint("article", venue) if (venue := venue_of(paper)) else None
+    """For when its source cannot be asked. Its comments say so if it is not in a journal."""
+    venue = venue_of(paper)
+    return Imprint("misc" if paper.comments else "article", venue) if venue else None
 
 
 def _published(imprint: Imprint) -> dict[str, str]:
