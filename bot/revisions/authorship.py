@@ -1,28 +1,42 @@
-"""Who joined or left a paper. A respelt, moved or re-affiliated author did neither."""
+"""Who joined or left a paper, and whose name changed. A move or an affiliation is no change."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from bot.authors.lines import parse_authors
 from bot.authors.names import Likeness, Name, likeness
 from bot.text.folding import words
 
-_MIN_TYPO_WORD = 5  # Wei and Lei are two people; Micheal and Michael are one
+_MIN_TYPO_WORD = 5  # Wei and Lei are two people; Micheal and Michael may be one
+_ONE_LETTER = Likeness.SAME + 1  # the rank of the least likely pair
 
 
-def author_changes(old_line: str, new_line: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Display names added, then removed. An empty line is unknown, and changes nothing."""
+class AuthorChanges(NamedTuple):
+    """Display names."""
+
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    # Old and new, a letter apart. Most are mended typos, but Daniela need not be Daniel.
+    renamed: tuple[tuple[str, str], ...] = ()
+
+
+def author_changes(old_line: str, new_line: str) -> AuthorChanges:
+    """An empty line is unknown, and changes nothing."""
     if old_line == new_line or not old_line or not new_line:
-        return (), ()
+        return AuthorChanges()
     old = [author.name for author in parse_authors(old_line)]
     new = [author.name for author in parse_authors(new_line)]
     came, went = _unmatched(new, old), _unmatched(old, new)
     _rejoin(went, came)
     _rejoin(came, went)
-    for _, before, after in sorted(_respellings(went, came)):
+    renamed = []
+    for rank, before, after in sorted(_respellings(went, came)):
         if before in went and after in came:
+            if rank == _ONE_LETTER:
+                renamed.append((went[before].display, came[after].display))
             del went[before], came[after]
-    return _displayed(came, old), _displayed(went, new)
+    return AuthorChanges(_displayed(came, old), _displayed(went, new), tuple(renamed))
 
 
 def _unmatched(names: Sequence[Name], others: Sequence[Name]) -> dict[int, Name]:
@@ -70,20 +84,22 @@ def _respellings(went: dict[int, Name], came: dict[int, Name]) -> list[tuple[int
         for after in set().union(*(sharing[word] for word in (name.key, *parts) if len(word) > 1)):
             if alike := max(likeness(name, came[after]), likeness(came[after], name)):
                 pairs.append((Likeness.SAME - alike, before, after))
-            elif _respelt(parts, spelt[after]):
+            elif _rearranged(set(parts), set(spelt[after])):
                 pairs.append((Likeness.SAME, before, after))
+            elif _one_letter_apart(set(parts), set(spelt[after])):
+                pairs.append((_ONE_LETTER, before, after))
     return pairs
 
 
-def _respelt(old: list[str], new: list[str]) -> bool:
-    """The same words reordered, one word more (a second surname, a nickname), or one typo."""
-    lost, gained = set(old) - set(new), set(new) - set(old)
-    if not lost or not gained:
-        return sum(len(word) > 1 for word in set(old) & set(new)) > 1
-    return len(lost) == len(gained) == 1 and _typo(lost.pop(), gained.pop())
+def _rearranged(old: set[str], new: set[str]) -> bool:
+    """The same words reordered, or with one more: a second surname, a nickname."""
+    return (old <= new or new <= old) and sum(len(word) > 1 for word in old & new) > 1
 
 
-def _typo(one: str, other: str) -> bool:
+def _one_letter_apart(old: set[str], new: set[str]) -> bool:
+    if not len(old - new) == len(new - old) == 1:
+        return False
+    [one], [other] = old - new, new - old
     shared = min(len(one), len(other))
     start = next((n for n in range(shared) if one[n] != other[n]), shared)
     a, b = one[start:], other[start:]

@@ -44,6 +44,7 @@ class Revision:
     # What is new in the authors' comment. Revisions are equal if the paper changed alike.
     note: str | None = field(default=None, compare=False)
     distinction: str | None = None  # "oral" or "spotlight"
+    authors_renamed: tuple[tuple[str, str], ...] = ()  # old and new
 
     @property
     def _note_weight(self) -> Weight:
@@ -52,7 +53,8 @@ class Revision:
     @property
     def quiet(self) -> bool:
         noted = self._note_weight > Weight.SLIGHT
-        return not (self.major or self.abstract_changed or self.distinction or noted)
+        edited = self.abstract_changed or self.authors_renamed
+        return not (self.major or edited or self.distinction or noted)
 
     @property
     def major(self) -> bool:
@@ -81,6 +83,9 @@ class Revision:
             phrases.append(f"added {_some(self.authors_added)}")
         if self.authors_removed:
             phrases.append(f"removed {_some(self.authors_removed)}")
+        if self.authors_renamed:
+            pairs = [f"{new} (was {old})" for old, new in self.authors_renamed]
+            phrases.append(f"now lists {_some(pairs, 100)}")
         if self.abstract_rewritten:
             phrases.append("abstract rewritten")
         elif self.abstract_changed:
@@ -97,15 +102,15 @@ class Revision:
         return self.account() or ["same title, authors and abstract", *slight]
 
 
-def _some(names: Sequence[str]) -> str:
-    shown = [clip(name, 50) for name in names[: _NAMES_SHOWN + 1]]
+def _some(names: Sequence[str], longest: int = 50) -> str:
+    shown = [clip(name, longest) for name in names[: _NAMES_SHOWN + 1]]
     if len(names) > len(shown):
         shown[-1] = f"{len(names) - _NAMES_SHOWN:,} more"
     return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
 
 
 def compare_versions(old: Paper, new: Paper) -> Revision:
-    added, removed = author_changes(old.author_line, new.author_line)
+    added, removed, renamed = author_changes(old.author_line, new.author_line)
     edited = _differ(old.abstract, new.abstract)
     venue = _new_venue(old, new)
     honour = distinction(new.comments)
@@ -115,6 +120,7 @@ def compare_versions(old: Paper, new: Paper) -> Revision:
         old_title=readable(old.title) if _differ(old.title, new.title) else None,
         authors_added=added,
         authors_removed=removed,
+        authors_renamed=renamed,
         abstract_changed=edited,
         abstract_rewritten=edited and share_kept(old.abstract, new.abstract) < REWRITTEN_BELOW,
         venue=venue,

@@ -9,16 +9,26 @@ from bot.messages import Line, Span
 from bot.text.folding import fold
 from bot.text.tex import readable
 
-# Letters, digits, and the few signs that change a claim: C++, p < 0.05, -3, 1.5 against 15.
-_MEANINGFUL = re.compile(r"[^\W_]+|[+<>≤≥]|(?<=\d)\.(?=\d)|(?:^|(?<=[ (=]))-(?=\d)")
-_VARIANTS = str.maketrans({"×": "x", "−": "-", "⩽": "≤", "⩾": "≥"})
+_MEANINGFUL = re.compile(
+    r"""[^\W_]+
+    | [+<=>±÷^%°′″←-⋿⟀-⟿⨀-⫿]  # signs, arrows and Unicode's mathematical operators
+    | (?<=\d)(?:[.:-]|,(?!\d{3}\b))(?=\d)  # 1.5, 3-5 and 1,2 are not 15, 35 and 12
+    | (?:^|(?<=[ (^]))-(?=\d) | (?:(?<=[(^=<>])|(?<=[=<>]\ ))-(?=\w)  # a minus, and no hyphen
+    | (?<=\d)/(?=\w) | (?<=\w)/(?=\d)
+    | (?<=\b\w)[!#*]  # n!, C#, A*
+    """,
+    re.VERBOSE,
+)
+_VARIANTS = str.maketrans({"×": "x", "⩽": "≤", "⩾": "≥", "∗": "*", "⋅": "·", "∼": "~", "∣": "|"})
+_RAISED = re.compile("[²³¹⁰-ⁿʰ-ʸˠ-ˤᴬ-ᵡᶛ-ᶿⱽ]+")
+_NEGATION = "\u0338"  # the stroke of ≠ and ∉, which folding would drop as an accent
 _MAX_ISLAND = 3  # unchanged words between two changes, above which they always stay apart
 
 
 def essence(text: str) -> str:
-    """What is left of readable text without case, accents, spacing and punctuation."""
-    plain = fold(unicodedata.normalize("NFKC", text)).translate(_VARIANTS)
-    return "".join(_MEANINGFUL.findall(plain))
+    """Readable text without case, accents, spacing and punctuation, but with its mathematics."""
+    spelt = unicodedata.normalize("NFKD", _RAISED.sub(r"^\g<0>", text)).replace(_NEGATION, " not ")
+    return "".join(_MEANINGFUL.findall(fold(spelt).translate(_VARIANTS)))
 
 
 def same_wording(old: str, new: str) -> bool:

@@ -147,3 +147,31 @@ def test_every_real_pair_has_a_short_account_and_a_diff():
         if revision.abstract_changed:
             spans = word_diff(old.abstract, new.abstract)
             assert any(span.bold or span.strike for span in spans), new.id
+
+
+@pytest.mark.parametrize(("old", "new"), [
+    ("$P = NP$", r"$P \neq NP$"), ("P = NP", r"$P \not= NP$"), ("$2n$", "$2^n$"), ("2n", "2^n"),
+    ("$10^3$", "103"), ("$x_q$", "$x^q$"), (r"$x \in S$", r"$x \notin S$"), ("$n$", "$n!$"),
+    (r"$A \subset B$", r"$A \supset B$"), (r"$\sqrt{n}$", "$n$"), ("$e^{-x}$", "$e^{x}$"),
+    (r"$a \to b$", r"$a \leftarrow b$"), ("1/2", "12"), ("3-5", "35"), ("5%", "5"), ("C", "C#"),
+    (r"$\forall x$", r"$\exists x$"), ("$x=y$", "$x=-y$"), (r"$3 \pm 1$", "31"), ("$n/2$", "$n-2$"),
+])  # fmt: skip
+def test_a_changed_formula_is_a_change(old, new):
+    before = replace(V1, title=f"On {old} walks", abstract=f"{ABSTRACT} So {old} holds.")
+    revision = revised(before, title=f"On {new} walks", abstract=f"{ABSTRACT} So {new} holds.")
+    assert revision.old_title and revision.abstract_changed
+    assert any(span.strike for span in word_diff(f"So {old} holds", f"So {new} holds"))
+
+
+@pytest.mark.parametrize(("old", "new"), [
+    (r"$P \neq NP$", "P≠NP"), ("$2^n$", "2^n"), ("$C^2$", "C²"), ("$L_2$", "L2"), ("1,000", "1000"),
+    ("3--5", "3-5"), (r"$4\times$", "4x"), (r"$30^\circ$", "30°"), ("$x = -y$", "$x=-y$"),
+])  # fmt: skip
+def test_a_formula_written_another_way_is_no_change(old, new):
+    assert revised(replace(V1, title=f"On {old} walks"), title=f"On {new} walks").quiet
+
+
+def test_a_name_that_changes_by_a_letter_is_told_but_is_not_major():
+    revision = revised(replace(V1, author_line="Daniel Rossi"), author_line="Daniela Rossi")
+    assert revision.summary() == ["now lists Daniela Rossi (was Daniel Rossi)"]
+    assert (revision.quiet, revision.major) == (False, False)
