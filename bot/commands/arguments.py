@@ -42,12 +42,12 @@ def checked(call: Call, command: Command) -> Call:
             choices = ", ".join(parameter.choices)
             raise BadInput(f"{name} can be one of: {choices}. “{clip(text, 40)}” is not.")
         if parameter.kind is Kind.TEXT and parameter.limit:
-            _limit(text, parameter.limit)
+            limited(text, parameter.limit)
         values[name] = (text,)
     return replace(call, values=values)
 
 
-def _limit(text: str, limit: int = MAX_TEXT) -> str:
+def limited(text: str, limit: int = MAX_TEXT) -> str:
     if len(text) > limit:
         raise BadInput(f"A name or query can have at most {limit} characters, not {len(text):,}.")
     return text
@@ -55,7 +55,7 @@ def _limit(text: str, limit: int = MAX_TEXT) -> str:
 
 def names_in(call: Call) -> list[str]:
     listed = unescaped(call.text("name")).split(";")  # "&eacute;" ends no name
-    names = [_limit(name.strip()) for name in listed if name.strip()]
+    names = [limited(name.strip()) for name in listed if name.strip()]
     if not names:
         raise BadInput("The name is missing.")
     return list(dict.fromkeys(names))

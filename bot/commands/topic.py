@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.commands.arguments import categories_in
+from bot.commands.arguments import categories_in, limited
 from bot.commands.care import affects_others, ask_first
 from bot.commands.catalog import COMMANDS
 from bot.commands.context import Context
@@ -68,7 +68,7 @@ async def topic(context: Context) -> Reply:
 
 def _wish(typed: str, categories: tuple[str, ...]) -> Wish:
     """`topic cs.LG` is `topic --in cs.LG`."""
-    clauses = parse_topic(typed).clauses
+    clauses = parse_topic(limited(typed)).clauses
     if not categories and all(each == Clause(categories=each.categories) for each in clauses):
         named = dict.fromkeys(name for clause in clauses for name in clause.categories)
         return Wish("", FollowKind.TOPIC, categories=tuple(named))

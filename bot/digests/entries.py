@@ -41,6 +41,13 @@ class Claim(NamedTuple):
         in_query = not clauses or any(within(primary, clause.categories) for clause in clauses)
         return not (in_query and within(primary, self.follow.wish.categories))
 
+    def categories_of(self, paper: Paper) -> str:
+        """Those of a topic's categories that the paper is in, or else the topic's title."""
+        named = [name for clause in self._clauses(paper) for name in clause.named_categories]
+        wanted = dict.fromkeys((*named, *self.follow.wish.categories))
+        own = ", ".join(name for name in wanted if within(paper.categories, [name]))
+        return self.follow.wish.label or own or self.follow.title
+
     def _clauses(self, paper: Paper) -> Sequence[Clause]:
         """A topic's alternatives. Where some name a category, those that the paper meets."""
         if not (self.is_topic and self.follow.wish.name):
@@ -93,7 +100,7 @@ class Entry:
         """Why a pick is here."""
         phrases = ", ".join(f"“{clip(topic.title, 60)}”" for topic in self.phrases[:2])
         reasons = filter(None, (phrases and f"matches {phrases}", self.likeness))
-        return ", ".join(reasons) or f"in {self.claims[0].follow.title}"
+        return ", ".join(reasons) or f"in {self.claims[0].categories_of(self.paper)}"
 
     @property
     def doubts(self) -> list[Claim]:
@@ -153,6 +160,7 @@ def paper_json(paper: Paper) -> dict[str, Any]:
 
 def entry_json(entry: Entry) -> dict[str, Any]:
     revision = entry.revision
+    renamed = revision and [{"old": old, "new": new} for old, new in revision.authors_renamed]
     return {
         **paper_json(entry.paper),
         "kind": str(entry.kind),
@@ -170,5 +178,6 @@ def entry_json(entry: Entry) -> dict[str, Any]:
             "venue": revision.venue,
             "note": revision.note,
             **({"distinction": revision.distinction} if revision.distinction else {}),
+            **({"authors_renamed": renamed} if renamed else {}),
         },
     }

@@ -145,7 +145,7 @@ class _Parser:
         shared = [unwanted for _, unwanted in sides]
         match narrowed:
             case [(only, False)] if only.terms:
-                shared.append(Clause(categories=only.categories))
+                shared.append(Clause(categories=only.categories, also_in=only.also_in))
         clauses = [clause for wanted, _ in sides for clause in wanted] or [Clause()]
         return _limited([_all_of(clause, *shared) for clause in clauses])
 
@@ -153,21 +153,23 @@ class _Parser:
         """Its alternatives, and what it excludes."""
         items: list[_Lexeme | list[Clause]] = []
         unwanted = Clause()
-        joins = False
+        joins = both = False
         while self._next() not in ("", "OR", ";", ")"):
             if self._take("AND"):
                 if not items or self._next() in ("", "OR", ";", ")"):
                     raise BadInput('AND needs a word on each side. To look for it, write "AND".')
-                joins = False
+                joins, both = False, True
             elif self._take("NOT"):
                 unwanted = _all_of(unwanted, self._exclusion(field))
             else:
                 item = self._operand(field)
+                if both and isinstance(item, list) and any(map(_has_category, items)):
+                    item = [_in_addition(clause) for clause in item]
                 if joins and (phrase := _continued(items[-1], item)):
                     items[-1] = phrase
                 else:
                     items.append(item)
-                joins = self._phrases
+                joins, both = self._phrases, False
         parts = [item if isinstance(item, list) else [self._clause(item)] for item in items]
         parts = [part for part in parts if part != [Clause()]]
         clauses = parts[0] if parts else []
@@ -200,7 +202,10 @@ class _Parser:
     def _exclusion(self, field: str) -> Clause:
         item = self._operand(field)
         clauses = item if isinstance(item, list) else [self._clause(item)]
-        if any(c.excluded or c.paper_id or len(c.terms) + bool(c.categories) > 1 for c in clauses):
+        if any(
+            c.excluded or c.paper_id or len(c.terms) + bool(c.categories) + len(c.also_in) > 1
+            for c in clauses
+        ):
             raise BadInput('Exclude words, phrases or categories one by one: a -b -"c d"')
         excluded = (term for clause in clauses for term in clause.terms)
         return Clause(
@@ -216,6 +221,16 @@ class _Parser:
         loose = lexeme.kind == "word" and not self._phrases
         term = Term(lexeme.text, field, loose, self._caps_lock)
         return Clause(terms=(term,) if term.tokens else ())
+
+
+def _has_category(item: _Lexeme | list[Clause]) -> bool:
+    return isinstance(item, list) and all(clause.categories for clause in item)
+
+
+def _in_addition(clause: Clause) -> Clause:
+    """Categories side by side are alternatives, but math.AG AND math.NT asks for both."""
+    also_in = filter(None, (clause.categories, *clause.also_in))
+    return replace(clause, categories=(), also_in=tuple(also_in))
 
 
 def _continued(before: _Lexeme | list[Clause], word: _Lexeme | list[Clause]) -> _Lexeme | None:
@@ -253,6 +268,7 @@ def _all_of(first: Clause, *others: Clause) -> Clause:
             categories=tuple(dict.fromkeys(first.categories + other.categories)),
             excluded_categories=first.excluded_categories + other.excluded_categories,
             paper_id=first.paper_id or other.paper_id,
+            also_in=first.also_in + other.also_in,
         )
     return first
 

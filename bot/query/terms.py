@@ -196,6 +196,11 @@ class Clause:
     categories: tuple[str, ...] = ()  # any of them
     excluded_categories: tuple[str, ...] = ()
     paper_id: str = ""
+    also_in: tuple[tuple[str, ...], ...] = ()  # categories after an AND: any of each
+
+    @property
+    def named_categories(self) -> tuple[str, ...]:
+        return sum(self.also_in, self.categories)
 
     def matches(self, document: Document) -> bool:
         return all(term.is_in(document) for term in self.terms) and self.allows(document)
@@ -205,7 +210,7 @@ class Clause:
         paper = document.paper
         return (
             self.paper_id in ("", paper.id)
-            and within(paper.categories, self.categories)
+            and all(within(paper.categories, each) for each in (self.categories, *self.also_in))
             and not (
                 self.excluded_categories and within(paper.categories, self.excluded_categories)
             )
@@ -231,6 +236,7 @@ class Clause:
             *(term.key for term in self.terms),
             *(f"-{term.key}" for term in self.excluded),
             *(f"cat:{category}" for category in self.categories),
+            *(f"+cat:{','.join(sorted(categories))}" for categories in self.also_in),
             *(f"-cat:{category}" for category in self.excluded_categories),
             *([f"id:{self.paper_id}"] if self.paper_id else []),
         }
