@@ -14,9 +14,7 @@ from bot.text.taxonomy import ALIASES
 from storage.candidates import Phrase, Sieve
 
 MOST_WORDINGS = 24  # of one phrase
-LONGEST_SPLIT = 24  # letters of a word that is also asked for in two pieces
-
-_SHORT_PREFIXES = ("bi", "co", "de", "re", "un")
+LONGEST_SPLIT = 24  # letters of a word that is also asked for in pieces
 
 
 def broad(clause: Clause, *, title_only: bool = False) -> Sieve:
@@ -107,18 +105,14 @@ def _forms(word: str) -> list[str]:
 
 
 def _splits(word: str) -> Iterator[Phrase]:
-    """Where a hyphen or markup could stand: pre-training, U-Net, H_0."""
+    """Where a hyphen or markup could stand: pre-training, Wi-Fi, k-means, H_0."""
     if len(pieces := re.findall(r"\d+|\D+", word)) > 2:  # a formula: H$_2$O
         yield tuple(pieces)
     for at in range(1, len(word) if len(word) <= LONGEST_SPLIT else 0):
         head, tail = word[:at], word[at:]
-        at_digit = head[-1].isdigit() != tail[0].isdigit()
-        # A piece of a letter or two is so common in the index that asking for it is slow.
-        likely = len(tail) > 2 and (
-            at > 2 or head in _SHORT_PREFIXES or (at == 1 and len(word) < 6)
-        )
-        if at_digit or likely or len(word) <= 3:
-            yield head, tail
+        yield head, tail
+        if len(head) > 1 and len(tail) > 3:  # around a short word: text-to-speech
+            yield head, tail[:2], tail[2:]
         if len(head) < 3 and not tail.strip("ivx"):  # an ion: H\,{\sc ii}
             yield from ((head, style, tail) for style in ("sc", "textsc"))
 
