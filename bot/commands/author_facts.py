@@ -10,7 +10,7 @@ from bot.authors.names import Name
 from bot.commands.paper_cards import own_venue, spelt_date
 from bot.digests import cards
 from bot.tracking.bearers import Bearer, Whose
-from bot.tracking.careers import Career, Credit, role
+from bot.tracking.careers import Career, Credit, author_role
 from bot.tracking.figures import Figures
 from bot.tracking.sameness import Shelf, keys_of
 from storage.paper_ids import is_arxiv
@@ -57,7 +57,7 @@ class Row(NamedTuple):
         authors = cards.names_on(self.paper)
         own = cards.positions(authors, name)
         ends = [place for place in own if place in (0, len(authors) - 1)]
-        return role((ends or own)[0], len(authors)) if own else ""
+        return author_role((ends or own)[0], authors) if own else ""
 
 
 @dataclass(frozen=True)

@@ -68,3 +68,23 @@ def role(place: int, authors: int) -> str:
     if place == 0:
         return "first author"
     return "senior author" if place == authors - 1 else f"author {place + 1:,} of {authors:,}"
+
+
+def author_role(place: int, authors: Sequence[Name]) -> str:
+    """`place` counts from 0. In an alphabetical list, neither end says anything of a role."""
+    if len(authors) == 1:
+        return "sole author"
+    if place in (0, len(authors) - 1) and not _is_alphabetical(authors):
+        return "senior author" if place else "first author"
+    return f"author {place + 1:,} of {len(authors):,}"
+
+
+def _is_alphabetical(authors: Sequence[Name]) -> bool:
+    """Van der Berg may be filed under V or B. A collaboration's name is not filed at all."""
+    last = ""
+    for name in (name for name in authors if not name.collective):
+        parts = name.surname.replace("-", "").split()
+        filings = ("".join(parts[start:]) for start in range(len(parts)))
+        if not (last := min((filing for filing in filings if filing >= last), default="")):
+            return False
+    return True

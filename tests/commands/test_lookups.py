@@ -104,7 +104,7 @@ async def test_bad_input_is_explained_without_asking_arxiv(lab, asked, told):
 
 @both_engines
 async def test_an_author_card(lab):
-    lab.arxiv.publish(paper("2403.00001", authors="Bo Fenn, Cy Marsh, Ada Quill"))
+    lab.arxiv.publish(paper("2403.00001", authors="Cy Marsh, Bo Fenn, Ada Quill"))
     lab.arxiv.publish(paper(1), paper(2, authors="Ada Quill", categories=("math.PR",)))
     lab.arxiv.publish(paper(3, authors="Ada Fenn, Bo Quill"))
     reply = await lab.ask("author quill, ada", **ANN)

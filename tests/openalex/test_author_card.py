@@ -44,7 +44,7 @@ def career(arxiv, openalex):
         work(
             3,
             "A policy for <i>ebb</i>",
-            [BO, ADA],
+            [("Cy Marsh", ""), BO, ADA],
             date="2025-07-31",
             venue="Science",
             citations=10,
@@ -78,7 +78,7 @@ async def test_the_card_has_every_figure_with_its_source(lab, openalex):
         "Categories: cs.LG (2) (arXiv)",
         "Most cited",
         "OpenAlex",
-        neap := "Neap tides 2403.00002 · senior author · 2024-03-04 · Journal of Tides · "
+        neap := "Neap tides 2403.00002 · author 2 of 2 · 2024-03-04 · Journal of Tides · "
         "95 citations · open access",
         ebb := "A policy for ebb doi:10.1234/w3 · senior author · 2025-07-31 · Science · "
         "10 citations",
@@ -190,7 +190,7 @@ async def test_without_openalex_it_says_what_it_lacks(lab, monkeypatch, fault, w
         row for row in said.split("\n") if row.startswith("Citations and the h-index are missing")
     ]
     assert (why in lacks, reply.exit_status) == (True, 0)
-    for part in ("Bo Fenn (2) (arXiv)", "Papers by year (arXiv)", "2403.00002 · senior author"):
+    for part in ("Bo Fenn (2) (arXiv)", "Papers by year (arXiv)", "2403.00002 · author 2 of 2"):
         assert part in said
 
 
