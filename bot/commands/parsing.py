@@ -2,7 +2,9 @@
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from difflib import get_close_matches
+from itertools import takewhile
 from typing import NamedTuple
 
 from bot.commands.arguments import is_link
@@ -70,6 +72,47 @@ def parse_command(text: str) -> Call:
         earlier = values.get(option.name, ()) if option.kind is Kind.MANY else ()
         values[option.name] = (*earlier, value)
     return Call(command.name, _arguments(command, _words(command, said)) | values)
+
+
+def with_whole_values(command: Command, words: Sequence[str]) -> list[str]:
+    """A shell's words, with each option's value as one word. Raises BadInput if that is unclear."""
+    options = {f"--{option.name}": option for option in command.options}
+    rest, whole, early = deque(words), [], bool(command.arguments)
+    while rest and rest[0] != "--":
+        whole.append(word := rest.popleft())
+        name, equals, value = word.partition("=")
+        if name != "--to" and name not in options:
+            early = early and word.startswith("-")
+            continue
+        option = options.get(name)
+        if (option and option.kind is Kind.FLAG) or not (equals or rest):
+            continue
+        value = value if equals else rest.popleft()
+        if option and value:
+            following = list(takewhile(lambda word: not word.startswith("-"), rest))
+            for _ in range(_further_words(command, option, value, following, early)):
+                value += f" {rest.popleft()}"
+        whole[-1:] = [name, value]
+    return [*whole, *rest]
+
+
+def _further_words(
+    command: Command, option: Parameter, value: str, following: list[str], early: bool
+) -> int:
+    """How many of the words after a value in a shell belong to it."""
+    # A word with a space was quoted, and a date such as 7d is whole.
+    quoted = " " in value or value[0].isdigit()
+    if early and option.kind is Kind.TEXT and not option.choices and not quoted:
+        if len(following) == 1 and (command.takes_file or command.arguments[0].required):
+            return 0
+        if following and command.arguments[0].required:
+            raise BadInput(
+                f"It is unclear where the value of --{option.name} ends. "
+                "Put the option last, or put each name of several words in quotes."
+            )
+    tokens = deque([_Token(value, quoted=quoted), *map(_Token, following)])
+    _take_value(command, option, tokens, early)
+    return len(following) - len(tokens)
 
 
 def usage(command: Command) -> str:

@@ -20,6 +20,19 @@ _DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--hel
 _UNQUOTED = re.compile(r'\A(-?(?:au|ti|abs):|-)((?!.* (?:-|OR ))[^" ]+ [^":]+)\Z')
 
 
+class _ChatLikeCommand(click.Command):
+    """Reads `--group Tide Lab` as chat does, where click would add "Lab" to the argument."""
+
+    def __init__(self, command: Command, **attributes: Any) -> None:
+        super().__init__(command.name, **attributes)
+        self._command = command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from bot.commands.parsing import with_whole_values
+
+        return super().parse_args(ctx, with_whole_values(self._command, args))
+
+
 def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
     options = [option for option in command.options if not option.chat_only]
     excludes = command.excludes
@@ -51,8 +64,8 @@ def build(command: Command, answer: Callable[[Request], int]) -> click.Command:
     where = f"{address_forms()}. The default is the terminal"
     params.append(click.Option(["--to"], default=TERMINAL, metavar="DESTINATION", help=where))
     explained = [f"{a.name.upper()}: {a.help}" for a in command.arguments if not command.takes_file]
-    return click.Command(
-        command.name,
+    return _ChatLikeCommand(
+        command,
         callback=run,
         params=params,
         short_help=command.summary,

@@ -11,6 +11,8 @@ from bot.chat.terminal.commands import build
 from bot.chat.terminal.render import command_line, console, print_cards, print_reply
 from bot.chat.terminal.sender import TerminalSender
 from bot.commands.catalog import COMMANDS
+from bot.commands.parsing import parse_command
+from bot.errors import BadInput
 from bot.messages import Button, Call, Card, File, Post, Reply, SendError, Span, line, note
 
 TRICKS = "[red]x[/] :smile: \x1b[2J\x1b]0;title\x07\x9b1m\r\u202e"
@@ -83,3 +85,49 @@ def test_a_buttons_command_line_does_what_the_button_would():
     _, name, *words = shlex.split(command_line(call, "slack:C1"))
     request = build(COMMANDS[name], lambda request: request).main(words, standalone_mode=False)
     assert (request.call, request.destination) == (call, "slack:C1")
+
+
+def typed_in_a_shell(text):
+    name, *words = shlex.split(text)
+    return build(COMMANDS[name], lambda request: request).main(words, standalone_mode=False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "follow Ada Quill --group Tide Lab",
+        "follow Ada Quill --in hep-th gr-qc --as=Our Ada --anyone",
+        "follow --in hep-th gr-qc Ada Quill --paper 2611.00001 2611.00002",
+        "follow --anyone --group 'Tide Lab' Ada Quill",
+        "topic --in cs.CL math reasoning",
+        "topic tidal caches -ebb --in hep-th, gr-qc",
+        "search --page 2 tidal caches",
+        "settings --lab Tide Lab --picks 3",
+    ],
+)
+def test_a_shell_reads_an_options_value_as_chat_does(text):
+    request, in_chat = typed_in_a_shell(f"{text} --to slack:C1"), parse_command(text)
+    assert request.destination == "slack:C1"
+    assert {name: request.call.text(name) for name in request.call.values} == {
+        name: in_chat.text(name) for name in in_chat.values
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("follow --group Tides 'Ada Quill'", "name", "Ada Quill"),
+        ("follow --to slack:C1 --group Tides 'Ada Quill'", "name", "Ada Quill"),
+        ("follow --group Tides -- Ada Quill", "name", "Ada Quill"),
+        ("follow Ada --to slack:C1 Quill", "name", "Ada Quill"),
+        ("author --since 18m Ada Quill", "name", "Ada Quill"),
+        ("topic caches --in cs.LG -survey", "phrase", "caches -survey"),
+    ],
+)
+def test_an_argument_may_follow_an_option_in_a_shell(text, name, value):
+    assert typed_in_a_shell(text).call.text(name) == value
+
+
+def test_a_value_whose_end_is_unclear_is_refused():
+    with pytest.raises(BadInput, match="where the value of --group ends"):
+        typed_in_a_shell("follow --group Tide Lab Ada Quill")
