@@ -233,6 +233,7 @@ class Api(Forums):
         if message_id in self.channels:
             raise Refused(400, 160004, "A thread has already been created for this message")
         rules.within(body.get("name"), 100, "name", least=1)
+        self._require_room_for_thread()
         self.channels[message_id] = Channel(message_id, body["name"], THREAD, channel_id, message)
         self.channels[message_id].owner = self.bot["id"]
         self.dispatch("THREAD_CREATE", self._describe(message_id))

@@ -18,6 +18,12 @@ class Forums(World):
     def __init__(self):
         super().__init__()
         self.published = []  # the messages that were crossposted
+        self.most_active_threads = 1000
+
+    def _require_room_for_thread(self):
+        active = [c for c in self.channels.values() if c.kind == THREAD and not c.archived_at]
+        if len(active) >= self.most_active_threads:
+            raise Refused(400, 160006, "Maximum number of active threads reached")
 
     def _open_post(self, channel_id, body, files):
         """It knows no nonce, so a repeat makes a second post."""
@@ -32,6 +38,7 @@ class Forums(World):
         rules.require(len(tags) <= 5 and set(tags) <= set(forum.tags), "applied_tags")
         if forum.flags & REQUIRES_TAG and not tags:
             raise Refused(400, 40067, "A tag is required to create a forum post in this channel")
+        self._require_room_for_thread()
         post = Channel(self.new_id(), body["name"], THREAD, channel_id, owner=self.bot["id"])
         self.channels[post.id], post.tags = post, {tag: forum.tags[tag] for tag in tags}
         post.starter = self._say(post.id, body["message"], files, private=False)

@@ -46,6 +46,11 @@ def pinged(body):
     ]
 
 
+def _title_link(embed):
+    """An embed's url shows only as its title's link."""
+    return embed.get("url") if embed.get("title") else None
+
+
 @dataclass(eq=False)
 class Message:
     id: str
@@ -83,7 +88,7 @@ class Message:
         parts = [shown(self.body.get("content") or "")]
         for embed in self.embeds:
             parts += [embed.get("author", {}).get("name"), shown(embed.get("title", ""))]
-            parts += [embed.get("url"), shown(embed.get("description", ""))]
+            parts += [_title_link(embed), shown(embed.get("description", ""))]
             parts += [shown(f"{f['name']}\n{f['value']}") for f in embed.get("fields", [])]
             parts += [embed.get("footer", {}).get("text")]
         parts += [button.get("url") for button in self.components]
@@ -94,7 +99,10 @@ class Message:
         """Everything that can be clicked."""
         texts = [self.body.get("content") or "", *(e.get("description", "") for e in self.embeds)]
         inline = [m["target"] or m["bare"] for text in texts for m in _MARKDOWN.finditer(text)]
-        titles_and_buttons = [part.get("url") for part in self.embeds + self.components]
+        titles_and_buttons = [
+            *map(_title_link, self.embeds),
+            *(b.get("url") for b in self.components),
+        ]
         return list(filter(None, titles_and_buttons + inline))
 
     def payload(self):

@@ -40,6 +40,10 @@ _LATER = {
     20028: "The channel is receiving too many messages. Byline will try again.",
     40003: "Byline is opening direct messages too fast. Try again in a minute.",
     40004: "Discord has switched off sending for a while. Byline will try again.",
+    **dict.fromkeys(
+        (160006, 160007),
+        "The server has too many active threads. Archive some; Byline will try again.",
+    ),
     40333: "Cloudflare is blocking this machine's requests to Discord, so no permission will help. "
     "Byline will try again. If it lasts, check the proxy or the network's address.",
 }
@@ -61,7 +65,7 @@ class Refusal(SendError):
     @property
     def closed(self) -> bool:
         """Whether what was asked for is gone or closed to Byline, so that no retry would help."""
-        return self.status in (400, 403, 404) and not self.blocked
+        return self.status in (400, 403, 404) and not self.blocked and self.code not in _LATER
 
 
 def _classify(status: int, code: int, detail: str) -> tuple[Fault, str]:

@@ -12,6 +12,7 @@ from discord.gateway import KeepAliveHandler
 
 from bot.chat.discord import permissions
 from bot.chat.discord.interactions import Interactions
+from bot.chat.discord.rest import proxy_options
 from bot.clock import Clock
 from bot.messages import Desk
 
@@ -46,6 +47,7 @@ class Session(discord.Client):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             guild_ready_timeout=0.1,  # nothing here needs all the servers at once
+            **proxy_options(),
         )
         self.connected = False
         self._desk = desk

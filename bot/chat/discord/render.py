@@ -15,6 +15,7 @@ MAX_EMBED_TEXT = 6000  # across a message's embeds
 LONGEST_HEADLINE = 300
 MOST_MENTIONS = 50
 KEY_ROOM = 28
+_KEY_URL = "https://arxiv.org/"
 
 
 @dataclass
@@ -47,8 +48,8 @@ def post_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
     headline = Span("" if in_forum else markdown.plain(post.headline, LONGEST_HEADLINE), bold=True)
     page = _page(post.cards, markdown.markup((headline,)), ping=True)
     # History omits nonces, so a message that may be looked for has to hold the key itself.
-    keyed = post.headline or in_forum or not page.embeds
-    if not buttons.hide_key(page.rows, post.key) and keyed:
+    hidden = buttons.hide_key(page.rows, post.key) or _hide_key_in_url(page.embeds, post.key)
+    if not hidden and (post.headline or in_forum or not page.embeds):
         page.embeds = page.embeds or [{}]
         tag = page.embeds[-1].get("footer", {}).get("text")
         page.embeds[-1]["footer"] = {"text": f"{tag} · {post.key}" if tag else post.key}
@@ -63,6 +64,15 @@ def post_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
     }
 
 
+def _hide_key_in_url(made: Sequence[Embed], key: str) -> bool:
+    """Add a delivery key to an embed's url, which Discord shows only as the link of a title."""
+    for embed in sorted(made, key=lambda embed: "title" in embed):
+        if "url" in embed or "title" not in embed:
+            embed["url"] = f"{embed.get('url', _KEY_URL)}#{key}"
+            return True
+    return False
+
+
 def edit_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
     """An edit notifies nobody again."""
     body = post_body(post, in_forum)
@@ -73,11 +83,14 @@ def edit_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
 
 def carries(message: Mapping[str, Any], key: str) -> bool:
     """Whether a message from a channel's history is the post with this key."""
-    footers = [(e.get("footer") or {}).get("text", "") for e in message.get("embeds") or ()]
+    made = message.get("embeds") or ()
+    footers = [(embed.get("footer") or {}).get("text", "") for embed in made]
     rows = [row.get("components", ()) for row in message.get("components") or ()]
     ids = [button.get("custom_id", "") for row in rows for button in row]
-    return any(footer.rpartition(" · ")[2] == key for footer in footers[-1:]) or any(
-        custom_id.split("#")[2:] == [key] for custom_id in ids
+    return (
+        any(custom_id.split("#")[2:] == [key] for custom_id in ids)
+        or any((embed.get("url") or "").endswith(f"#{key}") for embed in made)
+        or any(footer.rpartition(" · ")[2] == key for footer in footers[-1:])
     )
 
 

@@ -6,7 +6,9 @@ from typing import Any
 
 import aiohttp
 import discord
+from aiohttp.helpers import get_env_proxy_for_url
 from discord.http import HTTPClient, Route
+from yarl import URL
 
 from bot.chat.discord.faults import BAD_TOKEN, Refusal
 from bot.clock import Clock
@@ -18,6 +20,15 @@ LONGEST_BUCKET_WAIT = 30.0
 SHORT_WAIT = 5.0
 LONGEST_WAIT = 86_400.0
 TRIES_WHEN_LIMITED = 3
+
+
+def proxy_options() -> dict[str, Any]:
+    """The proxy that HTTPS_PROXY and NO_PROXY give for Discord. The SDK reads neither."""
+    try:
+        proxy, auth = get_env_proxy_for_url(URL(Route.BASE))
+    except LookupError:
+        return {}
+    return {"proxy": str(proxy), "proxy_auth": auth}
 
 
 class Rest:
@@ -84,7 +95,10 @@ class Rest:
         trace = aiohttp.TraceConfig()
         trace.on_request_end.append(self._forestall_retry)
         http = HTTPClient(
-            asyncio.get_running_loop(), http_trace=trace, max_ratelimit_timeout=LONGEST_BUCKET_WAIT
+            asyncio.get_running_loop(),
+            http_trace=trace,
+            max_ratelimit_timeout=LONGEST_BUCKET_WAIT,
+            **proxy_options(),
         )
         try:
             user: Any = await http.static_login(self._token)
@@ -137,6 +151,8 @@ def _translate(error: BaseException) -> SendError:
             return Refusal(429, 0, "", error.retry_after)
         case discord.HTTPException():
             return Refusal(error.status, error.code, error.text)
+        case aiohttp.ClientHttpProxyError():
+            return SendError(Fault.LATER, f"The proxy refuses Discord (HTTP {error.status}).")
         case aiohttp.ClientConnectorError() | aiohttp.InvalidURL():
             return SendError(Fault.LATER, f"Discord cannot be reached ({error}).")
         case TimeoutError():

@@ -96,13 +96,25 @@ def test_length_is_counted_in_utf_16():
     assert not fits([note("𝔸" * 2100)])
 
 
-def test_the_key_is_out_of_sight_when_a_button_has_room():
-    roomy, full = (Button("Go", Call("x" * n)) for n in (5, 89))
-    for button, visible in [(roomy, False), (full, True)]:
-        message = posted(note("Hello", buttons=[button]), headline="Today")
-        assert (KEY in message.text) is visible
-        assert carries(message.payload(), KEY)
-        assert not carries(message.payload(), KEY[1:])
+@pytest.mark.parametrize(
+    "buttons", [[], [Button("Go", Call("go"))], [Button("Go", Call("x" * 89))]]
+)
+def test_the_key_is_out_of_sight(buttons):
+    message = posted(Card("A paper", URL), note("Hello", buttons=buttons), headline="Today")
+    assert (KEY in message.text, message.links) == (False, [URL])
+    assert carries(message.payload(), KEY)
+    assert not carries(message.payload(), KEY[1:])
+
+
+def test_among_titles_alone_the_key_is_the_fragment_of_a_link():
+    message = posted(Card("A paper", URL), headline="Today")
+    assert (message.links, "footer" in message.embeds[0]) == ([f"{URL}#{KEY}"], False)
+    assert carries(message.payload(), KEY)
+
+
+@pytest.mark.parametrize("footer", [KEY, f"2611.00001 · cs.LG · {KEY}"])
+def test_a_key_in_a_footer_is_still_found(footer):
+    assert carries({"embeds": [{"description": "Hello", "footer": {"text": footer}}]}, KEY)
 
 
 def test_a_notice_shows_no_key():

@@ -22,9 +22,7 @@ async def test_posts_reach_channels_threads_and_people_with_no_gateway(discord, 
     places = [lab, discord.add_thread("week 1", lab), await platform.direct_channel(ann)]
     for number, place in enumerate(places):
         id = await platform.send(place, Post(f"key{number}", "Today", POST.cards, thread="ignored"))
-        assert [(m.id, m.text) for m in discord.messages(place)] == [
-            (id, f"Today\nOne paper\nkey{number}")
-        ]
+        assert [(m.id, m.text) for m in discord.messages(place)] == [(id, "Today\nOne paper")]
         assert await platform.obstacle(place) is None
     assert len(discord.direct_messages(ann)) == 1
     assert (discord.identifies, discord.refusals) == (0, [])

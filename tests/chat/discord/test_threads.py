@@ -5,7 +5,7 @@ import pytest
 from bot.chat.discord.platform import DiscordPlatform
 from bot.messages import Fault, Post, SendError, note
 from tests.standins.discord_api import MESSAGE
-from tests.standins.discord_world import SEND_IN_THREADS, START_THREADS
+from tests.standins.discord_world import FORUM, SEND_IN_THREADS, START_THREADS
 
 
 def part(number, thread=""):
@@ -54,3 +54,26 @@ async def test_after_a_restart_the_thread_is_used_again(discord, platform, lab, 
     await restarted.send(lab, part(3, first))
     await restarted.close()
     assert len(discord.messages(first)) == 2
+
+
+async def test_a_message_in_a_thread_shows_no_key_and_is_found(discord, platform, lab):
+    since = datetime.now(UTC)
+    first = await platform.send(lab, part(1))
+    second = await platform.send(lab, part(2, first))
+    assert not any("key" in message.text for message in discord.messages(lab))
+    assert await platform.find(lab, part(1), since) == first
+    assert await platform.find(lab, part(2, first), since) == second
+    assert await platform.find(lab, part(3, first), since) is None
+
+
+@pytest.mark.parametrize("in_forum", [False, True])
+async def test_a_post_waits_while_there_are_too_many_threads(discord, platform, lab, in_forum):
+    channel = discord.add_channel("papers", FORUM) if in_forum else lab
+    post = part(1) if in_forum else part(2, await platform.send(lab, part(1)))
+    discord.most_active_threads = 0
+    with pytest.raises(SendError, match="too many active threads") as caught:
+        await platform.send(channel, post)
+    assert caught.value.fault is Fault.LATER
+    discord.most_active_threads = 1
+    thread, _ = (await platform.send(channel, post)).split("/")
+    assert len(discord.messages(thread)) == 1
