@@ -264,6 +264,8 @@ class Workspace:
         slack_blocks.check_message(args)
         found = [one for one in self.messages(channel) if one.id == args["ts"]]
         require(found, args["ts"], "message_not_found")
+        was, now = ({b["type"] for b in body.get("blocks") or ()} for body in (found[0].body, args))
+        require("rich_text" in now or "rich_text" not in was or not now, "blocks", "block_mismatch")
         changed = ("text", "blocks", "metadata")
         found[0].body = found[0].body | {part: args[part] for part in changed if part in args}
         return {"channel": channel, "ts": args["ts"]}

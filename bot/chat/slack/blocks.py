@@ -41,8 +41,9 @@ def within_limits(blocks: list[Block]) -> bool:
     return len(blocks) <= MAX_BLOCKS and len(json.dumps(blocks)) <= MAX_SIZE
 
 
-def render(cards: Iterable[Card], headline: str = "") -> list[Block]:
-    blocks = [block for card in cards for block in _card(card)]
+def render(cards: Iterable[Card], headline: str = "", *, rich: bool = False) -> list[Block]:
+    """With `rich`, no card uses mrkdwn: Slack lets no edit take a message's rich_text away."""
+    blocks = [block for card in cards for block in _card(card, rich)]
     if headline.strip():
         return [{"type": "header", "text": plain(_shorten(headline, 500, 150))}, *blocks]
     return blocks[1:] if blocks[:1] == [{"type": "divider"}] else blocks
@@ -101,10 +102,10 @@ def _measure(same: _Same) -> tuple[int, int]:
     return len(blocks), len(json.dumps(blocks))
 
 
-def _card(card: Card) -> list[Block]:
+def _card(card: Card, rich: bool = False) -> list[Block]:
     rows, menu = _rows(card), _menu(card.more)
     blocks: list[Block] = [{"type": "divider"}] if card.heading else []
-    if menu and (text := _as_mrkdwn(rows)):
+    if menu and not rich and (text := _as_mrkdwn(rows)):
         shown = {"type": "mrkdwn", "text": text, "verbatim": True}
         section = {"type": "section", "text": shown, "accessory": menu}
         return [*blocks, section, *_actions(card.buttons)]

@@ -17,6 +17,9 @@ _DESTINATION = {
     "messages_tab_disabled": "Direct messages are off. Turn on the Messages Tab under App Home "
     "in the app's settings",
     "user_disabled": "This person's Slack account is deactivated",
+    "is_inactive": "This conversation is closed: it is archived, or its member is deactivated",
+    "app_access_restricted": "An admin has restricted who may use Byline. Ask them for access",
+    "user_not_visible": "Slack hides this person from Byline",
     "user_not_found": "Slack does not know this person",
 }
 # The token is good, but the workspace does not let it be used.
@@ -47,7 +50,7 @@ _PAYLOAD = {
     "msg_too_long",
     "no_text",
 }
-_NOT_EDITABLE = {"message_not_found", "cant_update_message", "edit_window_closed"}
+_NOT_EDITABLE = {"message_not_found", "cant_update_message", "edit_window_closed", "block_mismatch"}
 _BUSY = {
     "ratelimited",
     "rate_limited",
