@@ -45,7 +45,7 @@ async def test_a_long_digest_arrives_as_markdown_with_each_paper_once(byline, ho
     await byline.ok("digest", *TO)
     messages = hook.messages()
     assert len(messages) == len(set(hook.attempts)) > 1
-    assert all(list(message.body) == ["text"] for message in messages)
+    assert all(list(message.body) == ["text", "parseUrls"] for message in messages)
     assert [sum(id in message.text for message in messages) for id in ids] == [1] * 60
     assert all(link.startswith("https://arxiv.org/") for m in messages for link in m.links)
 
@@ -116,7 +116,11 @@ async def test_the_address_can_come_from_the_env_file_or_a_secret_file(byline, h
     await byline.ok("follow", "Ada Quill", "--anyone", "--to", "webhook:ml-group")
     await announce(byline, to=("--to", "webhook:a"))
     await byline.ok("run", "--once")
-    assert sorted(key for message in hook.messages() for key in message.body) == ["entries", "text"]
+    assert sorted(key for message in hook.messages() for key in message.body) == [
+        "entries",
+        "parseUrls",
+        "text",
+    ]
     assert "terminal only" not in await byline.ok("doctor")
 
 

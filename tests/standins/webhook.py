@@ -15,9 +15,15 @@ from markdown_it import MarkdownIt
 SECRET = "s3cr3tk3y"
 MAX_TEXT = 5000
 COMMONMARK = MarkdownIt("commonmark").enable("strikethrough")
+AS_READ = str.maketrans(
+    "＊＿～｀［］", "*_~`[]", "\u200b"
+)  # full-width marks read as the usual ones
 # These ignore backslashes, as Zulip and Mattermost's search for mentions do.
 PING = re.compile(r"<[!@#]\w+|@[\\*_]*\w+|~\w+")
 BARE_LINK = re.compile(r"\w+://\S+|\b(?:[\w-]+\.)+[a-z]{2,}\b", re.IGNORECASE)
+# What CommonMark hides or leaves alone, and Rocket.Chat or Zulip does not.
+ESCAPE = re.compile(r"\\[!-/:-@\[-`{-~]")
+EMOTICON = re.compile(r"(?<![^\s(])(?:[B8X%]-?\)|[:;=]-?[()DPOXL*/]|D:|<3|\(y\)|O:3|>\.<)")
 
 
 @dataclass(eq=False)
@@ -35,7 +41,7 @@ class Message:
         """As a reader sees it, followed by the targets of its links."""
         breaks = dict.fromkeys(("softbreak", "paragraph_close"), "\n")
         shown = (breaks.get(t.type, "" if t.type == "inline" else t.content) for t in self.tokens)
-        return "\n".join(["".join(shown).replace("\u200b", "").strip(), *self.links])
+        return "\n".join(["".join(shown).translate(AS_READ).strip(), *self.links])
 
     @property
     def links(self):
@@ -46,6 +52,17 @@ class Message:
         ]
         bare = [BARE_LINK.findall(token.content) for token in self.tokens if token.type == "text"]
         return made + [link for found in bare for link in found]
+
+    @property
+    def blemishes(self):
+        """Backslashes that some service shows or takes for a formula, and faces that it draws."""
+        text = re.sub(r"`[^`]*`", "", self.body.get("text", ""))
+        return ESCAPE.findall(text) + EMOTICON.findall(text)
+
+    @property
+    def previews(self):
+        """The links that Rocket.Chat would preview."""
+        return [] if self.body.get("parseUrls") is False else self.links
 
     @property
     def markup(self):

@@ -1,7 +1,7 @@
 """Cards as the Markdown of Mattermost, Rocket.Chat and Zulip, in which text stays text.
 
-Their dialects differ, and no escape stops a mention or a bare link. So a mark gets a backslash,
-and whatever could ping or link is also parted by an invisible space.
+They share no escape: Zulip shows every backslash, and Rocket.Chat most. So a mark becomes its
+full-width twin, and whatever else could format, ping or link is parted by an invisible space.
 """
 
 import re
@@ -20,14 +20,17 @@ GAP = "\u200b"
 _HEADLINE, _HEADING, _TITLE, _TAG, _LABEL, _URL, _OFFERS = 200, 200, 900, 150, 60, 300, 5
 _LONGEST_ADDRESS = "webhook:" + "x" * 40
 
-_MARK = re.compile(r"[\\*_~`|\[\]]")
-_BLOCK_MARK = re.compile(r"^(?=\s*(?:[#>+=/-]|\d+[.)](?:\s|$)))")
+_TWINS = str.maketrans("*_~`[]", "＊＿～｀［］")
+# No dialect reads the underscores of a word such as BYLINE_WEBHOOK_LAB, unless it is in italics.
+_MARK = re.compile(r"(?P<word>(?<![^\s(])[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+)|[*_~`\[\]]")
+_BLOCK_MARK = re.compile(r"^(?=\s*(?:[#>+=/|:-]|\d+[.)](?:\s|$)))")
 # Mattermost turns Slack's <!channel> and <address|label> into its own, even inside code.
 _OPENER = re.compile(r"(?<=[@<])")
 _ACTIVE = re.compile(
-    r"(?<=[#~$])(?=\S)"  # a tag, a channel, a formula
-    r"|(?<=\])(?=[(\[:])"  # a link, in a dialect without backslash escapes
-    r"|(?<=:)(?=//|[\w+-]+:)"  # an address, an emoji
+    r"(?<=[#$])(?=\S)|(?<=\\)"  # a tag, a formula, an escape
+    r"|(?<=\|)(?=\|)"  # a spoiler
+    r"|(?<=:)(?=[\w+-]+:)|(?<=[:;=])(?![\s\d])(?=.)"  # an emoji, an address, most emoticons
+    r"|(?<=[B8X%])(?=-?\)|-[DP])|(?<=\bD)(?=:)|(?<=\b[0O]:)(?=3)|(?<=\(y)|(?<=>\.)"  # the others
     r"|(?<=\w\.)(?=[^\W\d_]{2})"  # a bare host name
     r"|(?<=&)(?=\w+;)"  # an entity
 )
@@ -44,8 +47,8 @@ def text(cards: Sequence[Card], headline: str, address: str) -> str:
 
 
 def escape(words: str) -> str:
-    parted = _ACTIVE.sub(GAP, _OPENER.sub(GAP, printable(words)))
-    return _BLOCK_MARK.sub(GAP, _MARK.sub(r"\\\g<0>", parted))
+    unmarked = _MARK.sub(lambda mark: mark["word"] or mark[0].translate(_TWINS), printable(words))
+    return _BLOCK_MARK.sub(GAP, _ACTIVE.sub(GAP, _OPENER.sub(GAP, unmarked)))
 
 
 def _rows(card: Card, address: str) -> Iterator[str]:
@@ -92,6 +95,8 @@ def _markup(span: Span, limit: int | None = None) -> str:
     words = printable(span.text)
     if not (core := words.strip()):
         return words if limit is None else ""
+    if span.italic and not span.code:
+        words, core = words.translate(_TWINS), core.translate(_TWINS)
     write = _code if span.code else escape
     shown, kept = write(core), len(core)
     while limit and _length(shown) > limit:

@@ -51,4 +51,6 @@ def _body(hook: Hook, name: str, post: Post) -> dict[str, Any] | None:
     if hook.format == "json" and post.entries is not None:
         return {"entries": list(post.entries)} if post.entries else None
     text = markdown.text(post.cards, post.headline, f"webhook:{name}")
-    return {"entries": [], "text": text} if hook.format == "json" else {"text": text}
+    if hook.format == "json":
+        return {"entries": [], "text": text}
+    return {"text": text, "parseUrls": False}  # or Rocket.Chat previews every link

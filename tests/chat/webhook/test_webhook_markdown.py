@@ -3,10 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.chat.webhook import markdown
-from bot.messages import Button, Call, Card, Span, line, note, paginate
+from bot.chat.webhook.hooks import Hook
+from bot.chat.webhook.sender import WebhookSender
+from bot.messages import Button, Call, Card, Post, Span, line, note, paginate
 from tests.chat.samples import HOSTILE, full
 from tests.chat.test_menus import cards, texts
-from tests.standins.webhook import MAX_TEXT, PING, Message
+from tests.standins.webhook import MAX_TEXT, PING, Message, WebhookStandIn
 
 URL = "https://arxiv.org/abs/2611.00001"
 TRICKS = [
@@ -16,6 +18,9 @@ TRICKS = [
     "<b>x</b>",
     "---",
     "EVIL.COM",
+    "[CII] in |V_cb| and x_1_",
+    "Plan (A or B) D: 8) :P (y) >.<",
+    "\\[x\\] and \\(y\\)",
 ]
 
 
@@ -38,7 +43,7 @@ def test_text_neither_formats_links_nor_pings(text):
     spans = (Span(text, bold=True), Span(text, url=URL), Span(text, mention="U1"))
     message = shown(Card(text, URL, lines=tuple((span,) for span in spans)), headline=text)
     assert set(message.links) == {URL}
-    assert message.text.count(text) == 5
+    assert (message.text.count(text), message.blemishes) == (5, [])
     assert not PING.search(message.body["text"])
 
 
@@ -64,6 +69,7 @@ def test_an_expected_answer_is_given_as_a_command():
 def test_any_text_reads_back_as_it_was(text):
     message = shown(note("Above", text))
     assert (message.text, message.markup) == (f"Above\n{text}".strip(), set())
+    assert not message.blemishes
     assert not PING.search(message.body["text"])
 
 
@@ -72,3 +78,15 @@ def test_any_text_reads_back_as_it_was(text):
 def test_whatever_is_said_to_fit_is_within_the_limit(cards, headline):
     for page in paginate(cards, markdown.fits):
         assert len(shown(*page, headline=headline).body["text"].encode("utf-16-le")) <= 2 * MAX_TEXT
+
+
+def test_a_variables_name_can_be_copied():
+    assert shown(note("Set BYLINE_WEBHOOK_LAB.")).body["text"] == "Set BYLINE_WEBHOOK_LAB."
+
+
+async def test_links_get_no_previews():
+    async with WebhookStandIn() as service:
+        hook = Hook("BYLINE_WEBHOOK_LAB", "markdown", service.url)
+        await WebhookSender({hook.variable: hook}).send("lab", Post("key", "Today", (full(1),)))
+    [message] = service.messages()
+    assert message.links and not message.previews
