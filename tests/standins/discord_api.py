@@ -69,7 +69,8 @@ class Api(Forums):
             ("GET", "/applications/{application_id}/commands", lambda **_: self.commands),
             ("PUT", "/applications/{application_id}/commands", self._register),
             ("GET", "/guilds/{guild_id}/roles", lambda **_: self.roles()),
-            ("GET", "/guilds/{guild_id}/members/{user_id}", lambda **_: self.member(self.bot)),
+            ("GET", "/guilds/{guild_id}/members/{user_id}", self._member),
+            ("GET", "/guilds/{guild_id}", lambda **_: {"id": self.guild, "owner_id": self.owner}),
             ("GET", "/channels/{channel_id}", self._describe),
             ("GET", "/channels/{channel_id}/messages", self._history),
             ("POST", "/channels/{channel_id}/messages", self._post),
@@ -151,6 +152,12 @@ class Api(Forums):
         if channel.kind != DM and not (self.installed and self.granted(channel) & VIEW):
             raise Refused(403, 50001, "Missing Access")
         return channel
+
+    def _member(self, guild_id, user_id):
+        user = self.bot if user_id == self.bot["id"] else self.users.get(user_id)
+        if guild_id != self.guild or not user:
+            raise Refused(404, 10007, "Unknown Member")
+        return self.member(user)
 
     def _describe(self, channel_id):
         return self.channel_payload(self._visible(channel_id))

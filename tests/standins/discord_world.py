@@ -28,6 +28,7 @@ class Channel:
     recipient: str = ""  # of direct messages
     denied: int = 0  # to the bot
     history: list = field(default_factory=list)
+    hidden_from: set = field(default_factory=set)  # users
     allowed: int = 0  # to the bot, beyond what everyone may do
     owner: str = ""  # who started a thread
     archived_at: str = ""
@@ -41,6 +42,7 @@ class World:
         self.bot = self.new_user("Byline") | {"bot": True}
         self.token = base64.b64encode(self.bot["id"].encode()).decode().rstrip("=") + ".stand.in"
         self.guild = self.new_id()
+        self.owner, self._admin_role = "1", self.new_id()
         self.gateway_url = ""
         self.installed = True
         self.channels, self.users, self.admins = {}, {}, set()
@@ -69,13 +71,19 @@ class World:
         return EVERYONE & ~channel.denied | channel.allowed
 
     def member(self, user):
-        roles = self.roles_held.get(user["id"], [])
+        roles = self.roles_held.get(user["id"], []) + [self._admin_role] * (
+            user["id"] in self.admins
+        )
         return {"user": user, "roles": roles, "joined_at": LONG_AGO, "flags": 0}
 
     def roles(self):
         everyone = {"id": self.guild, "name": "@everyone", "permissions": str(EVERYONE)}
         look = {"position": 0, "colors": {"primary_color": 0}}
-        return [role | look for role in (everyone, *self.named_roles.values())]
+        admin = {"id": self._admin_role, "name": "Managers", "permissions": str(MANAGE_CHANNELS)}
+        return [
+            role | look
+            for role in (everyone, *[admin] * bool(self.admins), *self.named_roles.values())
+        ]
 
     def channel_payload(self, channel):
         common = {"id": channel.id, "type": channel.kind}
@@ -93,14 +101,17 @@ class World:
             common |= {"available_tags": tags, "flags": channel.flags}
         overwrite = {"id": self.bot["id"], "type": 1}
         overwrite |= {"allow": str(channel.allowed), "deny": str(channel.denied)}
-        return common | {"position": 0, "permission_overwrites": [overwrite]}
+        hidden = [
+            {"id": u, "type": 1, "allow": "0", "deny": str(VIEW)} for u in channel.hidden_from
+        ]
+        return common | {"position": 0, "permission_overwrites": [overwrite, *hidden]}
 
     def guild_payload(self):
         channels = [self.channel_payload(c) for c in self.channels.values() if c.kind != DM]
         return {
             "id": self.guild,
             "name": "A lab",
-            "owner_id": "1",
+            "owner_id": self.owner,
             "roles": self.roles(),
             "members": [self.member(self.bot)],
             "channels": [channel for channel in channels if channel["type"] != THREAD],

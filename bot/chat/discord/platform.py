@@ -15,6 +15,7 @@ from bot.abilities import Role, Room
 from bot.chat.discord import forums, markdown, permissions, render, threads
 from bot.chat.discord.channels import Channels, kind_of
 from bot.chat.discord.crossposts import Crossposts
+from bot.chat.discord.directory import DiscordDirectory
 from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, Refusal
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.listener import Listener
@@ -54,6 +55,7 @@ class DiscordPlatform:
         self._channels = Channels(self._rest, clock)
         self._threads = threads.Threads(self._rest, self._channels)
         self._crossposts = Crossposts(self._rest, clock)
+        self.directory = DiscordDirectory(self._rest, clock)
         self._direct_channels: dict[str, str] = {}
 
     @property
