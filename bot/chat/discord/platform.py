@@ -1,7 +1,6 @@
 """Discord as a Platform. Sending uses REST alone, and shares no connection with listening."""
 
 import asyncio
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -23,8 +22,6 @@ from bot.chat.discord.rest import Rest
 from bot.chat.discord.setup import invite_link
 from bot.clock import Clock
 from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
-
-log = logging.getLogger(__name__)
 
 DELETED = "deleted"  # in place of the id of a message that was posted and is gone
 HISTORY_PAGE, HISTORY_PAGES = 100, 20
@@ -172,10 +169,13 @@ class DiscordPlatform:
             async with asyncio.timeout(OBSTACLE_SECONDS):
                 return await permissions.fetch_obstacle(self._rest, channel)
         except SendError as error:
-            return str(error) if error.fault in (Fault.DESTINATION, Fault.INSTALLATION) else None
-        except Exception:
-            log.debug("Permissions in channel %s are unknown", channel, exc_info=True)
-            return None
+            if error.fault in (Fault.DESTINATION, Fault.INSTALLATION):
+                return str(error)
+            raise
+        except TimeoutError:
+            raise SendError(Fault.LATER, "Discord did not answer in time.") from None
+        except (LookupError, TypeError, ValueError) as error:
+            raise SendError(Fault.LATER, "Discord's answer could not be read.") from error
 
     async def survey(self, channel: str) -> Room:
         _checked(channel)

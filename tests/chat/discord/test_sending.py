@@ -116,7 +116,7 @@ async def test_when_discord_is_out_of_reach_nothing_was_posted():
     assert (await failure(platform.send("1", POST))).fault is Fault.LATER
     assert (await failure(platform.find("1", POST, datetime.now(UTC)))).fault is Fault.LATER
     assert (await failure(platform.verify())).fault is Fault.LATER
-    assert await platform.obstacle("1") is None
+    assert (await failure(platform.obstacle("1"))).fault is Fault.LATER
 
 
 @pytest.mark.parametrize("token", ["wrong", "two\nlines", "“quoted”"])
