@@ -136,6 +136,16 @@ class Setting:
 
 
 @dataclass(frozen=True)
+class Exported:
+    """A choice that a feature stores itself, and that `export --settings` holds as a setting."""
+
+    name: str
+    read: Lazy  # (tx, address) -> its value, or "" if there is none
+    # async (Context, value, preview) -> the new value in words, or "" if it is set already
+    restore: Lazy
+
+
+@dataclass(frozen=True)
 class Duty:
     """Recurring work. `run` does it when it is due, and `run --once` once, before its digests.
 
@@ -170,6 +180,7 @@ class Feature:
 
     commands: tuple[Command, ...] = ()
     settings: tuple[Setting, ...] = ()
+    exported: tuple[Exported, ...] = ()
     duties: tuple[Duty, ...] = ()
     scores: Lazy | None = None  # (tx, Destination, papers) -> a Score for any of them, by id
     buttons: Lazy | None = None  # (Paper) -> Buttons for a paper that is shown in full

@@ -1,6 +1,6 @@
 """A reading group: its queue, its votes and its meetings."""
 
-from bot.declarations import JSON, ME, PAGE, Command, Duty, Feature, Lazy, Parameter, flag
+from bot.declarations import JSON, ME, PAGE, Command, Duty, Exported, Feature, Lazy, Parameter, flag
 
 
 def _in(target: str) -> Lazy:
@@ -48,6 +48,7 @@ FEATURE = Feature(
         ),
     ),
     duties=(Duty("The reading group of", _in("meetings:work"), each=_in("meetings:due")),),
+    exported=(Exported("meeting", _in("scheduling:exported"), _in("scheduling:restore")),),
     buttons=_in("views:buttons"),
     home=_in("home:home"),
 )

@@ -14,6 +14,7 @@ from bot.features.reading_group.timetable import Step
 from bot.messages import Button, Call, Card, Reply, note
 from bot.schedules import spoken
 from storage import reading
+from storage.database import Tx
 from storage.reading import Group
 
 _SHOW = ("", "show", "next", "when")
@@ -41,6 +42,29 @@ async def meeting(context: Context) -> Reply:
     if group != before:
         context.announcements.append(f"The reading group meets {timetable.spoken_rhythm(group)}.")
     return await _described(context, group)
+
+
+def exported(tx: Tx, address: str) -> str:
+    return timetable.written(reading.group_of(tx, address))
+
+
+async def restore(context: Context, typed: str, preview: bool) -> str:
+    """Set the meeting from an export, and return its rhythm. Empty if that is no change."""
+    context.require_editor()
+    restored = partial(timetable.restored, typed, context.destination.timezone, context.now)
+    before = await context.database.read(reading.group_of, context.address)
+    if (group := restored(before)) == before:
+        return ""
+
+    def write(club: Club) -> None:
+        context.establish(club.tx)
+        move_on(club, restored(club.group))
+        club.show()
+
+    if not preview:
+        await in_club(context, write)
+        context.announcements.append(f"The reading group meets {timetable.spoken_rhythm(group)}.")
+    return timetable.spoken_rhythm(group)
 
 
 def _set(typed: str, channel_zone: str, club: Club) -> tuple[Group, Group]:
