@@ -71,7 +71,14 @@ class SlackPlatform:
         return str((await call(request)).get("ts", ""))
 
     async def edit(self, channel: str, message_id: str, post: Post) -> None:
-        message = _message(post)
+        try:
+            await self._update(channel, message_id, _message(post))
+        except Refusal as refusal:
+            if refusal.code != "block_mismatch":
+                raise
+            await self._update(channel, message_id, _message(post, rich=True))
+
+    async def _update(self, channel: str, message_id: str, message: Json) -> None:
         content = {part: message[part] for part in ("text", "blocks", "metadata", "parse")}
         await call(self._api.web.chat_update(channel=channel, ts=message_id, **content))
 
@@ -163,8 +170,8 @@ class SlackPlatform:
             await self._connection.hang_up()
 
 
-def _message(post: Post) -> Json:
-    content = blocks.render(post.cards, post.headline)
+def _message(post: Post, rich: bool = False) -> Json:
+    content = blocks.render(post.cards, post.headline, rich=rich)
     if content:
         content[0]["block_id"] = post.key
     metadata = {"event_type": "byline_digest", "event_payload": {"key": post.key}}
