@@ -27,3 +27,17 @@ async def test_questions_that_a_yes_settles_are_posted_and_not_reviewed(offline_
     settled = {entry["id"] for entry in await lab.entries() if entry["sure"]}
     assert len(settled | asked) == 12
     assert not any(paper_id in review for paper_id in settled)
+
+
+@both_engines
+async def test_papers_that_a_yes_makes_probable_stay_open_in_review(offline_lab):
+    lab = offline_lab
+    await lab.ask("follow Wei Wang")
+    await lab.feed(*((paper(n, authors="Wei Wang"), "new") for n in range(1, 41)))
+    await lab.entries()
+    assert "40 open questions" in await lab.say("review")
+    await lab.ask("confirm Wei Wang 2611.00001")
+    before = (await lab.say("review")).partition("\n")[0]
+    await lab.entries()
+    assert before == (await lab.say("review")).partition("\n")[0]
+    assert "39 open questions" in before
