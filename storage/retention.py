@@ -24,7 +24,7 @@ from storage.tables import (
 
 BATCH = 2000
 
-_NEVER_SHOWN = (Outcome.COUNTED, Outcome.MUTED, Outcome.DROPPED)
+_NEVER_SHOWN = (Outcome.COUNTED, Outcome.MUTED, Outcome.DROPPED, Outcome.HELD)
 
 
 def _references() -> list[Column[Any]]:

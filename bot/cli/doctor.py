@@ -9,6 +9,7 @@ from bot.abilities import Adviser
 from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
 from bot.declarations import SourceSpec
+from bot.digests.courier import not_served
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
 from bot.ratelimit.waiting import willing_to_wait
 from bot.registry import platforms
@@ -68,7 +69,10 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     everyone = await app.database.read(destinations.everyone)
     for destination in everyone:
         if destination.removed_at is None:
-            obstacle = await _obstacle(app, destination.address, closed)
+            if app.courier.allows(destination.workspace):
+                obstacle = await _obstacle(app, destination.address, closed)
+            else:
+                obstacle = not_served(destination.workspace)
             well, found = _destination(destination, obstacle)
             yield well, f"{found} {await _advice(app, destination) if well else ''}".rstrip()
     if operator := app.settings.operator:

@@ -130,3 +130,20 @@ async def test_an_env_file_that_others_can_read_is_found(byline, tmp_path):
     assert "chmod 600 .env" in failure
     env.chmod(0o600)
     await byline.ok("doctor")
+
+
+async def test_a_channel_that_could_not_be_checked_is_not_called_sound(byline, slack):
+    channel = slack.add_channel("papers")
+    await byline.ok("schedule", "instant", "--to", f"slack:{channel}")
+    slack.broken["conversations.info"] = "500"
+    (failure,) = await failures(byline)
+    assert f"slack:{channel}: could not be checked" in failure
+
+
+async def test_a_list_in_a_workspace_that_is_not_served_is_found(byline, slack, database):
+    address = f"slack:{slack.add_channel('papers')}"
+    await byline.ok("schedule", "instant", "--to", address)
+    await database.write(destinations.change, address, workspace="T1")
+    byline.set(BYLINE_WORKSPACES="T2")
+    (failure,) = await failures(byline)
+    assert address in failure and "BYLINE_WORKSPACES" in failure
