@@ -33,6 +33,7 @@ _OUTCOMES = {
     Outcome.COUNTED: "counted but not shown, as it was beyond the picks setting",
     Outcome.MUTED: "left out",
     Outcome.DROPPED: "dropped when digests were resumed",
+    Outcome.HELD: "held after a restore, as it may have been posted; digest --since posts it",
 }
 _AS_EXTRAS = _OUTCOMES | {
     Outcome.POSTED: "in a digest",
@@ -71,18 +72,18 @@ async def record(context: Context, question: Question, said: Evidence) -> Reply:
         if not any(cards.positions(authors, parse_name(person.wish.name)) for authors in lists):
             raise BadInput(f"{paper_id} does not list {person.wish.name}, so nothing was changed.")
 
-    def write(tx: Tx) -> tuple[list[answers.Effect], bool]:
-        now_said = None if undo else said
-        effects = [answers.answer(tx, person, paper_id, now_said) for person in question.people]
-        show_answer(tx, question, now_said, context.now)
-        its = matches.of_paper(tx, context.address, paper_id)
-        return effects, any(match.outcome is Outcome.WAITING for match in its)
-
-    effects, waits = await context.database.write(write)
+    now_said = None if undo else said
+    released, ruled_out = await answers.give(
+        context.database,
+        question.people,
+        paper_id,
+        now_said,
+        lambda tx: show_answer(tx, question, now_said, context.now),
+    )
+    its = await context.database.read(matches.of_paper, context.address, paper_id)
+    waits = any(match.outcome is Outcome.WAITING for match in its)
     if undo:
         return Reply((note(f"I took back the answer about {question.whom} and {paper_id}."),))
-    released = {paper for effect in effects for paper in effect.released}
-    ruled_out = {paper for effect in effects for paper in effect.ruled_out} - released
     if said is Evidence.REJECTED:
         names = " and another ".join(parse_name(p.wish.name).display for p in question.people)
         said_so = [f"Noted: {paper_id} is by another {names}. Its revisions will stay away."]

@@ -20,7 +20,8 @@ from bot.text.folding import plural
 from bot.tracking import answers, history
 from bot.tracking.answers import Doubt
 from storage import destinations, papers, questions
-from storage.database import Tx
+from storage.database import Database, Tx
+from storage.records import Destination
 from storage.sql import lock_destination
 
 log = logging.getLogger(__name__)
@@ -54,43 +55,49 @@ async def ask(context: DutyContext) -> None:
             unattended[address].append(user)
     # The line goes first, or the papers of someone unreachable would never be left for it.
     for address, users in unattended.items():
-        await database.write(_count_in_channel, address, users, now)
+        if found := await _find(database, address, [address], users, now):
+            await database.write(_count_in_channel, address, found, now)
     for person, addresses in channels.items():
-        fits = context.courier.fits_on(person.partition(":")[0])
-        await database.write(_ask_privately, person, addresses, fits, now)
+        platform, _, user = person.partition(":")
+        if found := await _find(database, person, addresses, [user], now):
+            fits = context.courier.fits_on(platform)
+            await database.write(_ask_privately, person, found, fits, now)
 
 
 async def _lost_right(context: DutyContext, address: str, person: str, now: datetime) -> bool:
     """Whether a person who is due for questions may no longer answer them for this destination."""
-    destination = await context.database.read(destinations.get, address)
-    if not destination or QUESTIONS.of(destination) != "private":
-        return False
-    if await context.database.read(_asked_lately, person, now):
-        return False
-    request = Request(Call(ANSWER), address, user=person.partition(":")[2])
-    there = await as_if_in(context.courier, request, destination)
-    return there is None or await right_of(there, destination) < Right.EDIT
+    for destination in await context.database.read(_due, person, [address], now):
+        request = Request(Call(ANSWER), address, user=person.partition(":")[2])
+        there = await as_if_in(context.courier, request, destination)
+        return there is None or await right_of(there, destination) < Right.EDIT
+    return False
 
 
-def _asked_lately(tx: Tx, asked: str, now: datetime) -> bool:
-    last = questions.last_asked(tx, asked)
-    return last is not None and now - WEEK < last <= now + WEEK
-
-
-def _batches(
-    tx: Tx, asked: str, addresses: Sequence[str], users: Sequence[str], now: datetime
-) -> list[_Batch]:
-    """Nothing if a week has yet to pass."""
-    for address in sorted(addresses):
-        lock_destination(tx, address)
-    if _asked_lately(tx, asked, now):
+def _due(tx: Tx, asked: str, addresses: Sequence[str], now: datetime) -> list[Destination]:
+    """Those whose questions are private. None if a week has yet to pass."""
+    if (last := questions.last_asked(tx, asked)) and now - WEEK < last <= now + WEEK:
         return []
-    found = []
+    found = (destinations.get(tx, address) for address in addresses)
+    return [each for each in found if each and QUESTIONS.of(each) == "private"]
+
+
+async def _find(
+    database: Database, asked: str, addresses: Sequence[str], users: Sequence[str], now: datetime
+) -> list[_Batch]:
+    found, since = [], (now - RECENT).date()
+    for destination in await database.read(_due, asked, addresses, now):
+        address = destination.address
+        found.append(_Batch(address, await answers.worth_asking(database, address, users, since)))
+    return found
+
+
+def _still_due(tx: Tx, asked: str, found: Sequence[_Batch], now: datetime) -> list[_Batch]:
+    addresses = sorted(batch.address for batch in found)
     for address in addresses:
-        destination = destinations.get(tx, address)
-        if destination and QUESTIONS.of(destination) == "private":
-            found.append(_Batch(address, answers.to_ask(tx, address, users, (now - RECENT).date())))
-    return [batch for batch in found if batch.doubts]
+        lock_destination(tx, address)
+    due = {destination.address for destination in _due(tx, asked, addresses, now)}
+    left = (_Batch(a, answers.still_unasked(tx, a, doubts)) for a, doubts in found if a in due)
+    return [batch for batch in left if batch.doubts]
 
 
 def _record(tx: Tx, batches: Sequence[_Batch], asked: str, now: datetime) -> None:
@@ -99,8 +106,8 @@ def _record(tx: Tx, batches: Sequence[_Batch], asked: str, now: datetime) -> Non
         questions.add(tx, address, ids, asked, batches[0].address, now)
 
 
-def _count_in_channel(tx: Tx, address: str, users: Sequence[str], now: datetime) -> None:
-    if batches := _batches(tx, address, [address], users, now):
+def _count_in_channel(tx: Tx, address: str, found: Sequence[_Batch], now: datetime) -> None:
+    if batches := _still_due(tx, address, found, now):
         prompt = platform_of(address).prompt
         how = f"{prompt} review" if prompt else f"byline review --to {address}"
         count = plural(len(batches[0].doubts), "paper")
@@ -110,11 +117,9 @@ def _count_in_channel(tx: Tx, address: str, users: Sequence[str], now: datetime)
         _record(tx, batches, address, now)
 
 
-def _ask_privately(
-    tx: Tx, person: str, addresses: Sequence[str], fits: Fits, now: datetime
-) -> None:
+def _ask_privately(tx: Tx, person: str, found: Sequence[_Batch], fits: Fits, now: datetime) -> None:
     user = person.partition(":")[2]
-    batches = _in_turn(_batches(tx, person, addresses, [user], now), now)
+    batches = _in_turn(_still_due(tx, person, found, now), now)
     if not batches:
         return
     attempts = (_message(tx, batches, room) for room in range(MOST_SHOWN, 0, -1))
