@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, delete, exists, or_, select, update
 
+from storage import questions
 from storage.database import Tx
 from storage.records import Destination, Outcome
 from storage.sql import batches, lock_destination, upsert
@@ -14,6 +15,7 @@ from storage.tables import (
     destination_settings,
     destinations,
     digests,
+    events,
     extras,
     matches,
     posts,
@@ -104,6 +106,9 @@ def move(tx: Tx, old: str, new: str) -> None:
 
 def remove(tx: Tx, address: str) -> None:
     lock_destination(tx, address)
+    questions.erase_copies(tx, address)
+    pressed = events.c.press.startswith(f"{address} ", autoescape=True)
+    tx.execute(update(events).where(pressed).values(press=""))
     tx.execute(delete(destinations).where(destinations.c.address == address))
     tx.execute(delete(actions).where(actions.c.destination == address))
 
