@@ -164,7 +164,8 @@ _CORE = (
     Command(
         "digest", "Send what is waiting now", "digest --since 14d", (),
         (flag("preview", "Show it without sending"), JSON,
-         Parameter("since", "Add changes of this period that never came here, such as 14d"), ME),
+         Parameter("since", "Add changes that never came here, since a day or for a period: 14d"),
+         ME),
         handler=_in("channel:digest"), section=_DIGESTS,
     ),
     Command(

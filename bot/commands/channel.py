@@ -2,13 +2,14 @@
 
 from datetime import date
 
+from bot.commands import held
 from bot.commands.context import Context
 from bot.commands.handover import hand_over
 from bot.digests import composing
 from bot.digests.courier import PATIENCE
 from bot.errors import Failure
 from bot.messages import TERMINAL, Button, Call, Card, Reply, SendError, Span, Tone, line, note
-from bot.schedules import parse_period, parse_schedule
+from bot.schedules import parse_schedule, parse_since
 from bot.text.folding import clip, plural
 from storage import destinations
 
@@ -17,7 +18,7 @@ NOTHING = "Nothing is waiting, so there is no digest."
 
 async def digest(context: Context) -> Reply:
     period = context.call.text("since")
-    since = (context.now - parse_period(period)).date() if period else None
+    since = parse_since(period, context.now) if period else None
     if context.call.flag("preview"):
         return await _preview(context, since)
     context.require_editor()
@@ -26,6 +27,7 @@ async def digest(context: Context) -> Reply:
         return Reply()
     try:
         delivery = await context.courier.deliver(context.address, since=since, patience=PATIENCE)
+        await held.tell_now(context)
     except SendError as error:
         raise Failure(f"The digest was not delivered; its papers are kept. {error}") from error
     if delivery.set_aside:
