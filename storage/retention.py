@@ -9,7 +9,7 @@ from storage import destinations, papers, tables
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
 from storage.records import FollowKind, Outcome
-from storage.sql import is_sqlite, serialize
+from storage.sql import is_sqlite, serialize, unlocked
 from storage.tables import (
     changes,
     digests,
@@ -49,7 +49,7 @@ def unpin_referenced(tx: Tx) -> None:
     A reference keeps its paper anyway, and lets it go when its destination is forgotten.
     """
     for column in _references():
-        tx.execute(delete(kept).where(_among(tx, kept.c.paper_id, column)))
+        tx.execute(delete(kept).where(unlocked(tx, kept, _among(tx, kept.c.paper_id, column))))
 
 
 def expire_topic_matches(tx: Tx, unshown_before: date, undeliverable_before: date) -> int:
@@ -137,12 +137,13 @@ def expire_messages(tx: Tx, before: datetime) -> None:
 def expire_saved_calls(tx: Tx, now: datetime, before: datetime) -> None:
     """The calls behind long buttons. Their age counts from the first tidying that sees them."""
     actions = tables.actions
-    tx.execute(delete(actions).where(actions.c.seen_at < before))
-    tx.execute(update(actions).where(actions.c.seen_at.is_(None)).values(seen_at=now))
+    tx.execute(delete(actions).where(unlocked(tx, actions, actions.c.seen_at < before)))
+    unseen = unlocked(tx, actions, actions.c.seen_at.is_(None))
+    tx.execute(update(actions).where(unseen).values(seen_at=now))
 
 
 def expire_tenants(tx: Tx, removed_before: datetime) -> None:
     table = tables.destinations
     gone = tx.scalars(select(table.c.address).where(table.c.removed_at < removed_before)).all()
-    for address in gone:
+    for address in sorted(gone):
         destinations.remove(tx, address)

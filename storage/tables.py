@@ -238,6 +238,9 @@ profile_checks = Table(
     "profile_checks", metadata, _follow(), _required("day", Date), _required("basis", Text)
 )
 
+# The day from which a follow wants papers from outside arXiv.
+profile_watches = Table("profile_watches", metadata, _follow(), _required("since", Date))
+
 profile_papers = Table(
     "profile_papers",
     metadata,

@@ -19,6 +19,12 @@ def upgrade() -> None:
         op.add_column(table, sa.Column(name, sa.Text(), nullable=False, server_default=""))
     with op.batch_alter_table("matches") as batch:
         batch.drop_constraint(op.f("ck_matches_outcome"), type_="check")
+    follow = sa.ForeignKey("follows.id", ondelete="CASCADE")
+    op.create_table(
+        "profile_watches",
+        sa.Column("follow_id", sa.Integer(), follow, primary_key=True),
+        sa.Column("since", sa.Date(), nullable=False),
+    )
     _date_citing_papers()
     _count_listed_papers()
 
