@@ -82,7 +82,7 @@ def with_whole_values(command: Command, words: Sequence[str]) -> list[str]:
         whole.append(word := rest.popleft())
         name, equals, value = word.partition("=")
         if name != "--to" and name not in options:
-            early = early and word.startswith("-")
+            early = early and word.startswith("-") and word != "-"
             continue
         option = options.get(name)
         if (option and option.kind is Kind.FLAG) or not (equals or rest):
