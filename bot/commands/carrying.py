@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bot import registry
 from bot.addresses import platform_of
 from bot.commands import settings
 from bot.commands.catalog import SETTINGS
@@ -18,13 +19,20 @@ from storage import follows, pings
 
 SETTING, PING, SCHEDULE = "setting", "ping", "schedule"
 
+_EXPORTED = {one.name: one for feature in registry.features() for one in feature.exported}
+
 
 async def choices_of(context: Context) -> list[Choice]:
     schedule = Choice(SETTING, SCHEDULE, context.destination.schedule)
     roles = await context.database.read(pings.of, context.address)
     everyone = await context.database.read(follows.of, context.address)
     pinged = (Choice(PING, f.title, roles[f.id]) for f in everyone if f.id in roles)
-    return [schedule, *_settings(context), *pinged]
+    of_features = [
+        Choice(SETTING, name, value)
+        for name, exported in _EXPORTED.items()
+        if (value := await context.database.read(exported.read, context.address))
+    ]
+    return [schedule, *_settings(context), *of_features, *pinged]
 
 
 def _settings(context: Context) -> Iterator[Choice]:
@@ -81,19 +89,22 @@ async def _set(
     context: Context, choices: Sequence[tuple[int, Choice]], refused: list[Refusal]
 ) -> list[Card]:
     chosen: dict[str, str] = {}
+    restored: dict[str, str] = {}
     preview = context.call.flag("preview")
     for number, (_, name, typed) in choices:
         try:
-            if (value := await _new_value(context, name, typed, preview)) is not None:
+            if name in _EXPORTED:
+                if spoken := await _EXPORTED[name].restore(context, typed, preview):
+                    restored[name] = spoken
+            elif (value := await _new_value(context, name, typed, preview)) is not None:
                 chosen[name] = value
         except BylineError as error:
             refused.append((number, f"{name} {typed}", _why(error)))
-    if not chosen:
+    if not (chosen or restored):
         return [note("No setting differs.")] if choices else []
-    if preview:
-        return [note(f"Would set: {settings.listed(chosen)}.")]
-    await settings.store(context, chosen)
-    return [note(f"Set: {settings.listed(chosen)}.")]
+    if chosen and not preview:
+        await settings.store(context, chosen)
+    return [note(f"{'Would set' if preview else 'Set'}: {settings.listed(chosen | restored)}.")]
 
 
 async def _new_value(context: Context, name: str, typed: str, preview: bool) -> str | None:
