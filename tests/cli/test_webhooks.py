@@ -113,6 +113,7 @@ async def test_the_address_can_come_from_the_env_file_or_a_secret_file(byline, h
     (tmp_path / "secret").write_text(f"{hook.url}\r\n")
     settings = f"BYLINE_WEBHOOK_A={hook.url}\nBYLINE_WEBHOOK_ML_GROUP_FILE=secret\n"
     (tmp_path / ".env").write_text(settings + "BYLINE_WEBHOOK_ML_GROUP_FORMAT=json\n")
+    (tmp_path / ".env").chmod(0o600)
     await byline.ok("follow", "Ada Quill", "--anyone", "--to", "webhook:ml-group")
     await announce(byline, to=("--to", "webhook:a"))
     await byline.ok("run", "--once")
