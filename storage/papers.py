@@ -1,6 +1,6 @@
 """The metadata of each version."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -33,8 +33,13 @@ _OF_PAPERS = (
 )
 
 
-def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Versions]:
-    """Add or improve metadata. Returns every stored version of these papers."""
+def store(
+    tx: Tx, fresh: Sequence[IndexedPaper], now: datetime, first_listed: Container[str] = ()
+) -> dict[str, Versions]:
+    """Add or improve metadata. Returns every stored version of these papers.
+
+    `first_listed` has the ids that a poll is adding to the baseline.
+    """
     serialize(tx, "versions")
     stored: dict[str, Versions] = {}
     numbers: dict[tuple[str, int], int] = {}
@@ -42,12 +47,14 @@ def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Ver
         stored.setdefault(row.paper_id, {})[row.version] = _paper(row)
         numbers[row.paper_id, row.version] = row.number
 
-    first_seen = []
+    first_seen, listed = [], {}
     rows = {}
     for item in map(_bounded, fresh):
         paper = item.paper
         if paper.id not in stored and is_arxiv(paper.id):
             first_seen.append(item)
+        if paper.id in first_listed:
+            listed[paper.id] = item
         known = stored.setdefault(paper.id, {})
         if (old := known.get(paper.version)) and (paper := _merged(old, paper)) == old:
             continue
@@ -61,7 +68,7 @@ def store(tx: Tx, fresh: Sequence[IndexedPaper], now: datetime) -> dict[str, Ver
         search.index_after(tx, last)
         written = (stored[paper_id][version] for paper_id, version in rows)
         aliases.add(tx, ((doi, p.id) for p in written if p.doi for doi in aliases.journal_ids(p)))
-    names.count(tx, first_seen)
+    names.count(tx, first_seen, list(listed.values()))
     return {paper_id: dict(sorted(known.items())) for paper_id, known in stored.items()}
 
 
