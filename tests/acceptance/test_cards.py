@@ -52,7 +52,7 @@ async def test_an_imported_profile_shows_every_section(
         work(2, titles[1], authors, date="2025-07-31", venue="Science", citations=10, is_oa=True),
     )
     await site.start()
-    science = "senior author · 2025-07-31 · Science · 10 citations · open access"
+    science = "author 2 of 2 · 2025-07-31 · Science · 10 citations · open access"
     figures = ["Fen Institute", "512 works · 61,234 citations · h-index 98", "Bo Fenn (2)"]
     figures += ["2024 ████████████ 9,000", preprint.id, "13 citations", science]
 

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from pydantic import TypeAdapter
 
+from bot.authors.name import Name, read_name
 from bot.errors import Failure
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import AUTHOR, Catalogue, catalogue
@@ -16,7 +17,7 @@ from bot.sources.openalex.linking import LARGE_TEAM, link_now, signature
 from bot.sources.openalex.look_ups import figures_from, main_record
 from bot.sources.openalex.records import Profile, Work
 from bot.tracking.cache import Cache
-from bot.tracking.careers import Career, Credit, Subject, role
+from bot.tracking.careers import Career, Credit, Subject, author_role
 from bot.tracking.resources import Resources
 from bot.tracking.sameness import Shelf, is_notice, keys_of
 from storage.profiles import linked
@@ -153,7 +154,10 @@ def _credit(works: Sequence[Work], author_ids: Sequence[str]) -> Credit:
 def _role(work: Work, author_ids: Sequence[str]) -> str:
     """Empty where the list of authors was cut short."""
     places = [n for n, one in enumerate(work.authorships) if one.author_id in author_ids]
-    return role(places[0], len(work.authorships)) if places and not work.truncated else ""
+    if not places or work.truncated:
+        return ""
+    nameless = Name("", "", (), "", collective=True)
+    return author_role(places[0], [read_name(one.name) or nameless for one in work.authorships])
 
 
 def _keys(work: Work) -> set[str]:
