@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, func, insert, select, update
 
 from storage.database import Tx
+from storage.records import Outcome
 from storage.sql import batches, insert_many
 from storage.tables import citation_watches as watches
-from storage.tables import citations, destinations, watched_papers
+from storage.tables import citations, destinations, extras, watched_papers
 
 
 class Subject(StrEnum):
@@ -181,6 +182,14 @@ def latest(tx: Tx, destination: str, limit: int) -> list[Citation]:
     query = query.group_by(citations.c.citing)
     newest = query.order_by(func.min(citations.c.news_on).desc(), citations.c.citing).limit(limit)
     return made_by(tx, destination, list(tx.scalars(newest)))
+
+
+def posted(tx: Tx, destination: str) -> list[Citation]:
+    """The citations by every paper that a digest has shown."""
+    shown = select(extras.c.paper_id).where(
+        extras.c.destination == destination, extras.c.outcome == Outcome.POSTED
+    )
+    return _where(tx, destination, citations.c.news_on.is_not(None), citations.c.citing.in_(shown))
 
 
 def save(tx: Tx, rows: Sequence[Citation]) -> None:

@@ -20,6 +20,7 @@ from storage.tables import (
     profile_papers,
     receipts,
 )
+from storage.tables import follows as follows_table
 
 GIVEN = "given"
 BY_ORCID = "orcid"
@@ -166,3 +167,16 @@ def posted_outside_arxiv(tx: Tx, destination: str, limit: int) -> list[str]:
         receipts.c.paper_id.contains(":"),
     )
     return list(tx.scalars(query.order_by(receipts.c.digest_id.desc()).limit(limit)))
+
+
+def sketches_of(tx: Tx, destination: str, paper_ids: Iterable[str]) -> dict[str, str]:
+    """The sketches of these papers' abstracts, as the profiles of its follows have them."""
+    theirs = select(follows_table.c.id).where(follows_table.c.destination == destination)
+    query = select(profile_papers.c.paper_id, profile_papers.c.sketch).where(
+        profile_papers.c.follow_id.in_(theirs), profile_papers.c.sketch != ""
+    )
+    return {
+        paper_id: sketch
+        for batch in batches(paper_ids)
+        for paper_id, sketch in tx.execute(query.where(profile_papers.c.paper_id.in_(batch)))
+    }

@@ -8,7 +8,7 @@ from bot.digests.entries import Entry
 from bot.digests.preferences import SOURCES
 from bot.messages import Button, Call, Card, note
 from bot.tracking.compare import is_published
-from bot.tracking.sameness import Shelf, keys_of
+from bot.tracking.sameness import Shelf, keys_of, sketch_of
 from storage import papers, profiles
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
@@ -40,9 +40,20 @@ def reconcile(
     told: Shelf[str] = Shelf()
 
     def shelve(paper: Paper) -> None:
-        told.add(paper.id, keys_of(paper), paper.title, paper.author_line)
+        sketch = sketch_of(paper.abstract) if is_arxiv(paper.id) else sketches.get(paper.id, "")
+        told.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
+
+    def versions_of(paper: Paper) -> list[str]:
+        """Two of arXiv's ids are two papers, however alike. Abstracts count only against one."""
+        marks = keys_of(paper), paper.title, paper.author_line
+        if is_arxiv(paper.id):
+            return [id for id in told.find(*marks, sketch_of(paper.abstract)) if not is_arxiv(id)]
+        preprints = filter(is_arxiv, told.find(*marks, sketches.get(paper.id, "")))
+        return [id for id in (*told.find(*marks), *preprints) if id != paper.id]
 
     had = profiles.posted_outside_arxiv(tx, destination.address, REMEMBERED)
+    waiting = (entry.paper.id for entry in entries if not is_arxiv(entry.paper.id))
+    sketches = profiles.sketches_of(tx, destination.address, [*had, *waiting])
     for paper in papers.latest(tx, had).values():
         shelve(paper)
     why: dict[str, str] = {}
@@ -55,9 +66,7 @@ def reconcile(
         if from_openalex and SOURCES.of(destination) != "all":
             why[paper.id] = "sources is set to arxiv"
         elif entry.kind is ChangeKind.NEW or (on_arxiv and entry.kind is ChangeKind.PUBLISHED):
-            twins = told.find(keys_of(paper), paper.title, paper.author_line)
-            # Two of arXiv's ids are two papers, however alike.
-            if twins := [t for t in twins if t != paper.id and not (on_arxiv and is_arxiv(t))]:
+            if twins := versions_of(paper):
                 why[paper.id] = f"the same paper as {twins[0]}"
             elif _is_theirs(entry):
                 shelve(paper)

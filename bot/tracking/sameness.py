@@ -1,9 +1,13 @@
 """Whether two records are one paper, such as a preprint and its journal version."""
 
 import re
+from collections import defaultdict
 from difflib import SequenceMatcher
 from functools import lru_cache
-from typing import Generic, TypeVar
+from heapq import nlargest
+from itertools import accumulate, pairwise
+from typing import Generic, NamedTuple, TypeVar
+from zlib import crc32
 
 from bot.authors.lines import parse_authors
 from bot.text.folding import words
@@ -15,6 +19,14 @@ T = TypeVar("T")
 NEAR = 75  # per cent of two titles' letters; only closer ones are compared word by word
 RESPELT = 80  # per cent of two words' letters
 WORDS_PER_ADDITION = 6  # a title of so many words may gain or lose one
+HASHES = 32  # in the sketch of an abstract
+SAME_TEXT = 0.6  # the share of their pairs of words that two versions of an abstract have in common
+SHORTEST_ABSTRACT = 10  # words
+LONGEST_ABSTRACT = 3000  # characters that are compared
+FIRST_WORDS = 40  # of a title, by which an item is filed
+FIRST_AUTHORS = 80  # characters of an author line, likewise
+MOST_SCORED = 1000  # entries of the shelf's index, in one search
+MOST_COMPARED = 8  # items, in one search
 
 # "Tides" is "Tides, Part I", but not "Tides II".
 _FILLERS = frozenset(words("a an the of on in for to and with by via from part i"))
@@ -86,31 +98,92 @@ def same_authors(one: str, other: str) -> bool:
     return shared > len(shorter) / 2
 
 
+@lru_cache(maxsize=4096)
+def sketch_of(abstract: str) -> str:
+    """The lowest hashes of an abstract's pairs of words, which compare as the whole text would.
+
+    They can be stored where a publisher's text may not. Empty for a text too short to tell by.
+    """
+    found = words(readable(abstract[:LONGEST_ABSTRACT]))
+    pairs = pairwise(found) if len(found) >= SHORTEST_ABSTRACT else ()
+    hashes = {crc32(" ".join(pair).encode()) for pair in pairs}
+    return " ".join(f"{number:08x}" for number in sorted(hashes)[:HASHES])
+
+
+def _same_abstract(one: str, other: str) -> bool:
+    ours, theirs = set(one.split()), set(other.split())
+    sample = sorted(ours | theirs)[:HASHES]
+    return bool(sample) and len(ours.intersection(theirs, sample)) >= SAME_TEXT * len(sample)
+
+
+def _part_numbers(title: str) -> set[str]:
+    return {
+        w for w in _title_words(title) if _NUMERAL.fullmatch(w) and (w.isdigit() or w.isalpha())
+    }
+
+
+class _Text(NamedTuple):
+    title: str
+    author_line: str
+    sketch: str
+
+    def terms(self) -> set[str]:
+        """What the shelf files it under.
+
+        A title's beginnings and ends tell it from others of the same words, and survive an edit.
+        """
+        title = _title_words(self.title)[:FIRST_WORDS]
+        ends = (*accumulate(title), *accumulate(reversed(title)))
+        return {*title, *ends, *words(self.author_line[:FIRST_AUTHORS]), *self.sketch.split()}
+
+    def is_version_of(self, other: "_Text") -> bool:
+        from rapidfuzz import fuzz
+
+        ours, theirs = ("".join(_title_words(one.title)) for one in (self, other))
+        same = fuzz.ratio(ours, theirs) >= NEAR and same_title(self.title, other.title)
+        if not same and _same_abstract(self.sketch, other.sketch):
+            same = _part_numbers(self.title) == _part_numbers(other.title)
+        return same and same_authors(self.author_line, other.author_line)
+
+
 class Shelf(Generic[T]):
-    """Items that stand for papers, to be found again by any id or by title and authors."""
+    """Items that stand for papers, to be found again by an id, or by authors and title or abstract.
+
+    Add only a preprint's `sketch`, or search only with one: some publishers give every article
+    the same text for an abstract. A search does a bounded amount of work, however much is shelved.
+    """
 
     def __init__(self) -> None:
-        self._items: list[tuple[T, str, str]] = []
-        self._letters: list[str] = []
-        self._places: dict[str, list[int]] = {}
+        self._items: list[tuple[T, _Text]] = []
+        self._by_key: dict[str, list[int]] = {}
+        self._by_term: dict[str, list[int]] = {}
+        self._indexed = 0  # items in `_by_term`, which is filled only when it is needed
 
-    def add(self, item: T, keys: set[str], title: str, author_line: str) -> None:
+    def add(self, item: T, keys: set[str], title: str, author_line: str, sketch: str = "") -> None:
         for key in keys:
-            self._places.setdefault(key, []).append(len(self._items))
-        self._items.append((item, title, author_line))
-        self._letters.append("".join(_title_words(title)))
+            self._by_key.setdefault(key, []).append(len(self._items))
+        self._items.append((item, _Text(title, author_line, sketch)))
 
-    def find(self, keys: set[str], title: str, author_line: str) -> list[T]:
+    def find(self, keys: set[str], title: str, author_line: str, sketch: str = "") -> list[T]:
         """Those that are this paper, in the order in which they were added."""
-        from rapidfuzz import fuzz, process
-
-        places = {place for key in keys for place in self._places.get(key, ())}
-        letters = "".join(_title_words(title))
-        near = process.extract(
-            letters, self._letters, scorer=fuzz.ratio, score_cutoff=NEAR, limit=None
-        )
-        for _, _, place in near:
-            _, its_title, its_authors = self._items[place]
-            if same_title(title, its_title) and same_authors(author_line, its_authors):
+        places = {place for key in keys for place in self._by_key.get(key, ())}
+        text = _Text(title, author_line, sketch)
+        for place in self._closest(text) if self._items else ():
+            if place not in places and text.is_version_of(self._items[place][1]):
                 places.add(place)
         return [self._items[place][0] for place in sorted(places)]
+
+    def _closest(self, text: _Text) -> list[int]:
+        """The places of the few items that share the most with it. Rare terms count most."""
+        for place in range(self._indexed, len(self._items)):
+            for term in self._items[place][1].terms():
+                self._by_term.setdefault(term, []).append(place)
+        self._indexed = len(self._items)
+        scores: dict[int, float] = defaultdict(float)
+        left = MOST_SCORED
+        for places in sorted((self._by_term.get(t, []) for t in sorted(text.terms())), key=len):
+            for place in places[-left:]:
+                scores[place] += 1 / len(places)
+            if (left := left - len(places)) <= 0:
+                break
+        return nlargest(MOST_COMPARED, scores, key=scores.__getitem__)

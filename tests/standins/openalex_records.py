@@ -5,6 +5,11 @@ SERVERS = {
     "arXiv": ("S4306400194", "arXiv (Cornell University)", "repository"),
     "bioRxiv": ("S4306402567", "bioRxiv (Cold Spring Harbor Laboratory)", "repository"),
     "SSRN": ("S4210172589", "SSRN Electronic Journal", "journal"),
+    "Zenodo": (
+        "S4306400562",
+        "Zenodo (CERN European Organization for Nuclear Research)",
+        "repository",
+    ),
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
+from bot.computing import compute
 from bot.duties import DutyContext
 from bot.errors import Failure
 from bot.features.citations import KIND, from_openalex, from_semantic_scholar, listing, news
@@ -18,15 +19,17 @@ from bot.sources.openalex.catalogue import catalogue
 from bot.sources.openalex.client import OutOfCredit
 from bot.text.folding import plural
 from bot.tracking.resources import Resources
-from storage import citations, extras
-from storage.citations import Citation, Watched
-from storage.database import Tx
-from storage.sql import lock_destination
+from storage import citations, destinations, extras, restores
+from storage.citations import Citation, Progress, Watched
+from storage.database import Tx, on_behalf_of
+from storage.records import Outcome
+from storage.sql import batches, lock_destination
 
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=20)  # renewed with each step
-REMEMBERED = 3000  # citing papers, among which a version that cites another paper is looked for
+REMEMBERED = 3000  # citing papers whose other versions are looked for, beside all that were posted
+ROWS_PER_WRITE = 500
 
 Readings = Callable[[Resources, Sequence[Watched], bool], AsyncIterator[list[Reading]]]
 
@@ -83,7 +86,7 @@ class Check:
                 once_more = spare if name == openalex.NAME else again
                 with self._may_fail():
                     async for some in readings(self._resources, papers, once_more):
-                        self.queued |= await self._database.write(self._record, name, title, some)
+                        await self._record(name, title, some)
         if self._failures:
             raise Failure(" ".join(dict.fromkeys(self._failures)))
 
@@ -124,44 +127,84 @@ class Check:
             await write(store)
         return list((await read(citations.watched_in, address)).values())
 
-    def _record(
-        self, tx: Tx, source: str, title: str, readings: Sequence[Reading]
-    ) -> set[tuple[str, str]]:
-        """What was seen and the queue move together, so a crash loses and repeats nothing."""
-        self._lease.renew(tx)
+    async def _record(self, source: str, title: str, readings: Sequence[Reading]) -> None:
+        """Each row is stored with its place in the queue, and the progress after all rows.
+
+        So a crash loses and repeats nothing. The lease keeps other checks from writing meanwhile.
+        """
         by_destination = defaultdict(list)
         for reading in readings:
             by_destination[reading.paper.destination].append(reading)
-        queued = set()
-        for address, its in sorted(by_destination.items()):
-            lock_destination(tx, address)
-            watched = citations.watched_in(tx, address, (r.paper.paper_id for r in its))
-            # A watch may have been undone while the source was asked.
-            its = [r for r in its if r.paper.paper_id in watched]
-            seen = citations.citing(tx, address, (r.paper.paper_id for r in its if r.sightings))
-            rows, fresh, moved_on = [], [], []
-            for reading in its:
-                paper = watched[reading.paper.paper_id]
-                new, known = news.compare(reading, seen[paper.paper_id], title, self._today)
-                rows += [*known, *(row for row in new if not row.news_on)]
-                fresh += [row for row in new if row.news_on]
-                progress = {**paper.progress, source: reading.progress}
-                moved_on.append(paper._replace(progress=progress))
-            fresh = _under_first_ids(tx, address, fresh)
-            citations.save(tx, list({(r.cited, r.citing): r for r in (*rows, *fresh)}.values()))
-            citations.save_watched(tx, moved_on)
-            extras.queue(tx, address, KIND, (row.citing for row in fresh))
-            waiting = set(extras.waiting(tx, address).get(KIND, ())) if fresh else set()
-            queued |= {(address, row.citing) for row in fresh if row.citing in waiting}
-        return queued
+        read, write = self._database.read, self._database.write
+        for address, its in by_destination.items():
+            with on_behalf_of(address):
+                seen, told = await read(_seen_before, address, its)
+                silent, fresh = await compute(news.compare, its, seen, told, title, self._today)
+                held = await read(_held, address, source, its) if fresh else set()
+                for rows in batches(silent, ROWS_PER_WRITE):
+                    await write(self._save, address, rows)
+                for rows in batches(sorted(fresh, key=lambda row: row.citing), ROWS_PER_WRITE):
+                    self.queued |= await write(self._queue, address, rows, held)
+                for some in batches(its, ROWS_PER_WRITE):
+                    await write(self._advance, address, source, some)
+
+    def _still_watched(self, tx: Tx, address: str, ids: set[str]) -> dict[str, Watched]:
+        """A watch may have been undone while the source was asked."""
+        self._lease.renew(tx)
+        lock_destination(tx, address)
+        return citations.watched_in(tx, address, ids)
+
+    def _save(self, tx: Tx, address: str, rows: Sequence[Citation]) -> list[Citation]:
+        watched = self._still_watched(tx, address, {row.cited for row in rows})
+        rows = [row for row in rows if row.cited in watched]
+        citations.save(tx, rows)
+        return rows
+
+    def _queue(
+        self, tx: Tx, address: str, rows: Sequence[Citation], held: set[str]
+    ) -> set[tuple[str, str]]:
+        rows = self._save(tx, address, rows)
+        doubtful = (row.citing for row in rows if not held.isdisjoint(row.keys.split()))
+        extras.queue(tx, address, KIND, doubtful, Outcome.HELD)
+        extras.queue(tx, address, KIND, (row.citing for row in rows))
+        waiting = set(extras.waiting(tx, address).get(KIND, ()))
+        return {(address, row.citing) for row in rows if row.citing in waiting}
+
+    def _advance(self, tx: Tx, address: str, source: str, readings: Sequence[Reading]) -> None:
+        reached = {reading.paper.paper_id: reading.progress for reading in readings}
+        watched = self._still_watched(tx, address, set(reached)).values()
+        citations.save_watched(
+            tx, [p._replace(progress={**p.progress, source: reached[p.paper_id]}) for p in watched]
+        )
 
 
-def _under_first_ids(tx: Tx, address: str, fresh: Sequence[Citation]) -> list[Citation]:
-    """A paper that cites several watched ones is queued under one id, and so only once."""
-    told = news.shelved(citations.latest(tx, address, REMEMBERED) if fresh else ())
-    rows = []
-    for row in fresh:
-        twin = news.twin_on(told, row)
-        rows.append(row._replace(citing=twin.citing) if twin else row)
-        news.shelve(told, rows[-1])
-    return rows
+def _seen_before(
+    tx: Tx, address: str, readings: Sequence[Reading]
+) -> tuple[dict[str, list[Citation]], list[Citation]]:
+    """The rows of these papers, and the earlier news of any if some of this may be news."""
+    seen = citations.citing(tx, address, (r.paper.paper_id for r in readings if r.sightings))
+    known = {(row.cited, key) for rows in seen.values() for row in rows for key in row.keys.split()}
+    may_be_news = any(
+        one.fresh and (reading.paper.paper_id, one.id) not in known
+        for reading in readings
+        for one in reading.sightings
+    )
+    if not may_be_news:
+        return seen, []
+    told = (*citations.posted(tx, address), *citations.latest(tx, address, REMEMBERED))
+    return seen, list(dict.fromkeys(told))
+
+
+def _held(tx: Tx, address: str, source: str, readings: Sequence[Reading]) -> set[str]:
+    """The ids of the citing papers that may have been posted before a restore."""
+    destination = destinations.get(tx, address)
+    if not (destination and restores.day_of(destination)):
+        return set()
+    return {
+        one.id
+        for paper, _, sightings in readings
+        for one in sightings
+        if restores.may_repeat(
+            destination, paper.progress.get(source, Progress()).read_on, one.appeared
+        )
+    }

@@ -215,6 +215,9 @@ def _reading(paper: Watched, citing: dict[str, list[Work]], today: date, complet
             "" if work.arxiv_ids and not work.is_published else work.venue,
             work.published,
             is_fresh(work),
+            work.created,
+            work.abstract,
+            not work.is_published,
         )
         for work in works.values()
     ]

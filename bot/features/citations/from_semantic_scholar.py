@@ -94,6 +94,9 @@ def _reading(paper: Watched, citing: Mapping[str, Sequence[Record]], today: date
             one.venue,
             one.published,
             is_fresh(one, cited),
+            one.published if one.published and one.published <= today else None,
+            one.abstract,
+            is_arxiv(one.keys[0]),
         )
         for cited in its.records
         for one in citing[cited]

@@ -215,7 +215,7 @@ def prune(tx: Tx, address: str) -> None:
 
 def drop(tx: Tx, address: str, paper_ids: set[str]) -> None:
     if paper_ids:
-        waiting = set(extras.waiting(tx, address).get(KIND, ()))
+        waiting = set(extras.waiting(tx, address, with_held=True).get(KIND, ()))
         citations.remove_watched(tx, address, paper_ids, untold=waiting)
         still = {row.citing for row in citations.made_by(tx, address, waiting)}
         extras.withdraw(tx, address, KIND, waiting - still)

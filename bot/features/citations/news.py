@@ -1,12 +1,12 @@
 """Which citations are news. Pure: what a source lists is compared with what was seen before."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from bot.authors.likeness import compatible, is_abbreviated
 from bot.authors.lines import parse_authors
-from bot.tracking.sameness import Shelf, is_notice
+from bot.tracking.sameness import Shelf, is_notice, sketch_of
 from storage.citations import Citation, Progress, Watched
 from storage.paper_ids import is_arxiv
 
@@ -28,6 +28,9 @@ class Sighting(NamedTuple):
     venue: str
     published: date | None
     fresh: bool  # new by its dates, and not part of a first reading
+    appeared: date | None  # at the source
+    abstract: str
+    is_preprint: bool
 
 
 class Reading(NamedTuple):
@@ -38,47 +41,78 @@ class Reading(NamedTuple):
     sightings: Sequence[Sighting] = ()
 
 
-def shelved(rows: Iterable[Citation]) -> Shelf[Citation]:
+def _shelved(rows: Iterable[Citation]) -> Shelf[Citation]:
     shelf: Shelf[Citation] = Shelf()
     for row in rows:
-        shelve(shelf, row)
+        _shelve(shelf, row)
     return shelf
 
 
-def shelve(shelf: Shelf[Citation], row: Citation) -> None:
-    shelf.add(row, set(row.keys.split()), row.title, row.author_line)
+def _shelve(shelf: Shelf[Citation], row: Citation) -> None:
+    shelf.add(row, set(row.keys.split()), row.title, row.author_line, row.sketch)
 
 
-def twin_on(shelf: Shelf[Citation], row: Citation) -> Citation | None:
-    return next(iter(shelf.find(set(row.keys.split()), row.title, row.author_line)), None)
+def _twin_on(shelf: Shelf[Citation], row: Citation, one: Sighting) -> Citation | None:
+    twins = shelf.find(set(one.keys), row.title, row.author_line, sketch_of(one.abstract))
+    return twins[0] if twins else None
 
 
 def compare(
-    reading: Reading, seen: Sequence[Citation], source: str, today: date
+    readings: Sequence[Reading],
+    seen: Mapping[str, Sequence[Citation]],
+    told: Sequence[Citation],
+    source: str,
+    today: date,
 ) -> tuple[list[Citation], list[Citation]]:
-    """The citations that were not seen before, and those that were and have gained an id."""
-    known = {key for row in seen for key in row.keys.split()}
-    strangers = [s for s in reading.sightings if not s.keys <= known and not is_notice(s.title)]
+    """One destination's rows to store silently, and its rows that are news.
+
+    `seen` has the earlier rows of each watched paper, and `told` the earlier news of any.
+    """
+    silent, fresh = [], {}
+    shelf = _shelved(told)
+    for reading in readings:
+        for row, one in _changed(reading, seen.get(reading.paper.paper_id, ()), source, today):
+            if one is None:
+                silent.append(row)
+                continue
+            # A paper that cites several watched ones is queued under one id, and so only once.
+            twin = _twin_on(shelf, row, one)
+            row = row._replace(citing=twin.citing) if twin else row
+            fresh[row.cited, row.citing] = row
+            _shelve(shelf, row)
+    return [row for row in silent if (row.cited, row.citing) not in fresh], list(fresh.values())
+
+
+def _changed(
+    reading: Reading, seen: Sequence[Citation], source: str, today: date
+) -> list[tuple[Citation, Sighting | None]]:
+    """The rows that are new or have gained an id. Those that are news come with their sighting."""
+    known = {key: row.citing for row in seen for key in row.keys.split()}
+    strangers = [s for s in reading.sightings if not (s.keys <= known.keys() or is_notice(s.title))]
     if not strangers:
-        return [], []
-    paper, shelf = reading.paper, shelved(seen)
+        return []
+    paper, shelf = reading.paper, _shelved(seen)
     itself: Shelf[str] = Shelf()  # a journal version may cite its own preprint
     itself.add(paper.paper_id, set(paper.keys.split()), paper.title, paper.author_line)
     rows = {row.citing: row for row in seen}
-    changed = set()
+    changed: dict[str, Sighting | None] = {}
     # What is no news goes on record first. Of two new versions, arXiv's is told.
     for one in sorted(strangers, key=lambda s: (s.fresh, not is_arxiv(s.id), not s.venue, s.id)):
         row = _citation(paper, one, source, today)
-        if twin := twin_on(shelf, row):
-            keys = one.keys.union(rows[twin.citing].keys.split())
-            row = rows[twin.citing]._replace(keys=" ".join(sorted(keys)))
-        elif itself.find(set(one.keys), row.title, row.author_line):
-            continue
+        same = next((known[key] for key in sorted(one.keys) if key in known), None)
+        if one.fresh and not same:  # only news is worth a search by its text
+            if twin := _twin_on(shelf, row, one):
+                same = twin.citing
+            elif itself.find(set(one.keys), row.title, row.author_line):
+                continue
+        if same:
+            keys = one.keys.union(rows[same].keys.split())
+            row = rows[same]._replace(keys=" ".join(sorted(keys)))
         rows[row.citing] = row
-        changed.add(row.citing)
-        shelve(shelf, row)
-    before = {row.citing for row in seen}
-    return [rows[id] for id in sorted(changed - before)], [rows[id] for id in changed & before]
+        changed.setdefault(row.citing, one if one.fresh and not same else None)
+        known |= dict.fromkeys(one.keys, row.citing)
+        _shelve(shelf, row)
+    return [(rows[id], one) for id, one in sorted(changed.items())]
 
 
 def _citation(paper: Watched, one: Sighting, source: str, today: date) -> Citation:
@@ -95,6 +129,7 @@ def _citation(paper: Watched, one: Sighting, source: str, today: date) -> Citati
         source,
         one.fresh and share_an_author(paper.author_line, authors),
         today if one.fresh else None,
+        sketch_of(one.abstract) if one.is_preprint else "",
     )
 
 

@@ -28,7 +28,7 @@ SMALLEST_SPLIT = 12  # if so few values time out, their number is not the cause
 
 _FIELDS = (
     "id,doi,title,type,publication_date,created_date,authorships,is_authors_truncated,"
-    "primary_location,locations,open_access,cited_by_count,is_retracted,biblio"
+    "primary_location,locations,open_access,cited_by_count,is_retracted,biblio,abstract_inverted_index"
 )
 _SYNTAX = re.compile(r"[,|+ ]")  # what a filter's value cannot hold
 
@@ -58,17 +58,14 @@ class Catalogue:
     patience: float | None = None  # seconds for each request, where the answer is only an extra
     leaving: float = 0.0  # the share of the day's credits that it must not touch, if that is more
 
-    async def work(
-        self, paper_id: str, *, references: bool = False, abstract: bool = False
-    ) -> Work | None:
+    async def work(self, paper_id: str) -> Work | None:
         """By W…, or by any id of Byline's. An arXiv paper may have more: see `of_papers`."""
         on_arxiv = is_arxiv(paper_id) and not paper_id.startswith("W")
         key = f"doi:{ARXIV_DOI}{paper_id}" if on_arxiv else paper_id
         path = f"/works/{quote(key.removeprefix('openalex:'), safe=':/')}"
         if {".", ".."} & set(path.split("/")):
             return None
-        fields = _select(references) + ",abstract_inverted_index" * abstract
-        return await self._get(path, {"select": fields}, 0, _work)
+        return await self._get(path, {"select": _FIELDS}, 0, _work)
 
     async def profile(self, key: str) -> Profile | None:
         """By A… or by orcid:…. A merged profile answers with its survivor, under another id."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from bot.authors.names import parse_name
+from bot.computing import compute
 from bot.digests.preferences import SOURCES
 from bot.ratelimit.fairness import Priority
 from bot.sources.openalex import news, telling
@@ -14,7 +15,7 @@ from bot.sources.openalex.catalogue import AUTHOR, MOST_PAGES, ORCID, Catalogue
 from bot.sources.openalex.client import BadRequest
 from bot.sources.openalex.dates import RECENT, is_recent, windows
 from bot.sources.openalex.linking import is_theirs, name_in, orcid_of, refused
-from bot.sources.openalex.news import News, Sighting
+from bot.sources.openalex.news import Comparison, News, Sighting
 from bot.sources.openalex.records import Work
 from bot.text.categories import within
 from bot.text.ids import Ref
@@ -22,11 +23,11 @@ from bot.tracking import answers
 from bot.tracking.index import papers_by, remember
 from bot.tracking.library import Library
 from bot.tracking.resources import Resources
-from storage import baseline, destinations, follows, matches, papers, profiles
-from storage.database import Tx
+from storage import baseline, destinations, follows, matches, papers, profiles, restores
+from storage.database import Tx, on_behalf_of
 from storage.paper_ids import is_arxiv
 from storage.profiles import Link, Listed
-from storage.records import Change, ChangeKind, Follow
+from storage.records import Change, ChangeKind, Follow, Outcome, Paper
 from storage.sql import serialize
 
 PAGES_OF_HISTORY = 5  # for each person, at most
@@ -53,17 +54,16 @@ class Reading:
 
     async def run(self) -> set[tuple[str, str]]:
         """Returns what it queued, and where. An interrupted reading records nothing."""
-        database = self._resources.database
         works, complete = await self._fetch()
         if self._years and not complete:  # the works that it lacks would later look new
             raise BadRequest("OpenAlex listed only some of a profile's works.")
         await self._follow_merges(works)
-        sightings = self._sightings(works)
-        if missing := await database.write(self._record, sightings, ()):
+        sightings = await compute(self._sightings, works)
+        if missing := await self._record(sightings, ()):
             library = Library(self._resources, turn=Priority.BACKGROUND)
             _, trouble = await library.versions([Ref(paper_id) for paper_id in sorted(missing)])
             if not trouble or self._resources.offline:  # or else tomorrow's reading tries again
-                await database.write(self._record, sightings, missing)
+                await self._record(sightings, missing)
         return self._queued
 
     async def _fetch(self) -> tuple[list[Work], bool]:
@@ -129,44 +129,73 @@ class Reading:
                 found[follow_id].append(sighting)
         return found
 
-    def _record(
-        self, tx: Tx, sightings: dict[int, list[Sighting]], lacking: Container[str]
+    async def _record(
+        self, sightings: dict[int, list[Sighting]], lacking: Container[str]
     ) -> set[str]:
-        """What was seen and the queue move together, so a crash loses and repeats nothing.
-
-        Returns the arXiv papers that have to be fetched before their news can be told.
-        """
-        serialize(tx, "versions")  # storing a paper takes this lock, which comes before a list's
+        """Returns the arXiv papers that have to be fetched before their news can be told."""
+        database = self._resources.database
         missing: set[str] = set()
-        for person in sorted(self._people, key=lambda one: one.follow.destination):
-            follow = follows.locked(tx, person.follow.id)
-            destination = follow and destinations.get(tx, follow.destination)
-            links = profiles.links_of(tx, [person.follow.id])[person.follow.id]
-            if not follow or not destination or _keys(links) != _keys(person.links):
-                continue  # it was changed meanwhile
-            wanted = person.wanted and SOURCES.of(destination) == "all"
-            listed = profiles.papers_of(tx, [follow.id])[follow.id]
-            if fresh := news.unseen(sightings[follow.id], listed):
-                on_arxiv = papers_by(tx, parse_name(follow.wish.name))
-                rows, found, withheld = news.compare(fresh, listed, on_arxiv, self._today)
-                waiting = {
-                    one.paper_id
-                    for one in (found if wanted else ())
-                    if not self._queue(tx, follow, one, lacking)
-                }
-                self._remember(tx, follow, [row for row in rows if row.paper_id not in waiting])
-                missing |= waiting
-                now = self._resources.clock.now()
-                if not wanted:
-                    telling.offer(tx, destination, follow, rows, now)
-                elif withheld > news.BURST:
-                    telling.burst(tx, follow, withheld, now)
-            # A new link counts as watched only after a reading that goes back years.
-            done = [link for link in links if self._years or link.watched or not wanted]
-            profiles.mark_read(tx, follow.id, _keys(done), self._today, watched=wanted)
+        for person in self._people:
+            with on_behalf_of(person.follow.destination):
+                its = sightings[person.follow.id]
+                listed, compared = await database.read(self._compare, person.follow, its)
+                missing |= await database.write(self._store, person, listed, compared, lacking)
+                # A paper that was held back may now be on the profile.
+                if compared.listed and (
+                    matched := await database.read(_matched, person.follow, compared.listed)
+                ):
+                    await answers.look_again_aside(database, person.follow, matched)
         return missing
 
-    def _queue(self, tx: Tx, follow: Follow, one: News, lacking: Container[str]) -> bool:
+    def _compare(
+        self, tx: Tx, follow: Follow, sightings: Sequence[Sighting]
+    ) -> tuple[list[Listed], Comparison]:
+        listed = profiles.papers_of(tx, [follow.id])[follow.id]
+        if not (fresh := news.unseen(sightings, listed)):
+            return listed, Comparison([], [], 0)
+        on_arxiv = papers_by(tx, parse_name(follow.wish.name))
+        return listed, news.compare(fresh, listed, on_arxiv, self._today)
+
+    def _store(
+        self,
+        tx: Tx,
+        person: Person,
+        listed: Sequence[Listed],
+        compared: Comparison,
+        lacking: Container[str],
+    ) -> set[str]:
+        """What was seen and the queue move together, so a crash loses and repeats nothing."""
+        serialize(tx, "versions")  # storing a paper takes this lock, which comes before a list's
+        follow = follows.locked(tx, person.follow.id)
+        destination = follow and destinations.get(tx, follow.destination)
+        links = profiles.links_of(tx, [person.follow.id])[person.follow.id]
+        if not follow or not destination or _keys(links) != _keys(person.links):
+            return set()  # it was changed meanwhile
+        wanted = person.wanted and SOURCES.of(destination) == "all"
+        rows, found, withheld = compared
+        waiting: set[str] = set()
+        if rows:
+            if profiles.papers_of(tx, [follow.id])[follow.id] != listed:
+                return set()  # another reading came first
+            last_read = min((k.read_on for k in links if k.watched and k.read_on), default=None)
+            for one in found if wanted else ():
+                held = restores.may_repeat(destination, last_read, one.work.created)
+                if not self._queue(tx, follow, one, lacking, held):
+                    waiting.add(one.paper_id)
+            profiles.add_papers(tx, [row for row in rows if row.paper_id not in waiting])
+            now = self._resources.clock.now()
+            if not wanted:
+                telling.offer(tx, destination, follow, rows, now)
+            elif withheld > news.BURST:
+                telling.burst(tx, follow, withheld, now)
+        # A new link counts as watched only after a reading that goes back years.
+        done = [link for link in links if self._years or link.watched or not wanted]
+        profiles.mark_read(tx, follow.id, _keys(done), self._today, watched=wanted)
+        return waiting
+
+    def _queue(
+        self, tx: Tx, follow: Follow, one: News, lacking: Container[str], held: bool
+    ) -> bool:
         """False if it is about an arXiv paper that is not stored."""
         paper = papers.latest(tx, [one.paper_id]).get(one.paper_id)
         if paper is None and is_arxiv(one.paper_id) and one.paper_id not in lacking:
@@ -182,16 +211,14 @@ class Reading:
         version = listed.version if listed and listed.version in stored else paper.version
         change = Change(paper.id, version, one.kind, None, self._today)
         baseline.advance(tx, {}, [change])
-        matches.queue(tx, [(follow, change)])
+        matches.queue(tx, [(follow, change)], Outcome.HELD if held else Outcome.WAITING)
         self._queued.add((follow.destination, paper.id))
         return True
 
-    def _remember(self, tx: Tx, follow: Follow, rows: Sequence[Listed]) -> None:
-        profiles.add_papers(tx, rows)
-        # A paper that was held back may now be on the profile.
-        matched = matches.papers_of(tx, follow.id) & {row.paper_id for row in rows}
-        if matched:
-            answers.look_again(tx, follow, papers.latest(tx, matched).values())
+
+def _matched(tx: Tx, follow: Follow, rows: Sequence[Listed]) -> list[Paper]:
+    ids = matches.papers_of(tx, follow.id) & {row.paper_id for row in rows}
+    return list(papers.latest(tx, ids).values())
 
 
 def _keys(links: Sequence[Link]) -> set[str]:

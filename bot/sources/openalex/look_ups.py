@@ -16,7 +16,7 @@ from storage.paper_ids import is_arxiv
 from storage.records import Paper
 
 _ENTRY_TYPES = {
-    **dict.fromkeys(("article", "review", "letter", "preprint", "editorial"), "article"),
+    **dict.fromkeys(("article", "review", "letter", "editorial"), "article"),
     "conference-paper": "inproceedings",
     "book-chapter": "incollection",
 }
@@ -25,7 +25,7 @@ _ENTRY_TYPES = {
 async def look_up(resources: Resources, paper_id: str, asker: str) -> Record | None:
     """Free, so it still works when the day's credits are spent."""
     ask = catalogue(resources, asker=asker)
-    work = await ask.work(paper_id, abstract=True) if ask else None
+    work = await ask.work(paper_id) if ask else None
     if work is None:
         return None
     paper = replace(work.paper, abstract=work.abstract)
@@ -95,5 +95,5 @@ def main_record(works: Sequence[Work]) -> Work:
 
 def _imprint(work: Work) -> Imprint:
     year = work.published.year if work.published else 0
-    kind = _ENTRY_TYPES.get(work.type, "misc")
+    kind = _ENTRY_TYPES.get(work.type, "misc") if work.is_published else "misc"
     return Imprint(kind, work.venue, year, work.volume, work.issue, work.pages, work.doi)

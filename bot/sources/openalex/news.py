@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.sources.openalex.dates import is_recent
 from bot.sources.openalex.records import Work
-from bot.tracking.sameness import Shelf, is_notice, keys_of
+from bot.tracking.sameness import Shelf, is_notice, keys_of, sketch_of
 from storage.paper_ids import is_arxiv
 from storage.profiles import Link, Listed
 from storage.records import ChangeKind, Paper
@@ -56,7 +56,8 @@ def unseen(sightings: Iterable[Sighting], listed: Sequence[Listed]) -> list[Sigh
     def is_seen(work: Work) -> bool:
         row = rows.get(work.id)
         same = row is not None and keys_in(work) <= set(row.keys.split())
-        return same and bool(row and (row.venue or not work.is_published))
+        gains_abstract = bool(row and not row.sketch and sketch_of(work.abstract))
+        return same and not gains_abstract and bool(row and (row.venue or not work.is_published))
 
     papers = (one for one in sightings if one.work.is_paper and not is_notice(one.work.title))
     return [one for one in papers if not is_seen(one.work)]
@@ -68,10 +69,12 @@ def compare(
     """`on_arxiv` are the stored papers under the name."""
     shelf: Shelf[Listed] = Shelf()
     for row in listed:
-        shelf.add(row, set(row.keys.split()), row.title, row.author_line)
+        _shelve(shelf, row)
     preprints: Shelf[str] = Shelf()
     for paper in on_arxiv:
-        preprints.add(paper.id, keys_of(paper), paper.title, paper.author_line)
+        preprints.add(
+            paper.id, keys_of(paper), paper.title, paper.author_line, sketch_of(paper.abstract)
+        )
     before = {row.work_id: row for row in listed}
     merged = _was_merged([one for one in sightings if one.work.id not in before])
 
@@ -88,9 +91,10 @@ def compare(
         work, paper, keys = one.work, one.work.paper, keys_in(one.work)
         title = work.title[:MOST_TITLE]
         authors = ", ".join(authorship.name for authorship in work.authorships[:MOST_AUTHORS])
-        twins = shelf.find(keys, title, authors)
+        sketch = sketch_of(work.abstract)
+        twins = shelf.find(keys, title, authors, sketch)
         ids = [*(row.paper_id for row in twins), *work.arxiv_ids]
-        ids += preprints.find(keys, title, authors)
+        ids += preprints.find(keys, title, authors, sketch)
         paper_id = next(filter(is_arxiv, ids), ids[0] if ids else paper.id)
         # A merged record is as old as its preprint, however new the article.
         as_article = one._replace(work=replace(work, created=today)) if twins else one
@@ -111,14 +115,20 @@ def compare(
             paper.doi,
             one.by_orcid,
             " ".join(link.key for link in one.links),
+            sketch,
         )
         rows.append(row)
-        shelf.add(row, keys, title, authors)
+        _shelve(shelf, row)
     if _is_flood(new, today):
         new = [one for one in new if _is_since(one, one.work.published)]
         new = [] if _is_flood(new, today) else new
     news = [News(ChangeKind.NEW, one.work.paper.id, one.work) for one in new]
     return Comparison(rows, news + published, recent - len(new))
+
+
+def _shelve(shelf: Shelf[Listed], row: Listed) -> None:
+    sketch = "" if row.venue else row.sketch
+    shelf.add(row, set(row.keys.split()), row.title, row.author_line, sketch)
 
 
 def _is_recent(one: Sighting, today: date) -> bool:

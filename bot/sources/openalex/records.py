@@ -43,7 +43,7 @@ class Work:
     citations: int = 0
     retracted: bool = False
     references: tuple[str, ...] = ()  # only if they were asked for
-    abstract: str = ""  # likewise; the publisher's text, so it is compared and never posted
+    abstract: str = ""  # the publisher's text, so it is compared and never posted
     volume: str = ""
     issue: str = ""
     pages: str = ""  # "12--19"
@@ -56,6 +56,13 @@ class Work:
     def is_published(self) -> bool:
         """Whether it is in a journal, proceedings or a book."""
         return bool(self.venue) and self.type != "preprint" and not self.in_repository
+
+    @property
+    def form(self) -> str:
+        """What it is, unless it is in a journal: "dataset", "preprint", "conference-paper"."""
+        if self.type in ("article", "review", "letter", "editorial"):
+            return "in a repository" if self.in_repository else ""
+        return self.type
 
     @property
     def paper_id(self) -> str:
@@ -71,6 +78,7 @@ class Work:
             1,
             self.title or "Untitled",
             ", ".join(authorship.name for authorship in self.authorships),
+            comments=self.form,
             journal_ref=f"{self.venue} ({day.year})" if self.venue and day else self.venue,
             doi=self.dois[0] if self.dois else "",
             submitted={1: datetime.combine(day, time(12), UTC)} if day else {},

@@ -8,7 +8,7 @@ from bot.text.dois import parse_id
 from bot.text.folding import one_line
 from storage.paper_ids import is_arxiv
 
-FIELDS = "title,externalIds,publicationDate,year,authors,venue,publicationTypes"
+FIELDS = "title,externalIds,publicationDate,year,authors,venue,publicationTypes,abstract"
 
 _NOT_PAPERS = frozenset({"Dataset", "Editorial", "News"})
 
@@ -25,6 +25,7 @@ class Record(NamedTuple):
     year: int | None
     citations: int
     is_paper: bool
+    abstract: str  # compared, and never posted
 
 
 def read_record(row: dict[str, Any]) -> Record:
@@ -45,6 +46,7 @@ def read_record(row: dict[str, Any]) -> Record:
         int(row["year"]) if row.get("year") else None,
         int(row.get("citationCount") or 0),
         bool(title) and _NOT_PAPERS.isdisjoint(row.get("publicationTypes") or ()),
+        one_line(row.get("abstract")),
     )
 
 
