@@ -61,15 +61,6 @@ async def career_of(resources: Resources, subject: Subject, asker: str) -> Caree
     return Career(titles, lacking=f"{titles} is turned off here.")
 
 
-def role(place: int, authors: int) -> str:
-    """`place` counts from 0."""
-    if authors == 1:
-        return "sole author"
-    if place == 0:
-        return "first author"
-    return "senior author" if place == authors - 1 else f"author {place + 1:,} of {authors:,}"
-
-
 def author_role(place: int, authors: Sequence[Name]) -> str:
     """`place` counts from 0. In an alphabetical list, neither end says anything of a role."""
     if len(authors) == 1:
