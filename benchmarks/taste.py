@@ -28,7 +28,7 @@ from bot.authors.lines import parse_authors
 from bot.errors import BadInput
 from bot.features.taste.scoring import scores
 from bot.features.taste.similar import SHOWN, closest
-from bot.tracking import history
+from bot.tracking import learning
 from bot.tracking.following import MAX_IN_CHANNEL, ListEditor
 from bot.tracking.index import remember
 from storage import destinations, follows, likes, papers
@@ -75,7 +75,7 @@ def following(tx, ids):
             with suppress(BadInput):  # such as a team's name
                 watchlist.add(Wish(author.name.display, known=(paper.id,)), "", lambda _: True)
     for follow in follows.of(tx, destination.address):
-        history.learn(tx, follow.id)
+        learning.learn(tx, follow.id)
     return destination
 
 

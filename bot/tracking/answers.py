@@ -9,7 +9,6 @@ from typing import NamedTuple
 from bot.authors.identity import Decision, Verdict, work_of
 from bot.authors.names import parse_name
 from bot.errors import BadInput
-from bot.tracking import history
 from bot.tracking.edits import HELD_BACK
 from bot.tracking.learning import learn_aside
 from bot.tracking.recognition import Recognizer
@@ -153,30 +152,6 @@ def _near(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> list[Match]:
     return _unreceived(tx, follow.destination, [m for m in held if m.change.paper_id in near])
 
 
-def answer(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> Effect:
-    """None takes an answer back. The papers that were held back are judged again."""
-    address = follow.destination
-    if not follows.locked(tx, follow.id):
-        raise BadInput(f"{follow.title} is no longer followed here, so nothing was changed.")
-    its = _unreceived(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
-    # Only a match that has been judged before has a reason.
-    queued = _newest(match for match in its if match.outcome is Outcome.WAITING and match.reason)
-    held = [match for match, verdict in _judged(tx, address, queued) if not _is_posted(verdict)]
-    held += [match for match in its if match.outcome in HELD_BACK]
-
-    was = follows.evidence_of(tx, [follow.id])[follow.id].get(paper_id)
-    follows.drop_evidence(tx, follow.id, _ANSWERS, [paper_id])
-    if said:
-        follows.add_evidence(tx, follow.id, said, [paper_id])
-    history.learn(tx, follow.id)
-    answered = [match for match in held if match.change.paper_id == paper_id]
-    others = _newest(match for match in held if match not in answered)
-    effect = _apply(tx, address, _judged(tx, address, answered + others))
-    if was in _ANSWERS and was is not said:  # the wrong answer may have held older ones back too
-        matches.requeue(tx, follow.id, None, HELD_BACK)
-    return effect._replace(ruled_out=effect.ruled_out - {paper_id})
-
-
 def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
     """Queues again what a digest held back, if someone confirmed it while that was composed."""
     held = {(m.follow_id, m.change.paper_id) for m in settled if m.outcome in HELD_BACK}
@@ -184,26 +159,6 @@ def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
     for follow_id, paper_id in sorted(held):
         if evidence[follow_id].get(paper_id) in (Evidence.CONFIRMED, Evidence.KNOWN):
             matches.requeue(tx, follow_id, paper_id, HELD_BACK)
-
-
-def to_ask(tx: Tx, destination: str, users: Collection[str], since: date) -> list[Doubt]:
-    """The doubts about these users' follows that nobody has been asked about, likeliest first.
-
-    Each is judged once more, so that none is asked about which the evidence has since settled.
-    """
-    theirs = {f.id: f for f in follows.of(tx, destination) if f.added_by in users}
-    held = [
-        m for m in matches.with_outcome(tx, destination, Outcome.UNASKED) if m.follow_id in theirs
-    ]
-    posted = digests.receipts_for(tx, destination, {match.change.paper_id for match in held})
-    told = questions.papers_asked(tx, destination) | {r.change.paper_id for r in posted}
-    fresh = [m for m in held if m.change.day >= since and m.change.paper_id not in told]
-    judged = _judged(tx, destination, _newest(fresh))
-    released = _apply(tx, destination, judged).released
-    judged.sort(key=lambda pair: -pair[1].probability)
-    unsure = [replace(m, reason=v.reason) for m, v in judged if v.decision is Decision.ASK]
-    unsure += still_open(tx, list(set(fresh) - {match for match, _ in judged}))
-    return _by_paper((m for m in unsure if m.change.paper_id not in released), theirs)
 
 
 async def worth_asking(
@@ -280,7 +235,7 @@ def _judged(tx: Tx, destination: str, found: Sequence[Match]) -> _Judged:
     return [
         (match, recognizer.verdict(everyone[match.follow_id], list(versions.values())[::-1]))
         for match in found
-        if (versions := stored.get(match.change.paper_id))
+        if match.follow_id in everyone and (versions := stored.get(match.change.paper_id))
     ]
 
 

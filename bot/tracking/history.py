@@ -16,7 +16,6 @@ from bot.tracking.learning import PAPERS_PER_NAME as PAPERS_PER_NAME
 from bot.tracking.learning import TOLD, learn_aside
 from bot.tracking.learning import History as History
 from bot.tracking.learning import fields_of as fields_of
-from bot.tracking.learning import learn as learn
 from bot.tracking.resources import Resources
 from bot.tracking.spellings import to_search
 from bot.tracking.titles import resolve_titles
