@@ -61,14 +61,22 @@ def wanted(tx: Tx, since: date) -> list[tuple[str, str]]:
 
 
 def erase_copies(tx: Tx, destination: str) -> None:
-    """Empties the private messages about it that are stored with another of the person's channels.
+    """Erases the stored private messages that it shares with a person's other channels.
 
-    If one was not posted yet, the other channels' questions are asked anew.
+    If one was not posted yet, those channels' questions are asked anew.
     """
     query = select(questions.c.carrier, questions.c.notice, questions.c.asked).distinct()
-    query = query.where(questions.c.destination == destination, questions.c.carrier != destination)
-    for carrier, key, asked in tx.execute(query).all():
+    for carrier, key, asked in tx.execute(
+        query.where(questions.c.destination == destination)
+    ).all():
         theirs = (notices.c.destination == carrier, notices.c.recipient == asked.partition(":")[2])
+        unposted = delete(notices).where(
+            *theirs, notices.c.key == key, notices.c.message_id.is_(None)
+        )
+        if tx.execute(unposted).rowcount:
+            tx.execute(
+                delete(questions).where(questions.c.carrier == carrier, questions.c.notice == key)
+            )
         parts = (notices.c.key == key) | notices.c.key.startswith("rest ")
         tx.execute(update(notices).where(*theirs, parts).values(cards=[], rest=[], pending=False))
 
