@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import bindparam, delete, exists, insert, select, update
+from sqlalchemy import bindparam, delete, exists, func, insert, select, update
 
 from storage.database import Tx
 from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
@@ -78,6 +78,11 @@ def of(tx: Tx, destination: str) -> list[Follow]:
 def followed(tx: Tx, kind: FollowKind) -> list[str]:
     """Each name or phrase once, however many destinations follow it."""
     return list(tx.scalars(select(follows.c.name).where(follows.c.kind == kind).distinct()))
+
+
+def last_id(tx: Tx) -> int:
+    """It rises whenever a follow is added."""
+    return tx.scalar(select(func.max(follows.c.id))) or 0
 
 
 def named(tx: Tx, kind: FollowKind, names: Iterable[str]) -> list[Follow]:

@@ -14,6 +14,7 @@ from bot.arxiv.limits import (
     MAX_REPLY_BYTES,
     MAX_RETRY_AFTER,
     QUICK_REQUEST_SECONDS,
+    SOONEST_GATEWAY_TIMEOUT,
     Timeouts,
 )
 from bot.arxiv.listing import (
@@ -24,6 +25,7 @@ from bot.arxiv.listing import (
     Offline,
     TooSlow,
     Unreadable,
+    Unserved,
 )
 from bot.arxiv.reading import read_listing
 from bot.arxiv.services import Query, Service
@@ -116,7 +118,7 @@ class Fetcher:
         return Patience(turn, asker, attempts, request, until, cut_off, True, _waited(asker))
 
     async def fetch(self, query: Query, patience: Patience) -> Listing:
-        """Raises an ArxivError, which is TooSlow if the last attempt timed out."""
+        """Raises an ArxivError, which is Unserved or TooSlow if the last attempt's was."""
         if self._offline:
             raise Offline(f"arXiv is not contacted while {self.why_offline}.")
         failures: list[Unreadable] = []
@@ -140,7 +142,7 @@ class Fetcher:
             if failures:
                 raise ArxivError(f"{_failed(query.service, failures[-1])} {hold}") from None
             raise
-        kind = TooSlow if isinstance(failures[-1], TooSlow) else ArxivError
+        kind = type(failures[-1]) if isinstance(failures[-1], Unserved) else ArxivError
         raise kind(_failed(query.service, failures[-1]))
 
     def _back_off(
@@ -167,6 +169,8 @@ class Fetcher:
             listing = await asyncio.to_thread(read, body)
         except OaiRefusal as error:
             raise Refused(query.service, error.code, str(error)) from None
+        except Unreadable as error:
+            raise Unserved(str(error)) from None
         if listing.source is not query.service.source:
             raise Unreadable("it sent another kind of listing")
         if not listing.size and not query.may_be_empty(listing):
@@ -196,6 +200,7 @@ class Fetcher:
         service = query.service
         url = (self._base_url or service.host) + service.path + query.path
         self.requests += 1
+        sent = self._clock.now()
         try:
             reply = await self._transport.get(url, query.params, seconds, slow=query.slow)
         finally:
@@ -213,9 +218,12 @@ class Fetcher:
         cause = f"it answered HTTP {reply.status}"
         # This is how arXiv's CDN says that it gave up waiting for the first byte.
         if reply.status == 504 or (reply.status, reply.retry_after) == (503, "0"):
-            raise TooSlow(cause)
+            waited = self._clock.now() - sent
+            raise TooSlow(cause) if waited >= SOONEST_GATEWAY_TIMEOUT else Unserved(cause)
+        if reply.status == 500:
+            raise Unserved(cause)
         # arXiv throttles with 406 as well as with 429.
-        if reply.status >= 500 or reply.status in (406, 408, 429):
+        if reply.status > 500 or reply.status in (406, 408, 429):
             raise Unreadable(cause)
         raise Refused(service, reply.status, cause)
 

@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 from bot.arxiv.fetching import Fetcher, Refused
 from bot.arxiv.limits import MAX_PAGES, MAX_REPEATED_PAGES
-from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline
+from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline, Unserved
 from bot.arxiv.services import FEEDS, OAI, Query
 from bot.arxiv.sets import PHYSICS_ARCHIVES, SMALL_ARCHIVES, categories_of, parts_among, subsets
 from bot.ratelimit.fairness import Priority
@@ -49,7 +49,7 @@ async def pages(
         content = hash(tuple(sighting.paper.id for sighting in page.sightings))
         contents[content] += 1
         if token in tokens or contents[content] >= MAX_REPEATED_PAGES:
-            raise ArxivError("arXiv's OAI-PMH service keeps repeating a page.")
+            raise Unserved("arXiv's OAI-PMH service keeps repeating a page.")
         tokens.add(token)
     raise ArxivError(f"arXiv's OAI-PMH service sent over the limit of {MAX_PAGES:,} pages.")
 

@@ -24,6 +24,8 @@ FORBIDDEN_FOR = timedelta(hours=6)
 
 # arXiv builds a whole harvest page before it sends a byte, and its CDN gives up at about 183 s.
 PAGE_SILENCE_SECONDS = 200.0
+# A gateway's time-out that comes sooner than this is a passing fault, and no sign of a slow page.
+SOONEST_GATEWAY_TIMEOUT = timedelta(seconds=30)
 # Other requests are quick when they work at all, and must not keep look-ups waiting for long.
 QUICK_SILENCE_SECONDS = 30.0
 QUICK_REQUEST_SECONDS = 60.0

@@ -53,8 +53,12 @@ class Unreadable(ArxivError):
     """A document cannot be used."""
 
 
-class TooSlow(Unreadable):
-    """We, or arXiv's CDN, gave up waiting for a reply. A smaller request may work."""
+class Unserved(Unreadable):
+    """arXiv failed in a way that one bad record can cause. A request for other records may work."""
+
+
+class TooSlow(Unserved):
+    """We, or arXiv's CDN, gave up waiting for a reply."""
 
 
 class OaiRefusal(Unreadable):

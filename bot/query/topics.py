@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
+from operator import or_
 
 from bot.errors import BadInput
 from bot.query.document import Document
 from bot.query.parser import MAX_LENGTH, parse_query
 from bot.query.terms import LONGEST_IN_PHRASE, Clause, Field, Query, Term
+from bot.text.categories import within
 from bot.text.folding import clip, one_line, words
 from storage.records import Paper
 
@@ -96,55 +98,110 @@ def stored_topic(typed: str) -> Query:
 
 
 class TopicIndex:
-    """One pass over a paper finds every topic, however many there are."""
+    """Finds the topics of many papers at once.
+
+    A set of papers is the bits of one integer. Each distinct term is tested once, and only on the
+    papers that have its letters, so a further topic costs a few operations on integers.
+    """
 
     def __init__(self, tripped: Callable[[str, Exception], None] | None = None) -> None:
         """With `tripped`, a topic that cannot be tested is reported to it and passed over."""
         self._tripped = tripped
-        # Each alternative is filed under one of its phrases, and tested where that turns up.
-        self._by_phrase: dict[str, list[tuple[str, Clause]]] = defaultdict(list)
-        self._plain: dict[str, list[str]] = defaultdict(list)  # nothing but a phrase: no test
-        self._beginnings: set[str] = set()
-        self._by_author: dict[str, list[tuple[str, Clause]]] = defaultdict(list)
-        self._by_category: list[tuple[str, Clause]] = []
+        self._topics: dict[str, Query] = {}
+        self._beginnings: set[str] = set()  # of all phrases, closed up
+        self._terms: set[Term] = set()
 
     def add(self, typed: str) -> None:
-        for clause in stored_topic(typed).clauses:
-            phrases = [term for term in clause.terms if term.field is not Field.AUTHOR]
-            if phrases:
-                for letters in max(phrases, key=lambda term: len(term.spellings[0])).spellings:
-                    if clause == Clause(clause.terms[:1]) and phrases[0].is_only_letters:
-                        self._plain[letters].append(typed)
-                    else:
-                        self._by_phrase[letters].append((typed, clause))
-                    self._beginnings.update(letters[:end] for end in range(1, len(letters) + 1))
-            elif clause.terms:
-                self._by_author[max(clause.terms[0].name, key=len)].append((typed, clause))
-            else:
-                self._by_category.append((typed, clause))
+        query = stored_topic(typed)
+        terms = {term for clause in query.clauses for term in (*clause.terms, *clause.excluded)}
+        for term in terms - self._terms:
+            for letters in term.spellings if term.field is not Field.AUTHOR else ():
+                self._beginnings.update(letters[:end] for end in range(1, len(letters) + 1))
+        self._terms |= terms
+        self._topics[typed] = query
 
     def find(self, paper: Paper) -> set[str]:
         """The topics that it matches, as they were typed."""
-        document = Document(paper)
-        likely = list(self._by_category)
-        found: set[str] = set()
-        if self._beginnings:
-            passages = (document.title, document.abstract)
-            for run in {run for p in passages for run in runs_in(p.singulars, self._beginnings)}:
-                found.update(self._plain.get(run, ()))
-                likely += self._by_phrase.get(run, ())
-        if self._by_author:
-            for word in {word for name in document.authors for word in name}:
-                likely += self._by_author.get(word, ())
-        for typed, clause in likely:
+        return set(self.find_all([paper]))
+
+    def find_all(self, papers: Sequence[Paper]) -> dict[str, list[int]]:
+        """For each topic that matches any of these papers, their places."""
+        batch = _Batch(papers, self._beginnings, {term.field for term in self._terms})
+        found = {}
+        for typed, query in self._topics.items():
             try:
-                if clause.matches(document):
-                    found.add(typed)
+                if matching := _union(map(batch.meeting, query.clauses)):
+                    found[typed] = _places(matching)
             except Exception as error:
                 if self._tripped is None:
                     raise
                 self._tripped(typed, error)
         return found
+
+
+class _Batch:
+    """Some papers, and which of them have each term and category."""
+
+    def __init__(self, papers: Sequence[Paper], beginnings: set[str], fields: set[Field]) -> None:
+        self._documents = [Document(paper) for paper in papers]
+        self._by_run: dict[str, int] = defaultdict(int)
+        self._by_name: dict[str, int] = defaultdict(int)
+        self._in_byline: dict[str, int] = defaultdict(int)
+        self._by_term: dict[Term, int] = {}
+        self._by_category: dict[str, int] = {}
+        for place, paper in enumerate(papers):
+            bit, document = 1 << place, Document(paper)  # not kept, as its tokens are large
+            for passage in (document.title, document.abstract) if beginnings else ():
+                for run in runs_in(passage.singulars, beginnings):
+                    self._by_run[run] |= bit
+            if Field.ALL in fields:
+                for run in runs_in(document.byline.singulars, beginnings):
+                    self._in_byline[run] |= bit
+            if Field.AUTHOR in fields:
+                for word in {word for name in document.authors for word in name}:
+                    self._by_name[word] |= bit
+
+    def meeting(self, clause: Clause) -> int:
+        found = (1 << len(self._documents)) - 1
+        for term in clause.terms:
+            if not (found := found & self._having(term)):
+                return 0
+        for categories in filter(None, (clause.categories, *clause.also_in)):
+            found &= _union(map(self._within, categories))
+        found &= ~_union(map(self._within, clause.excluded_categories))
+        return found and found & ~_union(map(self._having, clause.excluded))
+
+    def _having(self, term: Term) -> int:
+        if (found := self._by_term.get(term)) is not None:
+            return found
+        if term.field is Field.AUTHOR:
+            found = self._by_name.get(max(term.name, key=len), 0)
+        else:
+            found = _union(self._by_run.get(letters, 0) for letters in term.spellings)
+        if term.field is Field.ALL:
+            found |= _union(self._in_byline.get(letters, 0) for letters in term.spellings)
+        if not term.is_only_letters:
+            alone = Clause((term,))
+            found = sum(1 << n for n in _places(found) if alone.matches(self._documents[n]))
+        self._by_term[term] = found
+        return found
+
+    def _within(self, category: str) -> int:
+        if category not in self._by_category:
+            self._by_category[category] = sum(
+                1 << place
+                for place, document in enumerate(self._documents)
+                if within(document.paper.categories, [category])
+            )
+        return self._by_category[category]
+
+
+def _union(sets: Iterable[int]) -> int:
+    return reduce(or_, sets, 0)
+
+
+def _places(bits: int) -> list[int]:
+    return [one.start() for one in re.finditer("1", f"{bits:b}"[::-1])]
 
 
 def runs_in(terms: Sequence[str], beginnings: Container[str]) -> set[str]:

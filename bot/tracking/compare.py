@@ -10,17 +10,21 @@ from storage.records import Baseline, Change, ChangeKind, Paper, Source
 
 FIRST_HARVEST = timedelta(days=7)
 JUST_REPLACED = timedelta(days=30)  # moderation can hold a new version for weeks
+USUAL_WAIT = timedelta(days=5)  # from submitting a new version to its announcement
 CROSS_LIST_LAG = timedelta(days=4)  # the first feed of a month still carries last month's ids
 
 
 def compare(
-    known: Baseline | None, sighting: Sighting, floor: str | None
+    known: Baseline | None, sighting: Sighting, floor: str | None, began: date | None = None
 ) -> tuple[Baseline, Change | None]:
-    """The paper's new baseline, and the change to report, if any."""
+    """The paper's new baseline, and the change to report, if any.
+
+    `began` is the first day that was harvested.
+    """
     paper = sighting.paper
     listed = Baseline(paper.version, paper.withdrawn, is_published(paper), _fingerprint(paper))
     if known is None:
-        kind = _first_sight(sighting, floor)
+        kind = first_sight(sighting, floor, began)
         before = paper.version - 1
     elif paper.version < known.version:
         return known, None
@@ -53,16 +57,33 @@ def _same_version(known: Baseline, listed: Baseline) -> ChangeKind | None:
     return None
 
 
-def _first_sight(sighting: Sighting, floor: str | None) -> ChangeKind | None:
+def first_sight(sighting: Sighting, floor: str | None, began: date | None) -> ChangeKind | None:
+    """What a record means if the baseline lacks its paper."""
     paper = sighting.paper
     if paper.source is Source.FEED:
         return _first_sight_in_feed(sighting)
     if reaches(paper.id, floor):
         return ChangeKind.NEW
-    replaced = (at.date() for version, at in paper.submitted.items() if version > 1)
-    if any(day >= sighting.day - JUST_REPLACED for day in replaced):
+    if _replaced_since(paper, sighting.day - JUST_REPLACED) and not in_doubt(sighting, began):
         return ChangeKind.REVISED
     return None
+
+
+def in_doubt(sighting: Sighting, began: date | None) -> bool:
+    """Whether a recent version may have been announced before the first day that was harvested.
+
+    Then the record was either only stamped anew, or held in moderation for unusually long. It does
+    not say which, but the day's feed does.
+    """
+    if began is None or sighting.day < began:
+        return False
+    paper, certain = sighting.paper, min(began, sighting.day - USUAL_WAIT)
+    recent = _replaced_since(paper, sighting.day - JUST_REPLACED)
+    return recent and not _replaced_since(paper, certain)
+
+
+def _replaced_since(paper: Paper, day: date) -> bool:
+    return any(version > 1 and at.date() >= day for version, at in paper.submitted.items())
 
 
 def _first_sight_in_feed(sighting: Sighting) -> ChangeKind | None:

@@ -1,4 +1,8 @@
-"""A harvest's requests: a day at a time, in sets if need be, with progress saved after each."""
+"""A harvest's requests: a day at a time, in sets if need be, with progress saved after each.
+
+One bad record makes arXiv fail every list that holds it. So a day that fails is read set by set,
+and the sets that still fail are kept as gaps, which every later harvest asks for again.
+"""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -8,40 +12,84 @@ from datetime import date, timedelta
 
 from bot.arxiv.client import Arxiv
 from bot.arxiv.fetching import Refused
-from bot.arxiv.listing import Listing, TooSlow
+from bot.arxiv.listing import Listing, TooSlow, Unserved
 from bot.tracking.harvests import Harvests
 
 log = logging.getLogger(__name__)
 
+# So many requests that fail in a row, or two that time out, mean that arXiv itself is down.
+OUTAGE = 6
+WHOLE = ""  # the set of all records
+
 _DAY = timedelta(days=1)
+
+Save = Callable[[], Awaitable[None]]
 
 
 async def remaining_pages(
-    arxiv: Arxiv, past: Harvests, today: date, save: Callable[[], Awaitable[None]]
+    arxiv: Arxiv, past: Harvests, today: date, save: Save
 ) -> AsyncIterator[Listing]:
-    """From `past.next_day` to the present. The caller stores each page before taking the next.
+    """From `past.next_day` to the present, and then the gaps in earlier days.
 
-    Days go oldest first because a record that changes meanwhile moves to a later day.
+    The caller stores each page before taking the next. Days go oldest first because a record that
+    changes meanwhile moves to a later day.
     """
-    while day := past.next_day:
-        subset, *later = past.sets_left or [""]
+    assert past.next_day is not None
+    earlier = sorted(day for day in past.gaps if day < past.next_day)
+    while True:
+        day = past.next_day
+        try:
+            async for page in _day(arxiv, past, day, today, save):
+                yield page
+        finally:
+            if day in past.gaps:  # so that a day that always fails holds up no other
+                past.next_day = min(day + _DAY, today)
+        if day >= today:
+            break
+        past.next_day = day + _DAY
+        await save()
+    for day in earlier:
+        with suppress(Unserved, Refused):  # it stays a gap
+            async for page in _day(arxiv, past, day, today, save):
+                yield page
+
+
+async def _day(
+    arxiv: Arxiv, past: Harvests, day: date, today: date, save: Save
+) -> AsyncIterator[Listing]:
+    """The day, or its gaps if it has any. What could not be read is left in `past.gaps`."""
+    untried, failed = past.gaps.get(day, [WHOLE]), []
+    failures = 0
+    while untried:
+        subset, *untried = untried
         try:
             async for page in _pages(arxiv, day, day if day < today else None, subset):
                 yield page
-        except TooSlow:
+        except Unserved as error:
+            log.warning("Reading %s of %s: %s", subset or "all", day, error)
+            past.gaps.setdefault(day, [WHOLE])
             await save()  # which renews the lease
-            if not (smaller := await arxiv.subsets(subset)):
+            failures += OUTAGE // 2 if isinstance(error, TooSlow) else 1
+            if smaller := await arxiv.subsets(subset):
+                untried = smaller + untried
+            else:
+                failed.append(subset)
+            # A day counts as split only once a set has been read, so an outage leaves it whole.
+            if past.gaps[day] != [WHOLE]:
+                past.gaps[day] = untried + failed
+            if failures >= OUTAGE:
                 raise
-            log.info("Asking set by set, as %s of %s keeps timing out.", subset or "all", day)
-            later = smaller + later
         except Refused as error:
-            if error.code in ("noSetHierarchy", "badArgument"):
-                past.sets_left = []  # a mirror may have no sets, so next time ask for the whole day
+            if subset and error.code in ("noSetHierarchy", "badArgument"):
+                past.gaps[day] = [WHOLE]  # a mirror may have no sets
             raise
-        if not later and day >= today:
-            return
-        past.next_day, past.sets_left = day if later else day + _DAY, later
-        await save()
+        else:
+            failures = 0
+            past.gaps[day] = untried + failed
+            if not past.gaps[day]:
+                del past.gaps[day]
+            if subset:
+                await save()
 
 
 async def _pages(
@@ -59,8 +107,8 @@ async def _pages(
             raise
     if whole_of_today and not records:
         # arXiv caches "no records" until midnight, even past the day's announcement. A list that
-        # starts yesterday is seldom empty. If it is too slow, a later poll will do.
-        with suppress(TooSlow):
+        # starts yesterday is seldom empty. If it fails, a later poll will do.
+        with suppress(Unserved):
             async for page in arxiv.harvest(day - _DAY):
                 todays = tuple(seen for seen in page.sightings if seen.day >= day)
                 yield replace(page, sightings=todays, unreadable=0)

@@ -37,18 +37,20 @@ class Harvests:
     batches: dict[str, str] = field(default_factory=dict)  # each feed's last day and ids
     stale_feeds: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # ids that the last harvest could not read
+    gaps: dict[date, list[str]] = field(default_factory=dict)  # sets that are still to be read
     # The progress of an unfinished harvest.
     next_day: date | None = None
-    sets_left: list[str] = field(default_factory=list)  # of that day, if it has been split
     newest: date | None = None  # the latest datestamp seen
-    floor_so_far: str | None = None
+    floor_so_far: str | None = None  # kept for as long as a gap may hide a lower id
 
     def resume(self, today: date) -> None:
         """Go on with an unfinished harvest, or begin one. A clock that ran ahead is made good."""
         if self.began is None or (self.began > today and self.cursor is None):
             self.began = today - FIRST_HARVEST
         if self.next_day is None or self.next_day > today:
-            self.next_day, self.sets_left, self.left_out = self.start(), [], []
+            self.next_day, self.left_out = self.start(), []
+            # The days from there on are read whole again.
+            self.gaps = {day: sets for day, sets in self.gaps.items() if day < self.next_day}
 
     def leave_out(self, ids: Iterable[str]) -> None:
         self.left_out = list(dict.fromkeys([*self.left_out, *ids]))[-_LEFT_OUT_KEPT:]
@@ -60,12 +62,13 @@ class Harvests:
             return self.began
         return min(self.cursor - OVERLAP, self.read_once_from or self.cursor)
 
-    def succeed(self, newest: date | None, floor: str | None, changes: int, now: datetime) -> None:
+    def succeed(self, changes: int, now: datetime) -> None:
         self.read_once_from = self.cursor or self.began
-        days = [day for day in (self.cursor, newest and min(newest, now.date())) if day]
+        days = [day for day in (self.cursor, self.newest and min(self.newest, now.date())) if day]
         self.cursor = max(days, default=None)
-        self.next_day, self.sets_left, self.newest, self.floor_so_far = None, [], None, None
-        self.floor = floor
+        self.next_day = self.newest = None
+        if not self.gaps:
+            self.floor, self.floor_so_far = self.floor or self.floor_so_far, None
         self.last_attempt = self.last_good = now
         self.last_changes = changes
         self.fault, self.failing_since, self.operator_told = "", None, False

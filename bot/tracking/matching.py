@@ -1,5 +1,6 @@
 """Which follows a change goes to. By name only: identity is judged when the digest is composed."""
 
+import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,8 +16,9 @@ from bot.text.categories import within
 from bot.tracking.compare import is_published
 from bot.tracking.keys import predates_acronyms
 from storage import follows, papers
-from storage.database import Tx
+from storage.database import Database, Tx
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
+from storage.sql import batches
 
 log = logging.getLogger(__name__)
 
@@ -72,15 +74,28 @@ class Roster:
         self._in_capitals: dict[str, list[str]] = {}  # topics, by their wording in any case
         self._added: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
 
-    def match_all(self, tx: Tx, candidates: Sequence[Candidate]) -> list[tuple[Follow, Change]]:
-        """Against every destination's follows, as they are in this transaction."""
+    async def match_all(
+        self, database: Database, candidates: Sequence[Candidate]
+    ) -> dict[Change, list[Follow]]:
+        """Against every destination's follows, in no transaction and off the event loop."""
         if not candidates:
-            return []
-        for kind in FollowKind:
-            self._add(kind, follows.followed(tx, kind))
-        hits = self._hits(candidates)
-        named = (follow for kind in hits for follow in follows.named(tx, kind, hits[kind]))
-        return list(self._pairs(named, hits))
+            return {}
+
+        def find(followed: Mapping[FollowKind, list[str]]) -> _Hits:
+            for kind in FollowKind:
+                self._add(kind, followed[kind])
+            return self._hits(candidates)
+
+        def by_change(among: Iterable[Follow]) -> dict[Change, list[Follow]]:
+            found = defaultdict(list)
+            for follow, change in self._pairs(among, hits):
+                found[change].append(follow)
+            return found
+
+        followed = {kind: await database.read(follows.followed, kind) for kind in FollowKind}
+        hits = await asyncio.to_thread(find, followed)
+        named = [f for kind in hits for f in await database.read(follows.named, kind, hits[kind])]
+        return await asyncio.to_thread(by_change, named)
 
     def match(
         self, among: Sequence[Follow], candidates: Iterable[Candidate]
@@ -114,21 +129,23 @@ class Roster:
 
     def _hits(self, candidates: Iterable[Candidate]) -> "_Hits":
         hits: _Hits = {kind: defaultdict(list) for kind in FollowKind}
-        topics = self._added[FollowKind.TOPIC]
-        categories = topics & {WHOLE_CATEGORY}
-        has_phrases = len(topics) > len(categories)
-        for item in candidates:
-            best: dict[str, Likeness] = {}
-            for author in item.authors:
-                for typed, likeness in self._names.find(author.name):
-                    best[typed] = max(likeness, best.get(typed, likeness))
-            for typed, likeness in best.items():
-                hits[FollowKind.AUTHOR][typed].append((item, likeness))
-            phrases = self._phrases.find(item.paper) if has_phrases else set()
-            for typed in phrases | categories:
-                hits[FollowKind.TOPIC][typed].append((item, Likeness.SAME))
-            for typed in {t for each in phrases for t in self._in_capitals.get(each, ())} - phrases:
-                hits[FollowKind.TOPIC][typed].append((item, Likeness.LOOSE))
+        for batch in batches(candidates):
+            for item in batch:
+                best: dict[str, Likeness] = {}
+                for author in item.authors:
+                    for typed, likeness in self._names.find(author.name):
+                        best[typed] = max(likeness, best.get(typed, likeness))
+                for typed, likeness in best.items():
+                    hits[FollowKind.AUTHOR][typed].append((item, likeness))
+            found = self._phrases.find_all([item.paper for item in batch])
+            if WHOLE_CATEGORY in self._added[FollowKind.TOPIC]:
+                found[WHOLE_CATEGORY] = list(range(len(batch)))
+            same = [(item, Likeness.SAME) for item in batch]
+            for typed, places in found.items():
+                hits[FollowKind.TOPIC][typed] += (same[n] for n in places)
+                for original in self._in_capitals.get(typed, ()):
+                    loose = sorted(set(places).difference(found.get(original, ())))
+                    hits[FollowKind.TOPIC][original] += ((batch[n], Likeness.LOOSE) for n in loose)
         return hits
 
     def _pairs(self, among: Iterable[Follow], hits: "_Hits") -> Iterator[tuple[Follow, Change]]:

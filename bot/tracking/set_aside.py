@@ -1,19 +1,23 @@
 """Follows that trip the matcher: reporting them, and catching up once they no longer do."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 
+from bot.leases import Lease
 from bot.text.folding import clip, plural
+from bot.tracking import queueing
 from bot.tracking.matching import Roster, stored_candidates
-from storage import baseline, faults, follows, matches, state
-from storage.database import Tx
+from storage import baseline, faults, follows, state
+from storage.database import Database, Tx
 from storage.records import Follow, FollowKind
 from storage.sql import batches
 
 KEY = "follows set aside"  # by id, the first day of listings that each may have missed
 WORK = "Matching for"  # how its faults are named
 CHANGES_PER_STEP = 500
+MATCHES_PER_WRITE = 10_000
 
 
 def note(tx: Tx, roster: Roster, day: date, now: datetime) -> None:
@@ -27,20 +31,32 @@ def note(tx: Tx, roster: Roster, day: date, now: datetime) -> None:
         _save(tx, aside, now)
 
 
-def catch_up(tx: Tx, now: datetime) -> None:
-    """Queues what each has missed, if it now gets through the stored changes since its day."""
-    if not (aside := _load(tx)):
+async def catch_up(database: Database, lease: Lease, now: datetime) -> None:
+    """Queues what each has missed, if it now gets through the stored changes since its day.
+
+    Each stays set aside until the end, and queueing twice is harmless, so a crash loses nothing.
+    """
+    if not (aside := await database.read(_load)):
         return
-    roster, stored = Roster(), _stored(tx, aside)
-    roster.match(stored, ())
-    trying = [follow for follow in stored if not roster.trips_on(follow)]
-    missed = baseline.changes_since(tx, min(aside[f.id] for f in trying)) if trying else []
-    for batch in batches(sorted(missed, key=lambda change: change.day), CHANGES_PER_STEP):
-        found = roster.match(trying, stored_candidates(tx, batch))
-        matches.queue(tx, [(f, change) for f, change in found if change.day >= aside[f.id]])
-        if not (trying := [follow for follow in trying if not roster.trips_on(follow)]):
-            break
-    _save(tx, {f.id: aside[f.id] for f in stored if roster.trips_on(f)}, now)
+    roster, stored = Roster(), await database.read(_stored, aside)
+    await asyncio.to_thread(roster.match, stored, ())
+    if trying := [follow for follow in stored if not roster.trips_on(follow)]:
+        missed = await database.read(baseline.changes_since, min(aside[f.id] for f in trying))
+        for batch in batches(sorted(missed, key=lambda change: change.day), CHANGES_PER_STEP):
+            candidates = await database.read(stored_candidates, batch)
+            found = await asyncio.to_thread(roster.match, trying, candidates)
+            owed = ((follow, change) for follow, change in found if change.day >= aside[follow.id])
+            for some in batches(owed, MATCHES_PER_WRITE):
+                await database.write(queueing.queue, (), some)
+            await database.write(lease.renew)
+            if not (trying := [follow for follow in trying if not roster.trips_on(follow)]):
+                break
+
+    def finish(tx: Tx) -> None:
+        lease.renew(tx)
+        _save(tx, {f.id: aside[f.id] for f in stored if roster.trips_on(f)}, now)
+
+    await database.write(finish)
 
 
 def _load(tx: Tx) -> dict[int, date]:

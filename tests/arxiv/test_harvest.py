@@ -206,9 +206,9 @@ async def test_only_a_harvest_page_may_be_silent_for_long(arxiv, connect, monkey
         await client.search("graphs")
 
 
-@pytest.mark.parametrize(("subset", "attempts"), [("", 2), ("cs", 2), ("econ", 6)])
+@pytest.mark.parametrize(("subset", "attempts"), [("", 2), ("cs", 2), ("econ", 3)])
 async def test_what_can_be_split_is_given_up_after_two_time_outs(arxiv, client, subset, attempts):
-    arxiv.fail(status=503, retry_after=0, times=None)
+    arxiv.first_byte = lambda _: 200
     with pytest.raises(TooSlow, match="HTTP 503"):
         await gathered(client.harvest(TODAY, TODAY, subset))
     assert client.requests == attempts

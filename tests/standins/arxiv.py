@@ -97,6 +97,7 @@ class ArxivStandIn:
         self.cdn_patience = 183.0  # a page that is slower ends in 503, with Retry-After: 0
         self._empty_lists = set()
         self.caches_empty_lists = False  # until midnight, as arXiv's CDN does
+        self.bad_records: set[str] = set()  # ids; a page that holds one is answered with 500
         self.requests: list[Request] = []
         self.most_at_once = 0
         self.url = ""
@@ -238,7 +239,9 @@ class ArxivStandIn:
         if verb == "GetRecord":
             return 200, self._get_record(params)
         if verb == "ListRecords":
-            return 200, self._list_records(params)
+            page = self._list_records(params)
+            is_bad = any(f"<id>{i}</id>".encode() in page for i in self.bad_records)
+            return (500, b"Internal Server Error") if is_bad else (200, page)
         if verb == "ListSets":
             names = {name for i in self._datestamps for name in sets_of(self._latest(i))}
             return 200, oai_sets(sorted(names), self.today)

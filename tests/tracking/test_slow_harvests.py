@@ -118,7 +118,8 @@ async def test_a_category_that_byline_has_never_heard_of_is_read_set_by_set_too(
 
 async def test_a_server_without_sets_is_asked_for_the_whole_day_again(lab):
     lab.arxiv.publish(paper())
-    lab.arxiv.fail("oai", status=503, retry_after=0, times=2)
+    slow = [200, 200]
+    lab.arxiv.first_byte = lambda _: slow.pop() if slow else 0
     no_sets = oai_error("noSetHierarchy", "No.", TODAY)
     lab.arxiv.fail("oai", body=no_sets, times=None, when=lambda request: "set" in request.params)
     with pytest.raises(Failure, match="noSetHierarchy"):
