@@ -60,10 +60,11 @@ async def test_cron_offers_no_dead_buttons_and_a_restore_repeats_nothing(site):
         assert "custom_id" not in sent
 
     restored = {"BYLINE_DATABASE_URL": "sqlite:///restored.db"}
-    assert "byline poll --skip" in await site.command("restore", "saved.db", **restored)
+    assert "will be held" in await site.command("restore", "saved.db", **restored)
     assert "Skipped 24 waiting papers" in await site.command("poll", "--skip", **restored)
     after = site.paper("Ada Quill")
     site.arxiv.publish(after)
     await site.command("run", "--once", **restored)
     for room in site.rooms:
         assert [len(room.showing(paper.id)) for paper in (*before, after)] == [1] * 13
+        assert len(room.showing("holding 12 papers")) == 1

@@ -245,17 +245,18 @@ async def test_a_pause_stops_a_long_digest_and_resume_finishes_it(owed, monkeypa
     assert owed.chat.ids() == IDS
 
 
-async def test_skipping_everywhere_drops_frozen_digests_and_keeps_pauses(owed):
+async def test_skipping_everywhere_loses_no_frozen_digest_and_keeps_pauses(owed):
     await owed.ask("follow Ada Quill --anyone", "slack:C2")
     await owed.ask("pause", "slack:C2")
     owed.chat.faults = [SendError(Fault.LATER, "Wait.", retry_after=600)]
     await owed.ask("digest")
     await owed.feed(paper(20))
-    assert await owed.database.write(skipping.skip_everywhere) == len(IDS) + 2
+    await owed.database.write(skipping.hold_everywhere, owed.clock.now())
     await owed.feed(paper(21))
     await ticks(owed, 1, days=1)
-    assert (owed.chat.ids(), owed.chat.ids("C2")) == (["2611.00021"], [])
-    assert (await owed.ask("status", "slack:C2")).data["waiting"] == 1
+    assert (owed.chat.ids(), owed.chat.ids("C2")) == ([*IDS, "2611.00021"], [])
+    assert (await owed.ask("status", "slack:C2")).data["waiting"] == 2
+    assert await owed.digest("--since 2d") == [("2611.00020", 1, "new")]
 
 
 async def test_cron_sends_links_but_no_button_that_needs_an_answer(owed):
