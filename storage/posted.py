@@ -7,13 +7,13 @@ from sqlalchemy import and_, exists, select
 
 from storage.database import Tx
 from storage.records import ChangeKind, Evidence, FollowKind, Outcome
-from storage.tables import digests, evidence, follows, matches, posts, readings, receipts
+from storage.tables import digests, evidence, extras, follows, matches, posts, readings, receipts
 
 
 class Posted(NamedTuple):
     paper_id: str
     at: datetime  # of the first digest that showed it
-    new: bool  # as opposed to revised, published or withdrawn
+    new: bool  # as opposed to revised, published, withdrawn or citing
     by_people: bool
     place: int | None  # among that digest's picks
     read: bool = False  # by the reading group, and `at` is then when
@@ -47,6 +47,14 @@ def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
             by_people=first.by_people or (shown and not row.rejected),
             namesakes=first.namesakes or (shown and bool(row.rejected)),
         )
+    added = (
+        select(extras.c.paper_id, digests.c.composed_at)
+        .join(digests, digests.c.id == extras.c.digest_id)
+        .where(extras.c.destination == destination, extras.c.outcome == Outcome.POSTED, ~pending)
+        .order_by(digests.c.id, extras.c.paper_id)
+    )
+    for paper, at in tx.execute(added.where(digests.c.composed_at >= since) if since else added):
+        found.setdefault(paper, Posted(paper, at, False, False, None))
     read = select(readings.c.paper_id, readings.c.read_at).where(
         readings.c.destination == destination,
         readings.c.read_at >= since if since else readings.c.read_at.is_not(None),

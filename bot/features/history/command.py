@@ -14,7 +14,7 @@ from bot.query import Query, parse_query
 from bot.query.document import Document
 from bot.schedules import parse_period, spoken_day
 from bot.text.folding import plural
-from storage import papers
+from storage import citations, papers
 from storage.database import Tx
 from storage.posted import Posted, posted_in
 from storage.records import Destination, Paper
@@ -58,7 +58,8 @@ async def _matching(context: Context, query: Query, posted: Sequence[Posted]) ->
     """Every paper is tested, since the full-text index would miss Wi-Fi for wifi."""
 
     def step(tx: Tx, some: Sequence[Posted]) -> list[tuple[tuple[float, ...], Paper, Posted]]:
-        documents = ((Document(paper), its) for paper, its in _with_papers(tx, some))
+        found = _with_papers(tx, context.address, some)
+        documents = ((Document(paper), its) for paper, its in found)
         return [(query.rank(d), d.paper, its) for d, its in documents if query.matches(d)]
 
     ranked = []
@@ -78,14 +79,18 @@ def _best(tx: Tx, destination: Destination, posted: Sequence[Posted]) -> Found:
         return 0 if its.read else 3 if not its.new else 1 if its.by_people else 2
 
     leading = sorted(posted, key=lambda its: (tier(its), its.place or 0))[:MOST_COMPARED]
-    found = _with_papers(tx, leading)
+    found = _with_papers(tx, destination.address, leading)
     scores = scores_for(tx, destination, [paper for paper, _ in found])
     value = {paper_id: score.value for paper_id, score in scores.items()}
     return sorted(found, key=lambda pair: (tier(pair[1]), -value.get(pair[0].id, 0)))
 
 
-def _with_papers(tx: Tx, posted: Sequence[Posted]) -> Found:
-    stored = papers.latest(tx, (its.paper_id for its in posted))
+def _with_papers(tx: Tx, address: str, posted: Sequence[Posted]) -> Found:
+    """Of a citing paper, only the title and the authors may be known."""
+    ids = [its.paper_id for its in posted]
+    stored = papers.latest(tx, ids)
+    for row in citations.made_by(tx, address, set(ids) - stored.keys()):
+        stored[row.citing] = Paper(row.citing, 1, row.title, row.author_line)
     return [(stored[its.paper_id], its) for its in posted if its.paper_id in stored]
 
 

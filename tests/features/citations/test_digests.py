@@ -193,3 +193,17 @@ async def test_backing_up_moving_and_forgetting(world, lab, tmp_path):
     assert list(await world.next(to="slack:C2")) == [doi(10)]
     await lab.say("forget --yes", "slack:C2")
     assert not any(await lab.database.read(everything, "slack:C2"))
+
+
+@both_engines
+async def test_history_has_the_citing_papers_that_were_posted_here(world, lab):
+    await world.watch()
+    world.cite(10, "Moths at low tide")
+    await world.check()
+    assert "Nothing was posted" in await lab.say("history")
+    lab.clock.advance(days=2)
+    await lab.entries()
+    for command in ("history", "history moths", "history au:Marsh"):
+        [found] = (await lab.ask(command)).data["papers"]
+        assert (found["id"], found["posted"][:10]) == (doi(10), str(world.today))
+    assert (await lab.ask("history moths", "slack:C2")).data["papers"] == []
