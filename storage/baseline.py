@@ -4,14 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row, exists, or_, select
 
 from storage.database import Tx
 from storage.records import Baseline, Change, ChangeKind
 from storage.sql import batches, insert_many
-from storage.tables import baseline, changes
+from storage.tables import baseline, changes, matches, receipts
 
 _ON_ARXIV = ~changes.c.paper_id.contains(":")
+# Any other change was found on a followed person's profile, and would tell who is followed.
+_LISTED_BY_ARXIV = _ON_ARXIV & or_(
+    changes.c.kind != ChangeKind.PUBLISHED,
+    exists().where(baseline.c.paper_id == changes.c.paper_id, baseline.c.published),
+)
 
 
 def of(tx: Tx, ids: Iterable[str]) -> dict[str, Baseline]:
@@ -30,13 +35,21 @@ def advance(tx: Tx, listed: Mapping[str, Baseline], found: Sequence[Change]) -> 
 
 
 def changes_since(tx: Tx, day: date) -> list[Change]:
-    """Of arXiv's papers."""
-    query = select(changes).where(changes.c.day >= day, _ON_ARXIV)
+    """Those that arXiv listed."""
+    query = select(changes).where(changes.c.day >= day, _LISTED_BY_ARXIV)
     return [change_in(row) for row in tx.execute(query)]
 
 
-def changes_of(tx: Tx, paper_id: str) -> list[Change]:
-    query = select(changes).where(changes.c.paper_id == paper_id)
+def changes_of(tx: Tx, paper_id: str, destination: str = "") -> list[Change]:
+    """Those that arXiv listed, and those that another source brought to this destination."""
+    key = ("paper_id", "version", "kind")
+    its_own = (
+        exists().where(
+            table.c.destination == destination, *(table.c[n] == changes.c[n] for n in key)
+        )
+        for table in (matches, receipts)
+    )
+    query = select(changes).where(changes.c.paper_id == paper_id, or_(_LISTED_BY_ARXIV, *its_own))
     return [change_in(row) for row in tx.execute(query.order_by(changes.c.version, changes.c.day))]
 
 
