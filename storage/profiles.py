@@ -10,14 +10,15 @@ from sqlalchemy import delete, func, select, update
 from storage import follows
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
-from storage.records import ChangeKind, Evidence, Outcome
-from storage.sql import batches, insert_many
+from storage.records import ChangeKind, Evidence, FollowKind, Outcome
+from storage.sql import batches, insert_many, lock_destination
 from storage.tables import (
     evidence,
     matches,
     profile_checks,
     profile_links,
     profile_papers,
+    profile_watches,
     receipts,
 )
 from storage.tables import follows as follows_table
@@ -118,6 +119,18 @@ def unwatch(tx: Tx, follow_ids: Iterable[int]) -> None:
     for batch in batches(follow_ids):
         theirs = update(profile_links).where(profile_links.c.follow_id.in_(batch))
         tx.execute(theirs.values(watched=False))
+        tx.execute(delete(profile_watches).where(profile_watches.c.follow_id.in_(batch)))
+
+
+def watch(tx: Tx, destination: str, day: date) -> None:
+    """Note that its people's papers from outside arXiv are wanted from this day, at the latest."""
+    lock_destination(tx, destination)
+    people = (f for f in follows.of(tx, destination) if f.wish.kind is FollowKind.AUTHOR)
+    insert_many(tx, list(profile_watches.c), [(f.id, day) for f in people], "DO NOTHING")
+
+
+def watched_since(tx: Tx) -> dict[int, date]:
+    return {row.follow_id: row.since for row in tx.execute(select(profile_watches))}
 
 
 def checks_of(tx: Tx, follow_ids: Iterable[int]) -> dict[int, Check]:

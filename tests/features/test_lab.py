@@ -126,8 +126,8 @@ async def test_a_group_s_report_has_each_paper_once_with_members_marked(ours):
     rows, remarks = await rows_of(ours, "tide lab", user="U2")
     assert list(rows[0]) == ["id", "title", "authors", "date", "venue", "citations", "url"]
     assert [(row["id"], row["authors"], row["venue"], row["citations"]) for row in rows] == [
-        ("2611.00001", "Ada Quill*, Cy Moss, Bo Fenn*", "ICML 2026", ""),
-        ("2503.00002", "Bo Fenn*", "Icarus 4, 1 (2025)", ""),
+        ("arXiv:2611.00001", "Ada Quill*, Cy Moss, Bo Fenn*", "ICML 2026", ""),
+        ("arXiv:2503.00002", "Bo Fenn*", "Icarus 4, 1 (2025)", ""),
     ]
     assert "stored papers only" in remarks
     assert "withdrawn: 2611.00004" in remarks
@@ -163,7 +163,7 @@ async def test_a_preprint_and_its_journal_version_are_one_row(ours):
     await ours.database.write(remember, [paper(1), journal, other], ours.clock.now())
     await ours.ask(f"confirm Ada Quill {journal.id}")
     rows, _ = await rows_of(ours, "Ada Quill")
-    assert (rows[0]["id"], rows[0]["venue"]) == ("2611.00001", "Icarus")
+    assert (rows[0]["id"], rows[0]["venue"]) == ("arXiv:2611.00001", "Icarus")
     assert journal.id not in [row["id"] for row in rows]
 
 
@@ -193,7 +193,7 @@ async def test_a_report_leaves_out_a_namesake_s_papers_and_those_rejected(lab):
     await lab.ask("follow Wei Wang --paper 2605.00001")
     await lab.ask("reject Wei Wang 2605.00004")
     rows, remarks = await rows_of(lab, "Wei Wang")
-    assert {row["id"] for row in rows} == {"2605.00001", "2605.00002", "2605.00003"}
+    assert {row["id"] for row in rows} == {f"arXiv:2605.0000{n}" for n in (1, 2, 3)}
     assert "by name alone" not in remarks
 
 

@@ -199,3 +199,15 @@ async def test_the_setting_says_what_it_will_bring(lab, days):
 
 async def test_the_setting_warns_where_openalex_is_off(lab):
     assert "Only arXiv's papers will come" in await lab.say("settings --sources all")
+
+
+@both_engines
+async def test_a_first_reading_that_waits_for_credits_misses_nothing(lab, days, openalex):
+    days.add(2, "Already there")
+    await lab.say(f"follow Ada Quill --paper {KNOWN.id}")
+    await lab.say("settings --sources all")
+    openalex.spend(990)
+    assert (await poll(lab.resources)).postponed
+    days.add(3, "Came meanwhile", date="2026-11-05")
+    assert await days.next(days=2) == [doi(3)]
+    assert await days.next() == []

@@ -16,6 +16,7 @@ from bot.features.citations.listing import MOST_WATCHED
 from bot.features.citations.section import citing_papers, in_one_line
 from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.sources import openalex, semantic_scholar
+from bot.sources.openalex.linking import people_of
 from bot.text.dois import find_ids, parse_id
 from bot.text.folding import clip, fold, plural
 from bot.text.ids import Ref
@@ -117,7 +118,7 @@ async def _start(context: Context, typed: str) -> Reply:
     context.announcements.append(summary)
     rows = [f"{summary} Earlier citations are not posted."]
     if named:
-        members = listing.people_of(named.watch, people)
+        members = people_of(named.watch, people)
         rows += await context.database.read(_without_papers, context, members)
     undo = [Button("Undo", Call.of("citations", name=typed, undo=True))] * (new == meant)
     return Reply((note(*rows, buttons=undo), *_gaps(context), *await context.posting_warnings()))

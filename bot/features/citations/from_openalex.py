@@ -217,7 +217,7 @@ def _reading(paper: Watched, citing: dict[str, list[Work]], today: date, complet
             is_fresh(work),
             work.created,
             work.abstract,
-            not work.is_published,
+            work.is_preprint,
         )
         for work in works.values()
     ]

@@ -11,9 +11,8 @@ from zlib import crc32
 from bot.authors.identity import Decision
 from bot.features.citations import KIND
 from bot.sources.openalex.catalogue import AUTHOR, MOST_VALUES, ORCID, Catalogue
-from bot.sources.openalex.linking import is_theirs
+from bot.sources.openalex.linking import is_theirs, people_of
 from bot.sources.openalex.records import Work
-from bot.tracking.following import in_group
 from bot.tracking.recognition import Recognizer
 from bot.tracking.sameness import Shelf, is_notice, keys_of
 from storage import citations, extras, follows, papers, profiles
@@ -21,7 +20,7 @@ from storage.citations import Subject, Watch, Watched
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
 from storage.profiles import Link
-from storage.records import Evidence, Follow, FollowKind, Paper
+from storage.records import Evidence, Follow, Paper
 from storage.sql import lock_destination
 
 MOST_WATCHED = 3000  # papers in one destination
@@ -53,14 +52,6 @@ class _Found:
     paper: Paper
     keys: set[str] = field(default_factory=set)
     watches: set[int] = field(default_factory=set)
-
-
-def people_of(watch: Watch, everyone: Sequence[Follow]) -> list[Follow]:
-    if watch.subject is Subject.GROUP:
-        return in_group([f for f in everyone if f.wish.kind is FollowKind.AUTHOR], watch.key)
-    return (
-        [follow for follow in everyone if follow.id == watch.follow_id] if watch.follow_id else []
-    )
 
 
 def grounds_of(tx: Tx, address: str, with_profiles: bool) -> Grounds:

@@ -12,9 +12,9 @@ from bot.digests.extras import Extra, Section
 from bot.digests.gist import gist
 from bot.digests.scores import scores_for
 from bot.features.citations import KIND
-from bot.features.citations.listing import people_of
 from bot.messages import Card, Line, Span, line
 from bot.sources import semantic_scholar
+from bot.sources.openalex.linking import people_of
 from bot.text.folding import clip
 from bot.text.tex import readable
 from storage import citations, follows, papers

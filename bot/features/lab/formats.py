@@ -12,6 +12,7 @@ from bot.digests import cards
 from bot.features.lab.publications import Publication
 from bot.text.folding import one_line, plural
 from bot.text.tex import readable
+from storage.paper_ids import is_arxiv
 
 COLUMNS = ("id", "title", "authors", "date", "venue", "citations", "url")
 AUTHORS_SHOWN = 30  # a longer list is cut, but never by a member
@@ -57,7 +58,8 @@ def as_csv(rows: Sequence[Publication]) -> str:
         byline = cards.byline(row.authors, row.members, whole_up_to=AUTHORS_SHOWN)
         starred = "".join(span.text + "*" * span.bold for span in byline)
         title, authors, venue = map(_as_text, (_title(row), starred, row.venue))
-        id = _BEFORE_FORMULA.sub("'", row.paper.id)  # a DOI may hold a semicolon
+        # A spreadsheet reads a bare 2701.10000 as a number, and a DOI may hold a semicolon.
+        id = "arXiv:" * is_arxiv(row.paper.id) + _BEFORE_FORMULA.sub("'", row.paper.id)
         writer.writerow((id, title, authors, row.date, venue, row.citations, row.paper.url))
     return text.getvalue()
 

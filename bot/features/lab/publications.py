@@ -1,7 +1,8 @@
 """Which stored papers are a person's, and what is known of each."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bot.authors.identity import Decision, work_of
@@ -10,9 +11,11 @@ from bot.digests import cards
 from bot.revisions.venues import accepted_at
 from bot.text.tex import readable
 from bot.tracking.bearers import Whose, bearer
+from bot.tracking.careers import Credit, Subject
 from bot.tracking.figures import Figures
+from bot.tracking.index import newest_first
 from bot.tracking.recognition import Recognizer
-from bot.tracking.sameness import Shelf, keys_of
+from bot.tracking.sameness import Shelf, keys_of, sketch_of
 from bot.tracking.spellings import papers_like
 from storage import follows, papers
 from storage.database import Tx
@@ -40,6 +43,18 @@ class Output(NamedTuple):
     theirs: Sequence[Paper]
     doubtful: Sequence[Paper] = ()
     by_name_alone: bool = False  # so `theirs` may hold a namesake's
+    excluded: Sequence[Paper] = ()  # on arXiv and not known to be theirs, or rejected
+    mixed: bool = False  # `theirs` seem to be by several people
+    figures: Mapping[str, Figures] = MappingProxyType({})  # by id, of those on their profiles
+
+    @property
+    def subject(self) -> Subject:
+        """`--anyone` follows a name, not a person, unless it was also said who is meant."""
+        name, follow = self.person
+        if follow and follow.wish.anyone and not (follow.wish.orcid or follow.wish.profiles):
+            follow = None
+        on_arxiv = [paper.id for paper in newest_first(self.theirs) if is_arxiv(paper.id)]
+        return Subject(name, follow, on_arxiv, self.mixed)
 
 
 @dataclass(frozen=True)
@@ -75,10 +90,11 @@ def output_of(tx: Tx, person: Person, everyone: Sequence[Follow]) -> Output:
     name, follow = person
     found = papers_like(tx, name, MOST_PAPERS)
     shown = bearer(tx, name, found, [follow] if follow else [])
+    mixed = shown.whose is Whose.NAME and shown.people > 1
     if follow is None:
         theirs = {paper.id for paper in shown.papers}
         others = [paper for paper in found if paper.id not in theirs and shown.whose is Whose.MAIN]
-        return Output(person, shown.papers, others, shown.whose is Whose.NAME)
+        return Output(person, shown.papers, others, shown.whose is Whose.NAME, others, mixed)
 
     evidence = follows.evidence_of(tx, [follow.id])[follow.id]
     settled = {paper for paper, kind in evidence.items() if kind in _TOLD}
@@ -90,26 +106,54 @@ def output_of(tx: Tx, person: Person, everyone: Sequence[Follow]) -> Output:
             judged[Decision.SURE].append(paper)
         elif work_of(paper).signature(name):  # a revision may have dropped them
             judged[recognizer.verdict(follow, [paper]).decision].append(paper)
-    return Output(person, judged[Decision.SURE], judged[Decision.ASK], follow.wish.anyone)
+    unsure = (*judged[Decision.ASK], *judged[Decision.SKIP])
+    excluded = [p for p in unsure if is_arxiv(p.id) or evidence.get(p.id) is Evidence.REJECTED]
+    sure, doubtful = judged[Decision.SURE], judged[Decision.ASK]
+    return Output(person, sure, doubtful, follow.wish.anyone, excluded, mixed)
 
 
-def publications_of(tx: Tx, outputs: Iterable[Output]) -> list[Publication]:
-    """Each paper once, newest first."""
+def with_profile(output: Output, credits: Sequence[Credit]) -> Output:
+    """Adds the papers on the person's profiles, except for any version of one that is excluded."""
+    theirs = {paper.id: paper for paper in output.theirs}
+    stored: Shelf[str] = Shelf()
+    for paper in (*output.theirs, *output.excluded) if credits else ():
+        sketch = sketch_of(paper.abstract) if is_arxiv(paper.id) else ""
+        stored.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
+    figures = {}
+    for credit in credits:
+        paper, keys = credit.paper, set(credit.keys)
+        ids = stored.find(keys, paper.title, paper.author_line, sketch_of(paper.abstract))
+        # Two of arXiv's ids are two papers, however alike.
+        ids = [id for id in ids if id in keys or not (is_arxiv(id) and is_arxiv(paper.id))]
+        if own := sorted((id for id in ids if id in theirs), key=lambda id: not is_arxiv(id)):
+            figures[own[0]] = credit.figures
+            for version in (id for id in own[1:] if not is_arxiv(id)):
+                del theirs[version]
+        elif not ids:
+            theirs[paper.id], figures[paper.id] = paper, credit.figures
+    return output._replace(theirs=list(theirs.values()), figures=figures)
+
+
+def publications_of(tx: Tx, outputs: Sequence[Output], year: int | None) -> list[Publication]:
+    """Each paper once, newest first. A journal version counts in its preprint's year."""
     found: dict[str, Paper] = {}
     members: dict[str, list[Name]] = {}
     for output in outputs:
         for paper in output.theirs:
             found[paper.id] = paper
             members.setdefault(paper.id, []).append(output.person.name)
-    versions = papers.versions_of(tx, found)
+    figures = {id: its for output in outputs for id, its in output.figures.items()}
     journals = _journal_versions(found)
     merged = {paper.id for paper in journals.values()}
+    listed = [p for p in found.values() if p.id not in merged and year in (None, p.year)]
+    versions = papers.versions_of(tx, (paper.id for paper in listed))
     rows = []
-    for paper in (paper for paper in found.values() if paper.id not in merged):
+    for paper in listed:
         authors = cards.names_on(paper)
         marked = {n for name in members[paper.id] for n in _positions(paper, authors, name)}
         records = [*versions.get(paper.id, {}).values(), journals.get(paper.id, paper)]
-        rows.append(Publication(paper, authors, sorted(marked), _venue(records[::-1])))
+        venue = _venue(records[::-1])
+        rows.append(Publication(paper, authors, sorted(marked), venue, figures.get(paper.id)))
     return sorted(rows, key=lambda row: (row.date, row.paper.order), reverse=True)
 
 

@@ -8,6 +8,7 @@ from bot.authors.names import parse_name
 from bot.bibtex import keys
 from bot.commands.arguments import number_in
 from bot.commands.context import Context
+from bot.computing import compute
 from bot.errors import BadInput
 from bot.features.lab import LAB, formats
 from bot.features.lab.our_papers import groups_of, members_of
@@ -18,8 +19,10 @@ from bot.features.lab.publications import (
     Publication,
     output_of,
     publications_of,
+    with_profile,
 )
 from bot.messages import Call, File, Reply, note
+from bot.sources.openalex.careers import publication_lists
 from bot.text.folding import clip, fold, plural, words
 from bot.tracking import following
 from bot.tracking.figures import figures_of
@@ -27,10 +30,12 @@ from bot.tracking.history import PAPERS_PER_NAME
 from storage import follows
 from storage.database import Tx
 from storage.records import Follow, FollowKind, HistoryDue
+from storage.sql import batches
 
 MOST_PEOPLE = 200
 FIRST_YEAR = 1900
 MOST_NAMED = 10
+KEYS_PER_WRITE = 200
 LONGEST_SHOWN = 1900  # characters; a longer report comes as a file in chat
 
 _SUFFIXES = {"markdown": "md", "csv": "csv", "bibtex": "bib"}
@@ -46,20 +51,25 @@ async def report(context: Context) -> Reply:
         raise BadInput(f"Give the year in full, from {FIRST_YEAR} to {context.now.year + 1}.")
     subject, people = _meant(context, everyone)
     gaps = await _top_up(context, people)
-    outputs = []
-    for person in people:  # a transaction each, so that other commands get their turn
-        output = await context.database.read(output_of, person, everyone)
-        outputs.append(_of_year(output, year))
-    found = await context.database.read(publications_of, outputs)
+    # A transaction each, so that other commands get their turn.
+    outputs = [await context.database.read(output_of, person, everyone) for person in people]
+    subjects = [output.subject for output in outputs]
+    lists, lacking = await publication_lists(context.resources, subjects, context.request.user)
+    outputs = [await compute(with_profile, *pair) for pair in zip(outputs, lists, strict=True)]
+    found = await context.database.read(publications_of, outputs, year)
     rows, credit = await _with_figures(context, [row for row in found if not row.paper.withdrawn])
 
     when = f" that first appeared in {year}" if year else ""
     remarks = [f"{plural(len(rows), 'paper')} by {subject}{when}.", *gaps]
-    remarks += _doubts(context, outputs, found)
+    remarks += _doubts(context, [_of_year(output, year) for output in outputs], found)
     if not rows and not people[0].follow and (groups := groups_of(everyone)):
         remarks.append(f"If you meant a group, those here are: {_some(groups)}.")
-    remarks.append("Papers that are not on arXiv, or are there under another name, may be missing.")
-    remarks += [credit] if rows else []
+    unlinked = [person.title for person, its in zip(people, lists, strict=True) if not its]
+    if unlinked and not lacking:
+        lacking = f"No OpenAlex profile with papers is known for {_some(unlinked)}."
+    if lacking:
+        remarks.append(f"Papers that are not on arXiv may be missing. {lacking}")
+    remarks += [credit.removesuffix(f" {lacking}")] if rows else []
     title = f"Publications of {subject}" + (f", {year}" if year else "")
     return await _reply(context, title, rows, remarks)
 
@@ -126,8 +136,9 @@ async def _with_figures(
     context: Context, rows: Sequence[Publication]
 ) -> tuple[list[Publication], str]:
     """With venues and citations from another source, and what is to be said of those."""
-    papers = [row.paper for row in rows]
+    papers = [row.paper for row in rows if not row.figures]
     figures, lacking = await figures_of(context.resources, papers, context.request.user)
+    figures |= {row.paper.id: row.figures for row in rows if row.figures}
     credit = "Venues are those that the authors told arXiv of, and no citations are known."
     if sources := sorted({each.source for each in figures.values()}):
         counted = sum(each.citations is not None for each in figures.values())
@@ -177,14 +188,17 @@ async def _reply(
     kind = context.call.text("format") or "markdown"
     reply = Reply((note(*remarks),))
     if kind == "csv":
-        text = formats.as_csv(rows)
+        text = await compute(formats.as_csv, rows)
     elif not rows:
         return reply
     elif kind == "bibtex":
-        stems = {row.paper.id: keys.stem(row.paper) for row in rows}
-        text = formats.as_bibtex(rows, await context.database.write(keys.numbers, stems))
+        stems = await compute(lambda: {row.paper.id: keys.stem(row.paper) for row in rows})
+        numbers: dict[str, int] = {}
+        for some in batches(stems.items(), KEYS_PER_WRITE):
+            numbers |= await context.database.write(keys.numbers, dict(some))
+        text = await compute(formats.as_bibtex, rows, numbers)
     else:
-        text = formats.as_markdown(title, rows, remarks)
+        text = await compute(formats.as_markdown, title, rows, remarks)
     if not context.in_chat or (kind != "csv" and len(text) <= LONGEST_SHOWN):
         return Reply(() if kind == "markdown" else reply.cards, verbatim=text)
     name = "-".join(re.findall("[a-z0-9]+", fold(title)))[:80]

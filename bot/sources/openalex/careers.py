@@ -4,27 +4,33 @@ import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
+from itertools import chain
 
 from pydantic import TypeAdapter
 
 from bot.authors.name import Name, read_name
+from bot.computing import compute
 from bot.errors import Failure
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import AUTHOR, Catalogue, catalogue
 from bot.sources.openalex.client import OutOfCredit
-from bot.sources.openalex.linking import LARGE_TEAM, link_now, signature
+from bot.sources.openalex.linking import LARGE_TEAM, bears, link_now, signature
 from bot.sources.openalex.look_ups import figures_from, main_record
 from bot.sources.openalex.records import Profile, Work
 from bot.tracking.cache import Cache
 from bot.tracking.careers import Career, Credit, Subject, author_role
+from bot.tracking.figures import FOR_A_LIST
 from bot.tracking.resources import Resources
-from bot.tracking.sameness import Shelf, is_notice, keys_of
+from bot.tracking.sameness import Shelf, is_notice, keys_of, sketch_of
+from storage.paper_ids import is_arxiv
 from storage.profiles import linked
 
 SECONDS = 8.0  # for a whole card
 ANCHORS = 25  # papers from which to find someone who is not followed
+ANCHORS_IN_A_GROUP = 6
 MOST_PROFILES = 5
+PAGES_OF_A_LIST = 30  # for each hundred profiles
 MOST_CITED = 50
 NEWEST = 100
 COAUTHORS = 20
@@ -57,7 +63,7 @@ async def career(resources: Resources, subject: Subject, asker: str) -> Career:
             works: list[Work] = []
             for sort, size in (("cited_by_count", MOST_CITED), ("publication_date", NEWEST)):
                 works += (await ask.page(filters, size=size, sort=f"{sort}:desc")).found
-                found = replace(found, credits=credits_from(works, ids))
+                found = replace(found, credits=await compute(credits_from, works, ids))
             names = {profile.name for profile in profiles.values()}
             others = (row for row in await ask.coauthors(ids) if row.name and row.name not in names)
             shared: dict[str, int] = {}
@@ -72,6 +78,65 @@ async def career(resources: Resources, subject: Subject, asker: str) -> Career:
     return found
 
 
+async def publication_lists(
+    resources: Resources, subjects: Sequence[Subject], asker: str
+) -> tuple[list[list[Credit]], str]:
+    """All the papers on each one's profiles, and why some may be missing."""
+    if not (ask := catalogue(resources, asker=asker)):
+        return [[] for _ in subjects], "OpenAlex is turned off here."
+    try:
+        async with asyncio.timeout(FOR_A_LIST):
+            ids = await _ids_of_all(resources, ask, subjects)
+            works = await ask.works(AUTHOR, chain(*ids), most_pages=PAGES_OF_A_LIST, newest=True)
+    except (TimeoutError, Failure) as error:
+        return [[] for _ in subjects], str(error) or "OpenAlex is slow to answer."
+    lacking = "" if works.complete else f"Only OpenAlex's newest {len(works.found):,} were read."
+    lists = [
+        await compute(_list_of, subject, its, works.found, len(subjects) == 1)
+        for subject, its in zip(subjects, ids, strict=True)
+    ]
+    return lists, lacking
+
+
+async def _ids_of_all(
+    resources: Resources, ask: Catalogue, subjects: Sequence[Subject]
+) -> list[list[str]]:
+    """As `_author_ids`, but a group's members share the requests."""
+    if len(subjects) == 1:
+        return [await _author_ids(resources, ask, subjects[0])]
+    links = await link_now(resources, ask, *(one.follow for one in subjects if one.follow))
+    cut = [one._replace(papers=one.papers[:ANCHORS_IN_A_GROUP]) for one in subjects]
+    records = await ask.of_papers(id for one in cut if not one.follow for id in one.papers)
+    return [
+        links[one.follow.id]
+        if one.follow
+        else signed_by(one, {id: records.get(id, ()) for id in one.papers})
+        for one in cut
+    ]
+
+
+def _list_of(subject: Subject, ids: list[str], works: Sequence[Work], alone: bool) -> list[Credit]:
+    """With every author, the abstract, and the date of the first version."""
+    given = dict(subject.follow.wish.profiles) if subject.follow else {}
+
+    def is_theirs(work: Work) -> bool:
+        named = [one for one in work.authorships if one.author_id in ids]
+        if not named:  # they may be among the authors that a list leaves out
+            return alone and work.truncated
+        return any(given.get(one.author_id) or bears(one, subject.name) for one in named)
+
+    found = []
+    for group in _by_paper(list(filter(is_theirs, works))):
+        credit, main = _credit(group, ids), main_record(group)
+        first = min(group, key=lambda work: work.published or date.max).paper.submitted
+        venue = "" if is_arxiv(credit.id) else main.paper.journal_ref
+        paper = replace(
+            main.paper, id=credit.id, abstract=main.abstract, submitted=first, journal_ref=venue
+        )
+        found.append(replace(credit, paper=paper))
+    return found
+
+
 def _why_none(subject: Subject) -> str:
     if subject.mixed and not subject.follow:
         return "These papers may be by several people. Follow one of them to get their figures."
@@ -81,7 +146,7 @@ def _why_none(subject: Subject) -> str:
 async def _author_ids(resources: Resources, ask: Catalogue, subject: Subject) -> list[str]:
     if follow := subject.follow:
         try:
-            return await link_now(resources, ask, follow)
+            return (await link_now(resources, ask, follow))[follow.id]
         except OutOfCredit:  # the links as they were will do, and a profile is free
             if ids := (await resources.database.read(linked, [follow.id]))[follow.id]:
                 return ids
@@ -125,18 +190,23 @@ def _from_profiles(profiles: Sequence[Profile]) -> Career:
 
 
 def credits_from(works: Sequence[Work], author_ids: Sequence[str]) -> tuple[Credit, ...]:
-    """Each paper once, however many records it has."""
+    return tuple(_credit(group, author_ids) for group in _by_paper(works))
+
+
+def _by_paper(works: Sequence[Work]) -> list[list[Work]]:
+    """Each paper once, with all its records."""
     groups: list[list[Work]] = []
     shelf: Shelf[list[Work]] = Shelf()
-    for work in {work.id: work for work in works}.values():
+    for work in sorted({w.id: w for w in works}.values(), key=lambda w: not w.is_preprint):
         if work.is_paper and not is_notice(work.title):
             marks = _keys(work), work.title, _first_authors(work)
-            group = next(iter(shelf.find(*marks)), [])
+            sketch = sketch_of(work.abstract)
+            group = next(iter(shelf.find(*marks, sketch)), [])
             if not group:
                 groups.append(group)
             group.append(work)
-            shelf.add(group, *marks)
-    return tuple(_credit(group, author_ids) for group in groups)
+            shelf.add(group, *marks, sketch if work.is_preprint else "")
+    return groups
 
 
 def _credit(works: Sequence[Work], author_ids: Sequence[str]) -> Credit:

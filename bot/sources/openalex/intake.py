@@ -40,6 +40,7 @@ class Person:
     follow: Follow
     links: list[Link]
     wanted: bool  # its destination takes papers from outside arXiv
+    wanted_since: date | None = None
 
 
 class Reading:
@@ -112,6 +113,7 @@ class Reading:
                     await self._resources.database.write(profiles.move, link, survivor.id)
 
     def _sightings(self, works: Sequence[Work]) -> dict[int, list[Sighting]]:
+        since = {person.follow.id: person.wanted_since for person in self._people}
         by_key = defaultdict(list)
         for person in self._people:
             for link in person.links:
@@ -124,7 +126,7 @@ class Reading:
                     if is_theirs(one, follow, link):
                         links = its[follow.id].links if follow.id in its else ()
                         by_orcid = bool(one.orcid) and one.orcid == orcid_of(follow)
-                        its[follow.id] = Sighting(work, (*links, link), by_orcid)
+                        its[follow.id] = Sighting(work, (*links, link), by_orcid, since[follow.id])
             for follow_id, sighting in its.items():
                 found[follow_id].append(sighting)
         return found

@@ -12,13 +12,15 @@ from bot.authors.names import Name, compatible, parse_name
 from bot.errors import BadInput
 from bot.sources.openalex.catalogue import Catalogue
 from bot.sources.openalex.records import Authorship, Profile, Work
+from bot.tracking.following import in_group
 from bot.tracking.resources import Resources
 from bot.watchlists.cells import ORCID
 from storage import follows, profiles
+from storage.citations import Subject, Watch
 from storage.database import Tx
 from storage.paper_ids import id_order, is_arxiv
 from storage.profiles import BY_ORCID, GIVEN, Check, Link
-from storage.records import Evidence, Follow
+from storage.records import Evidence, Follow, FollowKind
 
 ANCHORS = 6  # arXiv papers that are looked up for each person
 CHECK_LINKED = timedelta(days=30)  # profiles are split and merged all the time
@@ -46,6 +48,15 @@ def refused(follow: Follow) -> set[str]:
     return {key for key, theirs in follow.wish.profiles if not theirs}
 
 
+def people_of(watch: Watch, everyone: Sequence[Follow]) -> list[Follow]:
+    """Those whose papers a watch for citations covers, and whose profiles it needs."""
+    if watch.subject is Subject.GROUP:
+        return in_group([f for f in everyone if f.wish.kind is FollowKind.AUTHOR], watch.key)
+    return (
+        [follow for follow in everyone if follow.id == watch.follow_id] if watch.follow_id else []
+    )
+
+
 def basis_of(follow: Follow, counts: Counter[Evidence]) -> str:
     """Changes when the links may have to. Empty while there is nothing to link from."""
     told, wish = sum(counts[kind] for kind in _TOLD), follow.wish
@@ -69,7 +80,7 @@ def name_in(printed: str) -> Name | None:
     return None
 
 
-def _bears(authorship: Authorship, name: Name) -> bool:
+def bears(authorship: Authorship, name: Name) -> bool:
     names = map(name_in, (authorship.name, authorship.profile_name))
     return any(other and compatible(name, other) for other in names)
 
@@ -79,7 +90,7 @@ def is_theirs(one: Authorship, follow: Follow, link: Link) -> bool:
 
     A profile may hold a stranger's works, so one that Byline found itself needs the name too.
     """
-    named = link.is_orcid or link.origin == GIVEN or _bears(one, parse_name(follow.wish.name))
+    named = link.is_orcid or link.origin == GIVEN or bears(one, parse_name(follow.wish.name))
     return named and one.author_id not in refused(follow)
 
 
@@ -186,15 +197,20 @@ def _replace(tx: Tx, follow_id: int, chosen: Mapping[str, str], grounds: Grounds
     profiles.set_links(tx, follow_id, links)
 
 
-async def link_now(resources: Resources, ask: Catalogue, follow: Follow) -> list[str]:
-    """A follow's author ids, for a command that cannot wait for the background."""
+def due_among(tx: Tx, people: Sequence[Follow], today: date) -> list[Follow]:
+    """Those whose links are to be worked out again."""
+    ids = [follow.id for follow in people]
+    checks, counts = profiles.checks_of(tx, ids), profiles.evidence_counts(tx, ids)
+    links = profiles.links_of(tx, ids)
+    return [
+        f
+        for f in people
+        if is_due(checks.get(f.id), basis_of(f, counts[f.id]), bool(links[f.id]), today)
+    ]
 
-    def due(tx: Tx) -> bool:
-        ids = [follow.id]
-        basis = basis_of(follow, profiles.evidence_counts(tx, ids)[follow.id])
-        check, links = profiles.checks_of(tx, ids).get(follow.id), profiles.links_of(tx, ids)
-        return is_due(check, basis, bool(links[follow.id]), resources.clock.now().date())
 
-    if await resources.database.read(due):
-        await link(resources, ask, [follow])
-    return (await resources.database.read(profiles.linked, [follow.id]))[follow.id]
+async def link_now(resources: Resources, ask: Catalogue, *people: Follow) -> dict[int, list[str]]:
+    """Each follow's author ids, for a command that cannot wait for the background."""
+    if due := await resources.database.read(due_among, people, resources.clock.now().date()):
+        await link(resources, ask, due)
+    return await resources.database.read(profiles.linked, [follow.id for follow in people])

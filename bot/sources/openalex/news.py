@@ -25,6 +25,7 @@ class Sighting(NamedTuple):
     work: Work
     links: Sequence[Link]
     by_orcid: bool = False  # it bears the follow's own ORCID
+    wanted_since: date | None = None  # when the follow began to bring papers from outside arXiv
 
     @property
     def last_read(self) -> date | None:
@@ -56,7 +57,7 @@ def unseen(sightings: Iterable[Sighting], listed: Sequence[Listed]) -> list[Sigh
     def is_seen(work: Work) -> bool:
         row = rows.get(work.id)
         same = row is not None and keys_in(work) <= set(row.keys.split())
-        gains_abstract = bool(row and not row.sketch and sketch_of(work.abstract))
+        gains_abstract = bool(row and not row.sketch and _sketch(work))
         return same and not gains_abstract and bool(row and (row.venue or not work.is_published))
 
     papers = (one for one in sightings if one.work.is_paper and not is_notice(one.work.title))
@@ -91,7 +92,7 @@ def compare(
         work, paper, keys = one.work, one.work.paper, keys_in(one.work)
         title = work.title[:MOST_TITLE]
         authors = ", ".join(authorship.name for authorship in work.authorships[:MOST_AUTHORS])
-        sketch = sketch_of(work.abstract)
+        sketch = _sketch(work)
         twins = shelf.find(keys, title, authors, sketch)
         ids = [*(row.paper_id for row in twins), *work.arxiv_ids]
         ids += preprints.find(keys, title, authors, sketch)
@@ -126,16 +127,24 @@ def compare(
     return Comparison(rows, news + published, recent - len(new))
 
 
+def _sketch(work: Work) -> str:
+    """Empty for an article without a venue, whose row would pass for a preprint's."""
+    return sketch_of(work.abstract) if work.is_published or work.is_preprint else ""
+
+
 def _shelve(shelf: Shelf[Listed], row: Listed) -> None:
     sketch = "" if row.venue else row.sketch
     shelf.add(row, set(row.keys.split()), row.title, row.author_line, sketch)
 
 
 def _is_recent(one: Sighting, today: date) -> bool:
-    last_read = one.last_read
-    return (
-        last_read is not None and not one.work.retracted and is_recent(one.work, today, last_read)
-    )
+    """A first reading may wait days for credits, and what has appeared meanwhile is news."""
+    work, since = one.work, one.wanted_since
+    if work.retracted:
+        return False
+    if one.last_read:
+        return is_recent(work, today, one.last_read)
+    return bool(since and work.created and since < work.created <= today and is_recent(work, today))
 
 
 def _is_since(one: Sighting, day: date | None) -> bool:

@@ -10,6 +10,7 @@ from bot.digests.courier import Courier
 from bot.digests.preferences import SOURCES
 from bot.duties import DutyContext
 from bot.ratelimit.fairness import Priority
+from bot.registry import platforms
 from bot.sources.batching import Batches, in_turns
 from bot.sources.openalex import NAME, linking
 from bot.sources.openalex.catalogue import Catalogue
@@ -19,9 +20,9 @@ from bot.sources.replies import Refused
 from bot.text.folding import plural
 from bot.tracking.keys import is_readable
 from bot.tracking.resources import Resources
-from storage import destinations, follows, profiles
+from storage import citations, destinations, follows, profiles
 from storage.database import Tx
-from storage.records import Follow, FollowKind
+from storage.records import Destination, FollowKind
 from storage.sql import batches
 
 log = logging.getLogger(__name__)
@@ -85,7 +86,8 @@ async def poll(
     today, updated = now.date(), (now - UPDATED_BY).date()
 
     async def relink(people: list[Person]) -> list[Person]:
-        todo = Batches(batches(await database.read(_to_link, people, today), LINKED_AT_ONCE))
+        due = await database.read(linking.due_among, [person.follow for person in people], today)
+        todo = Batches(batches(due, LINKED_AT_ONCE))
         with tally.step():
             for batch in todo:
                 with todo.trying(batch):
@@ -102,8 +104,11 @@ async def poll(
                     progress(tally)
 
     everyone = await database.read(_people)
-    if stopped := [p.follow.id for p in everyone if not p.wanted and _is_watched(p)]:
+    unwanted = (p for p in everyone if not p.wanted and (p.wanted_since or _is_watched(p)))
+    if stopped := [person.follow.id for person in unwanted]:
         await database.write(profiles.unwatch, stopped)
+    for address in {p.follow.destination for p in everyone if p.wanted and not p.wanted_since}:
+        await database.write(profiles.watch, address, today)
     again = again and (await client.account()).can_spare
 
     people = await relink([person for person in everyone if person.wanted])
@@ -111,7 +116,8 @@ async def poll(
     await read(daily, (p for p in watched if again or not updated <= _last_read(p) <= today))
     await read(background, (p for p in people if not all(k.watched for k in p.links)), YEARS)
 
-    people = await relink([person for person in everyone if not person.wanted])
+    private = await database.read(_private)
+    people = await relink([p for p in everyone if not (p.wanted or p.follow.id in private)])
     begun = {p.follow.id for p in people if all(link.read_on for link in p.links)}
     await read(background, (p for p in people if p.follow.id not in begun), YEARS_FOR_EVIDENCE)
     stale = (p for p in people if p.follow.id in begun and _last_read(p) <= today - FOR_EVIDENCE)
@@ -131,28 +137,38 @@ def _last_read(person: Person) -> date:
 
 
 def _people(tx: Tx) -> list[Person]:
+    since = profiles.watched_since(tx)
+
     def lists() -> Iterator[list[Person]]:
         for destination in destinations.everyone(tx):
             its = follows.of(tx, destination.address) if destination.removed_at is None else ()
             wanted = SOURCES.of(destination) == "all"
             people = (f for f in its if f.wish.kind is FollowKind.AUTHOR and is_readable(f))
-            yield [Person(follow, [], wanted) for follow in people]
+            yield [Person(follow, [], wanted, since.get(follow.id)) for follow in people]
 
     return _with_links(tx, in_turns(lists()))
+
+
+def _private(tx: Tx) -> set[int]:
+    """The follows on personal lists, unless their citations are watched, which needs a profile.
+
+    They go to OpenAlex only when their owner asks for something that needs it, such as `author`.
+    """
+    found: set[int] = set()
+    for destination in filter(_is_personal, destinations.everyone(tx)):
+        its = follows.of(tx, destination.address)
+        found |= {follow.id for follow in its}
+        for watch in citations.watches_of(tx, destination.address):
+            found -= {follow.id for follow in linking.people_of(watch, its)}
+    return found
+
+
+def _is_personal(destination: Destination) -> bool:
+    """The terminal has one reader too, but is the operator's own."""
+    platform = platforms().get(destination.platform)
+    return bool(platform and platform.token and platform.is_direct(destination))
 
 
 def _with_links(tx: Tx, people: list[Person]) -> list[Person]:
     links = profiles.links_of(tx, (person.follow.id for person in people))
     return [replace(person, links=links[person.follow.id]) for person in people]
-
-
-def _to_link(tx: Tx, people: list[Person], today: date) -> list[Follow]:
-    ids = [person.follow.id for person in people]
-    checks, counts = profiles.checks_of(tx, ids), profiles.evidence_counts(tx, ids)
-    return [
-        follow
-        for follow, links in ((person.follow, person.links) for person in people)
-        if linking.is_due(
-            checks.get(follow.id), linking.basis_of(follow, counts[follow.id]), bool(links), today
-        )
-    ]

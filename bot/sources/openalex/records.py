@@ -55,7 +55,11 @@ class Work:
     @property
     def is_published(self) -> bool:
         """Whether it is in a journal, proceedings or a book."""
-        return bool(self.venue) and self.type != "preprint" and not self.in_repository
+        return bool(self.venue) and not self.is_preprint
+
+    @property
+    def is_preprint(self) -> bool:
+        return self.type == "preprint" or self.in_repository
 
     @property
     def form(self) -> str:
