@@ -15,6 +15,7 @@ import threading
 import time
 import traceback
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -108,12 +109,25 @@ class Watchdog:
                     now = time.clock_gettime(hold.clock) - self._collecting[thread]
                 except OSError:  # the thread has just ended
                     continue
-                stack = _own_stack(sys._current_frames().get(thread), hold.what)
+                with _without_collection():
+                    stack = _own_stack(sys._current_frames().get(thread), hold.what)
                 spent, hold.sampled_at = now - hold.sampled_at, now
                 if stack and spent > 0 and self._running.get(thread) is hold:
                     hold.seconds += spent
                     hold.stacks[stack] += spent
                     self.holds.add(hold)
+
+
+@contextmanager
+def _without_collection():
+    """Python 3.11 can crash or hang if it collects while it reads another thread's frame."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _own_stack(frame, what):

@@ -109,3 +109,27 @@ def test_a_test_that_asks_for_nothing_is_watched(tmp_path):
     command = [sys.executable, "-m", "pytest", "-p", "tests.conftest", f"--rootdir={tmp_path}"]
     run = subprocess.run([*command, tmp_path], cwd=ROOT, capture_output=True, text=True)
     assert "1 failed" in run.stdout and "Byline held the event loop" in run.stdout
+
+
+COLLECTING = """
+import gc, sys, threading, time
+from tests import watchdog
+
+def let_others_run(*_):
+    if threading.current_thread() is not threading.main_thread():
+        time.sleep(0.0001)
+
+def deep(levels):
+    return levels and deep(levels - 1)
+
+watchdog.SAMPLE_SECONDS = 0.0001
+sys.setswitchinterval(0.0001)
+gc.set_threshold(1, 10**6, 10**6)
+gc.callbacks.append(let_others_run)
+with watchdog.Watchdog() as dog:
+    dog.watch(watchdog.WRITER, lambda: any(deep(900) for _ in range(10_000)))
+"""
+
+
+def test_sampling_survives_frequent_garbage_collection():
+    assert subprocess.run([sys.executable, "-c", COLLECTING], cwd=ROOT).returncode == 0
