@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from bot.arxiv import harvest, queries
 from bot.arxiv.fetching import WHY_OFFLINE, Fetcher, Patience, Refused
 from bot.arxiv.limits import Timeouts
-from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline, Sighting
+from bot.arxiv.listing import ArxivError, Forbidden, Listing, Offline, Sighting, TooLarge
 from bot.arxiv.services import API, AUTHORS, OAI, Query
 from bot.clock import Clock
 from bot.errors import BadInput
@@ -184,7 +184,13 @@ class Arxiv:
     async def _batch(self, refs: list[Ref], patience: Patience) -> list[Paper]:
         params = {"id_list": ",".join(map(str, refs)), "max_results": str(len(refs))}
         query = Query(API, params, may_be_empty=lambda reply: reply.total == 0)
-        reply = await self._fetcher.fetch(query, patience)
+        try:
+            reply = await self._fetcher.fetch(query, patience)
+        except TooLarge:
+            if not (half := len(refs) // 2):
+                raise
+            first = await self._batch(refs[:half], patience)
+            return first + await self._batch(refs[half:], patience)
         known: dict[Ref, Paper] = {}
         for paper in sorted((s.paper for s in reply.sightings), key=lambda paper: paper.version):
             known[Ref(paper.id, paper.version)] = known[Ref(paper.id, None)] = paper
@@ -211,13 +217,18 @@ class Arxiv:
     ) -> list[Listing]:
         pages: list[Listing] = []
         seen: set[str] = set()
-        start = 0
+        start, most = 0, RESULTS_PER_REQUEST
         while start < limit:
             params = {"search_query": search, "sortBy": order, "sortOrder": "descending"}
-            size = min(limit - start, RESULTS_PER_REQUEST)
+            size = min(limit - start, most)
             params |= {"start": str(start), "max_results": str(size)}
             query = Query(API, params, may_be_empty=lambda page: not pages and page.total == 0)
-            page = await self._fetcher.fetch(query, patience)
+            try:
+                page = await self._fetcher.fetch(query, patience)
+            except TooLarge:
+                if not (most := size // 2):
+                    raise
+                continue
             pages.append(page)
             ids = {sighting.paper.id for sighting in page.sightings}
             if ids <= seen:

@@ -10,7 +10,7 @@ from itertools import chain
 from json import detect_encoding
 
 from bot.arxiv.limits import MB
-from bot.arxiv.listing import Unreadable
+from bot.arxiv.listing import TooLarge, Unreadable
 
 PIECE_BYTES = 64 * 1024
 
@@ -46,8 +46,8 @@ def malformed(error: SyntaxError) -> Unreadable:
     return Unreadable(f"it is truncated or not well-formed XML (line {error.lineno})")
 
 
-def too_large(limit: int) -> Unreadable:
-    return Unreadable(f"it holds more than the limit of {limit // MB} MB")
+def too_large(limit: int) -> TooLarge:
+    return TooLarge(f"it holds more than the limit of {limit // MB} MB")
 
 
 def _unpacked(data: bytes, limit: int) -> Iterator[bytes]:

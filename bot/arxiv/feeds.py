@@ -12,7 +12,7 @@ from lxml import etree
 from bot.arxiv.document import malformed
 from bot.arxiv.fields import Records, moment, quoted, split_ref
 from bot.arxiv.limits import MAX_FEED_TAGS
-from bot.arxiv.listing import Listing, Sighting, Unreadable
+from bot.arxiv.listing import Listing, Sighting, TooLarge, Unreadable
 from bot.arxiv.withdrawal import says_withdrawn
 from bot.text.folding import unwrapped
 from bot.text.ids import parse_ref
@@ -27,7 +27,7 @@ _AUTHOR_TITLE = re.compile(r"(.*?)['’]s? articles on arXiv")
 def read_feed(pieces: Iterable[bytes]) -> Listing:
     data = b"".join(pieces)
     if data.count(b"<") > MAX_FEED_TAGS:
-        raise Unreadable(f"it has more than the limit of {MAX_FEED_TAGS:,} tags")
+        raise TooLarge(f"it has more than the limit of {MAX_FEED_TAGS:,} tags")
     author_lines = _author_lines(data)
     parsed = _parse(data)
     if len(author_lines) != len(parsed.entries):

@@ -23,12 +23,13 @@ from bot.arxiv.listing import (
     Listing,
     OaiRefusal,
     Offline,
+    TooLarge,
     TooSlow,
     Unreadable,
     Unserved,
 )
 from bot.arxiv.reading import read_listing
-from bot.arxiv.services import Query, Service
+from bot.arxiv.services import API, Query, Service
 from bot.clock import Clock
 from bot.ratelimit.fairness import Priority
 from bot.ratelimit.limiter import RateLimited, RateLimiter
@@ -118,7 +119,7 @@ class Fetcher:
         return Patience(turn, asker, attempts, request, until, cut_off, True, _waited(asker))
 
     async def fetch(self, query: Query, patience: Patience) -> Listing:
-        """Raises an ArxivError, which is Unserved or TooSlow if the last attempt's was."""
+        """Raises an ArxivError, of the last attempt's own kind if that was Unserved."""
         if self._offline:
             raise Offline(f"arXiv is not contacted while {self.why_offline}.")
         failures: list[Unreadable] = []
@@ -154,7 +155,8 @@ class Fetcher:
         spent = len(failures) >= patience.attempts or sum(waits) > BACK_OFF_SECONDS
         too_slow = query.splittable and [type(error) for error in failures[-2:]] == [TooSlow] * 2
         in_time = patience.allows_waiting(self._clock.now() + wait)
-        return wait if in_time and not spent and not too_slow else None
+        too_large = query.service is API and isinstance(failures[-1], TooLarge)
+        return wait if in_time and not (spent or too_slow or too_large) else None
 
     async def close(self) -> None:
         await self.limiter.close()
@@ -170,7 +172,7 @@ class Fetcher:
         except OaiRefusal as error:
             raise Refused(query.service, error.code, str(error)) from None
         except Unreadable as error:
-            raise Unserved(str(error)) from None
+            raise (error if isinstance(error, Unserved) else Unserved(str(error))) from None
         if listing.source is not query.service.source:
             raise Unreadable("it sent another kind of listing")
         if not listing.size and not query.may_be_empty(listing):

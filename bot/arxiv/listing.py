@@ -61,6 +61,10 @@ class TooSlow(Unserved):
     """We, or arXiv's CDN, gave up waiting for a reply."""
 
 
+class TooLarge(Unserved):
+    """A reply is over one of our limits, as one with many collaborations' papers can be."""
+
+
 class OaiRefusal(Unreadable):
     """One of OAI-PMH's own errors, which come with HTTP 200."""
 
