@@ -77,7 +77,7 @@ class _Update(NamedTuple):
     authors: Sequence[Author]
     listed: Baseline | None  # None if its baseline stays as it is
     change: Change | None
-    undecided: bool
+    is_first: bool  # the baseline lacks its paper
 
 
 _Waits = Callable[[Sighting], bool]  # whether a record that the baseline lacks is to stay undecided
@@ -312,12 +312,11 @@ class Poll:
             except Exception as error:
                 self._leave_out(paper, error)
                 continue
-            wait = before is None and waits(sighting)
-            if wait or listed == before:
-                updates.append(_Update(sighting, item, authors, None, None, wait))
+            if listed == before or (before is None and waits(sighting)):
+                updates.append(_Update(sighting, item, authors, None, None, before is None))
             else:
                 known[paper.id] = listed
-                updates.append(_Update(sighting, item, authors, listed, change, wait))
+                updates.append(_Update(sighting, item, authors, listed, change, before is None))
         return updates
 
     def _write(
@@ -336,10 +335,12 @@ class Poll:
             return False
         now = self._resources.clock.now()
         changes = [update.change for update in updates if update.change]
-        papers.store(tx, [update.item for update in updates], now)
-        baseline.advance(tx, {u.item.paper.id: u.listed for u in updates if u.listed}, changes)
+        moved = {u.item.paper.id: u.listed for u in updates if u.listed}
+        first_listed = {u.item.paper.id for u in updates if u.is_first and u.listed}
+        papers.store(tx, [update.item for update in updates], now, first_listed)
+        baseline.advance(tx, moved, changes)
         queueing.queue(tx, changes, [(follow, c) for c in changes for follow in found.get(c, ())])
-        undecided.add(tx, [update.sighting for update in updates if update.undecided])
+        undecided.add(tx, [u.sighting for u in updates if u.is_first and not u.listed])
         if changes:
             set_aside.note(tx, self._roster, min(change.day for change in changes), now)
         return True
