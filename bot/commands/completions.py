@@ -12,7 +12,11 @@ MOST = 25
 
 
 def any_author(tx: Tx, typed: str, address: str) -> list[str]:
-    return complete_name(tx, typed)
+    """The people followed here who have papers, then the names that arXiv has listed."""
+    people = (follow for follow in follows.of(tx, address) if follow.history_total)
+    start = f" {fold(typed).strip()}"
+    ours = sorted(f.wish.name for f in people if start in f" {fold(f.wish.name)}")
+    return list(dict.fromkeys([*ours, *complete_name(tx, typed)]))[:MOST]
 
 
 def followed_person(tx: Tx, typed: str, address: str) -> list[str]:
