@@ -72,3 +72,9 @@ async def test_a_citing_paper_comes_once(lab, openalex, scholar):
     assert list(await world.next()) == ["2611.00009"]
     world.cite(10, "Semidiurnal drift at forty piers", 1, 2, abstract=EDITED)
     assert await world.next() == {}
+
+
+async def test_a_malformed_abstract_loses_no_paper(days):
+    await days.begin()
+    days.add(2, "Moths", abstract_inverted_index={"IndexLength": 3, "InvertedIndex": {}})
+    assert await days.next() == [("doi:10.1234/w2", "new")]

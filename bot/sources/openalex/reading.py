@@ -7,6 +7,7 @@ from html import unescape
 from typing import Any
 
 from bot.sources.openalex.records import ARXIV_DOI, Authorship, Group, Profile, Work, Year
+from bot.sources.replies import MALFORMED
 from bot.text.dois import DOI
 from bot.text.folding import one_line
 from bot.text.ids import parse_ref
@@ -89,7 +90,11 @@ def read_work(record: Json) -> Work:
 
 
 def _abstract(places: dict[str, list[int]]) -> str:
-    in_order = sorted((place, word) for word, its in places.items() for place in its)
+    """Empty if it is malformed, which is no reason to lose the paper."""
+    try:
+        in_order = sorted((place, word) for word, its in places.items() for place in its)
+    except MALFORMED:
+        return ""
     return plain(" ".join(word for _, word in in_order)).removeprefix("Abstract ")
 
 
