@@ -22,7 +22,7 @@ from bot.sources.openalex.polling import poll
 from bot.tracking.following import ListEditor
 from storage import citations, extras, matches, profiles
 from storage.database import Database
-from storage.records import Wish
+from storage.records import Outcome, Wish
 from tests.lab import CHANNEL, Lab
 from tests.standins.arxiv import ArxivStandIn
 from tests.standins.openalex import OpenAlexStandIn, work
@@ -91,7 +91,13 @@ async def measure(lab, openalex, options):
     world = World(openalex, options.follows, options.with_orcid)
     wishes = list(world.past(lab.clock.now().date(), options.watched))
     await lab.say("settings --sources all")
-    await lab.database.write(lambda tx: ListEditor(tx, CHANNEL, 5000).add_all(wishes, "", bool))
+
+    def follow_all(tx):
+        editor = ListEditor(tx, CHANNEL, 5000)
+        editor.draft(wishes, "", bool)
+        editor.save(tx)
+
+    await lab.database.write(follow_all)
     if world.watched:
         await lab.say("citations Lab")
     owed, citing, most, settled = set(), set(), 0, 0
@@ -121,7 +127,8 @@ async def measure(lab, openalex, options):
         if settled == options.days:
             break
         lab.clock.advance(days=1)
-    queued = Counter(c.paper_id for c in await lab.database.read(matches.waiting_changes))
+    waiting = await lab.database.read(matches.with_outcome, CHANNEL, Outcome.WAITING)
+    queued = Counter(change.paper_id for change in {match.change for match in waiting})
     queued.update((await lab.database.read(extras.waiting, CHANNEL)).get("cites", ()))
     wrong = (queued - Counter(owed | citing)) + (Counter(owed | citing) - queued)
     found = f"{len(owed):,} new papers and {len(citing):,} citing papers"

@@ -75,7 +75,7 @@ def following(tx, ids):
             with suppress(BadInput):  # such as a team's name
                 watchlist.add(Wish(author.name.display, known=(paper.id,)), "", lambda _: True)
     for follow in follows.of(tx, destination.address):
-        learning.learn(tx, follow.id)
+        learning.save(tx, *learning.study(tx, follow.id))
     return destination
 
 

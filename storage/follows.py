@@ -18,11 +18,6 @@ _OF = select(follows).where(follows.c.destination == bindparam("here")).order_by
 _EVIDENCE = select(evidence).where(evidence.c.follow_id.in_(bindparam("ids")))
 
 
-def add(tx: Tx, destination: str, key: str, wish: Wish, added_by: str, due: HistoryDue) -> int:
-    (added,) = add_many(tx, [Follow(0, destination, key, wish, added_by, due, None, None)])
-    return added.id
-
-
 def rewrite(tx: Tx, follow_id: int, wish: Wish, due: HistoryDue) -> None:
     change(tx, follow_id, **_columns(wish, due))
 

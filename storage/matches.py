@@ -107,12 +107,6 @@ def skipped_untold(tx: Tx, destination: str) -> list[Match]:
     return _read(tx, _SKIPPED_UNTOLD, destination=destination)
 
 
-def waiting_changes(tx: Tx) -> list[Change]:
-    """For all destinations."""
-    query = select(changes).join(matches).where(matches.c.outcome == Outcome.WAITING)
-    return [change_in(row) for row in tx.execute(query.distinct())]
-
-
 def changes_to_compare(tx: Tx) -> list[Change]:
     """The waiting changes of those destinations that are being served and would show a revision."""
     settings = destinations.c

@@ -14,7 +14,8 @@ from bot.service.runner import Service
 from bot.sources.arxiv.polling import harvest
 from bot.tracking.poll import polling
 from bot.tracking.resources import Resources
-from storage.records import Paper
+from storage import follows
+from storage.records import Follow, HistoryDue, Paper
 from tests.standins.arxiv import oai_document, rss_document
 
 CHANNEL = "slack:C1"
@@ -151,6 +152,11 @@ class Lab:
 
     async def digest(self, options="", to=CHANNEL):
         return [(e["id"], e["version"], e["kind"]) for e in await self.entries(options, to)]
+
+    async def store_follow(self, key, wish):
+        """Unchecked, as an earlier release may have stored it."""
+        follow = Follow(0, CHANNEL, key, wish, "", HistoryDue.NO, None, None)
+        await self.database.write(follows.add_many, [follow])
 
     async def read(self, document):
         async with polling(self.resources) as poll:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from bot.authors.lines import parse_authors
 from bot.text.folding import unwrapped
-from bot.tracking.following import key_of
+from bot.tracking.keys import key_of
 from storage import destinations, tables
 from storage.records import Destination, HistoryDue, Paper, Wish
 from tests.support import corpus

@@ -6,8 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from bot.authors.name import Name, first_name_length
-from bot.authors.readings import initials_first, romanised, without_second_surname
-from bot.authors.readings import spelt_out as spelt_out
+from bot.authors.readings import initials_first, romanised, spelt_out, without_second_surname
 from bot.authors.romanisations import is_arabic
 from bot.authors.short_forms import full_forms
 from bot.authors.spelling import GROUP_KINDS, is_syllable

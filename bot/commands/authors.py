@@ -15,6 +15,7 @@ from bot.messages import Button, Call, Reply, note
 from bot.tracking import following
 from bot.tracking.bearers import Whose, bearer
 from bot.tracking.careers import Subject, career_of
+from bot.tracking.drafts import names_among
 from bot.tracking.index import bearers, close_spellings
 from bot.watchlists.cells import ORCID
 from storage import follows
@@ -93,7 +94,7 @@ def _of_surname(tx: Tx, word: Name, everyone: Sequence[Follow]) -> list[str]:
     if word.given or word.collective:
         return []
     people = [f for f in everyone if f.wish.kind is FollowKind.AUTHOR]
-    names = {f.title: name for f in people for name in following.names_among([f.wish.name])}
+    names = {f.title: name for f in people for name in names_among([f.wish.name])}
     ours = {title: name for title, name in names.items() if name.key.split()[0] == word.key}
     keys = {name.key for name in ours.values()}
     others = [s for s in bearers(tx, word, PEOPLE_OFFERED) if parse_name(s).key not in keys]

@@ -220,7 +220,7 @@ _CORE = (
         Right.EDIT, handler=_in("members:approve"),
     ),
     Command("welcome", "Greet a channel that Byline has joined", "", handler=_in("guide:welcome")),
-    SHARE := Command(
+    Command(
         "share", "Show a paper to the channel", "", (ID,), handler=_in("papers:share"),
     ),
 )

@@ -18,8 +18,8 @@ from bot.text.categories import subject
 from bot.text.folding import clip, plural
 from bot.text.tex import readable
 from bot.tracking import history
-from bot.tracking.following import names_among
-from bot.tracking.learning import learn_aside, other_spellings
+from bot.tracking.drafts import names_among
+from bot.tracking.learning import History, learn, other_spellings
 from storage import follows
 from storage.records import Follow, FollowKind, HistoryDue
 
@@ -38,7 +38,7 @@ async def fetch_history(context: Context, person: Follow) -> str:
     return ""
 
 
-def latest(person: Follow, found: history.History) -> Card:
+def latest(person: Follow, found: History) -> Card:
     rows = [
         line(cards.title_of(p, 120), " ", cards.link_to(p)) for p in found.papers[:LATEST_SHOWN]
     ]
@@ -113,7 +113,7 @@ async def learn_many(context: Context, people: Sequence[Follow]) -> list[Card]:
     """Learns from the local index, and says which names need a choice. arXiv is asked later."""
     due = [person for person in people if person.history_due is not HistoryDue.NO]
     for person in due[:LEARNT_AT_ONCE]:
-        await learn_aside(context.database, person.id)
+        await learn(context.database, person.id)
     return await reminder(context, "Choose now") if due else []
 
 
@@ -139,7 +139,7 @@ async def walk(context: Context) -> Reply:
             return Reply((*settled, *(again or [note("No name needs a choice.")])))
         person = undecided[page - 1]
         trouble = await fetch_history(context, person) if person.history_total is None else ""
-        found = await learn_aside(context.database, person.id)
+        found = await learn(context.database, person.id)
         if found.papers and not found.choices:
             if latest(person, found) in settled:
                 page += 1  # its papers are all still to be judged, so it stays on the list

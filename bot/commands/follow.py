@@ -18,8 +18,8 @@ from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.text.tex import readable
 from bot.tracking import index
-from bot.tracking.following import Granted, Result
-from bot.tracking.learning import learn_aside
+from bot.tracking.drafts import Granted, Result
+from bot.tracking.learning import learn
 from bot.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
 from storage import follows, papers
 from storage.database import Tx
@@ -174,7 +174,7 @@ async def _introduce(
 
     if strangers := await context.database.read(without_the_name) if given else []:
         await context.database.write(follows.drop_evidence, person.id, [Evidence.KNOWN], strangers)
-    found = await learn_aside(context.database, person.id)
+    found = await learn(context.database, person.id)
     reply = [
         note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)
         for paper in strangers

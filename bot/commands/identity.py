@@ -7,7 +7,8 @@ from bot.authors.names import parse_name
 from bot.commands import choosing
 from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
-from bot.commands.papers import brief_card, own_id
+from bot.commands.paper_cards import brief_card
+from bot.commands.papers import own_id
 from bot.digests import cards
 from bot.digests.extras import section_of
 from bot.digests.preferences import QUESTIONS

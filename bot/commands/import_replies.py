@@ -8,7 +8,7 @@ from bot.commands.context import Context
 from bot.commands.lists import some
 from bot.messages import Button, Call, Card, Tone, note
 from bot.text.folding import clip
-from bot.tracking.following import Granted, Result
+from bot.tracking.drafts import Granted, Result
 from bot.watchlists.watchlist import Form, Refusal
 from storage.records import FollowKind, Wish
 

@@ -7,10 +7,7 @@ from dataclasses import replace
 from bot.bibtex import entries, keys
 from bot.commands.arguments import cited_in, ref_in, refs_in, refs_or_citation_in
 from bot.commands.context import Context
-from bot.commands.paper_cards import AUTHORS_SHOWN as AUTHORS_SHOWN
-from bot.commands.paper_cards import brief_card as brief_card
-from bot.commands.paper_cards import full_cards, own_venue
-from bot.commands.paper_cards import timeline as timeline
+from bot.commands.paper_cards import brief_card, full_cards, own_venue
 from bot.computing import compute
 from bot.declarations import MAX_TEXT
 from bot.digests import cards

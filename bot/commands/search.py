@@ -2,7 +2,7 @@
 
 from bot.commands.arguments import page_of
 from bot.commands.context import Context
-from bot.commands.papers import brief_card
+from bot.commands.paper_cards import brief_card
 from bot.messages import Reply, note
 from bot.query import parse_query
 from bot.text.folding import plural

@@ -12,8 +12,8 @@ from bot.messages import Reply, note
 from bot.query.terms import Clause
 from bot.query.topics import parse_topic, split_topics
 from bot.text.folding import plural
-from bot.tracking.following import Granted, Result, key_of
-from bot.tracking.keys import with_current_key
+from bot.tracking.drafts import Granted, Result
+from bot.tracking.keys import key_of, with_current_key
 from bot.tracking.matching import Roster, candidate
 from storage import baseline, follows, papers
 from storage.database import Tx

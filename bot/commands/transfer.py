@@ -9,7 +9,6 @@ from bot.arxiv.listing import ArxivError
 from bot.authors.names import parse_name
 from bot.commands import carrying, choosing
 from bot.commands.context import Context
-from bot.commands.import_replies import REFUSALS_IN_CHAT as REFUSALS_IN_CHAT
 from bot.commands.import_replies import (
     Report,
     as_asked,
@@ -26,8 +25,8 @@ from bot.ratelimit.fairness import Priority
 from bot.text.folding import plural
 from bot.tracking import index
 from bot.tracking.doubts import doubtful_names
-from bot.tracking.drafts import ListDraft
-from bot.tracking.following import Granted, Result, wishes_of
+from bot.tracking.drafts import Granted, ListDraft, Result
+from bot.tracking.following import wishes_of
 from bot.tracking.titles import resolve_titles
 from bot.watchlists.watchlist import Form, Watchlist, check_count
 from storage.database import Tx

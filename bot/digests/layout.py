@@ -69,11 +69,6 @@ def _texts(card: Card) -> Iterator[str]:
     yield from ("".join(span.text for span in row) for row in card.lines)
 
 
-def lay_out(digest: Digest, destination: Destination) -> list[Card]:
-    laid = arrange(digest, destination)
-    return laid.channel + laid.thread
-
-
 def arrange(
     digest: Digest,
     destination: Destination,

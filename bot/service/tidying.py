@@ -8,7 +8,7 @@ from itertools import chain
 from bot.authors.lines import parse_authors
 from bot.computing import compute
 from bot.duties import DutyContext
-from bot.tracking.library import CACHED_SEARCHES
+from bot.tracking.cache import CACHED_SEARCHES
 from bot.tracking.resources import Resources
 from storage import names, notices, retention, state
 from storage.database import Database

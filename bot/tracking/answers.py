@@ -10,7 +10,7 @@ from bot.authors.identity import Decision, Verdict, work_of
 from bot.authors.names import parse_name
 from bot.errors import BadInput
 from bot.tracking.edits import HELD_BACK
-from bot.tracking.learning import learn_aside
+from bot.tracking.learning import learn
 from bot.tracking.recognition import Recognizer
 from storage import digests, follows, matches, papers, questions
 from storage.database import Database, Tx
@@ -64,7 +64,7 @@ async def give(
     corrected = await database.write(store)
     effect = Effect(set(), set())
     for person, its, was_wrong in zip(people, held, corrected, strict=True):
-        await learn_aside(database, person.id)
+        await learn(database, person.id)
         _, (released, ruled_out) = await _judge_again(database, person.destination, its)
         if was_wrong:  # the next digest judges them all, with the older ones
             await database.write(_requeue_all, person)

@@ -1,18 +1,14 @@
 """A destination's list: adding to it, finding a follow by what was typed, and reading it back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from bot.authors.names import Likeness, likeness, parse_name
 from bot.errors import BadInput
-from bot.tracking.drafts import Granted as Granted
-from bot.tracking.drafts import ListDraft, not_theirs
-from bot.tracking.drafts import Result as Result
-from bot.tracking.drafts import names_among as names_among
+from bot.tracking.drafts import Granted, ListDraft, not_theirs
 from bot.tracking.edits import HELD_BACK, history_due
 from bot.tracking.keys import is_readable, plain, topic_key
-from bot.tracking.keys import key_of as key_of
 from storage import follows, matches, profiles
 from storage.database import Tx
 from storage.records import Evidence, Follow, FollowKind, Wish
@@ -34,14 +30,6 @@ class ListEditor(ListDraft):
         granted = self._add(wish, user, may_narrow)
         self.save(self._tx)
         return self._saved(granted)
-
-    def add_all(
-        self, wishes: Iterable[Wish], user: str, may_narrow: Callable[[Follow], bool]
-    ) -> list[Granted | BadInput]:
-        """What became of each wish."""
-        outcomes = self.draft(wishes, user, may_narrow)
-        self.save(self._tx)
-        return self.as_saved(outcomes)
 
     def reset(self, wish: Wish, may_narrow: Callable[[Follow], bool]) -> bool:
         """Forget whom the follow was taken to mean, if not the wish's person. Answers stay."""

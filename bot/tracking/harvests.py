@@ -33,7 +33,6 @@ class Harvests:
     last_changes: int = 0
     fault: str = ""
     failing_since: datetime | None = None
-    operator_told: bool = False
     batches: dict[str, str] = field(default_factory=dict)  # each feed's last day and ids
     stale_feeds: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # ids that the last harvest could not read
@@ -71,7 +70,7 @@ class Harvests:
             self.floor, self.floor_so_far = self.floor or self.floor_so_far, None
         self.last_attempt = self.last_good = now
         self.last_changes = changes
-        self.fault, self.failing_since, self.operator_told = "", None, False
+        self.fault, self.failing_since = "", None
         self.stale_feeds = []
 
     def fail(self, reason: str, now: datetime) -> None:

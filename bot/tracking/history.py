@@ -10,12 +10,9 @@ from bot.errors import BadInput
 from bot.ratelimit.fairness import Priority
 from bot.text.ids import Ref
 from bot.tracking import index
-from bot.tracking.following import names_among
+from bot.tracking.drafts import names_among
 from bot.tracking.keys import is_readable
-from bot.tracking.learning import PAPERS_PER_NAME as PAPERS_PER_NAME
-from bot.tracking.learning import TOLD, learn_aside
-from bot.tracking.learning import History as History
-from bot.tracking.learning import fields_of as fields_of
+from bot.tracking.learning import PAPERS_PER_NAME, TOLD, learn
 from bot.tracking.resources import Resources
 from bot.tracking.spellings import to_search
 from bot.tracking.titles import resolve_titles
@@ -69,7 +66,7 @@ async def fetch(
         await database.write(
             follows.change, follow.id, history_due=HistoryDue.NO, history_total=total
         )
-        await learn_aside(database, follow.id)
+        await learn(database, follow.id)
 
 
 def _count_under(name: Name, found: Sequence[Paper]) -> int:

@@ -54,33 +54,26 @@ class _Lesson(NamedTuple):
     adopted: Iterable[str] = ()
 
 
-async def learn_aside(database: Database, follow_id: int) -> History:
+async def learn(database: Database, follow_id: int) -> History:
     """Work out afresh which stored papers under the name are the person's, and store that.
 
     A reader does the work, which takes seconds for a collaboration's papers. It starts again if
     the follow or its evidence changes meanwhile.
     """
-
-    def study(tx: Tx) -> tuple[_Premises, _Lesson] | None:
-        if (follow := follows.get(tx, follow_id)) is None:
-            return None
-        premises = _premises(tx, follow)
-        return premises, _study(tx, premises)
-
-    while studied := await database.read(study):
-        if await database.write(_save, *studied):
+    while studied := await database.read(study, follow_id):
+        if await database.write(save, *studied):
             return studied[1].history
     return History(())
 
 
-def learn(tx: Tx, follow_id: int) -> None:
-    """The same in one transaction, for a database that nobody else is using."""
-    if follow := follows.get(tx, follow_id):
-        premises = _premises(tx, follow)
-        _save(tx, premises, _study(tx, premises))
+def study(tx: Tx, follow_id: int) -> tuple[_Premises, _Lesson] | None:
+    if (follow := follows.get(tx, follow_id)) is None:
+        return None
+    premises = _premises(tx, follow)
+    return premises, _study(tx, premises)
 
 
-def _save(tx: Tx, premises: _Premises, lesson: _Lesson) -> bool:
+def save(tx: Tx, premises: _Premises, lesson: _Lesson) -> bool:
     """Store the lesson, unless its premises no longer hold."""
     follow = follows.locked(tx, premises.follow.id)
     if follow is None or _premises(tx, follow) != premises:

@@ -10,13 +10,11 @@ from bot.arxiv.listing import ArxivError, Listing
 from bot.authors.names import Name
 from bot.errors import Failure
 from bot.query import Query
-from bot.query.parser import plain_words
 from bot.ratelimit.fairness import Priority
 from bot.text.folding import words
 from bot.text.ids import Ref
 from bot.tracking import index, searching
-from bot.tracking.cache import CACHED_SEARCHES as CACHED_SEARCHES
-from bot.tracking.cache import FRESH_FOR as FRESH_FOR
+from bot.tracking.cache import CACHED_SEARCHES, FRESH_FOR
 from bot.tracking.nearest import nearest
 from bot.tracking.outside import could_be_one, record_of
 from bot.tracking.resources import Resources
@@ -129,10 +127,6 @@ class Library:
         )
         ids, trouble = await self._top_up(f"{limit} by {name.full_key}", ask)
         return Found(len(ids), trouble)
-
-    async def search(self, query: str) -> Found[list[Paper]]:
-        """Papers with all of these words, best first."""
-        return await self.matching(plain_words(query)) if words(query) else Found([])
 
     async def matching(self, query: Query) -> Found[list[Paper]]:
         """The best matches. arXiv is asked when the index has few."""

@@ -9,8 +9,8 @@ from bot.authors.identity import Decision, Profile, Verdict, Work, judge, work_o
 from bot.authors.names import Name, parse_name
 from bot.tracking import linked
 from bot.tracking.census import IndexCensus
+from bot.tracking.drafts import names_among
 from bot.tracking.edits import HELD_BACK
-from bot.tracking.following import names_among
 from bot.tracking.learning import fields_of
 from storage import follows, matches, papers, profiles
 from storage.database import Tx

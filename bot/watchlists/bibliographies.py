@@ -92,10 +92,6 @@ def offer(bibliography: Bibliography) -> Watchlist:
     return Watchlist((), _frequent_authors(entries), bibliography.refused, Form.BIBLIOGRAPHY)
 
 
-def read_bibliography(text: str) -> Watchlist:
-    return offer(read_bibtex(text))
-
-
 def read_bibtex(text: str) -> Bibliography:
     from pybtex.database.input.bibtex import month_names
     from pybtex.exceptions import PybtexError

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.authors.typed import name_parts, speaker_and_group
-from bot.authors.vocabulary import is_full_name
+from bot.authors.typed import EMAIL, comma_parts, name_parts, speaker_and_group
+from bot.authors.vocabulary import is_affiliation, is_full_name
 from bot.errors import BadInput
 from bot.text.folding import unwrapped
 from bot.watchlists import cells, people
@@ -85,7 +85,7 @@ def _read_line(
 ) -> Iterator[tuple[str, Wish | str]]:
     """Each piece of a line that should be a name, with its wish or the reason against it."""
     orcids = [found[0] for found in cells.ORCID.finditer(text)]
-    text = _REMARK.sub("", _BRACKETS.sub(" ", people.EMAIL.sub("", cells.ORCID.sub("", text))))
+    text = _REMARK.sub("", _BRACKETS.sub(" ", EMAIL.sub("", cells.ORCID.sub("", text))))
     if re.fullmatch(r"[^\W\d]+\t[^\W\d]+\W*", text):
         yield text, "cannot tell which column is the surname: add a header"
         return
@@ -118,14 +118,14 @@ def _split(text: str, surname_first: bool) -> list[str]:
     if len(joined) > 1:
         if all(map(_is_inverted, joined)):
             return joined
-        names = [name for part in joined for name in people.comma_parts(part)]
+        names = [name for part in joined for name in comma_parts(part)]
         if all(map(people.is_name, names)):
             return names
     parts = name_parts(text)
     parts[1:] = [
         part
         for part in parts[1:]
-        if not (_is_detail(part) if is_full_name(parts[0]) else people.is_affiliation(part))
+        if not (_is_detail(part) if is_full_name(parts[0]) else is_affiliation(part))
     ]
     if len(parts) > 2 and all(map(is_full_name, parts)):
         return [part.removeprefix("and ") for part in parts]
@@ -138,7 +138,7 @@ def _split(text: str, surname_first: bool) -> list[str]:
 
 def _is_detail(piece: str) -> bool:
     """Something said about the name before it: an institution, a role, an acronym or a number."""
-    return people.is_affiliation(piece) or bool(re.fullmatch(r"[A-Z]{3,5}|[\d\W]+", piece))
+    return is_affiliation(piece) or bool(re.fullmatch(r"[A-Z]{3,5}|[\d\W]+", piece))
 
 
 def _is_row(text: str) -> bool:
@@ -148,5 +148,5 @@ def _is_row(text: str) -> bool:
 
 
 def _is_inverted(text: str) -> bool:
-    parts = people.comma_parts(text)
+    parts = comma_parts(text)
     return len(parts) > 1 and not is_full_name(parts[0])

@@ -5,8 +5,7 @@ import unicodedata
 
 from bot.authors import typed as reader
 from bot.authors.names import parse_name
-from bot.authors.typed import EMAIL as EMAIL
-from bot.authors.typed import comma_parts as comma_parts
+from bot.authors.typed import comma_parts
 from bot.authors.vocabulary import (
     COLLECTIVES,
     HEADINGS,
@@ -15,7 +14,6 @@ from bot.authors.vocabulary import (
     PAGE_WORDS,
     PROSE,
 )
-from bot.authors.vocabulary import is_affiliation as is_affiliation
 from bot.errors import BadInput
 from bot.messages import MAX_NAME
 from bot.text.folding import words

@@ -3,7 +3,6 @@ from datetime import timedelta
 from itertools import pairwise
 
 import pytest
-from bot.arxiv.gate import Gate, Turn
 
 from bot.arxiv.fetching import LIMITER_KEY
 from bot.arxiv.listing import ArxivError, Forbidden
@@ -79,10 +78,10 @@ async def test_a_digest_within_a_command_does_not_wait(connect, slow_page):
             await connect(lookup=0.05).search("graphs", asker="digests")
 
 
-async def test_the_released_gate_keeps_the_same_pace_and_holds(database, clock, client):
-    gate = Gate(database, clock, 3, 60)
-    async with gate.passage("service", Turn.LOOKUP):
-        until = gate.hold(shared.EVERYTHING, timedelta(hours=1))
+async def test_another_process_keeps_the_same_holds(database, clock, client):
+    other = RateLimiter(database, clock, "arXiv", 3, LIMITER_KEY)
+    async with other.slot("service", Priority.LOOKUP, seconds=60):
+        until = other.hold(shared.EVERYTHING, timedelta(hours=1))
     assert await client.blocked_until() == until
     with pytest.raises(Forbidden):
-        await gate.passage("service", Turn.LOOKUP).__aenter__()
+        await client.search("graphs")

@@ -12,7 +12,7 @@ from bot.digests import frozen
 from bot.digests.buttons import shorten
 from bot.digests.cards import names_on
 from bot.digests.entries import Claim, Entry
-from bot.digests.layout import headline, lay_out
+from bot.digests.layout import arrange, headline
 from bot.digests.selection import select
 from bot.messages import paginate
 from storage.records import ChangeKind, Destination, Follow, HistoryDue, Wish
@@ -55,7 +55,8 @@ def test_each_entry_is_in_one_message_that_the_platform_accepts():
     rendered = 0
     for batch in batches(entries(), 200):
         digest = select(batch, CHANNEL)
-        cards, _ = shorten(lay_out(digest, CHANNEL), CHANNEL.address)
+        laid = arrange(digest, CHANNEL)
+        cards, _ = shorten(laid.channel + laid.thread, CHANNEL.address)
         for fits, check in ((blocks.fits, check_slack), (embeds.fits, check_discord)):
             pages = paginate(cards, fits)
             assert sum(map(len, pages)) == len(cards)

@@ -5,9 +5,8 @@ import json
 import pytest
 
 from bot.messages import Call, File
-from storage import follows
-from storage.records import HistoryDue, Wish
-from tests.lab import CHANNEL, paper, text_of
+from storage.records import Wish
+from tests.lab import paper, text_of
 
 
 async def follow(lab, name, **options):
@@ -122,7 +121,7 @@ async def test_a_follow_stored_under_an_older_reading_is_still_that_follow(offli
     await lab.ask("follow Bo Fenn")
     for key, name in (("md ada quill", "Ada Quill MD"), ("org a example", "a@example.org")):
         wish = Wish(name, anyone=True)
-        await lab.database.write(follows.add, CHANNEL, key, wish, "", HistoryDue.NO)
+        await lab.store_follow(key, wish)
     exported = (await lab.ask("export")).file
     assert (await lab.say("import", file=exported)).startswith("Already followed 3")
     assert (await lab.say("follow Ada Quill")).startswith("Already following Ada Quill MD")

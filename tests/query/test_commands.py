@@ -8,8 +8,7 @@ from bot.messages import Call, File
 from bot.query import parse_query
 from bot.tracking import searching
 from bot.tracking.index import remember
-from storage import follows
-from storage.records import FollowKind, HistoryDue, Wish
+from storage.records import FollowKind, Wish
 from tests.lab import CHANNEL, paper, text_of
 from tests.query.test_language import FOUND, SHELF, WORDS
 from tests.support import both_engines
@@ -139,7 +138,7 @@ async def test_topics_of_the_first_release_work_and_import(offline_lab):
     lab = offline_lab
     await lab.ask("import", file=File("old.csv", b"kind,name,anyone\ntopic,OR gate,\ntopic,cs.LX,"))
     stored = Wish("DES", FollowKind.TOPIC)
-    await lab.database.write(follows.add, CHANNEL, "de @", stored, "", HistoryDue.NO)
+    await lab.store_follow("de @", stored)
     assert "Already following" in await lab.say("topic DES")
     assert (await lab.say("topic des")).startswith("Following")
     await lab.ask("unfollow des")
@@ -153,7 +152,7 @@ async def test_a_released_topic_in_capitals_still_finds_the_word(offline_lab):
     await lab.ask("topic AXION", to="slack:C2")
     await lab.ask("import", file=File("", b'kind,name,anyone\ntopic,"a, b",\ntopic,c or d,'))
     stored = Wish("AXION", FollowKind.TOPIC)
-    await lab.database.write(follows.add, CHANNEL, "axion @", stored, "", HistoryDue.NO)
+    await lab.store_follow("axion @", stored)
     titles = ["The AXION run", "Light axions", "On a, b and more", "Is it c or d?", "On a and c"]
     await lab.feed(*((paper(n, title=title), "new") for n, title in enumerate(titles, 1)))
     assert sorted(int(entry["id"][5:]) for entry in await lab.entries()) == [1, 2, 3, 4]

@@ -1,13 +1,13 @@
 """What queries find, and how they are refused."""
 
 import pytest
-from bot.text.phrases import Phrase
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from bot.errors import BadInput
 from bot.query import parse_query
 from bot.query.topics import TopicIndex, parse_topic, split_topics, stored_topic
+from bot.text.folding import words
 from tests.lab import paper
 
 SHELF = [
@@ -223,10 +223,8 @@ def test_any_text_is_read_or_refused(typed):
 @example('"')
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join) | st.text(max_size=12))
 def test_whatever_the_first_release_stored_can_be_matched(typed):
-    try:
-        Phrase.parse(typed)
-    except BadInput:
-        return
+    if not any(words(word) for word in typed.split() if not word.startswith(("-", "–", "−"))):
+        return  # that release refused a topic with no word to look for
     as_topic(typed)(SHELF[0])
     assert stored_topic(typed).clauses
 

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 
 from bot.digests import composing
-from storage import backups, follows
+from storage import backups
 from storage.database import THREADS, Database
-from storage.records import HistoryDue, Wish
+from storage.records import Wish
 from tests.lab import CHANNEL, paper
 from tests.support import both_engines
 
@@ -70,7 +70,7 @@ async def test_a_backup_that_holds_a_nul_restores_into_postgres(offline_lab, pos
     lab = offline_lab
     await lab.ask("follow Bo Fenn")
     wish = Wish("Ada Qu\0ill", group="Our\0 lab", anyone=True, interests=("a\0b",))
-    await lab.database.write(follows.add, CHANNEL, "quill ada", wish, "", HistoryDue.NO)
+    await lab.store_follow("quill ada", wish)
     backups.back_up(lab.database, tmp_path / "backup.db")
     with closing(Database(postgres.new_database())) as target:
         target.migrate()

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.messages import File
-from bot.tracking.learning import learn_aside
+from bot.tracking.learning import learn
 from storage import follows
 from storage.records import Evidence
 from tests.lab import paper, text_of
@@ -87,7 +87,7 @@ async def test_an_answer_given_while_a_history_is_studied_stands(offline_lab, mo
         return found
 
     async def adopted(database):
-        return {paper.id for paper in (await learn_aside(database, 1)).papers}
+        return {paper.id for paper in (await learn(database, 1)).papers}
 
     assert "2611.00002" in await adopted(lab.database)
     monkeypatch.setattr(lab.database, "read", interrupted)

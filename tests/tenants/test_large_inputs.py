@@ -82,7 +82,7 @@ async def test_a_confirmed_paper_is_posted_though_the_judging_fails(offline_lab,
     await lab.ask("follow Wei Wang --paper 2611.00001")
     await lab.feed((paper(2, **PHYSICS), "new"))
     assert await lab.digest() == []
-    monkeypatch.setattr(answers, "learn_aside", None)
+    monkeypatch.setattr(answers, "learn", None)
     with pytest.raises(TypeError):
         await lab.ask("confirm Wei Wang 2611.00002")
     assert await lab.digest() == [("2611.00002", 1, "new")]

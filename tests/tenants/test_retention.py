@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from bot.messages import Call
-from bot.service import duties
 from bot.service.tidying import tidy
+from bot.sources.arxiv.polling import fetch_earlier_versions
 from storage import citations, destinations, extras, matches, names, papers, requests
 from tests.features.citations.world import GRAPHS, World, doi
 from tests.lab import CHANNEL, paper, text_of
@@ -105,7 +105,7 @@ async def test_earlier_versions_are_fetched_only_to_be_shown(lab, commands, asks
         await lab.ask(command)
     await lab.feed((paper(1, version=2), "replace"))
     before = len(lab.arxiv.requests)
-    await duties.fetch_earlier_versions(lab.resources)
+    await fetch_earlier_versions(lab.resources)
     assert (len(lab.arxiv.requests) > before) == asks
 
 

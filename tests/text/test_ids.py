@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from bot.text.ids import Ref, abstract_url, find_refs, id_order, parse_ref, pdf_url
+from bot.text.ids import Ref, find_refs, parse_ref
+from storage.paper_ids import abstract_url, id_order, pdf_url
 
 FORMS = [
     "{}", " arXiv:{} ", "https://arxiv.org/abs/{}?context=cs", "www.arxiv.org/pdf/{}.pdf",

@@ -8,7 +8,6 @@ from bot.messages import Button, Call, Card
 
 MAX_ROWS = 5
 ROW = 5
-MAX_BUTTONS = MAX_ROWS * ROW
 MAX_LABEL = 80
 MAX_CUSTOM_ID = 100
 MAX_INLINE_URL = 100

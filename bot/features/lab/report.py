@@ -26,7 +26,7 @@ from bot.sources.openalex.careers import publication_lists
 from bot.text.folding import clip, fold, plural, words
 from bot.tracking import following
 from bot.tracking.figures import figures_of
-from bot.tracking.history import PAPERS_PER_NAME
+from bot.tracking.learning import PAPERS_PER_NAME
 from storage import follows
 from storage.database import Tx
 from storage.records import Follow, FollowKind, HistoryDue

@@ -7,7 +7,8 @@ import numpy as np
 
 from bot.commands.arguments import ref_in
 from bot.commands.context import Context
-from bot.commands.papers import brief_card, look_up
+from bot.commands.paper_cards import brief_card
+from bot.commands.papers import look_up
 from bot.features.taste.background import background_of
 from bot.features.taste.examples import short_title
 from bot.features.taste.terms import Background, spellings, terms_of

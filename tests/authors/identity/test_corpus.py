@@ -10,7 +10,7 @@ from bot.authors.identity import Decision, MemoryCensus, Profile, is_rare, judge
 from bot.authors.identity.rarity import COMMON, commonness, is_initial
 from bot.authors.identity.topics import fields
 from bot.authors.names import parse_name
-from bot.text.ids import id_order
+from storage.paper_ids import id_order
 from storage.records import Paper
 from tests.support import corpus, needs_data
 

@@ -1,7 +1,8 @@
 import pytest
-from bot.text.phrases import Phrase, PhraseIndex
 
 from bot.errors import BadInput
+from bot.query.topics import TopicIndex, parse_topic
+from tests.lab import paper
 
 
 @pytest.mark.parametrize(("typed", "text", "found"), [
@@ -18,17 +19,17 @@ from bot.errors import BadInput
     ('agent -"tool use"', "agent tool use", False),
 ])  # fmt: skip
 def test_a_phrase_is_found_as_whole_words_in_order(typed, text, found):
-    index = PhraseIndex()
+    index = TopicIndex()
     index.add(typed)
     index.add("something else")
-    assert index.find(text) == ({typed} if found else set())
+    assert index.find(paper(title="", abstract=text)) == ({typed} if found else set())
 
 
 def test_spellings_of_a_phrase_share_a_key():
-    assert Phrase.parse("World-Models -a -b").key == Phrase.parse('"world model" -b -a').key
+    assert parse_topic("World-Models -a -b").key == parse_topic('"world model" -b -a').key
 
 
 @pytest.mark.parametrize("typed", ["", '""', "-word", "?!", "long " * 100])
 def test_an_unusable_phrase_is_refused(typed):
     with pytest.raises(BadInput):
-        Phrase.parse(typed)
+        parse_topic(typed)
