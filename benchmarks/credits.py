@@ -16,12 +16,14 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from bot.features.citations.checking import Check
+from bot.features.citations.checking import CitationCheck
+from bot.features.journals.polling import poll
+from bot.follows.following import ListEditor
 from bot.sources.openalex.client import OpenAlex
-from bot.sources.openalex.polling import poll
-from bot.tracking.following import ListEditor
-from storage import citations, extras, matches, profiles
 from storage.database import Database
+from storage.features import citations, profiles
+from storage.follows import matches
+from storage.outbox import extras
 from storage.records import Outcome, Wish
 from tests.lab import CHANNEL, Lab
 from tests.standins.arxiv import ArxivStandIn
@@ -116,7 +118,7 @@ async def measure(lab, openalex, options):
         for _ in range(2):  # the service comes by many times a day
             await poll(lab.resources)
             before = openalex.used
-            await Check(lab.resources).run()
+            await CitationCheck(lab.resources).run()
             for_citations += openalex.used - before
         papers = (await lab.database.read(citations.watched_in, CHANNEL)).values()
         read = sum(any(its.read for its in paper.progress.values()) for paper in papers)

@@ -26,14 +26,15 @@ from benchmarks import faults_upgrade as released
 from benchmarks.faults_injection import Injector, Relay
 from benchmarks.faults_meetings import Meetings
 from benchmarks.faults_openalex import Journals
-from bot.clock import Clock
-from bot.features.citations.checking import Check
+from bot.base.clock import Clock
+from bot.features.citations.checking import CitationCheck
+from bot.features.journals.polling import poll
+from bot.harvest import harvest_state
 from bot.messages import File
 from bot.sources.openalex.client import OpenAlex
-from bot.sources.openalex.polling import poll
-from bot.tracking import harvests
-from storage import follows, tables
+from storage import tables
 from storage.database import Database, StorageError
+from storage.follows import follows
 from storage.records import HistoryDue
 from tests.lab import Lab
 from tests.service.processes import Processes
@@ -148,7 +149,7 @@ class Replay:
             await self.journals.follow(lab, address, self.random, address in cited)
             await self.database.write(_skip_history, address)
         await poll(lab.resources)  # the silent first readings
-        await Check(lab.resources).run()
+        await CitationCheck(lab.resources).run()
         await lab.close()
         return lists
 
@@ -265,10 +266,10 @@ def _skip_history(tx, address):
 
 def _hasten_poll(tx, announced_at):
     """In place of waiting hours for the service's next poll. True once one has succeeded."""
-    past = harvests.load(tx)
+    past = harvest_state.load(tx)
     if past.last_attempt and past.last_attempt < announced_at:
         past.last_attempt = None
-        harvests.save(tx, past)
+        harvest_state.save(tx, past)
     return bool(past.last_good and past.last_good > announced_at)
 
 

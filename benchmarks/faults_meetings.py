@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from bot.tracking.index import remember
-from storage import reading
+from bot.papers.index import remember
 from storage.database import StorageError
+from storage.features import reading_groups
 from storage.sql import lock_destination
 from tests.lab import paper
 
@@ -99,4 +99,6 @@ def _meet_in(tx, address, period):
     """In place of waiting for days: the meeting comes nearer."""
     lock_destination(tx, address)
     now = datetime.now(UTC)
-    reading.save(tx, replace(reading.group_of(tx, address), meets_at=now + period, due=now))
+    reading_groups.save(
+        tx, replace(reading_groups.group_of(tx, address), meets_at=now + period, due=now)
+    )

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from storage import state
 from storage.database import StorageError
+from storage.upkeep import state
 from tests.standins.openalex import profile, work
 
 PEOPLE = [("Quilla Adamantine", "A1"), ("Fenbo Marenzo", "A2"), ("Oaktam Cymarsh", "A3")]

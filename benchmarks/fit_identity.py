@@ -16,13 +16,21 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.identity_replay import Case, Score, Step, load, replay, score, table
-from bot.authors.identity import Census, Decision, MemoryCensus, Profile, Verdict, Work, judge
-from bot.authors.identity.evidence import Evidence, gather
-from bot.authors.identity.model import Model
-from bot.authors.identity.verdicts import decide
+from bot.authors.namesakes import (
+    AuthoredPaper,
+    Decision,
+    KnownPerson,
+    MemoryFrequencies,
+    NameFrequencies,
+    Verdict,
+    judge,
+)
+from bot.authors.namesakes.evidence import Signals, gather
+from bot.authors.namesakes.model import LogisticModel
+from bot.authors.namesakes.verdicts import decide
 from bot.errors import BadInput
 
-WEIGHTS = Path(__file__).resolve().parents[1] / "bot/authors/identity/weights.json"
+WEIGHTS = Path(__file__).resolve().parents[1] / "bot/authors/namesakes/weights.json"
 FOLDS = 5
 ROUNDS = 2
 RIDGE = 0.3
@@ -30,27 +38,27 @@ LONG = 8  # candidates
 # Inside the targets (0.10, 0.35 and 0.95), since new people always do a little worse.
 PLAIN_ASKED, NAMESAKES_ASKED, RECALL = 0.085, 0.33, 0.96
 
-Example = tuple[Step, Evidence]
+Example = tuple[Step, Signals]
 
 
-def fit(cases: Sequence[Case], census: Census) -> Model:
+def fit(cases: Sequence[Case], frequencies: NameFrequencies) -> LogisticModel:
     """Profiles grow from the model's own decisions, so fitting and replaying take turns."""
     model = None
     for _ in range(ROUNDS):
-        answered, unanswered = (examples(cases, census, model, each) for each in (True, False))
+        answered, unanswered = (examples(cases, frequencies, model, each) for each in (True, False))
         model = with_thresholds(regression(answered + unanswered), answered)
     return model
 
 
 def examples(
-    cases: Sequence[Case], census: Census, model: Model | None, answers: bool
+    cases: Sequence[Case], frequencies: NameFrequencies, model: LogisticModel | None, answers: bool
 ) -> list[Example]:
     """Each candidate with its evidence. Without a model, every paper is asked about."""
-    seen: list[Evidence | None] = []
+    seen: list[Signals | None] = []
 
-    def verdict(profile: Profile, work: Work) -> Verdict | Decision:
+    def verdict(profile: KnownPerson, work: AuthoredPaper) -> Verdict | Decision:
         signature = work.signature(profile.name)
-        seen.append(evidence := signature and gather(profile, work, signature, census))
+        seen.append(evidence := signature and gather(profile, work, signature, frequencies))
         return decide(evidence, model) if evidence and model else Decision.ASK
 
     steps = list(replay(cases, verdict, answers))
@@ -71,16 +79,16 @@ def regression(examples: Sequence[Example]) -> dict[str, float]:
     return {term: round(float(weight), 3) for term, weight in zip(rows[0], weights, strict=True)}
 
 
-def with_thresholds(weights: dict[str, float], examples: Sequence[Example]) -> Model:
+def with_thresholds(weights: dict[str, float], examples: Sequence[Example]) -> LogisticModel:
     """The most cautious thresholds that keep within the aims for recall and for questions."""
 
-    def outcome(model: Model, stratum: str) -> Score:
+    def outcome(model: LogisticModel, stratum: str) -> Score:
         chosen = ((step, seen) for step, seen in examples if step.case.stratum == stratum)
         return score(
             [step._replace(decision=decide(seen, model).decision) for step, seen in chosen]
         )
 
-    model = Model(weights, sure_from=0.9, sure_alone_from=1.0, skip_below=0.0)
+    model = LogisticModel(weights, sure_from=0.9, sure_alone_from=1.0, skip_below=0.0)
     for percent in range(99, 59, -1):
         model = replace(model, sure_alone_from=percent / 100)
         if outcome(model, "plain").asked <= PLAIN_ASKED:
@@ -100,15 +108,17 @@ def fold_of(case: Case) -> int:
     return zlib.crc32(case.name.block.encode()) % FOLDS
 
 
-def cross_validate(cases: Sequence[Case], census: Census) -> dict[tuple[str, bool], list[Step]]:
+def cross_validate(
+    cases: Sequence[Case], frequencies: NameFrequencies
+) -> dict[tuple[str, bool], list[Step]]:
     """Each fold is judged by weights and thresholds from the others, also with no index."""
-    indexes = {"Full index": census, "Empty index": MemoryCensus()}
+    indexes = {"Full index": frequencies, "Empty index": MemoryFrequencies()}
     held_out: dict[tuple[str, bool], list[Step]] = defaultdict(list)
     for fold in range(FOLDS):
-        model = fit([case for case in cases if fold_of(case) != fold], census)
+        model = fit([case for case in cases if fold_of(case) != fold], frequencies)
         unseen = [case for case in cases if fold_of(case) == fold]
         for answers, (heading, index) in product((False, True), indexes.items()):
-            verdict = partial(judge, census=index, model=model)
+            verdict = partial(judge, frequencies=index, model=model)
             held_out[heading, answers] += replay(unseen, verdict, answers)
     return held_out
 
@@ -122,11 +132,11 @@ def main() -> None:
         cases, works = load(arguments.folder)
     except BadInput as error:
         parser.exit(2, f"{error}\n")
-    census = MemoryCensus(works)
-    for (index, answers), steps in cross_validate(cases, census).items():
+    frequencies = MemoryFrequencies(works)
+    for (index, answers), steps in cross_validate(cases, frequencies).items():
         said = "every question answered" if answers else "no answers"
         print(f"{index}, {said}, cross-validated\n\n{table(steps, answers)}\n")
-    text = json.dumps(asdict(fit(cases, census)), indent=2)
+    text = json.dumps(asdict(fit(cases, frequencies)), indent=2)
     print(text)
     if arguments.write:
         WEIGHTS.write_text(f"{text}\n", encoding="utf-8")

@@ -22,15 +22,15 @@ import atheris
 with atheris.instrument_imports(include=["bot"]):
     from bot.authors.lines import parse_authors
     from bot.authors.names import parse_name
+    from bot.base.dates import parse_coming_day
+    from bot.base.schedules import parse_period, parse_schedule
     from bot.commands.arguments import checked
     from bot.commands.catalog import COMMANDS
     from bot.commands.parsing import parse_command
-    from bot.dates import parse_coming_day
     from bot.errors import BadInput
     from bot.features.reading_group.timetable import parse_meeting
     from bot.messages import Call
     from bot.query import parse_query
-    from bot.schedules import parse_period, parse_schedule
     from bot.text.tex import readable
     from storage.records import Paper
 

@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from bot.digests.gist import gist
+from bot.papers.gist import gist
 
 # This measure shares no code with the product. It looks only at a gist's opening: its first word,
 # and the words before its subject "we", or else before a comma among its first eight.

@@ -8,7 +8,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.identity_replay import load, replay, table
-from bot.authors.identity import MemoryCensus, judge
+from bot.authors.namesakes import MemoryFrequencies, judge
 from bot.errors import BadInput
 
 
@@ -24,9 +24,9 @@ def main() -> None:
         cases, works = load(arguments.folder)
     except BadInput as error:
         parser.exit(2, f"{error}\n")
-    census = MemoryCensus(works)
+    frequencies = MemoryFrequencies(works)
     answers = not arguments.no_answers
-    steps = list(replay(cases, lambda profile, work: judge(profile, work, census), answers))
+    steps = list(replay(cases, lambda profile, work: judge(profile, work, frequencies), answers))
     print(table(steps, answers))
     if arguments.decisions:
         field = "decision" if answers else "posted"

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bot.authors.identity import Decision, Profile, Verdict, Work
 from bot.authors.lines import Author
 from bot.authors.names import Name, parse_name
+from bot.authors.namesakes import AuthoredPaper, Decision, KnownPerson, Verdict
 from bot.errors import BadInput
 
 
@@ -18,14 +18,14 @@ class Case:
     id: str
     name: Name
     stratum: str  # for scoring only
-    known: tuple[Work, ...]
-    candidates: tuple[tuple[Work, bool], ...]
+    known: tuple[AuthoredPaper, ...]
+    candidates: tuple[tuple[AuthoredPaper, bool], ...]
 
 
 class Step(NamedTuple):
     case: Case
-    profile: Profile  # as it stood before this paper
-    work: Work
+    profile: KnownPerson  # as it stood before this paper
+    work: AuthoredPaper
     same: bool
     decision: Decision
     probable: bool = False
@@ -53,7 +53,7 @@ class Posted(NamedTuple):
     false_accepted: float  # share of other people's papers posted
 
 
-def load(folder: Path) -> tuple[list[Case], list[Work]]:
+def load(folder: Path) -> tuple[list[Case], list[AuthoredPaper]]:
     try:
         works = {row["id"]: _work(row) for row in _rows(folder / "papers.jsonl.gz")}
         cases = [_case(row, works) for row in _rows(folder / "cases.jsonl.gz")]
@@ -69,8 +69,10 @@ def _rows(path: Path) -> Iterator[Any]:
         yield from (json.loads(line) for line in lines if line.strip())
 
 
-def _work(row: Any) -> Work:
-    return Work(row["id"], row["title"], row["abstract"] or "", tuple(_authors(row["authors"])))
+def _work(row: Any) -> AuthoredPaper:
+    return AuthoredPaper(
+        row["id"], row["title"], row["abstract"] or "", tuple(_authors(row["authors"]))
+    )
 
 
 def _authors(printed: Iterable[str]) -> Iterator[Author]:
@@ -81,7 +83,7 @@ def _authors(printed: Iterable[str]) -> Iterator[Author]:
             continue  # a stray mark in an author list is nobody
 
 
-def _case(row: Any, works: Mapping[str, Work]) -> Case:
+def _case(row: Any, works: Mapping[str, AuthoredPaper]) -> Case:
     known = tuple(works[paper] for paper in row["known"])
     candidates = tuple((works[each["paper"]], each["same"]) for each in row["candidates"])
     return Case(row["case"], parse_name(row["name"]), row.get("stratum", "all"), known, candidates)
@@ -89,12 +91,12 @@ def _case(row: Any, works: Mapping[str, Work]) -> Case:
 
 def replay(
     cases: Iterable[Case],
-    decide: Callable[[Profile, Work], Verdict | Decision],
+    decide: Callable[[KnownPerson, AuthoredPaper], Verdict | Decision],
     answers: bool = True,
 ) -> Iterator[Step]:
     """A label reaches the profile only as the answer to a question; without `answers`, never."""
     for case in cases:
-        profile = Profile(case.name, case.known)
+        profile = KnownPerson(case.name, case.known)
         for work, same in case.candidates:
             said = decide(profile, work)
             verdict = said if isinstance(said, Verdict) else Verdict(said, 0.0, "")

@@ -28,12 +28,14 @@ from bot.authors.lines import parse_authors
 from bot.errors import BadInput
 from bot.features.taste.scoring import scores
 from bot.features.taste.similar import SHOWN, closest
-from bot.tracking import learning
-from bot.tracking.following import MAX_IN_CHANNEL, ListEditor
-from bot.tracking.index import remember
-from storage import destinations, follows, likes, papers
+from bot.follows.following import MAX_IN_CHANNEL, ListEditor
+from bot.identity import learning
+from bot.papers.index import remember
 from storage.database import Database
-from storage.likes import Like
+from storage.features import likes
+from storage.features.likes import Like
+from storage.follows import destinations, follows
+from storage.papers import papers
 from storage.records import Destination, IndexedPaper, Paper, Wish
 from storage.sql import batches
 

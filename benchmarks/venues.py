@@ -15,7 +15,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from bot.revisions.venues import accepted_at
+from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import unwrapped
 from tests.support import DATA, corpus
 

@@ -11,12 +11,11 @@ from enum import Enum, StrEnum, auto
 from typing import Any, Protocol, Self, runtime_checkable
 from urllib.parse import parse_qs, urlencode
 
-from bot.declarations import MAX_TEXT
 from bot.errors import Failure
 
 MAX_ACTION = 90  # Discord's custom_id holds 100 characters, and the adapter needs a few
 MAX_FILE_BYTES = 5 * 1024 * 1024
-MAX_NAME = MAX_TEXT
+MAX_NAME = MAX_TEXT = 200  # characters of a name, phrase or label
 CLOCK_SKEW = timedelta(minutes=5)  # how far before `since` a Sender looks in history
 TERMINAL = "terminal"
 

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import import_module
 
-from bot.declarations import Feature, PlatformSpec, SourceSpec
+from bot.base.declarations import Feature, PlatformSpec, SourceSpec
 
 FEATURES = [
     "bot.features.taste",

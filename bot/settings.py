@@ -22,10 +22,10 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot import registry
-from bot.addresses import parse_destination
-from bot.declarations import SourceSpec, Variables
+from bot.base.addresses import parse_destination
+from bot.base.declarations import PlatformVariables, SourceSpec
+from bot.base.schedules import parse_zone
 from bot.errors import BadInput
-from bot.schedules import parse_zone
 from bot.text.encodings import encoding_of
 
 ARXIV_INTERVAL = 3.0
@@ -194,7 +194,7 @@ class Settings(BaseSettings):
         return [token for token in (*map(self.secret, TOKENS), *declared) if token]
 
 
-def _family_of(name: str) -> Variables | None:
+def _family_of(name: str) -> PlatformVariables | None:
     families = (platform.variables for platform in registry.platforms().values())
     return next((one for one in families if one and name.startswith(one.prefix)), None)
 

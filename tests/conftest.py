@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import asynccontextmanager, closing
+from datetime import date
 
 import pytest
 from hypothesis import settings
@@ -114,6 +115,17 @@ async def scholar(lab):
         lab.connect("semantic_scholar", SemanticScholar(lab.database, lab.clock, scholar.url, KEY))
         yield scholar
     assert scholar.refusals == []
+
+
+@pytest.fixture
+def namesakes(lab):
+    """arXiv has four earlier papers by each Wei Wang: 2605.0000N in vision, 2606.0000N not."""
+    from tests.lab import paper
+    from tests.people import PHYSICS, VISION
+
+    for number in range(1, 5):
+        lab.arxiv.publish(paper(f"2605.0000{number}", **VISION), day=date(2026, 5, 20))
+        lab.arxiv.publish(paper(f"2606.0000{number}", **PHYSICS), day=date(2026, 6, 20))
 
 
 @asynccontextmanager

@@ -4,17 +4,17 @@ import re
 from datetime import timedelta
 from itertools import count
 
-from bot.arxiv.client import Arxiv
-from bot.arxiv.reading import read_listing
-from bot.commands.desk import FrontDesk
+from bot.commands.desk import CommandDesk
 from bot.commands.parsing import parse_command
-from bot.digests.courier import Courier
+from bot.digests.sending import DigestSender
+from bot.harvest.poll import polling
 from bot.messages import Fault, Request, SendError
+from bot.service.harvesting import harvest
 from bot.service.runner import Service
-from bot.sources.arxiv.polling import harvest
-from bot.tracking.poll import polling
-from bot.tracking.resources import Resources
-from storage import follows
+from bot.sources.arxiv.client import Arxiv
+from bot.sources.arxiv.reading import read_listing
+from bot.sources.resources import Resources
+from storage.follows import follows
 from storage.records import Follow, HistoryDue, Paper
 from tests.standins.arxiv import oai_document, rss_document
 
@@ -111,8 +111,8 @@ class Lab:
         client = Arxiv(database, clock, base_url=arxiv.url, interval=0.01, offline=offline)
         self.resources = Resources(database, client, clock, offline)
         senders = dict.fromkeys(("slack", "discord", "terminal"), lambda: self.chat)
-        self.courier = Courier(self.resources, senders, OPERATOR)
-        self.desk = FrontDesk(self.resources, self.courier, "UTC")
+        self.digest_sender = DigestSender(self.resources, senders, OPERATOR)
+        self.desk = CommandDesk(self.resources, self.digest_sender, "UTC")
         self.service = self._service()
         self._events = count()
 
@@ -124,7 +124,7 @@ class Lab:
     def _service(self):
         return Service(
             self.resources,
-            self.courier,
+            self.digest_sender,
             self.desk,
             {},
             retention=timedelta(days=180),
@@ -169,7 +169,7 @@ class Lab:
         await self.read(oai_document(records, self.clock.now().date()))
 
     async def harvest(self):
-        return await harvest(self.resources, self.courier)
+        return await harvest(self.resources, self.digest_sender)
 
     async def tick(self):
         await self.service.tick()

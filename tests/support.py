@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real data in ../shared is absent")

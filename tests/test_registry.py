@@ -6,12 +6,12 @@ from dataclasses import fields, is_dataclass
 
 import pytest
 
-from bot.addresses import parse_destination
+from bot.base.addresses import parse_destination
+from bot.base.declarations import Lazy, Setting
 from bot.commands.catalog import CALLABLE, SETTINGS
-from bot.declarations import Lazy, Setting
 from bot.errors import BadInput
 from bot.registry import features, platforms
-from storage import destinations
+from storage.follows import destinations
 from storage.records import Paper
 from tests.support import both_engines
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from pydantic import SecretStr
 
-from bot.declarations import PlatformSpec, Variables
+from bot.base.declarations import PlatformSpec, PlatformVariables
 from bot.errors import BadInput
 from bot.registry import platforms
 from bot.settings import SECRETS, VARIABLES, Settings, load_settings, misspelt
@@ -140,7 +140,7 @@ def test_the_example_changes_nothing_as_it_is_and_is_valid_uncommented():
 
 def test_a_platforms_own_variables_are_read_like_tokens(monkeypatch, tmp_path):
     checked = []
-    family = Variables("BYLINE_TIME_", checked.append, not_secret=("_STYLE",))
+    family = PlatformVariables("BYLINE_TIME_", checked.append, not_secret=("_STYLE",))
     monkeypatch.setitem(platforms(), "own", PlatformSpec("own", print, variables=family))
     (tmp_path / "secret").write_text("from-file\n")
     (tmp_path / ".env").write_text("BYLINE_TIME_A=loses\nBYLINE_TIME_ZONE=from-dotenv\n")

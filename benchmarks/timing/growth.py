@@ -14,8 +14,9 @@ from benchmarks.timing.polls import REPEATS
 from benchmarks.timing.stores import Sqlite, opened
 from benchmarks.timing.workload import TODAY
 from bot.messages import File
-from storage import likes, matches
-from storage.likes import Like
+from storage.features import likes
+from storage.features.likes import Like
+from storage.follows import matches
 from tests.lab import CHANNEL, Lab
 from tests.standins.arxiv import ArxivStandIn
 from tests.support import FakeClock

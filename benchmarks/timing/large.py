@@ -12,8 +12,10 @@ from benchmarks.timing.polls import REPEATS, followed
 from benchmarks.timing.stores import PER_MONTH, KeptPostgres, Sqlite, opened, stored_id
 from benchmarks.timing.workload import DAY, TODAY
 from bot.text.folding import words
-from storage import baseline, digests, likes, papers
-from storage.likes import Like
+from storage.features import likes
+from storage.features.likes import Like
+from storage.outbox import digests
+from storage.papers import baseline, papers
 from storage.sql import batches
 from tests.standins.arxiv import oai_document
 from tests.standins.discord import DiscordStandIn

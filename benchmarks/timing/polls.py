@@ -8,7 +8,7 @@ from benchmarks.timing import measuring, references, workload
 from benchmarks.timing.measuring import BYLINE, Row, run, typical
 from benchmarks.timing.stores import Sqlite, opened
 from benchmarks.timing.workload import DAY, TODAY
-from storage import matches
+from storage.follows import matches
 from tests.standins.arxiv import ArxivStandIn, oai_document, rss_document
 
 REPEATS = 3

@@ -3,10 +3,12 @@
 import random
 import sys
 
-from bot.digests.scores import scores_for
-from storage import destinations, likes, papers
+from bot.digests.picks import scores_for
 from storage.database import Database
-from storage.likes import Like
+from storage.features import likes
+from storage.features.likes import Like
+from storage.follows import destinations
+from storage.papers import papers
 
 RANKED, LIKED = 500, 50
 NEWEST = 2000  # the papers from which each destination's are drawn

@@ -11,8 +11,9 @@ from benchmarks.timing.measuring import MB, Row, cpu_seconds, percentile, served
 from benchmarks.timing.polls import crowd, followed, saved_day
 from benchmarks.timing.stores import Sqlite, opened
 from benchmarks.timing.workload import DAY, TODAY
-from bot.tracking import harvests
-from storage import destinations, matches, names
+from bot.harvest import harvest_state
+from storage.follows import destinations, matches
+from storage.papers import names
 from tests.standins.arxiv import ArxivStandIn, oai_document
 from tests.standins.discord import DiscordStandIn
 from tests.standins.slack import SlackStandIn
@@ -42,15 +43,15 @@ def _measured(section):
 
 
 def _make_poll_due(tx):
-    past = harvests.load(tx)
+    past = harvest_state.load(tx)
     past.last_attempt = None
-    harvests.save(tx, past)
+    harvest_state.save(tx, past)
 
 
 async def _harvest(database):
     """Have the running service harvest, and wait until it has."""
     await database.write(_make_poll_due)
-    while not (past := await database.read(harvests.load)).last_attempt:
+    while not (past := await database.read(harvest_state.load)).last_attempt:
         await asyncio.sleep(0.1)
     assert not past.fault, past.fault
 
@@ -137,7 +138,7 @@ async def idle(store, size):
         for _ in range(IDLE_SECONDS):
             readings.append(cpu_seconds(service))
             await asyncio.sleep(1)
-    later = readings[IDLE_SECONDS // 4 :]  # the hourly duties all run at the start
+    later = readings[IDLE_SECONDS // 4 :]  # the hourly tasks all run at the start
     each = (later[-1] - later[0]) / (len(later) - 1)
     work = f"The idle service with {size.destinations:,} destinations"
     return [Row(work, f"{each * 1000:.0f} ms CPU a second")]

@@ -17,11 +17,11 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.timing import workload
-from bot.arxiv.client import Arxiv
-from bot.arxiv.listing import Listing, Sighting
-from bot.clock import Clock
-from bot.tracking.poll import polling
-from bot.tracking.resources import Resources
+from bot.base.clock import Clock
+from bot.harvest.poll import polling
+from bot.sources.arxiv.client import Arxiv
+from bot.sources.arxiv.listing import Listing, Sighting
+from bot.sources.resources import Resources
 from storage.database import Database
 from storage.migrations import HEAD
 from storage.records import Source

@@ -7,9 +7,10 @@ from functools import cache
 from zlib import crc32
 
 from bot.authors.lines import parse_authors
+from bot.follows.keys import key_of
 from bot.text.folding import unwrapped
-from bot.tracking.keys import key_of
-from storage import destinations, tables
+from storage import tables
+from storage.follows import destinations
 from storage.records import Destination, HistoryDue, Paper, Wish
 from tests.support import corpus
 

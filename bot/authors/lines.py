@@ -1,12 +1,12 @@
 """Split arXiv's author line into authors, each with their affiliations."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from bot.authors.name import Name, read_name
-from bot.authors.parentheses import numbered_affiliations, outside_and_inside
 from bot.authors.spelling import SUFFIXES, without_footnotes
 from bot.text.folding import one_line
 from bot.text.tex import accented, readable
@@ -26,6 +26,11 @@ _GROUP_NOTE = re.compile(r"(?:for the|on behalf of) .*|[^,]* collaborations?\b",
 _SHORT_GROUP = re.compile(r"(?i)(?:(?:for |on behalf of )?the )?\S+(?: Scientific| II)?")
 _NUMBERS = re.compile(r"(?:[\d*,;& ]|and)+")
 _NICKNAME = re.compile(r"[A-Z][a-z]+")
+
+_PARENTHESIS = re.compile(r"[()]")
+_LEGEND = re.compile(r"\((?= ?\(\d{1,3}\))|[,;)](?= ?\(1\) ?(?!and )[^\W\d])")
+_LABEL = re.compile(r"\((\d{1,3})\)")
+_END_OF_UNCLOSED = re.compile(r"[,;]|$")
 
 
 class Author(NamedTuple):
@@ -162,3 +167,45 @@ def _groups_not_listed(notes: list[str], authors: list[Author]) -> list[Author]:
                 known.add(group.name.key)
                 groups.append(group)
     return groups
+
+
+def outside_and_inside(line: str) -> Iterator[tuple[str, str]]:
+    """Each stretch of names, with the note that follows it.
+
+    A parenthesis that is never closed ends at the next comma, so it cannot swallow the authors.
+    """
+    closing = _pairs(line)
+    at = 0
+    while (start := line.find("(", at)) >= 0:
+        outside = line[at:start].replace(")", "")
+        if start in closing:
+            end = closing[start]
+            at = end + 1
+        else:
+            comma = _END_OF_UNCLOSED.search(line, start)
+            at = end = comma.start() if comma else len(line)
+        yield outside, line[start + 1 : end].strip()
+    yield line[at:].replace(")", ""), ""
+
+
+def numbered_affiliations(line: str) -> tuple[str, dict[str, str]]:
+    """Take "((1) Uni A, (2) Uni B)" out of a line, and give its places by number."""
+    legend = _LEGEND.search(line)
+    if not legend:
+        return line, {}
+    start = legend.start()
+    end = _pairs(line).get(start, len(line))
+    _, *labelled = _LABEL.split(line[start + 1 : end])
+    places = (place.strip(" ,;").removesuffix(" and").rstrip(",;") for place in labelled[1::2])
+    names = line[: start + (legend[0] == ")")] + line[end + 1 :]
+    return names, dict(zip(labelled[::2], places, strict=True))
+
+
+def _pairs(line: str) -> dict[int, int]:
+    pairs, opened = {}, []
+    for parenthesis in _PARENTHESIS.finditer(line):
+        if parenthesis[0] == "(":
+            opened.append(parenthesis.start())
+        elif opened:
+            pairs[opened.pop()] = parenthesis.start()
+    return pairs

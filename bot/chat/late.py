@@ -13,7 +13,7 @@ INTERRUPTED = "Byline was interrupted before it could answer. Please try again i
 SHOW_SECONDS = 5
 
 
-class Waiting:
+class SlowAnswer:
     """Serves as `Request.waiting`. It shows the first reason, and never fails the command."""
 
     def __init__(self, show: Callable[[str], Awaitable[object]]) -> None:

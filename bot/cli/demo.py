@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 from rich.text import Text
 
-from bot.arxiv.reading import read_listing
 from bot.chat.terminal.render import console
 from bot.cli import wiring
 from bot.cli.wiring import App
+from bot.harvest.poll import polling
 from bot.messages import TERMINAL, Call, Request
 from bot.settings import Settings
-from bot.tracking.poll import polling
+from bot.sources.arxiv.reading import read_listing
 
 
 def demonstrate() -> int:

@@ -5,19 +5,20 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from bot import registry
-from bot.abilities import Adviser
+from bot.base.abilities import SetupAdviser
+from bot.base.declarations import SourceSpec
+from bot.base.ratelimit.waiting import willing_to_wait
 from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
-from bot.declarations import SourceSpec
-from bot.digests.courier import not_served
+from bot.digests.sending import not_served
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
-from bot.ratelimit.waiting import willing_to_wait
 from bot.registry import platforms
 from bot.settings import ENV_FILE, misspelt
 from bot.text.folding import one_line
-from storage import destinations, faults
 from storage.database import StorageError
+from storage.follows import destinations
 from storage.records import Destination
+from storage.upkeep import faults
 
 Finding = tuple[bool, str]  # whether all is well, and what was found
 
@@ -62,14 +63,14 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
             yield False, f"{name.title()}: {problem}"
         if not problems:
             yield True, f"{name.title()}: signed in, with all that Byline needs."
-        if isinstance(platform := app.platform(name), Adviser):
+        if isinstance(platform := app.platform(name), SetupAdviser):
             for advice in await platform.advice():
                 yield True, f"{name.title()}: {advice}"
 
     everyone = await app.database.read(destinations.everyone)
     for destination in everyone:
         if destination.removed_at is None:
-            if app.courier.allows(destination.workspace):
+            if app.digest_sender.allows(destination.workspace):
                 obstacle = await _obstacle(app, destination.address, closed)
             else:
                 obstacle = not_served(destination.workspace)
@@ -101,14 +102,14 @@ def _settings(app: App) -> list[Finding]:
 async def _obstacle(app: App, address: str, closed: dict[str, str]) -> str | None:
     platform, _, channel = address.partition(":")
     try:
-        return closed.get(platform) or await app.courier.sender(platform).obstacle(channel)
+        return closed.get(platform) or await app.digest_sender.sender(platform).obstacle(channel)
     except SendError as error:
         return f"could not be checked. {error}"
 
 
 async def _advice(app: App, destination: Destination) -> str:
     with suppress(SendError):
-        return (await app.courier.survey(destination)).advice
+        return (await app.digest_sender.survey(destination)).advice
     return ""
 
 

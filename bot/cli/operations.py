@@ -10,9 +10,9 @@ from bot.errors import BadInput, Failure
 from bot.messages import Reply
 from bot.registry import platforms
 from bot.text.folding import plural
-from storage import backups
 from storage.database import Tx
 from storage.errors import StorageError
+from storage.upkeep import backups
 
 
 async def serve(app: App) -> int:
@@ -22,7 +22,7 @@ async def serve(app: App) -> int:
     settings = app.settings
     service = Service(
         app.resources,
-        app.courier,
+        app.digest_sender,
         app.desk,
         app.platforms(),
         retention=timedelta(days=settings.retention_days),
@@ -37,7 +37,7 @@ async def run_once(app: App) -> int:
     from bot.service.once import run_once
 
     retention = timedelta(days=app.settings.retention_days)
-    return 0 if await run_once(app.resources, app.courier, app.platforms(), retention) else 1
+    return 0 if await run_once(app.resources, app.digest_sender, app.platforms(), retention) else 1
 
 
 async def back_up(app: App, path: Path) -> int:
@@ -68,7 +68,7 @@ async def _check_target(app: App, path: Path) -> None:
 
 
 async def restore(app: App, path: Path) -> int:
-    from bot.digests.skipping import hold_since
+    from bot.features.channel.skipping import hold_since
 
     holding = 0
 
@@ -78,7 +78,7 @@ async def restore(app: App, path: Path) -> int:
 
     try:
         contents = await asyncio.to_thread(backups.restore, path, app.database, hold)
-    except backups.Unusable as error:
+    except backups.RestoreRefused as error:
         raise BadInput(f"Cannot restore {path}: {error}. Nothing was changed.") from None
     print(f"Restored {path} into {app.database.name}: {_described(contents)}.")
     if holding:
@@ -90,7 +90,7 @@ async def restore(app: App, path: Path) -> int:
     return 0
 
 
-def _described(contents: backups.Contents) -> str:
+def _described(contents: backups.BackupContents) -> str:
     return ", ".join(map(plural, contents, ("destination", "follow", "listed paper")))
 
 

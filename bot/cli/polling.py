@@ -9,15 +9,15 @@ from datetime import datetime
 from pathlib import Path
 
 from bot import registry
-from bot.arxiv.listing import Listing, Unreadable
-from bot.arxiv.reading import read_file
+from bot.base.faults import recorded
 from bot.cli.wiring import App
 from bot.errors import BadInput, Failure
-from bot.faults import recorded
+from bot.harvest.poll import PATIENCE, polling
+from bot.sources.arxiv.listing import Listing, Unreadable
+from bot.sources.arxiv.reading import read_file
 from bot.text.folding import plural
-from bot.tracking.poll import PATIENCE, polling
-from storage import restores
 from storage.database import Tx
+from storage.upkeep import restores
 
 QUIET_SECONDS = 15
 
@@ -38,7 +38,7 @@ async def poll(app: App, files: Sequence[Path], skip: bool = False) -> int:
                 "Nothing was skipped, as the poll was incomplete. "
                 "Run it again, or leave out a source with BYLINE_SOURCES."
             )
-        from bot.digests.skipping import hold_everywhere
+        from bot.features.channel.skipping import hold_everywhere
 
         await database.write(hold_everywhere, clock.now())
     held = max((await database.read(restores.count_held)).total() - before, 0)
@@ -73,11 +73,11 @@ async def _poll_sources(app: App) -> bool:
             continue
         try:
             with _progress(f"Harvesting {source.title}") as progress:
-                outcome = await source.poll(app.resources, app.courier, progress)
+                outcome = await source.poll(app.resources, app.digest_sender, progress)
             if outcome:
                 print(outcome)
         except Failure as error:
-            if any(duty.vital for duty in source.duties):
+            if any(task.vital for task in source.tasks):
                 failure = failure or error
             else:
                 complete = False

@@ -8,22 +8,23 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from bot import logs, registry
-from bot.arxiv.client import Arxiv
-from bot.arxiv.limits import Timeouts
-from bot.clock import Clock
-from bot.declarations import SourceSpec
+from bot import registry
+from bot.base import logs
+from bot.base.clock import Clock
+from bot.base.declarations import SourceSpec
 from bot.errors import BadInput
 from bot.messages import Platform, Request, Sender
 from bot.registry import platforms
 from bot.settings import Settings, load_settings
-from bot.tracking.resources import Resources
+from bot.sources.arxiv.client import Arxiv
+from bot.sources.arxiv.limits import Timeouts
+from bot.sources.resources import Resources
 from storage.database import Database
 from storage.errors import BadDatabaseUrl
 
 if TYPE_CHECKING:
-    from bot.commands.desk import FrontDesk
-    from bot.digests.courier import Courier
+    from bot.commands.desk import CommandDesk
+    from bot.digests.sending import DigestSender
 
 
 class App:
@@ -73,21 +74,23 @@ class App:
         return {name: self.platform(name) for name in self.tokens}
 
     @cached_property
-    def courier(self) -> "Courier":
-        from bot.digests.courier import Courier
+    def digest_sender(self) -> "DigestSender":
+        from bot.digests.sending import DigestSender
 
         senders: dict[str, Callable[[], Sender]] = {
             p.prefix: partial(p.connect, self.settings) for p in platforms().values() if not p.token
         }
         senders |= {name: partial(self.platform, name) for name in self.tokens}
         operator, served = self.settings.operator, self.settings.workspaces or ""
-        return Courier(self.resources, senders, operator, needs_listener=True, workspaces=served)
+        return DigestSender(
+            self.resources, senders, operator, needs_listener=True, workspaces=served
+        )
 
     @cached_property
-    def desk(self) -> "FrontDesk":
-        from bot.commands.desk import FrontDesk
+    def desk(self) -> "CommandDesk":
+        from bot.commands.desk import CommandDesk
 
-        return FrontDesk(self.resources, self.courier, self.settings.timezone)
+        return CommandDesk(self.resources, self.digest_sender, self.settings.timezone)
 
     async def say(self, request: Request) -> int:
         """Answer a request from the terminal. Returns the exit status."""

@@ -1,1 +1,1 @@
-"""Commands, written once: a Request goes in and a Reply comes out."""
+"""The command framework: a Request goes in and a Reply comes out. Handlers are in features."""

@@ -7,9 +7,9 @@ from math import ceil
 from typing import TypeVar
 
 from bot.authors.typed import unescaped
-from bot.declarations import MAX_TEXT, Command, Kind
+from bot.base.declarations import Command, ParameterKind
 from bot.errors import BadInput
-from bot.messages import Button, Call, Card, note
+from bot.messages import MAX_TEXT, Button, Call, Card, note
 from bot.text.categories import parse_category
 from bot.text.dois import find_ids, parse_id
 from bot.text.folding import clip, one_line
@@ -36,12 +36,12 @@ def checked(call: Call, command: Command) -> Call:
             if parameter.required:
                 raise BadInput(f"The {name} is missing. For example: {command.example}")
             continue
-        if parameter.kind is Kind.NUMBER and not re.fullmatch(r"v?[1-9][0-9]{0,5}", text):
+        if parameter.kind is ParameterKind.NUMBER and not re.fullmatch(r"v?[1-9][0-9]{0,5}", text):
             raise BadInput(f"“{name}” takes a whole number from 1, not “{clip(text, 40)}”.")
         if parameter.choices and (text := text.lower()) not in parameter.choices:
             choices = ", ".join(parameter.choices)
             raise BadInput(f"{name} can be one of: {choices}. “{clip(text, 40)}” is not.")
-        if parameter.kind is Kind.TEXT and parameter.limit:
+        if parameter.kind is ParameterKind.TEXT and parameter.limit:
             limited(text, parameter.limit)
         values[name] = (text,)
     return replace(call, values=values)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from bot.papers.index import complete_name
 from bot.text.folding import fold
-from bot.tracking.index import complete_name
-from storage import follows
 from storage.database import Tx
+from storage.follows import follows
 from storage.records import FollowKind
 
 MOST = 25

@@ -5,22 +5,22 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
 
-from bot.abilities import Role
-from bot.addresses import platform_of
+from bot.base.abilities import Role
+from bot.base.addresses import platform_of
+from bot.base.declarations import Right
+from bot.base.schedules import parse_zone, spoken, spoken_day
 from bot.commands.catalog import CURATORS
 from bot.commands.dialect import Phrasing
-from bot.declarations import Right
-from bot.digests.courier import Courier, next_due
 from bot.digests.preferences import paused_until
+from bot.digests.sending import DigestSender, next_due
 from bot.errors import BadInput
+from bot.follows import following
 from bot.messages import Call, Card, Request, SendError, Tone, note
-from bot.schedules import parse_zone, spoken, spoken_day
+from bot.papers.library import Library
+from bot.sources.resources import Resources
 from bot.text.folding import clip, fold
-from bot.tracking import following
-from bot.tracking.library import Library
-from bot.tracking.resources import Resources
-from storage import destinations, follows
 from storage.database import Database, Tx
+from storage.follows import destinations, follows
 from storage.records import Destination, Follow, FollowKind
 
 
@@ -38,7 +38,7 @@ class Context:
     """What a handler is given."""
 
     resources: Resources
-    courier: Courier
+    digest_sender: DigestSender
     request: Request
     destination: Destination  # not stored until a command changes something
     dialect: Phrasing
@@ -191,7 +191,9 @@ class Context:
             return []
         obstacle = None
         with suppress(SendError):
-            obstacle = await self.courier.sender(destination.platform).obstacle(destination.channel)
+            obstacle = await self.digest_sender.sender(destination.platform).obstacle(
+                destination.channel
+            )
         if not obstacle:
             return []
         self.announcements.clear()

@@ -3,30 +3,32 @@
 import asyncio
 import json
 import logging
+import secrets
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime, timedelta
 
+from bot.base.declarations import Right
+from bot.base.logs import logged
+from bot.base.ratelimit.waiting import willing_to_wait
 from bot.commands import workspaces
-from bot.commands.admission import admit
 from bot.commands.arguments import checked
 from bot.commands.catalog import CALLABLE, COMMANDS, VARIANTS
 from bot.commands.context import Context, new_destination
 from bot.commands.dialect import Phrasing
 from bot.commands.rights import right_of
-from bot.declarations import MAX_TEXT, Right
-from bot.digests.buttons import SAVED, map_calls, shorten
-from bot.digests.courier import Courier, not_served
+from bot.delivery.buttons import SAVED, map_calls, shorten
+from bot.digests.sending import DigestSender, not_served
 from bot.errors import APOLOGY, BadInput, BylineError
-from bot.logs import logged
-from bot.messages import Call, Card, Reply, Request, Span, Tone, line, note
-from bot.ratelimit.waiting import willing_to_wait
+from bot.messages import MAX_TEXT, Call, Card, Reply, Request, Span, Tone, line, note
+from bot.sources.resources import Resources
 from bot.text.dois import parse_id
 from bot.text.folding import clip, one_line
-from bot.tracking.resources import Resources
-from storage import destinations, requests
 from storage.database import StorageError, Tx, on_behalf_of
+from storage.follows import destinations
+from storage.outbox import requests
 
 log = logging.getLogger(__name__)
 
@@ -36,20 +38,25 @@ HANDLERS: dict[str, Callable[[Context], Awaitable[Reply]]] = {
     name: command.handler for name, command in CALLABLE.items() if command.handler
 }
 
+PER_MINUTE = 30
+DOUBLE_CLICK = timedelta(seconds=2)
 
-class FrontDesk:
+
+class CommandDesk:
     """Admits a request, checks its values and rights, and hands it to its command's handler."""
 
-    def __init__(self, resources: Resources, courier: Courier, default_zone: str) -> None:
+    def __init__(
+        self, resources: Resources, digest_sender: DigestSender, default_zone: str
+    ) -> None:
         self.counts: Counter[str] = Counter()
         self._resources = resources
         self._database = resources.database
-        self._courier = courier
+        self._digest_sender = digest_sender
         self._default_zone = default_zone
 
     async def answer(self, request: Request) -> Reply | None:
         try:
-            await workspaces.require_served(self._database, self._courier, request)
+            await workspaces.require_served(self._database, self._digest_sender, request)
             now = self._resources.clock.now()
             if request.user and not await self._database.write(admit, request, now):
                 return None
@@ -88,7 +95,7 @@ class FrontDesk:
         now = self._resources.clock.now()
         destination = stored or new_destination(request, self._default_zone, now)
         held = await right_of(request, destination)
-        context = Context(self._resources, self._courier, request, destination, dialect, held)
+        context = Context(self._resources, self._digest_sender, request, destination, dialect, held)
         handler, right = HANDLERS[command.name], command.right
         for variant in VARIANTS:
             if variant.command == command.name and request.call.flag(variant.flag.name):
@@ -120,7 +127,7 @@ class FrontDesk:
             notice = note(line(said, who and Span(who, italic=True)))
             with suppress(TimeoutError):
                 async with asyncio.timeout(ANNOUNCING_SECONDS):
-                    await self._courier.tell(request.announce_in or context.address, notice)
+                    await self._digest_sender.tell(request.announce_in or context.address, notice)
 
     async def _with_lasting_buttons(
         self, cards: tuple[Card, ...], context: Context
@@ -139,11 +146,11 @@ class FrontDesk:
     async def home(
         self, request: Request, channels: Sequence[str]
     ) -> Sequence[tuple[str, Sequence[Card]]]:
-        from bot.commands.home import page
+        from bot.features.channel.home import page
 
         with logged(log, "Making a member's page"), on_behalf_of(request.destination, request.user):
             try:
-                await workspaces.require_served(self._database, self._courier, request)
+                await workspaces.require_served(self._database, self._digest_sender, request)
             except BadInput as error:
                 return [(request.destination, _refusal(str(error)).cards)]
             parts = await self._database.read(page, request, channels)
@@ -160,7 +167,7 @@ class FrontDesk:
 
     async def preview(self, link: str) -> Card | None:
         """From the database alone: only a person's request, which is counted, can ask arXiv."""
-        from bot.commands.paper_cards import stored_card
+        from bot.papers.paper_cards import stored_card
 
         with logged(log, "Previewing a link"):
             if ref := parse_id(link):
@@ -175,7 +182,7 @@ class FrontDesk:
             await database.write(destinations.set_removed, platform, workspace, removed_at)
             if not installed:
                 await database.write(workspaces.leave, platform, workspace)
-            elif not await workspaces.arrive(database, self._courier, platform, workspace):
+            elif not await workspaces.arrive(database, self._digest_sender, platform, workspace):
                 log.warning("%s", not_served(workspace))
 
     async def move(self, old: str, new: str) -> None:
@@ -192,3 +199,20 @@ def _placed(tx: Tx, request: Request) -> Request:
 
 def _refusal(reason: str, exit_status: int = 1) -> Reply:
     return Reply((note(reason, tone=Tone.WARNING),), exit_status=exit_status)
+
+
+def admit(tx: Tx, request: Request, now: datetime) -> bool:
+    """False for a repeat. Kept in the database, since a repeat may reach another replica."""
+    platform = request.destination.partition(":")[0]
+    person = f"{platform}:{request.user}"
+    recent = requests.recent(tx, person, now - timedelta(minutes=1))
+    key = f"{platform}:{request.event or secrets.token_hex(12)}"
+    press = f"{request.destination} {request.call.encode()}" if request.pressed else ""
+    if requests.seen(tx, key):
+        return False
+    if press and recent and recent[-1].press == press and now - recent[-1].at < DOUBLE_CLICK:
+        return False
+    if len(recent) >= PER_MINUTE:
+        raise BadInput(f"That is more than {PER_MINUTE} commands in a minute. Try again shortly.")
+    requests.record(tx, person, requests.Event(key, press, now))
+    return True

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
-from bot.addresses import platform_of
+from bot.base.addresses import platform_of
+from bot.base.declarations import ME, ParameterKind
 from bot.commands.catalog import COMMANDS
 from bot.commands.parsing import PREFIX, parse_command
-from bot.declarations import ME, Kind
 from bot.messages import TERMINAL, Request
 
 
@@ -37,7 +37,7 @@ class Phrasing:
         call = parse_command(text)
         command = COMMANDS[call.command]
         if self.named_options:
-            flags = {option.name for option in command.options if option.kind is Kind.FLAG}
+            flags = {option.name for option in command.options if option.kind is ParameterKind.FLAG}
             given = (self.option(n, "" if n in flags else call.text(n)) for n in call.values)
             text = " ".join([command.grouped_name, *given])
         if ME in command.options and self.me:

@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from itertools import takewhile
 from typing import NamedTuple
 
+from bot.base.declarations import Command, Parameter, ParameterKind
 from bot.commands.arguments import is_link
 from bot.commands.catalog import COMMANDS
-from bot.declarations import Command, Kind, Parameter
 from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
@@ -69,7 +69,7 @@ def parse_command(text: str) -> Call:
             continue
         option = _option(command, token)
         value = _take_value(command, option, tokens, early=bool(command.arguments and not said))
-        earlier = values.get(option.name, ()) if option.kind is Kind.MANY else ()
+        earlier = values.get(option.name, ()) if option.kind is ParameterKind.MANY else ()
         values[option.name] = (*earlier, value)
     return Call(command.name, _arguments(command, _words(command, said)) | values)
 
@@ -85,7 +85,7 @@ def with_whole_values(command: Command, words: Sequence[str]) -> list[str]:
             early = early and word.startswith("-") and word != "-"
             continue
         option = options.get(name)
-        if (option and option.kind is Kind.FLAG) or not (equals or rest):
+        if (option and option.kind is ParameterKind.FLAG) or not (equals or rest):
             continue
         value = value if equals else rest.popleft()
         if option and value:
@@ -102,7 +102,7 @@ def _further_words(
     """How many of the words after a value in a shell belong to it."""
     # A word with a space was quoted, and a date such as 7d is whole.
     quoted = " " in value or value[0].isdigit()
-    if early and option.kind is Kind.TEXT and not option.choices and not quoted:
+    if early and option.kind is ParameterKind.TEXT and not option.choices and not quoted:
         if len(following) == 1 and (command.takes_file or command.arguments[0].required):
             return 0
         if following and command.arguments[0].required:
@@ -118,7 +118,9 @@ def _further_words(
 def usage(command: Command) -> str:
     arguments = [p.name.upper() if p.required else f"[{p.name.upper()}]" for p in command.arguments]
     options = [
-        f"[--{p.name}]" if p.kind is Kind.FLAG else f"[--{p.name} {'|'.join(p.choices) or '…'}]"
+        f"[--{p.name}]"
+        if p.kind is ParameterKind.FLAG
+        else f"[--{p.name} {'|'.join(p.choices) or '…'}]"
         for p in command.options
     ]
     return " ".join([PREFIX, command.name, *arguments, *options])
@@ -200,22 +202,22 @@ def _option(command: Command, token: _Token) -> Parameter:
         close = get_close_matches(token.text[:40], options, n=1)
         hint = f" Did you mean --{close[0]}?" if close else ""
         raise _misuse(command, f"{command.name} has no option --{clip(token.text, 40)}.{hint}")
-    if option.kind is Kind.FLAG and token.equals:
+    if option.kind is ParameterKind.FLAG and token.equals:
         raise _misuse(command, f"--{option.name} takes no value.")
     return option
 
 
 def _take_value(command: Command, option: Parameter, tokens: deque[_Token], early: bool) -> str:
     """A value runs to the next option, unless the argument is still to come (`early`)."""
-    if option.kind is Kind.FLAG:
+    if option.kind is ParameterKind.FLAG:
         return "1"
     if not tokens or tokens[0].option or not tokens[0].text:
         raise _misuse(command, f"--{option.name} needs a value.")
     taken = [tokens.popleft()]
-    if option.kind is Kind.NUMBER or option.choices:
+    if option.kind is ParameterKind.NUMBER or option.choices:
         return taken[0].text
     while tokens and not tokens[0].option:
-        if early and option.kind is Kind.MANY:
+        if early and option.kind is ParameterKind.MANY:
             if not (taken[-1].text.endswith(",") or _is_id_or_category(tokens[0].text)):
                 break
         elif early and taken[0].quoted:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from bot.abilities import Role
-from bot.addresses import platform_of
+from bot.base.abilities import Role
+from bot.base.addresses import platform_of
+from bot.base.declarations import Right
 from bot.commands.catalog import CURATORS
-from bot.declarations import Right
-from bot.digests.courier import Courier
+from bot.digests.sending import DigestSender
 from bot.messages import Request
 from storage.records import Destination
 
@@ -25,15 +25,17 @@ async def right_of(request: Request, destination: Destination) -> Right:
     return Right.POST if request.guest or destination.editors == "admins" else Right.EDIT
 
 
-async def as_if_in(courier: Courier, request: Request, destination: Destination) -> Request | None:
+async def as_if_in(
+    digest_sender: DigestSender, request: Request, destination: Destination
+) -> Request | None:
     """A request from direct messages, as it would come from the destination itself right now.
 
     None if its sender can no longer see the destination. Raises Failure if that cannot be told.
     """
     is_own = platform_of(destination.address).is_direct(destination)
     request = replace(request, destination=destination.address, direct=is_own)
-    if not courier.allows(destination.workspace):
+    if not digest_sender.allows(destination.workspace):
         return None
-    if is_own or not (directory := courier.directory(destination.platform)):
+    if is_own or not (directory := digest_sender.directory(destination.platform)):
         return request
     return await directory.as_member(destination.channel, request)

@@ -3,37 +3,40 @@
 Without it they are those that have a list, and on each platform the first to arrive if none has.
 """
 
-from bot.addresses import platform_of
-from bot.digests.courier import ANY, Courier, not_served
+from bot.base.addresses import platform_of
+from bot.digests.sending import ANY, DigestSender, not_served
 from bot.errors import BadInput
 from bot.messages import Request
-from storage import destinations, state
 from storage.database import Database, Tx
+from storage.follows import destinations
 from storage.sql import serialize
+from storage.upkeep import state
 
 
-async def require_served(database: Database, courier: Courier, request: Request) -> None:
+async def require_served(database: Database, digest_sender: DigestSender, request: Request) -> None:
     """Raises BadInput, with what the operator must do."""
-    if courier.workspaces == ANY or not request.user:
+    if digest_sender.workspaces == ANY or not request.user:
         return
     platform = request.destination.partition(":")[0]
     if workspace := request.workspace or request.asked_in:
-        if not await arrive(database, courier, platform, workspace):
+        if not await arrive(database, digest_sender, platform, workspace):
             raise BadInput(not_served(workspace))
-    elif request.direct and not await _belongs(database, courier, platform, request):
+    elif request.direct and not await _belongs(database, digest_sender, platform, request):
         raise BadInput(
             "This Byline serves none of your servers. Its operator can add one's id to "
             "BYLINE_WORKSPACES, and restart it."
         )
 
 
-async def arrive(database: Database, courier: Courier, platform: str, workspace: str) -> bool:
+async def arrive(
+    database: Database, digest_sender: DigestSender, platform: str, workspace: str
+) -> bool:
     """Whether the workspace is served. The first that is served is remembered."""
-    if courier.workspaces:
-        return courier.allows(workspace)
+    if digest_sender.workspaces:
+        return digest_sender.allows(workspace)
     first, served = await database.read(_served, platform)
     if workspace not in served:
-        served |= await _place_lists(database, courier, platform, workspace)
+        served |= await _place_lists(database, digest_sender, platform, workspace)
     if first or (served and workspace not in served):
         return workspace in served
     return await database.write(_admit_first, platform, workspace)
@@ -65,11 +68,11 @@ def _admit_first(tx: Tx, platform: str, workspace: str) -> bool:
 
 
 async def _place_lists(
-    database: Database, courier: Courier, platform: str, sought: str
+    database: Database, digest_sender: DigestSender, platform: str, sought: str
 ) -> set[str]:
     """Learn the workspaces of lists made in the terminal, until `sought` is among them."""
     found: set[str] = set()
-    if directory := courier.directory(platform):
+    if directory := digest_sender.directory(platform):
         for each in await database.read(destinations.without_workspace, platform):
             if sought in found:
                 break
@@ -81,13 +84,15 @@ async def _place_lists(
     return found
 
 
-async def _belongs(database: Database, courier: Courier, platform: str, request: Request) -> bool:
+async def _belongs(
+    database: Database, digest_sender: DigestSender, platform: str, request: Request
+) -> bool:
     """Whether someone who writes from no workspace has a list already, or is in a served one."""
-    directory = courier.directory(platform)
+    directory = digest_sender.directory(platform)
     own = await database.read(destinations.get, request.destination)
     if own or not directory:
         return True
-    served = courier.workspaces.split() or (await database.read(_served, platform))[1]
+    served = digest_sender.workspaces.split() or (await database.read(_served, platform))[1]
     for workspace in served:
         if await directory.is_in(workspace, request.user):
             return True

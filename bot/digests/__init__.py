@@ -1,1 +1,1 @@
-"""How a digest is chosen, how it reads and how it is delivered."""
+"""Selecting a digest's papers, laying them out, and handing the result to the outbox."""

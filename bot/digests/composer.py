@@ -2,27 +2,30 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from datetime import date
 from functools import partial
+from itertools import chain, groupby
 from typing import NamedTuple
 
-from bot.abilities import Room
-from bot.digests import composing
-from bot.digests.composing import Draft
-from bot.digests.culprits import culprits
+from bot.base.abilities import ChannelInfo
+from bot.base.leases import Busy
+from bot.base.logs import logged
+from bot.digests import drafting
+from bot.digests.drafting import DigestDraft
 from bot.digests.layout import Fits
-from bot.leases import Busy
-from bot.logs import logged
 from bot.messages import SendError
-from bot.tracking.library import Library
-from bot.tracking.resources import Resources
-from storage import extras
+from bot.papers.library import Library
+from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
+from storage.outbox import extras
 from storage.records import Destination, Match
 
 log = logging.getLogger(__name__)
+
+MOST_TRIALS = 200  # after these, what is still suspect is set aside whole
 
 
 class LeftOut(NamedTuple):
@@ -32,10 +35,10 @@ class LeftOut(NamedTuple):
     error: Exception
 
 
-Commit = Callable[[Tx, Draft, LeftOut | None], None]
+Commit = Callable[[Tx, DigestDraft, LeftOut | None], None]
 
 
-def _failed_extras(draft: Draft) -> LeftOut | None:
+def _failed_extras(draft: DigestDraft) -> LeftOut | None:
     failed = draft.digest.extras.failed
     return LeftOut(*failed) if failed else None
 
@@ -51,7 +54,7 @@ class Composer:
         self,
         resources: Resources,
         fits_on: Callable[[str], Fits],
-        survey: Callable[[Destination], Awaitable[Room]],
+        survey: Callable[[Destination], Awaitable[ChannelInfo]],
     ) -> None:
         """`fits_on` gives a platform's limit on a message."""
         self._survey = survey
@@ -61,25 +64,25 @@ class Composer:
         # A thousand digests due at once must not take every database thread from commands.
         self._slots = asyncio.Semaphore(2)
 
-    async def preview(self, destination: Destination, since: date | None) -> Draft:
+    async def preview(self, destination: Destination, since: date | None) -> DigestDraft:
         return (await self.compose(destination, since, None))[0]
 
     async def compose(
         self, destination: Destination, since: date | None, commit: Commit | None
-    ) -> tuple[Draft, LeftOut | None]:
+    ) -> tuple[DigestDraft, LeftOut | None]:
         """Draft what waits, and run `commit` on it in a write."""
-        found = await composing.gather(self._database, destination, since)
+        found = await drafting.gather(self._database, destination, since)
         with logged(log, "Fetching earlier versions"):
             library = Library(self._resources, asker="digests")
-            await composing.fetch_earlier(library, destination, found)
-        held = composing.releases(destination, since)
+            await drafting.fetch_earlier(library, destination, found)
+        held = drafting.releases(destination, since)
         waits = bool(found or await self._database.read(extras.waiting, destination.address, held))
         try:
-            room = await self._survey(destination) if waits else Room()
+            room = await self._survey(destination) if waits else ChannelInfo()
         except SendError:
             if commit:  # a guess would be frozen
                 raise
-            room = Room()
+            room = ChannelInfo()
         works = partial(self._works, destination, since, room, commit)
         try:
             draft = await self._attempt(destination, since, room, found, commit, None)
@@ -102,17 +105,17 @@ class Composer:
         self,
         destination: Destination,
         since: date | None,
-        room: Room,
+        room: ChannelInfo,
         found: list[Match],
         commit: Commit | None,
         left_out: LeftOut | None,
-    ) -> Draft:
+    ) -> DigestDraft:
         fits = self._fits_on(destination.platform)
         # A preview waits for its asker's turn at the database, and must not hold a slot meanwhile.
         async with self._slots if commit else nullcontext():
             now = self._resources.clock.now()
             draft = await self._database.read(
-                composing.draft, destination, found, now, fits, room, since
+                drafting.draft, destination, found, now, fits, room, since
             )
         if commit:
             await self._database.write(commit, draft, left_out or _failed_extras(draft))
@@ -122,11 +125,11 @@ class Composer:
         self,
         destination: Destination,
         since: date | None,
-        room: Room,
+        room: ChannelInfo,
         commit: Commit | None,
         found: list[Match],
     ) -> bool:
-        def rehearse(tx: Tx, draft: Draft, left_out: LeftOut | None) -> None:
+        def rehearse(tx: Tx, draft: DigestDraft, left_out: LeftOut | None) -> None:
             assert commit
             commit(tx, draft, left_out)
             raise _Rehearsed
@@ -138,3 +141,36 @@ class Composer:
         except Exception as error:
             return isinstance(error, _Rehearsed)
         return True
+
+
+async def culprits(
+    found: Sequence[Match], works: Callable[[list[Match]], Awaitable[bool]]
+) -> list[Match]:
+    """By halving. `found` is known to fail. A follow's changes of one paper stay together."""
+
+    def claim(match: Match) -> tuple[int, str]:
+        return match.follow_id, match.change.paper_id
+
+    suspects = deque([[list(its) for _, its in groupby(sorted(found, key=claim), claim)]])
+    guilty: list[Match] = []
+    trials = 0
+    while suspects:
+        claims = suspects.popleft()
+        if len(claims) <= 1 or trials >= MOST_TRIALS:
+            guilty += chain(*claims)
+            continue
+        cut = _cut(claims)
+        for half in (claims[:cut], claims[cut:]):
+            trials += 1
+            if not await works(list(chain(*half))):
+                suspects.append(half)
+    return guilty
+
+
+def _cut(claims: Sequence[Sequence[Match]]) -> int:
+    """Between two follows where there are several, so that a bad follow is soon on its own."""
+    middle = len(claims) // 2
+    borders = (
+        n for n in range(1, len(claims)) if claims[n][0].follow_id != claims[n - 1][0].follow_id
+    )
+    return min(borders, key=lambda n: abs(n - middle), default=middle)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from bot.authors.identity import Decision, Verdict
 from bot.authors.lines import parse_authors
-from bot.declarations import Score
-from bot.digests.gist import gist
+from bot.authors.namesakes import Decision, Verdict
+from bot.base.declarations import Score
+from bot.papers.gist import gist
+from bot.papers.revisions.compare import Revision, compare_versions
 from bot.query.document import Document
 from bot.query.terms import Clause
 from bot.query.topics import stored_topic
-from bot.revisions.compare import Revision, compare_versions
 from bot.text.categories import within
 from bot.text.folding import clip
 from bot.text.tex import readable
@@ -21,7 +21,7 @@ from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
 _RANK = list(ChangeKind)
 
 
-class Claim(NamedTuple):
+class JudgedMatch(NamedTuple):
     """A follow's claim on a paper."""
 
     follow: Follow
@@ -67,7 +67,7 @@ class Entry:
     kind: ChangeKind
     from_version: int | None
     earlier: Paper | None  # that version, if it could be had
-    claims: tuple[Claim, ...]
+    claims: tuple[JudgedMatch, ...]
     score: Score | None = None  # None while the destination's taste is unknown
     section: str = ""  # the heading of a feature's section, which leads the digest
     celebrated: tuple[Follow, ...] = ()  # those whom a feature congratulates on it
@@ -103,11 +103,11 @@ class Entry:
         return ", ".join(reasons) or f"in {self.claims[0].categories_of(self.paper)}"
 
     @property
-    def doubts(self) -> list[Claim]:
+    def doubts(self) -> list[JudgedMatch]:
         return [claim for claim in self.claims if claim.verdict.decision is not Decision.SURE]
 
     @property
-    def people(self) -> list[Claim]:
+    def people(self) -> list[JudgedMatch]:
         return [claim for claim in self.claims if not claim.is_topic]
 
     @property
@@ -116,7 +116,7 @@ class Entry:
 
 
 def merge(
-    changes: Iterable[Change], versions: Mapping[int, Paper], claims: Sequence[Claim]
+    changes: Iterable[Change], versions: Mapping[int, Paper], claims: Sequence[JudgedMatch]
 ) -> Entry:
     """One paper's waiting changes as one."""
     waiting = list(changes)

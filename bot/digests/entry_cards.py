@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from bot.authors.names import parse_name
-from bot.digests import cards
 from bot.digests.entries import Entry
 from bot.messages import Button, Call, Card, Line, Span, Tone, line
-from bot.revisions.compare import publication, withdrawal_reason
-from bot.revisions.venues import accepted_at
+from bot.papers import cards
+from bot.papers.revisions.compare import publication, withdrawal_reason
+from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip
 from storage.paper_ids import is_arxiv
 from storage.records import ChangeKind

@@ -1,6 +1,6 @@
 """What features add to a digest: papers that no change on arXiv brought, in a section of their own.
 
-A feature queues ids with `storage.extras.queue`, and renders those that wait when it is asked.
+A feature queues ids with `storage.outbox.extras.queue`, and renders those that wait.
 """
 
 import logging
@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from bot.messages import Card, Line
 from bot.registry import features
-from storage import extras
 from storage.database import Tx
+from storage.outbox import extras
 from storage.records import Destination, Outcome, Paper
 
 log = logging.getLogger(__name__)

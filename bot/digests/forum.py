@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.digests import entry_cards, frozen
+from bot.delivery import frozen
+from bot.digests import entry_cards
 from bot.digests.entries import Entry
 from bot.digests.extras import Extra
 from bot.digests.layout import Layout
 from bot.digests.pings import ping_lines
 from bot.digests.selection import Digest
 from bot.messages import Card
-from storage import digests, forum_posts
 from storage.database import Tx
+from storage.outbox import digests, forum_posts
 from storage.records import Destination, FrozenPost
 
 

@@ -8,16 +8,16 @@ from itertools import groupby
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from bot.addresses import platform_of
+from bot.base.addresses import platform_of
+from bot.base.schedules import spoken_day
 from bot.digests import entry_cards
 from bot.digests.entries import Entry
 from bot.digests.extras import Extra
 from bot.digests.pings import ping_lines
 from bot.digests.preferences import QUESTIONS
-from bot.digests.screen import Form, Screen, Shown, fill
+from bot.digests.screen import EntryForm, Screen, Shown, fill
 from bot.digests.selection import Digest
 from bot.messages import Button, Call, Card, note
-from bot.schedules import spoken_day
 from bot.text.folding import in_series, plural
 from storage.records import ChangeKind, Destination
 
@@ -96,7 +96,7 @@ def arrange(
     if not fits(page.channel(screen)):
         screen = fill(digest, lambda s: is_short(s) and fits(page.channel(s)), long_away)
     rest = page.rest(screen)
-    thread = page.sections(rest, lambda _: Form.LINE)
+    thread = page.sections(rest, lambda _: EntryForm.LINE)
     return Layout(page.channel(screen), thread, screen.shown(page.entries) + rest)
 
 
@@ -110,7 +110,7 @@ class _Page:
         self._threads = threads and platform_of(destination.address).has_threads(destination)
         pings = ping_lines(digest.entries, digest.pings)
         self._pings = [note(*pings)] if pings else []  # only here, so that each role hears once
-        self._made: dict[tuple[str, Form], Card] = {}
+        self._made: dict[tuple[str, EntryForm], Card] = {}
         self._asked = {entry.paper.id for entry in digest.questions}
         self._picks = {entry.paper.id for entry in digest.by_topics}
         self.entries: list[Shown] = [*digest.entries]
@@ -128,7 +128,9 @@ class _Page:
         body = self.sections(screen.shown(self.entries), lambda e: screen.forms[e.paper.id])
         return [*self._pings, *opening, *body, *self._closing(self.rest(screen))]
 
-    def sections(self, entries: Sequence[Shown], form_of: Callable[[Shown], Form]) -> list[Card]:
+    def sections(
+        self, entries: Sequence[Shown], form_of: Callable[[Shown], EntryForm]
+    ) -> list[Card]:
         laid: list[Card] = []
         for heading, its in groupby(entries, self._heading):
             first, *others = (self._card(entry, form_of(entry)) for entry in its)
@@ -144,13 +146,13 @@ class _Page:
             return "PICKS"
         return entry.section or str(entry.kind).upper()
 
-    def _card(self, entry: Shown, form: Form) -> Card:
+    def _card(self, entry: Shown, form: EntryForm) -> Card:
         if isinstance(entry, Extra):
-            return entry.card if form is Form.CARD else entry.line
+            return entry.card if form is EntryForm.CARD else entry.line
         if (key := (entry.paper.id, form)) not in self._made:
             if entry.paper.id in self._asked:
                 self._made[key] = entry_cards.as_question(entry)
-            elif form is Form.CARD:
+            elif form is EntryForm.CARD:
                 self._made[key] = entry_cards.in_full(entry, self._destination.layout == "compact")
             else:
                 self._made[key] = entry_cards.in_one_line(entry)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from bot.abilities import Role
+from bot.base.abilities import Role
 from bot.digests.entries import Entry
 from bot.messages import Line, Span, line
 from bot.text.folding import clip

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from bot.addresses import platform_of
-from bot.declarations import Lazy, Setting
+from bot.base.addresses import platform_of
+from bot.base.declarations import Lazy, Setting
 from bot.errors import BadInput
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ PICKS = Setting(
     "picks",
     f"The most papers from topics in a digest: 1 to {MOST_PICKS}, or all",
     default=str(DEFAULT_PICKS),
-    parse=Lazy(f"{__name__}:parse_picks"),
+    parse=Lazy("bot.digests.preferences.py:parse_picks"),
 )
 CROSS_LISTS = Setting(
     "cross-lists", "Whether a category brings its cross-lists", ("yes", "no"), default="yes"

@@ -19,13 +19,13 @@ FIRST_EXTRAS = 2  # get their lines before any pick
 Shown = Entry | Extra
 
 
-class Form(Enum):
+class EntryForm(Enum):
     LINE = auto()
     CARD = auto()
 
 
 # The form of each paper in the channel's message, by id. The others go to the thread.
-Forms = dict[str, Form]
+Forms = dict[str, EntryForm]
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Screen:
     forms: Forms = field(default_factory=dict)
     backlog: bool = False  # too much to list, so the message opens with a summary
 
-    def show(self, entries: Iterable[Shown], form: Form) -> bool:
+    def show(self, entries: Iterable[Shown], form: EntryForm) -> bool:
         """Stops at the first that does not fit, so that the order stays. True if all did."""
         for entry in entries:
             before = dict(self.forms)
@@ -55,19 +55,19 @@ def fill(digest: Digest, holds: Callable[[Screen], bool], long_away: bool = Fals
     news = [entry for entry in digest.by_people if not entry.small]
     strong = [e for e in digest.by_topics if picks.is_strong(e) and not e.small][:MOST_PICKS]
     screen = Screen(holds, backlog=long_away and len(digest.entries) > MOST_PICKS)
-    screen.show(_celebrated(news), Form.LINE)
-    screen.show(digest.questions[:1], Form.CARD)
-    if not screen.show(news, Form.LINE):
+    screen.show(_celebrated(news), EntryForm.LINE)
+    screen.show(digest.questions[:1], EntryForm.CARD)
+    if not screen.show(news, EntryForm.LINE):
         return _best_of_backlog(digest, news, strong, Screen(holds, backlog=True))
-    screen.show(_celebrated(news), Form.CARD)
+    screen.show(_celebrated(news), EntryForm.CARD)
     extras = digest.extras.own[:MOST_EXTRAS]
-    screen.show(extras[:FIRST_EXTRAS], Form.LINE)
-    screen.show(strong[:FIRST_PICKS], Form.CARD)
-    screen.show(news, Form.CARD)
-    screen.show(digest.questions, Form.CARD)
-    screen.show(strong, Form.CARD)
-    if screen.show(extras[FIRST_EXTRAS:], Form.LINE):
-        screen.show(extras, Form.CARD)
+    screen.show(extras[:FIRST_EXTRAS], EntryForm.LINE)
+    screen.show(strong[:FIRST_PICKS], EntryForm.CARD)
+    screen.show(news, EntryForm.CARD)
+    screen.show(digest.questions, EntryForm.CARD)
+    screen.show(strong, EntryForm.CARD)
+    if screen.show(extras[FIRST_EXTRAS:], EntryForm.LINE):
+        screen.show(extras, EntryForm.CARD)
     _spare_a_thread(digest, screen)
     return screen
 
@@ -81,12 +81,12 @@ def _best_of_backlog(
     digest: Digest, news: Sequence[Entry], strong: Sequence[Entry], screen: Screen
 ) -> Screen:
     """A wall of titles says less than a few papers in full."""
-    screen.show(_celebrated(news), Form.LINE)
-    screen.show(news[:FEW], Form.CARD)
-    screen.show(digest.extras.own[:1], Form.LINE)
-    screen.show(strong[:FIRST_PICKS], Form.CARD)
-    screen.show(digest.questions[:1], Form.CARD)
-    screen.show(news, Form.CARD)
+    screen.show(_celebrated(news), EntryForm.LINE)
+    screen.show(news[:FEW], EntryForm.CARD)
+    screen.show(digest.extras.own[:1], EntryForm.LINE)
+    screen.show(strong[:FIRST_PICKS], EntryForm.CARD)
+    screen.show(digest.questions[:1], EntryForm.CARD)
+    screen.show(news, EntryForm.CARD)
     return screen
 
 
@@ -94,7 +94,7 @@ def _spare_a_thread(digest: Digest, screen: Screen) -> None:
     """A message never only points to its thread, and a few small revisions need none."""
     if not screen.forms:
         unliked = [e for e in digest.by_topics if not (e.small or (e.score and e.score.disliked))]
-        screen.show(unliked[:FEW], Form.CARD)
+        screen.show(unliked[:FEW], EntryForm.CARD)
     rest = [entry for entry in digest.entries if entry.paper.id not in screen.forms]
     if not screen.forms or (len(rest) <= FEW and all(entry.small for entry in rest)):
-        screen.show(rest[:FEW], Form.LINE)
+        screen.show(rest[:FEW], EntryForm.LINE)

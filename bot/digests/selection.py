@@ -3,10 +3,10 @@
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.authors.identity import Decision
-from bot.declarations import Score
+from bot.authors.namesakes import Decision
+from bot.base.declarations import Score
 from bot.digests import picks
-from bot.digests.entries import Claim, Entry
+from bot.digests.entries import Entry, JudgedMatch
 from bot.digests.extras import Extras
 from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
 from bot.registry import features
@@ -40,7 +40,7 @@ class Digest:
         return self.by_people + self.by_topics + self.questions
 
     def settle(
-        self, entry: Entry, claims: Iterable[Claim], outcome: Outcome, why: str = ""
+        self, entry: Entry, claims: Iterable[JudgedMatch], outcome: Outcome, why: str = ""
     ) -> None:
         for follow, verdict in claims:
             self.outcomes[follow.id, entry.paper.id] = (outcome, why or verdict.reason)
@@ -114,7 +114,9 @@ def _section(entry: Entry, destination: Destination) -> str:
     return next(filter(None, headings), "")
 
 
-def _wanted_topics(digest: Digest, entry: Entry, destination: Destination) -> tuple[Claim, ...]:
+def _wanted_topics(
+    digest: Digest, entry: Entry, destination: Destination
+) -> tuple[JudgedMatch, ...]:
     wanted = []
     for claim in (claim for claim in entry.claims if claim.is_topic):
         if entry.kind is not ChangeKind.NEW and destination.topics == "new":

@@ -11,7 +11,7 @@ from itertools import islice, product
 from bot.query.terms import Clause, Field, Term
 from bot.query.tokens import GREEK, IRREGULAR, STOPS, SYMBOLS, SYNONYMS, singular, stem
 from bot.text.taxonomy import ALIASES
-from storage.candidates import Phrase, Sieve
+from storage.papers.candidates import Phrase, Sieve
 
 MOST_WORDINGS = 24  # of one phrase
 LONGEST_SPLIT = 24  # letters of a word that is also asked for in pieces

@@ -5,11 +5,11 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
-from bot.addresses import platform_of
-from bot.leases import Busy, Lease
-from bot.logs import logged
+from bot.base.addresses import platform_of
+from bot.base.leases import Busy, Lease
+from bot.base.logs import logged
 from bot.messages import Desk, Fault, Platform, SendError
-from bot.tracking.resources import Resources
+from bot.sources.resources import Resources
 from storage.database import StorageError
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ STANDBY_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 300
 
 
-class Connection:
+class PlatformConnection:
     def __init__(self, resources: Resources, name: str, platform: Platform, desk: Desk) -> None:
         self.name = name
         self.refusal = ""  # why the platform will not have us, until its token is changed

@@ -21,12 +21,15 @@ from prometheus_client.registry import Collector
 
 from bot import registry
 from bot.errors import Failure
+from bot.harvest import harvest_state
 from bot.service.runner import Service
 from bot.text.folding import plural
-from bot.tracking import harvests
-from storage import destinations, digests, faults, matches, names, notices
 from storage.database import StorageError, Tx
-from storage.faults import Failing
+from storage.follows import destinations, matches
+from storage.outbox import digests, notices
+from storage.papers import names
+from storage.upkeep import faults
+from storage.upkeep.faults import Failing
 
 STUCK = timedelta(seconds=60)
 DATABASE_SECONDS = 5.0  # a probe needs its answer even when the database gives none
@@ -105,7 +108,7 @@ class Health:
         active = [d for d in destinations.everyone(tx) if not (d.paused or d.removed_at)]
         if suspended := sum(destination.suspended for destination in active):
             lesser.append(f"{plural(suspended, 'destination')} suspended")
-        if unserved := sum(not self._service.courier.serves(d.platform) for d in active):
+        if unserved := sum(not self._service.digest_sender.serves(d.platform) for d in active):
             lesser.append(f"{plural(unserved, 'destination')} on a platform that has no token here")
         return serious, lesser
 
@@ -138,7 +141,7 @@ def _failing(tx: Tx) -> tuple[list[str], list[str]]:
         ]
         for wanted in (True, False)
     )
-    if harvests.load(tx).fault and not serious:  # recorded by a release that kept no faults
+    if harvest_state.load(tx).fault and not serious:  # recorded by a release that kept no faults
         serious.append("the poll is failing")
     return serious, lesser
 
@@ -162,9 +165,9 @@ def _gauge(name: str, meaning: str, value: float) -> Metric:
 
 
 def _stored_metrics(tx: Tx) -> Iterator[Metric]:
-    past = harvests.load(tx)
+    past = harvest_state.load(tx)
     everyone, failing = destinations.everyone(tx), faults.current(tx)
-    polls = {duty.name for source in registry.sources() for duty in source.duties if duty.vital}
+    polls = {task.name for source in registry.sources() for task in source.tasks if task.vital}
     poll_fails = bool(past.fault) or any(fault.work in polls for fault in failing)
     last_good = past.last_good.timestamp() if past.last_good else 0
     yield _gauge(
@@ -190,7 +193,7 @@ def _own_metrics(service: Service) -> Iterator[Metric]:
     requests = service.resources.arxiv.requests
     yield CounterMetricFamily("byline_arxiv_requests", "Requests to arXiv", requests)
     posts = CounterMetricFamily("byline_posts", "Attempts to post", labels=["platform", "outcome"])
-    for platform, counts in service.courier.counts.items():
+    for platform, counts in service.digest_sender.counts.items():
         for outcome, count in counts.items():
             posts.add_metric([platform, outcome], count)
     commands = CounterMetricFamily("byline_commands", "Commands answered", labels=["outcome"])

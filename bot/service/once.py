@@ -1,29 +1,32 @@
-"""One round of the service's duties, for cron."""
+"""One round of the service's tasks, for cron."""
 
 import asyncio
 import logging
 from collections.abc import Mapping
 from datetime import timedelta
 
-from bot.declarations import Duty
-from bot.digests.courier import Courier
-from bot.duties import DutyContext
+from bot.base.declarations import PeriodicTask
+from bot.base.logs import logged
+from bot.commands.task_context import TaskContext
+from bot.digests.sending import DigestSender
 from bot.errors import BylineError
-from bot.logs import logged
 from bot.messages import Platform
-from bot.service import duties, upkeep
-from bot.tracking.resources import Resources
+from bot.service import periodic_tasks, upkeep
+from bot.sources.resources import Resources
 
 log = logging.getLogger(__name__)
 
-GRACE_SECONDS = 5.0  # for a duty that may lag; what it finds later goes into the next digest
+GRACE_SECONDS = 5.0  # for a task that may lag; what it finds later goes into the next digest
 
 
 async def run_once(
-    resources: Resources, courier: Courier, platforms: Mapping[str, Platform], retention: timedelta
+    resources: Resources,
+    digest_sender: DigestSender,
+    platforms: Mapping[str, Platform],
+    retention: timedelta,
 ) -> bool:
     """True if everything worked and nothing is left unsent. No failure stops the rest."""
-    context = DutyContext(resources, courier, retention, once=True)
+    context = TaskContext(resources, digest_sender, retention, once=True)
     # Side by side, so that a platform that does not answer holds up no other.
     results = await asyncio.gather(
         _round(context), *(_verify(name, platform) for name, platform in platforms.items())
@@ -31,38 +34,38 @@ async def run_once(
     return all(results)
 
 
-async def _round(context: DutyContext) -> bool:
+async def _round(context: TaskContext) -> bool:
     with logged(log, "Checking stored times"):
         await upkeep.correct_times(context)
     results: list[bool] = []
     lagging: list[asyncio.Task[bool]] = []
     grace = GRACE_SECONDS
-    async with asyncio.TaskGroup() as tasks:
-        for duty in duties.all_duties(context.resources):
-            if not duty.may_lag:
-                results.append(await _turn(duty, context))
+    async with asyncio.TaskGroup() as group:
+        for task in periodic_tasks.all_tasks(context.resources):
+            if not task.may_lag:
+                results.append(await _turn(task, context))
                 continue
-            lagging.append(tasks.create_task(_turn(duty, context)))
+            lagging.append(group.create_task(_turn(task, context)))
             if (await asyncio.wait(lagging[-1:], timeout=grace))[1]:
                 grace = 0  # the digests wait only once
-    return all([*results, *(task.result() for task in lagging)])
+    return all([*results, *(each.result() for each in lagging)])
 
 
-async def _turn(duty: Duty, context: DutyContext) -> bool:
+async def _turn(task: PeriodicTask, context: TaskContext) -> bool:
     with logged(log, "Finding what is due"):
-        jobs = await duties.jobs_due(duty, context)
+        jobs = await periodic_tasks.jobs_due(task, context)
         return all(await asyncio.gather(*(_succeeds(job, context) for job in jobs)))
     return False
 
 
-async def _succeeds(job: duties.Job, context: DutyContext) -> bool:
-    """An outage elsewhere fails the run only for a vital duty."""
+async def _succeeds(job: periodic_tasks.Job, context: TaskContext) -> bool:
+    """An outage elsewhere fails the run only for a vital task."""
     harmless = False
     with logged(log, job.name):
         try:
-            await duties.perform(job, context)
+            await periodic_tasks.perform(job, context)
         except BylineError:
-            harmless = not job.duty.vital
+            harmless = not job.task.vital
             raise
         return True
     return harmless

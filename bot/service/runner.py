@@ -8,22 +8,22 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
-from bot.commands.desk import FrontDesk
-from bot.declarations import Duty
-from bot.digests import listeners
-from bot.digests.back_off import back_off
-from bot.digests.courier import Courier
-from bot.duties import DutyContext
+from bot.base.declarations import PeriodicTask
+from bot.base.faults import recorded
+from bot.base.leases import Busy
+from bot.base.logs import logged
+from bot.commands.desk import CommandDesk
+from bot.commands.task_context import TaskContext
+from bot.delivery import listeners
+from bot.delivery.back_off import back_off
+from bot.digests.sending import DigestSender
 from bot.errors import BylineError, Failure
-from bot.faults import recorded
-from bot.leases import Busy
-from bot.logs import logged
 from bot.messages import Platform
 from bot.service import upkeep
-from bot.service.connections import Connection
-from bot.service.duties import Job, all_duties, jobs_due, perform
+from bot.service.connections import PlatformConnection
+from bot.service.periodic_tasks import Job, all_tasks, jobs_due, perform
 from bot.service.ticking import ticking
-from bot.tracking.resources import Resources
+from bot.sources.resources import Resources
 from storage.errors import StorageError
 
 log = logging.getLogger(__name__)
@@ -41,28 +41,28 @@ Work = Callable[[], Awaitable[timedelta]]  # returns the pause before its next t
 
 
 class Service:
-    """`byline run`: keeps the platforms connected, and starts each duty when it is due."""
+    """`byline run`: keeps the platforms connected, and starts each task when it is due."""
 
     def __init__(
         self,
         resources: Resources,
-        courier: Courier,
-        desk: FrontDesk,
+        digest_sender: DigestSender,
+        desk: CommandDesk,
         platforms: Mapping[str, Platform],
         *,
         retention: timedelta,
         arxiv_interval: timedelta,
     ) -> None:
         self.resources = resources
-        self.courier = courier
+        self.digest_sender = digest_sender
         self.desk = desk
-        self.connections = [Connection(resources, n, p, desk) for n, p in platforms.items()]
+        self.connections = [PlatformConnection(resources, n, p, desk) for n, p in platforms.items()]
         self.last_tick = resources.clock.now()
-        self._context = DutyContext(resources, courier, retention, arxiv_interval)
+        self._context = TaskContext(resources, digest_sender, retention, arxiv_interval)
         self._answering = [n for n, p in platforms.items() if not getattr(p, "posts_only", False)]
-        self._duties = all_duties(resources)
+        self._tasks = all_tasks(resources)
         self._latest = self.last_tick  # the clock's last reading
-        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._running: dict[str, asyncio.Task[None]] = {}
         self._not_before: dict[str, datetime] = {}
         self._failures: dict[str, int] = {}  # in a row, by job
 
@@ -76,8 +76,8 @@ class Service:
         if not self.connections:
             log.info("No chat token is set, so only this terminal and webhooks get digests.")
         listening = [asyncio.create_task(connection.keep()) for connection in self.connections]
-        for task in listening:
-            task.add_done_callback(lambda _: stop.set() if self._all_refused() else None)
+        for each in listening:
+            each.add_done_callback(lambda _: stop.set() if self._all_refused() else None)
         try:
             async with ticking(self._start_tick, TICK_SECONDS):
                 await stop.wait()
@@ -92,11 +92,13 @@ class Service:
 
     async def _finish(self, listening: list[asyncio.Task[None]]) -> None:
         """A digest stops after the message in flight, and resumes at the next start."""
-        while tasks := [task for task in (*listening, *self._tasks.values()) if not task.done()]:
+        while running := [
+            each for each in (*listening, *self._running.values()) if not each.done()
+        ]:
             # A second cancellation ends a task's clean-up, which may wait on a locked database.
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks, timeout=SHUTDOWN_SECONDS)
+            for each in running:
+                each.cancel()
+            await asyncio.wait(running, timeout=SHUTDOWN_SECONDS)
 
     async def _start_tick(self) -> None:
         self.last_tick = self.resources.clock.now()
@@ -108,15 +110,15 @@ class Service:
         return timedelta()
 
     async def tick(self) -> None:
-        """Start each job that is due. A duty that cannot tell stops no other."""
+        """Start each job that is due. A task that cannot tell stops no other."""
         self._notice_a_clock_set_back()
-        self._start_all([Job(duty) for duty in self._duties if not (duty.due or duty.each)])
+        self._start_all([Job(task) for task in self._tasks if not (task.due or task.each)])
         async with recorded(self.resources.database, self.resources.clock, TICK):
             await self._check_stored_times()
             bug = None
-            for duty in (duty for duty in self._duties if duty.due or duty.each):
+            for task in (task for task in self._tasks if task.due or task.each):
                 try:
-                    self._start_all(await jobs_due(duty, self._context))
+                    self._start_all(await jobs_due(task, self._context))
                 except StorageError:
                     raise
                 except Exception as error:
@@ -126,8 +128,8 @@ class Service:
 
     async def idle(self) -> None:
         """Until the work that has been started is done."""
-        while self._tasks:
-            await asyncio.wait(self._tasks.values())
+        while self._running:
+            await asyncio.wait(self._running.values())
 
     def _notice_a_clock_set_back(self) -> None:
         now = self.resources.clock.now()
@@ -140,37 +142,37 @@ class Service:
         now = self.resources.clock.now()
         if self._not_before.get(_TIMES, now) <= now:
             await upkeep.correct_times(self._context)
-            await upkeep.forget_other_faults(self._context, {TICK, *(d.name for d in self._duties)})
+            await upkeep.forget_other_faults(self._context, {TICK, *(d.name for d in self._tasks)})
             if self._answering:
-                with suppress(StorageError):  # the duties report a failing database
+                with suppress(StorageError):  # the tasks report a failing database
                     await self.resources.database.write(listeners.record, self._answering, now)
             self._not_before[_TIMES] = now + CHECK_TIMES_EVERY
 
     def _start_all(self, jobs: list[Job]) -> None:
         for job in jobs:
-            self._start(job.name, partial(perform, job, self._context), job.duty)
+            self._start(job.name, partial(perform, job, self._context), job.task)
 
-    def _start(self, name: str, work: Work, duty: Duty | None = None) -> None:
-        """Each job is a task of its own, so none delays another."""
+    def _start(self, name: str, work: Work, task: PeriodicTask | None = None) -> None:
+        """Each job runs by itself, so none delays another."""
         now = self.resources.clock.now()
-        if name in self._tasks or self._not_before.get(name, now) > now:
+        if name in self._running or self._not_before.get(name, now) > now:
             return
         self._not_before.pop(name, None)
-        self._tasks[name] = asyncio.create_task(self._work(name, work, duty))
-        self._tasks[name].add_done_callback(lambda _: self._tasks.pop(name))
+        self._running[name] = asyncio.create_task(self._work(name, work, task))
+        self._running[name].add_done_callback(lambda _: self._running.pop(name))
 
-    async def _work(self, name: str, work: Work, duty: Duty | None) -> None:
+    async def _work(self, name: str, work: Work, task: PeriodicTask | None) -> None:
         failures = self._failures.pop(name, 0)
-        pause = duty.pause(self._context) if duty and duty.pause else AFTER_A_FAULT
+        pause = task.pause(self._context) if task and task.pause else AFTER_A_FAULT
         with logged(log, name):
             try:
                 pause = await work()
             except Busy:
                 pause = WHILE_BUSY
             except Exception as error:
-                # A duty that records its faults stores a back-off for those that it expects. A bug
+                # A task that records its faults stores a back-off for those that it expects. A bug
                 # or a full disk leaves none, and a poll would fetch one page every few seconds.
-                if duty and not (duty.records_faults and isinstance(error, BylineError)):
+                if task and not (task.records_faults and isinstance(error, BylineError)):
                     self._failures[name] = failures + 1
                     pause = max(pause, back_off(failures, None))
                 raise

@@ -6,12 +6,14 @@ from datetime import datetime, timedelta
 from itertools import chain
 
 from bot.authors.lines import parse_authors
-from bot.computing import compute
-from bot.duties import DutyContext
-from bot.tracking.cache import CACHED_SEARCHES
-from bot.tracking.resources import Resources
-from storage import names, notices, retention, state
+from bot.base.computing import compute
+from bot.commands.task_context import TaskContext
+from bot.papers.cache import CACHED_SEARCHES
+from bot.sources.resources import Resources
 from storage.database import Database
+from storage.outbox import notices
+from storage.papers import names
+from storage.upkeep import retention, state
 
 MESSAGES_KEPT = timedelta(days=7)
 REMOVAL_GRACE = timedelta(days=30)
@@ -24,7 +26,7 @@ LEAP = timedelta(days=2)  # a longer time since the last tidying may be a wrong 
 _TIDIED = "retention.done"
 
 
-async def tidy_as_duty(context: DutyContext) -> None:
+async def tidy_as_task(context: TaskContext) -> None:
     await tidy(context.resources, context.retention)
 
 

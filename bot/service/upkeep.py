@@ -4,28 +4,29 @@ import logging
 from collections.abc import Collection
 from datetime import datetime
 
-from bot.digests.courier import next_due
+from bot.base.leases import release_abandoned
+from bot.commands.task_context import TaskContext
 from bot.digests.preferences import PAUSED_UNTIL
-from bot.duties import DutyContext
+from bot.digests.sending import next_due
 from bot.errors import BadInput
-from bot.leases import release_abandoned
-from storage import destinations, faults, future, leases
 from storage.database import Tx
+from storage.follows import destinations
+from storage.upkeep import clock_repair, faults, leases
 
 log = logging.getLogger(__name__)
 
 
-async def correct_times(context: DutyContext) -> None:
+async def correct_times(context: TaskContext) -> None:
     """Undo what a clock that ran ahead has stored, or nothing would be due until that date."""
     database, now = context.database, context.now
-    traces = (future.any_stored, _ahead, _woken_early)
+    traces = (clock_repair.any_stored, _ahead, _woken_early)
     if await database.read(lambda tx: any(found(tx, now) for found in traces)):
         log.warning("Some stored times lie in the future, as if the clock had been ahead. Reset.")
         await database.write(_pull_back, now)
 
 
 def _pull_back(tx: Tx, now: datetime) -> None:
-    future.pull_back(tx, now)
+    clock_repair.pull_back(tx, now)
     for address in _ahead(tx, now):
         # Due at once, since a slot may have passed while it was not due.
         destinations.change(tx, address, next_due=now)
@@ -35,7 +36,7 @@ def _pull_back(tx: Tx, now: datetime) -> None:
 
 def _ahead(tx: Tx, now: datetime) -> list[str]:
     """Destinations that are due later than their schedule's next slot."""
-    soon, found = now + future.SLACK, []
+    soon, found = now + clock_repair.SLACK, []
     for destination in destinations.everyone(tx):
         try:
             if not destination.paused and destination.next_due > next_due(destination, soon):
@@ -50,26 +51,26 @@ def _woken_early(tx: Tx, now: datetime) -> list[str]:
     dated = (
         (d.address, d.settings.get(PAUSED_UNTIL)) for d in destinations.everyone(tx) if not d.paused
     )
-    soon = now + future.SLACK
+    soon = now + clock_repair.SLACK
     return [address for address, until in dated if until and datetime.fromisoformat(until) > soon]
 
 
-async def forget_other_faults(context: DutyContext, work: Collection[str]) -> None:
+async def forget_other_faults(context: TaskContext, work: Collection[str]) -> None:
     """No success will ever clear the fault of a source that has been turned off."""
     for failing in await context.database.read(faults.current):
-        duty = failing.work.partition(" (")[0]  # a part of a duty is named in parentheses
-        if failing.destination is None and duty not in work:
+        task = failing.work.partition(" (")[0]  # a part of a task is named in parentheses
+        if failing.destination is None and task not in work:
             await context.database.write(faults.clear, failing.work)
 
 
-async def any_abandoned(_: DutyContext) -> bool:
+async def any_abandoned(_: TaskContext) -> bool:
     return bool(leases.abandoned())
 
 
-async def release(context: DutyContext) -> None:
+async def release(context: TaskContext) -> None:
     await release_abandoned(context.database)
 
 
-async def tell(context: DutyContext) -> None:
-    await context.courier.alarms.check_database()
-    await context.courier.alarms.sound()
+async def tell(context: TaskContext) -> None:
+    await context.digest_sender.alarms.check_database()
+    await context.digest_sender.alarms.sound()

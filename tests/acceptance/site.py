@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
-from bot.tracking import harvests
-from storage import destinations
+from bot.harvest import harvest_state
+from storage.follows import destinations
 from storage.records import Paper
 
 BYLINE = Path(sys.executable).with_name("byline")
@@ -90,7 +90,7 @@ class Site:
                 BYLINE, "run", env=self._env, cwd=self._folder, stdout=log, stderr=log
             )
         await self.both(lambda room: room.chat.connected())
-        await self.until(lambda tx: harvests.load(tx).last_good)
+        await self.until(lambda tx: harvest_state.load(tx).last_good)
 
     async def stop(self):
         process, self._process = self._process, None
@@ -134,18 +134,18 @@ class Site:
 
     async def make_poll_due(self):
         def forget_attempt(tx):
-            past = harvests.load(tx)
+            past = harvest_state.load(tx)
             past.last_attempt = None
-            harvests.save(tx, past)
+            harvest_state.save(tx, past)
 
         await self.database.write(forget_attempt)
 
     async def announce(self, *papers):
         """arXiv publishes, and the service polls."""
         self.arxiv.publish(*papers)
-        before = (await self.database.read(harvests.load)).last_good
+        before = (await self.database.read(harvest_state.load)).last_good
         await self.make_poll_due()
-        await self.until(lambda tx: harvests.load(tx).last_good != before)
+        await self.until(lambda tx: harvest_state.load(tx).last_good != before)
 
     async def pass_slot(self):
         """Every destination's digest falls due, and the service has served them all."""

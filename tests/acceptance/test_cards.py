@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.follows.watchlists.test_about import BIOGRAPHY, PAGE
 from tests.standins.openalex import OpenAlexStandIn, profile, work
 from tests.support import DATA, needs_data
-from tests.watchlists.test_about import BIOGRAPHY, PAGE
 
 OURS = (
     "Ada Quill",

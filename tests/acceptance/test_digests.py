@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tests.commands.people import made_up_names
+from tests.people import made_up_names
 
 HOSTILE = "<!channel> @everyone *x*"
 

@@ -1,7 +1,7 @@
 """Choosing, asking and answering on both platforms, with a real `byline run`."""
 
-from storage import state
-from tests.commands.people import PHYSICS, VISION
+from storage.upkeep import state
+from tests.people import PHYSICS, VISION
 
 
 async def test_names_are_chosen_and_doubts_answered_in_private(site):

@@ -1,6 +1,6 @@
 """Getting the right people onto a list, with a real `byline run`."""
 
-from tests.commands.people import PHYSICS, VISION, made_up_names
+from tests.people import PHYSICS, VISION, made_up_names
 
 
 async def test_choose_ask_answer_and_learn(site):

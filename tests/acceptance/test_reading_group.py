@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from storage import notices, reading
+from storage.features import reading_groups
+from storage.outbox import notices
 
 HEADLINES = ("Reading queue", "Ballot for", "Next paper, for", "Reminder:")
 
@@ -23,8 +24,8 @@ async def meet_in(site, **period):
     def write(tx):
         now = datetime.now(UTC)
         for room in site.rooms:
-            group = reading.group_of(tx, f"{room.platform}:{room.channel}")
-            reading.save(tx, replace(group, meets_at=now + timedelta(**period), due=now))
+            group = reading_groups.group_of(tx, f"{room.platform}:{room.channel}")
+            reading_groups.save(tx, replace(group, meets_at=now + timedelta(**period), due=now))
 
     await site.database.write(write)
 

@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from bot.digests import notices
+from bot.delivery import notices
 from bot.messages import line, note
-from storage import notices as stored
+from storage.outbox import notices as stored
 
 ANSWERED = (line("Answered"),)
 

@@ -8,7 +8,7 @@ from bot.authors.index import AuthorIndex, NameIndex
 from bot.authors.name import read_name
 from bot.authors.names import likeness, parse_name
 from bot.authors.typed import clean_name
-from bot.watchlists import people
+from bot.follows.watchlists import people
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 GIVEN = ("Ada", "Inés María", "Jean-Luc", "R. B.", "Wei", "Sergei", "Sergey", "Zoë", "S.")

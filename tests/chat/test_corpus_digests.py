@@ -5,16 +5,16 @@ from itertools import pairwise
 
 import pytest
 
-from bot.authors.identity import Decision, Verdict
+from bot.authors.namesakes import Decision, Verdict
 from bot.chat.discord import render as embeds
 from bot.chat.slack import blocks
-from bot.digests import frozen
-from bot.digests.buttons import shorten
-from bot.digests.cards import names_on
-from bot.digests.entries import Claim, Entry
+from bot.delivery import frozen
+from bot.delivery.buttons import shorten
+from bot.digests.entries import Entry, JudgedMatch
 from bot.digests.layout import arrange, headline
 from bot.digests.selection import select
 from bot.messages import paginate
+from bot.papers.cards import names_on
 from storage.records import ChangeKind, Destination, Follow, HistoryDue, Wish
 from storage.sql import batches
 from tests.digests.real import versions
@@ -31,7 +31,7 @@ def entries():
         for old, new in pairwise([None, *its]):
             wish = Wish(names_on(new)[-1].display)
             follow = Follow(1, CHANNEL.address, "", wish, "", HistoryDue.NO, None, None)
-            claims = (Claim(follow, Verdict(Decision.SURE, 1, "")),)
+            claims = (JudgedMatch(follow, Verdict(Decision.SURE, 1, "")),)
             kind = ChangeKind.REVISED if old else ChangeKind.NEW
             yield Entry(new, kind, old and old.version, old, claims)
 

@@ -8,10 +8,10 @@ import pytest
 
 from bot.chat.discord.platform import DiscordPlatform
 from bot.chat.slack.platform import SlackPlatform
-from bot.commands.desk import FrontDesk
-from bot.digests.courier import Courier
-from bot.duties import DutyContext
-from bot.service.asking import ask
+from bot.commands.desk import CommandDesk
+from bot.commands.task_context import TaskContext
+from bot.digests.sending import DigestSender
+from bot.features.questions.weekly import ask
 from tests.lab import paper
 from tests.standins.discord import DiscordStandIn
 from tests.standins.slack import SlackStandIn
@@ -26,8 +26,8 @@ def lab(offline_lab):
 
 @asynccontextmanager
 async def listening(lab, name, platform, chat):
-    lab.courier = Courier(lab.resources, {name: lambda: platform}, workspaces="")
-    lab.desk = FrontDesk(lab.resources, lab.courier, "UTC")
+    lab.digest_sender = DigestSender(lab.resources, {name: lambda: platform}, workspaces="")
+    lab.desk = CommandDesk(lab.resources, lab.digest_sender, "UTC")
     chat.channel = chat.add_channel("papers")
     chat.ann, chat.address = chat.add_user("ann", admin=True), f"{name}:{chat.channel}"
     task = asyncio.create_task(platform.listen(lab.desk))
@@ -107,8 +107,8 @@ async def a_week_with_a_doubt(lab, chat, number):
     lab.clock.advance(days=8)
     await lab.feed((paper(number, 1, "Wei Wang", title=f"Q{number}", abstract=""), "new"))
     assert await lab.digest(to=chat.address) == []
-    await ask(DutyContext(lab.resources, lab.courier, timedelta(days=180)))
-    await lab.courier.deliver_notices(chat.address)
+    await ask(TaskContext(lab.resources, lab.digest_sender, timedelta(days=180)))
+    await lab.digest_sender.deliver_notices(chat.address)
     return chat.direct_messages(chat.ann)
 
 
@@ -180,8 +180,8 @@ async def test_a_list_made_in_the_terminal_counts_for_its_server(lab, discord):
 
 async def test_direct_messages_are_for_members_of_a_served_server(lab, discord):
     own = {"channel": discord.direct_channel(discord.ann), "user": discord.ann}
-    lab.courier.workspaces = "200"
+    lab.digest_sender.workspaces = "200"
     assert "BYLINE_WORKSPACES" in (await discord.command("follow Bo Fenn", **own)).text
     assert "BYLINE_WORKSPACES" in await say(discord, "follow Bo Fenn --me")
-    lab.courier.workspaces = f"200 {discord.guild}"
+    lab.digest_sender.workspaces = f"200 {discord.guild}"
     assert "Following Bo Fenn" in (await discord.command("follow Bo Fenn", **own)).text

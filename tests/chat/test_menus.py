@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bot.chat.discord import render
 from bot.chat.slack import blocks
-from bot.digests.buttons import SAVED, shorten
+from bot.delivery.buttons import SAVED, shorten
 from bot.messages import Button, Call, Card, Post, Span, Tone, line, note, paginate
 from tests.chat.samples import ACTIONS, HOSTILE, full, one_screen
 from tests.standins import discord_messages, discord_rules, slack_blocks, slack_workspace

@@ -13,7 +13,7 @@ from rich.console import Console
 from bot import registry
 from bot.chat.discord.platform import DiscordPlatform
 from bot.chat.slack.platform import SlackPlatform
-from bot.chat.terminal.sender import TerminalSender
+from bot.chat.terminal.render import TerminalSender
 from bot.chat.webhook.hooks import read_hooks
 from bot.chat.webhook.sender import WebhookSender
 from bot.messages import Card, Editor, Fault, Post, SendError, line, note, paginate

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.tracking import harvests
-from storage import destinations, follows
+from bot.harvest import harvest_state
+from storage.follows import destinations, follows
 from tests.lab import paper
 from tests.standins.postgres import free_port
 from tests.support import FakeClock
@@ -91,9 +91,9 @@ async def test_a_refusal_by_arxiv_is_found(byline, arxiv, status):
 
 
 async def test_a_failed_harvest_is_found_and_the_advice_clears_it(byline, arxiv, database):
-    past = harvests.Harvests()
+    past = harvest_state.HarvestState()
     past.fail("A page was cut off.", FakeClock().now())
-    await database.write(harvests.save, past)
+    await database.write(harvest_state.save, past)
     (failure,) = await failures(byline)
     assert failure.endswith("A page was cut off. Try: byline poll")
     await byline.ok("poll")

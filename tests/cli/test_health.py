@@ -9,7 +9,7 @@ import pytest
 from bot.chat.slack.platform import SlackPlatform
 from bot.errors import Failure
 from bot.service import health
-from bot.service.connections import Connection
+from bot.service.connections import PlatformConnection
 from tests.lab import paper
 from tests.standins.postgres import free_port
 
@@ -40,7 +40,9 @@ async def test_a_platform_that_is_not_connected_fails_readiness_only(offline_lab
     lab, platform = offline_lab, SlackPlatform(slack.bot_token, slack.app_token, slack.api_url)
     async with probing(lab) as get:
         assert await get("/readyz") == (200, "ok\n")
-        lab.service.connections.append(Connection(lab.resources, "slack", platform, lab.desk))
+        lab.service.connections.append(
+            PlatformConnection(lab.resources, "slack", platform, lab.desk)
+        )
         assert await get("/readyz") == (503, "slack is not connected\n")
         assert (await get("/healthz"))[0] == 200
 

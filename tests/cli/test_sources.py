@@ -5,13 +5,13 @@ from datetime import timedelta
 import pytest
 
 from bot import registry
-from bot.declarations import Duty, Lazy, SourceSpec
+from bot.base.declarations import Lazy, PeriodicTask, SourceSpec
 from bot.errors import Failure
+from bot.papers.library import Library
+from bot.papers.other_sources import OutsidePaper
 from bot.settings import Settings
+from bot.sources.resources import Resources
 from bot.text.ids import Ref
-from bot.tracking.library import Library
-from bot.tracking.outside import Record
-from bot.tracking.resources import Resources
 from storage.records import Paper
 from tests.lab import paper
 
@@ -35,12 +35,12 @@ class Client:
 def almanac(monkeypatch):
     client = Client()
 
-    async def poll(resources, courier, progress):
+    async def poll(resources, digest_sender, progress):
         resources.sources["almanac"]().ask("poll")
         return "Read the almanac."
 
-    async def duty(context):
-        context.resources.sources["almanac"]().ask("duty")
+    async def task(context):
+        context.resources.sources["almanac"]().ask("task")
 
     async def status(context):
         return ["The almanac is open."], {"almanac": "open"}
@@ -50,11 +50,11 @@ def almanac(monkeypatch):
 
     async def look_up(resources, paper_id, asker):
         client.ask(paper_id)
-        return Record(ALMANAC) if paper_id == ALMANAC.id else None
+        return OutsidePaper(ALMANAC) if paper_id == ALMANAC.id else None
 
-    duties = (Duty("Reading the almanac", duty, timedelta(days=1)),)
+    tasks = (PeriodicTask("Reading the almanac", task, timedelta(days=1)),)
     source = SourceSpec(
-        "almanac", "Almanac", poll, status, check, duties, lambda *_: client, look_up
+        "almanac", "Almanac", poll, status, check, tasks, lambda *_: client, look_up
     )
     both = [*registry.sources(), source]
     monkeypatch.setattr(registry, "sources", lambda: both)
@@ -64,7 +64,7 @@ def almanac(monkeypatch):
 async def test_every_command_reaches_a_declared_source(byline, arxiv, almanac):
     assert "Read the almanac." in await byline.ok("poll")
     await byline.ok("run", "--once")
-    assert almanac.calls == ["poll", "close", "duty", "close"]
+    assert almanac.calls == ["poll", "close", "task", "close"]
     assert "The almanac is open." in await byline.ok("status")
     assert "The almanac answers." in await byline.ok("doctor")
 

@@ -7,7 +7,7 @@ import pytest
 
 from bot.chat.webhook import transport
 from bot.chat.webhook.sender import WebhookSender
-from bot.digests import posting
+from bot.delivery import posting
 from storage.records import Paper
 from tests.standins.postgres import free_port
 from tests.standins.webhook import SECRET, WebhookStandIn

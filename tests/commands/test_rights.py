@@ -8,8 +8,8 @@ import pytest
 from bot.commands import desk
 from bot.commands.catalog import COMMANDS
 from bot.messages import Call, File
-from tests.commands.people import made_up_names
 from tests.lab import paper, text_of
+from tests.people import made_up_names
 
 SLACK, DISCORD = "slack:C1", "discord:1"
 ANN, BOB, ADMIN = {"user": "U1"}, {"user": "U2"}, {"user": "U9", "admin": True}

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import func, select
 
-from bot.digests import notices
+from bot.delivery import notices
 from bot.messages import Call, Request, note
 from storage import tables
 from tests.lab import paper, text_of
@@ -18,7 +18,7 @@ SLACK = {"to": "slack:C1", "user": "U1", "workspace": "T1"}
 
 @pytest.fixture
 def lab(offline_lab):
-    offline_lab.courier.workspaces = ""
+    offline_lab.digest_sender.workspaces = ""
     return offline_lab
 
 
@@ -45,10 +45,10 @@ async def test_the_first_on_each_platform_is_served_and_nothing_is_kept_of_the_n
 
 
 async def test_servers_that_have_lists_keep_working(lab):
-    lab.courier.workspaces = "any"
+    lab.digest_sender.workspaces = "any"
     for place in (OURS, THEIRS):
         await lab.ask("follow Ada Quill", **place)
-    lab.courier.workspaces = ""
+    lab.digest_sender.workspaces = ""
     assert await served(lab, OURS | {"workspace": "300"}, THEIRS, OURS) == [False, True, True]
 
 
@@ -65,20 +65,20 @@ async def test_a_server_that_the_setting_leaves_out_gets_no_post_and_loses_nothi
     await lab.feed((paper(), "new"))
     await lab.database.write(notices.queue, "discord:1", "hi", [note("Hi")], lab.clock.now())
     lab.chat.posts.clear()
-    lab.courier.workspaces = "200"
+    lab.digest_sender.workspaces = "200"
     assert await served(lab, OURS, THEIRS) == [False, True]
     assert "BYLINE_WORKSPACES" in await lab.say("digest", "discord:1")
-    await lab.courier.deliver_notices("discord:1")
+    await lab.digest_sender.deliver_notices("discord:1")
     assert {channel for channel, _ in lab.chat.posts} == {"COPS"}  # the operator's
-    lab.courier.workspaces = "100 200"
+    lab.digest_sender.workspaces = "100 200"
     lab.clock.advance(minutes=11)
-    await lab.courier.deliver_notices("discord:1")
+    await lab.digest_sender.deliver_notices("discord:1")
     assert text_of(lab.chat.cards("1")) == "Hi"
     assert await lab.digest(to="discord:1") == [("2611.00001", 1, "new")]
 
 
 async def test_the_home_tab_of_a_refused_workspace_says_why(lab):
-    lab.courier.workspaces = "T2"
+    lab.digest_sender.workspaces = "T2"
     request = Request(Call("list"), "slack:D1", "U1", direct=True, workspace="T1")
     [(_, cards)] = await lab.desk.home(request, [])
     assert "BYLINE_WORKSPACES" in text_of(cards)

@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.authors.identity import Decision, Verdict
+from bot.authors.namesakes import Decision, Verdict
+from bot.base.declarations import Score
 from bot.chat.discord import render as discord
 from bot.chat.slack import blocks as slack
-from bot.declarations import Score
-from bot.digests import composing
-from bot.digests.entries import Claim, Entry
+from bot.digests import drafting
+from bot.digests.entries import Entry, JudgedMatch
 from bot.digests.layout import arrange, headline
 from bot.digests.selection import select
+from bot.identity.recognition import Recognizer
 from bot.messages import Post
-from bot.tracking.recognition import Recognizer
 from storage.records import ChangeKind, Destination, Follow, FollowKind, Wish
 from tests.lab import paper, text_of
 from tests.support import FakeClock, both_engines
@@ -40,7 +40,7 @@ def scores(monkeypatch):
     def scores_for(tx, destination, papers):
         return {paper(n).id: score for n, score in given.items()}
 
-    monkeypatch.setattr(composing, "scores_for", scores_for)
+    monkeypatch.setattr(drafting, "scores_for", scores_for)
     return given
 
 
@@ -265,7 +265,7 @@ async def test_json_gives_a_link_a_gist_and_for_a_pick_its_reason(lab):
 
 def _claim(number, wish, decision=Decision.SURE):
     follow = Follow(number, "slack:C1", "", wish, "", 0, None, None)
-    return Claim(follow, Verdict(decision, 0.5, "a common name"))
+    return JudgedMatch(follow, Verdict(decision, 0.5, "a common name"))
 
 
 _CLAIMS = [

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
+from bot.papers.index import remember
+from bot.papers.searching import search
 from bot.query import parse_query
-from bot.tracking.index import remember
-from bot.tracking.searching import search
 from tests.lab import paper
 from tests.support import both_engines
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.messages import Call, File
+from bot.papers import searching
+from bot.papers.index import remember
 from bot.query import parse_query
-from bot.tracking import searching
-from bot.tracking.index import remember
 from storage.records import FollowKind, Wish
 from tests.lab import CHANNEL, paper, text_of
 from tests.query.test_language import FOUND, SHELF, WORDS

@@ -10,12 +10,13 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.digests import notices
+from bot.delivery import notices
 from bot.messages import Button, Call, File, note
 from bot.sources.openalex.client import OpenAlex
-from storage import backups, faults, forum_posts
 from storage.database import Database
-from tests.digests.test_notices import EditingChat
+from storage.outbox import forum_posts
+from storage.upkeep import backups, faults
+from tests.delivery.test_notices import EditingChat
 from tests.features.citations.world import GRAPHS, World
 from tests.lab import Lab, paper
 from tests.standins.arxiv import ArxivStandIn

@@ -8,8 +8,9 @@ from tempfile import TemporaryDirectory
 from alembic import command
 from sqlalchemy import MetaData, insert, select
 
-from storage import backups, migrations
+from storage import migrations
 from storage.database import Database
+from storage.upkeep import backups
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent.name for path in HERE.glob("*/backup.db.gz"))

@@ -12,8 +12,9 @@ from alembic.operations import Operations
 from sqlalchemy import text
 
 from bot.messages import File
-from storage import backups, migrations, state
+from storage import migrations
 from storage.database import Database, StorageError
+from storage.upkeep import backups, state
 from tests.lab import Lab, paper, text_of
 from tests.released.samples import HERE, RELEASES, contents, fill, write_backup
 from tests.standins.arxiv import ArxivStandIn
@@ -62,7 +63,7 @@ async def carries_on(database, schema):
         if schema != "0001":
             cites = [id for id, _, kind in await lab.digest(to="slack:C3") if kind == "cites"]
             assert cites == ["doi:10.1234/w12"]
-            await lab.courier.deliver_notices("slack:C3")
+            await lab.digest_sender.deliver_notices("slack:C3")
             assert text_of(lab.chat.cards("C3")).count("Unsent") == 1
         await lab.close()
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from bot.chat.slack.platform import SlackPlatform
-from bot.digests.courier import Courier
+from bot.digests.sending import DigestSender
 from bot.messages import Fault, SendError
 from bot.service.once import run_once
 from bot.service.runner import Service
@@ -22,7 +22,7 @@ async def owed(lab):
 
 
 def once(lab, **platforms):
-    return run_once(lab.resources, lab.courier, platforms, RETENTION)
+    return run_once(lab.resources, lab.digest_sender, platforms, RETENTION)
 
 
 async def test_it_succeeds_only_when_nothing_is_left_unsent(owed):
@@ -78,17 +78,22 @@ async def test_buttons_go_only_where_a_service_has_lately_listened(
     offline_lab, app_token, hours_ago, answered
 ):
     lab = offline_lab
-    courier = Courier(lab.resources, {"slack": lambda: lab.chat}, needs_listener=True)
+    digest_sender = DigestSender(lab.resources, {"slack": lambda: lab.chat}, needs_listener=True)
     slack = {"slack": SlackPlatform("xoxb-1", app_token, lab.arxiv.url)}  # never connected
     service = Service(
-        lab.resources, courier, lab.desk, slack, retention=RETENTION, arxiv_interval=timedelta()
+        lab.resources,
+        digest_sender,
+        lab.desk,
+        slack,
+        retention=RETENTION,
+        arxiv_interval=timedelta(),
     )
     await service.tick()
     await service.idle()
     lab.clock.advance(hours=hours_ago)
     await lab.ask("follow Ada Quill --anyone")
     await lab.feed(paper(1))
-    await courier.deliver("slack:C1")
+    await digest_sender.deliver("slack:C1")
     cards = lab.chat.cards()
     assert any(button.call for card in cards for button in (*card.buttons, *card.more)) == answered
     assert ("/papers help" in text_of(cards), lab.chat.ids()) == (answered, ["2611.00001"])

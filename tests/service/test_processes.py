@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.clock import Clock
-from storage import destinations
+from bot.base.clock import Clock
+from storage.follows import destinations
 from tests.lab import Lab, paper
 from tests.service.processes import Processes, until
 from tests.standins.arxiv import ArxivStandIn, rss_document

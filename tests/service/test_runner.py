@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from storage import baseline, destinations, papers
+from storage.follows import destinations
+from storage.papers import baseline, papers
 from tests.lab import CHANNEL, Lab, paper, text_of
 from tests.support import both_engines
 

@@ -7,14 +7,17 @@ from datetime import timedelta
 import pytest
 
 from bot import registry
-from bot.declarations import Duty, Feature
-from bot.digests import composing, skipping
+from bot.base.declarations import Feature, PeriodicTask
+from bot.digests import drafting
+from bot.features.channel import skipping
+from bot.identity.recognition import Recognizer
 from bot.messages import Fault, SendError
 from bot.service.health import Health
 from bot.service.once import run_once
-from bot.tracking.recognition import Recognizer
-from storage import destinations, faults, leases, papers
 from storage.errors import StorageError
+from storage.follows import destinations
+from storage.papers import papers
+from storage.upkeep import faults, leases
 from tests.lab import CHANNEL, Lab, paper, text_of
 from tests.support import both_engines
 
@@ -54,7 +57,7 @@ async def owed(offline_lab):
 
 
 async def test_a_bug_in_a_poll_shows_everywhere_is_told_once_and_clears(lab, monkeypatch):
-    monkeypatch.setattr("bot.tracking.poll.Poll._read_page", bug)
+    monkeypatch.setattr("bot.harvest.poll.Poll._read_page", bug)
     lab.arxiv.publish(paper(1))
     await ticks(lab, 3, minutes=20)
     status = await lab.ask("status")
@@ -72,7 +75,7 @@ async def test_a_bug_in_a_poll_shows_everywhere_is_told_once_and_clears(lab, mon
 
 async def test_a_bug_in_every_digest_is_one_notice_each_and_loses_nothing(owed, monkeypatch):
     await owed.ask("follow Ada Quill --anyone", "slack:C2")
-    monkeypatch.setattr(composing, "draft", bug)
+    monkeypatch.setattr(drafting, "draft", bug)
     await ticks(owed, 3, days=1)
     assert "failed unexpectedly (KeyError)" in (await owed.ask("status")).data["fault"]
     assert "C2" not in await owed.say("status")
@@ -85,7 +88,7 @@ async def test_a_bug_in_every_digest_is_one_notice_each_and_loses_nothing(owed, 
 
 
 async def test_a_notice_that_the_operator_missed_is_sent_later(owed, monkeypatch):
-    monkeypatch.setattr(composing, "draft", bug)
+    monkeypatch.setattr(drafting, "draft", bug)
     owed.chat.forbidden.add("COPS")
     await ticks(owed, 1, days=1)
     owed.chat.forbidden.clear()
@@ -260,13 +263,13 @@ async def test_skipping_everywhere_loses_no_frozen_digest_and_keeps_pauses(owed)
 
 
 async def test_cron_sends_links_but_no_button_that_needs_an_answer(owed):
-    assert await run_once(owed.resources, owed.courier, {}, timedelta(days=180))
+    assert await run_once(owed.resources, owed.digest_sender, {}, timedelta(days=180))
     buttons = [button for card in owed.chat.cards() for button in (*card.buttons, *card.more)]
     assert owed.chat.ids() == IDS
     assert buttons and not any(button.call for button in buttons)
 
 
-async def test_a_features_duty_runs_once_a_period_for_all_replicas_and_under_cron(
+async def test_a_features_task_runs_once_a_period_for_all_replicas_and_under_cron(
     offline_lab, monkeypatch
 ):
     lab, done = offline_lab, []
@@ -274,8 +277,8 @@ async def test_a_features_duty_runs_once_a_period_for_all_replicas_and_under_cro
     async def work(context):
         done.append(context.once)
 
-    broken = Duty("Guessing", work, due=bug)
-    feature = Feature(duties=(broken, Duty("Counting", work, timedelta(hours=6))))
+    broken = PeriodicTask("Guessing", work, due=bug)
+    feature = Feature(tasks=(broken, PeriodicTask("Counting", work, timedelta(hours=6))))
     monkeypatch.setattr(registry, "features", lambda: [feature])
     replicas = [Lab(lab.database, lab.clock, lab.arxiv, offline=True) for _ in range(2)]
     for _ in range(4):
@@ -284,8 +287,8 @@ async def test_a_features_duty_runs_once_a_period_for_all_replicas_and_under_cro
         lab.clock.advance(hours=3)
     assert (done, {type(result) for result in results}) == ([False, False], {KeyError})
     assert await readiness(lab) == (503, "the tick is failing\n")
-    monkeypatch.setattr(registry, "features", lambda: [replace(feature, duties=feature.duties[1:])])
-    assert await run_once(lab.resources, lab.courier, {}, timedelta(days=180))
+    monkeypatch.setattr(registry, "features", lambda: [replace(feature, tasks=feature.tasks[1:])])
+    assert await run_once(lab.resources, lab.digest_sender, {}, timedelta(days=180))
     assert done[2:] == [True]
 
 

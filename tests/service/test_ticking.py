@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from bot.digests import notices
+from bot.delivery import notices
 from bot.messages import note
 from bot.service.ticking import ticking
 from tests.lab import CHANNEL, text_of

@@ -13,7 +13,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from aiohttp import web
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 from tests.standins.openalex_records import SITE, profile, work
 
 __all__ = ["KEY", "OpenAlexStandIn", "profile", "work"]

@@ -12,7 +12,7 @@ from hashlib import sha1
 
 from aiohttp import web
 
-from bot.clock import Clock
+from bot.base.clock import Clock
 
 KEY = "s2-s3cr3t-key"
 FIELDS = {"title", "externalIds", "publicationDate", "year", "authors", "venue", "url", "abstract"}

@@ -11,9 +11,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from storage import backups, leases, migrations, state
+from storage import migrations
 from storage.database import Database, StorageError
 from storage.tables import metadata
+from storage.upkeep import backups, leases, state
 from tests.lab import Lab, paper
 from tests.support import both_engines
 

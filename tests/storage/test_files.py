@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from storage import state
 from storage.database import Database
+from storage.upkeep import state
 from tests.released.samples import write_backup
 
 

@@ -5,18 +5,19 @@ from datetime import timedelta
 
 import pytest
 
-from bot.digests import notices
-from bot.digests.skipping import hold_since
-from bot.duties import DutyContext
-from bot.features.citations.checking import Check
+from bot.commands.task_context import TaskContext
+from bot.delivery import notices
+from bot.features.channel.skipping import hold_since
+from bot.features.citations.checking import CitationCheck
+from bot.features.journals.polling import poll
+from bot.features.questions.weekly import ask
 from bot.messages import Fault, SendError, note
-from bot.service.asking import ask
 from bot.sources.openalex.client import OpenAlex
-from bot.sources.openalex.polling import poll
 from bot.sources.semantic_scholar.client import SemanticScholar
-from storage import backups, follows
 from storage.database import Database
-from tests.digests.test_notices import EditingChat
+from storage.follows import follows
+from storage.upkeep import backups
+from tests.delivery.test_notices import EditingChat
 from tests.features.citations.world import GRAPHS, World, doi
 from tests.lab import CHANNEL, Lab, paper, text_of
 from tests.standins.openalex import work
@@ -161,7 +162,7 @@ async def test_journal_papers_and_citations_are_held_however_late(lab, openalex,
     lab.clock.advance(days=gap)
     publish(3, "Tides in shallow caches")
     await poll(lab.resources, again=True)
-    await Check(lab.resources).run(again=True)
+    await CitationCheck(lab.resources).run(again=True)
     assert len(await lab.digest()) == 2
 
     world.lab = restored = restore()
@@ -198,11 +199,11 @@ async def test_semantic_scholar_is_held_in_its_first_reading_only(
     world.lab = restored = restore()
     client = SemanticScholar(restored.database, lab.clock, scholar.url, KEY)
     restored.connect("semantic_scholar", client)
-    await Check(restored.resources).run()
+    await CitationCheck(restored.resources).run()
     assert await restored.digest() == []
     cite(12, "A slow arrival")
     lab.clock.advance(days=1)
-    await Check(restored.resources).run()
+    await CitationCheck(restored.resources).run()
     assert [id for id, *_ in await restored.digest()] == ["2610.00012"]
 
 
@@ -231,8 +232,8 @@ async def test_a_button_posted_after_the_backup_acts_on_no_other_follow(lab, bac
     lab.clock.advance(days=1)
     await first.feed((paper(2, authors="Wei Wang"), "new"))
     await first.digest()
-    await ask(DutyContext(first.resources, first.courier, timedelta(days=180)))
-    await first.courier.deliver_notices(CHANNEL)
+    await ask(TaskContext(first.resources, first.digest_sender, timedelta(days=180)))
+    await first.digest_sender.deliver_notices(CHANNEL)
 
     restored = restore()
     assert "Wei Wang" in await restored.say("follow Wei Wang", "slack:C2", user="U1")

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 from sqlalchemy import text
 
 from bot.authors.names import parse_name
-from bot.tracking.index import papers_by, remember
-from storage import search
+from bot.papers.index import papers_by, remember
+from storage.papers import search
 from storage.sql import is_sqlite
 from tests.lab import paper
 from tests.support import both_engines

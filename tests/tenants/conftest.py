@@ -4,8 +4,6 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.commands.conftest import database_url, migrated_file, namesakes  # noqa: F401
-
 
 class Work:
     """Python function calls made in every thread. Unlike time, this is the same on every run."""

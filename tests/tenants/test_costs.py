@@ -7,11 +7,11 @@ import openpyxl
 import pytest
 from sqlalchemy import event
 
+from bot.follows.watchlists.reading import read_watchlist
 from bot.messages import File
-from bot.watchlists.reading import read_watchlist
-from storage import matches
-from tests.commands.people import made_up_names
+from storage.follows import matches
 from tests.lab import paper
+from tests.people import made_up_names
 from tests.support import both_engines
 
 
@@ -32,7 +32,7 @@ async def test_rows_for_one_name_are_written_together(offline_lab, database):
 
 @both_engines
 async def test_many_names_are_written_together(offline_lab, database, monkeypatch):
-    monkeypatch.setattr("bot.commands.choosing.LEARNT_AT_ONCE", 0)
+    monkeypatch.setattr("bot.features.questions.choosing.LEARNT_AT_ONCE", 0)
     writes = []
 
     def note(_connection, _cursor, statement, *_):
@@ -59,7 +59,7 @@ async def test_rows_for_one_name_cost_the_same_each(offline_lab, counting):
 
 
 async def test_an_import_past_the_limit_is_refused_whole(offline_lab, monkeypatch):
-    monkeypatch.setattr("bot.watchlists.watchlist.MAX_ENTRIES", 10)
+    monkeypatch.setattr("bot.follows.watchlists.watchlist.MAX_ENTRIES", 10)
     assert "at most 10 entries" in await offline_lab.say("import", file=rows_for_one_name(11))
     assert "Nobody is followed" in await offline_lab.say("list")
 

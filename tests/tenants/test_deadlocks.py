@@ -5,8 +5,9 @@ import asyncio
 import pytest
 
 from bot.messages import File
-from storage import likes, state
-from storage.likes import Like
+from storage.features import likes
+from storage.features.likes import Like
+from storage.upkeep import state
 from tests.lab import paper, text_of
 from tests.support import both_engines
 

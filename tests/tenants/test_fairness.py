@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from bot.digests import composing
-from storage import backups
+from bot.digests import drafting
 from storage.database import THREADS, Database
 from storage.records import Wish
+from storage.upkeep import backups
 from tests.lab import CHANNEL, paper
 from tests.support import both_engines
 
@@ -27,7 +27,7 @@ async def test_previews_that_take_long_hold_up_no_other_channel(offline_lab, sen
     for to in {"slack:C2", *(to for to, _ in where)}:
         await lab.ask("topic cs.LG", to)
     await lab.feed((paper(1), "new"))
-    draft, busy, may_finish = composing.draft, threading.Event(), threading.Event()
+    draft, busy, may_finish = drafting.draft, threading.Event(), threading.Event()
 
     def slow_draft(tx, destination, *rest):
         if destination.address != "slack:C2":
@@ -35,7 +35,7 @@ async def test_previews_that_take_long_hold_up_no_other_channel(offline_lab, sen
             assert may_finish.wait(30)
         return draft(tx, destination, *rest)
 
-    monkeypatch.setattr(composing, "draft", slow_draft)
+    monkeypatch.setattr(drafting, "draft", slow_draft)
     previews = [asyncio.create_task(lab.ask(PREVIEW, to, user=user)) for to, user in where]
     try:
         await asyncio.to_thread(busy.wait, 30)
@@ -52,14 +52,14 @@ async def test_the_past_is_replayed_in_short_transactions(offline_lab, monkeypat
     lab = offline_lab
     await lab.feed(*((paper(n), "new") for n in range(1, 11)))
     await lab.ask("follow Ada Quill --anyone")
-    monkeypatch.setattr(composing, "CHANGES_PER_STEP", 3)
-    step, transactions = composing.Replay.step, []
+    monkeypatch.setattr(drafting, "CHANGES_PER_STEP", 3)
+    step, transactions = drafting.ChangeReplay.step, []
 
     def watched(replay, tx):
         transactions.append(tx)
         return step(replay, tx)
 
-    monkeypatch.setattr(composing.Replay, "step", watched)
+    monkeypatch.setattr(drafting.ChangeReplay, "step", watched)
     assert len(await lab.entries("--preview --since 36500d")) == 10
     assert len(set(transactions)) >= 4
 

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from bot.duties import DutyContext
-from bot.service.asking import ask
-from tests.digests.test_notices import EditingChat
+from bot.commands.task_context import TaskContext
+from bot.features.questions.weekly import ask
+from tests.delivery.test_notices import EditingChat
 from tests.lab import paper, text_of
 from tests.released.samples import contents
 from tests.support import both_engines
@@ -21,9 +21,9 @@ def traces(lab):
 
 
 async def ask_and_deliver(lab, *addresses):
-    await ask(DutyContext(lab.resources, lab.courier, timedelta(days=180)))
+    await ask(TaskContext(lab.resources, lab.digest_sender, timedelta(days=180)))
     for address in addresses:
-        await lab.courier.deliver_notices(address)
+        await lab.digest_sender.deliver_notices(address)
 
 
 @both_engines

@@ -2,9 +2,9 @@
 
 import pytest
 
+from bot.identity.learning import learn
 from bot.messages import File
-from bot.tracking.learning import learn
-from storage import follows
+from storage.follows import follows
 from storage.records import Evidence
 from tests.lab import paper, text_of
 from tests.support import both_engines

@@ -8,14 +8,15 @@ from random import Random
 
 import pytest
 
-from bot.computing import THREADS
+from bot.base.computing import THREADS
 from bot.errors import BadInput
+from bot.follows.watchlists import library, reading
+from bot.identity import answers
 from bot.messages import File
-from bot.tracking import answers, index
-from bot.watchlists import library, reading
-from storage import papers
-from tests.commands.people import PHYSICS, VISION, made_up_names
+from bot.papers import index
+from storage.papers import papers
 from tests.lab import paper
+from tests.people import PHYSICS, VISION, made_up_names
 from tests.support import both_engines
 
 SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstvwz", "aeiou")]
@@ -131,7 +132,7 @@ FILES = {
 @pytest.mark.parametrize("read", [reading.read_watchlist, library.read_library])
 @pytest.mark.parametrize("form", FILES)
 def test_too_many_entries_are_refused_before_they_are_read(read, form, counting, monkeypatch):
-    monkeypatch.setattr("bot.watchlists.watchlist.MAX_ENTRIES", 10)
+    monkeypatch.setattr("bot.follows.watchlists.watchlist.MAX_ENTRIES", 10)
 
     def cost(count):
         file = File("library", FILES[form](count).encode())
@@ -145,6 +146,6 @@ def test_too_many_entries_are_refused_before_they_are_read(read, form, counting,
 
 @pytest.mark.parametrize("text", ["Bo Fenn; " * 11, "name,orcid\n" + "Bo Fenn; " * 11 + ",\n"])
 def test_entries_that_share_a_line_count_too(text, monkeypatch):
-    monkeypatch.setattr("bot.watchlists.watchlist.MAX_ENTRIES", 10)
+    monkeypatch.setattr("bot.follows.watchlists.watchlist.MAX_ENTRIES", 10)
     with pytest.raises(BadInput, match="at most 10 entries"):
         reading.read_watchlist(File("names", text.encode()))

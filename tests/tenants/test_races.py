@@ -5,11 +5,11 @@ from itertools import count
 
 import pytest
 
-from bot.digests.composing import Draft
+from bot.digests.drafting import DigestDraft
 from bot.errors import APOLOGY
-from storage import destinations, follows
-from tests.commands.people import PHYSICS, VISION
+from storage.follows import destinations, follows
 from tests.lab import CHANNEL, paper, text_of
+from tests.people import PHYSICS, VISION
 from tests.support import both_engines
 
 pytestmark = both_engines
@@ -93,7 +93,7 @@ async def test_a_paper_confirmed_while_its_digest_is_composed_is_not_held_back(l
     write = lab.database.write
 
     async def answered_first(work, *arguments, **options):
-        if any(isinstance(argument, Draft) for argument in arguments):
+        if any(isinstance(argument, DigestDraft) for argument in arguments):
             monkeypatch.undo()
             assert "in the next digest" in await lab.say("confirm Wei Wang 2611.00004")
         return await write(work, *arguments, **options)

@@ -5,9 +5,12 @@ from datetime import timedelta
 import pytest
 
 from bot.messages import Call
+from bot.service.harvesting import fetch_earlier_versions
 from bot.service.tidying import tidy
-from bot.sources.arxiv.polling import fetch_earlier_versions
-from storage import citations, destinations, extras, matches, names, papers, requests
+from storage.features import citations
+from storage.follows import destinations, matches
+from storage.outbox import extras, requests
+from storage.papers import names, papers
 from tests.features.citations.world import GRAPHS, World, doi
 from tests.lab import CHANNEL, paper, text_of
 from tests.support import both_engines

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bot.declarations import PlatformSpec
+from bot.base.declarations import PlatformSpec
 
 if TYPE_CHECKING:
     from bot.messages import Platform, Reply

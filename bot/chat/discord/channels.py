@@ -6,9 +6,9 @@ from cachetools import TTLCache
 from discord import ChannelType
 from discord.http import Route
 
-from bot.chat.discord.faults import Refusal
-from bot.chat.discord.rest import Rest
-from bot.clock import Clock
+from bot.base.clock import Clock
+from bot.chat.discord.faults import DiscordRefusal
+from bot.chat.discord.rest import DiscordApi
 from bot.messages import Fault, SendError
 
 Json = dict[str, Any]
@@ -21,7 +21,7 @@ THREADS = (ChannelType.news_thread, ChannelType.public_thread, ChannelType.priva
 class Channels:
     """Reads that many posts share. Each raises SendError."""
 
-    def __init__(self, rest: Rest, clock: Clock) -> None:
+    def __init__(self, rest: DiscordApi, clock: Clock) -> None:
         self._rest = rest
         self._kept = TTLCache[str, Any](MOST_KEPT, KEPT_SECONDS, lambda: clock.now().timestamp())
 
@@ -49,7 +49,7 @@ class Channels:
         path = f"/channels/{{channel_id}}/messages?after={int(thread) - 1}&limit=1"
         try:
             found = await self._read(Route("GET", path, channel_id=parent))
-        except Refusal as refusal:
+        except DiscordRefusal as refusal:
             if refusal.status in (403, 404):
                 return False
             raise
@@ -63,7 +63,7 @@ class Channels:
         try:
             self._kept[route.url] = found = await self._rest.request(route)
         except SendError as error:
-            if isinstance(error, Refusal) and error.status in (404, 405) and not error.code:
+            if isinstance(error, DiscordRefusal) and error.status in (404, 405) and not error.code:
                 return None
             if error.fault is Fault.UNKNOWN:
                 raise SendError(Fault.LATER, str(error), error.retry_after) from error

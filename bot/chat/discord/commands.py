@@ -6,10 +6,10 @@ from typing import Any
 
 from discord.http import Route
 
+from bot.base.declarations import Command, Parameter, ParameterKind, flag
 from bot.chat.discord import markdown
-from bot.chat.discord.rest import Rest
+from bot.chat.discord.rest import DiscordApi
 from bot.commands.catalog import COMMANDS
-from bot.declarations import Command, Kind, Parameter, flag
 from bot.messages import Call, SendError
 
 PREVIEW = "Preview arXiv links"
@@ -21,7 +21,12 @@ _START_A_LIST = ("follow", "topic", "import")
 
 _SLASH, _MESSAGE_MENU = 1, 3
 _SUBCOMMAND, _GROUP, _STRING, _INTEGER, _BOOLEAN, _ATTACHMENT = 1, 2, 3, 4, 5, 11
-_TYPES = {Kind.TEXT: _STRING, Kind.MANY: _STRING, Kind.NUMBER: _INTEGER, Kind.FLAG: _BOOLEAN}
+_TYPES = {
+    ParameterKind.TEXT: _STRING,
+    ParameterKind.MANY: _STRING,
+    ParameterKind.NUMBER: _INTEGER,
+    ParameterKind.FLAG: _BOOLEAN,
+}
 # In servers and in the bot's own direct messages: the places where it can also post.
 _PLACES = {"contexts": [0, 1], "integration_types": [0]}
 _COMPARED = {"type", "name", "description", "options", "required", "choices", "value"}
@@ -38,7 +43,7 @@ def definitions() -> list[dict[str, Any]]:
     return [_within_limit(papers) | _PLACES, {"type": _MESSAGE_MENU, "name": PREVIEW} | _PLACES]
 
 
-async def sync(rest: Rest, application_id: int) -> None:
+async def sync(rest: DiscordApi, application_id: int) -> None:
     """Register the commands if they differ from Discord's, which limits how often they change."""
     path, wanted = f"/applications/{application_id}/commands", definitions()
     try:

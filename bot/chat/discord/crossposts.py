@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from discord.http import Route
 
-from bot.chat.discord.faults import Refusal
-from bot.chat.discord.rest import Rest
-from bot.clock import Clock
+from bot.base.clock import Clock
+from bot.chat.discord.faults import DiscordRefusal
+from bot.chat.discord.rest import DiscordApi
 from bot.messages import Fault, SendError
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ _CROSSPOST = "/channels/{channel_id}/messages/{message_id}/crosspost"
 class Crossposts:
     """Discord rations these by the hour, so no delivery waits for one or fails with it."""
 
-    def __init__(self, rest: Rest, clock: Clock) -> None:
+    def __init__(self, rest: DiscordApi, clock: Clock) -> None:
         self._rest = rest
         self._clock = clock
         self._trying: set[asyncio.Task[None]] = set()
@@ -44,7 +44,7 @@ class Crossposts:
                 await self._rest.request(route)
                 return
             except SendError as error:
-                if isinstance(error, Refusal) and error.code == ALREADY_PUBLISHED:
+                if isinstance(error, DiscordRefusal) and error.code == ALREADY_PUBLISHED:
                     return
                 if pause is None or error.fault not in (Fault.LATER, Fault.UNKNOWN):
                     log.warning("A digest in %s was not published. %s", route.channel_id, error)

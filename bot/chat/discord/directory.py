@@ -8,11 +8,11 @@ from cachetools import TTLCache
 from discord import ChannelType, Permissions
 from discord.http import Route
 
+from bot.base.clock import Clock
 from bot.chat.discord import markdown, permissions
 from bot.chat.discord.channels import KEPT_SECONDS, MOST_KEPT, THREADS, Channels, kind_of
-from bot.chat.discord.faults import Refusal
-from bot.chat.discord.rest import Rest
-from bot.clock import Clock
+from bot.chat.discord.faults import DiscordRefusal
+from bot.chat.discord.rest import DiscordApi
 from bot.messages import Request
 
 _MEMBER = "/guilds/{guild_id}/members/{user_id}"
@@ -22,7 +22,7 @@ _THREAD_MEMBER = "/channels/{channel_id}/thread-members/{user_id}"
 class DiscordDirectory:
     """A Directory. None of these requests needs a privileged intent."""
 
-    def __init__(self, rest: Rest, clock: Clock) -> None:
+    def __init__(self, rest: DiscordApi, clock: Clock) -> None:
         self._rest = rest
         self._clock = clock
         # Refusals are kept too, since Discord bans a bot that gets many.
@@ -42,7 +42,7 @@ class DiscordDirectory:
     async def as_member(self, channel: str, request: Request) -> Request | None:
         try:
             return await self._as_member(channel, request)
-        except Refusal as refusal:
+        except DiscordRefusal as refusal:
             if refusal.closed:
                 return None
             raise
@@ -78,7 +78,7 @@ class DiscordDirectory:
         """None if it is gone or closed to Byline, and empty if a proxy lacks the route."""
         try:
             return await self._rest.request(Route("GET", path, **ids))
-        except Refusal as refusal:
+        except DiscordRefusal as refusal:
             if refusal.status in (404, 405) and not refusal.code:
                 return {}
             if refusal.closed:

@@ -49,7 +49,7 @@ _LATER = {
 }
 
 
-class Refusal(SendError):
+class DiscordRefusal(SendError):
     """An error that Discord itself answered with. `code` is 0 when it gave none."""
 
     def __init__(self, status: int, code: int, detail: str, retry_after: float | None = None):

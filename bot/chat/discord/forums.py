@@ -13,8 +13,8 @@ from discord.utils import time_snowflake
 
 from bot.chat.discord import markdown, render
 from bot.chat.discord.channels import Json
-from bot.chat.discord.faults import Refusal
-from bot.chat.discord.rest import Rest
+from bot.chat.discord.faults import DiscordRefusal
+from bot.chat.discord.rest import DiscordApi
 from bot.chat.discord.threads import MAX_NAME
 from bot.messages import CLOCK_SKEW, Fault, Post, SendError
 from bot.text.dois import parse_id
@@ -27,7 +27,7 @@ _THREADS = "/channels/{channel_id}/threads"
 _ENDING = re.compile(r" \((\S+)\)$")
 
 
-async def open_post(rest: Rest, forum: Json, post: Post) -> str:
+async def open_post(rest: DiscordApi, forum: Json, post: Post) -> str:
     """Returns THREAD/MESSAGE, in which both are the same id."""
     message = render.post_body(post, in_forum=True)
     del message["nonce"], message["enforce_nonce"]
@@ -60,7 +60,7 @@ def _tags(forum: Json, post: Post) -> list[str]:
     return [tag["id"] for tag in chosen[:MAX_TAGS]]
 
 
-async def find_post(rest: Rest, forum: Json, post: Post, since: datetime) -> str | None:
+async def find_post(rest: DiscordApi, forum: Json, post: Post, since: datetime) -> str | None:
     me, name, earliest = await rest.user_id(), name_of(post), since - CLOCK_SKEW
     async for thread in _threads(rest, forum, earliest):
         ours = thread.get("owner_id") == me and thread.get("parent_id") == forum["id"]
@@ -85,7 +85,7 @@ def _paper_in(name: str) -> str:
     return ref.id if ref else ""
 
 
-async def _threads(rest: Rest, forum: Json, earliest: datetime) -> AsyncIterator[Json]:
+async def _threads(rest: DiscordApi, forum: Json, earliest: datetime) -> AsyncIterator[Json]:
     """The server's active threads, newest first; then the forum's archived since `earliest`."""
     route = Route("GET", "/guilds/{guild_id}/threads/active", guild_id=forum["guild_id"])
     active = (await _read(rest, route) or {}).get("threads", ())
@@ -104,11 +104,11 @@ async def _threads(rest: Rest, forum: Json, earliest: datetime) -> AsyncIterator
             return
 
 
-async def _read(rest: Rest, route: Route, **query: object) -> Any:
+async def _read(rest: DiscordApi, route: Route, **query: object) -> Any:
     """None where it is closed to us."""
     try:
         return await rest.request(route, params=query)
-    except Refusal as refusal:
+    except DiscordRefusal as refusal:
         if refusal.closed:
             return None
         raise

@@ -10,10 +10,10 @@ from typing import Any
 import discord
 from discord.gateway import KeepAliveHandler
 
+from bot.base.clock import Clock
 from bot.chat.discord import permissions
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.rest import proxy_options
-from bot.clock import Clock
 from bot.messages import Desk
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ import discord
 
 from bot.chat.discord import buttons, commands, markdown, permissions, replies
 from bot.chat.discord.channels import Channels
-from bot.chat.late import INTERRUPTED, Waiting, deadline
+from bot.chat.late import INTERRUPTED, SlowAnswer, deadline
 from bot.chat.previews import LOOK_UP, previews
 from bot.errors import APOLOGY, BadInput, BylineError, Failure
 from bot.messages import MAX_FILE_BYTES, Call, Desk, File, Reply, Request, Tone, note
@@ -189,13 +189,13 @@ async def _has_role(user: discord.User | discord.Member, role: str) -> bool:
     return isinstance(user, discord.Member) and role in map(str, user._roles)
 
 
-def _waiting(interaction: discord.Interaction) -> Waiting:
+def _waiting(interaction: discord.Interaction) -> SlowAnswer:
     """The reason takes the spinner's place, and the answer will take the reason's."""
 
     async def show(reason: str) -> None:
         await interaction.edit_original_response(content=markdown.escape(reason.rstrip(".…")) + "…")
 
-    return Waiting(show)
+    return SlowAnswer(show)
 
 
 def _texts(message: Mapping[str, Any]) -> Iterator[str]:

@@ -12,12 +12,12 @@ import aiohttp
 import discord
 from discord.http import Route
 
+from bot.base.clock import Clock
 from bot.chat.discord import commands
 from bot.chat.discord.faults import BAD_TOKEN
 from bot.chat.discord.gateway import Session, SessionLost
 from bot.chat.discord.interactions import Interactions
-from bot.chat.discord.rest import Rest
-from bot.clock import Clock
+from bot.chat.discord.rest import DiscordApi
 from bot.messages import Desk, Fault, SendError
 
 log = logging.getLogger(__name__)
@@ -33,10 +33,10 @@ WRONG_SHARDS_CLOSE = (4010, 4011)
 TURN_SECONDS = 5  # Discord takes `max_concurrency` IDENTIFYs in this time
 
 
-class Listener:
+class DiscordListener:
     """Runs as many shards as Discord asks for. Each reconnects without disturbing the others."""
 
-    def __init__(self, token: str, rest: Rest, clock: Clock) -> None:
+    def __init__(self, token: str, rest: DiscordApi, clock: Clock) -> None:
         self._token = token
         self._rest = rest
         self._clock = clock

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from discord import ChannelType, Permissions
 
-from bot.abilities import Role, Room
+from bot.base.abilities import ChannelInfo, Role
+from bot.base.clock import Clock
 from bot.chat.discord.channels import THREADS, Channels, Json, kind_of
 from bot.chat.discord.faults import WRONG_KIND
-from bot.chat.discord.rest import Rest
-from bot.clock import Clock
+from bot.chat.discord.rest import DiscordApi
 
 NO_THREADS = (
     "The rest of a long digest follows in the channel. For it to go into a thread, give Byline "
@@ -41,11 +41,15 @@ def obstacle(kind: ChannelType, granted: Permissions) -> str | None:
     )
 
 
-def room(kind: ChannelType, granted: Permissions) -> Room:
+def room(kind: ChannelType, granted: Permissions) -> ChannelInfo:
     if kind not in (ChannelType.text, ChannelType.news):
-        return Room(threads=False, forum=kind is ChannelType.forum)
+        return ChannelInfo(threads=False, forum=kind is ChannelType.forum)
     threads = granted.create_public_threads and granted.send_messages_in_threads
-    return Room() if threads or granted.administrator else Room(threads=False, advice=NO_THREADS)
+    return (
+        ChannelInfo()
+        if threads or granted.administrator
+        else ChannelInfo(threads=False, advice=NO_THREADS)
+    )
 
 
 def role(about: Json, granted: Permissions) -> Role:
@@ -53,7 +57,7 @@ def role(about: Json, granted: Permissions) -> Role:
     return Role(about["id"], about["name"], no_ping="" if pings else NO_PING)
 
 
-async def fetch_obstacle(rest: Rest, channel_id: str) -> str | None:
+async def fetch_obstacle(rest: DiscordApi, channel_id: str) -> str | None:
     channels = Channels(rest, Clock())  # with nothing kept: someone may just have mended it
     kind = await channels.kind(channel_id)
     granted = await fetch_granted(channels, channel_id, await rest.user_id())

@@ -10,17 +10,17 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.abilities import Role, Room
+from bot.base.abilities import ChannelInfo, Role
+from bot.base.clock import Clock
 from bot.chat.discord import forums, markdown, permissions, render, threads
 from bot.chat.discord.channels import Channels, kind_of
 from bot.chat.discord.crossposts import Crossposts
 from bot.chat.discord.directory import DiscordDirectory
-from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, Refusal
+from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, DiscordRefusal
 from bot.chat.discord.interactions import Interactions
-from bot.chat.discord.listener import Listener
-from bot.chat.discord.rest import Rest
+from bot.chat.discord.listener import DiscordListener
+from bot.chat.discord.rest import DiscordApi
 from bot.chat.discord.setup import invite_link
-from bot.clock import Clock
 from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
 
 DELETED = "deleted"  # in place of the id of a message that was posted and is gone
@@ -46,8 +46,8 @@ class DiscordPlatform:
         Route.BASE = api_url.rstrip("/") if api_url else _API
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway_url) if gateway_url else _GATEWAY
         token, clock = token.strip(), clock or Clock()
-        self._rest = Rest(token, clock)
-        self._listener = Listener(token, self._rest, clock)
+        self._rest = DiscordApi(token, clock)
+        self._listener = DiscordListener(token, self._rest, clock)
         self._clock = clock
         self._channels = Channels(self._rest, clock)
         self._threads = threads.Threads(self._rest, self._channels)
@@ -73,14 +73,14 @@ class DiscordPlatform:
         if thread and (in_forum or await self._has_thread(channel, post)):
             try:
                 return f"{thread}/{await self._post(thread, post, in_forum)}"
-            except Refusal as refusal:
+            except DiscordRefusal as refusal:
                 if refusal.fault is not Fault.DESTINATION:
                     raise
         if not in_forum:
             return await self._published(channel, post, await self._post(channel, post))
         try:
             return await forums.open_post(self._rest, about, post)
-        except Refusal:
+        except DiscordRefusal:
             self._channels.forget(channel)  # its tags may have changed
             raise
 
@@ -101,7 +101,7 @@ class DiscordPlatform:
         route = Route("POST", _MESSAGES, channel_id=channel)
         try:
             message = await self._rest.request(route, json=render.post_body(post, in_forum))
-        except Refusal as refusal:
+        except DiscordRefusal as refusal:
             if refusal.code == UNKNOWN_MESSAGE:  # the nonce is that of a message since deleted
                 return DELETED
             raise
@@ -117,7 +117,7 @@ class DiscordPlatform:
         in_forum = bool(thread) and await self._channels.kind(channel) is discord.ChannelType.forum
         try:
             await self._rest.request(route, json=render.edit_body(post, in_forum))
-        except Refusal as refusal:
+        except DiscordRefusal as refusal:
             # A locked or deleted thread is no fault of its channel.
             if refusal.code in NOT_EDITABLE or (thread and refusal.fault is Fault.DESTINATION):
                 raise gone from refusal
@@ -126,7 +126,7 @@ class DiscordPlatform:
     async def find(self, channel: str, post: Post, since: datetime) -> str | None:
         try:
             about = await self._channels.about(channel)
-        except Refusal as refusal:
+        except DiscordRefusal as refusal:
             if refusal.closed:
                 return None
             raise
@@ -146,7 +146,7 @@ class DiscordPlatform:
             try:
                 query = {"limit": HISTORY_PAGE, "after": max(after, 0)}
                 page = await self._rest.request(route, params=query)
-            except Refusal as refusal:
+            except DiscordRefusal as refusal:
                 if refusal.closed:
                     return None
                 raise
@@ -177,7 +177,7 @@ class DiscordPlatform:
         except (LookupError, TypeError, ValueError) as error:
             raise SendError(Fault.LATER, "Discord's answer could not be read.") from error
 
-    async def survey(self, channel: str) -> Room:
+    async def survey(self, channel: str) -> ChannelInfo:
         _checked(channel)
         for session in self._listener.sessions():
             with suppress(LookupError, discord.ClientException):
@@ -188,7 +188,7 @@ class DiscordPlatform:
                 me = await self._rest.user_id()
                 granted = await permissions.fetch_granted(self._channels, channel, me)
             if granted is None:
-                return Room(threads=False)
+                return ChannelInfo(threads=False)
         return permissions.room(kind, granted or discord.Permissions.none())
 
     async def roles(self, channel: str) -> list[Role]:

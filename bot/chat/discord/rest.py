@@ -10,8 +10,8 @@ from aiohttp.helpers import get_env_proxy_for_url
 from discord.http import HTTPClient, Route
 from yarl import URL
 
-from bot.chat.discord.faults import BAD_TOKEN, Refusal
-from bot.clock import Clock
+from bot.base.clock import Clock
+from bot.chat.discord.faults import BAD_TOKEN, DiscordRefusal
 from bot.messages import Fault, SendError
 
 # After a time-out the SDK may still wait out a rate-limit bucket, and both must fit in a minute.
@@ -31,7 +31,7 @@ def proxy_options() -> dict[str, Any]:
     return {"proxy": str(proxy), "proxy_auth": auth}
 
 
-class Rest:
+class DiscordApi:
     def __init__(self, token: str, clock: Clock) -> None:
         self._token = token
         self._clock = clock
@@ -66,7 +66,7 @@ class Rest:
             try:
                 self._check_global_limit()
                 return await http.request(route, **options)
-            except Refusal as refusal:
+            except DiscordRefusal as refusal:
                 tries += 1
                 wait = refusal.retry_after
                 if wait is None or wait > SHORT_WAIT or tries == TRIES_WHEN_LIMITED:
@@ -75,14 +75,14 @@ class Rest:
 
     def _check_global_limit(self) -> None:
         if self._all_limited_until and self._all_limited_until > (now := self._clock.now()):
-            raise Refusal(429, 0, "", (self._all_limited_until - now).total_seconds())
+            raise DiscordRefusal(429, 0, "", (self._all_limited_until - now).total_seconds())
 
     async def _session(self) -> HTTPClient:
         try:
             async with asyncio.timeout(TIMEOUT), self._logging_in:
                 self._http = self._http or await self._log_in()
                 return self._http
-        except (*_FAILURES, Refusal) as error:
+        except (*_FAILURES, DiscordRefusal) as error:
             failure = _translate(error)
             if failure.fault is Fault.INSTALLATION:
                 raise failure from None
@@ -123,7 +123,7 @@ class Rest:
             return
         async with response:
             if response.status != 429:
-                raise Refusal(response.status, 0, "")
+                raise DiscordRefusal(response.status, 0, "")
             try:
                 body = await response.json(content_type=None)
                 wait = float(body["retry_after"])
@@ -134,7 +134,7 @@ class Rest:
         wait = min(wait, LONGEST_WAIT) if wait > 0 else 0.0
         if body.get("global"):
             self._all_limited_until = self._clock.now() + timedelta(seconds=wait)
-        raise Refusal(429, body.get("code", 0), "", wait)
+        raise DiscordRefusal(429, body.get("code", 0), "", wait)
 
 
 # ValueError is a body that claims to be JSON and is not.
@@ -148,9 +148,9 @@ def _translate(error: BaseException) -> SendError:
         case discord.LoginFailure():
             return SendError(Fault.INSTALLATION, BAD_TOKEN)
         case discord.RateLimited():
-            return Refusal(429, 0, "", error.retry_after)
+            return DiscordRefusal(429, 0, "", error.retry_after)
         case discord.HTTPException():
-            return Refusal(error.status, error.code, error.text)
+            return DiscordRefusal(error.status, error.code, error.text)
         case aiohttp.ClientHttpProxyError():
             return SendError(Fault.LATER, f"The proxy refuses Discord (HTTP {error.status}).")
         case aiohttp.ClientConnectorError() | aiohttp.InvalidURL():

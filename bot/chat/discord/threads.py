@@ -9,8 +9,8 @@ from discord.http import Route
 
 from bot.chat.discord import markdown
 from bot.chat.discord.channels import Channels
-from bot.chat.discord.faults import Refusal
-from bot.chat.discord.rest import Rest
+from bot.chat.discord.faults import DiscordRefusal
+from bot.chat.discord.rest import DiscordApi
 from bot.messages import Fault, Post, SendError
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def forum_post_of(post: Post) -> str:
 class Threads:
     """Starts each digest's thread, and remembers how that went."""
 
-    def __init__(self, rest: Rest, channels: Channels) -> None:
+    def __init__(self, rest: DiscordApi, channels: Channels) -> None:
         self._rest = rest
         self._channels = channels
         self._started = LRUCache[str, bool](REMEMBERED)
@@ -60,7 +60,7 @@ class Threads:
             route = Route("POST", _THREADS, channel_id=channel, message_id=post.thread)
             await self._rest.request(route, json={"name": name})
         except SendError as error:
-            if isinstance(error, Refusal) and error.closed:
+            if isinstance(error, DiscordRefusal) and error.closed:
                 log.debug("No new thread in channel %s: error %s", channel, error.code)
                 return error.code == ALREADY_STARTED
             if error.fault is Fault.UNKNOWN:  # only the thread is in doubt: the post was not sent

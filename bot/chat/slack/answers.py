@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.chat.slack import blocks, files
-from bot.chat.slack.api import TIMEOUT, Api, Json, call, classified
+from bot.chat.slack.api import TIMEOUT, Json, SlackApi, call, classified
 from bot.chat.slack.blocks import Block
-from bot.chat.slack.faults import Refusal
+from bot.chat.slack.faults import SlackRefusal
 from bot.messages import Fault, File, Reply, SendError, note, paginate
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class Origin:
     team: str = ""  # the user's own workspace, which in a shared channel may be another
 
 
-async def answer(api: Api, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:
+async def answer(api: SlackApi, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:
     """In at most `most` messages. Raises SendError if it cannot be shown anywhere."""
     if reply.file:
         reply = await _with_file_sent(api, origin, reply, reply.file)
@@ -47,7 +47,7 @@ async def answer(api: Api, origin: Origin, reply: Reply, most: int = MAX_MESSAGE
         await _show(api, origin, blocks.message(page, "Byline's answer"), reply.public)
 
 
-async def _with_file_sent(api: Api, origin: Origin, reply: Reply, file: File) -> Reply:
+async def _with_file_sent(api: SlackApi, origin: Origin, reply: Reply, file: File) -> Reply:
     try:
         return replace(
             reply, cards=(*reply.cards, note(await _hand_over(api, origin, reply, file)))
@@ -59,10 +59,10 @@ async def _with_file_sent(api: Api, origin: Origin, reply: Reply, file: File) ->
     return replace(reply, cards=(*reply.cards, said), verbatim="\n\n".join(filter(None, texts)))
 
 
-async def _hand_over(api: Api, origin: Origin, reply: Reply, file: File) -> str:
+async def _hand_over(api: SlackApi, origin: Origin, reply: Reply, file: File) -> str:
     """Uploads, and says where to. Slack has no file that only one member of a channel sees."""
     if reply.public or origin.typed:
-        with suppress(Refusal):
+        with suppress(SlackRefusal):
             await files.upload(api, origin.channel, file)
             return f"{file.name} is in this channel."
     await files.upload(api, await api.direct_channel(origin.user), file)
@@ -89,7 +89,7 @@ def _as_text(reply: Reply) -> str:
     return "\n\n".join(filter(None, (*parts, reply.verbatim)))
 
 
-async def _show(api: Api, origin: Origin, message: Json, public: bool) -> None:
+async def _show(api: SlackApi, origin: Origin, message: Json, public: bool) -> None:
     """The next way is tried only when the last certainly showed nothing."""
     if origin.response_url and await _respond(api, origin.response_url, message, public):
         return
@@ -103,12 +103,12 @@ async def _show(api: Api, origin: Origin, message: Json, public: bool) -> None:
             await call(
                 api.web.chat_postEphemeral(channel=origin.channel, user=origin.user, **message)
             )
-    except Refusal:
+    except SlackRefusal:
         direct = await api.direct_channel(origin.user)
         await call(api.web.chat_postMessage(channel=direct, **message))
 
 
-async def _respond(api: Api, url: str, message: Json, public: bool) -> bool:
+async def _respond(api: SlackApi, url: str, message: Json, public: bool) -> bool:
     hook = AsyncWebhookClient(url, timeout=TIMEOUT, retry_handlers=[])
     hook.proxy = api.web.proxy
     # Without replace_original, the answer to a button would take the digest's place.

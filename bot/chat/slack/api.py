@@ -15,8 +15,8 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.abilities import Role
-from bot.chat.slack.faults import BARRED, Refusal, classify
+from bot.base.abilities import Role
+from bot.chat.slack.faults import BARRED, SlackRefusal, classify
 from bot.chat.slack.recent import Recent
 from bot.messages import Fault, Request, SendError
 
@@ -67,7 +67,7 @@ async def call(request: Awaitable[AsyncSlackResponse], seconds: float = TIMEOUT)
     return data if isinstance(data, dict) else {}
 
 
-class Api:
+class SlackApi:
     """It is also the platform's Directory."""
 
     def __init__(self, token: str, url: str | None) -> None:
@@ -93,14 +93,14 @@ class Api:
     async def socket_url(self, app_token: str) -> str:
         try:
             opened = await call(self.web.apps_connections_open(app_token=app_token))
-        except Refusal as refusal:
+        except SlackRefusal as refusal:
             if refusal.code in BARRED:
                 raise
             advice = (
                 "Slack refuses SLACK_APP_TOKEN. Turn on Socket Mode, and generate an xapp- token "
                 "with connections:write under Basic Information"
             )
-            raise Refusal(refusal.code, Fault.INSTALLATION, advice) from None
+            raise SlackRefusal(refusal.code, Fault.INSTALLATION, advice) from None
         return str(opened.get("url", ""))
 
     async def member(self, user: str, team: str = "") -> Member:
@@ -142,7 +142,7 @@ class Api:
                 is_open or channel in await self.channels_of(request.user)
             ):
                 return None
-        except Refusal as refusal:
+        except SlackRefusal as refusal:
             if refusal.fault is Fault.DESTINATION:
                 return None
             raise
@@ -217,7 +217,7 @@ class Api:
         """Joining, unlike chat:write.public, also opens the history that `find` needs."""
         try:
             await call(self.web.conversations_join(channel=channel), BRIEF_TIMEOUT)
-        except Refusal as refusal:
+        except SlackRefusal as refusal:
             if refusal.fault is Fault.DESTINATION or refusal.code in BARRED:
                 raise
             raise classify(200, "not_in_channel") from None

@@ -15,8 +15,8 @@ from slack_sdk.socket_mode.response import SocketModeResponse
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.chat.slack import dialog
-from bot.chat.slack.api import TIMEOUT, Api, Json
-from bot.chat.slack.listener import Listener
+from bot.chat.slack.api import TIMEOUT, Json, SlackApi
+from bot.chat.slack.listener import SlackListener
 from bot.messages import Desk, Fault, SendError
 
 log = logging.getLogger(__name__)
@@ -28,12 +28,12 @@ FAREWELL_SECONDS = 3  # for answers that are under way at shutdown
 MAX_PAUSE = 60
 
 
-class Connection:
-    def __init__(self, api: Api, app_token: str, desk: Desk) -> None:
+class SocketConnection:
+    def __init__(self, api: SlackApi, app_token: str, desk: Desk) -> None:
         self._api = api
         self._app_token = app_token
         self._desk = desk
-        self._app = _routes(Listener(api, desk))
+        self._app = _routes(SlackListener(api, desk))
         self._socket: SocketModeClient | None = None
         self._working: set[asyncio.Task[Any]] = set()
 
@@ -118,7 +118,7 @@ def _objections(payload: Json) -> Json | None:
     return {"response_action": "errors", "errors": errors} if errors else None
 
 
-def _routes(listener: Listener) -> AsyncApp:
+def _routes(listener: SlackListener) -> AsyncApp:
     # Bolt gets no token, so that every call goes through our client and its error handling.
     app = AsyncApp(
         name="byline",

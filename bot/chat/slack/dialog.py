@@ -4,12 +4,12 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from bot.base.declarations import Parameter, ParameterKind
 from bot.chat.slack.answers import Origin
 from bot.chat.slack.api import Json
 from bot.chat.slack.blocks import MAX_TEXT, plain
 from bot.chat.slack.files import TOO_BIG
 from bot.commands.catalog import COMMANDS
-from bot.declarations import Kind, Parameter
 from bot.messages import MAX_FILE_BYTES, Call
 
 CALLBACK = "file_dialog"
@@ -30,8 +30,8 @@ def view(call: Call, origin: Origin) -> Json:
             "file", "A list, spreadsheet or BibTeX file", {"type": "file_input", "max_files": 1}
         ),
         _input("paste", "Or paste names, one a line, or a profile page", paste),
-        *(_text_input(option, call) for option in options if option.kind is not Kind.FLAG),
-        _checkboxes([option for option in options if option.kind is Kind.FLAG], call),
+        *(_text_input(option, call) for option in options if option.kind is not ParameterKind.FLAG),
+        _checkboxes([option for option in options if option.kind is ParameterKind.FLAG], call),
     ]
     return {
         "type": "modal",

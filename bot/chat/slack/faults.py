@@ -63,7 +63,7 @@ _BUSY = {
 _BROKEN = {"internal_error", "fatal_error"}
 
 
-class Refusal(SendError):
+class SlackRefusal(SendError):
     """Slack said no, and would say so again."""
 
     def __init__(self, code: str, fault: Fault, reason: str) -> None:
@@ -80,22 +80,22 @@ def classify(status: int, code: str, retry_after: str = "", needed: str = "") ->
         reason = f"Slack did not answer properly ({code or f'HTTP {status}'})."
         return SendError(Fault.UNKNOWN, reason, wait)
     if advice := _DESTINATION.get("restricted_action" if code.startswith("restricted_") else code):
-        return Refusal(code, Fault.DESTINATION, advice)
+        return SlackRefusal(code, Fault.DESTINATION, advice)
     if code in _TOKEN:
         advice = "Slack refuses SLACK_BOT_TOKEN. Copy the xoxb- token from the app's Install page"
-        return Refusal(code, Fault.INSTALLATION, advice)
+        return SlackRefusal(code, Fault.INSTALLATION, advice)
     if code in BARRED:
-        return Refusal(code, Fault.INSTALLATION, BARRED[code])
+        return SlackRefusal(code, Fault.INSTALLATION, BARRED[code])
     if code == "plan_upgrade_required":
-        return Refusal(code, Fault.INSTALLATION, "User groups need one of Slack's paid plans")
+        return SlackRefusal(code, Fault.INSTALLATION, "User groups need one of Slack's paid plans")
     if code == "missing_scope":
-        return Refusal(code, Fault.INSTALLATION, lacking(needed or "that this needs"))
+        return SlackRefusal(code, Fault.INSTALLATION, lacking(needed or "that this needs"))
     if code in _PAYLOAD:
-        return Refusal(code, Fault.PAYLOAD, "Slack refused the message's content")
+        return SlackRefusal(code, Fault.PAYLOAD, "Slack refused the message's content")
     if code in _NOT_EDITABLE:
-        return Refusal(code, Fault.PAYLOAD, "The message is gone, or can no longer be edited")
+        return SlackRefusal(code, Fault.PAYLOAD, "The message is gone, or can no longer be edited")
     # An error that is new to us: nothing was posted, and waiting loses nothing.
-    return Refusal(code, Fault.LATER, "Slack refused the request")
+    return SlackRefusal(code, Fault.LATER, "Slack refused the request")
 
 
 def lacking(scope: str) -> str:

@@ -3,7 +3,7 @@
 import aiohttp
 from yarl import URL
 
-from bot.chat.slack.api import TIMEOUT, Api, Json, call, classified
+from bot.chat.slack.api import TIMEOUT, Json, SlackApi, call, classified
 from bot.errors import BadInput, Failure
 from bot.messages import MAX_FILE_BYTES, File
 
@@ -20,7 +20,7 @@ def may_see_token(url: URL, api_url: str) -> bool:
     }
 
 
-async def download(api: Api, described: Json) -> File:
+async def download(api: SlackApi, described: Json) -> File:
     """`described` is Slack's file object."""
     if not _address(described):
         described = (await call(api.web.files_info(file=described.get("id", "")))).get("file") or {}
@@ -36,7 +36,7 @@ def _address(described: Json) -> str:
     return described.get("url_private_download") or described.get("url_private") or ""
 
 
-async def _fetch(session: aiohttp.ClientSession, api: Api, url: URL) -> bytes:
+async def _fetch(session: aiohttp.ClientSession, api: SlackApi, url: URL) -> bytes:
     headers = {"Authorization": f"Bearer {api.web.token}"}
     if not may_see_token(url, api.web.base_url):
         raise BadInput("That file is not stored in Slack. Upload the file itself.")
@@ -61,5 +61,5 @@ async def _read(response: aiohttp.ClientResponse) -> bytes:
     return bytes(content)
 
 
-async def upload(api: Api, channel: str, file: File) -> None:
+async def upload(api: SlackApi, channel: str, file: File) -> None:
     await call(api.web.files_upload_v2(channel=channel, filename=file.name, content=file.content))

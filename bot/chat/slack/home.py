@@ -4,11 +4,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.abilities import Host
+from bot.base.abilities import HomePages
 from bot.chat.slack import blocks
-from bot.chat.slack.api import Api, call
+from bot.chat.slack.api import SlackApi, call
 from bot.chat.slack.blocks import Block
-from bot.digests.buttons import map_calls
+from bot.delivery.buttons import map_calls
 from bot.messages import Call, Card, Reply, Request, SendError, Tone, note
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ _NO_CHANNELS = "Slack did not say which channels you are in, so only your own li
 
 
 async def publish(
-    api: Api, host: Host, user: str, answer: Reply | None = None, about: str = ""
+    api: SlackApi, host: HomePages, user: str, answer: Reply | None = None, about: str = ""
 ) -> None:
     """`answer` is that to a press on a button `about` a channel, and stands at the top."""
     try:

@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from bot.abilities import Host
-from bot.chat.late import INTERRUPTED, Waiting, deadline
+from bot.base.abilities import HomePages
+from bot.chat.late import INTERRUPTED, SlowAnswer, deadline
 from bot.chat.previews import LOOK_UP, previews
-from bot.chat.slack import blocks, conversation, dialog, files, home
+from bot.chat.slack import blocks, dialog, files, home, markup
 from bot.chat.slack.answers import MAX_MESSAGES, Origin, answer
-from bot.chat.slack.api import Api, Json, call
+from bot.chat.slack.api import Json, SlackApi, call
 from bot.chat.slack.markup import as_typed, unescape
 from bot.commands.catalog import COMMANDS
 from bot.commands.parsing import parse_command
@@ -24,10 +24,10 @@ log = logging.getLogger(__name__)
 ANSWER_SECONDS = 29 * 60  # a response_url lasts thirty minutes
 
 
-class Listener:
+class SlackListener:
     """Each handler takes a payload that has been acknowledged already."""
 
-    def __init__(self, api: Api, desk: Desk) -> None:
+    def __init__(self, api: SlackApi, desk: Desk) -> None:
         self._api = api
         self._desk = desk
 
@@ -58,12 +58,12 @@ class Listener:
 
     async def message(self, body: Json) -> None:
         event = body["event"]
-        if not conversation.is_typed(event) or event["user"] == self._api.user_id:
+        if not markup.is_typed(event) or event["user"] == self._api.user_id:
             return
         where = (event["user"], event["channel"], body.get("team_id", ""))
         origin = Origin(*where, "", typed=True, thread=event.get("thread_ts", ""))
         async with self._explaining(origin):
-            if (asked := conversation.call_in(event, self._api.user_id)) is None:
+            if (asked := markup.call_in(event, self._api.user_id)) is None:
                 return
             file = None
             if event.get("files") and COMMANDS[asked.command].takes_file:
@@ -78,7 +78,7 @@ class Listener:
             await self._ask(asked, origin, body.get("event_id", ""), file=file)
 
     async def visit(self, body: Json) -> None:
-        if body["event"].get("tab") == "home" and isinstance(self._desk, Host):
+        if body["event"].get("tab") == "home" and isinstance(self._desk, HomePages):
             await home.publish(self._api, self._desk, body["event"]["user"])
 
     async def arrival(self, body: Json) -> None:
@@ -162,7 +162,7 @@ class Listener:
         # The tab may have stood open since before they left.
         if origin.home and not direct and channel not in await self._api.channels_of(origin.user):
             raise BadInput("You are no longer in that channel, so nothing was changed.")
-        waiting = Waiting(lambda reason: self._show(origin, Reply((note(reason),))))
+        waiting = SlowAnswer(lambda reason: self._show(origin, Reply((note(reason),))))
         request = Request(
             asked,
             f"slack:{channel}",
@@ -186,7 +186,7 @@ class Listener:
             log.warning("Could not answer %s in Slack: %s", asked.command, error)
 
     async def _show(self, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:
-        if origin.home and isinstance(self._desk, Host) and not (reply.public or reply.file):
+        if origin.home and isinstance(self._desk, HomePages) and not (reply.public or reply.file):
             await home.publish(self._api, self._desk, origin.user, reply, origin.channel)
         else:
             await answer(self._api, origin, reply, most)

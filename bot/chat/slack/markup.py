@@ -2,6 +2,9 @@
 
 import re
 
+from bot.chat.slack.api import Json
+from bot.commands.parsing import parse_command
+from bot.messages import Call
 from bot.text.dois import parse_id
 
 _BRACKETED = re.compile(r"<((?:[@#!]|https?://|mailto:|tel:)[^<>|]*)(?:\|([^<>]*))?>")
@@ -13,6 +16,15 @@ _IDENTIFIER = re.compile(
     re.IGNORECASE,
 )
 _SPACES = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
+
+_GREETING = re.compile(
+    r"(?:hi|hello|hey|start|help|\?|what (?:can|do) you do|who are you|how does (?:this|it) work)"
+    r"(?: there| byline| me)?[\s!.?]*",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"(?:thanks?(?: you)?|thx|ok(?:ay)?|great|cool|(?::[\w+-]+: ?){1,9})[\s!.]*", re.IGNORECASE
+)
 
 
 def as_typed(text: str) -> str:
@@ -34,3 +46,21 @@ def _unbracket(found: re.Match[str]) -> str:
         return target
     # Slack links cs.AI as if it were a site, and a pasted name links to a search or a home page.
     return label
+
+
+def is_typed(event: Json) -> bool:
+    """Not Byline's own message, an edit, a deletion or a link's preview, which are events too."""
+    by_person = event.get("user") and not event.get("bot_id")
+    kind_counts = event.get("subtype") in (None, "file_share", "thread_broadcast")
+    return bool(by_person and kind_counts and event.get("channel", "").startswith("D"))
+
+
+def call_in(event: Json, own_id: str) -> Call | None:
+    """None for a thank-you, which is no search. Raises BadInput."""
+    text = re.sub(rf"^\s*<@{own_id}(?:\|[^>]*)?>[:,]?", "", event.get("text") or "")
+    text = as_typed(text).strip()
+    if event.get("files") and not text:
+        return Call("import")
+    if _COURTESY.fullmatch(text):
+        return None
+    return Call("help") if _GREETING.fullmatch(text) else parse_command(text)

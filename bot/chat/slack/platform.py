@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.abilities import Role
+from bot.base.abilities import Role
 from bot.chat.slack import blocks
-from bot.chat.slack.api import BRIEF_TIMEOUT, Api, Json, call
-from bot.chat.slack.faults import Refusal, classify, lacking
+from bot.chat.slack.api import BRIEF_TIMEOUT, Json, SlackApi, call
+from bot.chat.slack.faults import SlackRefusal, classify, lacking
 from bot.chat.slack.setup import LATER_SCOPE, OLD_MANIFEST, SCOPES
 from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
 
 if TYPE_CHECKING:
-    from bot.chat.slack.connection import Connection
+    from bot.chat.slack.connection import SocketConnection
 
 Read = Callable[..., Awaitable[AsyncSlackResponse]]
 
@@ -38,9 +38,9 @@ class SlackPlatform:
     pace = 1.0
 
     def __init__(self, bot_token: str, app_token: str | None, api_url: str | None = None) -> None:
-        self._api = self.directory = Api(bot_token, api_url)
+        self._api = self.directory = SlackApi(bot_token, api_url)
         self._app_token = app_token
-        self._connection: Connection | None = None
+        self._connection: SocketConnection | None = None
 
     @property
     def connected(self) -> bool:
@@ -56,7 +56,7 @@ class SlackPlatform:
     async def send(self, channel: str, post: Post) -> str:
         try:
             return await self._post(channel, post, post.thread)
-        except Refusal as refusal:
+        except SlackRefusal as refusal:
             if refusal.code == "not_in_channel":
                 await self._api.join(channel)
                 return await self._post(channel, post, post.thread)
@@ -73,7 +73,7 @@ class SlackPlatform:
     async def edit(self, channel: str, message_id: str, post: Post) -> None:
         try:
             await self._update(channel, message_id, _message(post))
-        except Refusal as refusal:
+        except SlackRefusal as refusal:
             if refusal.code != "block_mismatch":
                 raise
             await self._update(channel, message_id, _message(post, rich=True))
@@ -97,12 +97,12 @@ class SlackPlatform:
         try:
             try:
                 return await _scan(read, key, oldest)
-            except Refusal as refusal:
+            except SlackRefusal as refusal:
                 if refusal.code != "not_in_channel":
                     raise
             await self._api.join(channel)  # as `send` would, and would then post again
             return await _scan(read, key, oldest)
-        except Refusal as refusal:
+        except SlackRefusal as refusal:
             if refusal.fault is Fault.INSTALLATION and refusal.code != "missing_scope":
                 raise  # a new token will see the same history
             return None
@@ -159,9 +159,9 @@ class SlackPlatform:
         if not self._app_token:
             await asyncio.Event().wait()
             return
-        from bot.chat.slack.connection import Connection
+        from bot.chat.slack.connection import SocketConnection
 
-        self._connection = Connection(self._api, self._app_token, desk)
+        self._connection = SocketConnection(self._api, self._app_token, desk)
         await self._connection.run()
 
     async def close(self) -> None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bot.declarations import PlatformSpec
+from bot.base.declarations import PlatformSpec
 
 if TYPE_CHECKING:
     from bot.messages import Sender
@@ -10,8 +10,7 @@ if TYPE_CHECKING:
 
 
 def _connect(settings: "Settings") -> "Sender":
-    from bot.chat.terminal.render import console
-    from bot.chat.terminal.sender import TerminalSender
+    from bot.chat.terminal.render import TerminalSender, console
 
     return TerminalSender(console())
 

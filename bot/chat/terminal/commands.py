@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from bot.addresses import address_forms, parse_destination
-from bot.declarations import Command, Kind, Parameter
+from bot.base.addresses import address_forms, parse_destination
+from bot.base.declarations import Command, Parameter, ParameterKind
 from bot.errors import BadInput
 from bot.messages import MAX_FILE_BYTES, TERMINAL, Call, File, Request
 
@@ -111,16 +111,16 @@ def _placeholder(argument: Parameter) -> str:
 def _option(option: Parameter) -> click.Option:
     return click.Option(
         [f"--{option.name}"],
-        is_flag=option.kind is Kind.FLAG,
-        multiple=option.kind is Kind.MANY,
-        metavar="|".join(option.choices) or ("N" if option.kind is Kind.NUMBER else None),
+        is_flag=option.kind is ParameterKind.FLAG,
+        multiple=option.kind is ParameterKind.MANY,
+        metavar="|".join(option.choices) or ("N" if option.kind is ParameterKind.NUMBER else None),
         help=option.help,
     )
 
 
 def _with_file(request: Request) -> Request:
     """The argument is a path, "-" for standard input, or the name of a starter list."""
-    from bot.watchlists.starters import starter
+    from bot.follows.watchlists.starters import starter
 
     given = request.call.all("source")
     if len(given) > 1:

@@ -5,17 +5,18 @@ import os
 import shlex
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 
 from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
+from bot.base.declarations import ParameterKind
 from bot.commands.catalog import COMMANDS
-from bot.declarations import Kind
-from bot.messages import TERMINAL, Call, Card, Reply, Span, Tone
+from bot.messages import TERMINAL, Call, Card, Fault, Post, Reply, SendError, Span, Tone
 from bot.text.folding import printable
 
 _COLOURS = {
@@ -146,5 +147,34 @@ def command_line(call: Call, destination: str) -> str:
     words += [value for argument in command.arguments for value in call.all(argument.name)]
     for option in command.options:
         for value in call.all(option.name):
-            words += [f"--{option.name}", *([] if option.kind is Kind.FLAG else [value])]
+            words += [f"--{option.name}", *([] if option.kind is ParameterKind.FLAG else [value])]
     return shlex.join(words if destination == TERMINAL else [*words, "--to", destination])
+
+
+class TerminalSender:
+    pace = 0.0
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def fits(self, cards: Sequence[Card]) -> bool:
+        return True
+
+    async def send(self, channel: str, post: Post) -> str:
+        headline = [Card(title=post.headline)] if post.headline else []
+        try:
+            if post.thread:
+                self._console.print()
+            print_cards(self._console, [*headline, *post.cards])
+        except (OSError, ValueError) as error:  # ValueError: it was closed by an earlier failure
+            raise SendError(Fault.DESTINATION, "Standard output cannot be written to.") from error
+        return post.key
+
+    async def find(self, channel: str, post: Post, since: datetime) -> str | None:
+        return None
+
+    async def obstacle(self, channel: str) -> str | None:
+        return None
+
+    async def direct_channel(self, user: str) -> str:
+        return ""

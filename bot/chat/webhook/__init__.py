@@ -1,6 +1,6 @@
 """Incoming webhooks: Markdown for Mattermost, Rocket.Chat and Zulip, or JSON for a program."""
 
-from bot.declarations import Lazy, PlatformSpec, Variables
+from bot.base.declarations import Lazy, PlatformSpec, PlatformVariables
 
 PREFIX, FORMAT = "BYLINE_WEBHOOK_", "_FORMAT"
 # These two endings would make its variable that of another webhook's format or file.
@@ -11,5 +11,7 @@ PLATFORM = PlatformSpec(
     connect=Lazy("bot.chat.webhook.sender:connect"),
     channel_pattern=NAME,
     channel_help=f"name (in lower case, with its address in {PREFIX}NAME)",
-    variables=Variables(PREFIX, Lazy("bot.chat.webhook.hooks:read_hooks"), not_secret=(FORMAT,)),
+    variables=PlatformVariables(
+        PREFIX, Lazy("bot.chat.webhook.hooks:read_hooks"), not_secret=(FORMAT,)
+    ),
 )

@@ -2,13 +2,9 @@
 
 from datetime import timedelta
 
-from bot.declarations import ME, PAGE, Command, Duty, Feature, Lazy, Parameter, flag
+from bot.base.declarations import ME, PAGE, Command, Feature, Lazy, Parameter, PeriodicTask, flag
 
 KIND = "cites"
-
-
-def _in(target: str) -> Lazy:
-    return Lazy(f"{__name__}.{target}")
 
 
 # fmt: off
@@ -20,14 +16,16 @@ FEATURE = Feature(
             (Parameter("name", "A paper's id, DOI or link, or a person or group followed here",
                        complete=Lazy("bot.commands.completions:follow_or_group"), limit=4000),),
             (flag("undo", "Stop hearing of them"), PAGE, ME),
-            handler=_in("command:citations"), section="Your lab and reading group", group="lab",
+            handler=Lazy("bot.features.citations.command:citations"),
+            section="Your lab and reading group", group="lab",
         ),
     ),
-    duties=(
-        Duty("Checking citations", _in("checking:check_as_duty"), timedelta(minutes=30),
+    tasks=(
+        PeriodicTask("Checking citations",
+        Lazy("bot.features.citations.checking:check_as_task"), timedelta(minutes=30),
              may_lag=True),
     ),
-    extras=((KIND, _in("section:section")),),
-    poll=_in("checking:check_now"),
+    extras=((KIND, Lazy("bot.features.citations.section:section")),),
+    poll=Lazy("bot.features.citations.checking:check_now"),
 )
 # fmt: on

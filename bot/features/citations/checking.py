@@ -6,24 +6,27 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
-from bot.computing import compute
-from bot.duties import DutyContext
+from bot.base.computing import compute
+from bot.base.leases import Busy, Lease
+from bot.base.ratelimit.fairness import Priority
+from bot.commands.task_context import TaskContext
 from bot.errors import Failure
 from bot.features.citations import KIND, from_openalex, from_semantic_scholar, listing, news
-from bot.features.citations.news import Reading
-from bot.leases import Busy, Lease
-from bot.ratelimit.fairness import Priority
+from bot.features.citations.news import CitationListing
 from bot.sources import openalex, semantic_scholar
 from bot.sources.batching import in_turns
 from bot.sources.openalex.catalogue import catalogue
 from bot.sources.openalex.client import OutOfCredit
+from bot.sources.resources import Resources
 from bot.text.folding import plural
-from bot.tracking.resources import Resources
-from storage import citations, destinations, extras, restores
-from storage.citations import Citation, Progress, Watched
 from storage.database import Tx, on_behalf_of
+from storage.features import citations
+from storage.features.citations import Citation, SourceProgress, WatchedPaper
+from storage.follows import destinations
+from storage.outbox import extras
 from storage.records import Outcome
 from storage.sql import batches, lock_destination
+from storage.upkeep import restores
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +34,7 @@ LEASE = timedelta(minutes=20)  # renewed with each step
 REMEMBERED = 3000  # citing papers whose other versions are looked for, beside all that were posted
 ROWS_PER_WRITE = 500
 
-Readings = Callable[[Resources, Sequence[Watched], bool], AsyncIterator[list[Reading]]]
+Readings = Callable[[Resources, Sequence[WatchedPaper], bool], AsyncIterator[list[CitationListing]]]
 
 READERS: Sequence[tuple[str, str, Readings]] = (
     (openalex.NAME, openalex.SOURCE.title, from_openalex.readings),
@@ -40,7 +43,7 @@ READERS: Sequence[tuple[str, str, Readings]] = (
 
 
 async def check_now(resources: Resources) -> str:
-    check = Check(resources)
+    check = CitationCheck(resources)
     try:
         await check.run(again=True)
     except Failure as error:
@@ -48,14 +51,14 @@ async def check_now(resources: Resources) -> str:
     return str(check) if check.watched else ""
 
 
-async def check_as_duty(context: DutyContext) -> None:
-    check = Check(context.resources)
+async def check_as_task(context: TaskContext) -> None:
+    check = CitationCheck(context.resources)
     await check.run(again=context.once)
     if check.queued:
         log.info("%s", check)
 
 
-class Check:
+class CitationCheck:
     """One pass over all destinations' watches, at each source that is on."""
 
     def __init__(self, resources: Resources) -> None:
@@ -105,7 +108,7 @@ class Check:
         ask = catalogue(self._resources)
         return not ask or (await ask.client.account()).can_spare
 
-    async def _watched_in(self, address: str) -> list[Watched]:
+    async def _watched_in(self, address: str) -> list[WatchedPaper]:
         read, write = self._database.read, self._database.write
         await write(listing.prune, address)
         ask = catalogue(self._resources, Priority.HARVEST)
@@ -127,7 +130,7 @@ class Check:
             await write(store)
         return list((await read(citations.watched_in, address)).values())
 
-    async def _record(self, source: str, title: str, readings: Sequence[Reading]) -> None:
+    async def _record(self, source: str, title: str, readings: Sequence[CitationListing]) -> None:
         """Each row is stored with its place in the queue, and the progress after all rows.
 
         So a crash loses and repeats nothing. The lease keeps other checks from writing meanwhile.
@@ -148,7 +151,7 @@ class Check:
                 for some in batches(its, ROWS_PER_WRITE):
                     await write(self._advance, address, source, some)
 
-    def _still_watched(self, tx: Tx, address: str, ids: set[str]) -> dict[str, Watched]:
+    def _still_watched(self, tx: Tx, address: str, ids: set[str]) -> dict[str, WatchedPaper]:
         """A watch may have been undone while the source was asked."""
         self._lease.renew(tx)
         lock_destination(tx, address)
@@ -170,7 +173,9 @@ class Check:
         waiting = set(extras.waiting(tx, address).get(KIND, ()))
         return {(address, row.citing) for row in rows if row.citing in waiting}
 
-    def _advance(self, tx: Tx, address: str, source: str, readings: Sequence[Reading]) -> None:
+    def _advance(
+        self, tx: Tx, address: str, source: str, readings: Sequence[CitationListing]
+    ) -> None:
         reached = {reading.paper.paper_id: reading.progress for reading in readings}
         watched = self._still_watched(tx, address, set(reached)).values()
         citations.save_watched(
@@ -179,7 +184,7 @@ class Check:
 
 
 def _seen_before(
-    tx: Tx, address: str, readings: Sequence[Reading]
+    tx: Tx, address: str, readings: Sequence[CitationListing]
 ) -> tuple[dict[str, list[Citation]], list[Citation]]:
     """The rows of these papers, and the earlier news of any if some of this may be news."""
     seen = citations.citing(tx, address, (r.paper.paper_id for r in readings if r.sightings))
@@ -195,7 +200,7 @@ def _seen_before(
     return seen, list(dict.fromkeys(told))
 
 
-def _held(tx: Tx, address: str, source: str, readings: Sequence[Reading]) -> set[str]:
+def _held(tx: Tx, address: str, source: str, readings: Sequence[CitationListing]) -> set[str]:
     """The ids of the citing papers that may have been posted before a restore."""
     destination = destinations.get(tx, address)
     if not (destination and restores.day_of(destination)):
@@ -205,6 +210,6 @@ def _held(tx: Tx, address: str, source: str, readings: Sequence[Reading]) -> set
         for paper, _, sightings in readings
         for one in sightings
         if restores.may_repeat(
-            destination, paper.progress.get(source, Progress()).read_on, one.appeared
+            destination, paper.progress.get(source, SourceProgress()).read_on, one.appeared
         )
     }

@@ -7,24 +7,25 @@ from typing import NamedTuple
 
 from bot.commands.arguments import page_of, refs_in
 from bot.commands.context import Context
-from bot.commands.lists import some
-from bot.declarations import MAX_TEXT
-from bot.digests import cards
 from bot.errors import BadInput, Failure
 from bot.features.citations import listing
 from bot.features.citations.listing import MOST_WATCHED
 from bot.features.citations.section import citing_papers, in_one_line
-from bot.messages import Button, Call, Card, Reply, Tone, note
+from bot.features.follows.lists import some
+from bot.features.journals.linking import people_of
+from bot.follows import following
+from bot.messages import MAX_TEXT, Button, Call, Card, Reply, Tone, note
+from bot.papers import cards
 from bot.sources import openalex, semantic_scholar
-from bot.sources.openalex.linking import people_of
 from bot.text.dois import find_ids, parse_id
 from bot.text.folding import clip, fold, plural
 from bot.text.ids import Ref
-from bot.tracking import following
-from storage import aliases, follows, papers, profiles
-from storage import citations as stored
-from storage.citations import Subject, Watch
 from storage.database import Tx
+from storage.features import citations as stored
+from storage.features import profiles
+from storage.features.citations import Watch, WatchKind
+from storage.follows import follows
+from storage.papers import dois, papers
 from storage.records import Follow, FollowKind
 from storage.sql import lock_destination
 
@@ -33,7 +34,7 @@ PER_PAGE = 10
 SHORT_TITLE = 80
 
 
-class Meant(NamedTuple):
+class WatchTarget(NamedTuple):
     watch: Watch
     title: str  # completes "papers that cite …"
 
@@ -55,7 +56,7 @@ def _refs(context: Context, typed: str) -> list[Ref]:
     return [Ref(ref.id) for ref in refs_in(context.call, "name")] if is_id else []
 
 
-def _watch(context: Context, subject: Subject, key: str) -> Watch:
+def _watch(context: Context, subject: WatchKind, key: str) -> Watch:
     return Watch(context.address, subject, key, context.request.user, context.now.date())
 
 
@@ -64,21 +65,21 @@ async def _people(context: Context) -> list[Follow]:
     return [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
 
 
-def _named(context: Context, typed: str, people: list[Follow]) -> Meant | None:
+def _named(context: Context, typed: str, people: list[Follow]) -> WatchTarget | None:
     """A group, or else a person."""
     if members := following.in_group(people, typed):
         group = members[0].wish.group
-        return Meant(_watch(context, Subject.GROUP, group), f"the group {group}")
+        return WatchTarget(_watch(context, WatchKind.GROUP, group), f"the group {group}")
     found = following.find(people, typed[:MAX_TEXT])
     if len(found) > 1:
         raise context.not_one_follow(typed, found, people)
     if not found:
         return None
-    watch = _watch(context, Subject.PERSON, str(found[0].id))
-    return Meant(watch._replace(follow_id=found[0].id), found[0].title)
+    watch = _watch(context, WatchKind.PERSON, str(found[0].id))
+    return WatchTarget(watch._replace(follow_id=found[0].id), found[0].title)
 
 
-async def _papers(context: Context, refs: Sequence[Ref]) -> list[Meant]:
+async def _papers(context: Context, refs: Sequence[Ref]) -> list[WatchTarget]:
     known, trouble = await context.library.versions(refs)
     if missing := clip(", ".join(ref.id for ref in refs if ref.id not in known), 300):
         if trouble:
@@ -87,9 +88,9 @@ async def _papers(context: Context, refs: Sequence[Ref]) -> list[Meant]:
     meant = {}
     for ref in refs:
         paper = known[ref.id][max(known[ref.id])]
-        watch = _watch(context, Subject.PAPER, paper.id)
+        watch = _watch(context, WatchKind.PAPER, paper.id)
         watch = watch._replace(paper_id=paper.id, alias="" if ref.id == paper.id else ref.id)
-        meant[paper.id] = Meant(watch, f"“{cards.title_of(paper, SHORT_TITLE)}” ({paper.id})")
+        meant[paper.id] = WatchTarget(watch, f"“{cards.title_of(paper, SHORT_TITLE)}” ({paper.id})")
     return list(meant.values())
 
 
@@ -100,7 +101,7 @@ async def _start(context: Context, typed: str) -> Reply:
     elif not (meant := await _papers(context, _refs(context, typed))):
         raise _unknown(context, typed, people)
 
-    def write(tx: Tx) -> list[Meant]:
+    def write(tx: Tx) -> list[WatchTarget]:
         context.establish(tx)
         had = {(w.subject, fold(w.key)) for w in stored.watches_of(tx, context.address)}
         new = [one for one in meant if (one.watch.subject, fold(one.watch.key)) not in had]
@@ -172,14 +173,14 @@ def _gaps(context: Context) -> list[Card]:
 async def _end(context: Context, typed: str) -> Reply:
     read = context.database.read
     named = _named(context, typed, await _people(context))
-    wanted = {(Subject.GROUP, fold(typed))}  # a group may have lost all its members
+    wanted = {(WatchKind.GROUP, fold(typed))}  # a group may have lost all its members
     if named:
         wanted.add((named.watch.subject, fold(named.watch.key)))
     ids = [] if named else [ref.id for ref in _refs(context, typed)]
-    leads = await read(aliases.resolve, ids)
-    wanted |= {(Subject.PAPER, fold(id)) for id in (*ids, *leads.values())}
+    leads = await read(dois.resolve, ids)
+    wanted |= {(WatchKind.PAPER, fold(id)) for id in (*ids, *leads.values())}
 
-    def write(tx: Tx) -> list[Meant]:
+    def write(tx: Tx) -> list[WatchTarget]:
         lock_destination(tx, context.address)
         watches = stored.watches_of(tx, context.address)
         gone = _described(
@@ -199,7 +200,7 @@ async def _end(context: Context, typed: str) -> Reply:
     return Reply((note(summary),))
 
 
-def _described(tx: Tx, watches: Sequence[Watch]) -> list[Meant]:
+def _described(tx: Tx, watches: Sequence[Watch]) -> list[WatchTarget]:
     named = papers.latest(tx, (watch.paper_id for watch in watches if watch.paper_id))
 
     def title(watch: Watch) -> str:
@@ -208,13 +209,13 @@ def _described(tx: Tx, watches: Sequence[Watch]) -> list[Meant]:
         follow = follows.get(tx, watch.follow_id) if watch.follow_id else None
         return follow.title if follow else f"the group {watch.key}"
 
-    return [Meant(watch, title(watch)) for watch in watches]
+    return [WatchTarget(watch, title(watch)) for watch in watches]
 
 
 async def _overview(context: Context) -> Reply:
-    def read(tx: Tx) -> tuple[list[Meant], int, list[Card]]:
+    def read(tx: Tx) -> tuple[list[WatchTarget], int, list[Card]]:
         address = context.address
-        watches = sorted(stored.watches_of(tx, address), key=lambda w: w.subject is Subject.PAPER)
+        watches = sorted(stored.watches_of(tx, address), key=lambda w: w.subject is WatchKind.PAPER)
         found = citing_papers(tx, address, stored.latest(tx, address, MOST_LISTED))
         found.sort(key=lambda one: min(row.news_on or date.min for row in one.rows), reverse=True)
         page, turner = page_of(found, context.call, PER_PAGE)
@@ -226,12 +227,12 @@ async def _overview(context: Context) -> Reply:
         example = f"{context.spelt('citations')} with a paper, a followed person or a group starts."
         return Reply((note(f"No citations are watched here. {example}"), *_gaps(context)))
     rows = [f"Watching for citations of {_listed(watches)}."]
-    if count and any(watch.subject is not Subject.PAPER for watch, _ in watches):
+    if count and any(watch.subject is not WatchKind.PAPER for watch, _ in watches):
         limit = ", the newest: that is the limit" if count >= MOST_WATCHED else ""
         rows.append(f"That covers {plural(count, 'paper')} so far{limit}.")
     rows.append("The latest papers to cite them:" if shown else "No new citation yet.")
     return Reply((note(*rows), *shown, *_gaps(context)))
 
 
-def _listed(meant: Sequence[Meant]) -> str:
+def _listed(meant: Sequence[WatchTarget]) -> str:
     return some([one.title for one in meant])

@@ -7,20 +7,19 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import chain
 
-from bot.features.citations.news import HISTORY, Reading, Sighting, by_paper
-from bot.ratelimit.fairness import Priority
+from bot.base.ratelimit.fairness import Priority
+from bot.features.citations.news import HISTORY, CitationListing, CitingPaper, by_paper
+from bot.features.journals.news import RECENT, is_recent, keys_in, windows
+from bot.features.journals.polling import UPDATED_BY
+from bot.papers.other_sources import could_be_one
 from bot.sources.batching import Batches
 from bot.sources.openalex import NAME
 from bot.sources.openalex.catalogue import MOST_VALUES, PER_PAGE, Catalogue
 from bot.sources.openalex.client import OpenAlex, OutOfCredit
-from bot.sources.openalex.dates import RECENT, is_recent, windows
-from bot.sources.openalex.news import keys_in
-from bot.sources.openalex.polling import UPDATED_BY
 from bot.sources.openalex.records import Work
 from bot.sources.replies import Refused
-from bot.tracking.outside import could_be_one
-from bot.tracking.resources import Resources
-from storage.citations import Progress, Watched
+from bot.sources.resources import Resources
+from storage.features.citations import SourceProgress, WatchedPaper
 from storage.records import Paper
 from storage.sql import batches
 
@@ -35,27 +34,27 @@ COSTLY = 4 * CITATIONS_AT_ONCE  # citations of one destination's papers; about t
 LEFT_BY_DAILY = 0.6  # of the day's credits, by costly lists' daily readings
 LEFT_BY_ALL = 0.5  # and by all work for such lists
 
-_Step = Callable[[Catalogue, Sequence[Watched], date], AsyncIterator[list[Reading]]]
-_Steps = Sequence[tuple[_Step, Callable[[Progress], object]]]  # each with what it is due for
+_Step = Callable[[Catalogue, Sequence[WatchedPaper], date], AsyncIterator[list[CitationListing]]]
+_Steps = Sequence[tuple[_Step, Callable[[SourceProgress], object]]]  # each with what it is due for
 
 
 async def readings(
-    resources: Resources, papers: Sequence[Watched], again: bool
-) -> AsyncIterator[list[Reading]]:
+    resources: Resources, papers: Sequence[WatchedPaper], again: bool
+) -> AsyncIterator[list[CitationListing]]:
     """Daily work goes first. Raises Refused or OutOfCredit at the end, if any had to be left."""
     client: OpenAlex = resources.sources[NAME]()
     now = resources.clock.now()
     today, updated = now.date(), (now - UPDATED_BY).date()
     current = {(paper.destination, paper.paper_id): paper for paper in papers}
 
-    def to_find(its: Progress) -> bool:
+    def to_find(its: SourceProgress) -> bool:
         wait = FIND_AGAIN if its.records else FIND_UNKNOWN_AGAIN
         return again or not (its.found_on and today - wait < its.found_on <= today)
 
-    def is_begun(its: Progress) -> bool:
+    def is_begun(its: SourceProgress) -> bool:
         return bool(its.records) and set(its.records) <= set(its.read)
 
-    def to_read(its: Progress) -> bool:
+    def to_read(its: SourceProgress) -> bool:
         return is_begun(its) and (again or not (its.read_on and updated <= its.read_on <= today))
 
     # A short list's first reading is cheap, and need not wait for a long one's.
@@ -100,11 +99,11 @@ async def readings(
         raise left
 
 
-def _progress(paper: Watched) -> Progress:
-    return paper.progress.get(NAME, Progress())
+def _progress(paper: WatchedPaper) -> SourceProgress:
+    return paper.progress.get(NAME, SourceProgress())
 
 
-def _costly(papers: Iterable[Watched]) -> set[str]:
+def _costly(papers: Iterable[WatchedPaper]) -> set[str]:
     """Destinations. A paper that is read alone costs about as much as a full batch."""
     weights: Counter[str] = Counter()
     for paper in papers:
@@ -114,8 +113,8 @@ def _costly(papers: Iterable[Watched]) -> set[str]:
 
 
 async def _find(
-    ask: Catalogue, papers: Sequence[Watched], today: date
-) -> AsyncIterator[list[Reading]]:
+    ask: Catalogue, papers: Sequence[WatchedPaper], today: date
+) -> AsyncIterator[list[CitationListing]]:
     """Each paper's records: a preprint and its journal version are often cited apart."""
     todo = Batches(batches(by_paper(papers), MOST_VALUES))
     for groups in todo:
@@ -125,18 +124,18 @@ async def _find(
             yield [_found(paper, works, today) for paper in batch]
 
 
-def _found(paper: Watched, works: dict[str, list[Work]], today: date) -> Reading:
+def _found(paper: WatchedPaper, works: dict[str, list[Work]], today: date) -> CitationListing:
     ours = Paper(paper.paper_id, 1, paper.title, paper.author_line)
     named = (work for key in paper.keys.split() for work in works.get(key, ()))
     its = {work.id: work.citations for work in named if could_be_one(ours, work.paper)}
     progress = _progress(paper)._replace(records=sorted(its), citations=sum(its.values()))
-    return Reading(paper, progress._replace(found_on=today))
+    return CitationListing(paper, progress._replace(found_on=today))
 
 
-def _packed(papers: Iterable[Watched]) -> list[list[list[Watched]]]:
+def _packed(papers: Iterable[WatchedPaper]) -> list[list[list[WatchedPaper]]]:
     """Batches, each in the place of its first paper."""
-    packed: list[list[list[Watched]]] = []
-    batch: list[list[Watched]] = []
+    packed: list[list[list[WatchedPaper]]] = []
+    batch: list[list[WatchedPaper]] = []
     records = citations = 0
     for same in by_paper(papers):
         its = max(map(_progress, same), key=lambda progress: progress.citations)
@@ -152,8 +151,8 @@ def _packed(papers: Iterable[Watched]) -> list[list[list[Watched]]]:
 
 
 async def _read(
-    ask: Catalogue, papers: Sequence[Watched], today: date
-) -> AsyncIterator[list[Reading]]:
+    ask: Catalogue, papers: Sequence[WatchedPaper], today: date
+) -> AsyncIterator[list[CitationListing]]:
     todo = Batches(_packed(papers))
     for groups in todo:
         batch, alone = list(chain.from_iterable(groups)), len(groups) == 1
@@ -170,7 +169,7 @@ async def _read(
 
 
 async def _citing(
-    ask: Catalogue, papers: Sequence[Watched], today: date, alone: bool
+    ask: Catalogue, papers: Sequence[WatchedPaper], today: date, alone: bool
 ) -> tuple[list[Work], bool]:
     """The works that cite any of them, and whether those that could be news are all there."""
     records = sorted({record for paper in papers for record in _progress(paper).records})
@@ -192,7 +191,9 @@ async def _citing(
     return list(found.values()), complete
 
 
-def _reading(paper: Watched, citing: dict[str, list[Work]], today: date, complete: bool) -> Reading:
+def _reading(
+    paper: WatchedPaper, citing: dict[str, list[Work]], today: date, complete: bool
+) -> CitationListing:
     its = _progress(paper)
 
     def is_fresh(work: Work) -> bool:
@@ -207,7 +208,7 @@ def _reading(paper: Watched, citing: dict[str, list[Work]], today: date, complet
 
     works = {work.id: work for record in its.records for work in citing.get(record, ())}
     sightings = [
-        Sighting(
+        CitingPaper(
             work.paper_id,
             frozenset(keys_in(work)),
             work.title,
@@ -221,4 +222,4 @@ def _reading(paper: Watched, citing: dict[str, list[Work]], today: date, complet
         )
         for work in works.values()
     ]
-    return Reading(paper, its._replace(read=its.records, read_on=today), sightings)
+    return CitationListing(paper, its._replace(read=its.records, read_on=today), sightings)

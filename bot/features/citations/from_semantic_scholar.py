@@ -3,13 +3,17 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import date, timedelta
 
-from bot.features.citations.news import HISTORY, Reading, Sighting, by_paper
-from bot.sources.openalex.dates import LAST_YEAR_COUNTS, RECENT
+from bot.features.citations.news import HISTORY, CitationListing, CitingPaper, by_paper
+from bot.features.journals.news import LAST_YEAR_COUNTS, RECENT
+from bot.sources.resources import Resources
 from bot.sources.semantic_scholar import NAME
-from bot.sources.semantic_scholar.client import Refused, SemanticScholar, SemanticScholarError
-from bot.sources.semantic_scholar.records import Record
-from bot.tracking.resources import Resources
-from storage.citations import Progress, Watched
+from bot.sources.semantic_scholar.client import (
+    ScholarRefusal,
+    SemanticScholar,
+    SemanticScholarError,
+)
+from bot.sources.semantic_scholar.records import ScholarPaper
+from storage.features.citations import SourceProgress, WatchedPaper
 from storage.paper_ids import is_arxiv
 
 LIST_ANYWAY = timedelta(days=30)  # a count can hide one citation that came and one that went
@@ -17,8 +21,8 @@ MOST_LISTS = 300  # papers in one check, at about a second each; the rest wait f
 
 
 async def readings(
-    resources: Resources, papers: Sequence[Watched], again: bool
-) -> AsyncIterator[list[Reading]]:
+    resources: Resources, papers: Sequence[WatchedPaper], again: bool
+) -> AsyncIterator[list[CitationListing]]:
     client: SemanticScholar = resources.sources[NAME]()
     today = resources.clock.now().date()
     due = [paper for paper in papers if again or _progress(paper).found_on != today]
@@ -33,11 +37,11 @@ async def readings(
         now = before._replace(records=sorted(its), citations=sum(its.values()), found_on=today)
         same = now.citations == before.citations and its.keys() <= set(before.read)
         if not its:
-            quiet.append(Reading(paper, before._replace(found_on=today)))
+            quiet.append(CitationListing(paper, before._replace(found_on=today)))
         elif not now.citations:
-            quiet.append(Reading(paper, now._replace(read=now.records, read_on=today)))
+            quiet.append(CitationListing(paper, now._replace(read=now.records, read_on=today)))
         elif same and before.read_on and today - LIST_ANYWAY < before.read_on <= today:
-            quiet.append(Reading(paper, now))
+            quiet.append(CitationListing(paper, now))
         else:
             moved.append((same or not before.read, paper._replace(progress={NAME: now})))
     yield quiet
@@ -52,8 +56,11 @@ async def readings(
         except SemanticScholarError as error:
             # The cause may be this paper, so it waits a day and the next check starts after it.
             its_own = (paper for paper in due if paper.paper_id == watchers[0].paper_id)
-            yield [Reading(paper, _progress(paper)._replace(found_on=today)) for paper in its_own]
-            if not isinstance(error, Refused):
+            yield [
+                CitationListing(paper, _progress(paper)._replace(found_on=today))
+                for paper in its_own
+            ]
+            if not isinstance(error, ScholarRefusal):
                 raise
             refused = error
         else:
@@ -62,22 +69,24 @@ async def readings(
         raise refused
 
 
-def _progress(paper: Watched) -> Progress:
-    return paper.progress.get(NAME, Progress())
+def _progress(paper: WatchedPaper) -> SourceProgress:
+    return paper.progress.get(NAME, SourceProgress())
 
 
-def _start(paper: Watched, today: date) -> date:
+def _start(paper: WatchedPaper, today: date) -> date:
     """Always 1 January, on which a paper with only a year counts as published."""
     its = _progress(paper)
     back = RECENT if set(its.records) <= set(its.read) else HISTORY
     return date((min(today, its.read_on or paper.since) - back).year, 1, 1)
 
 
-def _reading(paper: Watched, citing: Mapping[str, Sequence[Record]], today: date) -> Reading:
+def _reading(
+    paper: WatchedPaper, citing: Mapping[str, Sequence[ScholarPaper]], today: date
+) -> CitationListing:
     its = _progress(paper)
     last = min(today, its.read_on or paper.since)
 
-    def is_fresh(one: Record, cited: str) -> bool:
+    def is_fresh(one: ScholarPaper, cited: str) -> bool:
         day = one.published
         if cited not in its.read:  # a first reading: only what appeared while it waited
             return day is not None and max(paper.since, last - RECENT) < day <= today
@@ -86,7 +95,7 @@ def _reading(paper: Watched, citing: Mapping[str, Sequence[Record]], today: date
         return day >= last - RECENT
 
     sightings = [
-        Sighting(
+        CitingPaper(
             one.keys[0],
             frozenset(one.keys),
             one.title,
@@ -102,4 +111,4 @@ def _reading(paper: Watched, citing: Mapping[str, Sequence[Record]], today: date
         for one in citing[cited]
         if one.keys and one.is_paper  # without an id it has no link, and may yet get one
     ]
-    return Reading(paper, its._replace(read=its.records, read_on=today), sightings)
+    return CitationListing(paper, its._replace(read=its.records, read_on=today), sightings)

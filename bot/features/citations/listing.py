@@ -8,18 +8,21 @@ from math import ceil
 from typing import NamedTuple
 from zlib import crc32
 
-from bot.authors.identity import Decision
+from bot.authors.namesakes import Decision
 from bot.features.citations import KIND
+from bot.features.journals.linking import is_theirs, people_of
+from bot.identity.recognition import Recognizer
+from bot.papers.sameness import VersionIndex, is_notice, keys_of
 from bot.sources.openalex.catalogue import AUTHOR, MOST_VALUES, ORCID, Catalogue
-from bot.sources.openalex.linking import is_theirs, people_of
 from bot.sources.openalex.records import Work
-from bot.tracking.recognition import Recognizer
-from bot.tracking.sameness import Shelf, is_notice, keys_of
-from storage import citations, extras, follows, papers, profiles
-from storage.citations import Subject, Watch, Watched
 from storage.database import Tx
+from storage.features import citations, profiles
+from storage.features.citations import Watch, WatchedPaper, WatchKind
+from storage.features.profiles import Link
+from storage.follows import follows
+from storage.outbox import extras
 from storage.paper_ids import is_arxiv
-from storage.profiles import Link
+from storage.papers import papers
 from storage.records import Evidence, Follow, Paper
 from storage.sql import lock_destination
 
@@ -29,7 +32,7 @@ PAGES_OF_WORKS = 30  # for all profiles together, which is about MOST_WATCHED
 MOST_AUTHOR_LINE = 4000  # characters
 
 
-class Grounds(NamedTuple):
+class WatchInputs(NamedTuple):
     """What a destination's watched papers are worked out from."""
 
     watches: Sequence[Watch]
@@ -54,9 +57,9 @@ class _Found:
     watches: set[int] = field(default_factory=set)
 
 
-def grounds_of(tx: Tx, address: str, with_profiles: bool) -> Grounds:
+def grounds_of(tx: Tx, address: str, with_profiles: bool) -> WatchInputs:
     watches = citations.watches_of(tx, address)
-    named = all(watch.subject is Subject.PAPER for watch in watches)
+    named = all(watch.subject is WatchKind.PAPER for watch in watches)
     everyone = [] if named else follows.of(tx, address)
     people = {watch.id: people_of(watch, everyone) for watch in watches}
     ids = sorted({follow.id for its in people.values() for follow in its})
@@ -70,10 +73,10 @@ def grounds_of(tx: Tx, address: str, with_profiles: bool) -> Grounds:
         [sorted(counts[id].items()) for id in ids],
         [len(its) for its in profiles.papers_of(tx, links).values()],
     )
-    return Grounds(watches, people, links, str(crc32(repr(parts).encode())))
+    return WatchInputs(watches, people, links, str(crc32(repr(parts).encode())))
 
 
-async def works_of(ask: Catalogue, grounds: Grounds) -> dict[int, list[Work]]:
+async def works_of(ask: Catalogue, grounds: WatchInputs) -> dict[int, list[Work]]:
     """The papers on each follow's profiles."""
     people = {follow.id: follow for its in grounds.people.values() for follow in its}
     by_key = defaultdict(list)
@@ -110,7 +113,7 @@ def known_papers(tx: Tx, address: str, people: Sequence[Follow]) -> dict[int, li
 
 
 def _candidates(
-    tx: Tx, address: str, grounds: Grounds, works: Mapping[int, Sequence[Work]]
+    tx: Tx, address: str, grounds: WatchInputs, works: Mapping[int, Sequence[Work]]
 ) -> Iterator[tuple[Paper, set[str], int]]:
     """Papers with their ids and a watch. The first version of each gives it its id."""
     named = papers.latest(tx, (watch.paper_id for watch in grounds.watches if watch.paper_id))
@@ -124,7 +127,9 @@ def _candidates(
     theirs = [(paper, keys_of(paper), watch) for watch, f in behind for paper in known[f.id]]
     for watch_id, follow in behind:
         ids = {id for id, kind in evidence[follow.id].items() if kind is Evidence.REJECTED}
-        rejected: Shelf[str] = Shelf()  # so that their other versions are left out too
+        rejected: VersionIndex[str] = (
+            VersionIndex()
+        )  # so that their other versions are left out too
         for paper in papers.latest(tx, ids).values():
             rejected.add(paper.id, keys_of(paper), paper.title, paper.author_line)
         for work in works.get(follow.id, ()):
@@ -136,10 +141,10 @@ def _candidates(
 
 
 def work_out(
-    tx: Tx, address: str, grounds: Grounds, works: Mapping[int, Sequence[Work]]
-) -> list[Watched]:
+    tx: Tx, address: str, grounds: WatchInputs, works: Mapping[int, Sequence[Work]]
+) -> list[WatchedPaper]:
     """Each paper once: those that were named, then the newest."""
-    shelf: Shelf[_Found] = Shelf()
+    shelf: VersionIndex[_Found] = VersionIndex()
     found: list[_Found] = []
     for paper, keys, watch_id in _candidates(tx, address, grounds, works):
         twins = shelf.find(keys, paper.title, paper.author_line)
@@ -155,7 +160,7 @@ def work_out(
     found.sort(key=lambda one: (not named.isdisjoint(one.watches), one.paper.order), reverse=True)
     since = {watch.id: watch.listed_on or watch.since for watch in grounds.watches}
     return [
-        Watched(
+        WatchedPaper(
             address,
             one.paper.id,
             " ".join(sorted(one.keys)),
@@ -169,7 +174,7 @@ def work_out(
     ]
 
 
-def store(tx: Tx, address: str, listed: Sequence[Watched], *, complete: bool) -> None:
+def store(tx: Tx, address: str, listed: Sequence[WatchedPaper], *, complete: bool) -> None:
     """A paper keeps its id and its progress. Unless the list is `complete`, none is dropped."""
     lock_destination(tx, address)
     live = {watch.id for watch in citations.watches_of(tx, address)}
@@ -178,7 +183,7 @@ def store(tx: Tx, address: str, listed: Sequence[Watched], *, complete: bool) ->
     renamed = {
         key: p for p in old.values() if p.paper_id not in listed_ids for key in p.keys.split()
     }
-    new: dict[str, Watched] = {}
+    new: dict[str, WatchedPaper] = {}
     for paper in (paper for paper in listed if not live.isdisjoint(paper.watches)):
         keys, watches = set(paper.keys.split()), set(paper.watches)
         twins = (renamed[key] for key in sorted(keys) if key in renamed)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from bot.authors.likeness import compatible, is_abbreviated
 from bot.authors.lines import parse_authors
-from bot.tracking.sameness import Shelf, is_notice, sketch_of
-from storage.citations import Citation, Progress, Watched
+from bot.papers.sameness import VersionIndex, is_notice, sketch_of
+from storage.features.citations import Citation, SourceProgress, WatchedPaper
 from storage.paper_ids import is_arxiv
 
 # A first reading goes so far back, so that a journal version is known for its preprint's.
@@ -18,7 +18,7 @@ AUTHORS_TO_RECOGNISE = 30  # kept of a paper that is no news
 SMALL_TEAMS = 50  # pairs of authors; among more, "Y. Wang" on both sides is as likely chance
 
 
-class Sighting(NamedTuple):
+class CitingPaper(NamedTuple):
     """A citing paper, as a source lists it."""
 
     id: str
@@ -33,32 +33,32 @@ class Sighting(NamedTuple):
     is_preprint: bool
 
 
-class Reading(NamedTuple):
+class CitationListing(NamedTuple):
     """What a source says of one watched paper."""
 
-    paper: Watched
-    progress: Progress
-    sightings: Sequence[Sighting] = ()
+    paper: WatchedPaper
+    progress: SourceProgress
+    sightings: Sequence[CitingPaper] = ()
 
 
-def _shelved(rows: Iterable[Citation]) -> Shelf[Citation]:
-    shelf: Shelf[Citation] = Shelf()
+def _shelved(rows: Iterable[Citation]) -> VersionIndex[Citation]:
+    shelf: VersionIndex[Citation] = VersionIndex()
     for row in rows:
         _shelve(shelf, row)
     return shelf
 
 
-def _shelve(shelf: Shelf[Citation], row: Citation) -> None:
+def _shelve(shelf: VersionIndex[Citation], row: Citation) -> None:
     shelf.add(row, set(row.keys.split()), row.title, row.author_line, row.sketch)
 
 
-def _twin_on(shelf: Shelf[Citation], row: Citation, one: Sighting) -> Citation | None:
+def _twin_on(shelf: VersionIndex[Citation], row: Citation, one: CitingPaper) -> Citation | None:
     twins = shelf.find(set(one.keys), row.title, row.author_line, sketch_of(one.abstract))
     return twins[0] if twins else None
 
 
 def compare(
-    readings: Sequence[Reading],
+    readings: Sequence[CitationListing],
     seen: Mapping[str, Sequence[Citation]],
     told: Sequence[Citation],
     source: str,
@@ -84,18 +84,18 @@ def compare(
 
 
 def _changed(
-    reading: Reading, seen: Sequence[Citation], source: str, today: date
-) -> list[tuple[Citation, Sighting | None]]:
+    reading: CitationListing, seen: Sequence[Citation], source: str, today: date
+) -> list[tuple[Citation, CitingPaper | None]]:
     """The rows that are new or have gained an id. Those that are news come with their sighting."""
     known = {key: row.citing for row in seen for key in row.keys.split()}
     strangers = [s for s in reading.sightings if not (s.keys <= known.keys() or is_notice(s.title))]
     if not strangers:
         return []
     paper, shelf = reading.paper, _shelved(seen)
-    itself: Shelf[str] = Shelf()  # a journal version may cite its own preprint
+    itself: VersionIndex[str] = VersionIndex()  # a journal version may cite its own preprint
     itself.add(paper.paper_id, set(paper.keys.split()), paper.title, paper.author_line)
     rows = {row.citing: row for row in seen}
-    changed: dict[str, Sighting | None] = {}
+    changed: dict[str, CitingPaper | None] = {}
     # What is no news goes on record first. Of two new versions, arXiv's is told.
     for one in sorted(strangers, key=lambda s: (s.fresh, not is_arxiv(s.id), not s.venue, s.id)):
         row = _citation(paper, one, source, today)
@@ -115,7 +115,7 @@ def _changed(
     return [(rows[id], one) for id, one in sorted(changed.items())]
 
 
-def _citation(paper: Watched, one: Sighting, source: str, today: date) -> Citation:
+def _citation(paper: WatchedPaper, one: CitingPaper, source: str, today: date) -> Citation:
     authors = ", ".join(one.authors[: MOST_AUTHORS if one.fresh else AUTHORS_TO_RECOGNISE])
     return Citation(
         paper.destination,
@@ -140,9 +140,9 @@ def share_an_author(one: str, other: str) -> bool:
     return any(small or not (is_abbreviated(a) or is_abbreviated(b)) for a, b in pairs)
 
 
-def by_paper(papers: Iterable[Watched]) -> Iterator[list[Watched]]:
+def by_paper(papers: Iterable[WatchedPaper]) -> Iterator[list[WatchedPaper]]:
     """Each paper for all destinations that watch it, so that a source is asked about it once."""
-    found: dict[str, list[Watched]] = {}
+    found: dict[str, list[WatchedPaper]] = {}
     for paper in papers:
         found.setdefault(paper.paper_id, []).append(paper)
     return iter(found.values())

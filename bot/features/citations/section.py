@@ -5,22 +5,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.digests import cards
 from bot.digests.entries import paper_json
 from bot.digests.entry_cards import LINE_TITLE
 from bot.digests.extras import Extra, Section
-from bot.digests.gist import gist
-from bot.digests.scores import scores_for
+from bot.digests.picks import scores_for
 from bot.features.citations import KIND
+from bot.features.journals.linking import people_of
 from bot.messages import Card, Line, Span, line
+from bot.papers import cards
+from bot.papers.gist import gist
 from bot.sources import semantic_scholar
-from bot.sources.openalex.linking import people_of
 from bot.text.folding import clip
 from bot.text.tex import readable
-from storage import citations, follows, papers
-from storage.citations import Citation, Subject, Watched
 from storage.database import Tx
+from storage.features import citations
+from storage.features.citations import Citation, WatchedPaper, WatchKind
+from storage.follows import follows
 from storage.paper_ids import is_arxiv
+from storage.papers import papers
 from storage.records import Destination, Paper
 
 HEADING = "NEW CITATIONS"
@@ -30,12 +32,12 @@ MOST_VENUE = 80
 MOST_RANKED = 200  # by taste
 
 
-class Citing(NamedTuple):
+class CitationEntry(NamedTuple):
     """A paper, with all that it cites here."""
 
     paper: Paper
     rows: Sequence[Citation]
-    cited: Sequence[Watched]
+    cited: Sequence[WatchedPaper]
     whose: Sequence[str]  # the people and groups that are watched for those
 
     @property
@@ -55,18 +57,18 @@ def section(tx: Tx, destination: Destination, ids: Sequence[str]) -> Section:
     return Section(HEADING, "citing paper", "citations", [_extra(one, compact) for one in found])
 
 
-def _day(one: Citing) -> int:
+def _day(one: CitationEntry) -> int:
     return max(row.published.toordinal() if row.published else 0 for row in one.rows)
 
 
-def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[Citing]:
+def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[CitationEntry]:
     """Without the citations of papers that are no longer watched."""
     watches = {watch.id: watch for watch in citations.watches_of(tx, address)}
     everyone = follows.of(tx, address) if any(w.follow_id for w in watches.values()) else []
     titles = {
-        id: watch.key if watch.subject is Subject.GROUP else people_of(watch, everyone)[0].title
+        id: watch.key if watch.subject is WatchKind.GROUP else people_of(watch, everyone)[0].title
         for id, watch in watches.items()
-        if watch.subject is Subject.GROUP or people_of(watch, everyone)
+        if watch.subject is WatchKind.GROUP or people_of(watch, everyone)
     }
     watched = citations.watched_in(tx, address, {row.cited for row in rows})
     by_citing = defaultdict(list)
@@ -79,17 +81,17 @@ def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[Citing
         cited = [watched[row.cited] for row in its]
         whose = dict.fromkeys(titles[n] for paper in cited for n in paper.watches if n in titles)
         paper = stored.get(id) or Paper(id, 1, its[0].title, its[0].author_line)
-        found.append(Citing(paper, its, cited, list(whose)))
+        found.append(CitationEntry(paper, its, cited, list(whose)))
     return found
 
 
-def in_one_line(one: Citing) -> Card:
+def in_one_line(one: CitationEntry) -> Card:
     paper = one.paper
     title = line(Span(cards.title_of(paper, LINE_TITLE), url=paper.url))
     return Card(lines=(cards.joined([title, _remark(one), paper.id]),), papers=(paper.id,))
 
 
-def _extra(one: Citing, compact: bool) -> Extra:
+def _extra(one: CitationEntry, compact: bool) -> Extra:
     paper, remark = one.paper, _remark(one)
     venue = next((row.venue for row in one.rows if row.venue), "")
     authors = cards.byline(cards.names_on(paper), whole_up_to=4)
@@ -112,7 +114,7 @@ def _extra(one: Citing, compact: bool) -> Extra:
     return Extra(paper, card, in_one_line(one), remark, fields)
 
 
-def _remark(one: Citing) -> Line:
+def _remark(one: CitationEntry) -> Line:
     named = [f"“{clip(readable(paper.title), CITED_TITLE)}”" for paper in one.cited[:MOST_NAMED]]
     more = f" and {len(one.cited) - MOST_NAMED:,} more" if len(one.cited) > MOST_NAMED else ""
     whose = clip(", ".join(one.whose), cards.MAX_AUTHOR)

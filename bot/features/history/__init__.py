@@ -1,6 +1,6 @@
 """`history`: what was posted here."""
 
-from bot.declarations import JSON, ME, PAGE, Command, Feature, Lazy, Parameter
+from bot.base.declarations import JSON, ME, PAGE, Command, Feature, Lazy, Parameter
 
 FEATURE = Feature(
     commands=(

@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from bot.base.schedules import parse_period, spoken_day
 from bot.commands.arguments import page_of
 from bot.commands.context import Context
-from bot.digests import cards
 from bot.digests.entries import paper_json
-from bot.digests.scores import scores_for
+from bot.digests.picks import scores_for
 from bot.messages import Card, Reply, note
+from bot.papers import cards
 from bot.query import Query, parse_query
 from bot.query.document import Document
-from bot.schedules import parse_period, spoken_day
 from bot.text.folding import plural
-from storage import citations, papers
 from storage.database import Tx
-from storage.posted import Posted, posted_in
+from storage.features import citations
+from storage.outbox.posted import Posted, posted_in
+from storage.papers import papers
 from storage.records import Destination, Paper
 from storage.sql import batches
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from bot.bibtex.entries import bibtex
-from bot.digests import cards
 from bot.features.lab.publications import Publication
+from bot.papers import cards
+from bot.papers.bibtex.entries import bibtex
 from bot.text.folding import one_line, plural
 from bot.text.tex import readable
 from storage.paper_ids import is_arxiv

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from bot.authors.identity import Decision
+from bot.authors.namesakes import Decision
 from bot.digests.entries import Entry
 from bot.errors import BadInput
 from bot.features.lab import LAB
-from bot.revisions.venues import accepted_at
+from bot.follows.following import in_group
+from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip
-from bot.tracking.following import in_group
-from storage import follows
 from storage.database import Tx
+from storage.follows import follows
 from storage.records import ChangeKind, Destination, Follow, FollowKind
 
 HEADING = "OUR LAB"

@@ -5,21 +5,22 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
-from bot.authors.identity import Decision, work_of
 from bot.authors.names import Name
-from bot.digests import cards
-from bot.revisions.venues import accepted_at
+from bot.authors.namesakes import Decision, work_of
+from bot.identity.bearers import Whose, bearer
+from bot.identity.recognition import Recognizer
+from bot.papers import cards
+from bot.papers.careers import CardSubject, Credit
+from bot.papers.figures import Figures
+from bot.papers.index import newest_first
+from bot.papers.revisions.venues import accepted_at
+from bot.papers.sameness import VersionIndex, keys_of, sketch_of
+from bot.papers.spellings import papers_like
 from bot.text.tex import readable
-from bot.tracking.bearers import Whose, bearer
-from bot.tracking.careers import Credit, Subject
-from bot.tracking.figures import Figures
-from bot.tracking.index import newest_first
-from bot.tracking.recognition import Recognizer
-from bot.tracking.sameness import Shelf, keys_of, sketch_of
-from bot.tracking.spellings import papers_like
-from storage import follows, papers
 from storage.database import Tx
+from storage.follows import follows
 from storage.paper_ids import is_arxiv
+from storage.papers import papers
 from storage.records import Evidence, Follow, Paper
 
 MOST_PAPERS = 1000  # under one name
@@ -27,7 +28,7 @@ MOST_PAPERS = 1000  # under one name
 _TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
 
 
-class Person(NamedTuple):
+class ReportedPerson(NamedTuple):
     name: Name
     follow: Follow | None = None
 
@@ -36,10 +37,10 @@ class Person(NamedTuple):
         return self.follow.title if self.follow else self.name.display
 
 
-class Output(NamedTuple):
+class PublicationList(NamedTuple):
     """The papers under one person's name."""
 
-    person: Person
+    person: ReportedPerson
     theirs: Sequence[Paper]
     doubtful: Sequence[Paper] = ()
     by_name_alone: bool = False  # so `theirs` may hold a namesake's
@@ -48,13 +49,13 @@ class Output(NamedTuple):
     figures: Mapping[str, Figures] = MappingProxyType({})  # by id, of those on their profiles
 
     @property
-    def subject(self) -> Subject:
+    def subject(self) -> CardSubject:
         """`--anyone` follows a name, not a person, unless it was also said who is meant."""
         name, follow = self.person
         if follow and follow.wish.anyone and not (follow.wish.orcid or follow.wish.profiles):
             follow = None
         on_arxiv = [paper.id for paper in newest_first(self.theirs) if is_arxiv(paper.id)]
-        return Subject(name, follow, on_arxiv, self.mixed)
+        return CardSubject(name, follow, on_arxiv, self.mixed)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Publication:
         return f"{year}-{month:02}" if year else ""
 
 
-def output_of(tx: Tx, person: Person, everyone: Sequence[Follow]) -> Output:
+def output_of(tx: Tx, person: ReportedPerson, everyone: Sequence[Follow]) -> PublicationList:
     """As the author card and the digests judge it. An answer given here outranks both."""
     name, follow = person
     found = papers_like(tx, name, MOST_PAPERS)
@@ -94,7 +95,9 @@ def output_of(tx: Tx, person: Person, everyone: Sequence[Follow]) -> Output:
     if follow is None:
         theirs = {paper.id for paper in shown.papers}
         others = [paper for paper in found if paper.id not in theirs and shown.whose is Whose.MAIN]
-        return Output(person, shown.papers, others, shown.whose is Whose.NAME, others, mixed)
+        return PublicationList(
+            person, shown.papers, others, shown.whose is Whose.NAME, others, mixed
+        )
 
     evidence = follows.evidence_of(tx, [follow.id])[follow.id]
     settled = {paper for paper, kind in evidence.items() if kind in _TOLD}
@@ -109,13 +112,13 @@ def output_of(tx: Tx, person: Person, everyone: Sequence[Follow]) -> Output:
     unsure = (*judged[Decision.ASK], *judged[Decision.SKIP])
     excluded = [p for p in unsure if is_arxiv(p.id) or evidence.get(p.id) is Evidence.REJECTED]
     sure, doubtful = judged[Decision.SURE], judged[Decision.ASK]
-    return Output(person, sure, doubtful, follow.wish.anyone, excluded, mixed)
+    return PublicationList(person, sure, doubtful, follow.wish.anyone, excluded, mixed)
 
 
-def with_profile(output: Output, credits: Sequence[Credit]) -> Output:
+def with_profile(output: PublicationList, credits: Sequence[Credit]) -> PublicationList:
     """Adds the papers on the person's profiles, except for any version of one that is excluded."""
     theirs = {paper.id: paper for paper in output.theirs}
-    stored: Shelf[str] = Shelf()
+    stored: VersionIndex[str] = VersionIndex()
     for paper in (*output.theirs, *output.excluded) if credits else ():
         sketch = sketch_of(paper.abstract) if is_arxiv(paper.id) else ""
         stored.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
@@ -134,7 +137,9 @@ def with_profile(output: Output, credits: Sequence[Credit]) -> Output:
     return output._replace(theirs=list(theirs.values()), figures=figures)
 
 
-def publications_of(tx: Tx, outputs: Sequence[Output], year: int | None) -> list[Publication]:
+def publications_of(
+    tx: Tx, outputs: Sequence[PublicationList], year: int | None
+) -> list[Publication]:
     """Each paper once, newest first. A journal version counts in its preprint's year."""
     found: dict[str, Paper] = {}
     members: dict[str, list[Name]] = {}
@@ -167,7 +172,7 @@ def _positions(paper: Paper, authors: Sequence[Name], name: Name) -> list[int]:
 
 def _journal_versions(found: Mapping[str, Paper]) -> dict[str, Paper]:
     """By a preprint's id: the record from elsewhere that is the same paper."""
-    elsewhere: Shelf[Paper] = Shelf()
+    elsewhere: VersionIndex[Paper] = VersionIndex()
     for paper in (paper for paper in found.values() if not is_arxiv(paper.id)):
         elsewhere.add(paper, keys_of(paper), paper.title, paper.author_line)
     preprints = (paper for paper in found.values() if is_arxiv(paper.id))

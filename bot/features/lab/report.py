@@ -5,30 +5,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.authors.names import parse_name
-from bot.bibtex import keys
+from bot.base.computing import compute
 from bot.commands.arguments import number_in
 from bot.commands.context import Context
-from bot.computing import compute
 from bot.errors import BadInput
+from bot.features.journals.careers import publication_lists
 from bot.features.lab import LAB, formats
 from bot.features.lab.our_papers import groups_of, members_of
 from bot.features.lab.publications import (
     MOST_PAPERS,
-    Output,
-    Person,
     Publication,
+    PublicationList,
+    ReportedPerson,
     output_of,
     publications_of,
     with_profile,
 )
+from bot.follows import following
+from bot.identity.learning import PAPERS_PER_NAME
 from bot.messages import Call, File, Reply, note
-from bot.sources.openalex.careers import publication_lists
+from bot.papers.bibtex import keys
+from bot.papers.figures import figures_of
 from bot.text.folding import clip, fold, plural, words
-from bot.tracking import following
-from bot.tracking.figures import figures_of
-from bot.tracking.learning import PAPERS_PER_NAME
-from storage import follows
 from storage.database import Tx
+from storage.follows import follows
 from storage.records import Follow, FollowKind, HistoryDue
 from storage.sql import batches
 
@@ -85,14 +85,14 @@ def _with_options(call: Call, everyone: Sequence[Follow]) -> Call:
     return _with_options(Call(call.command, values), everyone)
 
 
-def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Person]]:
+def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[ReportedPerson]]:
     """A group, or else a person followed here, or else anyone."""
     typed = context.call.text("name")
     lab = LAB.of(context.destination) if typed.lower() in _OURS else ""
     if members := members_of(everyone, typed) or members_of(everyone, lab):
         if len(members) > MOST_PEOPLE:
             raise BadInput(f"A report covers at most {MOST_PEOPLE} people, not {len(members):,}.")
-        return members[0].wish.group, [Person(parse_name(f.wish.name), f) for f in members]
+        return members[0].wish.group, [ReportedPerson(parse_name(f.wish.name), f) for f in members]
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
     found = following.find(people, typed)
     if typed.lower() == "me" and context.in_chat:
@@ -100,7 +100,7 @@ def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Pers
     if found:
         if len(found) > 1:
             raise context.not_one_follow(typed, found, people)
-        return found[0].title, [Person(parse_name(found[0].wish.name), found[0])]
+        return found[0].title, [ReportedPerson(parse_name(found[0].wish.name), found[0])]
     name = parse_name(typed)
     if (not name.given and not name.collective) or typed.lower() in _OURS:
         groups = groups_of(everyone)
@@ -108,10 +108,10 @@ def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Pers
         if alike := [each.title for each in people if words(typed)[:1] == words(each.title)[-1:]]:
             known = f"Did you mean {_some(alike)}?"
         raise BadInput(f"“{typed}” is neither a full name nor a group here. {known}")
-    return name.display, [Person(name)]
+    return name.display, [ReportedPerson(name)]
 
 
-async def _top_up(context: Context, people: Sequence[Person]) -> list[str]:
+async def _top_up(context: Context, people: Sequence[ReportedPerson]) -> list[str]:
     """Fetch the papers that may not be stored yet. Returns what is to be said of the rest."""
     gaps: list[str] = []
     for person in people:
@@ -147,7 +147,7 @@ async def _with_figures(
     return rows, f"{credit} {lacking}".strip()
 
 
-def _of_year(output: Output, year: int | None) -> Output:
+def _of_year(output: PublicationList, year: int | None) -> PublicationList:
     return output._replace(
         theirs=[paper for paper in output.theirs if year in (None, paper.year)],
         doubtful=[paper for paper in output.doubtful if year in (None, paper.year)],
@@ -155,7 +155,7 @@ def _of_year(output: Output, year: int | None) -> Output:
 
 
 def _doubts(
-    context: Context, outputs: Sequence[Output], found: Sequence[Publication]
+    context: Context, outputs: Sequence[PublicationList], found: Sequence[Publication]
 ) -> Iterator[str]:
     listed = {row.paper.id for row in found}
     doubtful = {p.id: o.person for o in outputs for p in o.doubtful if p.id not in listed}

@@ -5,23 +5,24 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from bot.addresses import platform_of
+from bot.base.addresses import platform_of
+from bot.base.schedules import spoken_day
 from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
-from bot.digests import notices
+from bot.delivery import notices
 from bot.features.reading_group import views
 from bot.features.reading_group.timetable import Step, pulled_back
 from bot.messages import Button, Call, Card, note
-from bot.schedules import spoken_day
 from bot.text.folding import plural
-from storage import destinations, likes, reading
-from storage import notices as stored_notices
 from storage.database import Tx
-from storage.future import SLACK
-from storage.likes import Like
-from storage.reading import Group, Reading
+from storage.features import likes, reading_groups
+from storage.features.likes import Like
+from storage.features.reading_groups import MeetingPlan, QueuedPaper
+from storage.follows import destinations
+from storage.outbox import notices as stored_notices
 from storage.records import Destination
 from storage.sql import lock_destination
+from storage.upkeep.clock_repair import SLACK
 
 T = TypeVar("T")
 
@@ -32,13 +33,13 @@ _BALLOT = "ballot"
 _WHOLE_QUEUE = Button("Whole queue", Call("queue"))
 
 
-class Club:
+class JournalClub:
     """Every change goes through one, and ends with `show`, so the posted list is never behind."""
 
     def __init__(self, tx: Tx, destination: Destination, now: datetime) -> None:
         lock_destination(tx, destination.address)
         self.tx, self.address, self.now = tx, destination.address, now
-        self.group = reading.group_of(tx, self.address)
+        self.group = reading_groups.group_of(tx, self.address)
         if self.group.saved_at and self.group.saved_at > now + SLACK:
             self.save(pulled_back(self.group, now))
         platform = platform_of(self.address)
@@ -46,15 +47,15 @@ class Club:
         # Elsewhere a message cannot be edited, or its one reader has just had the reply.
         self._keeps_list = bool(platform.prompt) and not platform.is_direct(destination)
 
-    def queue(self) -> list[Reading]:
-        return reading.queue_of(self.tx, self.address)
+    def queue(self) -> list[QueuedPaper]:
+        return reading_groups.queue_of(self.tx, self.address)
 
-    def get(self, paper_id: str) -> Reading | None:
-        return reading.get(self.tx, self.address, paper_id)
+    def get(self, paper_id: str) -> QueuedPaper | None:
+        return reading_groups.get(self.tx, self.address, paper_id)
 
-    def save(self, group: Group) -> None:
+    def save(self, group: MeetingPlan) -> None:
         self.group = replace(group, saved_at=self.now)
-        reading.save(self.tx, self.group)
+        reading_groups.save(self.tx, self.group)
 
     def teach(self, paper_id: str, *members: str) -> None:
         """A paper counts as liked by whoever queued it, votes for it or presents it."""
@@ -136,12 +137,12 @@ class Club:
         return [*([note(opening)] if opening else []), *rows, closing]
 
 
-async def in_club(context: Context, change: Callable[[Club], T]) -> T:
+async def in_club(context: Context, change: Callable[[JournalClub], T]) -> T:
     """Make a command's change. A BadInput from it undoes the whole."""
 
     def write(tx: Tx) -> T:
         context.establish(tx, as_owner=context.request.direct or context.call.command == "meeting")
         stored = destinations.get(tx, context.address)
-        return change(Club(tx, stored or context.destination, context.now))
+        return change(JournalClub(tx, stored or context.destination, context.now))
 
     return await context.database.write(write)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from bot.commands.arguments import refs_in
 from bot.commands.context import Context
-from bot.commands.papers import own_id
-from bot.digests.cards import title_of
 from bot.errors import BadInput
-from bot.features.reading_group.club import Club
+from bot.features.lookup.paper import own_id
+from bot.features.reading_group.club import JournalClub
 from bot.features.reading_group.views import quoted
 from bot.messages import Call
+from bot.papers.cards import title_of
 from bot.text.folding import clip, words
-from storage import reading
 from storage.database import Tx
-from storage.reading import Reading
+from storage.features import reading_groups
+from storage.features.reading_groups import QueuedPaper
 
 MOST_OFFERED = 5
 
@@ -27,7 +27,7 @@ async def meant(context: Context) -> list[str]:
             "A paper's place in the list changes as votes come in. Give its id, or words from "
             "its title."
         )
-    queue = await context.database.read(reading.queue_of, context.address)
+    queue = await context.database.read(reading_groups.queue_of, context.address)
     if completed := [r.paper.id for r in queue if typed in (r.paper.id, _completion(r))]:
         return completed
     try:
@@ -55,7 +55,7 @@ async def one_meant(context: Context) -> str:
     return first
 
 
-def queued(context: Context, club: Club, paper_id: str) -> Reading:
+def queued(context: Context, club: JournalClub, paper_id: str) -> QueuedPaper:
     found = club.get(paper_id)
     if found and found.queued:
         return found
@@ -66,14 +66,16 @@ def queued(context: Context, club: Club, paper_id: str) -> Reading:
 
 
 def complete(tx: Tx, typed: str, address: str) -> list[str]:
-    return [_completion(found) for found in _titled(reading.queue_of(tx, address), typed)[:25]]
+    return [
+        _completion(found) for found in _titled(reading_groups.queue_of(tx, address), typed)[:25]
+    ]
 
 
-def _completion(found: Reading) -> str:
+def _completion(found: QueuedPaper) -> str:
     return clip(f"{found.paper.id} {title_of(found.paper)}", 100)
 
 
-def _titled(queue: Sequence[Reading], typed: str) -> list[Reading]:
+def _titled(queue: Sequence[QueuedPaper], typed: str) -> list[QueuedPaper]:
     """Those whose id and title have each typed word, or its beginning."""
     wanted = [f" {word}" for word in words(typed[:400])]
     texts = (" " + " ".join(words(f"{r.paper.id} {title_of(r.paper)}")) for r in queue)

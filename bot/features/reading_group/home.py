@@ -3,16 +3,16 @@
 from bot.features.reading_group import views
 from bot.messages import Button, Call, Card, note
 from bot.text.folding import plural
-from storage import reading
 from storage.database import Tx
+from storage.features import reading_groups
 from storage.records import Destination
 
 SHOWN = 3
 
 
 def home(tx: Tx, destination: Destination, user: str | None = None) -> list[Card]:
-    queue = reading.queue_of(tx, destination.address)
-    group = reading.group_of(tx, destination.address)
+    queue = reading_groups.queue_of(tx, destination.address)
+    group = reading_groups.group_of(tx, destination.address)
     if not (queue or group.meets_at):
         return []
     opening = note(

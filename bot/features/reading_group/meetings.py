@@ -7,34 +7,36 @@ a kill nor a second replica can lose or repeat one.
 from dataclasses import replace
 from datetime import datetime
 
-from bot.digests import cards, notices
-from bot.duties import DutyContext
+from bot.base.schedules import spoken
+from bot.commands.task_context import TaskContext
+from bot.delivery import notices
 from bot.features.reading_group import timetable, views
-from bot.features.reading_group.club import Club
+from bot.features.reading_group.club import JournalClub
 from bot.features.reading_group.timetable import Step, awaiting, time_of
 from bot.messages import Card, line
-from bot.schedules import spoken
-from storage import destinations, reading
-from storage import notices as stored_notices
+from bot.papers import cards
 from storage.database import Tx
-from storage.reading import Group, Reading
+from storage.features import reading_groups
+from storage.features.reading_groups import MeetingPlan, QueuedPaper
+from storage.follows import destinations
+from storage.outbox import notices as stored_notices
 from storage.sql import lock_destination
 
 
-async def due(context: DutyContext) -> list[str]:
-    return await context.database.read(reading.due, context.now)
+async def due(context: TaskContext) -> list[str]:
+    return await context.database.read(reading_groups.due, context.now)
 
 
-async def work(context: DutyContext, address: str) -> None:
+async def work(context: TaskContext, address: str) -> None:
     def write(tx: Tx) -> None:
         lock_destination(tx, address)
         if destination := destinations.get(tx, address):
-            catch_up(Club(tx, destination, context.now))
+            catch_up(JournalClub(tx, destination, context.now))
 
     await context.database.write(write)
 
 
-def catch_up(club: Club) -> None:
+def catch_up(club: JournalClub) -> None:
     while (group := club.group).meets_at and group.due and group.due <= club.now:
         step = timetable.step_now(group, club.now)
         if step is Step.READ:
@@ -51,7 +53,7 @@ def catch_up(club: Club) -> None:
     club.show()
 
 
-def _announce_winner(club: Club) -> None:
+def _announce_winner(club: JournalClub) -> None:
     """With an empty queue, the ballot has said all there is to say."""
     club.save(group := awaiting(Step.REMINDER, club.group))
     if queue := _choose(club):
@@ -63,7 +65,7 @@ def _announce_winner(club: Club) -> None:
         _post(club, _winner_key(group), f"Next paper, for {_when(group)}", card, expiry)
 
 
-def _remind(club: Club) -> None:
+def _remind(club: JournalClub) -> None:
     """It also chooses the paper, if that could not be done the day before."""
     club.save(group := awaiting(Step.READ, club.group))
     why = ""
@@ -75,13 +77,13 @@ def _remind(club: Club) -> None:
         _post(club, _reminder_key(group), headline, card, group.meets_at)
 
 
-def _choose(club: Club) -> list[Reading]:
+def _choose(club: JournalClub) -> list[QueuedPaper]:
     if queue := club.queue():
         club.save(replace(club.group, paper_id=queue[0].paper.id))
     return queue
 
 
-def _conclude(club: Club) -> None:
+def _conclude(club: JournalClub) -> None:
     """A paper that the group never heard of cannot have been read, and stays in the queue."""
     group = club.group
     told = (stored_notices.get(club.tx, club.address, key) for key in _keys(group))
@@ -90,52 +92,52 @@ def _conclude(club: Club) -> None:
     move_on(club, timetable.following(group, club.now))
 
 
-def mark_read(club: Club, paper_id: str, at: datetime) -> None:
+def mark_read(club: JournalClub, paper_id: str, at: datetime) -> None:
     """Its votes are kept, for the taste and for `read --undo`."""
-    reading.change(club.tx, club.address, paper_id, queued=False, read_at=at)
+    reading_groups.change(club.tx, club.address, paper_id, queued=False, read_at=at)
     if found := club.get(paper_id):
         club.teach(paper_id, found.added_by)
 
 
-def move_on(club: Club, to: Group) -> None:
+def move_on(club: JournalClub, to: MeetingPlan) -> None:
     """Leave this round. What it has not posted yet would now be untrue."""
     for key in set(_keys(club.group)) - set(_keys(to)):
         notices.withdraw(club.tx, club.address, key)
     club.save(timetable.noting_skip(club.group, to, club.now))
 
 
-def choose_again(club: Club) -> None:
+def choose_again(club: JournalClub) -> None:
     """The chosen paper has left the queue, so the runner-up is announced, if there is time."""
     group = replace(club.group, round=club.group.round + 1, paper_id=None)
     move_on(club, awaiting(Step.WINNER, group))
 
 
-def show_presenter(club: Club, chosen: Reading) -> None:
+def show_presenter(club: JournalClub, chosen: QueuedPaper) -> None:
     def change(card: Card) -> Card:
         return views.with_presenter(card, chosen) if card.heading == views.CHOSEN else card
 
     notices.edit_paper(club.tx, club.address, chosen.paper.id, change, club.now)
 
 
-def _post(club: Club, key: str, headline: str, card: Card, expiry: datetime | None) -> None:
+def _post(club: JournalClub, key: str, headline: str, card: Card, expiry: datetime | None) -> None:
     notices.queue(
         club.tx, club.address, key, [card], club.now, headline=headline, expires_at=expiry
     )
 
 
-def _when(group: Group) -> str:
+def _when(group: MeetingPlan) -> str:
     assert group.meets_at
     return spoken(group.meets_at, group.timezone)
 
 
-def _winner_key(group: Group) -> str:
+def _winner_key(group: MeetingPlan) -> str:
     return f"winner {group.round}"
 
 
-def _reminder_key(group: Group) -> str:
+def _reminder_key(group: MeetingPlan) -> str:
     """A meeting that is moved gets a reminder for its new time."""
     return f"reminder {group.round} {group.meets_at}"
 
 
-def _keys(group: Group) -> tuple[str, str]:
+def _keys(group: MeetingPlan) -> tuple[str, str]:
     return _winner_key(group), _reminder_key(group)

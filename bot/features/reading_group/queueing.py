@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from bot.base.declarations import Right
+from bot.base.schedules import spoken, spoken_day
 from bot.commands.arguments import page_of, refs_in
 from bot.commands.context import Context
-from bot.commands.papers import look_up
-from bot.declarations import Right
 from bot.errors import BadInput
+from bot.features.lookup.paper import look_up
 from bot.features.reading_group import meetings, timetable, views
-from bot.features.reading_group.club import SOURCE, Club, in_club
+from bot.features.reading_group.club import SOURCE, JournalClub, in_club
 from bot.features.reading_group.finding import meant, one_meant, queued
 from bot.features.reading_group.scheduling import tell
 from bot.messages import Button, Call, Card, Reply, note
-from bot.schedules import spoken, spoken_day
 from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.text.tex import readable
-from storage import likes, reading
-from storage.reading import Reading
+from storage.features import likes, reading_groups
+from storage.features.reading_groups import QueuedPaper
 from storage.records import Paper
 
 MOST_QUEUED = 200
@@ -37,7 +37,7 @@ async def queue(context: Context) -> Reply:
         reply = await _remove(context)
     elif call.flag("id"):
         reply = await _add(context)
-    found = await context.database.read(reading.queue_of, context.address)
+    found = await context.database.read(reading_groups.queue_of, context.address)
     reply = reply or await _shown(context, found)
     return replace(reply, data={"queue": [_as_json(each) for each in found]})
 
@@ -53,13 +53,13 @@ def _without_verb(call: Call) -> Call:
     return Call(call.command, {**values, **given.values})
 
 
-def _as_json(found: Reading) -> dict[str, Any]:
+def _as_json(found: QueuedPaper) -> dict[str, Any]:
     paper = found.paper
     return {"id": paper.id, "title": readable(paper.title), "votes": len(found.voters)}
 
 
-async def _shown(context: Context, found: Sequence[Reading]) -> Reply:
-    group = await context.database.read(reading.group_of, context.address)
+async def _shown(context: Context, found: Sequence[QueuedPaper]) -> Reply:
+    group = await context.database.read(reading_groups.group_of, context.address)
     if not found:
         advice = f"The queue is empty. To add a paper: {context.spelt('queue 2501.19393')}"
         return Reply((note(advice, views.next_meeting(group)),))
@@ -83,7 +83,7 @@ async def _add(context: Context) -> Reply:
     found, missing = await look_up(context, refs)
     papers = [paper for paper, _ in found]
 
-    def write(club: Club) -> list[str]:
+    def write(club: JournalClub) -> list[str]:
         waiting = club.queue()
         new = {paper.id for paper in papers} - {each.paper.id for each in waiting}
         _check_room(context, waiting, len(new), context.request.user)
@@ -100,7 +100,7 @@ async def _add(context: Context) -> Reply:
     return replace(missing, cards=(note(*said, buttons=buttons), *missing.cards, *warnings))
 
 
-def _check_room(context: Context, waiting: Sequence[Reading], new: int, adder: str) -> None:
+def _check_room(context: Context, waiting: Sequence[QueuedPaper], new: int, adder: str) -> None:
     advice = f"so nothing was added. {context.dialect.option('remove')} takes a paper out."
     if new and len(waiting) + new > MOST_QUEUED:
         raise BadInput(f"A queue holds at most {MOST_QUEUED} papers, {advice}")
@@ -109,11 +109,11 @@ def _check_room(context: Context, waiting: Sequence[Reading], new: int, adder: s
         raise BadInput(f"A member can have at most {MOST_PER_MEMBER} papers queued, {advice}")
 
 
-def _enqueue(context: Context, club: Club, paper: Paper) -> str:
+def _enqueue(context: Context, club: JournalClub, paper: Paper) -> str:
     before, title = club.get(paper.id), views.quoted(paper)
     if before and before.queued:
         return f"{title} is already in the queue, with {plural(len(before.voters), 'vote')}."
-    reading.enqueue(club.tx, club.address, paper.id, context.request.user)
+    reading_groups.enqueue(club.tx, club.address, paper.id, context.request.user)
     club.teach(paper.id, context.request.user)
     if before and before.read_at:
         day = spoken_day(before.read_at, context.destination.timezone)
@@ -124,14 +124,14 @@ def _enqueue(context: Context, club: Club, paper: Paper) -> str:
 async def _remove(context: Context) -> Reply:
     ids = await meant(context)
 
-    def write(club: Club) -> list[Reading]:
+    def write(club: JournalClub) -> list[QueuedPaper]:
         removed = [queued(context, club, paper_id) for paper_id in ids]
         for each in removed:
             _require_right_to_remove(context, club, each)
         if club.group.paper_id in ids:
             meetings.choose_again(club)
         for each in removed:
-            reading.dequeue(club.tx, club.address, each.paper.id)
+            reading_groups.dequeue(club.tx, club.address, each.paper.id)
             if not each.read_at:
                 likes.remove(club.tx, club.address, None, [each.paper.id], SOURCE)
         club.show()
@@ -144,7 +144,7 @@ async def _remove(context: Context) -> Reply:
     return Reply((note(said),))
 
 
-def _require_right_to_remove(context: Context, club: Club, found: Reading) -> None:
+def _require_right_to_remove(context: Context, club: JournalClub, found: QueuedPaper) -> None:
     """Whoever queued a paper may take it back, until it is chosen or others have a stake in it."""
     user = context.request.user
     is_own = {found.added_by, found.presenter or user, *found.voters} == {user}
@@ -154,7 +154,7 @@ def _require_right_to_remove(context: Context, club: Club, found: Reading) -> No
 
 async def read(context: Context) -> Reply:
     paper_id, undo = await one_meant(context), context.call.flag("undo")
-    known = await context.database.read(reading.get, context.address, paper_id)
+    known = await context.database.read(reading_groups.get, context.address, paper_id)
     if not (known and known.presenter == context.request.user):
         context.require_editor()
     if undo:
@@ -164,7 +164,7 @@ async def read(context: Context) -> Reply:
     return Reply((await in_club(context, lambda club: _mark_read(context, club, paper)),))
 
 
-def _mark_read(context: Context, club: Club, paper: Paper) -> Card:
+def _mark_read(context: Context, club: JournalClub, paper: Paper) -> Card:
     found, title, group = club.get(paper.id), views.quoted(paper), club.group
     if found and found.read_at and not found.queued:
         day = spoken_day(found.read_at, context.destination.timezone)
@@ -176,7 +176,7 @@ def _mark_read(context: Context, club: Club, paper: Paper) -> Card:
     elif not has_begun:
         _require_right_to_remove(context, club, found)
     if not found:
-        reading.enqueue(club.tx, club.address, paper.id, context.request.user)
+        reading_groups.enqueue(club.tx, club.address, paper.id, context.request.user)
     meetings.mark_read(club, paper.id, club.now)
     # Said while the group meets, it is that meeting's paper, even if another was chosen.
     if group.meets_at and (paper.id == group.paper_id or has_begun):
@@ -195,12 +195,12 @@ def _mark_read(context: Context, club: Club, paper: Paper) -> Card:
     return note(done, held, views.next_meeting(club.group), buttons=buttons)
 
 
-def _unread(context: Context, club: Club, paper_id: str) -> Card:
+def _unread(context: Context, club: JournalClub, paper_id: str) -> Card:
     found = club.get(paper_id)
     if not (found and found.read_at):
         raise BadInput(f"{paper_id} is not marked as read here.")
     _check_room(context, club.queue(), int(not found.queued), found.added_by)
-    reading.change(club.tx, club.address, paper_id, queued=True, read_at=None)
+    reading_groups.change(club.tx, club.address, paper_id, queued=True, read_at=None)
     club.show()
     votes = plural(len(found.voters), "vote")
     return note(f"{views.quoted(found.paper)} is back in the queue, with {votes}.")

@@ -4,18 +4,18 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from bot.base.schedules import spoken
 from bot.commands.context import Context
-from bot.digests import notices
+from bot.delivery import notices
 from bot.errors import BadInput
 from bot.features.reading_group import timetable, views
-from bot.features.reading_group.club import Club, in_club
+from bot.features.reading_group.club import JournalClub, in_club
 from bot.features.reading_group.meetings import catch_up, move_on
 from bot.features.reading_group.timetable import Step
 from bot.messages import Button, Call, Card, Reply, note
-from bot.schedules import spoken
-from storage import reading
 from storage.database import Tx
-from storage.reading import Group
+from storage.features import reading_groups
+from storage.features.reading_groups import MeetingPlan
 
 _SHOW = ("", "show", "next", "when")
 _OFF = ("off", "none", "never", "stop")
@@ -28,7 +28,7 @@ async def meeting(context: Context) -> Reply:
     if undo and not skipping:
         raise BadInput(f"To take back a skip: {context.spelt('meeting skip --undo')}")
     if typed.lower() in _SHOW:
-        group = await context.database.read(reading.group_of, context.address)
+        group = await context.database.read(reading_groups.group_of, context.address)
         return await _described(context, group)
     context.require_editor()
     if skipping:
@@ -45,18 +45,18 @@ async def meeting(context: Context) -> Reply:
 
 
 def exported(tx: Tx, address: str) -> str:
-    return timetable.written(reading.group_of(tx, address))
+    return timetable.written(reading_groups.group_of(tx, address))
 
 
 async def restore(context: Context, typed: str, preview: bool) -> str:
     """Set the meeting from an export, and return its rhythm. Empty if that is no change."""
     context.require_editor()
     restored = partial(timetable.restored, typed, context.destination.timezone, context.now)
-    before = await context.database.read(reading.group_of, context.address)
+    before = await context.database.read(reading_groups.group_of, context.address)
     if (group := restored(before)) == before:
         return ""
 
-    def write(club: Club) -> None:
+    def write(club: JournalClub) -> None:
         context.establish(club.tx)
         move_on(club, restored(club.group))
         club.show()
@@ -67,7 +67,7 @@ async def restore(context: Context, typed: str, preview: bool) -> str:
     return timetable.spoken_rhythm(group)
 
 
-def _set(typed: str, channel_zone: str, club: Club) -> tuple[Group, Group]:
+def _set(typed: str, channel_zone: str, club: JournalClub) -> tuple[MeetingPlan, MeetingPlan]:
     before = club.group
     schedule, weeks = timetable.parse_change(typed, before, channel_zone)
     move_on(club, timetable.rescheduled(before, schedule, weeks, club.now))
@@ -75,23 +75,23 @@ def _set(typed: str, channel_zone: str, club: Club) -> tuple[Group, Group]:
     return before, club.group
 
 
-def _end(club: Club) -> bool:
+def _end(club: JournalClub) -> bool:
     """Whether there were meetings."""
     group = club.group
-    ended = Group(club.address, round=group.round + 1)
+    ended = MeetingPlan(club.address, round=group.round + 1)
     move_on(club, replace(ended, list_key=group.list_key, listed_at=group.listed_at))
     club.show()
     return bool(group.schedule)
 
 
-def _skip(context: Context, club: Club) -> Card:
+def _skip(context: Context, club: JournalClub) -> Card:
     skipped = spoken(_next_meeting(context, club), club.group.timezone)
     move_on(club, timetable.following(club.group, club.now))
     said = tell(club, f"No meeting on {skipped}", "The queue and its votes are kept.")
     return note(said, buttons=[Button("Undo", Call.of("meeting", when="skip", undo=True))])
 
 
-def _unskip(context: Context, club: Club) -> Card:
+def _unskip(context: Context, club: JournalClub) -> Card:
     _next_meeting(context, club)
     skipped = timetable.previous_meeting(club.group)
     if skipped <= club.now:
@@ -100,7 +100,7 @@ def _unskip(context: Context, club: Club) -> Card:
     return note(tell(club, "The reading group meets after all"))
 
 
-def _next_meeting(context: Context, club: Club) -> datetime:
+def _next_meeting(context: Context, club: JournalClub) -> datetime:
     if not club.group.meets_at:
         raise BadInput(_not_set(context))
     if timetable.time_of(Step.READ, club.group) <= club.now:  # held up by a pause
@@ -108,7 +108,7 @@ def _next_meeting(context: Context, club: Club) -> datetime:
     return club.group.meets_at
 
 
-def tell(club: Club, headline: str, *remarks: str) -> str:
+def tell(club: JournalClub, headline: str, *remarks: str) -> str:
     """People would come to an empty room, so this is delivered like a digest."""
     club.show()
     said = " ".join([*remarks, views.next_meeting(club.group)])
@@ -123,10 +123,10 @@ def _not_set(context: Context) -> str:
     return f"No meetings are set here. For example: {context.spelt('meeting thu 15:00')}"
 
 
-async def _described(context: Context, group: Group) -> Reply:
+async def _described(context: Context, group: MeetingPlan) -> Reply:
     if not group.meets_at:
         return Reply((note(_not_set(context)),))
-    chosen = await context.database.read(reading.get, context.address, group.paper_id or "")
+    chosen = await context.database.read(reading_groups.get, context.address, group.paper_id or "")
     paused = f"Nothing is posted or marked as read until {context.spelt('resume')}."
     described = note(
         f"The reading group meets {timetable.spoken_rhythm(group)}.",

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum, auto
 from zoneinfo import ZoneInfo
 
+from bot.base.schedules import DAYS, Schedule, parse_schedule
 from bot.errors import BadInput
-from bot.schedules import DAYS, Schedule, parse_schedule
 from bot.text.folding import clip
-from storage.reading import Group
+from storage.features.reading_groups import MeetingPlan
 
 HOUR = timedelta(hours=1)
 WEEK = timedelta(weeks=1)
@@ -48,7 +48,7 @@ def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
     raise BadInput(f"A meeting needs one weekday and a time, not “{clip(typed, 60)}”. {_EXAMPLES}")
 
 
-def parse_change(typed: str, group: Group, channel_zone: str) -> tuple[Schedule, int]:
+def parse_change(typed: str, group: MeetingPlan, channel_zone: str) -> tuple[Schedule, int]:
     """As `parse_meeting`. For a group that meets already, a day or a time alone keeps the rest."""
     if not group.schedule:
         return parse_meeting(typed, channel_zone)
@@ -67,21 +67,21 @@ def parse_change(typed: str, group: Group, channel_zone: str) -> tuple[Schedule,
     return schedule, weeks
 
 
-def spoken_rhythm(group: Group) -> str:
+def spoken_rhythm(group: MeetingPlan) -> str:
     """Such as "every Thursday at 15:00 Europe/Berlin"."""
     schedule = _schedule(group)
     every = "every other" if group.weeks > 1 else "every"
     return f"{every} {DAYS[schedule.days[0]].title()} at {schedule.at:%H:%M} {schedule.zone}"
 
 
-def written(group: Group) -> str:
+def written(group: MeetingPlan) -> str:
     """The rhythm for an export. The next date keeps a skipped week, and a fortnight's week."""
     if not group.meets_at:
         return ""
     return f"{spoken_rhythm(group)} from {group.meets_at.astimezone(ZoneInfo(group.timezone)):%F}"
 
 
-def restored(typed: str, default_zone: str, now: datetime, group: Group) -> Group:
+def restored(typed: str, default_zone: str, now: datetime, group: MeetingPlan) -> MeetingPlan:
     """The group with the rhythm that `written` gave. One that has it already is left alone."""
     rhythm, _, day = typed.partition(" from ")
     schedule, weeks = parse_meeting(rhythm, default_zone)
@@ -101,11 +101,11 @@ def restored(typed: str, default_zone: str, now: datetime, group: Group) -> Grou
     return moved if dated.meets_at == moved.meets_at else dated
 
 
-def _schedule(group: Group) -> Schedule:
+def _schedule(group: MeetingPlan) -> Schedule:
     return parse_schedule(group.schedule, group.timezone)
 
 
-def time_of(step: Step, group: Group) -> datetime:
+def time_of(step: Step, group: MeetingPlan) -> datetime:
     """Days are counted on the wall clock, so a ballot keeps its hour across a change of time."""
     assert group.meets_at
     if step in (Step.REMINDER, Step.READ):
@@ -114,22 +114,22 @@ def time_of(step: Step, group: Group) -> datetime:
     return (group.meets_at.astimezone(ZoneInfo(group.timezone)) - days).astimezone(UTC)
 
 
-def awaiting(step: Step, group: Group) -> Group:
+def awaiting(step: Step, group: MeetingPlan) -> MeetingPlan:
     return replace(group, step=step, due=time_of(step, group))
 
 
-def step_now(group: Group, now: datetime) -> Step:
+def step_now(group: MeetingPlan, now: datetime) -> Step:
     """The latest step whose time has come. After downtime, the ones before it would be stale."""
     return [Step.BALLOT, *(step for step in Step if time_of(step, group) <= now)][-1]
 
 
-def meeting_at(group: Group, moment: datetime) -> Group:
+def meeting_at(group: MeetingPlan, moment: datetime) -> MeetingPlan:
     """A fresh round, with no ballot open and no paper chosen."""
     fresh = replace(group, meets_at=moment, round=group.round + 1, paper_id=None)
     return awaiting(Step.BALLOT, fresh)
 
 
-def following(group: Group, now: datetime) -> Group:
+def following(group: MeetingPlan, now: datetime) -> MeetingPlan:
     """The round after this one. Meetings that have gone by meanwhile are passed over."""
     assert group.meets_at
     schedule = _schedule(group)
@@ -139,12 +139,12 @@ def following(group: Group, now: datetime) -> Group:
     return meeting_at(group, moment)
 
 
-def previous_meeting(group: Group) -> datetime:
+def previous_meeting(group: MeetingPlan) -> datetime:
     assert group.meets_at
     return _schedule(group).next_after(group.meets_at - group.weeks * WEEK - WEEK / 2)
 
 
-def pulled_back(group: Group, now: datetime) -> Group:
+def pulled_back(group: MeetingPlan, now: datetime) -> MeetingPlan:
     """After a clock that ran ahead: the first meeting that is to come and was not skipped."""
     group = replace(group, listed_at=group.listed_at and min(group.listed_at, now))
     earlier = group
@@ -155,7 +155,7 @@ def pulled_back(group: Group, now: datetime) -> Group:
     return group
 
 
-def noting_skip(left: Group, to: Group, now: datetime) -> Group:
+def noting_skip(left: MeetingPlan, to: MeetingPlan, now: datetime) -> MeetingPlan:
     """Return `to`, remembering the meeting of `left` if that is passed over before its end."""
     if not (left.meets_at and to.meets_at):
         return to
@@ -166,12 +166,12 @@ def noting_skip(left: Group, to: Group, now: datetime) -> Group:
     return replace(to, skipped=" ".join(kept[-SKIPS_KEPT:]))
 
 
-def _day_of(group: Group) -> str:
+def _day_of(group: MeetingPlan) -> str:
     assert group.meets_at
     return group.meets_at.astimezone(ZoneInfo(group.timezone)).date().isoformat()
 
 
-def rescheduled(group: Group, schedule: Schedule, weeks: int, now: datetime) -> Group:
+def rescheduled(group: MeetingPlan, schedule: Schedule, weeks: int, now: datetime) -> MeetingPlan:
     """A meeting that moves keeps its open ballot or its paper, so neither is posted again."""
     moved = replace(group, schedule=schedule.when, timezone=schedule.zone, weeks=weeks)
     earliest = now

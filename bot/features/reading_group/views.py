@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.digests import cards
+from bot.base.schedules import spoken
 from bot.features.reading_group.timetable import Step, time_of
 from bot.messages import Button, Call, Card, Line, Span, line
-from bot.schedules import spoken
+from bot.papers import cards
 from bot.text.folding import plural
-from storage.reading import Group, Reading
+from storage.features.reading_groups import MeetingPlan, QueuedPaper
 from storage.records import Paper
 
 PER_PAGE = 10  # what one message holds, with long titles
@@ -32,15 +32,15 @@ def quoted(paper: Paper) -> str:
     return f"“{cards.title_of(paper, 80)}”"
 
 
-def presenter_of(reading: Reading) -> Span:
+def presenter_of(reading: QueuedPaper) -> Span:
     return Span(f"@{reading.presenter_name or reading.presenter}", mention=reading.presenter or "")
 
 
-def chosen_first(queue: Sequence[Reading], group: Group) -> list[Reading]:
+def chosen_first(queue: Sequence[QueuedPaper], group: MeetingPlan) -> list[QueuedPaper]:
     return sorted(queue, key=lambda reading: reading.paper.id != group.paper_id)
 
 
-def row(reading: Reading, group: Group, reader: str | None = None) -> Card:
+def row(reading: QueuedPaper, group: MeetingPlan, reader: str | None = None) -> Card:
     """Without a `reader` it is for the whole channel, where a mention would ping."""
     paper, presenter = reading.paper, reading.presenter
     is_chosen, has_voted = paper.id == group.paper_id, reader in reading.voters
@@ -67,7 +67,7 @@ def row(reading: Reading, group: Group, reader: str | None = None) -> Card:
     )
 
 
-def next_meeting(group: Group) -> str:
+def next_meeting(group: MeetingPlan) -> str:
     """Empty for a group that does not meet."""
     if not group.meets_at:
         return ""
@@ -79,7 +79,7 @@ def next_meeting(group: Group) -> str:
     return f"{meeting} Voting closes {spoken(closing, group.timezone)}."
 
 
-def chosen_card(reading: Reading, *remarks: Line) -> Card:
+def chosen_card(reading: QueuedPaper, *remarks: Line) -> Card:
     """Its last line is about the presenter, whom it pings."""
     paper = reading.paper
     rows = [cards.byline(cards.names_on(paper)), *remarks, line("…")]
@@ -87,7 +87,7 @@ def chosen_card(reading: Reading, *remarks: Line) -> Card:
     return with_presenter(replace(card, more=tuple(cards.reading_buttons(paper))), reading)
 
 
-def with_presenter(card: Card, reading: Reading) -> Card:
+def with_presenter(card: Card, reading: QueuedPaper) -> Card:
     if reading.presenter:
         said, offered = line(presenter_of(reading), " presents."), []
     else:
@@ -95,7 +95,7 @@ def with_presenter(card: Card, reading: Reading) -> Card:
     return replace(card, lines=(*card.lines[:-1], said), buttons=tuple(offered))
 
 
-def why_it_won(queue: Sequence[Reading]) -> str:
+def why_it_won(queue: Sequence[QueuedPaper]) -> str:
     winner, *others = queue
     votes = plural(len(winner.voters), "vote")
     tied = [other for other in others if len(other.voters) == len(winner.voters)]

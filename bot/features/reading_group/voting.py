@@ -2,33 +2,33 @@
 
 from dataclasses import replace
 
+from bot.base.declarations import Right
 from bot.commands.context import Context
-from bot.declarations import Right
-from bot.digests.cards import MAX_AUTHOR
 from bot.errors import BadInput
 from bot.features.reading_group import views
-from bot.features.reading_group.club import Club, in_club
+from bot.features.reading_group.club import JournalClub, in_club
 from bot.features.reading_group.finding import meant, one_meant, queued
 from bot.features.reading_group.meetings import show_presenter
 from bot.messages import Button, Call, Card, Reply, line, note
+from bot.papers.cards import MAX_AUTHOR
 from bot.text.folding import clip, one_line, plural
-from storage import reading
+from storage.features import reading_groups
 
 
 async def vote(context: Context) -> Reply:
     ids, user, giving = await meant(context), context.request.user, not context.call.flag("undo")
 
-    def cast(club: Club, paper_id: str) -> str:
+    def cast(club: JournalClub, paper_id: str) -> str:
         found = queued(context, club, paper_id)
         title = views.quoted(found.paper)
         if (user in found.voters) == giving:
             return f"You had {'already' if giving else 'not'} voted for {title}."
-        reading.set_vote(club.tx, club.address, paper_id, user, giving)
+        reading_groups.set_vote(club.tx, club.address, paper_id, user, giving)
         club.teach(paper_id, user)
         done = "You voted for" if giving else "You took back your vote for"
         return f"{done} {title}. It has {plural(len(found.voters ^ {user}), 'vote')}."
 
-    def write(club: Club) -> list[str]:
+    def write(club: JournalClub) -> list[str]:
         said = [cast(club, paper_id) for paper_id in ids]
         club.show()
         return said
@@ -44,7 +44,7 @@ async def present(context: Context) -> Reply:
     if not undo:
         context.require(Right.POST)
 
-    def write(club: Club) -> Card:
+    def write(club: JournalClub) -> Card:
         found = queued(context, club, paper_id)
         title, holder = views.quoted(found.paper), found.presenter
         if holder not in (None, user) and not undo:
@@ -55,7 +55,9 @@ async def present(context: Context) -> Reply:
             context.require_admin("take back someone else's offer")
         presenter = None if undo else user
         name = "" if undo else clip(one_line(context.request.user_name), MAX_AUTHOR)
-        reading.change(club.tx, club.address, paper_id, presenter=presenter, presenter_name=name)
+        reading_groups.change(
+            club.tx, club.address, paper_id, presenter=presenter, presenter_name=name
+        )
         if member := presenter or holder:
             club.teach(paper_id, member)
         if paper_id == club.group.paper_id:

@@ -4,8 +4,9 @@ from threading import Lock
 from weakref import WeakKeyDictionary
 
 from bot.features.taste.terms import Background
-from storage import likes, papers
 from storage.database import Tx
+from storage.features import likes
+from storage.papers import papers
 
 SIZE = 2000  # more does not rank better
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from bot.authors.identity.topics import fields
-from bot.digests.cards import title_of
+from bot.authors.namesakes.topics import fields
+from bot.papers.cards import title_of
 from bot.text.folding import clip
-from storage import likes, papers
 from storage.database import Tx
-from storage.likes import Authored
+from storage.features import likes
+from storage.features.likes import Authored
+from storage.papers import papers
 from storage.records import Paper
 
 # Ranking costs more with every example.

@@ -4,26 +4,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from bot.arxiv.listing import ArxivError
+from bot.base.computing import compute
+from bot.base.ratelimit.fairness import Priority
 from bot.commands.context import Context
-from bot.commands.import_replies import refusal_cards
-from bot.commands.lists import some
-from bot.computing import compute
+from bot.commands.task_context import TaskContext
 from bot.errors import BadInput
+from bot.features.follows.import_replies import refusal_cards
+from bot.features.follows.lists import some
 from bot.features.taste.examples import MOST_LIKES
-from bot.features.taste.fetching import fetch
 from bot.features.taste.liking import nothing_to_rank, store
+from bot.follows.watchlists.bibliographies import Reference
+from bot.follows.watchlists.library import read_library
 from bot.messages import File, Reply, note
-from bot.ratelimit.fairness import Priority
+from bot.papers import index
+from bot.sources.arxiv.listing import ArxivError
+from bot.sources.resources import Resources
 from bot.text.folding import plural, words
-from bot.watchlists.bibliographies import Entry
-from bot.watchlists.library import read_library
-from storage import likes, papers
-from storage.likes import Like
+from bot.text.ids import Ref
+from storage.features import likes
+from storage.features.likes import Like
 from storage.paper_ids import id_order, is_arxiv
+from storage.papers import papers
 
 SOURCE = "library"
 MOST_TITLE, MOST_TEXT = 500, 3000  # characters kept of an entry's title, abstract and authors
+
+BATCH = 100  # one request's worth
 
 
 async def import_likes(context: Context) -> Reply:
@@ -69,16 +75,16 @@ def _file(context: Context) -> File:
     raise BadInput("Give a library's file: BibTeX, RIS, Zotero's CSV or CSL JSON.")
 
 
-def _newest(member: str, entries: Sequence[Entry]) -> dict[str, Like]:
+def _newest(member: str, entries: Sequence[Reference]) -> dict[str, Like]:
     newest = (_like(member, entry) for entry in sorted(entries, key=_age)[-likes.MOST_PER_MEMBER :])
     return {like.paper_id: like for like in newest}
 
 
-def _age(entry: Entry) -> tuple[int, ...]:
+def _age(entry: Reference) -> tuple[int, ...]:
     return id_order(entry.paper) if entry.paper else (entry.year or 0,)
 
 
-def _like(member: str, entry: Entry) -> Like:
+def _like(member: str, entry: Reference) -> Like:
     by_title = "title:" + sha256(" ".join(words(entry.title)).encode()).hexdigest()[:16]
     return Like(
         member,
@@ -102,3 +108,21 @@ async def _fetch(context: Context, ids: list[str]) -> str:
     if later:
         said.append(f"The abstracts of {plural(len(later), 'older paper')} will be fetched later.")
     return " ".join(said)
+
+
+async def fetch(
+    resources: Resources, ids: Sequence[str], turn: Priority, asker: str = ""
+) -> set[str]:
+    """Returns those that arXiv has. Raises ArxivError, and then they all stay due."""
+    if not ids:
+        return set()
+    found = await resources.arxiv.papers(list(map(Ref, ids)), turn=turn, asker=asker)
+    await index.store(resources.database, found, resources.clock.now(), for_good=False)
+    await resources.database.write(likes.mark_fetched, ids)
+    return {paper.id for paper in found}
+
+
+async def fetch_due(context: TaskContext) -> None:
+    if context.resources.contacts("arxiv"):
+        due = await context.database.read(likes.due, BATCH)
+        await fetch(context.resources, due, Priority.BACKGROUND)

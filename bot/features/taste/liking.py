@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from bot.commands.arguments import refs_in
 from bot.commands.context import Context
-from bot.commands.papers import look_up
 from bot.errors import BadInput
+from bot.features.lookup.paper import look_up
 from bot.features.taste.examples import short_title
 from bot.messages import Button, Call, Reply, note
 from bot.text.ids import Ref
-from storage import aliases, follows, likes, papers
 from storage.database import Tx
-from storage.likes import Like
+from storage.features import likes
+from storage.features.likes import Like
+from storage.follows import follows
+from storage.papers import dois, papers
 from storage.records import FollowKind
 
 TITLES_SHOWN = 3
@@ -71,7 +73,7 @@ async def nothing_to_rank(context: Context) -> str:
 
 
 async def _undo(context: Context, member: str | None, ids: list[str]) -> Reply:
-    same = await context.database.read(aliases.with_resolved, ids)
+    same = await context.database.read(dois.with_resolved, ids)
     every = [id for its in same.values() for id in its]
     removed = set(await context.database.write(likes.remove, context.address, member, every))
     stored = await context.database.read(papers.latest, every)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bot.declarations import Score
+from bot.base.declarations import Score
 from bot.features.taste.examples import examples_of, short_title
-from storage import likes
 from storage.database import Tx
-from storage.papers import latest
+from storage.features import likes
+from storage.papers.papers import latest
 from storage.records import Destination, Paper
 
 if TYPE_CHECKING:

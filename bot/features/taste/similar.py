@@ -7,15 +7,15 @@ import numpy as np
 
 from bot.commands.arguments import ref_in
 from bot.commands.context import Context
-from bot.commands.paper_cards import brief_card
-from bot.commands.papers import look_up
+from bot.features.lookup.paper import look_up
 from bot.features.taste.background import background_of
 from bot.features.taste.examples import short_title
 from bot.features.taste.terms import Background, spellings, terms_of
 from bot.features.taste.vectors import Vectors, rarity
 from bot.messages import Reply, note
-from storage import papers, search
+from bot.papers.paper_cards import brief_card
 from storage.database import Tx
+from storage.papers import papers, search
 from storage.records import Paper
 
 SHOWN = 5

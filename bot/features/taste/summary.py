@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from bot.commands.context import Context
-from bot.digests.cards import title_of
 from bot.features.taste.background import background_of
 from bot.features.taste.examples import Example, examples_of, short_title
 from bot.features.taste.interests import Interest, interests
 from bot.features.taste.liking import nothing_to_rank, whose
 from bot.messages import Card, Line, Reply, Span, line, note
+from bot.papers.cards import title_of
 from bot.text.folding import plural
-from storage import likes, papers
 from storage.database import Tx
+from storage.features import likes
+from storage.papers import papers
 
 INTERESTS_SHOWN = 6
 OWN_SHOWN = 5

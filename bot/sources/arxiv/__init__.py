@@ -1,30 +1,29 @@
-"""arXiv as a source. Its client and readers are in bot.arxiv."""
+"""arXiv: its client, and the readers of its documents."""
 
-from bot.declarations import Duty, Lazy, SourceSpec
+from bot.base.declarations import Lazy, PeriodicTask, SourceSpec
 
 POLL = "The poll"
-_POLLING = "bot.sources.arxiv.polling"
 
 
 SOURCE = SourceSpec(
     "arxiv",
     "arXiv",
-    poll=Lazy(f"{_POLLING}:poll_now"),
-    status=Lazy("bot.sources.arxiv.state:status"),
-    check=Lazy("bot.sources.arxiv.state:check"),
-    duties=(
-        Duty(
+    poll=Lazy("bot.service.harvesting:poll_now"),
+    status=Lazy("bot.features.channel.arxiv_status:status"),
+    check=Lazy("bot.features.channel.arxiv_status:check"),
+    tasks=(
+        PeriodicTask(
             POLL,
-            Lazy(f"{_POLLING}:poll_as_duty"),
-            due=Lazy(f"{_POLLING}:poll_due"),
+            Lazy("bot.service.harvesting:poll_as_task"),
+            due=Lazy("bot.service.harvesting:poll_due"),
             vital=True,
             records_faults=True,
         ),
-        Duty(
+        PeriodicTask(
             "Fetching history",
-            Lazy(f"{_POLLING}:history_as_duty"),
-            due=Lazy(f"{_POLLING}:history_due"),
-            pause=Lazy(f"{_POLLING}:history_pause"),
+            Lazy("bot.service.harvesting:history_as_task"),
+            due=Lazy("bot.service.harvesting:history_due"),
+            pause=Lazy("bot.service.harvesting:history_pause"),
         ),
     ),
 )

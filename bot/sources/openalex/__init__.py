@@ -3,11 +3,19 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.declarations import ME, Command, Duty, Feature, Lazy, Parameter, SourceSpec, flag
+from bot.base.declarations import (
+    ME,
+    Command,
+    Feature,
+    Lazy,
+    Parameter,
+    PeriodicTask,
+    SourceSpec,
+    flag,
+)
 from bot.digests.preferences import SOURCES
 
 NAME = "openalex"
-_HERE = "bot.sources.openalex"
 
 _LINK = Command(
     "link",
@@ -26,27 +34,30 @@ _LINK = Command(
         flag("undo", "That profile, or every linked one, is someone else's"),
         ME,
     ),
-    handler=Lazy(f"{_HERE}.commands:link"),
+    handler=Lazy("bot.features.journals.commands:link"),
     section="The right person",
     group="lab",
 )
-_SOURCES = replace(SOURCES, remark=Lazy(f"{_HERE}.commands:sources_chosen"))
-_READING = Duty(
-    "Reading OpenAlex", Lazy(f"{_HERE}.polling:poll_as_duty"), timedelta(minutes=30), may_lag=True
+_SOURCES = replace(SOURCES, remark=Lazy("bot.features.journals.commands:sources_chosen"))
+_READING = PeriodicTask(
+    "Reading OpenAlex",
+    Lazy("bot.features.journals.polling:poll_as_task"),
+    timedelta(minutes=30),
+    may_lag=True,
 )
 
 SOURCE = SourceSpec(
     NAME,
     "OpenAlex",
-    poll=Lazy(f"{_HERE}.polling:poll_now"),
-    status=Lazy(f"{_HERE}.state:status"),
-    check=Lazy(f"{_HERE}.state:check"),
-    connect=Lazy(f"{_HERE}.client:connect"),
-    look_up=Lazy(f"{_HERE}.look_ups:look_up"),
-    figures=Lazy(f"{_HERE}.look_ups:figures"),
-    career=Lazy(f"{_HERE}.careers:career"),
+    poll=Lazy("bot.features.journals.polling:poll_now"),
+    status=Lazy("bot.features.journals.status:status"),
+    check=Lazy("bot.features.journals.status:check"),
+    connect=Lazy("bot.sources.openalex.client:connect"),
+    look_up=Lazy("bot.papers.openalex_lookups:look_up"),
+    figures=Lazy("bot.papers.openalex_lookups:figures"),
+    career=Lazy("bot.features.journals.careers:career"),
     address="openalex_url",
-    duties=(_READING,),
+    tasks=(_READING,),
     feature=Feature(commands=(_LINK,), settings=(_SOURCES,)),
-    person=Lazy(f"{_HERE}.commands:person"),
+    person=Lazy("bot.features.journals.commands:person"),
 )

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from bot.ratelimit.fairness import Priority
+from bot.base.ratelimit.fairness import Priority
 from bot.sources.openalex import NAME
 from bot.sources.openalex.client import BadRequest, OpenAlex, OutOfCredit, TooMuch
 from bot.sources.openalex.reading import PLACEHOLDERS, Json, read_group, read_profile, read_work
-from bot.sources.openalex.records import ARXIV_DOI, Group, Profile, Work, Works
+from bot.sources.openalex.records import ARXIV_DOI, GroupCount, Profile, Work, Works
 from bot.sources.replies import MALFORMED, readable_rows
-from bot.tracking.resources import Resources
+from bot.sources.resources import Resources
 from storage.paper_ids import is_arxiv
 
 T = TypeVar("T")
@@ -179,7 +179,7 @@ class Catalogue:
                 found.get(id, []).append(work)
         return {id: its for id, its in found.items() if its}
 
-    async def coauthors(self, author_ids: Sequence[str]) -> list[Group]:
+    async def coauthors(self, author_ids: Sequence[str]) -> list[GroupCount]:
         """Those with the most shared works first."""
         if not (ids := next(_batches(author_ids, MOST_VALUES), None)):
             return []

@@ -6,14 +6,14 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlencode
 
-from bot.clock import Clock
+from bot.base.clock import Clock
+from bot.base.ratelimit.fairness import Priority
+from bot.base.ratelimit.limiter import RateLimited, RateLimiter
+from bot.base.ratelimit.shared import EVERYTHING
 from bot.errors import Failure
-from bot.ratelimit.fairness import Priority
-from bot.ratelimit.limiter import RateLimited, RateLimiter
-from bot.ratelimit.shared import EVERYTHING
 from bot.settings import Settings
 from bot.sources.openalex import credits
-from bot.sources.openalex.credits import Account
+from bot.sources.openalex.credits import CreditAccount
 from bot.sources.replies import Refused, json_of
 from bot.text.folding import clip, one_line
 from storage.database import Database
@@ -73,7 +73,7 @@ class OpenAlex:
         self._session: aiohttp.ClientSession | None = None
         self.seconds = REQUEST_SECONDS
 
-    async def account(self) -> Account:
+    async def account(self) -> CreditAccount:
         return await self._database.read(credits.load, self._clock.now(), bool(self._key))
 
     async def get(
@@ -149,7 +149,9 @@ class OpenAlex:
             finally:
                 await self._database.write(credits.save, account)
 
-    def _check(self, reply: _Reply, account: Account, attempts_left: int, is_list: bool) -> None:
+    def _check(
+        self, reply: _Reply, account: CreditAccount, attempts_left: int, is_list: bool
+    ) -> None:
         status, body = reply.status, reply.body if isinstance(reply.body, dict) else {}
         if isinstance(meta := body.get("meta"), dict) and meta.get("timed_out"):
             raise TooMuch("OpenAlex timed out, and listed only a part.")
@@ -230,6 +232,6 @@ def _is_out_of_credit(reply: _Reply, reason: object) -> bool:
     return reply.headers.get("X-RateLimit-Remaining") == "0" and _retry_after(reply) > LONGEST_WAIT
 
 
-def _out_of_credit(account: Account) -> OutOfCredit:
+def _out_of_credit(account: CreditAccount) -> OutOfCredit:
     more = "" if account.keyed else " A free OPENALEX_API_KEY gives ten times as many."
     return OutOfCredit(f"OpenAlex's credits for this are spent until midnight UTC.{more}")

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, time, timedelta
 
-from bot.ratelimit.fairness import Priority
-from storage import state
+from bot.base.ratelimit.fairness import Priority
 from storage.database import Tx
+from storage.upkeep import state
 
 KEY = "openalex.account"
 KEYLESS_CREDITS = 1000
@@ -17,7 +17,7 @@ DAY = 24 * 3600
 
 
 @dataclass
-class Account:
+class CreditAccount:
     """Times are POSIX seconds."""
 
     keyed: bool = False
@@ -62,11 +62,11 @@ class Account:
             self.in_background += cost
 
 
-def load(tx: Tx, now: datetime, keyed: bool) -> Account:
+def load(tx: Tx, now: datetime, keyed: bool) -> CreditAccount:
     """Full again after midnight UTC, and when a key has come or gone."""
-    account = Account(**(state.get(tx, KEY) or {}))
+    account = CreditAccount(**(state.get(tx, KEY) or {}))
     if account.keyed != keyed:
-        account = Account(keyed)
+        account = CreditAccount(keyed)
     if not 0 < account.resets_at - now.timestamp() <= DAY:
         midnight = datetime.combine(now.date() + timedelta(days=1), time(), UTC)
         account.remaining, account.in_background = account.limit, 0
@@ -74,5 +74,5 @@ def load(tx: Tx, now: datetime, keyed: bool) -> Account:
     return account
 
 
-def save(tx: Tx, account: Account) -> None:
+def save(tx: Tx, account: CreditAccount) -> None:
     state.put(tx, KEY, asdict(account))

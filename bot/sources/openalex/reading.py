@@ -6,7 +6,7 @@ from datetime import date
 from html import unescape
 from typing import Any
 
-from bot.sources.openalex.records import ARXIV_DOI, Authorship, Group, Profile, Work, Year
+from bot.sources.openalex.records import ARXIV_DOI, Authorship, GroupCount, Profile, Work, Year
 from bot.sources.replies import MALFORMED
 from bot.text.dois import DOI
 from bot.text.folding import one_line
@@ -152,5 +152,5 @@ def _display_names(rows: list[Json] | None) -> tuple[str, ...]:
     return tuple(filter(None, (plain(row.get("display_name")) for row in rows or ())))
 
 
-def read_group(row: Json) -> Group:
-    return Group(bare(row["key"]), plain(row.get("key_display_name")), int(row["count"]))
+def read_group(row: Json) -> GroupCount:
+    return GroupCount(bare(row["key"]), plain(row.get("key_display_name")), int(row["count"]))

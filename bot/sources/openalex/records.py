@@ -114,7 +114,7 @@ class Profile:
         return f"https://openalex.org/{self.id}"
 
 
-class Group(NamedTuple):
+class GroupCount(NamedTuple):
     """A row of a grouped list, such as a co-author with the number of shared works."""
 
     id: str

@@ -1,6 +1,6 @@
 """Semantic Scholar as a source: citations by new arXiv papers, whose references OpenAlex lacks."""
 
-from bot.declarations import Lazy, SourceSpec
+from bot.base.declarations import Lazy, SourceSpec
 
 NAME = "semantic_scholar"
 TITLE = "Semantic Scholar"
@@ -10,9 +10,9 @@ SOURCE = SourceSpec(
     NAME,
     TITLE,
     poll=None,
-    status=Lazy(f"{__name__}.state:status"),
-    check=Lazy(f"{__name__}.state:check"),
-    connect=Lazy(f"{__name__}.client:connect"),
+    status=Lazy("bot.features.citations.status:status"),
+    check=Lazy("bot.features.citations.status:check"),
+    connect=Lazy("bot.sources.semantic_scholar.client:connect"),
     address="semantic_scholar_url",
     key="semantic_scholar_api_key",
 )

@@ -8,17 +8,17 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from bot.clock import Clock
+from bot.base.clock import Clock
+from bot.base.ratelimit.fairness import Priority
+from bot.base.ratelimit.limiter import RateLimited, RateLimiter
+from bot.base.ratelimit.shared import EVERYTHING
 from bot.errors import Failure
-from bot.ratelimit.fairness import Priority
-from bot.ratelimit.limiter import RateLimited, RateLimiter
-from bot.ratelimit.shared import EVERYTHING
 from bot.settings import Settings
 from bot.sources import replies
 from bot.sources.batching import Batches
 from bot.sources.replies import MALFORMED, json_of, readable_rows
 from bot.sources.semantic_scholar import TITLE
-from bot.sources.semantic_scholar.records import FIELDS, Record, id_there, read_record
+from bot.sources.semantic_scholar.records import FIELDS, ScholarPaper, id_there, read_record
 from bot.text.folding import clip, one_line
 from storage.database import Database
 from storage.sql import batches
@@ -47,7 +47,7 @@ class SemanticScholarError(Failure):
     """Semantic Scholar gave no usable answer."""
 
 
-class Refused(SemanticScholarError, replies.Refused):
+class ScholarRefusal(SemanticScholarError, replies.Refused):
     """It works, but not for this request."""
 
 
@@ -68,21 +68,21 @@ class SemanticScholar:
 
     async def counts(
         self, paper_ids: Iterable[str], turn: Priority = Priority.BACKGROUND
-    ) -> dict[str, Record]:
+    ) -> dict[str, ScholarPaper]:
         """For each of these ids of Byline's that it knows: its record, with `citations`."""
-        found: dict[str, Record] = {}
+        found: dict[str, ScholarPaper] = {}
         todo = Batches(batches(filter(id_there, dict.fromkeys(paper_ids)), MOST_IDS))
         try:
             for batch in todo:
                 with todo.trying(batch):
                     found |= await self._counts(batch, turn)
-        except Refused as error:
+        except ScholarRefusal as error:
             if not found:
                 raise
             log.warning("Some papers were not counted. %s", error)
         return {id: record for id, record in found.items() if record.id}
 
-    async def _counts(self, batch: list[str], turn: Priority) -> dict[str, Record]:
+    async def _counts(self, batch: list[str], turn: Priority) -> dict[str, ScholarPaper]:
         asked = {"ids": list(map(id_there, batch))}
         rows = await self._ask("/paper/batch", {"fields": "citationCount"}, asked, turn)
         with _readable():
@@ -90,15 +90,15 @@ class SemanticScholar:
             known = [(id, row) for id, row in pairs if row]
             return dict(readable_rows(lambda pair: (pair[0], read_record(pair[1])), known))
 
-    async def citing(self, paper_id: str, since: date) -> list[Record]:
+    async def citing(self, paper_id: str, since: date) -> list[ScholarPaper]:
         """The papers from that day on that cite it."""
-        found: list[Record] = []
+        found: list[ScholarPaper] = []
         params = {"fields": FIELDS, "limit": str(PER_PAGE), "publicationDateOrYear": f"{since}:"}
         path, offset = f"/paper/{quote(id_there(paper_id), safe=':/')}/citations", 0
         for _ in range(MOST_PAGES):
             body = await self._ask(path, params | {"offset": str(offset)})
             if body is None:
-                raise Refused(f"{TITLE} no longer has a paper that it has just counted.")
+                raise ScholarRefusal(f"{TITLE} no longer has a paper that it has just counted.")
             with _readable():
                 rows = body["data"] or ()
                 found += readable_rows(lambda row: read_record(row["citingPaper"] or {}), rows)
@@ -118,7 +118,7 @@ class SemanticScholar:
         if status == 500:  # One bad record causes this too, so see whether another is answered.
             probe = await self._paced("/paper/batch", {}, {"ids": [id_there(PROBE)]}, turn)
             self._checked(*probe, is_batch=True)
-            raise Refused(f"{TITLE} is failing on one request (HTTP 500).")
+            raise ScholarRefusal(f"{TITLE} is failing on one request (HTTP 500).")
         return self._checked(status, body, is_batch=sent is not None)
 
     async def _paced(
@@ -148,7 +148,9 @@ class SemanticScholar:
                 f"{TITLE} refuses SEMANTIC_SCHOLAR_API_KEY. Check it, or unset it."
             )
         if status == 400:
-            raise Refused(f"{TITLE} refused a request: {clip(error.replace(self._key, '…'), 120)}")
+            raise ScholarRefusal(
+                f"{TITLE} refused a request: {clip(error.replace(self._key, '…'), 120)}"
+            )
         if status == 200:
             raise SemanticScholarError(f"{TITLE}'s reply could not be read.")
         raise SemanticScholarError(f"{TITLE} is failing (HTTP {status}).")
@@ -188,4 +190,4 @@ def _readable() -> Iterator[None]:
     try:
         yield
     except MALFORMED:
-        raise Refused(f"{TITLE}'s reply could not be read.") from None
+        raise ScholarRefusal(f"{TITLE}'s reply could not be read.") from None

@@ -13,7 +13,7 @@ FIELDS = "title,externalIds,publicationDate,year,authors,venue,publicationTypes,
 _NOT_PAPERS = frozenset({"Dataset", "Editorial", "News"})
 
 
-class Record(NamedTuple):
+class ScholarPaper(NamedTuple):
     """One paper. A preprint and its journal version often share one."""
 
     id: str  # Semantic Scholar's own; empty for a reference that it could not place
@@ -28,7 +28,7 @@ class Record(NamedTuple):
     abstract: str  # compared, and never posted
 
 
-def read_record(row: dict[str, Any]) -> Record:
+def read_record(row: dict[str, Any]) -> ScholarPaper:
     external = row.get("externalIds") or {}
     refs = (parse_id(str(external.get(name) or "")) for name in ("ArXiv", "DOI"))
     names = (one_line(author.get("name")) for author in row.get("authors") or ())
@@ -36,7 +36,7 @@ def read_record(row: dict[str, Any]) -> Record:
     published = None
     with suppress(ValueError):
         published = date.fromisoformat(row.get("publicationDate") or "")
-    return Record(
+    return ScholarPaper(
         id,
         tuple(dict.fromkeys(ref.id for ref in refs if ref)),
         title,

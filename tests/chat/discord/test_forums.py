@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.abilities import Room
+from bot.base.abilities import ChannelInfo
 from bot.messages import Button, Call, Card, Fault, Post, SendError, note
 from tests.standins.discord_api import MESSAGE
 from tests.standins.discord_world import EMBED, FORUM, NEWS, REQUIRES_TAG, START_THREADS
@@ -95,9 +95,9 @@ async def test_news_of_a_paper_joins_its_post_while_that_lasts(discord, platform
 async def test_a_survey_tells_forums_and_channels_without_threads(discord, platform, lab, forum):
     closed = discord.add_channel("closed")
     discord.forbid(closed, START_THREADS)
-    assert await platform.survey(lab) == Room()
-    assert await platform.survey(forum) == Room(threads=False, forum=True)
-    assert await platform.survey(discord.add_thread("talk", lab)) == Room(threads=False)
+    assert await platform.survey(lab) == ChannelInfo()
+    assert await platform.survey(forum) == ChannelInfo(threads=False, forum=True)
+    assert await platform.survey(discord.add_thread("talk", lab)) == ChannelInfo(threads=False)
     room = await platform.survey(closed)
     assert not room.threads
     assert "Create Public Threads" in room.advice

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.chat.slack.conversation import call_in
+from bot.chat.slack.markup import call_in
 from bot.messages import Call
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.chat.slack.api import Api, call
+from bot.chat.slack.api import SlackApi, call
 from bot.chat.slack.platform import SlackPlatform
 from bot.messages import Button, Call, Card, Fault, Post, SendError, Span, line, note, paginate
 
@@ -94,7 +94,9 @@ async def test_a_failure_is_classified_and_not_retried(
 
 async def test_silence_may_have_posted(slack, channel):
     slack.fail_next("hang")
-    request = Api(slack.bot_token, slack.api_url).web.chat_postMessage(channel=channel, text="Hi")
+    request = SlackApi(slack.bot_token, slack.api_url).web.chat_postMessage(
+        channel=channel, text="Hi"
+    )
     assert (await failure(call(request, seconds=0.05))).fault is Fault.UNKNOWN
 
 

@@ -8,8 +8,7 @@ import pytest
 from rich.console import Console
 
 from bot.chat.terminal.commands import build
-from bot.chat.terminal.render import command_line, console, print_cards, print_reply
-from bot.chat.terminal.sender import TerminalSender
+from bot.chat.terminal.render import TerminalSender, command_line, console, print_cards, print_reply
 from bot.commands.catalog import COMMANDS
 from bot.commands.parsing import parse_command
 from bot.errors import BadInput

@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 
 from bot.features.citations import from_openalex, listing
-from bot.features.citations.checking import Check
+from bot.features.citations.checking import CitationCheck
 from bot.sources.openalex.catalogue import catalogue
-from storage import citations, follows
-from storage.profiles import GIVEN, Link
+from storage.features import citations
+from storage.features.profiles import GIVEN, Link
+from storage.follows import follows
 from tests.features.citations.world import GRAPHS, WALKS, doi
 from tests.lab import CHANNEL
 from tests.standins.openalex import work
@@ -28,7 +29,7 @@ async def famous(world, openalex):
 async def on_a_day_with(credits_left, lab, openalex):
     lab.clock.advance(days=1)
     openalex.spend(1000 - credits_left)
-    await Check(lab.resources).run()
+    await CitationCheck(lab.resources).run()
 
 
 async def test_much_cited_papers_leave_credits_for_a_short_list(world, famous, lab, openalex):
@@ -68,7 +69,7 @@ async def test_all_of_a_large_group_s_profiles_share_the_pages(lab, openalex, mo
     [follow] = await lab.database.read(follows.of, CHANNEL)
     links = [Link(follow.id, f"A{n}", GIVEN) for n in range(1000, 1200)]
     openalex.add(*(work(n, authors=[("Ada Quill", links[n % 200].key)]) for n in range(100, 700)))
-    grounds = listing.Grounds([], {1: [follow]}, {follow.id: links}, "")
+    grounds = listing.WatchInputs([], {1: [follow]}, {follow.id: links}, "")
     works = await listing.works_of(catalogue(lab.resources), grounds)
     assert len(works[follow.id]) == 200
 
@@ -82,7 +83,7 @@ async def test_profiles_are_listed_twice_a_day_only_with_credits_to_spare(
     await world.watch("Ada Quill")
     await lab.say(f"reject Ada Quill {WALKS.id}")
     openalex.requests.clear()
-    await Check(lab.resources).run()
+    await CitationCheck(lab.resources).run()
     assert bool(openalex.requests) == asks_again
     await world.check()
     assert list(await lab.database.read(citations.watched_in, CHANNEL)) == [GRAPHS.id]

@@ -5,8 +5,11 @@ import pytest
 from bot.digests.layout import MAX_WORDS, words_in
 from bot.features.citations import section
 from bot.messages import Fault, SendError
-from storage import backups, citations, destinations, extras
 from storage.database import Database
+from storage.features import citations
+from storage.follows import destinations
+from storage.outbox import extras
+from storage.upkeep import backups
 from tests.features.citations.world import CY, GRAPHS, WALKS, doi
 from tests.lab import CHANNEL, paper, text_of
 from tests.standins.semantic_scholar import record
@@ -126,7 +129,7 @@ async def test_a_failed_delivery_neither_loses_nor_repeats_it(world, lab, fault)
 async def test_a_digest_that_cannot_be_stored_leaves_it_waiting(world, lab, monkeypatch):
     await waiting(world)
     with monkeypatch.context() as patch:
-        patch.setattr("bot.digests.composing._presume", lambda *_: 1 / 0)
+        patch.setattr("bot.digests.drafting._presume", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             await lab.ask("digest")
     assert lab.chat.cards() == []

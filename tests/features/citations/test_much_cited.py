@@ -5,8 +5,9 @@ from itertools import islice, product
 import pytest
 
 from bot.features.citations import checking
-from bot.tracking import sameness
-from storage import citations, extras
+from bot.papers import sameness
+from storage.features import citations
+from storage.outbox import extras
 from tests.features.citations.world import GRAPHS, WALKS
 from tests.lab import CHANNEL
 from tests.standins.semantic_scholar import record
@@ -44,7 +45,7 @@ def cite(world, scholar, count):
 def test_a_search_compares_few_titles_and_still_finds_a_respelt_one(monkeypatch):
     compared, same_title = [], sameness.same_title
     monkeypatch.setattr(sameness, "same_title", lambda *two: compared.append(1) or same_title(*two))
-    shelf = sameness.Shelf()
+    shelf = sameness.VersionIndex()
     for number, title in enumerate(alike(3000)):
         shelf.add(number, set(), title, "Cy Marsh")
     for number, title in list(enumerate(alike(3000)))[::30]:

@@ -5,8 +5,8 @@ import pytest
 
 from bot.errors import Failure
 from bot.features.citations import from_openalex, from_semantic_scholar, news
-from bot.features.citations.checking import Check
-from storage import citations
+from bot.features.citations.checking import CitationCheck
+from storage.features import citations
 from tests.features.citations.world import GRAPHS, WALKS, doi
 from tests.lab import CHANNEL, paper
 from tests.standins.openalex import work
@@ -83,7 +83,7 @@ async def test_a_first_reading_that_waits_for_credits_misses_nothing(world, lab,
     world.cite(10, "Already there")
     openalex.spend(990)
     await lab.say(f"citations {GRAPHS.id}")
-    check = Check(lab.resources)
+    check = CitationCheck(lab.resources)
     await check.run()
     assert "waits for tomorrow's credits" in str(check)
     lab.clock.advance(days=1)
@@ -140,7 +140,7 @@ async def test_polling_again_asks_for_citations_before_all_that_can_wait(world, 
     await world.watch("Ada Quill")
     world.cite(10, "Moths")
     openalex.requests.clear()
-    await Check(lab.resources).run(again=True)
+    await CitationCheck(lab.resources).run(again=True)
     assert openalex.requests[0].query["filter"].startswith("cites:")
     assert list(await world.next(days=0)) == [doi(10)]
 
@@ -227,7 +227,7 @@ async def test_a_failing_source_stops_no_other_and_loses_nothing(both, openalex,
     source.down = 500
     both.lab.clock.advance(days=1)
     with pytest.raises(Failure, match="is failing"):
-        await Check(both.lab.resources).run()
+        await CitationCheck(both.lab.resources).run()
     told = [entry["id"] for entry in await both.lab.entries()]
     source.down = None
     assert len(told) == 1
@@ -272,13 +272,13 @@ async def test_five_real_months_bring_one_new_paper_and_not_the_one_that_moved(l
     before, after = captured("cites_2025-11-17"), captured("cites_2026-04-17")
     openalex.add(*captured("works_by-ids"), *before)
     await lab.say("citations openalex:W3046863325 openalex:W3045921891")
-    await Check(lab.resources).run()
+    await CitationCheck(lab.resources).run()
     assert await lab.entries() == []
     for one in before:
         openalex.remove(one["id"].rpartition("/")[2])
     openalex.add(*after)
     lab.clock.time = lab.clock.time.replace(2026, 4, 17)
-    await Check(lab.resources).run()
+    await CitationCheck(lab.resources).run()
     [new] = {one["doi"] for one in after} - {one["doi"] for one in before}
     assert [entry["url"] for entry in await lab.entries()] == [new]
 

@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from bot.features.citations.checking import Check
-from bot.sources.openalex.polling import poll
+from bot.features.citations.checking import CitationCheck
+from bot.features.journals.polling import poll
 from tests.lab import CHANNEL, paper, text_of
 from tests.standins.openalex import work
 from tests.standins.semantic_scholar import record
@@ -43,7 +43,7 @@ class World:
     async def check(self, days=1):
         self.lab.clock.advance(days=days)
         await poll(self.lab.resources)
-        await Check(self.lab.resources).run()
+        await CitationCheck(self.lab.resources).run()
 
     async def next(self, days=1, to=CHANNEL):
         """The next digest's citing papers, each with what it cites."""

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.digests.test_notices import EditingChat
+from tests.delivery.test_notices import EditingChat
 from tests.lab import paper
 
 

@@ -8,7 +8,7 @@ import pytest
 from bot.errors import BadInput
 from bot.features.reading_group import timetable
 from bot.features.reading_group.timetable import Step
-from storage.reading import Group
+from storage.features.reading_groups import MeetingPlan
 from tests.features.reading_group.room import NEAP, PHONON, SPRING, pinged, reach, read, said, tally
 from tests.lab import CHANNEL, Lab, text_of
 from tests.support import both_engines
@@ -186,7 +186,7 @@ async def test_read_by_hand_ends_the_meeting_so_that_no_other_paper_goes(club, m
 def test_steps_keep_to_the_wall_clock(typed, now, times):
     now = datetime.fromisoformat(f"{now}T00:00Z")
     schedule, weeks = timetable.parse_meeting(f"{typed} Europe/Berlin", "UTC")
-    group = timetable.rescheduled(Group(CHANNEL), schedule, weeks, now)
+    group = timetable.rescheduled(MeetingPlan(CHANNEL), schedule, weeks, now)
     following = timetable.following(group, now)
     moments = [*(timetable.time_of(step, group) for step in list(Step)[:3]), following.meets_at]
     assert ", ".join(f"{moment:%m-%d %H:%M}" for moment in moments) == times

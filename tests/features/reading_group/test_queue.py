@@ -10,8 +10,11 @@ from bot.chat.discord import render as discord
 from bot.chat.slack import blocks as slack
 from bot.features.reading_group.home import home
 from bot.messages import Call
-from storage import backups, destinations, likes, reading, retention, tables
+from storage import tables
 from storage.database import Database
+from storage.features import likes, reading_groups
+from storage.follows import destinations
+from storage.upkeep import backups, retention
 from tests.features.reading_group.room import NEAP, PHONON, SPRING, pinged, reach, read, said, tally
 from tests.lab import CHANNEL, paper, text_of
 from tests.support import both_engines
@@ -205,7 +208,7 @@ async def test_backups_retention_and_forget_cover_the_group(lab, tmp_path):
         await lab.ask(asked, user="U1")
 
     def state(tx):
-        return reading.queue_of(tx, CHANNEL), reading.group_of(tx, CHANNEL)
+        return reading_groups.queue_of(tx, CHANNEL), reading_groups.group_of(tx, CHANNEL)
 
     before = await lab.database.read(state)
     backups.back_up(lab.database, tmp_path / "backup.db")

@@ -3,7 +3,7 @@
 import random
 from itertools import count
 
-from bot.tracking.index import remember
+from bot.papers.index import remember
 from tests.lab import paper
 
 SUBJECTS = {

@@ -8,10 +8,13 @@ import pytest
 from bot.features.taste import examples
 from bot.features.taste.examples import examples_of
 from bot.features.taste.scoring import scores
-from storage import backups, destinations, follows, likes, papers, retention
 from storage.database import Database
-from storage.likes import Like
+from storage.features import likes
+from storage.features.likes import Like
+from storage.follows import destinations, follows
+from storage.papers import papers
 from storage.records import Evidence
+from storage.upkeep import backups, retention
 from tests.features.taste.shelf import flat, ids, stock
 from tests.lab import CHANNEL, text_of
 from tests.support import both_engines

@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
-from bot.duties import DutyContext
+from bot.commands.task_context import TaskContext
 from bot.features.taste import importing
 from bot.features.taste.examples import examples_of
-from bot.features.taste.fetching import fetch_due
+from bot.features.taste.importing import fetch_due
 from bot.messages import File
-from storage import destinations, follows, likes, papers
+from storage.features import likes
+from storage.follows import destinations, follows
+from storage.papers import papers
 from tests.features.taste.shelf import flat, ids, stock
 from tests.lab import CHANNEL, text_of
 from tests.support import both_engines
@@ -61,7 +63,7 @@ async def test_the_newest_papers_are_fetched_at_once_and_the_rest_later(lab, she
     assert "a DOI alone says too little" in said
     assert await titles(lab) == {each.title for each in (stored, *wanted[2:])}
     for _ in range(2):
-        await fetch_due(DutyContext(lab.resources, lab.courier, timedelta(days=180)))
+        await fetch_due(TaskContext(lab.resources, lab.digest_sender, timedelta(days=180)))
     assert await titles(lab) == {each.title for each in (stored, *wanted)}
     assert len(lab.arxiv.requests) == 2
 

@@ -1,1 +1,0 @@
-"""Everything that talks to arXiv or reads its replies."""

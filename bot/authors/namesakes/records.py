@@ -1,0 +1,118 @@
+"""What the judge is given, and what it answers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from bot.authors.index import AuthorIndex
+from bot.authors.likeness import likest
+from bot.authors.lines import Author, parse_authors
+from bot.authors.names import Likeness, Name
+from bot.text.folding import words
+from storage.records import Paper
+
+_FEW_AUTHORS = 100  # with more, an index is quicker than comparing a name with each
+
+
+class Signature(NamedTuple):
+    """The place in an author list where a followed name appears."""
+
+    author: Author
+    position: int
+    likeness: Likeness
+
+
+@dataclass(frozen=True)
+class AuthoredPaper:
+    """A paper as evidence. It remembers what is worked out from it, so reuse instances."""
+
+    id: str
+    title: str
+    abstract: str
+    authors: tuple[Author, ...]
+    categories: tuple[str, ...] = ()
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(words(f"{self.title} {self.abstract}"))
+
+    @cached_property
+    def title_words(self) -> frozenset[str]:
+        return frozenset(words(self.title))
+
+    @cached_property
+    def blocks(self) -> Mapping[str, Sequence[Name]]:
+        """The people among its authors, by surname and first initial."""
+        blocks = defaultdict(list)
+        for author in self.authors:
+            if not author.name.collective:
+                blocks[author.name.block].append(author.name)
+        return dict(blocks)
+
+    @cached_property
+    def _index(self) -> AuthorIndex:
+        return AuthorIndex(author.name for author in self.authors)
+
+    @cached_property
+    def _signatures(self) -> dict[Name, Signature | None]:
+        return {}
+
+    def signature(self, name: Name) -> Signature | None:
+        """The author most like this name, if any is."""
+        if name not in self._signatures:
+            everyone = range(len(self.authors))
+            near = self._index.near(name) if len(everyone) > _FEW_AUTHORS else everyone
+            best, found = likest(name, [self.authors[place].name for place in near])
+            places = (near[n] for n in found)
+            self._signatures[name] = max(
+                (Signature(self.authors[place], place, best) for place in places),
+                key=lambda each: each.author.name.full_key == name.full_key,
+                default=None,
+            )
+        return self._signatures[name]
+
+
+def work_of(paper: Paper) -> AuthoredPaper:
+    # TeX is left in the text: decoding is slow, and the index counts words of the raw text too.
+    return _work(paper.id, paper.title, paper.abstract, paper.author_line, paper.categories)
+
+
+@lru_cache(maxsize=128)  # one paper is judged for many follows
+def _work(
+    id: str, title: str, abstract: str, line: str, categories: tuple[str, ...]
+) -> AuthoredPaper:
+    return AuthoredPaper(id, title, abstract, parse_authors(line), categories)
+
+
+@dataclass(frozen=True, slots=True)
+class KnownPerson:
+    """What one destination believes about one followed person."""
+
+    name: Name
+    known: Sequence[AuthoredPaper] = ()
+    rejected: Sequence[AuthoredPaper] = ()
+    presumed: Sequence[AuthoredPaper] = ()  # called sure earlier, never confirmed
+    colleagues: Sequence[Name] = ()  # the destination's other follows
+    coauthors: Sequence[Name] = ()  # stated on an imported profile page
+    history_total: int | None = None  # results of the search for the name
+    history_people: int | None = None  # likely people among those results
+    doubted: Sequence[
+        AuthoredPaper
+    ] = ()  # bear the name, but were neither called sure nor answered
+
+
+class Decision(StrEnum):
+    SURE = auto()
+    ASK = auto()
+    SKIP = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    decision: Decision
+    probability: float  # that the paper is theirs; it ranks questions
+    reason: str
+    probable: bool = False  # an ASK that is likely enough to be posted as "probably"

@@ -1,0 +1,110 @@
+"""How alike papers are in their words and in their arXiv categories."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
+from functools import cache
+from math import fsum, hypot, log, sqrt
+
+from bot.authors.namesakes.frequencies import NameFrequencies
+from bot.authors.namesakes.records import AuthoredPaper
+from bot.text.folding import words
+
+# Never looked up: they say nothing of a subject, and are the index's costliest words to count.
+_FILLER = frozenset(
+    words(
+        """about achieve achieves across address all also among analysis and any approach
+        approaches are based been being between both but can compared data demonstrate different
+        does due during each effective even existing experimental experiments extensive find first
+        for framework from further has have here high how however important improve including into
+        introduce its large many method methods model models more most new non not novel often one
+        only other our outperforms over paper performance present problem propose proposed provide
+        recent results set several show shows significant significantly some state study such task
+        tasks than that the their them then there these they this those three through thus towards
+        two under use used using various via was well were what when where whether which while with
+        within without work yet"""
+    )
+)
+_PRIOR_SHARE, _PRIOR_PAPERS = 0.02, 200  # what is assumed of a word while the index is small
+_RAREST = 1e-3  # a floor, or a larger index would make the same word count for more
+_PADDING = 10  # words added to each length, so that one word shared by bare titles proves little
+_SHORTEST = 1.5  # the same for a vector's length
+_STEM = 6  # letters; "segmenting" and "segmentation" are one word
+_TITLE = 2.5  # a word of the title, against one of the abstract
+
+# Archives between which people commonly move. Every archive not listed is physics.
+_FIELDS = {
+    "cs": {"computing"},
+    "eess": {"computing"},
+    "stat": {"computing", "mathematics", "economics"},
+    "math": {"mathematics"},
+    "math-ph": {"mathematics", "physics"},
+    "econ": {"economics"},
+    "q-fin": {"economics"},
+    "q-bio": {"biology"},
+}
+
+
+def similarities(
+    work: AuthoredPaper, others: Iterable[AuthoredPaper], frequencies: NameFrequencies
+) -> list[float]:
+    """From 0 to 1 for each of the others. Only words in common are looked up."""
+    own = {word for word in work.vocabulary - _FILLER if len(word) > 2 and not word.isdigit()}
+    weights: dict[str, float] = {}
+    found = []
+    for other in others:
+        shared = own & other.vocabulary
+        weights.update({word: _weight(word, frequencies) for word in shared - weights.keys()})
+        size = sqrt((len(work.vocabulary) + _PADDING) * (len(other.vocabulary) + _PADDING))
+        found.append(sum(weights[word] for word in sorted(shared)) / size)
+    return found
+
+
+def closeness(
+    work: AuthoredPaper, others: Iterable[AuthoredPaper], frequencies: NameFrequencies
+) -> float:
+    """The cosine between a paper and the mean of the others: what recurs in them counts most."""
+    weight = cache(lambda word: sqrt(_weight(word, frequencies)))
+    centre: dict[str, float] = defaultdict(float)
+    for other in others:
+        for stem, value in _vector(other, weight).items():
+            centre[stem] += value
+    shared = fsum(value * centre.get(stem, 0.0) for stem, value in _vector(work, weight).items())
+    return shared / hypot(*centre.values()) if shared else 0.0
+
+
+def _vector(work: AuthoredPaper, weight: Callable[[str], float]) -> dict[str, float]:
+    values: dict[str, float] = {}
+    for word in work.vocabulary - _FILLER:
+        if len(word) > 2 and not word.isdigit():
+            value = weight(word) * (_TITLE if word in work.title_words else 1.0)
+            values[word[:_STEM]] = max(value, values.get(word[:_STEM], 0.0))
+    length = hypot(*values.values(), _SHORTEST)
+    return {stem: value / length for stem, value in values.items()}
+
+
+def _weight(word: str, frequencies: NameFrequencies) -> float:
+    papers = frequencies.word_share(word) * frequencies.papers + _PRIOR_SHARE * _PRIOR_PAPERS
+    share = papers / (frequencies.papers + _PRIOR_PAPERS)
+    return (log(max(share, _RAREST)) / log(_RAREST)) ** 2
+
+
+class Distance(Enum):
+    UNKNOWN = auto()
+    SAME_CATEGORY = auto()
+    SAME_FIELD = auto()
+    OTHER_FIELD = auto()
+
+
+def distance(work: AuthoredPaper, others: Sequence[AuthoredPaper]) -> Distance:
+    theirs = {category for other in others for category in other.categories}
+    if not work.categories or not theirs:
+        return Distance.UNKNOWN
+    if theirs.intersection(work.categories):
+        return Distance.SAME_CATEGORY
+    return Distance.SAME_FIELD if fields(theirs) & fields(work.categories) else Distance.OTHER_FIELD
+
+
+def fields(categories: Iterable[str]) -> set[str]:
+    archives = {category.partition(".")[0] for category in categories}
+    return {field for archive in archives for field in _FIELDS.get(archive, {"physics"})}

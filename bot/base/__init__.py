@@ -1,0 +1,1 @@
+"""What every package needs: time, logs, addresses, declarations, leases, faults and rate limits."""

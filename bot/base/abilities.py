@@ -1,0 +1,82 @@
+"""What a Sender or a Desk may be able to do beyond bot/messages.py. Each is optional."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, Self, runtime_checkable
+
+from bot.messages import Card, Request
+
+
+class ChannelInfo(NamedTuple):
+    """How a channel takes a digest."""
+
+    threads: bool = True  # False where no thread can be started under a message
+    forum: bool = False  # it takes a post for each paper, and no message of its own
+    advice: str = ""  # what an admin could improve there
+
+
+@runtime_checkable
+class ChannelInspector(Protocol):
+    """A Sender whose channels are not all alike."""
+
+    async def survey(self, channel: str) -> ChannelInfo:
+        """Raises SendError."""
+
+
+class Role(NamedTuple):
+    """A named set of members: a role in Discord, a user group in Slack."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    no_ping: str = ""  # why a mention would notify nobody, and the fix
+
+    @property
+    def stored(self) -> str:
+        """As a setting holds and shows it. Only the id counts, since a role can be renamed."""
+        return f"@{self.name} ({self.id})"
+
+    @classmethod
+    def from_stored(cls, value: str) -> Self:
+        name, _, id = value.removeprefix("@").removesuffix(")").rpartition(" (")
+        return cls(id, name)
+
+
+@runtime_checkable
+class RoleDirectory(Protocol):
+    """A Sender that knows the roles of a channel's server or workspace."""
+
+    async def roles(self, channel: str) -> Sequence[Role]:
+        """Without any role that everyone has. Raises SendError."""
+
+
+class MemberDirectory(Protocol):
+    """Tells who is where. A Sender may have one as its `directory`. Each raises SendError."""
+
+    async def workspace_of(self, channel: str) -> str:
+        """The id of the channel's server or workspace; empty if Byline sees none."""
+
+    async def is_in(self, workspace: str, user: str) -> bool: ...
+
+    async def as_member(self, channel: str, request: Request) -> Request | None:
+        """The request with its user's present rights in the channel; None if they cannot see it."""
+
+
+@runtime_checkable
+class SetupAdviser(Protocol):
+    """A Platform that can say what its installation lacks, though it works."""
+
+    async def advice(self) -> list[str]:
+        """Never raises."""
+
+
+@runtime_checkable
+class HomePages(Protocol):
+    """A Desk that gives each member a page of their own."""
+
+    async def home(
+        self, request: Request, channels: Sequence[str]
+    ) -> Sequence[tuple[str, Sequence[Card]]]:
+        """The page's parts, each with the destination that its buttons are about. Never raises.
+
+        `request` is from the member's direct messages, and `channels` are destinations they are in.
+        """

@@ -1,0 +1,1 @@
+"""The outbox: posting stored messages once, through crashes and outages."""

@@ -1,0 +1,264 @@
+"""Sending a destination's queued notices and edits."""
+
+import logging
+from collections import deque
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from hashlib import sha256
+from typing import Any
+
+from bot.base.faults import reason_for
+from bot.delivery import frozen
+from bot.delivery.back_off import back_off
+from bot.delivery.posting import SURPRISES_BORNE, Outgoing, Poster, Withheld
+from bot.errors import BylineError
+from bot.messages import Card, Editor, Fault, Post, SendError, note, paginate
+from storage.database import StorageError, Tx
+from storage.follows import destinations
+from storage.outbox import digests, notices
+from storage.outbox.notices import Notice
+from storage.records import FrozenPost
+
+log = logging.getLogger(__name__)
+
+HOPELESS = timedelta(days=1)  # between attempts that only a person can make succeed
+CUT_SHORT = note("The rest does not fit in one message.")
+
+_SETTLED = {"fault": "", "failures": 0, "retry_at": None, "attempted_at": None}
+
+
+@dataclass
+class NoticeDelivery:
+    """Each recipient's notices go in order, and one who cannot be reached holds up no other."""
+
+    posting: Poster
+    heed_back_offs: bool
+
+    async def flush(self) -> list[SendError]:
+        """Returns why some have to wait."""
+        errors = []
+        blocked: dict[str, dict[str, Any]] = {}  # by recipient: until when, and why
+        queue = deque(await self.posting.database.read(notices.pending, self._address))
+        done = set()
+        bug: Exception | None = None
+        while queue:
+            notice = queue.popleft()
+            if notice.key in done:
+                continue
+            done.add(notice.key)
+            is_new = not (notice.of_digest or notice.message_id)
+            if is_new and notice.recipient in blocked and not notice.or_here:
+                await self._change(notice, **blocked[notice.recipient])
+                continue
+            if self.heed_back_offs and (notice.retry_at or self._now) > self._now:
+                if is_new and notice.simplified <= frozen.PLAINEST:
+                    blocked[notice.recipient] = {"retry_at": notice.retry_at}
+                continue
+            try:
+                error = await self._deliver(notice.key)
+            except (BylineError, StorageError):
+                raise
+            except Exception as surprise:
+                if not await self.posting.database.write(self._bear, notice.key, surprise):
+                    raise
+                error, bug = None, surprise
+            if error:
+                errors.append(error)
+                waiting = self._waiting(notice, error)
+                await self._change(notice, **waiting, failures=notice.failures + 1)
+                if is_new and error.fault is not Fault.PAYLOAD:
+                    blocked[notice.recipient] = waiting
+            if rest := await self.posting.database.write(self._current, _rest_key(notice)):
+                queue.appendleft(rest)
+        if bug:
+            raise bug
+        return errors
+
+    def _bear(self, tx: Tx, key: str, bug: Exception) -> bool:
+        """Count a bug against its notice. True once that is set aside, so that the rest go on."""
+        if (notice := self._current(tx, key)) is None:
+            return False
+        notices.change(tx, self._address, key, fault=reason_for(bug), failures=notice.failures + 1)
+        if notice.failures < SURPRISES_BORNE:
+            return False
+        self._set_aside(tx, notice)
+        notices.change(tx, self._address, key, retry_at=self._now + HOPELESS)
+        return True
+
+    def _waiting(self, notice: Notice, error: SendError) -> dict[str, Any]:
+        closed = notice.recipient and error.fault is Fault.DESTINATION
+        hopeless = closed or error.fault is Fault.PAYLOAD
+        wait = HOPELESS if hopeless else back_off(notice.failures, error.retry_after)
+        return {"fault": str(error), "retry_at": self._now + wait}
+
+    async def _deliver(self, key: str) -> SendError | None:
+        """Step by step until nothing of it is pending, reading it anew for each step."""
+        while (notice := await self.posting.database.write(self._current, key)) and notice.pending:
+            try:
+                await self._step(notice)
+            except Withheld:
+                break
+            except SendError as error:
+                if not await self._work_around(notice, error):
+                    return error
+        return None
+
+    def _current(self, tx: Tx, key: str) -> Notice | None:
+        self.posting.lease.renew(tx)
+        return notices.get(tx, self._address, key)
+
+    async def _step(self, notice: Notice) -> None:
+        if notice.of_digest:
+            await self._edit_digest(notice)
+        elif notice.message_id:
+            await self._edit(notice, notice.message_id)
+        elif notice.expires_at and notice.expires_at <= self._now:
+            # Its cards stay until tidying, in case it is the clock that is wrong.
+            await self._change(notice, pending=False, retry_at=None)
+        else:
+            await self._post(notice)
+
+    async def _post(self, notice: Notice) -> None:
+        first, *others = self._pages(notice)
+        if others and not notice.in_place:
+            rest = frozen.stored(card for page in others for card in page) + notice.rest
+            await self._change_if_same(notice, cards=frozen.stored(first), rest=rest)
+            return
+        post = Post(notice.post_key, notice.headline, first)
+        marks = partial(self._mark_attempt, notice), partial(self._mark_sent, notice)
+        channel = await self._channel(notice)
+        await self.posting.land(Outgoing(channel, post, notice.attempted_at, *marks))
+
+    def _pages(self, notice: Notice) -> list[tuple[Card, ...]]:
+        cards, fits = frozen.cards_of(notice.cards), self.posting.sender.fits
+        if notice.in_place and not fits(cards):
+            return [(*paginate(cards, lambda some: fits([*some, CUT_SHORT]))[0], CUT_SHORT)]
+        return paginate(cards, fits) or [()]
+
+    def _mark_attempt(self, notice: Notice, tx: Tx, at: datetime | None) -> None:
+        destination = destinations.get(tx, self._address)
+        current = notices.get(tx, self._address, notice.key)
+        if at and not (destination and not destination.paused and current and current.pending):
+            raise Withheld
+        notices.change(tx, self._address, notice.key, attempted_at=at)
+
+    def _mark_sent(self, notice: Notice, tx: Tx, message_id: str) -> None:
+        if (current := notices.get(tx, self._address, notice.key)) is None:
+            return
+        # After an attempt in doubt, the message that was found may hold earlier content.
+        outdated = current.revision != notice.revision or (notice.attempted_at and notice.revision)
+        values = {"message_id": message_id, "pending": bool(outdated), "rest": []}
+        notices.change(tx, self._address, notice.key, **_SETTLED, **values)
+        if current.rest:
+            notices.add(tx, _continued(current))
+
+    async def _edit_digest(self, notice: Notice) -> None:
+        database = self.posting.database
+        if message_id := await database.read(digests.message_of, notice.post_key):
+            await self._edit(notice, message_id)
+        elif await database.read(digests.is_unsent, notice.post_key):
+            await self._change(notice, retry_at=self._now + timedelta(minutes=1))
+            raise Withheld
+        else:
+            await self._change_if_same(notice, **_SETTLED, pending=False)
+
+    async def _edit(self, notice: Notice, message_id: str) -> None:
+        """An edit can be repeated without harm, so it needs no mark before and no look after."""
+        posting, sender = self.posting, self.posting.sender
+        if not isinstance(sender, Editor):
+            await self._without_message(notice)
+            return
+        post = posting.as_shown(
+            Post(notice.post_key, notice.headline, frozen.cards_of(notice.cards))
+            if notice.of_digest
+            else Post(notice.post_key, notice.headline, self._pages(notice)[0])
+        )
+        channel = await self._channel(notice)
+        if posting.posted:
+            await posting.clock.sleep(sender.pace)
+        async with posting.slots:
+            await sender.edit(channel, message_id, post)
+        posting.posted += 1
+        posting.counts["edited"] += 1
+        await self._change_if_same(notice, **_SETTLED, pending=False)
+
+    async def _without_message(self, notice: Notice) -> None:
+        """Its message cannot be edited. Only one that is kept up to date is worth posting anew."""
+        if notice.in_place and not notice.of_digest:
+            await self._change(notice, message_id=None, post_key=frozen.new_key())
+        else:
+            await self._change_if_same(notice, **_SETTLED, pending=False)
+
+    async def _work_around(self, notice: Notice, error: SendError) -> bool:
+        """Whether the notice was changed so that another attempt may succeed."""
+        if error.fault is Fault.DESTINATION and notice.or_here and not notice.message_id:
+            await self._change(notice, recipient="", or_here=False, attempted_at=None)
+            return True
+        if error.fault is not Fault.PAYLOAD:
+            return False
+        log.warning("%s refused a notice or an edit: %s", self._address, error)
+        if notice.of_digest or notice.message_id:
+            await self._without_message(notice)
+            return True
+        refused = FrozenPost(notice.post_key, 0, 0, "", notice.cards, notice.simplified)
+        first, *others = frozen.after_refusal(refused)
+        if first.set_aside:
+            await self.posting.database.write(self._set_aside, notice)
+            return False
+        later = [] if notice.in_place else [card for part in others for card in part.cards]
+        reshaped = {"cards": first.cards, "rest": later + notice.rest, "post_key": first.key}
+        await self._change_if_same(
+            notice, **reshaped, simplified=first.simplified, attempted_at=None
+        )
+        return True
+
+    def _set_aside(self, tx: Tx, notice: Notice) -> None:
+        """The cards behind it go on without it."""
+        notices.change(tx, self._address, notice.key, simplified=frozen.PLAINEST + 1, rest=[])
+        if notice.rest:
+            notices.add(tx, _continued(notice))
+
+    async def _channel(self, notice: Notice) -> str:
+        if notice.recipient:
+            return await self.posting.sender.direct_channel(notice.recipient)
+        return self.posting.destination.channel
+
+    async def _change(self, notice: Notice, **values: Any) -> None:
+        await self.posting.database.write(notices.change, self._address, notice.key, **values)
+
+    async def _change_if_same(self, notice: Notice, **values: Any) -> None:
+        """Unless its content has been changed since it was read."""
+
+        def write(tx: Tx) -> None:
+            current = self._current(tx, notice.key)
+            if current and current.revision == notice.revision:
+                notices.change(tx, self._address, notice.key, **values)
+
+        await self.posting.database.write(write)
+
+    @property
+    def _address(self) -> str:
+        return self.posting.destination.address
+
+    @property
+    def _now(self) -> datetime:
+        return self.posting.clock.now()
+
+
+def _rest_key(notice: Notice) -> str:
+    return f"rest {sha256(notice.key.encode()).hexdigest()[:24]}"
+
+
+def _continued(notice: Notice) -> Notice:
+    """The cards that its message had no room for, as a notice of their own."""
+    return Notice(
+        notice.destination,
+        _rest_key(notice),
+        frozen.new_key(),
+        notice.headline,
+        notice.rest,
+        notice.queued_at - timedelta.resolution,  # ahead of those that were queued with it
+        notice.recipient,
+        notice.or_here,
+    )

@@ -1,0 +1,216 @@
+"""Getting a destination's frozen messages posted: in order, each once."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from bot.base.addresses import platform_of
+from bot.base.clock import Clock
+from bot.base.leases import Lease
+from bot.delivery import frozen
+from bot.digests.layout import without_help
+from bot.errors import BylineError
+from bot.messages import Button, Card, Fault, Post, Sender, SendError
+from storage.database import Database, StorageError, Tx
+from storage.follows import destinations
+from storage.outbox import digests, forum_posts
+from storage.records import Destination, FrozenPost
+
+log = logging.getLogger(__name__)
+
+# Beyond these, the next attempt's time is stored and the destination waits for it.
+QUICK_RETRIES = (0.5, 1.0, 2.0, 4.0)
+QUICK_RETRIES_SECONDS = 40
+
+SETTLE = 2.0  # a request that outlived its sender may still be landing
+DATABASE_PATIENCE = 30
+FINISHING_SECONDS = 5
+SURPRISES_BORNE = 2  # failed deliveries before a message that crashes its sender is set aside
+
+
+class Withheld(Exception):
+    """The message is no longer wanted now: it was skipped, or its destination was paused."""
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """One message on its way, and how its progress is stored."""
+
+    channel: str
+    post: Post
+    attempted_at: datetime | None  # of an earlier attempt whose outcome is unknown
+    mark_attempt: Callable[[Tx, datetime | None], None]  # may raise Withheld
+    mark_sent: Callable[[Tx, str], None]  # with the message's id
+
+
+@dataclass
+class Poster:
+    """Sends to one destination, while its lease is held."""
+
+    database: Database
+    clock: Clock
+    sender: Sender
+    slots: asyncio.Semaphore  # the platform's requests in flight
+    lease: Lease
+    destination: Destination
+    counts: Counter[str]
+    posted: int = 0
+    answered: bool = True  # whether anything will answer a button
+
+    async def flush(self, *, with_set_aside: bool) -> None:
+        """Post the unsent digests. Raises SendError or Withheld at the first that has to wait."""
+        address = self.destination.address
+        again = await self.database.read(digests.set_aside, address) if with_set_aside else set()
+        while found := await self.database.read(_next_post, address, again):
+            stored, post = found
+            again.discard(stored.key)
+            try:
+                await self.land(self._outgoing(stored, post))
+            except SendError as error:
+                if error.fault is not Fault.PAYLOAD:
+                    raise
+                log.warning("%s refused a message, which will be reshaped: %s", address, error)
+                await self.database.write(self._reshape, stored)
+            except (Withheld, BylineError, StorageError):
+                raise
+            except Exception:
+                if self.destination.failures < SURPRISES_BORNE and not stored.set_aside:
+                    raise
+                log.exception("A message to %s cannot be sent", address)
+                await self.database.write(self._isolate, stored)
+
+    def _outgoing(self, stored: FrozenPost, post: Post) -> Outgoing:
+        def mark_attempt(tx: Tx, at: datetime | None) -> None:
+            current = destinations.get(tx, self.destination.address)
+            # `digest` may be asked for in a paused channel, so only a new pause stops it.
+            newly_paused = current is None or (current.paused and not self.destination.paused)
+            if at and (newly_paused or not digests.is_unsent(tx, stored.key)):
+                raise Withheld
+            digests.mark(tx, stored.key, attempted_at=at)
+
+        def mark_sent(tx: Tx, message_id: str) -> None:
+            digests.mark(tx, stored.key, sent_at=self.clock.now(), message_id=message_id)
+            if paper_id := _only_paper(post):
+                forum_posts.landed(tx, self.destination.address, paper_id, message_id)
+
+        return Outgoing(
+            self.destination.channel, post, stored.attempted_at, mark_attempt, mark_sent
+        )
+
+    def _reshape(self, tx: Tx, post: FrozenPost) -> None:
+        self.lease.renew(tx)
+        digests.replace_post(tx, post, frozen.after_refusal(post))
+
+    def _isolate(self, tx: Tx, post: FrozenPost) -> None:
+        """Halves, down to the card that crashes the sender. That is set aside as it is."""
+        if len(post.cards) > 1:
+            self._reshape(tx, post)
+        else:
+            digests.mark(tx, post.key, set_aside=True)
+
+    def as_shown(self, post: Post) -> Post:
+        """Where nothing answers, only links stay: those of a menu as buttons, if there is room."""
+        if self.answered:
+            return post
+        plain = without_help(post.cards, platform_of(self.destination.address).prompt)
+        cards = tuple(_links_only(card, (*card.buttons, *card.more)) for card in plain)
+        if not self.sender.fits(cards):
+            cards = tuple(_links_only(card, card.buttons) for card in plain)
+        return replace(post, cards=cards)
+
+    async def land(self, message: Outgoing) -> None:
+        """Send it, unless an earlier attempt is found to have arrived. Raises SendError."""
+        in_doubt = message.attempted_at
+        if self.posted or in_doubt:
+            await self.clock.sleep(SETTLE if in_doubt else self.sender.pace)
+        deadline = self.clock.now() + timedelta(seconds=QUICK_RETRIES_SECONDS)
+        for pause in (*QUICK_RETRIES, None):
+            sent_at = None
+            try:
+                if in_doubt and (message_id := await self._look_for(message, in_doubt)):
+                    await self._mark_sent(message, message_id)
+                    return
+                async with self.slots:
+                    sent_at = self.clock.now()
+                    await _finishing(self._attempt(message, in_doubt or sent_at))
+                return
+            except SendError as error:
+                self.counts[error.fault.name.lower()] += 1
+                if error.fault is Fault.UNKNOWN:
+                    in_doubt = in_doubt or sent_at
+                elif in_doubt is None:
+                    await self.database.write(self._mark_attempt, message, None)
+                if pause is None or error.fault not in (Fault.LATER, Fault.UNKNOWN):
+                    raise
+                wait = max(error.retry_after or pause, SETTLE * (error.fault is Fault.UNKNOWN))
+                if wait > (deadline - self.clock.now()).total_seconds():
+                    raise
+                await self.clock.sleep(wait)
+
+    async def _attempt(self, message: Outgoing, first_at: datetime) -> None:
+        await self.database.write(self._mark_attempt, message, first_at)
+        message_id = await self.sender.send(message.channel, self.as_shown(message.post))
+        await self._mark_sent(message, message_id)
+
+    async def _look_for(self, message: Outgoing, attempted_at: datetime) -> str | None:
+        await self.database.write(self.lease.renew)
+        found = await self.sender.find(message.channel, message.post, attempted_at)
+        self.counts["found_in_history"] += bool(found)
+        return found
+
+    def _mark_attempt(self, tx: Tx, message: Outgoing, at: datetime | None) -> None:
+        self.lease.renew(tx)
+        message.mark_attempt(tx, at)
+
+    async def _mark_sent(self, message: Outgoing, message_id: str) -> None:
+        """Sit out a database restart: only this process knows for certain that the post landed."""
+        self.posted += 1
+        self.counts["posted"] += 1
+        deadline = self.clock.now() + timedelta(seconds=DATABASE_PATIENCE)
+        while True:
+            try:
+                await self.database.write(message.mark_sent, message_id)
+                return
+            except StorageError:
+                if self.clock.now() >= deadline:
+                    raise
+                await self.clock.sleep(1)
+
+
+def _links_only(card: Card, buttons: Iterable[Button]) -> Card:
+    return replace(card, buttons=tuple(button for button in buttons if button.url)[:5], more=())
+
+
+def _only_paper(post: Post) -> str:
+    """Empty unless the message is one card about one paper, as in a forum."""
+    return post.cards[0].papers[0] if [len(card.papers) for card in post.cards] == [1] else ""
+
+
+def _next_post(tx: Tx, address: str, again: set[str]) -> tuple[FrozenPost, Post] | None:
+    stored = digests.next_unsent(tx, address, again)
+    return (stored, _thawed(tx, address, stored)) if stored else None
+
+
+def _thawed(tx: Tx, address: str, stored: FrozenPost) -> Post:
+    post = frozen.thaw(stored, digests.first_message(tx, stored.digest_id))
+    if paper_id := _only_paper(post):
+        own = forum_posts.last_message(tx, address, paper_id)
+        post = post if own is None else replace(post, thread=own)
+    entries = digests.entries_of(tx, stored.digest_id) if stored.position == 0 else ()
+    return replace(post, entries=tuple(entries))
+
+
+async def _finishing(attempt: Coroutine[None, None, None]) -> None:
+    """At shutdown a post in flight gets a moment to be answered, so that it leaves no doubt."""
+    task = asyncio.create_task(attempt)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        with suppress(Exception):
+            await asyncio.wait_for(task, FINISHING_SECONDS)
+        raise
+    task.result()

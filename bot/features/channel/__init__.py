@@ -1,0 +1,1 @@
+"""A destination's controls: `digest`, `schedule`, `settings`, `pause`, `status` and `forget`."""

@@ -1,0 +1,66 @@
+"""How arXiv is doing, for `status` and `doctor`."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from bot.commands.context import Context
+from bot.features.channel.status import iso
+from bot.harvest import harvest_state
+from bot.harvest.harvest_state import LASTING_FAULT, OVERLAP, HarvestState
+from bot.settings import Settings
+from bot.sources.arxiv import POLL
+from bot.sources.arxiv.listing import ArxivError
+from bot.sources.resources import Resources
+from bot.text.folding import plural
+from storage.upkeep import faults
+
+PROBE = "1706.03762"  # any paper that exists would do
+
+
+async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
+    past = await context.database.read(harvest_state.load)
+    blocked_until = await context.resources.arxiv.blocked_until()
+    # A poll can also fail through no fault of arXiv's.
+    ours = next((f for f in await context.database.read(faults.current) if f.work == POLL), None)
+    harvest = {
+        "last_good": iso(past.last_good),
+        "cursor": past.cursor and past.cursor.isoformat(),
+        "fault": past.fault or (ours.reason if ours else None),
+        "failing_since": iso(past.failing_since or (ours.since if ours else None)),
+        "blocked_until": iso(blocked_until),
+        "stale_feeds": past.stale_feeds,
+    }
+    return list(_lines(context, past, blocked_until)), {"harvest": harvest}
+
+
+def _lines(context: Context, past: HarvestState, blocked_until: datetime | None) -> Iterator[str]:
+    if past.last_good:
+        found = plural(past.last_changes, "change") if past.last_changes else "nothing announced"
+        since = "" if past.last_changes else " since the one before"
+        yield f"Last good harvest: {context.spoken(past.last_good)}, with {found}{since}."
+    else:
+        yield "Last good harvest: none yet."
+    if past.next_day and past.next_day < context.now.date() - OVERLAP:
+        yield f"The harvest has reached {past.next_day}, and has the days from then to read."
+    if context.resources.offline:
+        yield "Offline: arXiv is never contacted."
+    if past.failing_since:
+        lasting = " (over a day)" if context.now - past.failing_since > LASTING_FAULT else ""
+        yield f"arXiv has failed since {context.spoken(past.failing_since)}{lasting}: {past.fault}"
+    if blocked_until:
+        yield f"arXiv refused us, so I will not ask it again until {context.spoken(blocked_until)}."
+    if past.stale_feeds:
+        stale = ", ".join(past.stale_feeds)
+        yield f"Stale feeds, repeating an earlier day: {stale}. Only OAI-PMH has what they lack."
+
+
+async def check(resources: Resources, settings: Settings) -> tuple[bool, str]:
+    try:
+        await resources.arxiv.paper(PROBE)
+    except ArxivError as error:
+        setting = " and BYLINE_ARXIV_URL" if settings.arxiv_url else ""
+        return False, f"{str(error).rstrip('.')}. Check the network{setting}, or try later."
+    if fault := (await resources.database.read(harvest_state.load)).fault:
+        return False, f"arXiv answers, but the last harvest failed: {fault} Try: byline poll"
+    return True, "arXiv answers."

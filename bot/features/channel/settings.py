@@ -1,0 +1,100 @@
+"""`settings`: the core's and the features' alike."""
+
+from dataclasses import replace
+
+from bot.base.abilities import Role
+from bot.base.addresses import platform_of
+from bot.base.declarations import Setting
+from bot.commands.arguments import checked
+from bot.commands.catalog import COMMANDS, CURATORS, SETTINGS
+from bot.commands.context import Context
+from bot.digests.sending import next_due
+from bot.errors import BadInput
+from bot.features.channel.roles import named_role
+from bot.messages import Call, Card, Reply, Span, line, note
+from storage.database import Tx
+from storage.follows import destinations
+
+
+async def settings(context: Context) -> Reply:
+    if asked := _asked(context.call):
+        context.require_editor()
+        await store(context, {n: await value_of(context, SETTINGS[n], asked[n]) for n in asked})
+    chosen = (SETTINGS[name] for name in asked)
+    remarks = [card for one in chosen if one.remark and (card := await one.remark(context))]
+    if remarks and context.request.pressed:
+        return Reply(tuple(remarks))
+    rows = [
+        line(
+            f"{name}: ",
+            Span(setting.of(context.destination) or "none", bold=True),
+            f" · {setting.help}",
+            f" ({', '.join(setting.choices)})" if setting.choices else "",
+        )
+        for name, setting in SETTINGS.items()
+        if not (setting.admin_action and context.request.direct)
+        and (platform_of(context.address).role_noun or not setting.names_role)
+    ]
+    hint = line(f"To change one: {context.spelt(COMMANDS['settings'].example)}")
+    shown = [Card(title="Settings", lines=(*rows, hint)), *remarks]
+    destination = context.destination
+    if CURATORS.name in asked and CURATORS.of(destination) and destination.editors != "admins":
+        only = context.spelt("settings --editors admins")
+        shown.append(note(f"Everyone may still add follows. For curators and admins only: {only}"))
+    return Reply(tuple(shown))
+
+
+def _asked(call: Call) -> dict[str, str]:
+    """`settings layout compact` means `settings --layout compact`."""
+    if typed := call.text("change"):
+        name, _, value = typed.replace("=", " ").partition(" ")
+        if name.lower() not in SETTINGS or not value.strip():
+            raise BadInput(f"Give one of {', '.join(SETTINGS)} and its value: layout compact")
+        call = checked(
+            Call("settings", {**call.values, name.lower(): (value,)}), COMMANDS["settings"]
+        )
+    return {name: call.text(name) for name in SETTINGS if call.flag(name)}
+
+
+async def value_of(context: Context, setting: Setting, typed: str) -> str:
+    """What to store for a value that this user gave. Raises BadInput."""
+    if setting.admin_action:
+        context.require_admin(setting.admin_action)
+    call = checked(Call("settings", {setting.name: (typed,)}), COMMANDS["settings"])
+    if not (typed := call.text(setting.name)):
+        raise BadInput(f"{setting.name} needs a value.")
+    if setting.names_role:
+        role = await named_role(context, typed)
+        return role.stored if role else ""
+    value: str = setting.parse(typed) if setting.parse else typed
+    if setting.resolve:
+        value = await context.database.read(setting.resolve, context.address, typed)
+    return value
+
+
+async def store(context: Context, chosen: dict[str, str]) -> None:
+    """`chosen` may hold the schedule too."""
+
+    def write(tx: Tx) -> None:
+        context.establish(tx)
+        for name, value in chosen.items():
+            destinations.choose(tx, context.address, name, value)
+        changed = destinations.get(tx, context.address) or context.destination
+        if chosen.keys() & {"timezone", "schedule"}:
+            changed = replace(changed, next_due=next_due(changed, context.now))
+            destinations.change(tx, context.address, next_due=changed.next_due)
+        context.destination = changed
+
+    await context.database.write(write)
+    context.announcements.append(f"Settings changed: {listed(chosen)}.")
+
+
+def listed(chosen: dict[str, str]) -> str:
+    return ", ".join(f"{name} {_spoken(name, value)}" for name, value in chosen.items())
+
+
+def _spoken(name: str, value: str) -> str:
+    """A role's id would mean nothing to the channel."""
+    if value and name in SETTINGS and SETTINGS[name].names_role:
+        return f"@{Role.from_stored(value).name}"
+    return value or "none"

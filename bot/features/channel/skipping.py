@@ -1,0 +1,67 @@
+"""Keeping papers out of digests: dropped by `resume --skip`, or held after a restore."""
+
+from collections.abc import Container
+from datetime import datetime
+
+from bot.base.schedules import parse_schedule
+from bot.digests import drafting
+from bot.digests.preferences import paused_until
+from storage.database import Tx
+from storage.follows import destinations, matches
+from storage.outbox import digests, extras, notices
+from storage.records import Destination, Outcome
+from storage.sql import lock_destination
+from storage.upkeep import restores
+from storage.upkeep.clock_repair import LOOK_BACK
+
+
+def papers_owed(tx: Tx, address: str) -> int:
+    """Those that wait for a digest, and those in a digest that is not yet posted."""
+    return matches.papers_waiting(tx, address) + len(drafting.undelivered(tx, address)[1])
+
+
+def skip(tx: Tx, address: str) -> int:
+    """Returns how many papers were dropped. A digest that is being sent stops."""
+    lock_destination(tx, address)
+    owed = papers_owed(tx, address)
+    matches.drop_waiting(tx, address)
+    extras.drop_waiting(tx, address)
+    digests.drop_unsent(tx, address)
+    notices.drop_pending(tx, address)
+    return owed
+
+
+def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: datetime) -> int:
+    """Hold what may have been posted since a backup was taken. Returns in how many destinations.
+
+    `served` names those that were sent anything since. Where that is unknown, any but a paused one
+    may have had new papers, and one whose digest fell due has had those that were waiting.
+    """
+    count = 0
+    for destination in destinations.everyone(tx):
+        address = destination.address
+        if _still_paused(destination, now) if served is None else address not in served:
+            continue
+        lock_destination(tx, address)
+        restores.record(tx, address, now.date())
+        restores.read_again(tx, address, now.date())
+        restores.doubt_unsent(tx, address, taken)
+        schedule = parse_schedule(destination.schedule, destination.timezone)
+        if served is not None or schedule.next_after(taken) <= now:
+            matches.drop_waiting(tx, address, Outcome.HELD)
+            extras.drop_waiting(tx, address, Outcome.HELD)
+        count += 1
+    if count:
+        restores.set_unpolled(tx, True)
+    return count
+
+
+def hold_everywhere(tx: Tx, now: datetime) -> None:
+    """For `poll --skip`, when the database went back by other means, to an unknown time."""
+    hold_since(tx, now - LOOK_BACK, None, now)
+    restores.set_unpolled(tx, False)
+
+
+def _still_paused(destination: Destination, now: datetime) -> bool:
+    until = paused_until(destination)
+    return destination.paused and (until is None or until > now)

@@ -1,0 +1,102 @@
+"""`status`: how the sources and this destination are doing."""
+
+import asyncio
+from collections.abc import Iterator
+from datetime import datetime
+
+from bot import registry
+from bot.commands.context import Context
+from bot.digests import drafting
+from bot.digests.sending import next_due
+from bot.messages import Card, Reply, line
+from bot.text.folding import one_line, plural
+from storage.errors import StorageError
+from storage.follows import follows, matches
+from storage.outbox import digests, notices
+from storage.outbox.notices import Notice
+from storage.papers import names
+from storage.upkeep import faults
+from storage.upkeep.faults import Failing
+
+WRITING = "Writing to the database"
+WRITE_SECONDS = 5
+
+
+async def status(context: Context) -> Reply:
+    read, address, destination = context.database.read, context.address, context.destination
+    sources = [await source.status(context) for source in registry.sources()]
+    of_sources = [row for rows, _ in sources for row in rows]
+    failing = [f for f in await read(faults.current) if f.destination in (None, address)]
+    failing += await _unwritable(context)
+    followed = len(await read(follows.of, address))
+    _, stuck = await read(drafting.undelivered, address)
+    waiting = await read(matches.papers_waiting, address) + len(stuck)
+    last = await read(digests.last, address)
+    unposted = f", with {plural(len(stuck), 'paper')} still to post" if stuck else ""
+    indexed = await read(names.papers_counted)
+
+    rows = [
+        f"{plural(followed, 'follow')}, {plural(waiting, 'paper')} waiting.",
+        f"Schedule: {destination.schedule} ({destination.timezone}). {context.next_digest()}",
+        f"Last digest: {context.spoken(last[1]) if last else 'none yet'}{unposted}.",
+        *_delivery_faults(context),
+        *_notice_faults(await read(notices.pending, address)),
+        *of_sources,
+        *_other_faults(context, failing, of_sources),
+        f"{plural(indexed, 'paper')} indexed.",
+    ]
+    resting = destination.paused or destination.schedule == "instant"
+    data = {
+        "destination": address,
+        "follows": followed,
+        "waiting": waiting,
+        "schedule": destination.schedule,
+        "timezone": destination.timezone,
+        "paused": destination.paused,
+        "next_digest": None if resting else iso(next_due(destination, context.now)),
+        "last_digest": iso(last[1]) if last else None,
+        "suspended": destination.suspended,
+        "fault": destination.fault or None,
+        "retry_at": iso(destination.retry_at),
+        **{name: value for _, fields in sources for name, value in fields.items()},
+        "papers_indexed": indexed,
+        "failing": [{"work": f.work, "since": iso(f.since), "fault": f.reason} for f in failing],
+    }
+    return Reply((Card(title="Status", lines=tuple(map(line, rows))),), data=data)
+
+
+def iso(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None
+
+
+async def _unwritable(context: Context) -> list[Failing]:
+    """Tried now, since a database that takes no writes cannot record so."""
+    try:
+        await asyncio.wait_for(context.database.write(faults.try_writing), WRITE_SECONDS)
+    except (StorageError, TimeoutError) as error:
+        # The cause names the database's address, which is not for a channel's members.
+        cause = "" if context.request.user else str(error)
+        reason = f"Nothing is polled or posted until it takes writes again. {cause}".strip()
+        return [Failing(WRITING, None, reason, context.now, None)]
+    return []
+
+
+def _delivery_faults(context: Context) -> Iterator[str]:
+    destination = context.destination
+    if destination.fault:
+        state = "Suspended" if destination.suspended else "Delivery is failing"
+        yield f"{state}: {destination.fault} No paper is lost; I keep trying."
+
+
+def _other_faults(context: Context, failing: list[Failing], said: list[str]) -> Iterator[str]:
+    """Those that no other line has told of."""
+    for fault in failing:
+        first_sentence = fault.reason.partition(". ")[0]
+        if fault.reason != context.destination.fault and not any(first_sentence in s for s in said):
+            since = "" if fault.work == WRITING else f" since {context.spoken(fault.since)}"
+            yield f"{fault.work} has failed{since}: {one_line(fault.reason)}"
+
+
+def _notice_faults(pending: list[Notice]) -> Iterator[str]:
+    if stuck := [notice for notice in pending if notice.fault]:
+        yield f"{plural(len(stuck), 'notice')} not delivered yet: {stuck[0].fault} I keep trying."

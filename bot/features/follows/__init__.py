@@ -1,0 +1,1 @@
+"""Managing a list: `follow`, `topic`, `unfollow`, `list`, `import` and `export`."""

@@ -1,0 +1,112 @@
+"""What `import` says: who was added, who is offered, and what was left out."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from bot.commands.context import Context
+from bot.features.follows.lists import some
+from bot.follows.drafts import FollowResult, ResultKind
+from bot.follows.watchlists.watchlist import FileFormat, Refusal
+from bot.messages import Button, Call, Card, Tone, note
+from bot.text.folding import clip
+from storage.records import FollowKind, Wish
+
+REFUSALS_IN_CHAT = 20
+REFUSALS_IN_FULL = 10  # of more than twenty; the others are grouped by reason
+
+
+@dataclass
+class ImportReport:
+    """What became of a file's lines."""
+
+    granted: dict[int, FollowResult] = field(default_factory=dict)  # by follow
+    refused: list[Refusal] = field(default_factory=list)
+    profiles: list[Card] = field(default_factory=list)
+
+    def note(self, granted: FollowResult) -> None:
+        """A follow counts once, however many rows name it."""
+        earlier = self.granted.get(granted.follow.id)
+        if earlier is None or earlier.result is ResultKind.ALREADY:
+            self.granted[granted.follow.id] = granted
+
+    def titles(self, result: ResultKind) -> list[str]:
+        return [each.follow.title for each in self.granted.values() if each.result is result]
+
+
+def as_asked(context: Context, wish: Wish) -> Wish:
+    call = context.call
+    # A file must not let a member have someone else mentioned.
+    may_mention = context.is_admin or wish.member == context.request.user
+    return replace(
+        wish,
+        anyone=wish.anyone or (call.flag("anyone") and wish.kind is FollowKind.AUTHOR),
+        group=call.text("group") or wish.group,
+        member=wish.member if may_mention else "",
+    )
+
+
+def summary_card(context: Context, report: ImportReport) -> Card:
+    preview = context.call.flag("preview")
+    verbs = ("Would add", "Would update") if preview else ("Added", "Updated")
+    shown = 10 if not preview else 100 if context.in_chat else sys.maxsize
+    lines = [
+        f"{verb} {len(titles):,}: {some(titles, shown).removesuffix('.')}."
+        for result, verb in zip(ResultKind, (*verbs, "Already followed"), strict=True)
+        if (titles := report.titles(result))
+    ]
+    if preview:
+        again = f"Nothing was changed. To go ahead, leave out {context.dialect.option('preview')}."
+        return note(*lines or ["Nobody would be added."], again)
+    return note(*lines, context.next_digest()) if lines else note("Nobody was added.")
+
+
+def offer_card(context: Context, offered: Sequence[Wish], form: FileFormat) -> Card:
+    who = "Its most frequent authors" if form is FileFormat.BIBLIOGRAPHY else "Frequent co-authors"
+    listed = f"{who}: {some([wish.name for wish in offered], 25)}."
+    if not context.in_chat:
+        return note(listed, "Import again with --coauthors to follow them.")
+    return note(listed, buttons=[_button(context, "Follow them", offered)])
+
+
+def doubts_card(context: Context, wishes: Sequence[Wish]) -> Card:
+    names = some([wish.name for wish in wishes], 25 if context.in_chat else sys.maxsize)
+    return note(
+        f"Left out {len(wishes):,} that may not be people: {names}.",
+        f"{context.spelt('follow')} takes any that are.",
+        buttons=[_button(context, "Follow these too", wishes)] if context.in_chat else [],
+        tone=Tone.WARNING,
+    )
+
+
+def _button(context: Context, label: str, wishes: Sequence[Wish]) -> Button:
+    from bot.follows.watchlists.export import write_export
+
+    source = write_export([as_asked(context, wish) for wish in wishes]).decode("utf-8-sig")
+    return Button(label, Call.of("import", source=source))
+
+
+def refusal_cards(context: Context, refused: list[Refusal]) -> Iterator[Card]:
+    many = len(refused) > REFUSALS_IN_CHAT
+    in_full = REFUSALS_IN_FULL if many else len(refused)
+    if context.call.flag("preview") and not context.in_chat:
+        in_full = len(refused)
+    refused = sorted(refused)
+    lines_by_reason: dict[str, list[str]] = {}
+    for number, text, why in refused[in_full:]:
+        lines_by_reason.setdefault(why, []).append(str(number or clip(text, 30)))
+    grouped = [
+        f"{'lines' if len(lines) > 1 else 'line'} {some(lines, 20).replace(';', ',')}: {why}"
+        for why, lines in sorted(lines_by_reason.items(), key=lambda item: -len(item[1]))
+    ]
+    if refused:
+        yield note(
+            f"Refused {len(refused):,}:",
+            *(
+                f"{f'line {n}: ' if n else ''}{clip(text, 60)}: {why}"
+                for n, text, why in refused[:in_full]
+            ),
+            *grouped[:REFUSALS_IN_FULL],
+            "and others" if len(grouped) > REFUSALS_IN_FULL else "",
+            tone=Tone.WARNING,
+        )

@@ -1,0 +1,124 @@
+"""The schedule, settings and pings in an export, and setting them from one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bot import registry
+from bot.base.addresses import platform_of
+from bot.base.schedules import parse_schedule
+from bot.commands.catalog import SETTINGS
+from bot.commands.context import Context
+from bot.digests.pings import MOST_ROLES
+from bot.errors import BadInput, BylineError
+from bot.features.channel import settings
+from bot.features.channel.roles import Ping
+from bot.follows.watchlists.watchlist import ExportedSetting, Refusal
+from bot.messages import Card, note
+from bot.text.folding import plural
+from storage.follows import follows, pings
+
+SETTING, PING, SCHEDULE = "setting", "ping", "schedule"
+
+_EXPORTED = {one.name: one for feature in registry.features() for one in feature.exported}
+
+
+async def choices_of(context: Context) -> list[ExportedSetting]:
+    schedule = ExportedSetting(SETTING, SCHEDULE, context.destination.schedule)
+    roles = await context.database.read(pings.of, context.address)
+    everyone = await context.database.read(follows.of, context.address)
+    pinged = (ExportedSetting(PING, f.title, roles[f.id]) for f in everyone if f.id in roles)
+    of_features = [
+        ExportedSetting(SETTING, name, value)
+        for name, exported in _EXPORTED.items()
+        if (value := await context.database.read(exported.read, context.address))
+    ]
+    return [schedule, *_settings(context), *of_features, *pinged]
+
+
+def _settings(context: Context) -> Iterator[ExportedSetting]:
+    """Without a default that is this place's own: everyone edits in Slack, but not in Discord."""
+    destination = context.destination
+    for name, setting in SETTINGS.items():
+        value = setting.of(destination)
+        unchosen = callable(setting.default) and name not in destination.settings
+        usual = name == "editors" and value == platform_of(context.address).editors
+        if value and not (unchosen or usual):
+            yield ExportedSetting(SETTING, name, value)
+
+
+async def apply(
+    context: Context, choices: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
+) -> list[Card]:
+    """Each needs the right that typing it would. One that is refused holds up no other."""
+    of_settings = [(number, choice) for number, choice in choices if choice.kind == SETTING]
+    of_pings = [(number, choice) for number, choice in choices if choice.kind == PING]
+    return await _set(context, of_settings, refused) + await _ping(context, of_pings, refused)
+
+
+def _why(error: BylineError) -> str:
+    return str(error).replace(", so nothing was changed", "")
+
+
+async def _ping(
+    context: Context, choices: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
+) -> list[Card]:
+    by_role: dict[str, list[tuple[int, str]]] = {}
+    for number, (_, title, role) in choices:
+        by_role.setdefault(role, []).append((number, title))
+    everyone = await context.database.read(follows.of, context.address) if choices else []
+    said = []
+    for place, (role, rows) in enumerate(by_role.items()):
+        try:
+            if place >= MOST_ROLES:
+                raise BadInput(f"a list can ping at most {MOST_ROLES} roles")
+            ping, titles = await Ping.of(context, role), {title for _, title in rows}
+            if context.call.flag("preview"):
+                said.append(f"Would ping {role} for {plural(len(titles), 'follow')}.")
+                continue
+            if theirs := [follow for follow in everyone if follow.title in titles]:
+                await context.database.write(ping.store, context.address, theirs)
+                said.append(ping.announce(context, theirs))
+            unknown = titles - {follow.title for follow in theirs}
+            refused += [(n, title, "it is not followed") for n, title in rows if title in unknown]
+        except BylineError as error:
+            refused += [(number, f"ping {role}", _why(error)) for number, _ in rows]
+    return [note(*said)] if said else []
+
+
+async def _set(
+    context: Context, choices: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
+) -> list[Card]:
+    chosen: dict[str, str] = {}
+    restored: dict[str, str] = {}
+    preview = context.call.flag("preview")
+    for number, (_, name, typed) in choices:
+        try:
+            if name in _EXPORTED:
+                if spoken := await _EXPORTED[name].restore(context, typed, preview):
+                    restored[name] = spoken
+            elif (value := await _new_value(context, name, typed, preview)) is not None:
+                chosen[name] = value
+        except BylineError as error:
+            refused.append((number, f"{name} {typed}", _why(error)))
+    if not (chosen or restored):
+        return [note("No setting differs.")] if choices else []
+    if chosen and not preview:
+        await settings.store(context, chosen)
+    return [note(f"{'Would set' if preview else 'Set'}: {settings.listed(chosen | restored)}.")]
+
+
+async def _new_value(context: Context, name: str, typed: str, preview: bool) -> str | None:
+    """None if the destination has that value already."""
+    destination = context.destination
+    if name == SCHEDULE:
+        when = parse_schedule(typed, destination.timezone).when
+        return None if when == destination.schedule else when
+    if name not in SETTINGS:
+        raise BadInput("there is no such setting")
+    setting = SETTINGS[name]
+    if typed == setting.of(destination):
+        return None
+    # A value may name a group, which a preview has not added.
+    return await settings.value_of(
+        context, replace(setting, resolve=None) if preview else setting, typed
+    )

@@ -1,0 +1,129 @@
+"""`topic`."""
+
+from collections.abc import Sequence
+
+from bot.commands.arguments import categories_in, limited
+from bot.commands.catalog import COMMANDS
+from bot.commands.confirmation import affects_others, ask_first
+from bot.commands.context import Context
+from bot.errors import BadInput
+from bot.features.channel.roles import Ping
+from bot.follows.drafts import FollowResult, ResultKind
+from bot.follows.keys import key_of, with_current_key
+from bot.harvest.matching import FollowIndex, candidate
+from bot.messages import Reply, note
+from bot.query.terms import Clause
+from bot.query.topics import parse_topic, split_topics
+from bot.text.folding import plural
+from storage.database import Tx
+from storage.follows import follows
+from storage.papers import baseline, papers
+from storage.records import ChangeKind, Follow, FollowKind, HistoryDue, Wish
+
+ANNOUNCEMENTS_A_WEEK = 5
+BROAD = 100  # papers a week: enough to take all of the usual picks of every digest
+
+_VERBS = {ResultKind.ADDED: "Following", ResultKind.ALREADY: "Already following"}
+
+
+async def topic(context: Context) -> Reply:
+    categories = categories_in(context.call)
+    wishes = [_wish(typed, categories) for typed in split_topics(context.call.text("phrase"))]
+    if not wishes and not categories:
+        example = context.spelt(COMMANDS["topic"].example)
+        raise BadInput(f"A topic needs a phrase or a category. For example: {example}")
+    wishes = wishes or [Wish("", FollowKind.TOPIC, categories=categories)]
+
+    ping = await Ping.asked(context)
+    if await affects_others(context) and (weekly := await _if_broad(context, wishes)):
+        cost = (
+            f"That topic brings about {weekly:,} papers a week, which would crowd out their picks. "
+            f"A phrase narrows it, and {context.dialect.option('me')} sends it to you alone."
+        )
+        return ask_first(context, cost, "Follow it here")
+
+    def add(tx: Tx) -> list[FollowResult]:
+        watchlist = context.watchlist(tx)
+        granted = [watchlist.add(wish, context.request.user, context.owns) for wish in wishes]
+        if ping:
+            ping.store(tx, context.address, [each.follow for each in granted])
+        return granted
+
+    granted = await context.database.write(add)
+    summary = []
+    for result, verb in _VERBS.items():
+        theirs = [
+            _described(wish)
+            for wish, each in zip(wishes, granted, strict=True)
+            if (each.result is ResultKind.ALREADY) == (result is ResultKind.ALREADY)
+        ]
+        if theirs:
+            summary.append(f"{verb} {'; '.join(theirs)}.")
+    context.announcements += [text for text in summary if not text.startswith("Already")]
+    if ping:
+        summary.append(ping.announce(context, [each.follow for each in granted]))
+    rate = await context.database.read(_weekly_rate, [each.follow for each in granted])
+    told = note(*summary, _about_capitals(wishes), rate, context.next_digest())
+    return Reply((told, *await context.posting_warnings()))
+
+
+def _wish(typed: str, categories: tuple[str, ...]) -> Wish:
+    """`topic cs.LG` is `topic --in cs.LG`."""
+    clauses = parse_topic(limited(typed)).clauses
+    if not categories and all(each == Clause(categories=each.categories) for each in clauses):
+        named = dict.fromkeys(name for clause in clauses for name in clause.categories)
+        return Wish("", FollowKind.TOPIC, categories=tuple(named))
+    return Wish(typed, FollowKind.TOPIC, categories=categories)
+
+
+def _described(wish: Wish) -> str:
+    phrase = wish.name if '"' in wish.name or not wish.name else f"“{wish.name}”"
+    return " in ".join(filter(None, [phrase, ", ".join(wish.categories)]))
+
+
+def _about_capitals(wishes: Sequence[Wish]) -> str:
+    clauses = (clause for wish in wishes if wish.name for clause in parse_topic(wish.name).clauses)
+    found = [word for clause in clauses for term in clause.terms for word in term.acronyms]
+    if longer := [word for word in found if len(word) > 4]:  # which papers may write as a word
+        return f"{longer[0]} is taken as an acronym. {longer[0].lower()} would match in any case."
+    return ""
+
+
+async def _if_broad(context: Context, wishes: Sequence[Wish]) -> int:
+    """The papers a week that the wishes which are new here would bring, if that is very many."""
+
+    def weekly(tx: Tx) -> int:
+        listed = follows.of(tx, context.address)
+        there = {with_current_key(f).key for f in listed if f.wish.kind is FollowKind.TOPIC}
+        tried = [
+            Follow(number, context.address, key_of(wish), wish, "", HistoryDue.NO, None, None)
+            for number, wish in enumerate(wishes)
+            if key_of(wish) not in there
+        ]
+        found, days = _recent_matches(tx, tried) if tried else (0, 0)
+        return round(found * ANNOUNCEMENTS_A_WEEK / max(days, 1))
+
+    found = await context.database.read(weekly)
+    return found if found > BROAD else 0
+
+
+def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
+    """How many new papers of the last listings match, and how many days those cover."""
+    days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
+    if not days:
+        return 0, 0
+    new = [c for c in baseline.changes_since(tx, min(days)) if c.kind is ChangeKind.NEW]
+    stored = papers.versions_of(tx, (change.paper_id for change in new))
+    recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
+    return len({change for _, change in FollowIndex().match(topics, recent)}), len(days)
+
+
+def _weekly_rate(tx: Tx, added: Sequence[Follow]) -> str:
+    found, days = _recent_matches(tx, added)
+    if not days:
+        return "I cannot say yet how many papers a week that means: nothing has been polled."
+    weekly = round(found * ANNOUNCEMENTS_A_WEEK / days)
+    return (
+        f"That would have meant about {plural(weekly, 'paper')} a week "
+        f"({found:,} in {plural(days, 'day')} of listings)."
+    )

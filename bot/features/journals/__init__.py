@@ -1,0 +1,1 @@
+"""Followed people's papers outside arXiv, from their profiles at OpenAlex."""

@@ -1,0 +1,197 @@
+"""Which works on a person's profiles are news. Pure: a reading is compared with what was seen."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from bot.papers.sameness import VersionIndex, is_notice, keys_of, sketch_of
+from bot.sources.openalex.records import Work
+from storage.features.profiles import Link, ProfilePaper
+from storage.paper_ids import is_arxiv
+from storage.records import ChangeKind, Paper
+
+MOST_AUTHORS = 30  # kept of each work, to recognise it by
+MOST_TITLE = 500
+BURST = 3  # more works than this that OpenAlex has long had: another profile was merged in
+LONG_HAD = timedelta(days=10)
+FLOOD = 10  # new papers of one person at once, and one more for each day since the last reading
+
+RECENT = timedelta(days=120)  # some works reach OpenAlex months after they appear
+JUST_ADDED = timedelta(days=30)
+LAST_YEAR_COUNTS = timedelta(days=59)  # until March
+
+
+class ProfileWork(NamedTuple):
+    """A work, with the links of one follow that lead to it."""
+
+    work: Work
+    links: Sequence[Link]
+    by_orcid: bool = False  # it bears the follow's own ORCID
+    wanted_since: date | None = None  # when the follow began to bring papers from outside arXiv
+
+    @property
+    def last_read(self) -> date | None:
+        """None in a first reading."""
+        days = (link.read_on for link in self.links if link.watched and link.read_on)
+        return min(days, default=None)
+
+
+class News(NamedTuple):
+    kind: ChangeKind  # NEW or PUBLISHED
+    paper_id: str  # for PUBLISHED, the preprint's
+    work: Work
+
+
+class Comparison(NamedTuple):
+    listed: list[ProfilePaper]  # to remember
+    news: list[News]
+    withheld: int  # recent papers that seem to have come with another profile
+
+
+def keys_in(work: Work) -> set[str]:
+    return {f"openalex:{work.id}", *(f"doi:{doi}" for doi in work.dois), *work.arxiv_ids}
+
+
+def unseen(sightings: Iterable[ProfileWork], listed: Sequence[ProfilePaper]) -> list[ProfileWork]:
+    """The papers among them that are not on record as they now are."""
+    rows = {row.work_id: row for row in listed}
+
+    def is_seen(work: Work) -> bool:
+        row = rows.get(work.id)
+        same = row is not None and keys_in(work) <= set(row.keys.split())
+        gains_abstract = bool(row and not row.sketch and _sketch(work))
+        return same and not gains_abstract and bool(row and (row.venue or not work.is_published))
+
+    papers = (one for one in sightings if one.work.is_paper and not is_notice(one.work.title))
+    return [one for one in papers if not is_seen(one.work)]
+
+
+def compare(
+    sightings: Sequence[ProfileWork],
+    listed: Sequence[ProfilePaper],
+    on_arxiv: Iterable[Paper],
+    today: date,
+) -> Comparison:
+    """`on_arxiv` are the stored papers under the name."""
+    shelf: VersionIndex[ProfilePaper] = VersionIndex()
+    for row in listed:
+        _shelve(shelf, row)
+    preprints: VersionIndex[str] = VersionIndex()
+    for paper in on_arxiv:
+        preprints.add(
+            paper.id, keys_of(paper), paper.title, paper.author_line, sketch_of(paper.abstract)
+        )
+    before = {row.work_id: row for row in listed}
+    merged = _was_merged([one for one in sightings if one.work.id not in before])
+
+    def is_fresh(one: ProfileWork) -> bool:
+        return _is_recent(one, today) and (not merged or _is_since(one, one.work.created))
+
+    def order(one: ProfileWork) -> tuple[object, ...]:
+        """What is no news goes on record first. Of two new versions, the journal's is told."""
+        work = one.work
+        return is_fresh(one), not work.arxiv_ids, not work.is_published, not work.dois, work.id
+
+    rows, new, published, recent = [], [], [], 0
+    for one in sorted(sightings, key=order):
+        work, paper, keys = one.work, one.work.paper, keys_in(one.work)
+        title = work.title[:MOST_TITLE]
+        authors = ", ".join(authorship.name for authorship in work.authorships[:MOST_AUTHORS])
+        sketch = _sketch(work)
+        twins = shelf.find(keys, title, authors, sketch)
+        ids = [*(row.paper_id for row in twins), *work.arxiv_ids]
+        ids += preprints.find(keys, title, authors, sketch)
+        paper_id = next(filter(is_arxiv, ids), ids[0] if ids else paper.id)
+        # A merged record is as old as its preprint, however new the article.
+        as_article = one._replace(work=replace(work, created=today)) if twins else one
+        recent += not ids and _is_recent(one, today)
+        if not ids and is_fresh(one):
+            new.append(one)
+        elif ids and _is_now_published(work, twins) and is_fresh(as_article):
+            published.append(News(ChangeKind.PUBLISHED, paper_id, work))
+        old = before.get(work.id)
+        row = ProfilePaper(
+            one.links[0].follow_id,
+            work.id,
+            paper_id,
+            " ".join(sorted(keys.union(old.keys.split() if old else ()))),
+            title,
+            authors,
+            paper.journal_ref if work.is_published else old.venue if old else "",
+            paper.doi,
+            one.by_orcid,
+            " ".join(link.key for link in one.links),
+            sketch,
+        )
+        rows.append(row)
+        _shelve(shelf, row)
+    if _is_flood(new, today):
+        new = [one for one in new if _is_since(one, one.work.published)]
+        new = [] if _is_flood(new, today) else new
+    news = [News(ChangeKind.NEW, one.work.paper.id, one.work) for one in new]
+    return Comparison(rows, news + published, recent - len(new))
+
+
+def _sketch(work: Work) -> str:
+    """Empty for an article without a venue, whose row would pass for a preprint's."""
+    return sketch_of(work.abstract) if work.is_published or work.is_preprint else ""
+
+
+def _shelve(shelf: VersionIndex[ProfilePaper], row: ProfilePaper) -> None:
+    sketch = "" if row.venue else row.sketch
+    shelf.add(row, set(row.keys.split()), row.title, row.author_line, sketch)
+
+
+def _is_recent(one: ProfileWork, today: date) -> bool:
+    """A first reading may wait days for credits, and what has appeared meanwhile is news."""
+    work, since = one.work, one.wanted_since
+    if work.retracted:
+        return False
+    if one.last_read:
+        return is_recent(work, today, one.last_read)
+    return bool(since and work.created and since < work.created <= today and is_recent(work, today))
+
+
+def _is_since(one: ProfileWork, day: date | None) -> bool:
+    """Whether the day is not before the last reading, give or take OpenAlex's daily update."""
+    return bool(day and one.last_read and day >= one.last_read - timedelta(days=1))
+
+
+def _is_flood(new: Sequence[ProfileWork], today: date) -> bool:
+    since = min((one.last_read or today for one in new), default=today)
+    return len(new) > FLOOD + (today - since).days
+
+
+def _is_now_published(work: Work, twins: Sequence[ProfilePaper]) -> bool:
+    """Not if the same DOI has merely been given its journal's name."""
+    doi = work.paper.doi
+    return work.is_published and not any(row.venue or (doi and row.doi == doi) for row in twins)
+
+
+def _was_merged(arrivals: Sequence[ProfileWork]) -> bool:
+    long_had = sum(
+        bool(one.last_read and one.work.created and one.work.created < one.last_read - LONG_HAD)
+        for one in arrivals
+        if not one.work.arxiv_ids
+    )
+    return long_had > BURST or any(link.moved for one in arrivals for link in one.links)
+
+
+def is_recent(work: Work, today: date, last_read: date | None = None) -> bool:
+    """Ages count from `last_read`, so that a long outage loses nothing."""
+    since, day = min(last_read or today, today), work.published
+    if day is None:
+        return False
+    just_added = work.created is not None and work.created >= since - JUST_ADDED
+    if (day.month, day.day) == (1, 1):  # only the year is known
+        return just_added and day.year >= (since - LAST_YEAR_COUNTS).year
+    return just_added if day > today else day >= since - RECENT
+
+
+def windows(last_read: date) -> list[str]:
+    """Filters that together cover every work that can be recent."""
+    start = last_read - RECENT
+    new_year = date((last_read - LAST_YEAR_COUNTS).year, 1, 1)
+    undated = [f"publication_date:{new_year}"] if new_year < start else []
+    return [f"from_publication_date:{start}", *undated]

@@ -1,0 +1,1 @@
+"""Looking things up: `paper`, `author`, `search`, `bibtex` and `diff`."""

@@ -1,0 +1,106 @@
+"""`author`: a researcher's card."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from bot.authors.names import Name, parse_name
+from bot.base.computing import compute
+from bot.base.dates import parse_past_day
+from bot.commands.context import Context
+from bot.digests.journal_versions import offer
+from bot.errors import BadInput, Failure
+from bot.features.lookup.author_cards import (
+    author_cards,
+    author_json,
+    follow_button,
+    imported_cards,
+)
+from bot.features.lookup.author_facts import AuthorFacts, has_profile, rows_of
+from bot.follows import following
+from bot.follows.drafts import names_among
+from bot.follows.watchlists.cells import ORCID
+from bot.identity.bearers import Whose, bearer
+from bot.messages import Button, Call, Reply, note
+from bot.papers.careers import CardSubject, career_of
+from bot.papers.index import bearers, close_spellings
+from storage.database import Tx
+from storage.follows import follows
+from storage.paper_ids import is_arxiv
+from storage.records import Evidence, Follow, FollowKind, Wish
+
+PEOPLE_OFFERED = 5
+
+
+async def author(context: Context) -> Reply:
+    call, database = context.call, context.database
+    typed, period = call.text("name"), call.text("since")
+    if ORCID.fullmatch(typed) or "://" in typed:
+        raise BadInput(
+            "The card takes a name. For the person behind an ORCID or an OpenAlex address, give "
+            f"that to {context.spelt('follow')} first."
+        )
+    today = context.now.astimezone(ZoneInfo(context.destination.timezone)).date()
+    since = parse_past_day(period, today) if period else None
+    everyone = await database.read(follows.of, context.address)
+    followed = following.find([f for f in everyone if f.wish.kind is FollowKind.AUTHOR], typed)
+    as_listed = followed and (followed[0].wish.label or len(followed) == 1)
+    name = parse_name(followed[0].wish.name if as_listed else typed)
+    follow = followed[0] if len(followed) == 1 else None
+    imported = follow.wish if follow else Wish("")
+    if call.flag("more") and not has_profile(imported):
+        raise BadInput(f"No profile of {typed} was imported here. See {context.spelt('import')}")
+
+    found, trouble = await context.library.by_author(name)
+    caveat = trouble and f"This is from my own index only. {trouble}"
+    stored = await database.read(bearer, name, found, followed)
+    # `--anyone` follows a name, not a person, unless it was also said who is meant.
+    is_person = not imported.anyone or imported.orcid or imported.profiles
+    on_arxiv = [paper.id for paper in stored.papers if is_arxiv(paper.id)]
+    mixed = stored.whose is Whose.NAME and stored.people > 1
+    subject = CardSubject(name, follow if is_person else None, on_arxiv, mixed, since)
+    career = await career_of(context.resources, subject, context.request.user)
+    if not (stored.papers or career.profiles or has_profile(imported)):
+        return await _nobody(context, name, everyone, caveat)
+
+    rejected = await database.read(_rejected, follow)
+    rows = await compute(rows_of, stored, career, rejected, linked=subject.follow is not None)
+    facts = AuthorFacts(name, stored, career, imported, rows, since, caveat)
+    if call.flag("json"):
+        return Reply(data=await compute(author_json, facts, call))
+    if call.flag("more"):
+        return Reply(tuple(await compute(imported_cards, facts, call)))
+    venues = [one.figures.venue for one in career.credits if not is_arxiv(one.id)]
+    offered = offer(context.destination, subject.follow, venues) if subject.follow else []
+    return Reply((*await compute(author_cards, facts, call, bool(followed)), *offered))
+
+
+def _rejected(tx: Tx, follow: Follow | None) -> set[str]:
+    evidence = follows.evidence_of(tx, [follow.id])[follow.id] if follow else {}
+    return {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
+
+
+async def _nobody(context: Context, name: Name, everyone: Sequence[Follow], caveat: str) -> Reply:
+    """Offers the people who may have been meant."""
+    typed = context.call.text("name")
+    if offered := await context.database.read(_of_surname, name, everyone):
+        said, buttons = [f"Which {name.display} do you mean? {'; '.join(offered)}"], []
+    else:
+        offered = await context.database.read(close_spellings, name)
+        guess = f"Did you mean {' or '.join(offered)}?" if offered else ""
+        said, buttons = [f"I found no papers by {typed}.", guess], [follow_button(name.display)]
+    if context.call.flag("json"):
+        raise (Failure if caveat else BadInput)(" ".join(filter(None, [*said, caveat])))
+    choices = [Button(other, Call.of("author", name=other), primary=True) for other in offered]
+    return Reply((note(*said, caveat, buttons=[*choices, *buttons]),))
+
+
+def _of_surname(tx: Tx, word: Name, everyone: Sequence[Follow]) -> list[str]:
+    """For a name of one word: the people followed here who bear it, then the most published."""
+    if word.given or word.collective:
+        return []
+    people = [f for f in everyone if f.wish.kind is FollowKind.AUTHOR]
+    names = {f.title: name for f in people for name in names_among([f.wish.name])}
+    ours = {title: name for title, name in names.items() if name.key.split()[0] == word.key}
+    keys = {name.key for name in ours.values()}
+    others = [s for s in bearers(tx, word, PEOPLE_OFFERED) if parse_name(s).key not in keys]
+    return [*ours, *others][:PEOPLE_OFFERED]

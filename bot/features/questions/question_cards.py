@@ -1,0 +1,139 @@
+"""Cards that ask "is this them?", and how a posted card changes once someone has said."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from bot.authors.names import parse_name
+from bot.delivery import notices
+from bot.delivery.buttons import SAVED
+from bot.identity.answers import Doubt
+from bot.messages import Button, Call, Card, Line, Span, Tone, line
+from bot.papers import cards
+from bot.text.folding import clip, in_series
+from storage.database import Tx
+from storage.features import questions
+from storage.follows import matches
+from storage.outbox import requests
+from storage.records import Evidence, Follow, Outcome, Paper
+
+ANSWER = "answer"  # the command behind the buttons of a private message
+MOST_NAMED = 5  # followed people in one question
+
+_COMMANDS = {Evidence.CONFIRMED: "confirm", Evidence.REJECTED: "reject"}
+
+
+@dataclass(frozen=True)
+class Question:
+    """Whether a paper is by these followed people.
+
+    In a `private` message a press does not tell the channel, so calls name the follows by number.
+    """
+
+    people: Sequence[Follow]
+    paper_id: str
+    private: bool = False
+
+    def call(self, said: Evidence, undo: bool = False) -> Call:
+        if self.private:
+            numbers = " ".join(str(person.id) for person in self.people)
+            return Call.of(
+                ANSWER, follows=numbers, id=self.paper_id, say=_COMMANDS[said], undo=undo
+            )
+        names = "; ".join(person.title for person in self.people)
+        return Call.of(_COMMANDS[said], name=names, id=self.paper_id, undo=undo)
+
+    def buttons(self) -> tuple[Button, Button]:
+        yes, no = ("Yes, all", "None of them") if self.people[1:] else ("Yes", "Someone else")
+        return (
+            Button(yes, self.call(Evidence.CONFIRMED), primary=True),
+            Button(no, self.call(Evidence.REJECTED), primary=True),
+        )
+
+    def singly(self) -> tuple[Button, ...]:
+        each = (replace(self, people=[person]) for person in self.people if self.people[1:])
+        return tuple(Button(f"Yes: {clip(q.whom, 40)}", q.call(Evidence.CONFIRMED)) for q in each)
+
+    @property
+    def whom(self) -> str:
+        return in_series(clip(person.title, cards.MAX_AUTHOR) for person in self.people)
+
+    def is_answered_by(self, call: Call) -> bool:
+        if call.command == ANSWER:
+            return any(str(person.id) in call.text("follows").split() for person in self.people)
+        named = f"; {call.text('name')}; " if call.command in _COMMANDS.values() else ""
+        return not self.private and any(f"; {person.title}; " in named for person in self.people)
+
+
+def question_card(doubt: Doubt, paper: Paper, private: bool = False) -> Card:
+    question = Question(doubt.people[:MOST_NAMED], paper.id, private)
+    authors = cards.names_on(paper)
+    names = (parse_name(person.wish.name) for person in question.people)
+    marked = [place for name in names for place in cards.positions(authors, name)[:2]]
+    asked = f"Skipped for {question.whom}" if doubt.skipped else f"Is this your {question.whom}?"
+    rows = [
+        cards.byline(authors, marked),
+        cards.gist_line(paper),
+        line(f"{asked} · {doubt.reason}"),
+    ]
+    card = cards.paper_card(paper, rows, question.buttons(), tone=Tone.QUESTION)
+    return replace(card, more=question.singly())
+
+
+def show_answer(tx: Tx, question: Question, said: Evidence | None, now: datetime) -> None:
+    """Rewrites the messages that asked, or that showed the paper as theirs. None takes it back."""
+    address, paper_id = question.people[0].destination, question.paper_id
+    ids = {person.id for person in question.people}
+    its = matches.of_paper(tx, address, paper_id)
+    posted = any(match.follow_id in ids and match.outcome is Outcome.POSTED for match in its)
+    change = partial(_answered, tx, replace(question, private=False), said, posted)
+    notices.edit_paper(tx, address, paper_id, change, now)
+    if (carrier := questions.carrier_of(tx, address, paper_id)) not in (None, address):
+        # One private message covers all of a person's channels, and is stored with the first.
+        change = partial(_answered, tx, replace(question, private=True), said, False)
+        notices.edit_paper(tx, carrier, paper_id, change, now)
+
+
+def _answered(tx: Tx, question: Question, said: Evidence | None, posted: bool, card: Card) -> Card:
+    def call_of(button: Button) -> Call:
+        call = button.call or Call("")
+        if call.command != SAVED:
+            return call
+        where = (question.people[0].destination, call.text("token"))
+        return Call.decode(requests.saved_action(tx, *where))
+
+    own = [button for button in card.buttons if question.is_answered_by(call_of(button))]
+    marks = {_mark(person, kind) for person in question.people for kind in _COMMANDS}
+    rows = [row for row in card.lines if row not in marks]
+    if card.papers != (question.paper_id,) or not (own or posted):
+        return card
+    if said is Evidence.REJECTED or (said and own):
+        rows += [_mark(person, said) for person in question.people]
+    if not own:
+        return replace(card, lines=tuple(rows))
+
+    question = replace(question, private=call_of(own[0]).command == ANSWER)
+    undo = [Button("Undo", question.call(said, undo=True))] if said else []
+    if card.tone is Tone.QUESTION:
+        more = () if said else question.singly()
+        return replace(
+            card, lines=tuple(rows), buttons=tuple(undo or question.buttons()), more=more
+        )
+    hedged, plain = f"probably your {question.whom}", f"your {question.whom}"
+    old, new = (hedged, plain) if said is Evidence.CONFIRMED else (plain, hedged)
+    rows = [tuple(replace(s, text=new) if s.text == old else s for s in row) for row in rows]
+    kept = [button for button in card.buttons if button not in own]
+    no = Button(f"Not {clip(question.whom, 40)}" if kept else "Not them", primary=True)
+    buttons = [*kept, *(undo or [replace(no, call=question.call(Evidence.REJECTED))])]
+    return replace(card, lines=tuple(rows), buttons=tuple(buttons))
+
+
+def _mark(person: Follow, said: Evidence) -> Line:
+    words = "Confirmed: by your" if said is Evidence.CONFIRMED else "A namesake: not by your"
+    return line(Span(f"{words} {clip(person.title, cards.MAX_AUTHOR)}.", bold=True))
+
+
+def place(address: str) -> Span:
+    """A channel, as the platform names it to the reader."""
+    return Span(address, channel=address.partition(":")[2])

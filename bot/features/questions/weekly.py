@@ -1,0 +1,179 @@
+"""The week's doubtful papers: one private message for each person, or one line in the channel."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from bot.base.addresses import platform_of
+from bot.base.declarations import Right
+from bot.commands.rights import as_if_in, right_of
+from bot.commands.task_context import TaskContext
+from bot.delivery import notices
+from bot.digests.layout import Fits
+from bot.digests.preferences import QUESTIONS
+from bot.errors import Failure
+from bot.features.questions.question_cards import ANSWER, place, question_card
+from bot.identity import answers, earlier_papers
+from bot.identity.answers import Doubt
+from bot.messages import Button, Call, Card, Request, line, note
+from bot.text.folding import plural
+from storage.database import Database, Tx
+from storage.features import questions
+from storage.follows import destinations
+from storage.papers import papers
+from storage.records import Destination
+from storage.sql import lock_destination
+
+log = logging.getLogger(__name__)
+
+WEEK = timedelta(days=7)
+RECENT = timedelta(days=30)  # an older doubt is left to `review`
+GIVEN_UP = timedelta(days=1)  # a message that came any later would be too close to the next
+MOST_SHOWN = 5
+
+
+class _ChannelDoubts(NamedTuple):
+    address: str
+    doubts: Sequence[Doubt]  # the likeliest first
+
+
+async def ask(context: TaskContext) -> None:
+    database, now = context.database, context.now
+    unreachable = await database.write(questions.take_back_undelivered)
+    channels: dict[str, list[str]] = defaultdict(list)  # by person, as "slack:U1"
+    unattended: dict[str, list[str]] = defaultdict(list)  # by channel: users, "" for nobody
+    for address, user in await database.read(questions.wanted, (now - RECENT).date()):
+        person = f"{address.partition(':')[0]}:{user}"
+        try:
+            is_asked = bool(user) and not await _lost_right(context, address, person, now)
+        except Failure as error:
+            log.warning("Could not tell whom to ask about %s, so it waits: %s", address, error)
+            continue
+        if is_asked:
+            channels[person].append(address)
+        if not is_asked or person in unreachable:
+            unattended[address].append(user)
+    # The line goes first, or the papers of someone unreachable would never be left for it.
+    for address, users in unattended.items():
+        if found := await _find(database, address, [address], users, now):
+            await database.write(_count_in_channel, address, found, now)
+    for person, addresses in channels.items():
+        platform, _, user = person.partition(":")
+        if found := await _find(database, person, addresses, [user], now):
+            fits = context.digest_sender.fits_on(platform)
+            await database.write(_ask_privately, person, found, fits, now)
+
+
+async def _lost_right(context: TaskContext, address: str, person: str, now: datetime) -> bool:
+    """Whether a person who is due for questions may no longer answer them for this destination."""
+    for destination in await context.database.read(_due, person, [address], now):
+        request = Request(Call(ANSWER), address, user=person.partition(":")[2])
+        there = await as_if_in(context.digest_sender, request, destination)
+        return there is None or await right_of(there, destination) < Right.EDIT
+    return False
+
+
+def _due(tx: Tx, asked: str, addresses: Sequence[str], now: datetime) -> list[Destination]:
+    """Those whose questions are private. None if a week has yet to pass."""
+    if (last := questions.last_asked(tx, asked)) and now - WEEK < last <= now + WEEK:
+        return []
+    found = (destinations.get(tx, address) for address in addresses)
+    return [each for each in found if each and QUESTIONS.of(each) == "private"]
+
+
+async def _find(
+    database: Database, asked: str, addresses: Sequence[str], users: Sequence[str], now: datetime
+) -> list[_ChannelDoubts]:
+    found, since = [], (now - RECENT).date()
+    for destination in await database.read(_due, asked, addresses, now):
+        address = destination.address
+        found.append(
+            _ChannelDoubts(address, await answers.worth_asking(database, address, users, since))
+        )
+    return found
+
+
+def _still_due(
+    tx: Tx, asked: str, found: Sequence[_ChannelDoubts], now: datetime
+) -> list[_ChannelDoubts]:
+    addresses = sorted(batch.address for batch in found)
+    for address in addresses:
+        lock_destination(tx, address)
+    due = {destination.address for destination in _due(tx, asked, addresses, now)}
+    left = (
+        _ChannelDoubts(a, answers.still_unasked(tx, a, doubts)) for a, doubts in found if a in due
+    )
+    return [batch for batch in left if batch.doubts]
+
+
+def _record(tx: Tx, batches: Sequence[_ChannelDoubts], asked: str, now: datetime) -> None:
+    for address, doubts in batches:
+        ids = (doubt.paper_id for doubt in doubts)
+        questions.add(tx, address, ids, asked, batches[0].address, now)
+
+
+def _count_in_channel(tx: Tx, address: str, found: Sequence[_ChannelDoubts], now: datetime) -> None:
+    if batches := _still_due(tx, address, found, now):
+        prompt = platform_of(address).prompt
+        how = f"{prompt} review" if prompt else f"byline review --to {address}"
+        count = plural(len(batches[0].doubts), "paper")
+        text = f"{count} held back this week may be by people followed here · {how}"
+        card = note(text, buttons=[Button("Review", Call("review"))])
+        notices.queue(tx, address, questions.notice_key(address, now), [card], now)
+        _record(tx, batches, address, now)
+
+
+def _ask_privately(
+    tx: Tx, person: str, found: Sequence[_ChannelDoubts], fits: Fits, now: datetime
+) -> None:
+    user = person.partition(":")[2]
+    batches = _in_turn(_still_due(tx, person, found, now), now)
+    if not batches:
+        return
+    attempts = (_message(tx, batches, room) for room in range(MOST_SHOWN, 0, -1))
+    cards = next(filter(fits, attempts), None) or _message(tx, batches, 0)
+    count = plural(sum(len(batch.doubts) for batch in batches), "paper")
+    notices.queue(
+        tx,
+        batches[0].address,
+        questions.notice_key(person, now),
+        cards,
+        now,
+        user=user,
+        headline=f"{count} may be by people whom you follow",
+        expires_at=now + GIVEN_UP,
+    )
+    _record(tx, batches, person, now)
+
+
+def _in_turn(batches: list[_ChannelDoubts], now: datetime) -> list[_ChannelDoubts]:
+    """As many as a message holds. Where there are more, each week begins further along."""
+    if len(batches) <= MOST_SHOWN:
+        return batches
+    first = now.toordinal() // WEEK.days * MOST_SHOWN % len(batches)
+    return (batches[first:] + batches[:first])[:MOST_SHOWN]
+
+
+def _message(tx: Tx, batches: Sequence[_ChannelDoubts], room: int) -> list[Card]:
+    """At most `room` questions, taken from each channel in turn. The rest are a press away."""
+    turns = sorted((n, at) for at, batch in enumerate(batches) for n in range(len(batch.doubts)))
+    cards = []
+    for at, (address, doubts) in enumerate(batches):
+        shown = [doubts[n] for n, its in turns[:room] if its == at]
+        stored = papers.latest(tx, [doubt.paper_id for doubt in shown])
+        see_all = Button("See all", Call.of(ANSWER, follows=doubts[0].people[0].id))
+        held = f": {plural(len(doubts), 'paper')} held back. A yes posts the paper there."
+        if _lacks_a_choice(tx, address, doubts):
+            held += f" To be asked less, type {platform_of(address).prompt} review there."
+        cards.append(
+            note(line("For ", place(address), held), buttons=[see_all] * (shown != doubts))
+        )
+        cards += [question_card(doubt, stored[doubt.paper_id], private=True) for doubt in shown]
+    return cards
+
+
+def _lacks_a_choice(tx: Tx, address: str, doubts: Sequence[Doubt]) -> bool:
+    undecided = {person.id for person in earlier_papers.undecided(tx, address)}
+    return any(person.id in undecided for doubt in doubts for person in doubt.people)

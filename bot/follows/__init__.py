@@ -1,0 +1,1 @@
+"""A destination's list of people and topics, and the files that fill it."""

@@ -1,0 +1,100 @@
+"""From bytes to text, or to a workbook's rows."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from bot.errors import BadInput
+from bot.follows.watchlists.watchlist import Row, limited
+from bot.messages import MAX_FILE_BYTES
+from bot.text.encodings import encoding_of
+
+MAX_UNPACKED_BYTES = 50 * 1024 * 1024
+MAX_COLUMNS = 200
+ZIP = b"PK\x03\x04"
+
+_SAVE_AS = "Save it as .xlsx, CSV or plain text."
+_UNREADABLE = {
+    b"%PDF-": "That is a PDF. Copy its text and import that.",
+    b"\xd0\xcf\x11\xe0": f"That is an old .xls or .doc file, or has a password. {_SAVE_AS}",
+    b"\x1f\x8b": "That file is compressed with gzip. Unpack it first.",
+    b"{\\rtf": "That is rich text (RTF). Save it as plain text.",
+}
+
+
+def check_size(content: bytes) -> None:
+    if len(content) > MAX_FILE_BYTES:
+        raise BadInput(
+            f"That file is over {MAX_FILE_BYTES >> 20} MB. Split it, or save only the names."
+        )
+
+
+def decode(content: bytes) -> str:
+    """Text whose lines end in "\\n"."""
+    for signature, reason in _UNREADABLE.items():
+        if content.startswith(signature):
+            raise BadInput(reason)
+    if not (encoding := encoding_of(content)):
+        raise BadInput(f"That file is binary, or not in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
+    text = content.decode(encoding, "replace")
+    return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+
+
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """Each line with its number. Of several blank lines in a row, only the first."""
+    lines = text.split("\n")
+    filled = limited(number for number, line in enumerate(lines) if line.strip())
+    kept = sorted({0, *filled, *(number + 1 for number in filled)} - {len(lines)})
+    return [(number + 1, lines[number]) for number in kept]
+
+
+def read_sheets(content: bytes) -> dict[str, list[Row]]:
+    """The filled rows of each visible sheet of an xlsx file, by the sheet's title."""
+    import openpyxl
+
+    try:
+        _check_archive(content)
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            sheets = {}
+            for sheet in book.worksheets:
+                if sheet.sheet_state == "visible":
+                    sheets[sheet.title] = limited(_filled_rows(sheet))
+            return sheets
+    except BadInput:
+        raise
+    except Exception as error:  # openpyxl passes on whatever zip, zlib and XML parsers raise
+        raise BadInput("That workbook is damaged or incomplete. Save it again.") from error
+
+
+def _filled_rows(sheet: Any) -> Iterator[Row]:
+    """From openpyxl's own parser, since its `iter_rows` walks every empty row and column too."""
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(
+            source, sheet._shared_strings, data_only=True, date_formats=sheet.parent._date_formats
+        )
+        for number, cells in parser.parse():
+            row = {cell["column"]: cell["value"] for cell in cells if cell["column"] <= MAX_COLUMNS}
+            if any(row.values()):
+                yield number, [_cell_text(row.get(column)) for column in range(1, max(row) + 1)]
+
+
+def _check_archive(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # zipfile never yields more than a member's declared size, so the sum is a true bound.
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise BadInput("That file unpacks to over 50 MB. Save only the names, as CSV.")
+        if not any(name.endswith("workbook.xml") for name in archive.namelist()):
+            raise BadInput(f"That is a zip archive or a document, not an xlsx workbook. {_SAVE_AS}")
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and 704 < value < 10_000 and not value.is_integer():
+        # An arXiv id that lost its zeros as a number. Ids have had five digits since 2015.
+        return f"{value:09.4f}" if value < 1501 else f"{value:.5f}"
+    return "" if value is None else str(value)

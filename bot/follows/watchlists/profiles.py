@@ -1,0 +1,282 @@
+"""A researcher's profile page, copied as text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from itertools import dropwhile, pairwise, takewhile
+
+from bot.errors import BadInput
+from bot.follows.watchlists import cells, people
+from bot.follows.watchlists.columns import heading_key
+from bot.follows.watchlists.watchlist import FileFormat, Refusal, Watchlist
+from bot.text.folding import unwrapped
+from bot.text.ids import find_refs
+from bot.text.sentences import sentences
+from storage.records import About, Wish
+
+Line = tuple[int, str]
+
+_ROLE = re.compile(
+    r"\b(?:professor|lecturer|reader|researcher|scientist|post-?doc(?:toral)?|student|candidate"
+    r"|fellow|director|engineer|chair|head|dean|leader|investigator|associate)\b",
+    re.IGNORECASE,
+)
+_HOLDS = re.compile(
+    r"(?:\b(?:is|am|serves as|works as)|\bI['’]m) (?:currently |now )?(?:an?|the) "
+    r"(.+?)(?:,? (?:where|who|whose|which|working|focusing|advised|and (?:I|s?he|they))\b|;|\.?$)"
+)
+_LABEL_WORDS = 15
+
+
+class ProfileSection(Enum):
+    TOP = auto()
+    ABOUT = auto()
+    TOPICS = auto()
+    PUBLICATIONS = auto()
+    COAUTHORS = auto()
+    GRANTS = auto()
+    EDUCATION = auto()
+    AWARDS = auto()
+    OTHER = auto()
+
+
+_HEADINGS = {
+    ProfileSection.ABOUT: "about aboutme bio biography overview",
+    ProfileSection.TOPICS: "researchtopics topics researchinterests interests researchareas",
+    ProfileSection.PUBLICATIONS: """selectedpublications publications recentpublications
+        selectedpapers
+        recentpapers selectedworks""",
+    ProfileSection.COAUTHORS: "frequentcoauthors coauthors topcoauthors frequentcollaborators",
+    ProfileSection.GRANTS: "recentgrants grants funding",
+    ProfileSection.EDUCATION: "education",
+    ProfileSection.AWARDS: """awardshonors awardsandhonors awards honors honorsawards awardshonours
+        honorsandawards awardsandhonours honours""",
+    ProfileSection.OTHER: """teaching courses labs students contact links experience employment
+        affiliations service news talks patents similarresearchers""",
+}
+_SECTIONS = {key: section for section, keys in _HEADINGS.items() for key in keys.split()}
+_BULLET = re.compile(r"\s*(?:[•◦▪●‣]\s*|(?:[-–*·]|\d{1,3}[.)])\s+)")
+_SHARED = re.compile(r"\(?\b(\d[\d,]{0,6}) shared\b(?: papers?| publications?)?\)?", re.IGNORECASE)
+_SOURCE = re.compile(r" · |\b\d{4}-\d\d-\d\d\b|^arXiv:", re.IGNORECASE)
+_SUBJECT = re.compile(
+    r"(?:(?:I am|I['’]m|My name is) (?P<own>(?:\b\w\.|[^\s,.]| (?=[^\sa-z]))+)"
+    r"|(?P<other>.{3,90}?)(?:['’]s?|,)? (?:is|was|has|holds|leads|directs|heads|works|studies"
+    r"|serves|teaches|received|earned|joined|obtained|completed|develops|focuses|currently"
+    r"|research|work|group|lab)\b)"
+)
+_DETAIL_LENGTH = 150  # longer lines are abstracts, and ids in those are other papers'
+
+
+def is_profile(lines: Sequence[Line]) -> bool:
+    found = {_section(text) for _, text in lines if not _BULLET.match(text)}
+    return bool(
+        found & {ProfileSection.ABOUT, ProfileSection.TOPICS, ProfileSection.PUBLICATIONS}
+    ) or (ProfileSection.COAUTHORS in found and any(_SHARED.search(text) for _, text in lines))
+
+
+def is_only_names(lines: Sequence[Line]) -> bool:
+    """Whether it is a list of people, with nothing of a profile but a heading."""
+    sections = _sections(lines)
+    texts = [text for section in sections.values() for _, text in section]
+    # A topic can look like a name, as Quantum Optics does.
+    if (
+        sections[ProfileSection.TOPICS]
+        or sections[ProfileSection.COAUTHORS]
+        or _biography(sections)
+    ):
+        return False
+    if any(_SHARED.search(text) or _SOURCE.search(text) for text in texts):
+        return False
+    names = set(filter(_is_listed_name, texts))
+    return len(names) > 1 and 2 * len(names) >= len(set(texts))
+
+
+def without_headings(lines: Sequence[Line]) -> list[Line]:
+    return [(at, text) for at, text in lines if not _section(text)]
+
+
+def _is_listed_name(text: str) -> bool:
+    bullet = _BULLET.match(text)
+    return len(text) < _DETAIL_LENGTH and people.is_proper_name(
+        text[bullet.end() if bullet else 0 :]
+    )
+
+
+def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
+    sections = _sections(lines)
+    opening = sections[ProfileSection.TOP] + sections[ProfileSection.ABOUT]
+    number, name = (1, people.read_name(person, single=True)) if person else _owner(sections)
+    refused: list[Refusal] = []
+    listed = [(at, text) for at, text in opening if name not in text and _is_listed_name(text)]
+    if len(listed) > 1:  # one may be the site's own name
+        refused += [
+            (at, text, f"not followed: this reads as {name}'s profile") for at, text in listed
+        ]
+    orcid = ""
+    for at, text in opening:
+        if "orcid" in text.lower() and (found := cells.ORCID.search(text)):
+            try:
+                orcid = orcid or cells.read_orcid(found[0])
+            except BadInput as error:
+                refused.append((at, found[0], str(error)))
+
+    coauthors: dict[str, int] = {}
+    for item in _coauthor_items(sections[ProfileSection.COAUTHORS]):
+        at, text = item[0]
+        count = _SHARED.search(" ".join(detail for _, detail in item))
+        try:
+            typed = _SHARED.sub("", text).partition("·")[0].strip(" -–—:")
+            coauthor = people.read_name(typed, single=True)
+            coauthors.setdefault(coauthor, int(count[1].replace(",", "")) if count else 1)
+        except BadInput as error:
+            refused.append((at, text, str(error)))
+
+    publications = _publication_items(sections[ProfileSection.PUBLICATIONS])
+    details = [text for item in publications for _, text in item if len(text) < _DETAIL_LENGTH]
+    refs = [ref for text in details if "arxiv" in text.lower() for ref in find_refs(text)]
+    wish = Wish(
+        name,
+        orcid=orcid,
+        known=tuple(dict.fromkeys(ref.id for ref in refs)),
+        publications=tuple(dict.fromkeys(map(_title, publications))),
+        coauthors=tuple(coauthors.items()),
+        interests=tuple(dict.fromkeys(_topics(sections[ProfileSection.TOPICS]))),
+        about=_about(sections),
+    )
+    offered = tuple(Wish(other, coauthors=((name, shared),)) for other, shared in coauthors.items())
+    return Watchlist(((number, wish),), offered, tuple(refused), FileFormat.PROFILE)
+
+
+def _about(sections: dict[ProfileSection, list[Line]]) -> About:
+    def listed(section: ProfileSection) -> tuple[str, ...]:
+        lines = sections[section]
+        items = _items(lines, starts_of_items([text for _, text in lines]))
+        return tuple(" · ".join(text for _, text in item) for item in items)
+
+    top = [text for _, text in _top(sections)]
+    labels = list(takewhile(lambda text: not _SUBJECT.match(text), top))
+    told = [text for _, text in sections[ProfileSection.ABOUT]] or top[len(labels) :]
+    biography = " ".join(dropwhile(people.is_proper_name, told))
+    lists = map(listed, (ProfileSection.GRANTS, ProfileSection.EDUCATION, ProfileSection.AWARDS))
+    return About(position_in(labels, biography), biography, *lists)
+
+
+def _section(text: str) -> ProfileSection | None:
+    return _SECTIONS.get(heading_key(text)) if len(text.strip()) < 40 else None
+
+
+def _sections(lines: Sequence[Line]) -> dict[ProfileSection, list[Line]]:
+    filled = [(number, text) for number, text in lines if text.strip(" \t\xa0-=_")]
+    margin = min(_indent(text) for _, text in filled)
+    indented = any(_indent(text) > margin for _, text in filled)
+    sections: dict[ProfileSection, list[Line]] = {section: [] for section in ProfileSection}
+    current, listing = ProfileSection.TOP, False
+    for at, (number, text) in enumerate(filled):
+        bullet = bool(_BULLET.match(text))
+        # Any page has sections that we do not know, and their items are not this one's.
+        foreign = (
+            listing
+            and not bullet
+            and _indent(text) == margin
+            and not (_SHARED.search(text) or _SOURCE.search(text))
+            and len(text.split()) < 6
+            and (indented or current is ProfileSection.TOPICS or _SHARED.search(filled[at - 1][1]))
+        )
+        if section := (None if bullet else _section(text)) or (
+            ProfileSection.OTHER if foreign else None
+        ):
+            current, listing = section, False
+        else:
+            sections[current].append((number, unwrapped(text)))
+            listing = listing or (
+                bullet and current not in (ProfileSection.TOP, ProfileSection.ABOUT)
+            )
+    return sections
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def _top(sections: dict[ProfileSection, list[Line]]) -> list[Line]:
+    return [
+        (at, re.sub(r"(?i)^(?:#+|name:)\s*", "", text)) for at, text in sections[ProfileSection.TOP]
+    ]
+
+
+def _biography(sections: dict[ProfileSection, list[Line]]) -> Line | None:
+    """Whom the opening sentences are about."""
+    for at, text in sections[ProfileSection.ABOUT][:2] + _top(sections):
+        found = _SUBJECT.match(text)
+        subject = (found["own"] or found["other"]) if found else ""
+        subject = re.sub(r"^(\S+ [^,]+), (?![JS]r\b).*", r"\1", subject)
+        if people.is_proper_name(subject):
+            return at, people.read_name(subject)
+    return None
+
+
+def _owner(sections: dict[ProfileSection, list[Line]]) -> Line:
+    """Whom the biography is about, or else the only name above the first heading."""
+    if subject := _biography(sections):
+        return subject
+    opening = _top(sections) + sections[ProfileSection.ABOUT][:1]
+    names = [(at, text) for at, text in opening if people.is_proper_name(text)]
+    names = [(at, text) for at, text in names if not position_in([text], "")] or names
+    if len({text for _, text in names}) == 1:
+        return names[0][0], people.read_name(names[0][1])
+    raise BadInput('Cannot tell whose profile this is. Add --name "Given Surname".')
+
+
+def _items(lines: Sequence[Line], starts: Sequence[bool]) -> list[list[Line]]:
+    """Items begin at bullets, or at `starts` where copying lost the bullets."""
+    bullets = [_BULLET.match(text) for _, text in lines]
+    bulleted = any(bullets)
+    items: list[list[Line]] = []
+    for (number, text), bullet, start in zip(lines, bullets, starts, strict=True):
+        if bullet or (start and not bulleted):
+            items.append([])
+        if items and (rest := text[bullet.end() if bullet else 0 :]):
+            items[-1].append((number, rest))
+    return [item for item in items if item]
+
+
+def _coauthor_items(lines: Sequence[Line]) -> list[list[Line]]:
+    counts = [bool(_SHARED.search(text)) for _, text in lines]
+    after_counts = [True, *counts][:-1]
+    return _items(lines, after_counts if any(counts) else [True] * len(lines))
+
+
+def _publication_items(lines: Sequence[Line]) -> list[list[Line]]:
+    sources = [bool(_SOURCE.search(text)) for _, text in lines]
+    before_sources = [after and not this for this, after in pairwise([*sources, False])]
+    return _items(lines, before_sources if any(before_sources) else [True] * len(lines))
+
+
+def _title(item: Sequence[Line]) -> str:
+    """The first line, and the next ones too if the title was wrapped."""
+    start = item[0][0]
+    lines = [item[0], *takewhile(lambda line: not _SOURCE.search(line[1]), item[1:])]
+    wrapped = len(lines) < min(4, len(item)) and lines[-1][0] == start + len(lines) - 1
+    return " ".join(text for _, text in lines) if wrapped else item[0][1]
+
+
+def _topics(lines: Sequence[Line]) -> Iterator[str]:
+    for item in _items(lines, [True] * len(lines)):
+        yield from filter(None, map(str.strip, re.split("[·•;]", item[0][1])))
+
+
+def position_in(labels: Iterable[str], biography: str) -> str:
+    """A line of its own under the name, or else what the first sentence says that they are."""
+    opening = next(iter(sentences(biography[:1000])), "")
+    found = [text for text in labels if len(text.split()) <= _LABEL_WORDS]
+    found += [held[1] for held in _HOLDS.finditer(opening)]
+    return next((text[0].upper() + text[1:] for text in found if _ROLE.search(text)), "")
+
+
+def starts_of_items(texts: Sequence[str]) -> list[bool]:
+    """Which lines begin a grant, a degree or an award, where copying lost the bullets."""
+    years = [bool(re.fullmatch(r"\d{4}(?: ?[-–] ?\d{4})?", text)) for text in texts]
+    if any(years):
+        return [True, *years][:-1]
+    details = [" · " in text for text in texts]
+    return [not this or before for before, this in zip([True, *details], details, strict=False)]

@@ -1,0 +1,64 @@
+"""Harvested records that cannot be judged yet: the floor may still fall, or a feed has to tell.
+
+Their metadata is stored like any other, but they stay out of the baseline. A list of them is kept
+in the database, so that a harvest that is cut off need not fetch them again.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+
+from bot.harvest.compare import first_sight, in_doubt, reaches
+from bot.harvest.harvest_state import OVERLAP, HarvestState
+from bot.sources.arxiv.listing import Sighting
+from storage.database import Tx
+from storage.paper_ids import id_order
+from storage.papers import papers
+from storage.upkeep import state
+
+_KEY = "harvest.undecided"
+
+Entry = tuple[int, str]  # a record's version and datestamp
+
+
+def must_wait(sighting: Sighting, past: HarvestState, today: date, *, harvesting: bool) -> bool:
+    """For a paper that the baseline lacks."""
+    assert past.began is not None
+    paper_id, floor = sighting.paper.id, past.floor or past.floor_so_far
+    if reaches(paper_id, floor):
+        return False
+    # An id tells the month of its announcement, so the floor cannot fall to an earlier one.
+    in_reach = id_order(paper_id)[:2] >= (past.began.year, past.began.month)
+    # A gap may never close, so it holds back no revision.
+    unread = harvesting or (past.gaps and not first_sight(sighting, floor, past.began))
+    if past.floor is None and in_reach and unread:
+        return True
+    return needs_feed(sighting, past, today)
+
+
+def needs_feed(sighting: Sighting, past: HarvestState, today: date) -> bool:
+    """A feed lists one day, and is served for some hours of the next by UTC."""
+    return sighting.day >= today - OVERLAP and in_doubt(sighting, past.began)
+
+
+def load(tx: Tx) -> dict[str, Entry]:
+    return dict(state.get(tx, _KEY) or {})
+
+
+def add(tx: Tx, sightings: Sequence[Sighting]) -> None:
+    if listed := {s.paper.id: (s.paper.version, s.day.isoformat()) for s in sightings}:
+        state.put(tx, _KEY, load(tx) | listed)
+
+
+def keep_only(tx: Tx, ids: Iterable[str]) -> None:
+    listed = load(tx)
+    state.put(tx, _KEY, {paper_id: listed[paper_id] for paper_id in ids} or None)
+
+
+def sightings(tx: Tx, listed: Mapping[str, Entry]) -> list[Sighting]:
+    """One whose metadata has expired is left to the next harvest, which reads its day again."""
+    stored = papers.versions_of(tx, listed)
+    return [
+        Sighting(stored[paper_id][version], date.fromisoformat(day))
+        for paper_id, (version, day) in listed.items()
+        if version in stored.get(paper_id, ())
+    ]

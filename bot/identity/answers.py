@@ -1,0 +1,296 @@
+"""Answers to "is this them?", and the papers that are held back for want of one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+from bot.authors.names import parse_name
+from bot.authors.namesakes import Decision, Verdict, work_of
+from bot.errors import BadInput
+from bot.follows.edits import HELD_BACK
+from bot.identity.learning import learn
+from bot.identity.recognition import Recognizer
+from storage.database import Database, Tx
+from storage.features import questions
+from storage.follows import follows, matches
+from storage.outbox import digests
+from storage.papers import papers
+from storage.records import Evidence, Follow, Match, Outcome, Paper
+from storage.sql import lock_destination
+
+LOOKED_AT_AGAIN = 100  # of the newest held-back papers, at one time
+
+_ANSWERS = (Evidence.CONFIRMED, Evidence.REJECTED)
+_GUESSES = (None, Evidence.PRESUMED, Evidence.HISTORY)
+_HOLDS_BACK = {Decision.ASK: Outcome.UNASKED, Decision.SKIP: Outcome.SKIPPED}
+
+_Judged = list[tuple[Match, Verdict]]
+
+
+class AnswerEffect(NamedTuple):
+    """What an answer did to the papers that were held back, by id."""
+
+    released: set[str]  # for the next digest
+    ruled_out: set[str]
+
+
+class Doubt(NamedTuple):
+    """A paper that may be by one or more of the people followed."""
+
+    paper_id: str
+    people: Sequence[Follow]
+    reason: str
+    skipped: bool  # for all of them, as a namesake's
+
+
+async def give(
+    database: Database,
+    people: Sequence[Follow],
+    paper_id: str,
+    said: Evidence | None,
+    show: Callable[[Tx], None],
+) -> AnswerEffect:
+    """Store an answer, or with None take it back, and judge the held-back papers again.
+
+    `show` runs in the transaction that stores it. That one also queues what the answer itself
+    releases, so that no confirmed paper is lost if the process dies before the judging.
+    """
+
+    def store(tx: Tx) -> list[bool]:
+        corrected = [_store(tx, person, paper_id, said) for person in people]
+        show(tx)
+        return corrected
+
+    held = [await database.read(_held, person, paper_id) for person in people]
+    corrected = await database.write(store)
+    effect = AnswerEffect(set(), set())
+    for person, its, was_wrong in zip(people, held, corrected, strict=True):
+        await learn(database, person.id)
+        _, (released, ruled_out) = await _judge_again(database, person.destination, its)
+        if was_wrong:  # the next digest judges them all, with the older ones
+            await database.write(_requeue_all, person)
+        effect.released.update(released)
+        effect.ruled_out.update(ruled_out)
+    return effect._replace(ruled_out=effect.ruled_out - effect.released - {paper_id})
+
+
+def _held(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
+    """The matches that no digest would post as things stand: this paper's, then the newest."""
+    address = follow.destination
+    its = _unreceived(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
+    # Only a match that has been judged before has a reason.
+    queued = _newest(match for match in its if match.outcome is Outcome.WAITING and match.reason)
+    held = [match for match, verdict in _judged(tx, address, queued) if not _is_posted(verdict)]
+    held += [match for match in its if match.outcome in HELD_BACK]
+    answered = [match for match in held if match.change.paper_id == paper_id]
+    return answered + _newest(match for match in held if match not in answered)
+
+
+def _store(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> bool:
+    """Returns whether this corrects an earlier answer."""
+    if not follows.locked(tx, follow.id):
+        raise BadInput(f"{follow.title} is no longer followed here, so nothing was changed.")
+    was = follows.evidence_of(tx, [follow.id])[follow.id].get(paper_id)
+    follows.drop_evidence(tx, follow.id, _ANSWERS, [paper_id])
+    if said:
+        follows.add_evidence(tx, follow.id, said, [paper_id])
+    if corrects := was in _ANSWERS and was is not said:
+        _requeue_all(tx, follow)
+    elif said is Evidence.CONFIRMED:
+        matches.requeue(tx, follow.id, paper_id, HELD_BACK)
+    return corrects
+
+
+def _requeue_all(tx: Tx, follow: Follow) -> None:
+    lock_destination(tx, follow.destination)
+    matches.requeue(tx, follow.id, None, HELD_BACK)
+
+
+async def _judge_again(
+    database: Database, destination: str, found: Sequence[Match]
+) -> tuple[_Judged, AnswerEffect]:
+    """Judge these in a reader, then store the verdicts. Starts again if the evidence changes."""
+    ids = {match.follow_id for match in found}
+
+    def judge(tx: Tx) -> tuple[object, _Judged]:
+        return follows.evidence_of(tx, ids), _judged(tx, destination, found)
+
+    def save(tx: Tx, evidence: object, judged: _Judged) -> AnswerEffect | None:
+        lock_destination(tx, destination)
+        if follows.evidence_of(tx, ids) != evidence:
+            return None
+        # A digest may have dealt with some meanwhile.
+        unposted = [m for id in ids for m in matches.of_follow(tx, id, Outcome.WAITING, *HELD_BACK)]
+        still = {(match.follow_id, match.change) for match in unposted}
+        return _apply(
+            tx, destination, [j for j in judged if (j[0].follow_id, j[0].change) in still]
+        )
+
+    while found:
+        evidence, judged = await database.read(judge)
+        if effect := await database.write(save, evidence, judged):
+            return judged, effect
+    return [], AnswerEffect(set(), set())
+
+
+def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
+    """Judges again the held-back papers that share a co-author with those just posted as sure."""
+    _apply(tx, follow.destination, _judged(tx, follow.destination, _near(tx, follow, posted)))
+
+
+async def look_again_aside(database: Database, follow: Follow, posted: Iterable[Paper]) -> None:
+    """`look_again`, with the judging in a reader."""
+    await _judge_again(database, follow.destination, await database.read(_near, follow, posted))
+
+
+def _near(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> list[Match]:
+    if not (held := _newest(matches.of_follow(tx, follow.id, *HELD_BACK))):
+        return []
+    met = {block for paper in posted for block in work_of(paper).blocks}
+    met.discard(parse_name(follow.wish.name).block)
+    stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
+    near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
+    return _unreceived(tx, follow.destination, [m for m in held if m.change.paper_id in near])
+
+
+def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
+    """Queues again what a digest held back, if someone confirmed it while that was composed."""
+    held = {(m.follow_id, m.change.paper_id) for m in settled if m.outcome in HELD_BACK}
+    evidence = follows.evidence_of(tx, {follow_id for follow_id, _ in held})
+    for follow_id, paper_id in sorted(held):
+        if evidence[follow_id].get(paper_id) in (Evidence.CONFIRMED, Evidence.KNOWN):
+            matches.requeue(tx, follow_id, paper_id, HELD_BACK)
+
+
+async def worth_asking(
+    database: Database, destination: str, users: Collection[str], since: date
+) -> list[Doubt]:
+    """The doubts about these users' follows that nobody has been asked about, likeliest first.
+
+    Each is judged once more, so that none is asked about which the evidence has since settled.
+    """
+
+    def find(tx: Tx) -> tuple[dict[int, Follow], list[Match]]:
+        theirs = {f.id: f for f in follows.of(tx, destination) if f.added_by in users}
+        untold = _untold(tx, destination)
+        return theirs, [m for m in untold if m.follow_id in theirs and m.change.day >= since]
+
+    theirs, fresh = await database.read(find)
+    judged, effect = await _judge_again(database, destination, _newest(fresh))
+    judged.sort(key=lambda pair: -pair[1].probability)
+    unsure = [replace(m, reason=v.reason) for m, v in judged if v.decision is Decision.ASK]
+    unsure += await database.read(still_open, list(set(fresh) - {match for match, _ in judged}))
+    return _by_paper((m for m in unsure if m.change.paper_id not in effect.released), theirs)
+
+
+def still_unasked(tx: Tx, destination: str, found: Iterable[Doubt]) -> list[Doubt]:
+    """Those that have not been asked about, posted or settled since `worth_asking` found them."""
+    untold = {(match.follow_id, match.change.paper_id) for match in _untold(tx, destination)}
+    return [d for d in found if all((person.id, d.paper_id) in untold for person in d.people)]
+
+
+def _untold(tx: Tx, destination: str) -> list[Match]:
+    held = matches.with_outcome(tx, destination, Outcome.UNASKED)
+    posted = digests.receipts_for(tx, destination, {match.change.paper_id for match in held})
+    told = questions.papers_asked(tx, destination) | {r.change.paper_id for r in posted}
+    return [match for match in held if match.change.paper_id not in told]
+
+
+def doubts(tx: Tx, destination: str, users: Collection[str] | None = None) -> list[Doubt]:
+    """`unanswered` by paper; with `users`, only for the follows that they added."""
+    theirs = {f.id: f for f in follows.of(tx, destination) if users is None or f.added_by in users}
+    return _by_paper((m for m in unanswered(tx, destination) if m.follow_id in theirs), theirs)
+
+
+def _by_paper(found: Iterable[Match], everyone: dict[int, Follow]) -> list[Doubt]:
+    by_paper: dict[str, list[Match]] = defaultdict(list)
+    for match in found:
+        by_paper[match.change.paper_id].append(match)
+    grouped = []
+    for paper_id, its in by_paper.items():
+        unsure = [match for match in its if match.outcome is not Outcome.SKIPPED]
+        people = {match.follow_id: everyone[match.follow_id] for match in unsure or its}
+        grouped.append(
+            Doubt(paper_id, list(people.values()), (unsure or its)[0].reason, not unsure)
+        )
+    return grouped
+
+
+def _newest(found: Iterable[Match]) -> list[Match]:
+    return sorted(found, key=lambda match: match.change.day, reverse=True)[:LOOKED_AT_AGAIN]
+
+
+def _unreceived(tx: Tx, destination: str, found: Sequence[Match]) -> list[Match]:
+    """Less those that the destination has had all the same, for a topic or another author."""
+    receipts = digests.receipts_for(tx, destination, {match.change.paper_id for match in found})
+    received = {receipt.change for receipt in receipts}
+    return [match for match in found if match.change not in received]
+
+
+def _judged(tx: Tx, destination: str, found: Sequence[Match]) -> _Judged:
+    if not found:
+        return []
+    everyone = {follow.id: follow for follow in follows.of(tx, destination)}
+    recognizer = Recognizer(tx, list(everyone.values()), {match.follow_id for match in found})
+    stored = papers.versions_of(tx, (match.change.paper_id for match in found))
+    return [
+        (match, recognizer.verdict(everyone[match.follow_id], list(versions.values())[::-1]))
+        for match in found
+        if match.follow_id in everyone and (versions := stored.get(match.change.paper_id))
+    ]
+
+
+def _is_posted(verdict: Verdict) -> bool:
+    return verdict.decision is Decision.SURE or verdict.probable
+
+
+def _apply(tx: Tx, destination: str, judged: _Judged) -> AnswerEffect:
+    effect, settled = AnswerEffect(set(), set()), []
+    for match, verdict in judged:
+        if _is_posted(verdict):
+            effect.released.add(match.change.paper_id)
+            settled.append(Match(match.follow_id, match.change, Outcome.WAITING, verdict.reason))
+            continue
+        outcome = _HOLDS_BACK[verdict.decision]
+        if outcome is Outcome.SKIPPED and match.outcome is Outcome.UNASKED:
+            effect.ruled_out.add(match.change.paper_id)
+        settled.append(replace(match, outcome=outcome, reason=verdict.reason))
+    matches.settle(tx, destination, settled)
+    return effect
+
+
+def still_open(tx: Tx, found: Sequence[Match]) -> list[Match]:
+    """Those of which nobody has said whose paper it is."""
+    evidence = follows.evidence_of(tx, {match.follow_id for match in found})
+    return [m for m in found if evidence[m.follow_id].get(m.change.paper_id) in _GUESSES]
+
+
+def unanswered(tx: Tx, destination: str) -> list[Match]:
+    """Questions, then skipped namesakes, newest first; one for each follow and paper."""
+    held = matches.with_outcome(tx, destination, Outcome.ASKED, *HELD_BACK)
+    found = still_open(tx, _still_in_doubt(tx, destination) + held)
+    received = {
+        r.change for r in digests.receipts_for(tx, destination, {m.change.paper_id for m in found})
+    }
+    latest = {
+        (match.follow_id, match.change.paper_id): match
+        for match in found
+        if match.outcome is Outcome.ASKED or match.change not in received
+    }
+    return sorted(
+        latest.values(),
+        key=lambda match: (match.outcome is Outcome.SKIPPED, -match.change.day.toordinal()),
+    )
+
+
+def _still_in_doubt(tx: Tx, destination: str) -> list[Match]:
+    """The held-back papers that an answer has queued again, and that it does not settle."""
+    # Only a match that has been judged before has a reason.
+    again = [m for m in matches.with_outcome(tx, destination, Outcome.WAITING) if m.reason]
+    return [
+        replace(match, outcome=_HOLDS_BACK[verdict.decision], reason=verdict.reason)
+        for match, verdict in _judged(tx, destination, again)
+        if verdict.decision is not Decision.SURE  # a probable paper is posted, and stays open
+    ]

@@ -1,0 +1,118 @@
+"""A follow's earlier papers: fetching them, and telling whose are still undecided."""
+
+from collections.abc import Sequence
+
+from bot.authors.names import Name, parse_name
+from bot.authors.namesakes import MemoryFrequencies
+from bot.authors.namesakes.people import expects_namesakes
+from bot.base.computing import compute
+from bot.base.ratelimit.fairness import Priority
+from bot.errors import BadInput
+from bot.follows.drafts import names_among
+from bot.follows.keys import is_readable
+from bot.identity.learning import PAPERS_PER_NAME, TOLD, learn
+from bot.papers import index
+from bot.papers.spellings import to_search
+from bot.papers.titles import resolve_titles
+from bot.sources.resources import Resources
+from bot.text.ids import Ref
+from storage.database import Tx
+from storage.follows import follows
+from storage.paper_ids import is_arxiv
+from storage.papers import papers
+from storage.records import Evidence, Follow, FollowKind, HistoryDue, Paper
+
+NAMES_PER_REQUEST = 5
+
+
+async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> bool:
+    """One batch of the histories that imports left to do. False when there were none."""
+    due = await resources.database.read(
+        follows.awaiting_history, NAMES_PER_REQUEST, with_waiting_papers=True
+    )
+    if not due and not urgent_only:
+        due = await resources.database.read(
+            follows.awaiting_history, NAMES_PER_REQUEST, with_waiting_papers=False
+        )
+    if unreadable := [follow for follow in due if not is_readable(follow)]:
+        for follow in unreadable:  # or it would hold up every destination's
+            await resources.database.write(follows.change, follow.id, history_due=HistoryDue.NO)
+        return True
+    batch = [follow for follow in due if follow.history_due is HistoryDue.IN_BATCH] or due[:1]
+    if batch:
+        await fetch(resources, batch, Priority.BACKGROUND)
+    return bool(batch)
+
+
+async def fetch(
+    resources: Resources, batch: Sequence[Follow], turn: Priority, asker: str = ""
+) -> None:
+    """Raises ArxivError, and then the history stays due."""
+    database = resources.database
+    names = [parse_name(follow.wish.name) for follow in batch]
+    limit = PAPERS_PER_NAME * len(batch)
+    spellings = [spelling for name in names for spelling in to_search(name)]
+    reply = await resources.arxiv.by_authors(spellings, limit, turn=turn, asker=asker)
+    found = [sighting.paper for sighting in reply.sightings]
+    await index.store(database, found, resources.clock.now(), for_good=False)
+
+    complete = (reply.total or 0) <= limit
+    for follow, name in zip(batch, names, strict=True):
+        if not complete and len(batch) > 1:
+            # A common name may have crowded the others out.
+            await database.write(follows.change, follow.id, history_due=HistoryDue.ALONE)
+            continue
+        await _fetch_evidence(resources, follow, turn, asker)
+        total = await compute(_count_under, name, found) if complete else reply.total
+        await database.write(
+            follows.change, follow.id, history_due=HistoryDue.NO, history_total=total
+        )
+        await learn(database, follow.id)
+
+
+def _count_under(name: Name, found: Sequence[Paper]) -> int:
+    return sum(index.lists(paper, name) for paper in found)
+
+
+async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, asker: str) -> None:
+    """The papers that the follow names by id, by title or through an author page."""
+    database, arxiv, wish = resources.database, resources.arxiv, follow.wish
+    evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]
+    stored = await database.read(papers.latest, evidence)
+    found = []
+    if missing := [Ref(paper) for paper in evidence if paper not in stored and is_arxiv(paper)]:
+        found += await arxiv.papers(missing, turn=turn, asker=asker)
+    resolved = await database.read(resolve_titles, parse_name(wish.name), wish.publications)
+    if titles := [title for title in wish.publications if title not in resolved]:
+        reply = await arxiv.by_titles(titles[:20], turn=turn, asker=asker)
+        found += [sighting.paper for sighting in reply.sightings]
+    claimed: Sequence[Paper] = ()
+    if wish.orcid and not any(kind in TOLD for kind in evidence.values()):
+        try:
+            _, claimed = await arxiv.author_page(wish.orcid, turn=turn, asker=asker)
+        except BadInput:  # most ORCIDs are not linked to an arXiv account
+            claimed = ()
+
+    def credit(tx: Tx) -> None:
+        if follows.locked(tx, follow.id):
+            follows.add_evidence(tx, follow.id, Evidence.KNOWN, (paper.id for paper in claimed))
+
+    await index.store(database, [*found, *claimed], resources.clock.now(), for_good=False)
+    if claimed:
+        await database.write(credit)
+
+
+def undecided(tx: Tx, destination: str) -> list[Follow]:
+    """The follows whose name is likely to be shared, and of whom no paper is known."""
+    people = [f for f in follows.of(tx, destination) if f.wish.kind is FollowKind.AUTHOR]
+    shared = [follow for follow in people if not follow.wish.anyone and _may_be_shared(follow)]
+    evidence = follows.evidence_of(tx, (follow.id for follow in shared))
+    return [f for f in shared if {*TOLD, Evidence.HISTORY}.isdisjoint(evidence[f.id].values())]
+
+
+def _may_be_shared(follow: Follow) -> bool:
+    if (follow.history_people or 0) > 1:
+        return True
+    # By the built-in estimates: the index would be asked twice for each name of a long list.
+    names = names_among([follow.wish.name]) if follow.history_total != 0 else ()
+    return any(name.given and expects_namesakes(name, MemoryFrequencies()) for name in names)

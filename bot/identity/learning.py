@@ -1,0 +1,175 @@
+"""Deciding which stored papers under a followed name count as evidence."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.authors.names import Name, parse_name
+from bot.authors.namesakes import (
+    AuthoredPaper,
+    Decision,
+    KnownPerson,
+    Namesake,
+    is_rare,
+    judge,
+    likely_people,
+    work_of,
+)
+from bot.authors.namesakes.people import leading
+from bot.authors.namesakes.topics import fields
+from bot.papers.index import newest_first, papers_by
+from bot.papers.name_frequencies import IndexFrequencies
+from bot.papers.spellings import papers_like
+from bot.papers.titles import resolve_titles
+from storage.database import Database, Tx
+from storage.follows import follows, matches
+from storage.papers import papers
+from storage.records import Evidence, Follow, Paper
+
+PAPERS_PER_NAME = 100
+
+_A_CAREER = 3  # papers
+TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
+
+
+@dataclass(frozen=True)
+class EarlierPapers:
+    """What the index holds under a followed name."""
+
+    papers: Sequence[Paper]  # newest first: the person's, or the name's while it is undecided
+    choices: Sequence[Namesake] = ()  # likely people, when someone has to say which is meant
+    others: Sequence[Namesake] = ()  # once that is said, those who were not meant
+    other_spellings: Sequence[str] = ()  # of the person's name, on their papers
+
+
+class _Premises(NamedTuple):
+    follow: Follow
+    evidence: dict[str, Evidence]
+    matched: set[str]  # by a poll
+
+
+class _Lesson(NamedTuple):
+    history: EarlierPapers
+    bearers: int | None = None  # None where the follow is of no one person
+    resolved: Iterable[str] = ()  # from the titles on a profile
+    adopted: Iterable[str] = ()
+
+
+async def learn(database: Database, follow_id: int) -> EarlierPapers:
+    """Work out afresh which stored papers under the name are the person's, and store that.
+
+    A reader does the work, which takes seconds for a collaboration's papers. It starts again if
+    the follow or its evidence changes meanwhile.
+    """
+    while studied := await database.read(study, follow_id):
+        if await database.write(save, *studied):
+            return studied[1].history
+    return EarlierPapers(())
+
+
+def study(tx: Tx, follow_id: int) -> tuple[_Premises, _Lesson] | None:
+    if (follow := follows.get(tx, follow_id)) is None:
+        return None
+    premises = _premises(tx, follow)
+    return premises, _study(tx, premises)
+
+
+def save(tx: Tx, premises: _Premises, lesson: _Lesson) -> bool:
+    """Store the lesson, unless its premises no longer hold."""
+    follow = follows.locked(tx, premises.follow.id)
+    if follow is None or _premises(tx, follow) != premises:
+        return False
+    if lesson.bearers is not None:
+        follows.add_evidence(tx, follow.id, Evidence.KNOWN, lesson.resolved)
+        follows.drop_evidence(tx, follow.id, [Evidence.HISTORY])
+        follows.add_evidence(tx, follow.id, Evidence.HISTORY, lesson.adopted)
+        if follow.history_total is not None or lesson.bearers > 1:
+            follows.change(tx, follow.id, history_people=lesson.bearers)
+    return True
+
+
+def _premises(tx: Tx, follow: Follow) -> _Premises:
+    evidence = follows.evidence_of(tx, [follow.id])[follow.id]
+    return _Premises(follow, evidence, matches.papers_of(tx, follow.id))
+
+
+def _study(tx: Tx, premises: _Premises) -> _Lesson:
+    follow, evidence, matched = premises
+    name = parse_name(follow.wish.name)
+    if follow.wish.anyone or name.collective:
+        return _Lesson(EarlierPapers(papers_by(tx, name, PAPERS_PER_NAME)))
+    found = papers_like(tx, name, PAPERS_PER_NAME)
+    if found and (first := work_of(found[0]).signature(name)) and first.author.name.collective:
+        return _Lesson(EarlierPapers(found))
+
+    resolved = set(resolve_titles(tx, name, follow.wish.publications).values())
+    answered = (Evidence.CONFIRMED, Evidence.REJECTED)
+    evidence = evidence | {p: Evidence.KNOWN for p in resolved if evidence.get(p) not in answered}
+    told = {paper for paper, kind in evidence.items() if kind in TOLD}
+    rejected = {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
+    pool = {paper.id: paper for paper in found} | papers.latest(tx, sorted(told)[-PAPERS_PER_NAME:])
+    works = [work_of(paper) for paper in pool.values()]
+    frequencies = IndexFrequencies(tx)
+    people = likely_people(name, works, frequencies)
+    bearers = 1 if leading(people) else len(people)
+
+    # Papers that a poll matched are left out, since a digest judges each of them. Adopting one
+    # here would skip that judgement, and make its co-authors evidence for further papers.
+    news = {p for p in pool.keys() & matched if evidence.get(p) not in (Evidence.HISTORY, *TOLD)}
+    left_out = news | _with_namesakes(tx, name, works, told, rejected)
+    rest = [work for work in works if work.id not in left_out]
+    # Once a history has been adopted, the name's rarity is judged without the papers left out.
+    # Otherwise one new paper by a namesake would reopen the question of who is meant.
+    among = rest if Evidence.HISTORY in evidence.values() else works
+    main = leading(people if among is works else likely_people(name, among, frequencies))
+    if not (told or main or is_rare(name, among, follow.history_total or len(among), frequencies)):
+        return _Lesson(EarlierPapers(found, people), bearers, resolved)
+
+    everyone, people = people, likely_people(name, rest, frequencies) if left_out else people
+    # Only papers that print the full name can pick the person: "A. Quill" could be anyone.
+    in_full = [w for w in works if any(a.name.key == name.key for a in w.authors)]
+    anchors = told or {work.id for work in (main.works if main else in_full)}
+    if not anchors and any(person.spellings for person in everyone):
+        # Only another spelling is printed. A paper or two under it may well be someone else's.
+        if len(everyone[0].works) < _A_CAREER:
+            return _Lesson(EarlierPapers(found, everyone), bearers, resolved)
+        anchors = {work.id for work in everyone[0].works}
+    meant = [p for p in people if any(w.id in anchors for w in p.works)]
+    theirs = [w for p in meant for w in p.works]
+    if not told and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):
+        theirs = []  # the name has two bearers in this field, and nothing says which is meant
+    adopted = {work.id for work in theirs}
+    posted = {paper for paper in news if evidence.get(paper) is Evidence.PRESUMED}
+    history = EarlierPapers(
+        newest_first(pool[paper] for paper in adopted | posted),
+        others=[person for person in people if person.works[0].id not in adopted],
+        other_spellings=other_spellings(follow, meant),
+    )
+    return _Lesson(history, bearers, resolved, adopted)
+
+
+def other_spellings(follow: Follow, people: Iterable[Namesake]) -> list[str]:
+    key = parse_name(follow.wish.name).key
+    return list(dict.fromkeys(s for p in people for s in p.spellings if parse_name(s).key != key))
+
+
+def fields_of(works: Iterable[AuthoredPaper]) -> set[str]:
+    return fields(category for work in works for category in work.categories)
+
+
+def _with_namesakes(
+    tx: Tx, name: Name, works: Sequence[AuthoredPaper], told: set[str], rejected: set[str]
+) -> set[str]:
+    """The rejected papers, and those that resemble them more than the person's own."""
+    if not rejected:
+        return set()
+    theirs = papers.latest(tx, sorted(rejected)[-PAPERS_PER_NAME:]).values()
+    profile = KnownPerson(
+        name=name,
+        known=[work for work in works if work.id in told],
+        rejected=[work_of(paper) for paper in theirs],
+    )
+    frequencies = IndexFrequencies(tx)
+    return rejected | {
+        w.id for w in works if judge(profile, w, frequencies).decision is Decision.SKIP
+    }

@@ -1,0 +1,129 @@
+"""Judging whether papers are by the people whom one destination follows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from bot.authors.names import Name, parse_name
+from bot.authors.namesakes import AuthoredPaper, Decision, KnownPerson, Verdict, judge, work_of
+from bot.follows.drafts import names_among
+from bot.follows.edits import HELD_BACK
+from bot.identity import profile_evidence
+from bot.identity.learning import fields_of
+from bot.papers.name_frequencies import IndexFrequencies
+from storage.database import Tx
+from storage.features import profiles
+from storage.features.profiles import ProfilePaper
+from storage.follows import follows, matches
+from storage.paper_ids import id_order
+from storage.papers import papers
+from storage.records import Evidence, Follow, FollowKind, Outcome, Paper
+
+MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now
+
+_SETTLED = {
+    Evidence.REJECTED: Verdict(Decision.SKIP, 0.0, "you said it is someone else"),
+    Evidence.CONFIRMED: Verdict(Decision.SURE, 1.0, "you said it is them"),
+    Evidence.KNOWN: Verdict(Decision.SURE, 1.0, "one of their known papers"),
+    Evidence.HISTORY: Verdict(Decision.SURE, 1.0, "among their earlier papers"),
+    Evidence.PRESUMED: Verdict(Decision.SURE, 1.0, "posted as theirs before"),
+}
+_ANYONE = Verdict(Decision.SURE, 1.0, "anyone of this name is followed")
+_TOPIC = Verdict(Decision.SURE, 1.0, "it matches the topic")
+
+
+class Recognizer:
+    """Gives verdicts for one destination, loading each follow's evidence once."""
+
+    def __init__(self, tx: Tx, everyone: Sequence[Follow], judged: Iterable[int]) -> None:
+        self._tx = tx
+        self._everyone = everyone
+        self._evidence = follows.evidence_of(tx, judged)
+        self._frequencies = IndexFrequencies(tx)
+        self._profiles: dict[int, KnownPerson] = {}
+        self._listed: dict[int, list[ProfilePaper]] = {}
+
+    def verdict(self, follow: Follow, versions: Sequence[Paper]) -> Verdict:
+        """`versions` are one paper's, newest first."""
+        if follow.wish.kind is FollowKind.TOPIC:
+            return _TOPIC
+        evidence = self._evidence[follow.id].get(versions[0].id)
+        if evidence and evidence is not Evidence.HISTORY:
+            return _SETTLED[evidence]
+        if follow.wish.anyone:
+            return _ANYONE
+        if follow.id not in self._profiles:
+            self._profiles[follow.id] = self._profile(follow)
+        profile = self._profiles[follow.id]
+        work = _version_listing(profile.name, versions)
+        profile = replace(profile, colleagues=self._colleagues(profile.name, work))
+        if evidence is Evidence.HISTORY:
+            return self._from_history(profile, work)
+        verdict = judge(profile, work, self._frequencies)
+        if verdict.decision is Decision.SURE:
+            return verdict
+        if follow.id not in self._listed:
+            self._listed |= profiles.papers_of(self._tx, [follow.id])
+        return profile_evidence.weigh(
+            verdict, profile, work, self._listed[follow.id], self._frequencies
+        )
+
+    def _from_history(self, profile: KnownPerson, work: AuthoredPaper) -> Verdict:
+        """A paper from the search for the name is sure, unless it is alone in its field.
+
+        Even a search for a rare name can bring a namesake's stray paper.
+        """
+        others = [known for known in profile.known if known.id != work.id]
+        if not others or fields_of([work]) & fields_of(others):
+            return _SETTLED[Evidence.HISTORY]
+        verdict = judge(replace(profile, known=others), work, self._frequencies)
+        skipped = verdict.decision is Decision.SKIP
+        return replace(verdict, decision=Decision.ASK) if skipped else verdict
+
+    def _profile(self, follow: Follow) -> KnownPerson:
+        evidence = self._evidence[follow.id]
+        name = parse_name(follow.wish.name)
+        doubted = matches.of_follow(self._tx, follow.id, Outcome.ASKED, *HELD_BACK)
+        return KnownPerson(
+            name=name,
+            known=self._works(evidence, Evidence.KNOWN, Evidence.CONFIRMED)
+            + self._works(evidence, Evidence.HISTORY),
+            rejected=self._works(evidence, Evidence.REJECTED),
+            presumed=self._works(evidence, Evidence.PRESUMED),
+            coauthors=names_among(coauthor for coauthor, _ in follow.wish.coauthors),
+            history_total=follow.history_total,
+            history_people=follow.history_people,
+            doubted=self._stored({m.change.paper_id for m in doubted} - evidence.keys()),
+        )
+
+    def _works(self, evidence: Mapping[str, Evidence], *kinds: Evidence) -> list[AuthoredPaper]:
+        return self._stored(paper for paper, kind in evidence.items() if kind in kinds)
+
+    def _stored(self, paper_ids: Iterable[str]) -> list[AuthoredPaper]:
+        ids = sorted(paper_ids, key=id_order)
+        return [work_of(paper) for paper in papers.latest(self._tx, ids[-MOST_EVIDENCE:]).values()]
+
+    def _colleagues(self, name: Name, work: AuthoredPaper) -> list[Name]:
+        """The other follows who could be among its authors. A list may hold thousands."""
+        shared = sorted(work.blocks.keys() & self._followed.keys())
+        near = (other for block in shared for other in self._followed[block])
+        return [other for other in near if other.key != name.key]
+
+    @cached_property
+    def _followed(self) -> Mapping[str, Sequence[Name]]:
+        """By surname and first initial."""
+        people = (f.wish.name for f in self._everyone if f.wish.kind is FollowKind.AUTHOR)
+        by_block = defaultdict(list)
+        for name in names_among(people):
+            by_block[name.block].append(name)
+        return by_block
+
+
+def _version_listing(name: Name, versions: Sequence[Paper]) -> AuthoredPaper:
+    """The newest version that has the name, for a revision may have dropped it."""
+    for paper in versions:
+        work = work_of(paper)
+        if work.signature(name):
+            return work
+    return work_of(versions[0])

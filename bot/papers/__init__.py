@@ -1,0 +1,1 @@
+"""Finding papers, and showing them as cards."""

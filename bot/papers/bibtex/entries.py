@@ -1,0 +1,123 @@
+"""BibTeX entries that compile, and in which a paper's text can only ever be typeset."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from bot.authors.lines import parse_authors
+from bot.authors.names import Name
+from bot.papers.bibtex.characters import literal
+from bot.papers.bibtex.keys import stem
+from bot.papers.bibtex.titles import typeset
+from bot.papers.figures import Imprint, venue_of
+from bot.text.folding import one_line, words
+from storage.paper_ids import is_arxiv
+from storage.records import Paper
+
+_DOI = re.compile(r"10\.[\w./:;()<>\[\]+-]+", re.ASCII)
+
+_SUFFIX = re.compile(r"(.+ .+?),? (Jr\.?|Sr\.?|II|III|IV)")
+
+
+def bibtex(
+    papers: Sequence[Paper],
+    numbers: Mapping[str, int] | None = None,
+    more: Mapping[str, Mapping[str, str]] | None = None,
+    imprints: Mapping[str, Imprint] | None = None,
+) -> str:
+    """One entry a paper, under keys such as `muennighoff2025s1`; a key's repeats get `-2`, `-3`.
+
+    `numbers` gives each paper's place among those that share its key. Without it, only these
+    papers are counted. `more` gives a paper further fields, which are written as they are. A
+    paper with an imprint is cited as published there.
+    """
+    entries = []
+    used: Counter[str] = Counter()
+    for paper in {paper.id: paper for paper in papers}.values():
+        used[key := stem(paper)] += 1
+        number = numbers[paper.id] if numbers else used[key]
+        imprint = (imprints or {}).get(paper.id) or _own_imprint(paper)
+        fields = _fields(paper) | (_published(imprint) if imprint else {})
+        fields |= (more or {}).get(paper.id, {})
+        body = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
+        kind = imprint.kind if imprint else "misc"
+        entries.append(f"@{kind}{{{key}{f'-{number}' if number > 1 else ''},\n{body}}}")
+    return "\n\n".join(entries)
+
+
+def _own_imprint(paper: Paper) -> Imprint | None:
+    """For when its source cannot be asked. Its comments say so if it is not in a journal."""
+    venue = venue_of(paper)
+    return Imprint("misc" if paper.comments else "article", venue) if venue else None
+
+
+def _published(imprint: Imprint) -> dict[str, str]:
+    where = {"article": "journal", "misc": "howpublished"}.get(imprint.kind, "booktitle")
+    told = {
+        where: typeset(imprint.venue),
+        "year": str(imprint.year or ""),
+        "volume": literal(imprint.volume),
+        # In proceedings, the standard styles take a volume or a number but not both.
+        "number": literal(imprint.number) if where == "journal" else "",
+        "pages": "--".join(map(literal, imprint.pages.split("--"))),
+        "doi": imprint.doi if _DOI.fullmatch(imprint.doi) else "",
+    }
+    return {"howpublished": "", "note": ""} | {name: text for name, text in told.items() if text}
+
+
+def _fields(paper: Paper) -> dict[str, str]:
+    eprint = paper.id if is_arxiv(paper.id) else ""
+    label = f"arXiv:{eprint}" if eprint else literal(paper.id)
+    journal = typeset(paper.journal_ref).rstrip(" ,;")
+    return {
+        "title": f"{{{typeset(paper.title)}}}",  # the inner braces keep its capitals
+        "author": " and ".join(author(each.name) for each in parse_authors(paper.author_line)),
+        "year": str(paper.year or ""),
+        **dict.fromkeys(("journal", "booktitle", "volume", "number", "pages"), ""),  # an imprint's
+        # The standard styles print these two, and neither `eprint` nor `url`.
+        "howpublished": journal or label,
+        "note": journal and label,
+        "eprint": eprint,
+        "archivePrefix": eprint and "arXiv",
+        "primaryClass": eprint and literal(one_line("".join(paper.categories[:1]))),
+        "doi": next(filter(_DOI.fullmatch, paper.doi.split()), ""),
+        "url": paper.url,
+    }
+
+
+def author(name: Name) -> str:
+    found = _SUFFIX.fullmatch(name.display)
+    display, suffix = found.groups() if found else (name.display, "")
+    # BibTeX splits at "and" and at commas, and reads "others" as et al.
+    if name.collective or re.search(r"(?i)\b(?:and|others)\b|,", literal(display, in_name=True)):
+        return _whole(name.display)
+    parts = display.split()
+    start = _surname_start(parts, name.surname)
+    given, surname = (literal(" ".join(p), in_name=True) for p in (parts[:start], parts[start:]))
+    if not (given.strip(" -") and surname.strip(" -")):
+        return _whole(name.display) if len(parts) > 1 or not surname.strip(" -") else surname
+    # Without a comma, the surname is the last word and any lower-case ones before it.
+    usual = start == len(parts) - 1 and all(part[0].isupper() for part in parts)
+    if suffix or not usual or "-" in surname:
+        return ", ".join(filter(None, (surname, suffix, given)))
+    return f"{given} {surname}"
+
+
+def _surname_start(parts: list[str], surname: str) -> int:
+    """The first printed word of the surname, or an earlier particle: "del Río Fenn"."""
+    letters = "".join(words(surname))
+    starts = (n for n in range(1, len(parts)) if "".join(words(" ".join(parts[n:]))) == letters)
+    start = next(starts, len(parts) - 1)
+    for n in range(1, start):
+        if parts[n].islower() and parts[n][0].isalpha() and parts[0][0].isupper():
+            return max(n - 1, 1) if parts[n] in ("y", "e", "i") else n  # "Quill y Fenn"
+    return start
+
+
+def _whole(display: str) -> str:
+    """As one word that BibTeX neither splits nor shortens."""
+    text = literal(display, in_name=True)
+    if "\\" not in text:
+        return f"{{{text}}}"
+    # Inside braces a label could end in half a command, so only the gaps get braces.
+    return re.sub(r"(?<!\\)[ ,-]", lambda gap: f"{{{gap[0]}}}", text)

@@ -1,0 +1,117 @@
+"""The parts of a paper's card that digests and look-ups share."""
+
+from collections.abc import Iterable, Sequence
+
+from bot.authors.likeness import likest
+from bot.authors.lines import parse_authors
+from bot.authors.names import Name
+from bot.messages import Button, Call, Card, Line, Span, Tone, line
+from bot.papers.gist import gist
+from bot.registry import features
+from bot.text.folding import clip
+from bot.text.tex import readable
+from storage.records import Paper
+
+MAX_TITLE = 240
+MAX_AUTHOR = 80
+MAX_SENTENCE = 320
+LEADING_AUTHORS = 3
+
+
+def title_of(paper: Paper, limit: int = MAX_TITLE) -> str:
+    return clip(readable(paper.title), limit) or paper.id
+
+
+def paper_card(
+    paper: Paper,
+    lines: Iterable[Line],
+    buttons: Iterable[Button] = (),
+    *,
+    detail: str = "",
+    tone: Tone = Tone.PLAIN,
+) -> Card:
+    return Card(
+        title=title_of(paper),
+        url=paper.url,
+        tag=" · ".join([paper.id, *([detail] if detail else paper.categories[:1])]),
+        lines=tuple(row for row in lines if row),
+        buttons=tuple(buttons),
+        tone=tone,
+        papers=(paper.id,),
+    )
+
+
+def link_to(paper: Paper) -> Span:
+    return Span(paper.id, url=paper.url)
+
+
+def positions(authors: Sequence[Name], name: Name) -> list[int]:
+    """Where the name stands in an author list: its best matches only."""
+    return likest(name, authors)[1]
+
+
+def names_on(paper: Paper) -> list[Name]:
+    return [author.name for author in parse_authors(paper.author_line)]
+
+
+def byline(authors: Sequence[Name], marked: Iterable[int] = (), *, whole_up_to: int = 6) -> Line:
+    """The authors, shortened by whole names and never by a marked one."""
+    bold = set(marked)
+    lead = len(authors) if len(authors) <= whole_up_to else max(LEADING_AUTHORS, whole_up_to // 2)
+    shown = sorted(bold.union(range(lead)))
+    spans: list[Span] = []
+    for previous, position in zip([-1, *shown], shown, strict=False):
+        if spans:
+            spans.append(Span(", " if position == previous + 1 else " … "))
+        spans.append(Span(clip(authors[position].display, MAX_AUTHOR), bold=position in bold))
+    if hidden := len(authors) - len(shown):
+        spans.append(Span(f" and {hidden:,} more"))
+    return tuple(spans)
+
+
+def joined(parts: Iterable[Line | str], separator: str = " · ") -> Line:
+    spans: list[Span] = []
+    for part in filter(None, parts):
+        if spans:
+            spans.append(Span(separator))
+        spans.extend([Span(part)] if isinstance(part, str) else part)
+    return tuple(spans)
+
+
+def gist_line(paper: Paper) -> Line:
+    return line(clip(gist(paper.abstract, paper.title), MAX_SENTENCE))
+
+
+def reading_buttons(paper: Paper) -> list[Button]:
+    abstract = Button("Abstract", Call.of("paper", id=paper.id))
+    return [abstract, *pdf_buttons(paper), bibtex_button(paper)]
+
+
+def menu(paper: Paper, in_place_of_abstract: Button | None = None) -> list[Button]:
+    """What a paper shown in full offers: the features' buttons, then its own."""
+    abstract, *others = reading_buttons(paper)
+    return [*feature_buttons(paper), in_place_of_abstract or abstract, *others]
+
+
+def feature_buttons(paper: Paper) -> list[Button]:
+    return [button for f in features() if f.buttons for button in f.buttons(paper)]
+
+
+def pdf_buttons(paper: Paper) -> list[Button]:
+    """None for a withdrawn version, which has no PDF."""
+    return [Button("PDF", url=paper.pdf_url)] if paper.pdf_url else []
+
+
+def bibtex_button(paper: Paper) -> Button:
+    return Button("BibTeX", Call.of("bibtex", id=paper.id))
+
+
+def diff_button(paper: Paper, old: int | None = None) -> Button:
+    return Button("What changed", Call.of("diff", id=paper.id, old=old, new=paper.version))
+
+
+def answer_buttons(name: str, paper: Paper) -> list[Button]:
+    return [
+        Button("Yes", Call.of("confirm", name=name, id=paper.id), primary=True),
+        Button("Someone else", Call.of("reject", name=name, id=paper.id), primary=True),
+    ]

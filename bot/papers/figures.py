@@ -1,0 +1,97 @@
+"""Venues and citation counts, which other sources add to a paper if they answer in time."""
+
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from bot import registry
+from bot.errors import Failure
+from bot.papers.cache import Cache
+from bot.sources.resources import Resources
+from storage.database import Tx
+from storage.paper_ids import is_arxiv
+from storage.records import Paper
+
+FOR_A_CARD = 2.0  # seconds
+FOR_A_LIST = 30.0
+BATCH = 50
+
+
+class Imprint(NamedTuple):
+    """Where a paper was published, as a citation gives it."""
+
+    kind: str  # BibTeX's entry type
+    venue: str
+    year: int = 0
+    volume: str = ""
+    number: str = ""
+    pages: str = ""
+    doi: str = ""
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What one source says of a paper."""
+
+    source: str  # its title, which is shown beside them
+    venue: str = ""  # never arXiv
+    citations: int | None = None
+    open_access: bool | None = None
+    open_url: str = ""
+    retracted: bool = False
+    imprint: Imprint | None = None
+
+
+class FiguresFound(NamedTuple):
+    by_id: dict[str, Figures]
+    lacking: str = ""  # why some may be missing, if a source failed
+
+
+async def figures_of(
+    resources: Resources, papers: Sequence[Paper], asker: str = "", seconds: float = FOR_A_LIST
+) -> FiguresFound:
+    """From the first source that has figures, and kept for a day. A failure is only reported."""
+    database, now = resources.database, resources.clock.now()
+    found = await database.read(cached, [paper.id for paper in papers], now)
+    wanted = list({paper.id: paper for paper in papers if paper.id not in found}.values())
+    source = next((s for s in registry.sources() if s.figures and resources.contacts(s.name)), None)
+    fresh: dict[str, Figures | None] = {}
+    lacking = ""
+    if source and source.figures:
+        patience = seconds if seconds <= FOR_A_CARD else None
+        try:
+            async with asyncio.timeout(seconds):
+                for start in range(0, len(wanted), BATCH):
+                    batch = wanted[start : start + BATCH]
+                    fresh |= await source.figures(resources, batch, asker, patience)
+        except TimeoutError:
+            lacking = f"{source.title} is slow to answer."
+        except Failure as error:
+            lacking = str(error)
+    if fresh:
+        await database.write(keep, fresh, now)
+    return FiguresFound({id: its for id, its in (found | fresh).items() if its}, lacking)
+
+
+def venue_of(paper: Paper) -> str:
+    """Of a paper from another source. arXiv's journal references are free text."""
+    return "" if is_arxiv(paper.id) else paper.journal_ref.removesuffix(f" ({paper.year})")
+
+
+def cached(tx: Tx, ids: Iterable[str], now: datetime) -> dict[str, Figures | None]:
+    """None for a paper that the source is known to lack."""
+    return _cache().get(tx, ids, now)
+
+
+def keep(tx: Tx, found: Mapping[str, Figures | None], now: datetime) -> None:
+    _cache().put(tx, found, now)
+
+
+@cache
+def _cache() -> Cache[Figures | None]:
+    return Cache("figures", TypeAdapter(Figures | None))

@@ -1,0 +1,65 @@
+"""How common names and words are in the local index."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from bot.text.folding import words
+from storage.database import Tx
+from storage.papers import names, papers
+
+WORD_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """The costly counts, which hardly move until the index has grown by a twentieth."""
+
+    names: int
+    word_shares: dict[str, float]
+
+
+@cached(LRUCache(4), key=lambda tx, *rest: rest, lock=Lock())
+def _survey(tx: Tx, database: str, size_class: int) -> _Survey:
+    texts = papers.newest_texts(tx, WORD_SAMPLE)
+    counts = Counter(word for text in texts for word in set(words(text)))
+    return _Survey(names.distinct(tx), {word: n / len(texts) for word, n in counts.items()})
+
+
+@cached(LRUCache(50_000), key=lambda tx, *rest: rest, lock=Lock())
+def _namesakes(tx: Tx, database: str, size: int, surname: str, given: str) -> int:
+    """Names arrive only with papers, so a count holds for as long as the index has this size."""
+    return names.distinct(tx, surname=surname, given=given)
+
+
+class IndexFrequencies:
+    """Counts over the stored papers, valid for the length of one transaction."""
+
+    def __init__(self, tx: Tx) -> None:
+        self._tx = tx
+        self._database = str(tx.engine.url)
+
+    @cached_property
+    def papers(self) -> int:
+        return names.papers_counted(self._tx)
+
+    @property
+    def names(self) -> int:
+        return self._survey.names
+
+    def names_with_surname(self, surname: str) -> int:
+        return _namesakes(self._tx, self._database, self.papers, surname, "") if surname else 0
+
+    def names_with_given(self, given: str) -> int:
+        return _namesakes(self._tx, self._database, self.papers, "", given) if given else 0
+
+    def word_share(self, word: str) -> float:
+        return self._survey.word_shares.get(word, 0.0)
+
+    @cached_property
+    def _survey(self) -> _Survey:
+        return _survey(self._tx, self._database, int(log(self.papers + 1, 1.05)))

@@ -1,0 +1,99 @@
+"""A paper by its DOI, and any paper's venue and citations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.base.ratelimit.fairness import Priority
+from bot.papers.figures import Figures, Imprint, keep
+from bot.papers.other_sources import OutsidePaper
+from bot.sources.openalex import SOURCE
+from bot.sources.openalex.catalogue import Catalogue, catalogue
+from bot.sources.openalex.client import OutOfCredit
+from bot.sources.openalex.records import Work
+from bot.sources.resources import Resources
+from storage.paper_ids import is_arxiv
+from storage.papers.dois import journal_ids
+from storage.records import Paper
+
+_ENTRY_TYPES = {
+    **dict.fromkeys(("article", "review", "letter", "editorial"), "article"),
+    "conference-paper": "inproceedings",
+    "book-chapter": "incollection",
+}
+
+
+async def look_up(resources: Resources, paper_id: str, asker: str) -> OutsidePaper | None:
+    """Free, so it still works when the day's credits are spent."""
+    ask = catalogue(resources, asker=asker)
+    work = await ask.work(paper_id) if ask else None
+    if work is None:
+        return None
+    paper = replace(work.paper, abstract=work.abstract)
+    found = {paper.id: figures_from([work])}
+    await resources.database.write(keep, found, resources.clock.now())
+    return OutsidePaper(paper, *work.arxiv_ids[:1])
+
+
+async def figures(
+    resources: Resources, papers: Sequence[Paper], asker: str, patience: float | None
+) -> dict[str, Figures | None]:
+    ask = catalogue(resources, Priority.LOOKUP, asker, patience)
+    if ask is None:
+        return {}
+    if len(papers) == 1:
+        return {papers[0].id: figures_from(await _records_of(ask, papers[0]))}
+    ids = {paper.id: [paper.id, *journal_ids(paper)[:1]] for paper in papers}
+    found = await ask.of_papers(id for its in ids.values() for id in its)
+    return {
+        paper_id: figures_from([work for id in its for work in found.get(id, ())])
+        for paper_id, its in ids.items()
+    }
+
+
+async def _records_of(ask: Catalogue, paper: Paper) -> list[Work]:
+    """Usually with one request, since someone is waiting, and with free ones where it must."""
+    works: list[Work] = []
+    spent = None
+    if is_arxiv(paper.id):
+        pages = (f"{scheme}://arxiv.org/abs/{paper.id}" for scheme in ("http", "https"))
+        try:
+            works += (await ask.works("locations.landing_page_url", pages, most_pages=1)).found
+        except OutOfCredit as error:
+            spent = error
+    for id in ([] if works else [paper.id]) + journal_ids(paper)[:1]:
+        if not any(id.removeprefix("doi:") in work.dois for work in works):
+            works += filter(None, [await ask.work(id)])
+    if spent and not works:
+        raise spent
+    return works
+
+
+def figures_from(records: Sequence[Work]) -> Figures | None:
+    """Of one paper. OpenAlex often keeps its versions apart, each with some of its citations."""
+    works = list({work.id: work for work in records}.values())
+    if not works:
+        return None
+    main = main_record(works)
+    on_arxiv = any(work.arxiv_ids for work in works)
+    # A university's archive that holds a copy of an arXiv paper is not its venue.
+    venue = main.venue if main.is_published or not on_arxiv else ""
+    known = [work.open_access for work in works if work.open_access is not None]
+    return Figures(
+        SOURCE.title,
+        venue,
+        sum(work.citations for work in works),
+        on_arxiv or (any(known) if known else None),
+        next((work.open_url for work in (main, *works) if work.open_url), ""),
+        main.retracted,
+        _imprint(main) if venue else None,
+    )
+
+
+def main_record(works: Sequence[Work]) -> Work:
+    return max(works, key=lambda work: (work.is_published, work.citations))
+
+
+def _imprint(work: Work) -> Imprint:
+    year = work.published.year if work.published else 0
+    kind = _ENTRY_TYPES.get(work.type, "misc") if work.is_published else "misc"
+    return Imprint(kind, work.venue, year, work.volume, work.issue, work.pages, work.doi)

@@ -1,0 +1,133 @@
+"""When arXiv is harvested, and what is fetched from it in the background."""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from bot.base.faults import recorded
+from bot.base.leases import Lease
+from bot.base.ratelimit.fairness import Priority
+from bot.base.schedules import next_poll
+from bot.commands.task_context import TaskContext
+from bot.digests.drafting import earlier_versions
+from bot.digests.sending import DigestSender
+from bot.harvest import harvest_state
+from bot.harvest.harvest_state import HarvestState
+from bot.harvest.poll import PATIENCE, PollTally, polling
+from bot.identity import earlier_papers
+from bot.papers.library import Library
+from bot.sources.arxiv import POLL
+from bot.sources.resources import Resources
+from storage.errors import StorageError
+from storage.follows import follows, matches
+from storage.upkeep import faults
+from storage.upkeep.clock_repair import SLACK
+
+log = logging.getLogger(__name__)
+
+RETRY_INTERVALS = 300  # a quarter of an hour at arXiv's own pace
+SOONEST_RETRY = timedelta(seconds=5)
+HISTORY_BATCHES = 3  # in a `run --once`
+
+
+def retry_pause(arxiv_interval: timedelta) -> timedelta:
+    return max(arxiv_interval * RETRY_INTERVALS, SOONEST_RETRY)
+
+
+def poll_is_due(past: HarvestState, now: datetime, pause: timedelta) -> bool:
+    if past.last_attempt is None or past.last_attempt > now + SLACK:  # the clock was ahead
+        return True
+    due = next_poll(past.last_attempt)
+    if past.failing_since:
+        # The longer it has failed, the longer the wait, but never past the next regular poll.
+        due = min(due, past.last_attempt + max(pause, (past.last_attempt - past.failing_since) / 2))
+    return due <= now
+
+
+async def harvest(
+    resources: Resources,
+    digest_sender: DigestSender,
+    progress: Callable[[PollTally], None] = lambda _: None,
+    patience: timedelta = timedelta(),
+    *,
+    only_if: Callable[[HarvestState], bool] = lambda _: True,
+) -> PollTally:
+    """`only_if` is asked under the lease, since another replica may just have polled."""
+    database, clock = resources.database, resources.clock
+    async with polling(resources, progress, patience) as poll:
+        if resources.offline:
+            await poll.harvest()  # refuses, which is no fault
+        if not only_if(poll.past):
+            return poll.tally
+        try:
+            async with recorded(database, clock, POLL, vital=True):
+                await poll.harvest()
+        except Exception as error:
+            if not isinstance(error, StorageError) and await resources.arxiv.blocked_until():
+                await database.write(faults.tell_by, POLL, clock.now())
+            await digest_sender.alarms.sound()
+            raise
+    return poll.tally
+
+
+async def poll_now(
+    resources: Resources, digest_sender: DigestSender, progress: Callable[[object], None]
+) -> str:
+    return f"Read {await harvest(resources, digest_sender, progress, PATIENCE)}."
+
+
+async def poll_due(context: TaskContext) -> bool:
+    return _wanted(context, await context.database.read(harvest_state.load))
+
+
+def _wanted(context: TaskContext, past: HarvestState) -> bool:
+    return context.once or poll_is_due(past, context.now, retry_pause(context.arxiv_interval))
+
+
+async def poll_as_task(context: TaskContext) -> None:
+    def moved(_: object = None) -> None:
+        context.polling_until = context.now + context.resources.arxiv.longest_silence
+
+    resources, patience = context.resources, PATIENCE if context.once else timedelta()
+    moved()
+    try:
+        tally = await harvest(
+            resources, context.digest_sender, moved, patience, only_if=lambda p: _wanted(context, p)
+        )
+        log.info("Read %s.", tally)
+        moved()
+        await fetch_earlier_versions(resources)
+    finally:
+        context.polling_until = None
+
+
+async def fetch_earlier_versions(resources: Resources) -> None:
+    """For all destinations at once, so that their digests need not queue for arXiv."""
+    waiting = await resources.database.read(matches.changes_to_compare)
+    await Library(resources, turn=Priority.BACKGROUND).versions(earlier_versions(waiting))
+
+
+async def fetch_history(resources: Resources, *, urgent_only: bool = False) -> bool:
+    """One batch. False when there was none."""
+    async with Lease(resources.database, resources.clock, "history", timedelta(minutes=30)).held():
+        return await earlier_papers.fetch_waiting(resources, urgent_only=urgent_only)
+
+
+async def history_due(context: TaskContext) -> bool:
+    read = context.database.read
+    if context.once:  # its digests wait meanwhile, so a failing arXiv is not asked again
+        return not (await read(harvest_state.load)).failing_since
+    return bool(await read(follows.awaiting_history, 1, with_waiting_papers=False))
+
+
+async def history_as_task(context: TaskContext) -> None:
+    if context.once:
+        for _ in range(HISTORY_BATCHES):
+            await fetch_history(context.resources, urgent_only=True)
+    else:
+        while await fetch_history(context.resources):
+            pass
+
+
+def history_pause(context: TaskContext) -> timedelta:
+    return retry_pause(context.arxiv_interval)

@@ -1,0 +1,261 @@
+"""Fetches one listing from arXiv, through the rate limiter and with retries."""
+
+import asyncio
+import logging
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+from bot.base.clock import Clock
+from bot.base.ratelimit.fairness import Priority
+from bot.base.ratelimit.limiter import RateLimited, RateLimiter
+from bot.base.ratelimit.shared import EVERYTHING
+from bot.base.ratelimit.waiting import waiter_for
+from bot.sources.arxiv.endpoints import API, Endpoint, EndpointRequest
+from bot.sources.arxiv.fields import moment
+from bot.sources.arxiv.limits import (
+    FORBIDDEN_FOR,
+    MAX_REPLY_BYTES,
+    MAX_RETRY_AFTER,
+    QUICK_REQUEST_SECONDS,
+    SOONEST_GATEWAY_TIMEOUT,
+    Timeouts,
+)
+from bot.sources.arxiv.listing import (
+    ArxivError,
+    Forbidden,
+    Listing,
+    OaiRefusal,
+    Offline,
+    TooLarge,
+    TooSlow,
+    Unreadable,
+    Unserved,
+)
+from bot.sources.arxiv.reading import read_listing
+from storage.database import Database
+
+if TYPE_CHECKING:
+    from bot.sources.arxiv.transport import Transport
+
+log = logging.getLogger(__name__)
+
+LIMITER_KEY = "arxiv gate"  # the name under which databases already hold its state
+WHY_OFFLINE = "BYLINE_OFFLINE is set"
+LONGEST_BACK_OFF = 8  # intervals
+BACK_OFF_SECONDS = 72  # in all, for one listing
+
+
+@dataclass(frozen=True)
+class RetryPolicy:
+    """The time and attempts that one call may spend, over all its requests."""
+
+    turn: Priority
+    asker: str
+    attempts: int  # for each listing
+    request_seconds: float
+    no_wait_past: datetime  # on the clock, which is what waits are measured on
+    cut_off: float  # on the event loop, which is what sockets are measured on
+    waits_out_holds: bool = True  # pointless where another service has the same answer
+    waited_before: float = 0.0
+
+    @property
+    def overtime(self) -> float:
+        """Seconds by which both deadlines have moved, since the asker was willing to queue."""
+        return _waited(self.asker) - self.waited_before
+
+    def allows_waiting(self, until: datetime) -> bool:
+        return until < self.no_wait_past + timedelta(seconds=self.overtime)
+
+
+def _waited(asker: str) -> float:
+    waiter = waiter_for(asker)
+    return waiter.waited if waiter else 0.0
+
+
+class OnHold(ArxivError):
+    """One of arXiv's services may not be asked yet."""
+
+    def __init__(self, until: datetime) -> None:
+        super().__init__(f"arXiv wants no such request before {_shown(until)}.")
+        self.until = until
+
+
+class ArxivRefusal(ArxivError):
+    """An answer that asking again would not change: an HTTP status or an OAI-PMH error code."""
+
+    def __init__(self, service: Endpoint, code: int | str, cause: str) -> None:
+        super().__init__(_failed(service, cause))
+        self.code = code
+
+
+class Fetcher:
+    """Sends every request that this process makes to arXiv."""
+
+    def __init__(
+        self,
+        database: Database,
+        clock: Clock,
+        base_url: str | None,
+        interval: float,
+        offline: bool,
+        timeouts: Timeouts,
+        why_offline: str = WHY_OFFLINE,
+    ) -> None:
+        self.limiter = RateLimiter(database, clock, "arXiv", interval, LIMITER_KEY)
+        self.timeouts = timeouts
+        self.why_offline = why_offline
+        self.requests = 0
+        self._clock, self._interval, self._offline = clock, interval, offline
+        self._base_url = base_url.rstrip("/") if base_url else None
+        self._transport: Transport | None = None
+
+    def patience(
+        self, turn: Priority, seconds: float, attempts: int, asker: str = ""
+    ) -> RetryPolicy:
+        until = self._clock.now() + timedelta(seconds=seconds)
+        cut_off = asyncio.get_running_loop().time() + seconds
+        request = self.timeouts.request
+        return RetryPolicy(turn, asker, attempts, request, until, cut_off, True, _waited(asker))
+
+    async def fetch(self, query: EndpointRequest, patience: RetryPolicy) -> Listing:
+        """Raises an ArxivError, of the last attempt's own kind if that was Unserved."""
+        if self._offline:
+            raise Offline(f"arXiv is not contacted while {self.why_offline}.")
+        failures: list[Unreadable] = []
+        sent = self.requests
+        try:
+            async with asyncio.timeout_at(patience.cut_off + patience.overtime) as timeout:
+                while True:
+                    try:
+                        return await self._attempt(query, patience, timeout)
+                    except Unreadable as error:
+                        failures.append(error)
+                        log.info("Attempt %d: %s", len(failures), _failed(query.service, error))
+                    if (wait := self._back_off(query, patience, failures)) is None:
+                        break
+                    await self._clock.sleep(wait.total_seconds())
+        except TimeoutError:
+            if self.requests == sent:
+                failures.append(Unreadable("it timed out waiting for its turn"))
+            failures = failures or [TooSlow("it timed out")]
+        except OnHold as hold:
+            if failures:
+                raise ArxivError(f"{_failed(query.service, failures[-1])} {hold}") from None
+            raise
+        kind = type(failures[-1]) if isinstance(failures[-1], Unserved) else ArxivError
+        raise kind(_failed(query.service, failures[-1]))
+
+    def _back_off(
+        self, query: EndpointRequest, patience: RetryPolicy, failures: list[Unreadable]
+    ) -> timedelta | None:
+        """The pause before another attempt, or None if there is to be none."""
+        waits = [min(2**n, LONGEST_BACK_OFF) * self._interval for n in range(len(failures))]
+        wait = timedelta(seconds=waits[-1])
+        spent = len(failures) >= patience.attempts or sum(waits) > BACK_OFF_SECONDS
+        too_slow = query.splittable and [type(error) for error in failures[-2:]] == [TooSlow] * 2
+        in_time = patience.allows_waiting(self._clock.now() + wait)
+        too_large = query.service is API and isinstance(failures[-1], TooLarge)
+        return wait if in_time and not (spent or too_slow or too_large) else None
+
+    async def close(self) -> None:
+        await self.limiter.close()
+        if self._transport:
+            transport, self._transport = self._transport, None
+            await transport.close()
+
+    async def _attempt(
+        self, query: EndpointRequest, patience: RetryPolicy, timeout: asyncio.Timeout
+    ) -> Listing:
+        body = await self._download(query, patience, timeout)
+        read = query.read or partial(read_listing, limit=MAX_REPLY_BYTES)
+        try:
+            listing = await asyncio.to_thread(read, body)
+        except OaiRefusal as error:
+            raise ArxivRefusal(query.service, error.code, str(error)) from None
+        except Unreadable as error:
+            raise (error if isinstance(error, Unserved) else Unserved(str(error))) from None
+        if listing.source is not query.service.source:
+            raise Unreadable("it sent another kind of listing")
+        if not listing.size and not query.may_be_empty(listing):
+            raise Unreadable("it sent an empty page where it had promised papers")
+        return listing
+
+    async def _download(
+        self, query: EndpointRequest, patience: RetryPolicy, timeout: asyncio.Timeout
+    ) -> bytes:
+        seconds = patience.request_seconds
+        if not query.slow:
+            seconds = min(seconds, QUICK_REQUEST_SECONDS)
+        who = (query.service.name, patience.turn, patience.asker)
+        while True:
+            try:
+                async with self.limiter.slot(*who, seconds=seconds, timeout=timeout):
+                    return await self._request(query, seconds)
+            except RateLimited as hold:
+                worth_it = patience.waits_out_holds and patience.allows_waiting(hold.until)
+                if hold.everything or not worth_it:
+                    raise refusal(hold) from None
+                await self._clock.sleep((hold.until - self._clock.now()).total_seconds())
+
+    async def _request(self, query: EndpointRequest, seconds: float) -> bytes:
+        if not self._transport:
+            from bot.sources.arxiv.transport import Transport  # aiohttp is slow to import
+
+            self._transport = Transport(self.timeouts.stall, use_proxy=not self._base_url)
+        service = query.service
+        url = (self._base_url or service.host) + service.path + query.path
+        self.requests += 1
+        sent = self._clock.now()
+        try:
+            reply = await self._transport.get(url, query.params, seconds, slow=query.slow)
+        finally:
+            if service.spacing:
+                self.limiter.hold(service.name, timedelta(seconds=service.spacing * self._interval))
+        if reply.status == 200:
+            return reply.body
+        wait = retry_after(reply.retry_after, self._clock.now())
+        if reply.status == 403:
+            error = forbidden(self.limiter.hold(EVERYTHING, max(FORBIDDEN_FOR, wait)))
+            log.error("%s", error)
+            raise error
+        if wait:
+            self.limiter.hold(service.name, wait)
+        cause = f"it answered HTTP {reply.status}"
+        # This is how arXiv's CDN says that it gave up waiting for the first byte.
+        if reply.status == 504 or (reply.status, reply.retry_after) == (503, "0"):
+            waited = self._clock.now() - sent
+            raise TooSlow(cause) if waited >= SOONEST_GATEWAY_TIMEOUT else Unserved(cause)
+        if reply.status == 500:
+            raise Unserved(cause)
+        # arXiv throttles with 406 as well as with 429.
+        if reply.status > 500 or reply.status in (406, 408, 429):
+            raise Unreadable(cause)
+        raise ArxivRefusal(service, reply.status, cause)
+
+
+def retry_after(header: str, now: datetime) -> timedelta:
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header):
+        seconds = float(header)
+    else:
+        seconds = ((moment(header) or now) - now).total_seconds()
+    return timedelta(seconds=min(max(seconds, 0), MAX_RETRY_AFTER.total_seconds()))
+
+
+def refusal(limited: RateLimited) -> ArxivError:
+    """Only a 403 puts all of arXiv on hold."""
+    return forbidden(limited.until) if limited.everything else OnHold(limited.until)
+
+
+def forbidden(until: datetime) -> Forbidden:
+    return Forbidden(f"arXiv refused us (HTTP 403), so it is left alone until {_shown(until)}.")
+
+
+def _shown(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _failed(service: Endpoint, cause: object) -> str:
+    return f"arXiv's {service.name} failed: {str(cause).rstrip('.')}."

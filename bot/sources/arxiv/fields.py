@@ -1,0 +1,67 @@
+"""What the readers of every format do with a record's fields."""
+
+import logging
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from bot.sources.arxiv.limits import MAX_UNREADABLE_RECORDS
+from bot.sources.arxiv.listing import Sighting, Unreadable
+from bot.text import folding
+from bot.text.ids import Ref, parse_ref
+
+log = logging.getLogger(__name__)
+
+# This many unreadable records and no good one mean that the format has changed.
+_SYSTEMATIC = 3
+
+
+class RecordCollector:
+    """Gathers a document's records, leaving out and counting those that cannot be read."""
+
+    def __init__(self) -> None:
+        self._sightings: list[Sighting] = []
+        self.unreadable = 0
+        self.passed_over = 0
+        self.left_out: list[str] = []
+
+    def add(self, sighting: Sighting | None) -> None:
+        if sighting:
+            self._sightings.append(sighting)
+        else:
+            self.passed_over += 1
+
+    def skip(self, name: str, error: ValueError) -> None:
+        log.warning("Left out arXiv's record %r: %s", name[:80], error)
+        self.unreadable += 1
+        if ref := parse_ref(name):
+            self.left_out.append(ref.id)
+        if self.unreadable > MAX_UNREADABLE_RECORDS:
+            raise Unreadable(f"more than {MAX_UNREADABLE_RECORDS:,} of its records are unreadable")
+
+    def sightings(self) -> tuple[Sighting, ...]:
+        if self.unreadable >= _SYSTEMATIC and not self._sightings:
+            raise Unreadable(f"none of its {self.unreadable} records can be read")
+        return tuple(self._sightings)
+
+
+def quoted(text: str | None) -> str:
+    """A reply's own words, made fit for an error message."""
+    return folding.one_line(text)[:160]
+
+
+def split_ref(text: str) -> Ref:
+    if not (ref := parse_ref(text)):
+        raise ValueError("it has no arXiv id")
+    return ref
+
+
+def moment(text: str | None) -> datetime | None:
+    """A time in the form of Atom or of RSS and HTTP, in the zone in which it was written."""
+    text = (text or "").strip()
+    try:
+        time = datetime.fromisoformat(text) if text[:4].isdigit() else parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    if not 1900 < time.year < 9000:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

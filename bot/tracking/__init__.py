@@ -1,1 +1,0 @@
-"""Follows, and the comparison of listings with the baseline."""

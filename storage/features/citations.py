@@ -1,0 +1,208 @@
+"""What destinations watch for citations, the papers behind that, and who was seen to cite them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date
+from enum import StrEnum, auto
+from typing import Any, NamedTuple
+
+from sqlalchemy import delete, func, insert, select, update
+
+from storage.database import Tx
+from storage.records import Outcome
+from storage.sql import batches, insert_many
+from storage.tables import citation_watches as watches
+from storage.tables import citations, destinations, extras, watched_papers
+
+
+class WatchKind(StrEnum):
+    PAPER = auto()
+    PERSON = auto()
+    GROUP = auto()
+
+
+class Watch(NamedTuple):
+    """One `citations` command."""
+
+    destination: str
+    subject: WatchKind
+    key: str  # a paper's id, a follow's number or a group's name
+    added_by: str
+    since: date
+    follow_id: int | None = None
+    paper_id: str | None = None
+    alias: str = ""  # the id that was typed, if it only led to the paper
+    listed_on: date | None = None  # when its papers were last worked out
+    basis: str = ""  # and a fingerprint of from what
+    id: int = 0
+
+
+class SourceProgress(NamedTuple):
+    """How far one source has been read for one watched paper."""
+
+    records: Sequence[str] = ()  # its ids there
+    read: Sequence[str] = ()  # those that have had their silent first reading
+    citations: int = 0  # as it counts them
+    found_on: date | None = None  # when `records` and `citations` were last asked for
+    read_on: date | None = None
+
+
+class WatchedPaper(NamedTuple):
+    """A paper whose citations a destination is told of."""
+
+    destination: str
+    paper_id: str
+    keys: str  # every id that it has, with spaces
+    title: str
+    author_line: str
+    since: date
+    watches: Sequence[int]  # those behind it
+    progress: Mapping[str, SourceProgress]  # by source
+
+
+class Citation(NamedTuple):
+    """One paper's citation of one watched paper."""
+
+    destination: str
+    cited: str
+    citing: str
+    keys: str  # every id that the citing paper has, with spaces
+    title: str
+    author_line: str
+    venue: str
+    published: date | None
+    source: str  # as it is credited
+    own: bool  # the two papers share an author
+    news_on: date | None  # None if it was taken in silently
+    sketch: str = ""
+
+
+def add_watch(tx: Tx, watch: Watch) -> None:
+    tx.execute(insert(watches), {k: v for k, v in watch._asdict().items() if k != "id"})
+
+
+def remove_watches(tx: Tx, ids: Collection[int]) -> None:
+    tx.execute(delete(watches).where(watches.c.id.in_(ids)))
+
+
+def watches_of(tx: Tx, destination: str) -> list[Watch]:
+    query = select(watches).where(watches.c.destination == destination).order_by(watches.c.id)
+    return [
+        Watch(**{**row, "subject": WatchKind(row["subject"])})
+        for row in tx.execute(query).mappings()
+    ]
+
+
+def watching(tx: Tx) -> list[str]:
+    """Destinations with a watch, or with what is left of one."""
+    theirs = select(watches.c.destination).union(select(watched_papers.c.destination))
+    present = destinations.c.address.in_(theirs) & destinations.c.removed_at.is_(None)
+    return sorted(tx.scalars(select(destinations.c.address).where(present)))
+
+
+def mark_listed(tx: Tx, ids: Collection[int], day: date, basis: str) -> None:
+    tx.execute(update(watches).where(watches.c.id.in_(ids)).values(listed_on=day, basis=basis))
+
+
+def watched_in(
+    tx: Tx, destination: str, ids: Iterable[str] | None = None
+) -> dict[str, WatchedPaper]:
+    query = select(watched_papers).where(watched_papers.c.destination == destination)
+    column = watched_papers.c.paper_id
+    queries = [query] if ids is None else [query.where(column.in_(b)) for b in batches(ids)]
+    return {
+        row["paper_id"]: WatchedPaper(
+            **{
+                **row,
+                "progress": {source: _progress(its) for source, its in row["progress"].items()},
+            }
+        )
+        for query in queries
+        for row in tx.execute(query.order_by(column)).mappings()
+    }
+
+
+def save_watched(tx: Tx, papers: Sequence[WatchedPaper]) -> None:
+    here = watched_papers.c
+    for destination in {paper.destination for paper in papers}:
+        for batch in batches(p.paper_id for p in papers if p.destination == destination):
+            gone = (here.destination == destination) & here.paper_id.in_(batch)
+            tx.execute(delete(watched_papers).where(gone))
+    rows = [
+        paper._asdict() | {"progress": {s: _plain(its) for s, its in paper.progress.items()}}
+        for paper in papers
+    ]
+    if rows:
+        tx.execute(insert(watched_papers), rows)
+
+
+def remove_watched(tx: Tx, destination: str, ids: Iterable[str], untold: Collection[str]) -> None:
+    """Citations that were news stay, so that their other versions are recognised, unless untold."""
+    for batch in batches(ids):
+        here = watched_papers.c.destination == destination
+        tx.execute(delete(watched_papers).where(here, watched_papers.c.paper_id.in_(batch)))
+        theirs = delete(citations).where(
+            citations.c.destination == destination, citations.c.cited.in_(batch)
+        )
+        tx.execute(theirs.where(citations.c.news_on.is_(None)))
+        for some in batches(untold):
+            tx.execute(theirs.where(citations.c.citing.in_(some)))
+
+
+def _progress(stored: Sequence[Any]) -> SourceProgress:
+    records, read, counted, *days = stored
+    return SourceProgress(
+        records, read, counted, *(day and date.fromisoformat(day) for day in days)
+    )
+
+
+def _plain(progress: SourceProgress) -> list[Any]:
+    return [value.isoformat() if isinstance(value, date) else value for value in progress]
+
+
+def citing(tx: Tx, destination: str, cited: Iterable[str]) -> dict[str, list[Citation]]:
+    """By the paper that is cited."""
+    found: dict[str, list[Citation]] = defaultdict(list)
+    for batch in batches(cited):
+        for row in _where(tx, destination, citations.c.cited.in_(batch)):
+            found[row.cited].append(row)
+    return found
+
+
+def made_by(tx: Tx, destination: str, ids: Iterable[str]) -> list[Citation]:
+    """These papers' citations that were news."""
+    news = citations.c.news_on.is_not(None)
+    return [
+        row
+        for batch in batches(ids)
+        for row in _where(tx, destination, news, citations.c.citing.in_(batch))
+    ]
+
+
+def latest(tx: Tx, destination: str, limit: int) -> list[Citation]:
+    """The news of the last `limit` citing papers."""
+    query = select(citations.c.citing).where(
+        citations.c.destination == destination, citations.c.news_on.is_not(None)
+    )
+    query = query.group_by(citations.c.citing)
+    newest = query.order_by(func.min(citations.c.news_on).desc(), citations.c.citing).limit(limit)
+    return made_by(tx, destination, list(tx.scalars(newest)))
+
+
+def posted(tx: Tx, destination: str) -> list[Citation]:
+    """The citations by every paper that a digest has shown."""
+    shown = select(extras.c.paper_id).where(
+        extras.c.destination == destination, extras.c.outcome == Outcome.POSTED
+    )
+    return _where(tx, destination, citations.c.news_on.is_not(None), citations.c.citing.in_(shown))
+
+
+def save(tx: Tx, rows: Sequence[Citation]) -> None:
+    """Of a citation that is stored already, only the keys change."""
+    keys = '(destination, cited, citing) DO UPDATE SET "keys" = excluded."keys"'
+    insert_many(tx, list(citations.c), rows, keys)
+
+
+def _where(tx: Tx, destination: str, *conditions: Any) -> list[Citation]:
+    query = select(citations).where(citations.c.destination == destination, *conditions)
+    return [Citation(*row) for row in tx.execute(query.order_by(*citations.primary_key))]

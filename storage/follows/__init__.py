@@ -1,0 +1,1 @@
+"""Destinations, their follows, and the changes that are queued for those."""

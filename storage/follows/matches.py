@@ -1,0 +1,159 @@
+"""Changes queued for follows, and what became of each."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Select, bindparam, exists, func, select, union, update
+
+from storage.database import Tx
+from storage.papers.baseline import change_in
+from storage.records import Change, Follow, FollowKind, Match, Outcome
+from storage.sql import batches, insert_many
+from storage.tables import changes, destinations, extras, follows, matches, receipts
+
+_KEY = ["follow_id", "paper_id", "version", "kind"]
+_FATE = ["outcome", "reason", "digest_id", "place"]
+_RECEIVED = exists().where(*(receipts.c[n] == matches.c[n] for n in ["destination", *_KEY[1:]]))
+_ALL = (
+    select(matches, changes.c.from_version, changes.c.day)
+    .join(changes)
+    .order_by(matches.c.follow_id, matches.c.version)
+)
+_HERE = _ALL.where(matches.c.destination == bindparam("destination"))
+_WITH_OUTCOME = _HERE.where(matches.c.outcome.in_(bindparam("outcomes")))
+_OF_PAPER = _HERE.where(matches.c.paper_id == bindparam("paper"))
+_SKIPPED_UNTOLD = _HERE.where(matches.c.outcome == Outcome.SKIPPED, matches.c.digest_id.is_(None))
+_OF_FOLLOW = _ALL.where(
+    matches.c.follow_id == bindparam("follow"), matches.c.outcome.in_(bindparam("outcomes"))
+)
+_STILL_FOLLOWED = (
+    select(follows.c.id)
+    .where(follows.c.id.in_(bindparam("ids")))
+    .order_by(follows.c.id)
+    .with_for_update(read=True, key_share=True)
+)
+
+
+def queue(
+    tx: Tx, found: Sequence[tuple[Follow, Change]], outcome: Outcome = Outcome.WAITING
+) -> None:
+    alive = still_followed(tx, {follow.id for follow, _ in found})
+    rows = [
+        (follow.id, *change[:3], follow.destination, outcome, "", None, None)
+        for follow, change in found
+        if follow.id in alive
+    ]
+    insert_many(tx, list(matches.c), rows, "DO NOTHING")
+
+
+def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
+    """Where a match is given twice, the later one stands."""
+    alive = still_followed(tx, {match.follow_id for match in settled})
+    last = {(m.follow_id, *m.change[:3]): m for m in settled if m.follow_id in alive}
+    rows = [
+        (*key, destination, m.outcome, m.reason, m.digest_id, m.place) for key, m in last.items()
+    ]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in _FATE)
+    insert_many(tx, list(matches.c), rows, f"({', '.join(_KEY)}) DO UPDATE SET {updates}")
+
+
+def still_followed(tx: Tx, ids: Iterable[int]) -> set[int]:
+    """Locked, so that an unfollow from another replica waits instead of failing our insert."""
+    found = (tx.scalars(_STILL_FOLLOWED, {"ids": batch}) for batch in batches(sorted(ids)))
+    return {follow_id for batch in found for follow_id in batch}
+
+
+def with_outcome(tx: Tx, destination: str, *outcomes: Outcome) -> list[Match]:
+    return _read(tx, _WITH_OUTCOME, destination=destination, outcomes=outcomes)
+
+
+def of_follow(tx: Tx, follow_id: int, *outcomes: Outcome) -> list[Match]:
+    return _read(tx, _OF_FOLLOW, follow=follow_id, outcomes=outcomes)
+
+
+def of_paper(tx: Tx, destination: str, paper_id: str) -> list[Match]:
+    return _read(tx, _OF_PAPER, destination=destination, paper=paper_id)
+
+
+def papers_of(tx: Tx, follow_id: int) -> set[str]:
+    return set(tx.scalars(select(matches.c.paper_id).where(matches.c.follow_id == follow_id)))
+
+
+def shown_for(tx: Tx, paper_ids: Iterable[str]) -> list[tuple[int, str]]:
+    """The follows for which these papers were posted, or may have been, each with its paper."""
+    query = select(matches.c.follow_id, matches.c.paper_id).distinct()
+    query = query.where(matches.c.outcome.in_((Outcome.POSTED, Outcome.ASKED, Outcome.HELD)))
+    return [
+        (follow_id, paper_id)
+        for batch in batches(paper_ids)
+        for follow_id, paper_id in tx.execute(query.where(matches.c.paper_id.in_(batch)))
+    ]
+
+
+def papers_with(
+    tx: Tx, follow_ids: Iterable[int], outcomes: Sequence[Outcome]
+) -> dict[int, set[str]]:
+    """By follow, for those that have any with these outcomes."""
+    query = select(matches.c.follow_id, matches.c.paper_id).where(matches.c.outcome.in_(outcomes))
+    found: dict[int, set[str]] = {}
+    for batch in batches(follow_ids):
+        for follow_id, paper_id in tx.execute(query.where(matches.c.follow_id.in_(batch))):
+            found.setdefault(follow_id, set()).add(paper_id)
+    return found
+
+
+def skipped_untold(tx: Tx, destination: str) -> list[Match]:
+    """Namesakes that no digest has counted yet, because there was nothing else to post."""
+    return _read(tx, _SKIPPED_UNTOLD, destination=destination)
+
+
+def changes_to_compare(tx: Tx) -> list[Change]:
+    """The waiting changes of those destinations that are being served and would show a revision."""
+    settings = destinations.c
+    query = (
+        select(changes)
+        .select_from(changes.join(matches))
+        .join(follows, follows.c.id == matches.c.follow_id)
+        .join(destinations, settings.address == matches.c.destination)
+        .where(matches.c.outcome == Outcome.WAITING, settings.revisions != "none")
+        .where(~settings.paused, ~settings.suspended, settings.removed_at.is_(None))
+        .where((follows.c.kind == FollowKind.AUTHOR) | (settings.topics == "all"))
+    )
+    return [change_in(row) for row in tx.execute(query.distinct())]
+
+
+def papers_waiting(tx: Tx, destination: str | None = None) -> int:
+    """With those that features have queued."""
+    queues = []
+    for queue in (matches.c, extras.c):
+        query = select(queue.destination, queue.paper_id).where(queue.outcome == Outcome.WAITING)
+        queues.append(query.where(queue.destination == destination) if destination else query)
+    return tx.scalar(select(func.count()).select_from(union(*queues).subquery())) or 0
+
+
+def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Outcome]) -> None:
+    """Let held-back changes wait again, unless the destination has had them all the same."""
+    query = update(matches).where(matches.c.follow_id == follow_id, ~_RECEIVED)
+    if paper_id:
+        query = query.where(matches.c.paper_id == paper_id)
+    query = query.where(matches.c.outcome.in_(outcomes))
+    tx.execute(query.values(outcome=Outcome.WAITING, digest_id=None))
+
+
+def drop_waiting(tx: Tx, destination: str, outcome: Outcome = Outcome.DROPPED) -> None:
+    here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.WAITING)
+    tx.execute(update(matches).where(here).values(outcome=outcome))
+
+
+def _read(tx: Tx, query: Select[Any], **values: Any) -> list[Match]:
+    return [
+        Match(
+            row.follow_id,
+            change_in(row),
+            Outcome(row.outcome),
+            row.reason,
+            row.digest_id,
+            row.place,
+        )
+        for row in tx.execute(query, values)
+    ]

@@ -1,0 +1,1 @@
+"""What sources have said of papers, shared by all destinations."""

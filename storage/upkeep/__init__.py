@@ -1,0 +1,1 @@
+"""Backups, retention, leases, faults and other housekeeping."""
