@@ -35,7 +35,7 @@ PICKS = Setting(
     "picks",
     f"The most papers from topics in a digest: 1 to {MOST_PICKS}, or all",
     default=str(DEFAULT_PICKS),
-    parse=Lazy("bot.digests.preferences.py:parse_picks"),
+    parse=Lazy("bot.digests.preferences:parse_picks"),
 )
 CROSS_LISTS = Setting(
     "cross-lists", "Whether a category brings its cross-lists", ("yes", "no"), default="yes"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Name, compatible, group_keys, lookup_keys
@@ -88,6 +89,10 @@ def newest_first(found: Iterable[Paper]) -> list[Paper]:
     return sorted(found, key=lambda paper: paper.order, reverse=True)
 
 
+# Suggestions go by the harvest alone. Any other paper would tell who is followed or looked up.
+_listed = partial(names.starting, listed=True)
+
+
 def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
     """Names that begin as typed, from the given name or from the surname."""
     parts = words(typed.replace("-", "").replace("'", ""))
@@ -98,18 +103,18 @@ def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
         name
         for prefix in prefixes
         for given_first in (True, False)
-        for name in names.starting(tx, prefix, limit, given_first=given_first)
+        for name in _listed(tx, prefix, limit, given_first=given_first)
     }
     return [name.display for name in sorted(found, key=lambda n: (-n.papers, n.key))[:limit]]
 
 
 def bearers(tx: Tx, word: Name, limit: int = 3) -> list[str]:
     """The most published people with one word as their surname, given name or whole name."""
-    found = names.starting(tx, f"{word.key} ", limit)
-    found = found or names.starting(tx, f"{word.key} ", limit, given_first=True)
+    found = _listed(tx, f"{word.key} ", limit)
+    found = found or _listed(tx, f"{word.key} ", limit, given_first=True)
     # Typed without its space, as in "AdaQuill".
     splits = (f"{word.key[n:]} {word.key[:n]}" for n in range(2, min(len(word.key) - 1, 15)))
-    found = found or [n for key in splits for n in names.starting(tx, key, 1) if n.key == key]
+    found = found or [n for key in splits for n in _listed(tx, key, 1) if n.key == key]
     return [name.display for name in found[:limit]]
 
 
@@ -125,9 +130,9 @@ def close_spellings(tx: Tx, name: Name, limit: int = 3) -> list[str]:
     from rapidfuzz import fuzz, process
 
     surname, _, given = name.key.partition(" ")
-    near = names.starting(tx, surname[:4], 2000)
+    near = _listed(tx, surname[:4], 2000)
     if given:
-        near += names.starting(tx, f"{given} ", 2000, given_first=True)
+        near += _listed(tx, f"{given} ", 2000, given_first=True)
     others = {other: other.key for other in near if other.key != name.key}
     close = process.extract(name.key, others, scorer=fuzz.ratio, score_cutoff=80, limit=None)
     close.sort(key=lambda found: (-found[1], -found[2].papers))

@@ -52,7 +52,7 @@ async def test_a_database_fault_fails_readiness_only(offline_lab, monkeypatch, f
     released = threading.Event()
     if fault == "hangs":
         monkeypatch.setattr(health, "DATABASE_SECONDS", 0.01)
-        monkeypatch.setattr(health.harvests, "load", lambda tx: released.wait(30))
+        monkeypatch.setattr(health.harvest_state, "load", lambda tx: released.wait(30))
     else:
         await offline_lab.database.write(lambda tx: tx.exec_driver_sql("DROP TABLE state"))
     async with probing(offline_lab) as get:

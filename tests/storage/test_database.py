@@ -62,7 +62,7 @@ async def test_a_lease_has_one_holder_until_it_expires(database):
 
 @both_engines
 async def test_a_dead_local_holders_lease_is_taken_at_once_but_not_another_hosts(database):
-    code = "from storage.leases import new_holder; print(new_holder())"
+    code = "from storage.upkeep.leases import new_holder; print(new_holder())"
     dead = subprocess.check_output([sys.executable, "-c", code], text=True).strip()
     for holder, taken in ((dead, True), (f"elsewhere{dead}", False)):
         await database.write(leases.take, holder, holder, NOW, LATER)

@@ -157,14 +157,16 @@ async def _review_topics(context: Context) -> Reply:
 async def why(context: Context) -> Reply:
     paper_id = await own_id(context, ref_in(context.call))
     reasons = note(*await context.database.read(lambda tx: list(_explain(tx, context, paper_id))))
-    paper = (await context.database.read(papers.latest, [paper_id])).get(paper_id)
+    # Looked up, or the title would show only if some destination had caused it to be stored.
+    known, _ = await context.library.versions([Ref(paper_id)])
+    paper = next(reversed(known.get(paper_id, {}).values()), None)
     return Reply(
         (cards.paper_card(paper, reasons.lines) if paper else replace(reasons, title=paper_id),)
     )
 
 
 def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str | Line]:
-    changes = baseline.changes_of(tx, paper_id)
+    changes = baseline.changes_of(tx, paper_id, context.address)
     queued = extras.of_paper(tx, context.address, paper_id)
     for kind, outcome in queued.items():
         section = section_of(tx, context.destination, kind, [paper_id])

@@ -9,10 +9,12 @@ import pytest
 from bot.errors import Failure
 from bot.features.journals import intake
 from bot.features.journals.polling import poll
+from bot.sources.openalex.client import OpenAlexError
 from bot.sources.openalex.reading import read_profile, read_work
 from storage.features import profiles
 from storage.follows import follows
 from storage.sql import lock_destination, serialize
+from tests.features.journals.conftest import KNOWN
 from tests.lab import CHANNEL, paper
 from tests.standins.openalex import profile, work
 from tests.support import both_engines
@@ -136,3 +138,16 @@ async def test_a_merged_profile_waits_for_an_unfollow(lab, days):
     await lab.database.write(profiles.move, link, "A7")
     await other
     assert await lab.database.read(profiles.linked, [1]) == {1: []}
+
+
+async def test_a_partial_list_is_never_taken_for_a_whole_one(lab, days, openalex):
+    days.add(2, "Ninety days old", date="2026-08-06")
+    await lab.say(f"follow Ada Quill --paper {KNOWN.id}")
+    await lab.say("settings --sources all")
+    openalex.fail_by = lambda: (
+        "partial" if "publication" in str(openalex.requests[-1].query.get("filter")) else None
+    )
+    with pytest.raises(OpenAlexError, match="timed out"):
+        await days.next()
+    openalex.fail_by = lambda: None
+    assert await days.next() == await days.next() == []

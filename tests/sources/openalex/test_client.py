@@ -4,7 +4,6 @@ import pytest
 from bot.base.ratelimit.fairness import Priority
 from bot.sources.openalex.catalogue import AUTHOR, Catalogue, catalogue
 from bot.sources.openalex.client import OpenAlex, OpenAlexError, OutOfCredit
-from tests.features.journals.conftest import KNOWN
 from tests.standins.openalex import KEY, profile, work
 
 ORCID = "0000-0002-1825-0097"
@@ -150,16 +149,3 @@ async def test_prepaid_credits_are_used_once_the_days_are_spent(lab, ask, openal
         await polls.page("type:article")
     assert "0 of today's 1,000 credits are left, and 250 prepaid." in await lab.say("status")
     assert (await ask.page("type:article")).total == 1
-
-
-async def test_a_partial_list_is_never_taken_for_a_whole_one(lab, days, openalex):
-    days.add(2, "Ninety days old", date="2026-08-06")
-    await lab.say(f"follow Ada Quill --paper {KNOWN.id}")
-    await lab.say("settings --sources all")
-    openalex.fail_by = lambda: (
-        "partial" if "publication" in str(openalex.requests[-1].query.get("filter")) else None
-    )
-    with pytest.raises(OpenAlexError, match="timed out"):
-        await days.next()
-    openalex.fail_by = lambda: None
-    assert await days.next() == await days.next() == []
