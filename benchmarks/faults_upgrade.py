@@ -41,6 +41,7 @@ def hold(connection, cursor, statement, *_):
 
 def add_channels(slack, discord):
     """The released database's channels, at the stand-ins."""
+    discord.guild = "9"  # its list's server, and so the only one that is served
     slack.channels["C1"] = slack.channels.pop(slack.add_channel("released"))
     discord.channels["100"] = replace(
         discord.channels.pop(discord.add_channel("released")), id="100"

@@ -33,6 +33,7 @@ async def arxiv():
 async def rooms():
     """Each platform's stand-in, with the released database's channel and an admin."""
     async with SlackStandIn() as slack, DiscordStandIn(validate=False) as discord:
+        discord.guild = "9"  # the released list's server, and so the only one that is served
         slack.channels["C1"] = slack.channels.pop(slack.add_channel("lab"))
         discord.channels["100"] = replace(
             discord.channels.pop(discord.add_channel("lab")), id="100"
