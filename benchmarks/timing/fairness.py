@@ -5,8 +5,8 @@ import time
 
 from benchmarks.timing import workload
 from benchmarks.timing.measuring import Row, cpu_seconds, percentile, serving
-from bot.features.follows.import_export import MAX_ENTRIES
 from bot.follows.following import MAX_IN_CHANNEL
+from bot.follows.watchlists.watchlist import MAX_ENTRIES
 from tests.standins.discord import DiscordStandIn
 
 PAUSE = 0.1  # seconds, between the others' commands
