@@ -12,6 +12,7 @@ from zlib import crc32
 from bot.authors.lines import parse_authors
 from bot.text.folding import words
 from bot.text.tex import readable
+from storage.paper_ids import is_arxiv
 from storage.records import Paper
 
 T = TypeVar("T")
@@ -21,6 +22,7 @@ RESPELT = 80  # per cent of two words' letters
 WORDS_PER_ADDITION = 6  # a title of so many words may gain or lose one
 HASHES = 32  # in the sketch of an abstract
 SAME_TEXT = 0.6  # the share of their pairs of words that two versions of an abstract have in common
+STEM = 5  # letters, by which a word of an abstract is known
 SHORTEST_ABSTRACT = 10  # words
 LONGEST_ABSTRACT = 3000  # characters that are compared
 FIRST_WORDS = 40  # of a title, by which an item is filed
@@ -102,18 +104,18 @@ def same_authors(one: str, other: str) -> bool:
 def sketch_of(abstract: str) -> str:
     """The lowest hashes of an abstract's pairs of words, which compare as the whole text would.
 
-    They can be stored where a publisher's text may not. Empty for a text too short to tell by.
+    After a semicolon come short hashes of all its words. Hashes can be stored where a publisher's
+    text may not. Empty for a text too short to tell by.
     """
     found = words(readable(abstract[:LONGEST_ABSTRACT]))
-    pairs = pairwise(found) if len(found) >= SHORTEST_ABSTRACT else ()
-    hashes = {crc32(" ".join(pair).encode()) for pair in pairs}
-    return " ".join(f"{number:08x}" for number in sorted(hashes)[:HASHES])
+    if len(found) < SHORTEST_ABSTRACT:
+        return ""
+    pairs = {f"{crc32(' '.join(pair).encode()):08x}" for pair in pairwise(found)}
+    return ";".join(map(" ".join, (sorted(pairs)[:HASHES], sorted(set(map(_word_hash, found))))))
 
 
-def _same_abstract(one: str, other: str) -> bool:
-    ours, theirs = set(one.split()), set(other.split())
-    sample = sorted(ours | theirs)[:HASHES]
-    return bool(sample) and len(ours.intersection(theirs, sample)) >= SAME_TEXT * len(sample)
+def _word_hash(word: str) -> str:
+    return f"{crc32(word.removesuffix('s')[:STEM].encode()) & 0xFFFF:04x}"
 
 
 def _part_numbers(title: str) -> set[str]:
@@ -126,6 +128,15 @@ class _Text(NamedTuple):
     title: str
     author_line: str
     sketch: str
+    keys: set[str]
+
+    @property
+    def pairs(self) -> set[str]:
+        return set(self.sketch.partition(";")[0].split())
+
+    @property
+    def vocabulary(self) -> set[str]:
+        return set(self.sketch.partition(";")[2].split())
 
     def terms(self) -> set[str]:
         """What the shelf files it under.
@@ -134,16 +145,36 @@ class _Text(NamedTuple):
         """
         title = _title_words(self.title)[:FIRST_WORDS]
         ends = (*accumulate(title), *accumulate(reversed(title)))
-        return {*title, *ends, *words(self.author_line[:FIRST_AUTHORS]), *self.sketch.split()}
+        return {*title, *ends, *words(self.author_line[:FIRST_AUTHORS]), *self.pairs}
 
     def is_version_of(self, other: "_Text") -> bool:
         from rapidfuzz import fuzz
 
         ours, theirs = ("".join(_title_words(one.title)) for one in (self, other))
         same = fuzz.ratio(ours, theirs) >= NEAR and same_title(self.title, other.title)
-        if not same and _same_abstract(self.sketch, other.sketch):
-            same = _part_numbers(self.title) == _part_numbers(other.title)
+        same = same or self._is_retitled(other)
         return same and same_authors(self.author_line, other.author_line)
+
+    def _is_retitled(self, other: "_Text") -> bool:
+        """Whether the abstracts are nearly the same, and nothing else tells the papers apart.
+
+        A team may write many abstracts from one template, and a loss is worse than a repeat.
+        """
+        ours, theirs = self.pairs, other.pairs
+        sample = sorted(ours | theirs)[:HASHES]
+        return (
+            len(ours.intersection(theirs, sample)) >= SAME_TEXT * len(sample) > 0
+            and not all(any(map(is_arxiv, one.keys)) for one in (self, other))
+            and _part_numbers(self.title) == _part_numbers(other.title)
+            and self._subject() <= other.vocabulary
+            and other._subject() <= self.vocabulary
+        )
+
+    def _subject(self) -> set[str]:
+        """The abstract's words that are in the title, or end one there, as "muon" does "dimuon"."""
+        title = _title_words(self.title)[:FIRST_WORDS]
+        ends = (word[start:] for word in title for start in range(1, len(word) - 2))
+        return self.vocabulary.intersection(map(_word_hash, {*title, *ends} - _FILLERS))
 
 
 class VersionIndex(Generic[T]):
@@ -162,12 +193,12 @@ class VersionIndex(Generic[T]):
     def add(self, item: T, keys: set[str], title: str, author_line: str, sketch: str = "") -> None:
         for key in keys:
             self._by_key.setdefault(key, []).append(len(self._items))
-        self._items.append((item, _Text(title, author_line, sketch)))
+        self._items.append((item, _Text(title, author_line, sketch, keys)))
 
     def find(self, keys: set[str], title: str, author_line: str, sketch: str = "") -> list[T]:
         """Those that are this paper, in the order in which they were added."""
         places = {place for key in keys for place in self._by_key.get(key, ())}
-        text = _Text(title, author_line, sketch)
+        text = _Text(title, author_line, sketch, keys)
         for place in self._closest(text) if self._items else ():
             if place not in places and text.is_version_of(self._items[place][1]):
                 places.add(place)

@@ -74,14 +74,15 @@ def compare(
     today: date,
 ) -> Comparison:
     """`on_arxiv` are the stored papers under the name."""
+    # An abstract alone gives no preprint a second journal version.
+    in_journals = {row.paper_id for row in listed if row.venue}
     shelf: VersionIndex[ProfilePaper] = VersionIndex()
     for row in listed:
-        _shelve(shelf, row)
+        _shelve(shelf, row, in_journals)
     preprints: VersionIndex[str] = VersionIndex()
     for paper in on_arxiv:
-        preprints.add(
-            paper.id, keys_of(paper), paper.title, paper.author_line, sketch_of(paper.abstract)
-        )
+        sketch = "" if paper.id in in_journals else sketch_of(paper.abstract)
+        preprints.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
     before = {row.work_id: row for row in listed}
     merged = _was_merged([one for one in sightings if one.work.id not in before])
 
@@ -125,7 +126,7 @@ def compare(
             sketch,
         )
         rows.append(row)
-        _shelve(shelf, row)
+        _shelve(shelf, row, in_journals)
     if _is_flood(new, today):
         new = [one for one in new if _is_since(one, one.work.published)]
         new = [] if _is_flood(new, today) else new
@@ -138,8 +139,8 @@ def _sketch(work: Work) -> str:
     return sketch_of(work.abstract) if work.is_published or work.is_preprint else ""
 
 
-def _shelve(shelf: VersionIndex[ProfilePaper], row: ProfilePaper) -> None:
-    sketch = "" if row.venue else row.sketch
+def _shelve(shelf: VersionIndex[ProfilePaper], row: ProfilePaper, in_journals: set[str]) -> None:
+    sketch = "" if row.venue or row.paper_id in in_journals else row.sketch
     shelf.add(row, set(row.keys.split()), row.title, row.author_line, sketch)
 
 
