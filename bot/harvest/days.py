@@ -50,14 +50,17 @@ async def remaining_pages(
         await save()
     for day in earlier:
         with suppress(Unserved, ArxivRefusal):  # it stays a gap
-            async for page in _day(arxiv, past, day, today, save):
+            async for page in _day(arxiv, past, day, today, save, is_up=True):
                 yield page
 
 
 async def _day(
-    arxiv: Arxiv, past: HarvestState, day: date, today: date, save: Save
+    arxiv: Arxiv, past: HarvestState, day: date, today: date, save: Save, *, is_up: bool = False
 ) -> AsyncIterator[Listing]:
-    """The day, or its gaps if it has any. What could not be read is left in `past.gaps`."""
+    """The day, or its gaps if it has any. What could not be read is left in `past.gaps`.
+
+    `is_up` says that arXiv has just served other days, so that this one's failure is its own.
+    """
     untried, failed = past.gaps.get(day, [WHOLE]), []
     failures = 0
     while untried:
@@ -69,13 +72,14 @@ async def _day(
             log.warning("Reading %s of %s: %s", subset or "all", day, error)
             past.gaps.setdefault(day, [WHOLE])
             await save()  # which renews the lease
-            failures += OUTAGE // 2 if isinstance(error, TooSlow) else 1
+            if subset or not is_up:
+                failures += OUTAGE // 2 if isinstance(error, TooSlow) else 1
             if smaller := await arxiv.subsets(subset):
                 untried = smaller + untried
             else:
                 failed.append(subset)
-            # A day counts as split only once a set has been read, so an outage leaves it whole.
-            if past.gaps[day] != [WHOLE]:
+            # An outage leaves a day whole. Otherwise the sets that failed are asked for last.
+            if is_up or past.gaps[day] != [WHOLE]:
                 past.gaps[day] = untried + failed
             if failures >= OUTAGE:
                 raise
