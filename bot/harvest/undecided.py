@@ -6,8 +6,9 @@ in the database, so that a harvest that is cut off need not fetch them again.
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from typing import NamedTuple
 
-from bot.harvest.compare import first_sight, in_doubt, reaches
+from bot.harvest.compare import first_sight, in_doubt, is_published, reaches
 from bot.harvest.harvest_state import OVERLAP, HarvestState
 from bot.sources.arxiv.listing import Sighting
 from storage.database import Tx
@@ -17,7 +18,11 @@ from storage.upkeep import state
 
 _KEY = "harvest.undecided"
 
-Entry = tuple[int, str]  # a record's version and datestamp
+
+class Entry(NamedTuple):
+    version: int
+    datestamp: str
+    published: bool | None = None
 
 
 def must_wait(sighting: Sighting, past: HarvestState, today: date, *, harvesting: bool) -> bool:
@@ -41,11 +46,21 @@ def needs_feed(sighting: Sighting, past: HarvestState, today: date) -> bool:
 
 
 def load(tx: Tx) -> dict[str, Entry]:
-    return dict(state.get(tx, _KEY) or {})
+    return {paper_id: Entry(*entry) for paper_id, entry in (state.get(tx, _KEY) or {}).items()}
+
+
+def unpublished(tx: Tx, past: HarvestState) -> set[str]:
+    """The papers that wait for a gap and were in no journal, so that their publication is news."""
+    listed = load(tx) if past.cursor and past.floor is None else {}
+    return {paper_id for paper_id, entry in listed.items() if entry.published is False}
 
 
 def add(tx: Tx, sightings: Sequence[Sighting]) -> None:
-    if listed := {s.paper.id: (s.paper.version, s.day.isoformat()) for s in sightings}:
+    listed = {
+        s.paper.id: Entry(s.paper.version, s.day.isoformat(), is_published(s.paper))
+        for s in sightings
+    }
+    if listed:
         state.put(tx, _KEY, load(tx) | listed)
 
 
@@ -59,6 +74,6 @@ def sightings(tx: Tx, listed: Mapping[str, Entry]) -> list[Sighting]:
     stored = papers.versions_of(tx, listed)
     return [
         Sighting(stored[paper_id][version], date.fromisoformat(day))
-        for paper_id, (version, day) in listed.items()
+        for paper_id, (version, day, _) in listed.items()
         if version in stored.get(paper_id, ())
     ]
