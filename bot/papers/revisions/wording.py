@@ -9,26 +9,61 @@ from bot.messages import Line, Span
 from bot.text.folding import fold
 from bot.text.tex import readable
 
+# Case, accents and punctuation are spelling in a word, but meaning on or beside a symbol: a letter
+# that stands alone.
+_LETTER = r"[^\W\d_]"
+_ACCENT = "[\u0302-\u0304\u0307\u0308\u030c\u20d7]"  # hat, tilde, bar, dots, check and arrow
+_SYMBOL = rf"(?<!{_LETTER})(?<!{_LETTER}['’\u0300-\u036f]){_LETTER}(?![\u0300-\u036f]*{_LETTER})"
+_OPERAND = rf"(?:{_SYMBOL}|\d)"
+_SUM = rf"\((?=[^()]{{0,40}}[\w)]\s?[+/-]\s?[\w(])(?![^()]{{0,40}}{_LETTER}{{4}})[^()]{{1,40}}\)"
+_NOTATION = re.compile(
+    rf"""(?P<grouped>{_SUM})  # (a+b)c
+    | (?P<accented>(?<![\w\u0300-\u036f])(?:{_LETTER}{_ACCENT}?)?{_LETTER}{_ACCENT}
+        (?!{_LETTER}{{2}}))  # on a word of one or two letters
+    | (?P<capital>[Α-Ω] | (?<!\w)[A-Z](?=\(|\ ?[=<>≤≥+]) | (?<=[=<>≤≥+(])[A-Z](?=\)))  # Ω, O(N)
+    | (?P<milli>(?<!{_LETTER})m(?=(?:[WVJK]|Hz|eV|Pa)\b))
+    """,
+    re.VERBOSE,
+)
 _MEANINGFUL = re.compile(
-    r"""[^\W_]+
-    | [+<=>±÷^%°′″←-⋿⟀-⟿⨀-⫿]  # signs, arrows and Unicode's mathematical operators
-    | (?<=\d)(?:[.:-]|,(?!\d{3}\b))(?=\d)  # 1.5, 3-5 and 1,2 are not 15, 35 and 12
+    rf"""{_OPERAND}\ ?-\ ?(?={_OPERAND}|[α-ω]|[(√]\S{{1,2}}\b)  # n-k, but not k-means
+    | {_SYMBOL}'+(?!\w)  # f'
+    | {_OPERAND}\ ?/ | /\ ?(?={_OPERAND})  # n/log n, but not and/or
+    | {_LETTER}{{2,}} | [^\W_]
+    | [+<=>±÷^%°←-⋿⟀-⟿⨀-⫿]  # signs, arrows and Unicode's mathematical operators
+    | (?<=\d)(?:[.:]|,(?!\d{{3}}\b))(?=\d)  # 1.5 and 1,2 are not 15 and 12
     | (?:^|(?<=[ (^]))-(?=\d) | (?:(?<=[(^=<>])|(?<=[=<>]\ ))-(?=\w)  # a minus, and no hyphen
-    | (?<=\d)/(?=\w) | (?<=\w)/(?=\d)
     | (?<=\b\w)[!#*]  # n!, C#, A*
     """,
     re.VERBOSE,
 )
-_VARIANTS = str.maketrans({"×": "x", "⩽": "≤", "⩾": "≥", "∗": "*", "⋅": "·", "∼": "~", "∣": "|"})
+_VARIANTS = str.maketrans(
+    {"×": "x", "⩽": "≤", "⩾": "≥", "∗": "*", "⋅": "·", "∼": "~", "∣": "|", "′": "'", "⁄": "/"}
+)
 _RAISED = re.compile("[²³¹⁰-ⁿʰ-ʸˠ-ˤᴬ-ᵡᶛ-ᶿⱽ]+")
+_LOWERED = re.compile("[₀-ₜᵢ-ᵪⱼ]+[₊₋][₀-ₜᵢ-ᵪⱼ]+")
 _NEGATION = "\u0338"  # the stroke of ≠ and ∉, which folding would drop as an accent
 _MAX_ISLAND = 3  # unchanged words between two changes, above which they always stay apart
 
 
 def essence(text: str) -> str:
     """Readable text without case, accents, spacing and punctuation, but with its mathematics."""
-    spelt = unicodedata.normalize("NFKD", _RAISED.sub(r"^\g<0>", text)).replace(_NEGATION, " not ")
-    return "".join(_MEANINGFUL.findall(fold(spelt).translate(_VARIANTS)))
+    scripted = _LOWERED.sub(r"(\g<0>)", _RAISED.sub(_power, text))
+    spelt = unicodedata.normalize("NFKD", scripted.replace("!=", "≠")).replace("−", "-")
+    spelt = spelt.replace(_NEGATION, " not ").translate(_VARIANTS)
+    notation = [_named(found) for found in _NOTATION.finditer(spelt)]
+    return "".join([*_MEANINGFUL.findall(fold(spelt)), *notation]).replace(" ", "")
+
+
+def _power(raised: re.Match[str]) -> str:
+    return f"^({raised[0]})" if len(raised[0]) > 2 else f"^{raised[0]}"
+
+
+def _named(found: re.Match[str]) -> str:
+    """What folding would lose of a piece of notation."""
+    if found.lastgroup != "grouped":
+        return found[0]
+    return f"({essence(found[0][1:-1])})"
 
 
 def same_wording(old: str, new: str) -> bool:

@@ -155,6 +155,12 @@ def test_every_real_pair_has_a_short_account_and_a_diff():
     (r"$A \subset B$", r"$A \supset B$"), (r"$\sqrt{n}$", "$n$"), ("$e^{-x}$", "$e^{x}$"),
     (r"$a \to b$", r"$a \leftarrow b$"), ("1/2", "12"), ("3-5", "35"), ("5%", "5"), ("C", "C#"),
     (r"$\forall x$", r"$\exists x$"), ("$x=y$", "$x=-y$"), (r"$3 \pm 1$", "31"), ("$n/2$", "$n-2$"),
+    ("P = NP", "P != NP"), (r"$n/\log n$", r"$n \log n$"), ("$n-k$", "$nk$"), ("$n/k$", "$nk$"),
+    (r"$\frac{n}{k}$", "$nk$"), ("$2^{n+1}$", "$2^n+1$"), (r"$\tilde{O}(n)$", "$O(n)$"),
+    (r"$K\bar{K}$", "$KK$"), ("$f'$", "$f$"), ("$O(n)$", "$o(n)$"), (r"$\Omega$", r"$\omega$"),
+    ("$(a+b)c$", "$a+bc$"), ("5 mW", "5 MW"), ("$x_{n+1}$", "$x_n+1$"), ("2 meV", "2 MeV"),
+    (r"$n^{1-\epsilon}$", r"$n^{1/\epsilon}$"), (r"$K\bar{\nu}$", r"$K\nu$"), ("$O(N)$", "$O(n)$"),
+    ("$f'(x)$", "$f(x)$"), ("$(n+1)^2$", "$n+1^2$"),
 ])  # fmt: skip
 def test_a_changed_formula_is_a_change(old, new):
     before = replace(V1, title=f"On {old} walks", abstract=f"{ABSTRACT} So {old} holds.")
@@ -166,6 +172,9 @@ def test_a_changed_formula_is_a_change(old, new):
 @pytest.mark.parametrize(("old", "new"), [
     (r"$P \neq NP$", "P≠NP"), ("$2^n$", "2^n"), ("$C^2$", "C²"), ("$L_2$", "L2"), ("1,000", "1000"),
     ("3--5", "3-5"), (r"$4\times$", "4x"), (r"$30^\circ$", "30°"), ("$x = -y$", "$x=-y$"),
+    ("$n - k$", "n−k"), (r"$\frac{n}{k}$", "n / k"), (r"$P \neq NP$", "P != NP"), ("$f'$", "f′"),
+    ("$k$-means, a 3d", "K-Means: A 3D"), (r"$\tilde{O}(n)$", "Õ(n)"), ("and/or", "and or"),
+    ("$2^{n+1}$", "2^(n+1)"), ("(long-range)", "long range"), ("5mW", "5 mW"),
 ])  # fmt: skip
 def test_a_formula_written_another_way_is_no_change(old, new):
     assert revised(replace(V1, title=f"On {old} walks"), title=f"On {new} walks").quiet
