@@ -101,14 +101,14 @@ def _further_words(
 ) -> int:
     """How many of the words after a value in a shell belong to it."""
     # A word with a space was quoted, and a date such as 7d is whole.
-    quoted = " " in value or value[0].isdigit()
+    quoted = " " in value or (option.name == "since" and value[0].isdigit())
     if early and option.kind is ParameterKind.TEXT and not option.choices and not quoted:
         if len(following) == 1 and (command.takes_file or command.arguments[0].required):
             return 0
         if following and command.arguments[0].required:
             raise BadInput(
-                f"It is unclear where the value of --{option.name} ends. "
-                "Put the option last, or put each name of several words in quotes."
+                f"It is unclear where the value of --{option.name} ends. Put the option last, or "
+                f"put quotes around its value, and around each name, if it has several words."
             )
     tokens = deque([_Token(value, quoted=quoted), *map(_Token, following)])
     _take_value(command, option, tokens, early)

@@ -119,6 +119,7 @@ def test_a_shell_reads_an_options_value_as_chat_does(text):
         ("follow --to slack:C1 --group Tides 'Ada Quill'", "name", "Ada Quill"),
         ("follow --group Tides -- Ada Quill", "name", "Ada Quill"),
         ("follow Ada --to slack:C1 Quill", "name", "Ada Quill"),
+        ("follow --group 2026 'Ada Quill'", "name", "Ada Quill"),
         ("author --since 18m Ada Quill", "name", "Ada Quill"),
         ("topic caches --in cs.LG -survey", "phrase", "caches -survey"),
     ],
@@ -127,6 +128,9 @@ def test_an_argument_may_follow_an_option_in_a_shell(text, name, value):
     assert typed_in_a_shell(text).call.text(name) == value
 
 
-def test_a_value_whose_end_is_unclear_is_refused():
-    with pytest.raises(BadInput, match="where the value of --group ends"):
-        typed_in_a_shell("follow --group Tide Lab Ada Quill")
+@pytest.mark.parametrize(
+    "text", ["Tide Lab Ada Quill", "2026 Cohort 'Ada Quill'", "Vision Lab 'Kai Chen'"]
+)
+def test_a_value_whose_end_is_unclear_is_refused(text):
+    with pytest.raises(BadInput, match=r"where the value of --group ends.*quotes around its value"):
+        typed_in_a_shell(f"follow --group {text}")
