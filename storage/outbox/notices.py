@@ -64,6 +64,12 @@ def pending(tx: Tx, destination: str) -> list[Notice]:
     return _where(tx, notices.c.destination == destination, notices.c.pending)
 
 
+def starting_with(tx: Tx, destination: str, prefix: str) -> list[Notice]:
+    """By their keys. For a write."""
+    found = notices.c.key.startswith(prefix, autoescape=True)
+    return _where(tx, notices.c.destination == destination, found, lock=True)
+
+
 def mentioning(tx: Tx, destination: str, text: str) -> list[Notice]:
     """Notices, not edits, with this text anywhere in their cards. For a write."""
     found = or_(*(c.cast(Text).contains(text) for c in (notices.c.cards, notices.c.rest)))

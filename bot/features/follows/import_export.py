@@ -15,6 +15,7 @@ from bot.features.follows.import_replies import (
     ImportReport,
     as_asked,
     doubts_card,
+    foreign_members_cards,
     offer_card,
     refusal_cards,
     summary_card,
@@ -78,6 +79,7 @@ async def import_list(context: Context) -> Reply:
     reply = [summary_card(context, report)] if wishes or not (read.offered or carried) else []
     reply += carried
     reply += report.profiles
+    reply += foreign_members_cards(context, [wish for _, wish in wishes])
     if read.offered and not call.flag("coauthors"):
         reply.append(offer_card(context, read.offered, read.form))
     if doubtful:

@@ -1,9 +1,11 @@
 """What `import` says: who was added, who is offered, and what was left out."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from bot.base.addresses import platform_of
 from bot.commands.context import Context
 from bot.features.follows.lists import some
 from bot.follows.drafts import FollowResult, ResultKind
@@ -42,8 +44,24 @@ def as_asked(context: Context, wish: Wish) -> Wish:
         wish,
         anyone=wish.anyone or (call.flag("anyone") and wish.kind is FollowKind.AUTHOR),
         group=call.text("group") or wish.group,
-        member=wish.member if may_mention else "",
+        member=wish.member if may_mention and not _is_foreign(context, wish) else "",
     )
+
+
+def _is_foreign(context: Context, wish: Wish) -> bool:
+    """Whether its member is of another platform. A platform's users and channels have like ids."""
+    platform = platform_of(context.address)
+    if not platform.token or wish.member in ("", context.request.user):
+        return False
+    return not re.fullmatch(platform.channel_pattern, wish.member)
+
+
+def foreign_members_cards(context: Context, wishes: Sequence[Wish]) -> Iterator[Card]:
+    if names := [wish.name for wish in wishes if _is_foreign(context, wish)]:
+        yield note(
+            f"Left out the member ids of another platform, for {some(names, 10)}.",
+            f"They can say who they are with {context.dialect.option('this-is-me')}.",
+        )
 
 
 def summary_card(context: Context, report: ImportReport) -> Card:

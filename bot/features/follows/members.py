@@ -6,10 +6,11 @@ from bot.commands.context import Context
 from bot.delivery import notices
 from bot.errors import BadInput
 from bot.features.follows import follow
-from bot.messages import Button, Call, Reply, Span, Tone, line, note
+from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
 from bot.text.folding import clip, one_line
 from storage.database import Tx
 from storage.follows import follows
+from storage.outbox import notices as stored_notices
 from storage.records import Follow
 
 MENTIONED = "I will mention you when a new paper of yours is posted."
@@ -42,9 +43,8 @@ async def _ask_editors(context: Context, person: Follow) -> Reply:
     said = line(Span(f"@{name or user}", mention=user), f" says that they are {person.title}.")
     buttons = [Button("Approve", call, primary=True)]
     card = note(said, "An editor can approve that.", buttons=buttons, tone=Tone.QUESTION)
-    if not await context.database.write(
-        notices.queue, context.address, call.encode(), [card], context.now
-    ):
+    key = _claim_key(person.id, user, call.text("day"))
+    if not await context.database.write(notices.queue, context.address, key, [card], context.now):
         return Reply((note("The editors were asked today already. You can ask again tomorrow."),))
     return Reply((note(f"I will ask the editors in this channel. Once one approves, {MENTIONED}"),))
 
@@ -52,22 +52,46 @@ async def _ask_editors(context: Context, person: Follow) -> Reply:
 async def approve(context: Context) -> Reply:
     call = context.call
     number, member = number_in(call, "follow") or 0, call.text("member")
-    key = Call.of("approve", member=member, follow=number, day=call.text("day")).encode()
 
-    def write(tx: Tx) -> str:
+    def write(tx: Tx) -> Card:
+        person = _followed(tx, context, number)
+        if _claim_key(number, member, call.text("day")) not in _claims(tx, context, number, member):
+            raise BadInput("That claim was withdrawn or is settled, so nothing was changed.")
         _hand(tx, context, number, member)
-        said = _one_of_us(_followed(tx, context, number))
         who = clip(one_line(context.request.user_name), 80)
-        notices.withdraw(
-            tx, context.address, key, instead=[note(said, who and f"Approved by {who}.")]
-        )
-        return said
+        said = line(Span(f"@{member}", mention=member), f" is {person.title}.")
+        card = note(said, _one_of_us(person), who and f"Approved by {who}.")
+        _close_claims(tx, context, number, member, card)
+        _close_claims(tx, context, number, "", note(f"Another member is {person.title}."))
+        return card
 
-    return Reply((note(await context.database.write(write)),))
+    return Reply((await context.database.write(write),))
+
+
+def _claim_key(follow_id: int, member: str, day: str = "") -> str:
+    """Without its later parts, it is what the keys of several claims begin with."""
+    return f"claim {follow_id} " + (member and f"{member} {day}")
+
+
+def _claims(tx: Tx, context: Context, follow_id: int, member: str) -> list[str]:
+    """The keys of a member's open claims, or of anyone's. A closed one is expired or unsent."""
+    found = stored_notices.starting_with(tx, context.address, _claim_key(follow_id, member))
+    return [n.key for n in found if not n.expires_at and (n.pending or n.message_id)]
+
+
+def _close_claims(tx: Tx, context: Context, follow_id: int, member: str, instead: Card) -> bool:
+    """Returns whether there were any."""
+    for key in (keys := _claims(tx, context, follow_id, member)):
+        notices.withdraw(tx, context.address, key, instead=[instead])
+    return bool(keys)
 
 
 async def not_me(context: Context) -> Reply:
     person = await context.followed_person(context.call.text("name"))
+    user, withdrawn = context.request.user, note(f"A claim to be {person.title} was withdrawn.")
+    claimed = await context.database.write(_close_claims, context, person.id, user, withdrawn)
+    if claimed and person.wish.member != user:
+        return Reply((withdrawn,))
     said = f"Nobody is mentioned for the papers of {person.title}."
     if await context.database.write(_hand, context, person.id, ""):
         context.announcements.append(said)

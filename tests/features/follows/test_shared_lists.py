@@ -7,6 +7,7 @@ import pytest
 
 from bot.base.abilities import Role
 from bot.messages import File
+from tests.delivery.test_notices import EditingChat
 from tests.lab import paper, text_of
 
 SLACK, DISCORD = "slack:C1", "discord:1"
@@ -85,6 +86,34 @@ async def test_a_member_who_is_no_editor_is_someone_once_an_editor_approves(lab)
     assert "user:U1" in (await lab.ask("export", DISCORD)).file.content.decode()
     await lab.ask("follow Ada Quill --not-me", DISCORD, **ANN)
     assert "user:" not in (await lab.ask("export", DISCORD)).file.content.decode()
+
+
+async def test_a_withdrawn_claim_cannot_be_approved_and_an_approval_names_the_member(lab):
+    lab.chat = EditingChat()
+    await lab.ask("follow Ada Quill --anyone", "discord:5", **ADMIN)
+    for member in (BOB, ANN):
+        await lab.ask("follow Ada Quill --this-is-me", "discord:5", **member)
+    await lab.digest_sender.deliver_notices("discord:5")
+    bobs, anns = lab.chat.cards("5")[-2:]
+    assert "withdrawn" in await lab.say("follow Ada Quill --not-me", "discord:5", **BOB)
+    assert "withdrawn" in text_of((await lab.press([bobs], "Approve", "discord:5", **ADMIN)).cards)
+    assert "user:" not in (await lab.ask("export", "discord:5")).file.content.decode()
+    await lab.press([anns], "Approve", "discord:5", **ADMIN)
+    await lab.digest_sender.deliver_notices("discord:5")
+    withdrawn, approved = lab.chat.cards("5")[-2:]
+    assert not withdrawn.buttons and approved.lines[0][0].mention == "U1"
+
+
+@pytest.mark.parametrize(
+    ("to", "member", "kept"),
+    [("discord:5", "U1", False), ("slack:C5", "1234", False), ("discord:5", "1234", True)],
+)
+async def test_a_member_of_another_platform_is_not_imported(lab, to, member, kept):
+    exported = (await lab.ask("export", to)).file.content
+    file = File("follows.csv", exported + f"author,Cy Moss,,,yes,,,user:{member}\n".encode())
+    said = await lab.say("import", to, file=file, **ADMIN)
+    assert "Added 1" in said and ("another platform" in said) != kept
+    assert (b"user:" in (await lab.ask("export", to)).file.content) == kept
 
 
 async def test_the_channel_is_told_plainly_who_is_who_and_who_curates(lab):
