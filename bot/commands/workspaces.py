@@ -3,14 +3,20 @@
 Without it they are those that have a list, and on each platform the first to arrive if none has.
 """
 
+import logging
+from contextlib import suppress
+
 from bot.base.addresses import platform_of
-from bot.digests.sending import ANY, DigestSender, not_served
-from bot.errors import BadInput
-from bot.messages import Request
+from bot.digests.sending import ANY, DigestSender
+from bot.errors import BadInput, BylineError
+from bot.messages import Request, SendError
+from bot.registry import platforms
 from storage.database import Database, Tx
 from storage.follows import destinations
 from storage.sql import serialize
 from storage.upkeep import state
+
+log = logging.getLogger(__name__)
 
 
 async def require_served(database: Database, digest_sender: DigestSender, request: Request) -> None:
@@ -20,10 +26,13 @@ async def require_served(database: Database, digest_sender: DigestSender, reques
     platform = request.destination.partition(":")[0]
     if workspace := request.workspace or request.asked_in:
         if not await arrive(database, digest_sender, platform, workspace):
-            raise BadInput(not_served(workspace))
+            raise BadInput(
+                f"This Byline does not serve the server or workspace {workspace}. Its operator "
+                "will find the whole BYLINE_WORKSPACES line that adds it in Byline's log."
+            )
     elif request.direct and not await _belongs(database, digest_sender, platform, request):
         raise BadInput(
-            "This Byline serves none of your servers. Its operator can add one's id to "
+            "This Byline serves none of your servers. Its operator can add one to those in "
             "BYLINE_WORKSPACES, and restart it."
         )
 
@@ -31,7 +40,32 @@ async def require_served(database: Database, digest_sender: DigestSender, reques
 async def arrive(
     database: Database, digest_sender: DigestSender, platform: str, workspace: str
 ) -> bool:
-    """Whether the workspace is served. The first that is served is remembered."""
+    """Whether the workspace is served. If not, the log alone says which others are."""
+    if await _admit(database, digest_sender, platform, workspace):
+        return True
+    ids = digest_sender.workspaces.split() or await _all_served(database, digest_sender)
+    log.warning(
+        "Refused %s. To serve it beside those served now, restart with BYLINE_WORKSPACES=%s",
+        workspace,
+        ",".join(sorted({*ids, workspace})),
+    )
+    return False
+
+
+async def _all_served(database: Database, digest_sender: DigestSender) -> set[str]:
+    found: set[str] = set()
+    for platform, spec in platforms().items():
+        if spec.token and digest_sender.serves(platform):
+            with suppress(SendError, BylineError):
+                await _place_lists(database, digest_sender, platform, "")
+        found |= (await database.read(_served, platform))[1]
+    return found
+
+
+async def _admit(
+    database: Database, digest_sender: DigestSender, platform: str, workspace: str
+) -> bool:
+    """The first that is served is remembered."""
     if digest_sender.workspaces:
         return digest_sender.allows(workspace)
     first, served = await database.read(_served, platform)

@@ -44,6 +44,15 @@ async def test_the_first_on_each_platform_is_served_and_nothing_is_kept_of_the_n
     assert await served(lab, OURS, SLACK, SLACK | {"workspace": "T2"}) == [True, True, False]
 
 
+@pytest.mark.parametrize("setting", ["", "T1 100"])
+async def test_the_log_alone_has_the_whole_line_that_adds_a_server(lab, caplog, setting):
+    lab.digest_sender.workspaces = setting
+    assert await served(lab, OURS, SLACK) == [True, True]
+    said = await lab.say("list", **THEIRS)
+    assert "log" in said and "100" not in said and "T1" not in said
+    assert "BYLINE_WORKSPACES=100,200,T1" in caplog.text
+
+
 async def test_servers_that_have_lists_keep_working(lab):
     lab.digest_sender.workspaces = "any"
     for place in (OURS, THEIRS):
