@@ -151,6 +151,7 @@ class Request:
     parent: str = ""  # of a thread: the destination whose list it uses, if only that has one
     announce_in: str = ""  # where a change is announced, if not in the destination
     guest: bool = False  # of the workspace, or someone whom the platform would not describe
+    undescribed: bool = False  # the platform could not be asked who the user is
     outsider: bool = False  # from another organisation, in a channel that is shared with it
     read_only: bool = False  # may not write in the channel
     asked_in: str = field(default="", compare=False)  # the server, for a list that belongs to none

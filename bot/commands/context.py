@@ -110,8 +110,12 @@ class Context:
             why = f"Only {self.editors} can do that in this channel"
         elif self.request.read_only:
             why = "You cannot send messages in this channel"
+        elif self.request.undescribed:
+            raise BadInput(
+                "You could not be looked up just now, so nothing was changed. Try again."
+            )
         else:
-            why = "You are a guest here, or could not be looked up just now"
+            why = "You are a guest here"
         raise BadInput(
             f"{why}, so nothing was changed. With {self.dialect.option('me')}, you can keep a list "
             "of your own by direct message."

@@ -1,13 +1,14 @@
 """What a person may do in a destination. Commands, buttons and private questions all ask here."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Right
-from bot.commands.catalog import CURATORS
+from bot.commands.catalog import CALLABLE, CURATORS
 from bot.digests.sending import DigestSender
-from bot.messages import Request
+from bot.messages import Button, Card, Request
 from storage.records import Destination
 
 
@@ -23,6 +24,17 @@ async def right_of(request: Request, destination: Destination) -> Right:
     if request.read_only:
         return Right.READ
     return Right.POST if request.guest or destination.editors == "admins" else Right.EDIT
+
+
+def usable(cards: Iterable[Card], right: Right) -> tuple[Card, ...]:
+    """A private reply's cards, without the buttons that would refuse an outsider."""
+
+    def kept(buttons: Iterable[Button]) -> tuple[Button, ...]:
+        return tuple(b for b in buttons if not b.call or CALLABLE[b.call.command].right <= right)
+
+    if right > Right.LOOK_UP:
+        return tuple(cards)
+    return tuple(replace(c, buttons=kept(c.buttons), more=kept(c.more)) for c in cards)
 
 
 async def as_if_in(

@@ -87,6 +87,10 @@ async def test_an_outsider_only_looks_papers_up_though_an_admin_at_home(lab, sla
     await say(slack, "digest")
     digest = slack.messages(slack.channel)[-1]
     assert "Caches drift" in (await slack.press(digest, "Abstract", user=outsider)).text
+    for asked in ("paper 2611.00001", "search caches"):
+        cards = (await lab.ask(asked, user="U7", outsider=True)).cards
+        offered = {b.call.command for c in cards for b in (*c.buttons, *c.more) if b.call}
+        assert offered and offered <= {"paper", "bibtex", "diff", "search"}
     assert "only look papers up" in (await slack.press(digest, "Queue", user=outsider)).text
     for asked in (*EDITS, "export", "list", "like 2611.00001", "follow Bo Fenn --me"):
         assert "only look papers up" in await say(slack, asked, outsider)
@@ -95,6 +99,11 @@ async def test_an_outsider_only_looks_papers_up_though_an_admin_at_home(lab, sla
 async def test_a_member_of_several_of_an_organisations_workspaces_is_no_outsider(slack):
     user = slack_user(slack, team_id="T0ELSE", enterprise_user={"teams": ["T0ELSE", "T0LAB"]})
     assert "Following Bo Fenn" in await say(slack, "follow Bo Fenn", user)
+
+
+async def test_a_known_guest_is_told_only_that(slack):
+    said = await say(slack, "follow Bo Fenn", slack_user(slack, is_restricted=True))
+    assert "You are a guest here" in said and "looked up" not in said
 
 
 async def test_someone_whom_slack_does_not_describe_edits_nothing(slack):

@@ -36,6 +36,7 @@ class Member(NamedTuple):
     guest: bool = False
     outsider: bool = False
     deactivated: bool = False
+    undescribed: bool = False
 
 
 @contextmanager
@@ -109,7 +110,7 @@ class SlackApi:
             return await self._members.get(user, lambda: self._describe(user))
         except SendError as error:
             log.warning("Could not look up Slack user %s: %s", user, error)
-            return Member(guest=True, outsider=team not in ("", self.team))
+            return Member(guest=True, outsider=team not in ("", self.team), undescribed=True)
 
     async def _describe(self, user: str) -> Member:
         found = (await call(self.web.users_info(user=user), BRIEF_TIMEOUT)).get("user") or {}
@@ -155,6 +156,7 @@ class SlackApi:
             request,
             admin=member.admin,
             guest=member.guest,
+            undescribed=member.undescribed,
             outsider=member.outsider,
             timezone=member.timezone,
             user_name=member.name or request.user,
