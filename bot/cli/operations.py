@@ -83,9 +83,9 @@ async def restore(app: App, path: Path) -> int:
     print(f"Restored {path} into {app.database.name}: {_described(contents)}.")
     if holding:
         print(
-            f"In {plural(holding, 'destination')}, papers that may have been posted since the "
-            "backup will be held. Each is told how many, and how to see them. "
-            "There is no need for byline poll --skip."
+            f"In {plural(holding, 'destination')}, papers that arrived or fell due since the "
+            "backup will be held. Each is told how many, and how to see them. A paper that waited "
+            "in the backup and was then sent ahead of its schedule may be posted again."
         )
     return 0
 

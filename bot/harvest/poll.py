@@ -95,6 +95,7 @@ async def polling(
     length = max(LEASE, resources.arxiv.longest_page + LEASE_MARGIN)
     lease = Lease(resources.database, resources.clock, "harvest", length)
     async with lease.held(patience):
+        await resources.database.write(restores.pull_back, resources.clock.now())
         yield Poll(resources, lease, await resources.database.read(harvest_state.load), progress)
         await set_aside.catch_up(resources.database, lease, resources.clock.now())
         await resources.database.write(restores.set_unpolled, False)

@@ -11,7 +11,7 @@ from bot.digests.sending import next_due
 from bot.errors import BadInput
 from storage.database import Tx
 from storage.follows import destinations
-from storage.upkeep import clock_repair, faults, leases
+from storage.upkeep import clock_repair, faults, leases, restores
 
 log = logging.getLogger(__name__)
 
@@ -19,14 +19,17 @@ log = logging.getLogger(__name__)
 async def correct_times(context: TaskContext) -> None:
     """Undo what a clock that ran ahead has stored, or nothing would be due until that date."""
     database, now = context.database, context.now
-    traces = (clock_repair.any_stored, _ahead, _woken_early)
-    if await database.read(lambda tx: any(found(tx, now) for found in traces)):
+    traces = (clock_repair.any_stored, restores.dated_ahead, _ahead, _woken_early)
+    if await database.read(clock_repair.is_behind, now):
+        log.warning("The clock is behind: arXiv has announced papers after %s.", now.date())
+    elif await database.read(lambda tx: any(found(tx, now) for found in traces)):
         log.warning("Some stored times lie in the future, as if the clock had been ahead. Reset.")
         await database.write(_pull_back, now)
 
 
 def _pull_back(tx: Tx, now: datetime) -> None:
     clock_repair.pull_back(tx, now)
+    restores.pull_back(tx, now)
     for address in _ahead(tx, now):
         # Due at once, since a slot may have passed while it was not due.
         destinations.change(tx, address, next_due=now)

@@ -63,6 +63,10 @@ def get(tx: Tx, destination: str, paper_id: str) -> QueuedPaper | None:
     return next(iter(_readings(tx, destination, readings.c.paper_id == paper_id)), None)
 
 
+def read_at(tx: Tx, destination: str, moment: datetime) -> list[QueuedPaper]:
+    return _readings(tx, destination, readings.c.read_at == moment)
+
+
 def enqueue(tx: Tx, destination: str, paper_id: str, member: str) -> None:
     """At the end of the queue, with no votes. If it was read before, that is remembered."""
     here = readings.c.destination == destination

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, Text, and_, delete, exists, or_, select, update
 
 from storage.database import Tx
-from storage.tables import destinations, digests, events, faults, notices, posts, readings, versions
+from storage.paper_ids import is_arxiv
+from storage.tables import changes, destinations, digests, events, faults, notices, posts, versions
 
 SLACK = timedelta(minutes=10)  # between replicas' clocks
 LONGEST_WAIT = timedelta(days=1)  # of any back-off
@@ -24,10 +25,17 @@ _ATTEMPTS = (posts.c.attempted_at, notices.c.attempted_at)
 _WAITS = (destinations.c.retry_at, notices.c.retry_at, faults.c.tell_at)
 
 
+def is_behind(tx: Tx, now: datetime) -> bool:
+    """Whether arXiv has announced papers on a later day, so that it is `now` that is wrong.
+
+    Stored times lie in the future then too, but they are true, and must be left alone.
+    """
+    later = changes.c.day > now.date() + timedelta(days=1)  # a feed can bear tomorrow's date
+    return any(map(is_arxiv, tx.scalars(select(changes.c.paper_id).where(later).limit(1000))))
+
+
 def any_stored(tx: Tx, now: datetime) -> bool:
-    ahead = [
-        column > now + SLACK for column in (*_PAST, *_ATTEMPTS, events.c.at, readings.c.read_at)
-    ]
+    ahead = [column > now + SLACK for column in (*_PAST, *_ATTEMPTS, events.c.at)]
     ahead += [column > now + SLACK + LONGEST_WAIT for column in _WAITS]
     ahead.append(_expired_early(now))
     return bool(tx.scalar(select(or_(*(exists().where(condition) for condition in ahead)))))
@@ -43,8 +51,6 @@ def pull_back(tx: Tx, now: datetime) -> None:
         for column in columns:
             tx.execute(update(column.table).where(column > beyond).values({column: instead}))
     tx.execute(delete(events).where(events.c.at > limit))
-    unread = {"queued": True, "read_at": None}  # at a meeting that is still to come
-    tx.execute(update(readings).where(readings.c.read_at > limit).values(unread))
     tx.execute(update(notices).where(_expired_early(now)).values(pending=True))
 
 

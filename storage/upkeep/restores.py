@@ -20,7 +20,7 @@ from storage.tables import (
     posts,
     profile_links,
 )
-from storage.upkeep import state
+from storage.upkeep import clock_repair, state
 
 _SETTING = "restored"  # stored like a setting, so that it moves and goes with its destination
 _UNPOLLED = "not polled since a restore"
@@ -41,6 +41,29 @@ def days(tx: Tx) -> dict[str, date]:
     settings = destination_settings.c
     query = select(settings.destination, settings.value).where(settings.name == _SETTING)
     return {address: date.fromisoformat(value) for address, value in tx.execute(query)}
+
+
+def dated_ahead(tx: Tx, now: datetime) -> list[str]:
+    """Destinations that were restored under a clock that was ahead."""
+    today = (now + clock_repair.SLACK).date()
+    ahead = [address for address, day in days(tx).items() if day > today]
+    return [] if ahead and clock_repair.is_behind(tx, now) else ahead
+
+
+def pull_back(tx: Tx, now: datetime) -> None:
+    """A restore cannot lie in the future, where it would hold new papers until then."""
+    for address in dated_ahead(tx, now):
+        record(tx, address, now.date())
+        read_again(tx, address, now.date())
+
+
+def unpolled_for(tx: Tx, now: datetime) -> timedelta | None:
+    """How long the first poll has been awaited, counted from the first call. For a write."""
+    if not (since := state.get(tx, _UNPOLLED)):
+        return None
+    if since is True:
+        state.put(tx, _UNPOLLED, since := now.isoformat())
+    return abs(now - datetime.fromisoformat(since))
 
 
 def is_unpolled(tx: Tx) -> bool:

@@ -39,7 +39,8 @@ async def test_what_came_since_the_backup_is_held_told_once_and_can_be_had(bylin
     await announce(byline, 2)
     assert await posted(byline) == [2]
     byline.set(BYLINE_DATABASE_URL=RESTORED)
-    assert "will be held" in await byline.ok("restore", "saved.db")
+    said = await byline.ok("restore", "saved.db")
+    assert "will be held" in said and "ahead of its schedule may be posted again" in said
     assert "Skipped 2 waiting papers" in await announce(byline, 1, 2, 3, options=options)
     told = " ".join((await byline.ok("digest")).split())
     assert "holding 2 papers" in told and "2611." not in told

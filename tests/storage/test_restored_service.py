@@ -7,6 +7,7 @@ import pytest
 
 from bot.commands.task_context import TaskContext
 from bot.delivery import notices
+from bot.features.channel import held_papers
 from bot.features.channel.skipping import hold_since
 from bot.features.citations.checking import CitationCheck
 from bot.features.journals.polling import poll
@@ -25,6 +26,8 @@ from tests.standins.semantic_scholar import KEY, record
 from tests.support import both_engines
 
 pytestmark = both_engines
+
+YEAR = timedelta(days=365)
 
 
 @pytest.fixture
@@ -104,6 +107,56 @@ async def test_what_waited_for_a_digest_that_is_not_yet_due_is_posted(lab, back_
     assert await restore().digest() == [("2611.00001", 1, "new")]
 
 
+async def test_a_digest_that_was_overdue_in_the_backup_is_not_repeated(lab, back_up):
+    await lab.ask("follow Ada Quill --anyone")
+    await lab.ask("schedule weekly mon 09:00")
+    await announce(lab, 1, days=0)
+    lab.clock.advance(days=5)
+    restore = back_up()
+    await serve(lab)
+    lab.clock.advance(hours=2)
+    await serve(restore())
+    assert lab.chat.ids() == ["2611.00001"]
+
+
+async def test_a_restore_under_a_clock_that_is_ahead_holds_no_later_paper(lab, back_up):
+    await lab.ask("follow Ada Quill --anyone")
+    restore = back_up()
+    lab.clock.advance(days=20)
+    restored = restore()
+    lab.clock.advance(days=-20)
+    await restored.harvest()
+    await announce(restored, 2, days=2)
+    assert await restored.digest() == [("2611.00002", 1, "new")]
+
+
+@pytest.mark.parametrize("polled", [True, False])
+async def test_the_notice_awaits_the_first_poll_and_ends_with_the_hold(lab, back_up, polled):
+    async def tell():
+        await held_papers.tell_all(TaskContext(restored.resources, restored.digest_sender, YEAR))
+        await restored.digest_sender.deliver_notices(CHANNEL)
+
+    await lab.ask("follow Ada Quill --anyone")
+    await announce(lab, 1)
+    restore = back_up()
+    await announce(lab, 2, 3)
+    restored = restore()
+    await tell()
+    assert told(lab) == []
+    if polled:
+        await restored.harvest()
+    else:
+        lab.clock.advance(minutes=31)
+    await tell()
+    count, [text] = "3 papers" if polled else "1 paper", told(lab)
+    assert count in text and "may be new" in text
+    for asked in ("status", "digest", "digest --preview"):
+        assert f"{count} held" in await restored.say(asked)
+    await restored.digest("--since 3d")
+    assert told(lab) == [] and "No paper is held" in text_of(lab.chat.cards())
+    assert "held" not in await restored.say("status")
+
+
 async def test_a_held_pick_may_have_been_read_so_its_withdrawal_comes(lab, back_up):
     await lab.ask("topic ebb --yes")
     await announce(lab, 1)
@@ -169,6 +222,7 @@ async def test_journal_papers_and_citations_are_held_however_late(lab, openalex,
     restored.connect("openalex", OpenAlex(restored.database, lab.clock, openalex.url))
     lab.clock.advance(days=9)
     publish(4, "Phonon drag in thin films")
+    await restored.harvest()
     await world.check()
     assert sorted(id for id, *_ in await restored.digest()) == [doi(14), doi(4)]
     assert ["2 papers" in text for text in told(lab)] == [True]

@@ -37,7 +37,7 @@ async def digest(context: Context) -> Reply:
     if delivery.set_aside:
         raise Failure(f"{plural(delivery.set_aside, 'message')} refused, and kept for another try.")
     if not delivery.entries:
-        told: tuple[Card, ...] = (_nothing(delivery.draft),)
+        told: tuple[Card, ...] = (await _nothing(context, delivery.draft),)
     elif context.address == TERMINAL:
         told = ()
     else:
@@ -48,11 +48,12 @@ async def digest(context: Context) -> Reply:
     return Reply(told, data={"entries": delivery.entries})
 
 
-def _nothing(draft: drafting.DigestDraft | None) -> Card:
+async def _nothing(context: Context, draft: drafting.DigestDraft | None) -> Card:
+    _, held = await held_papers.reminder(context)
     if draft is None or not draft.digest.skipped:
-        return note(NOTHING)
+        return note(NOTHING, held)
     skipped = f"{plural(draft.digest.skipped, 'paper')} skipped as by a namesake."
-    return note(NOTHING, skipped, buttons=[Button("Review", Call("review"), primary=True)])
+    return note(NOTHING, held, skipped, buttons=[Button("Review", Call("review"), primary=True)])
 
 
 async def _preview(context: Context, since: date | None) -> Reply:
@@ -61,7 +62,7 @@ async def _preview(context: Context, since: date | None) -> Reply:
     shown = [note("Still to be delivered:"), *stuck] if stuck else []
     if draft.entries:
         shown += [note(line(Span(draft.headline, bold=True), " (preview)")), *draft.cards]
-    shown = shown or [_nothing(draft), *await context.posting_warnings()]
+    shown = shown or [await _nothing(context, draft), *await context.posting_warnings()]
     return Reply(tuple(shown), data={"entries": entries + draft.entries})
 
 

@@ -1,6 +1,7 @@
 """Telling a destination of the papers that are held after a restore."""
 
-from datetime import datetime
+import secrets
+from datetime import datetime, timedelta
 
 from bot.base.addresses import platform_of
 from bot.commands.context import Context
@@ -11,11 +12,14 @@ from bot.messages import Button, Call, Card, note
 from bot.text.folding import plural
 from storage.database import Tx
 from storage.follows import destinations
-from storage.outbox import notices as stored_notices
+from storage.records import Destination
 from storage.sql import lock_destination
 from storage.upkeep import restores
 
-_COUNTED = "held-counted"  # stored like a setting: how many were held at the last look
+POLL_AWAITED = timedelta(minutes=30)  # the first after a restore, which finds most of the papers
+
+# Stored like settings: what the message last said, and its key while papers are held.
+_TOLD, _KEY = "held-told", "held-notice"
 
 
 async def tell_all(context: TaskContext) -> None:
@@ -32,29 +36,57 @@ async def tell_now(context: Context) -> None:
         await context.digest_sender.deliver_notices(context.address, once=True)
 
 
+async def reminder(context: Context) -> tuple[int, str]:
+    """How many papers are held, and a line that says so if any is."""
+    if (day := restores.day_of(context.destination)) is None:
+        return 0, ""
+    count = (await context.database.read(restores.count_held, context.address))[context.address]
+    command = context.spelt(f"digest --since {day}")
+    said = f"{plural(count, 'paper')} held after a restore. To post what is held: {command}"
+    return count, said if count else ""
+
+
+def _news(destination: Destination, count: int) -> str | None:
+    """What the message should say, unless it does so already."""
+    summary = f"{count} {restores.day_of(destination)}" if count else ""
+    return None if summary == destination.settings.get(_TOLD, "") else summary
+
+
 def _changed(tx: Tx) -> list[str]:
     counts = restores.count_held(tx)
     return [
         destination.address
         for destination in destinations.among(tx, restores.days(tx))
-        if counts[destination.address] != int(destination.settings.get(_COUNTED, 0))
+        if _news(destination, counts[destination.address]) is not None
     ]
 
 
 def tell(tx: Tx, address: str, now: datetime) -> bool:
-    """Queue one message, whose count is edited as slower sources catch up. True if it is news."""
+    """Keep one message up to date, as slower sources catch up. Returns whether it changed."""
     lock_destination(tx, address)
     destination = destinations.get(tx, address)
     if destination is None or (day := restores.day_of(destination)) is None:
         return False
-    count, key = restores.count_held(tx, address)[address], f"held {day}"
-    destinations.choose(tx, address, _COUNTED, str(count))
-    if not count:  # they have been seen, so any that come later get a new message
-        stored_notices.remove(tx, address, key)
-    grown = count > int(destination.settings.get(_COUNTED, 0))
-    if grown:
+    count, key = restores.count_held(tx, address)[address], destination.settings.get(_KEY, "")
+    if (news := _news(destination, count)) is None:
+        return False
+    if count:
+        if (waited := restores.unpolled_for(tx, now)) is not None and waited < POLL_AWAITED:
+            return False
+        key = key or f"held {secrets.token_hex(8)}"
         notices.show(tx, address, key, [_card(address, day.isoformat(), count)], now)
-    return grown
+    else:  # any that come later get a new message
+        done = note("Byline was restored from a backup. No paper is held any longer.")
+        notices.withdraw(tx, address, key, instead=[done])
+    destinations.choose(tx, address, _TOLD, news)
+    destinations.choose(tx, address, _KEY, key if count else "")
+    return True
+
+
+def begin_anew(tx: Tx, address: str) -> None:
+    """A further restore gets a message of its own, as nobody sees an old one being edited."""
+    for name in (_TOLD, _KEY):
+        destinations.choose(tx, address, name, "")
 
 
 def _card(address: str, since: str, count: int) -> Card:
@@ -63,7 +95,7 @@ def _card(address: str, since: str, count: int) -> Card:
     command = phrasing.command(f"digest --since {since}")
     return note(
         f"Byline was restored from a backup. I am holding {plural(count, 'paper')} "
-        "that may have been posted here already.",
+        "that may have been posted here already. Some may be new to you.",
         f"To post what is held: {command}",
         f"To look first, add {phrasing.option('preview')}",
         buttons=[Button("Look first", Call.of("digest", since=since, preview=True))]

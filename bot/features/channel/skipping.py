@@ -6,6 +6,7 @@ from datetime import datetime
 from bot.base.schedules import parse_schedule
 from bot.digests import drafting
 from bot.digests.preferences import paused_until
+from bot.features.channel import held_papers
 from storage.database import Tx
 from storage.follows import destinations, matches
 from storage.outbox import digests, extras, notices
@@ -44,10 +45,11 @@ def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: date
             continue
         lock_destination(tx, address)
         restores.record(tx, address, now.date())
+        held_papers.begin_anew(tx, address)
         restores.read_again(tx, address, now.date())
         restores.doubt_unsent(tx, address, taken)
         schedule = parse_schedule(destination.schedule, destination.timezone)
-        if served is not None or schedule.next_after(taken) <= now:
+        if served is not None or min(destination.next_due, schedule.next_after(taken)) <= now:
             matches.drop_waiting(tx, address, Outcome.HELD)
             extras.drop_waiting(tx, address, Outcome.HELD)
         count += 1

@@ -8,6 +8,7 @@ from bot import registry
 from bot.commands.context import Context
 from bot.digests import drafting
 from bot.digests.sending import next_due
+from bot.features.channel import held_papers
 from bot.messages import Card, Reply, line
 from bot.text.folding import one_line, plural
 from storage.errors import StorageError
@@ -34,9 +35,11 @@ async def status(context: Context) -> Reply:
     last = await read(digests.last, address)
     unposted = f", with {plural(len(stuck), 'paper')} still to post" if stuck else ""
     indexed = await read(names.papers_counted)
+    held, of_held = await held_papers.reminder(context)
 
     rows = [
         f"{plural(followed, 'follow')}, {plural(waiting, 'paper')} waiting.",
+        *filter(None, [of_held]),
         f"Schedule: {destination.schedule} ({destination.timezone}). {context.next_digest()}",
         f"Last digest: {context.spoken(last[1]) if last else 'none yet'}{unposted}.",
         *_delivery_faults(context),
@@ -50,6 +53,7 @@ async def status(context: Context) -> Reply:
         "destination": address,
         "follows": followed,
         "waiting": waiting,
+        **({"held": held} if held else {}),
         "schedule": destination.schedule,
         "timezone": destination.timezone,
         "paused": destination.paused,

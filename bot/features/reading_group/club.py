@@ -11,7 +11,7 @@ from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.delivery import notices
 from bot.features.reading_group import views
-from bot.features.reading_group.timetable import Step, pulled_back
+from bot.features.reading_group.timetable import Step, awaiting, pulled_back
 from bot.messages import Button, Call, Card, note
 from bot.text.folding import plural
 from storage.database import Tx
@@ -22,13 +22,14 @@ from storage.follows import destinations
 from storage.outbox import notices as stored_notices
 from storage.records import Destination
 from storage.sql import lock_destination
-from storage.upkeep.clock_repair import SLACK
+from storage.upkeep.clock_repair import SLACK, is_behind
 
 T = TypeVar("T")
 
 SOURCE = "reading group"  # of the likes that it gives to the taste
 SCROLLED_AWAY = timedelta(days=7)
 
+WINNER, REMINDER = "winner", "reminder"  # what their notices' keys begin with
 _BALLOT = "ballot"
 _WHOLE_QUEUE = Button("Whole queue", Call("queue"))
 
@@ -40,12 +41,30 @@ class JournalClub:
         lock_destination(tx, destination.address)
         self.tx, self.address, self.now = tx, destination.address, now
         self.group = reading_groups.group_of(tx, self.address)
-        if self.group.saved_at and self.group.saved_at > now + SLACK:
-            self.save(pulled_back(self.group, now))
+        if self.group.saved_at and self.group.saved_at > now + SLACK and not is_behind(tx, now):
+            self._pull_back()
         platform = platform_of(self.address)
         self._dialect = Phrasing(bool(platform.token), platform.named_options, False, self.address)
         # Elsewhere a message cannot be edited, or its one reader has just had the reply.
         self._keeps_list = bool(platform.prompt) and not platform.is_direct(destination)
+
+    def _pull_back(self) -> None:
+        """Return to the meeting that a clock ahead has passed, with the paper that it marked.
+
+        That paper stays chosen and announced, so the meeting's end marks it again.
+        """
+        self.save(group := pulled_back(self.group, self.now))
+        if not group.meets_at or group.meets_at <= self.now:
+            return
+        for marked in reading_groups.read_at(self.tx, self.address, group.meets_at):
+            paper_id = marked.paper.id
+            reading_groups.change(self.tx, self.address, paper_id, queued=True, read_at=None)
+            posted = stored_notices.mentioning(self.tx, self.address, paper_id)
+            told = [n.key for n in posted if n.message_id and n.key.startswith((WINNER, REMINDER))]
+            if told:
+                stored_notices.change(self.tx, self.address, told[-1], key=winner_key(group))
+            step = Step.READ if told and told[-1].startswith(REMINDER) else Step.REMINDER
+            self.save(awaiting(step, replace(group, paper_id=paper_id)))
 
     def queue(self) -> list[QueuedPaper]:
         return reading_groups.queue_of(self.tx, self.address)
@@ -135,6 +154,10 @@ class JournalClub:
             buttons=[_WHOLE_QUEUE] if queue else [],
         )
         return [*([note(opening)] if opening else []), *rows, closing]
+
+
+def winner_key(group: MeetingPlan) -> str:
+    return f"{WINNER} {group.round}"
 
 
 async def in_club(context: Context, change: Callable[[JournalClub], T]) -> T:

@@ -11,7 +11,7 @@ from bot.base.schedules import spoken
 from bot.commands.task_context import TaskContext
 from bot.delivery import notices
 from bot.features.reading_group import timetable, views
-from bot.features.reading_group.club import JournalClub
+from bot.features.reading_group.club import REMINDER, JournalClub, winner_key
 from bot.features.reading_group.timetable import Step, awaiting, time_of
 from bot.messages import Card, line
 from bot.papers import cards
@@ -62,7 +62,7 @@ def _announce_winner(club: JournalClub) -> None:
             winner, cards.gist_line(winner.paper), line(views.why_it_won(queue))
         )
         expiry = time_of(Step.REMINDER, group)
-        _post(club, _winner_key(group), f"Next paper, for {_when(group)}", card, expiry)
+        _post(club, winner_key(group), f"Next paper, for {_when(group)}", card, expiry)
 
 
 def _remind(club: JournalClub) -> None:
@@ -130,14 +130,10 @@ def _when(group: MeetingPlan) -> str:
     return spoken(group.meets_at, group.timezone)
 
 
-def _winner_key(group: MeetingPlan) -> str:
-    return f"winner {group.round}"
-
-
 def _reminder_key(group: MeetingPlan) -> str:
     """A meeting that is moved gets a reminder for its new time."""
-    return f"reminder {group.round} {group.meets_at}"
+    return f"{REMINDER} {group.round} {group.meets_at}"
 
 
 def _keys(group: MeetingPlan) -> tuple[str, str]:
-    return _winner_key(group), _reminder_key(group)
+    return winner_key(group), _reminder_key(group)

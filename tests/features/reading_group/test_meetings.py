@@ -8,6 +8,7 @@ import pytest
 from bot.errors import BadInput
 from bot.features.reading_group import timetable
 from bot.features.reading_group.timetable import Step
+from storage import tables
 from storage.features.reading_groups import MeetingPlan
 from tests.features.reading_group.room import NEAP, PHONON, SPRING, pinged, reach, read, said, tally
 from tests.lab import CHANNEL, Lab, text_of
@@ -110,6 +111,37 @@ async def test_after_downtime_only_what_is_still_true_is_posted(club):
 async def test_a_clock_that_leapt_ahead_costs_no_meeting(club):
     await headlines(club, "2027-11-04 12:00", "2026-11-04 12:05")
     assert await headlines(club, BALLOT) == ["Ballot for Mon 9 Nov"]
+
+
+@both_engines
+@pytest.mark.parametrize("behind", ["2026-11-09 12:00", "2026-10-15 12:00", "1970-01-02 12:00"])
+async def test_a_round_with_the_clock_behind_keeps_what_was_read(club, behind):
+    await club.ask(f"read {PHONON}")
+    await headlines(club, BALLOT, WINNER, REMINDER, OVER)
+    assert await headlines(club, behind, "2026-11-09 16:30") == []
+    assert (sorted(await read(club)), await tally(club)) == ([SPRING, PHONON], [(NEAP, 0)])
+
+
+async def test_a_clock_ahead_unreads_only_the_paper_that_its_meeting_marked(club):
+    await headlines(club, BALLOT, WINNER, "2026-11-29 12:00")
+    await club.ask(f"read {PHONON}")
+    await reach(club, "2026-11-08 16:00")
+    assert (await read(club), await tally(club)) == ([PHONON], [(SPRING, 1), (NEAP, 0)])
+    await headlines(club, REMINDER, OVER)
+    assert sorted(await read(club)) == [SPRING, PHONON]
+
+
+@both_engines
+async def test_a_clock_behind_arxivs_dates_changes_no_stored_time(club):
+    def stored(tx):
+        kept = (tables.versions, tables.notices, tables.reading_groups, tables.events)
+        return [tx.execute(table.select()).all() for table in kept]
+
+    await club.ask("meeting skip")
+    await reach(club)
+    before = await club.database.read(stored)
+    await reach(club, "2025-11-04 12:00")
+    assert await club.database.read(stored) == before
 
 
 async def test_a_paper_that_the_group_never_heard_of_is_not_read(club):
