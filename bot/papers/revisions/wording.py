@@ -15,7 +15,7 @@ _LETTER = r"[^\W\d_]"
 _ACCENT = "[\u0302-\u0304\u0307\u0308\u030c\u20d7]"  # hat, tilde, bar, dots, check and arrow
 _SYMBOL = rf"(?<!{_LETTER})(?<!{_LETTER}['’\u0300-\u036f]){_LETTER}(?![\u0300-\u036f]*{_LETTER})"
 _OPERAND = rf"(?:{_SYMBOL}|\d)"
-_SUM = rf"\((?=[^()]{{0,40}}[\w)]\s?[+/-]\s?[\w(])(?![^()]{{0,40}}{_LETTER}{{4}})[^()]{{1,40}}\)"
+_SUM = rf"\((?=[^()]{{0,40}}\w\s?[+/-]\s?\w)(?![^()]{{0,40}}{_LETTER}{{4}})[^()]{{1,40}}\)"
 _NOTATION = re.compile(
     rf"""(?P<grouped>{_SUM})  # (a+b)c
     | (?P<accented>(?<![\w\u0300-\u036f])(?:{_LETTER}{_ACCENT}?)?{_LETTER}{_ACCENT}

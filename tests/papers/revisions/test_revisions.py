@@ -175,6 +175,7 @@ def test_a_changed_formula_is_a_change(old, new):
     ("$n - k$", "n−k"), (r"$\frac{n}{k}$", "n / k"), (r"$P \neq NP$", "P != NP"), ("$f'$", "f′"),
     ("$k$-means, a 3d", "K-Means: A 3D"), (r"$\tilde{O}(n)$", "Õ(n)"), ("and/or", "and or"),
     ("$2^{n+1}$", "2^(n+1)"), ("(long-range)", "long range"), ("5mW", "5 mW"),
+    ("(IDP), then", "(IDP)-then"),
 ])  # fmt: skip
 def test_a_formula_written_another_way_is_no_change(old, new):
     assert revised(replace(V1, title=f"On {old} walks"), title=f"On {new} walks").quiet
