@@ -47,7 +47,8 @@ async def others_wait(engine, url):
             row = Row(f"{engine}: `list` during {work}", measured, "p95 under 250 ms", p95 < 250)
             return row, running
 
-        async with serving(url, **discord.env) as service:
+        # The database already has a list, in the server of an earlier stand-in.
+        async with serving(url, **discord.env, BYLINE_WORKSPACES=discord.guild) as service:
             await ask("topic cs.LG", other)
             file = _largest_import()
             first, importing = await meanwhile("the largest import", "import", "Added", file=file)

@@ -104,7 +104,7 @@ def queries(stored, posted_titles):
     """What to type, by command."""
     draw, rows = random.Random(1), workload.originals()
     phrases = _phrases(draw, (row["title"] for row in rows))
-    people = workload.people(len(rows))
+    people = workload.people(min(stored, len(rows)))
     names = [name for name, _ in people.most_common(COMMON)]
     names += draw.sample(sorted(people.keys() - names), QUERIES - COMMON)
     return {
