@@ -1,45 +1,125 @@
-"""The features, sources and platforms: one line each. They are named, not imported, by the core."""
+"""The features, sources and platforms, and the few calls that go up from the core to a feature.
 
+This is the only module that may import upwards. It does so on first use, and mypy checks each
+feature's module against the protocol that it is returned as.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
 from functools import cache
-from importlib import import_module
+from typing import TYPE_CHECKING, Protocol
 
-from bot.base.declarations import Feature, PlatformSpec, SourceSpec
-
-FEATURES = [
-    "bot.features.taste",
-    "bot.features.history",
-    "bot.features.reading_group",
-    "bot.features.lab",
-    "bot.features.citations",
-]
-
-SOURCES = [
-    "bot.sources.arxiv",
-    "bot.sources.openalex",
-    "bot.sources.semantic_scholar",
-]
-
-PLATFORMS = (
-    "bot.chat.terminal",
-    "bot.chat.slack",
-    "bot.chat.discord",
-    "bot.chat.webhook",
-)
+if TYPE_CHECKING:
+    from bot.base.declarations import Feature, PlatformSpec, Score, SourceSpec
+    from bot.digests.entries import Entry
+    from bot.digests.extras import Section
+    from bot.messages import Card, Request
+    from storage.database import Tx
+    from storage.records import Destination, Follow, Paper
 
 
 @cache
 def features() -> list[Feature]:
-    of_sources = (source.feature for source in sources() if source.feature)
-    return [*(import_module(name).FEATURE for name in FEATURES), *of_sources]
+    """In the order of their commands in `help`."""
+    from bot.features import (
+        channel,
+        citations,
+        follows,
+        history,
+        journals,
+        lab,
+        lookup,
+        questions,
+        reading_group,
+        taste,
+    )
+
+    return [
+        follows.FEATURE,
+        lookup.FEATURE,
+        questions.FEATURE,
+        channel.FEATURE,
+        taste.FEATURE,
+        history.FEATURE,
+        reading_group.FEATURE,
+        lab.FEATURE,
+        citations.FEATURE,
+        journals.FEATURE,
+    ]
 
 
 @cache
 def sources() -> list[SourceSpec]:
-    return [import_module(name).SOURCE for name in SOURCES]
+    from bot.sources import arxiv, openalex, semantic_scholar
+
+    return [arxiv.SOURCE, openalex.SOURCE, semantic_scholar.SOURCE]
 
 
 @cache
 def platforms() -> dict[str, PlatformSpec]:
     """By prefix."""
-    declared = (import_module(name).PLATFORM for name in PLATFORMS)
+    from bot.chat import discord, slack, terminal, webhook
+
+    declared = (terminal.PLATFORM, slack.PLATFORM, discord.PLATFORM, webhook.PLATFORM)
     return {platform.prefix: platform for platform in declared}
+
+
+class TasteHooks(Protocol):
+    def scores(self, tx: Tx, to: Destination, papers: Sequence[Paper], /) -> dict[str, Score]:
+        """Score any of these papers for the destination, by id."""
+
+
+def taste() -> TasteHooks:
+    from bot.features.taste import scoring
+
+    return scoring
+
+
+class LabHooks(Protocol):
+    def celebrated(self, to: Destination, entry: Entry, /) -> Sequence[Follow]:
+        """Return the people to congratulate. Such an entry is never muted or small."""
+
+    def section(self, to: Destination, entry: Entry, /) -> str:
+        """Return the heading of a section that leads the digest, or "" for an ordinary entry."""
+
+
+def lab() -> LabHooks:
+    from bot.features.lab import our_papers
+
+    return our_papers
+
+
+class CitationHooks(Protocol):
+    def section(self, tx: Tx, to: Destination, ids: Sequence[str], /) -> Section:
+        """Render the citing papers that wait for a digest."""
+
+
+def citations() -> CitationHooks:
+    from bot.features.citations import section
+
+    return section
+
+
+class QueueHooks(Protocol):
+    def complete(self, tx: Tx, typed: str, address: str, /) -> list[str]:
+        """Complete the title of a paper in the reading queue."""
+
+
+def reading_queue() -> QueueHooks:
+    from bot.features.reading_group import finding
+
+    return finding
+
+
+class HomeHooks(Protocol):
+    def page(
+        self, tx: Tx, request: Request, channels: Sequence[str], /
+    ) -> Sequence[tuple[str, Sequence[Card]]]:
+        """Return a member's own page, in parts that each belong to a destination."""
+
+
+def home() -> HomeHooks:
+    from bot.features.channel import home
+
+    return home

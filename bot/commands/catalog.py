@@ -207,7 +207,7 @@ _CORE = (
     Command(
         "help", "Show the commands, with examples", "help follow",
         (Parameter("command", "A command to explain, or all"),),
-        handler=Lazy("bot.commands.help:explain"), section=_DIGESTS,
+        handler=Lazy("bot.features.channel.help:explain"), section=_DIGESTS,
     ),
     Command(
         "answer", "Answer a private message's question, or list the rest", "",
@@ -224,7 +224,7 @@ _CORE = (
         Right.EDIT, handler=Lazy("bot.features.follows.members:approve"),
     ),
     Command("welcome", "Greet a channel that Byline has joined", "",
-    handler=Lazy("bot.commands.help:welcome")),
+    handler=Lazy("bot.features.channel.help:welcome")),
     Command(
         "share", "Show a paper to the channel", "", (ID,),
         handler=Lazy("bot.features.lookup.paper:share"),

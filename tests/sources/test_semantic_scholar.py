@@ -5,7 +5,7 @@ from datetime import date
 import aiohttp
 import pytest
 
-from bot.features.citations import status
+from bot.features.citations import semantic_scholar_status
 from bot.settings import Settings
 from bot.sources.semantic_scholar import SOURCE, client
 from bot.sources.semantic_scholar.client import SemanticScholar, SemanticScholarError
@@ -85,10 +85,10 @@ async def test_a_failure_is_never_an_empty_answer(ask, scholar, fault, said):
 
 
 async def test_doctor_names_a_bad_key(lab, scholar):
-    assert (await status.check(lab.resources, None))[0]
+    assert (await semantic_scholar_status.check(lab.resources, None))[0]
     await lab.resources.sources["semantic_scholar"]().close()
     lab.connect("semantic_scholar", SemanticScholar(lab.database, lab.clock, scholar.url, "wrong"))
-    well, said = await status.check(lab.resources, None)
+    well, said = await semantic_scholar_status.check(lab.resources, None)
     assert not well
     assert "refuses SEMANTIC_SCHOLAR_API_KEY" in said
 
