@@ -24,6 +24,7 @@ check: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/pytest -q tests/test_registry.py -k handler
 
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py

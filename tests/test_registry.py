@@ -1,42 +1,59 @@
-"""Declarations name their code in strings, which only a test can check."""
+"""What the declarations promise that mypy cannot check."""
 
+import inspect
+import re
 import subprocess
 import sys
-from dataclasses import fields, is_dataclass
+from collections import Counter
+from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 
+import bot.features
 from bot.base.addresses import parse_destination
-from bot.base.declarations import Lazy, Setting
-from bot.commands.catalog import CALLABLE, SETTINGS
+from bot.base.declarations import Setting
+from bot.commands.catalog import CALLABLE, FLAGS, SETTINGS
+from bot.commands.context import Context
+from bot.commands.desk import load_handler
 from bot.errors import BadInput
-from bot.registry import features, platforms
+from bot.messages import Reply
+from bot.registry import features
 from storage.follows import destinations
 from storage.records import Paper
 from tests.support import both_engines
 
-
-def named_in(value):
-    if isinstance(value, Lazy):
-        yield value
-    elif is_dataclass(value):
-        yield from named_in([getattr(value, field.name) for field in fields(value)])
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from named_in(item)
+PROJECT = Path(__file__).parents[1]
 
 
-def test_every_named_function_exists():
-    named = list(named_in([CALLABLE, SETTINGS, features(), platforms()]))
-    assert len(named) > len(CALLABLE)
-    assert all(callable(lazy.load()) for lazy in named)
-    assert all(command.handler for command in CALLABLE.values())
+@pytest.mark.parametrize("name", [each.handler for each in (*CALLABLE.values(), *FLAGS)])
+def test_every_handler_exists_and_turns_a_context_into_a_reply(name):
+    handler = load_handler(name)
+    signature = inspect.signature(handler)
+    assert inspect.iscoroutinefunction(handler)
+    assert [parameter.annotation for parameter in signature.parameters.values()] == [Context]
+    assert signature.return_annotation is Reply
 
 
 def test_no_feature_takes_a_name_that_is_in_use():
     for known, kind in ((CALLABLE, "commands"), (SETTINGS, "settings")):
-        theirs = [item for feature in features() for item in getattr(feature, kind)]
-        assert list(known.values())[len(known) - len(theirs) :] == theirs
+        theirs = [item.name for feature in features() for item in getattr(feature, kind)]
+        assert list(known) == theirs
+
+
+def test_every_feature_is_registered():
+    folders = {f"bot.features.{found.name}" for found in iter_modules(bot.features.__path__)}
+    assert {feature.package for feature in features()} == folders
+
+
+def test_no_two_classes_share_a_name():
+    files = (path for top in ("bot", "storage") for path in (PROJECT / top).rglob("*.py"))
+    names = Counter(
+        name
+        for path in files
+        for name in re.findall(r"^class (\w+)", path.read_text("utf-8"), re.M)
+    )
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_declaring_everything_loads_no_library():

@@ -3,7 +3,7 @@
 import random
 import sys
 
-from bot.digests.picks import scores_for
+from bot.features.taste import scoring
 from storage.database import Database
 from storage.features import likes
 from storage.features.likes import Like
@@ -46,7 +46,7 @@ def _rank_everywhere(url):
     for destination in everyone:
         with database.transaction(write=False) as tx:
             today = papers.latest(tx, draw.sample(ids, RANKED))
-            scored += len(scores_for(tx, destination, list(today.values())))
+            scored += len(scoring.scores(tx, destination, list(today.values())))
     return scored
 
 

@@ -238,3 +238,7 @@ def spoken(moment: datetime, zone: str) -> str:
     local = moment.astimezone(ZoneInfo(zone))
     name = local.tzname() or ""
     return f"{spoken_day(moment, zone)} {local:%H:%M} {name if name.isalpha() else 'UTC' + name}"
+
+
+def iso(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None

@@ -4,16 +4,18 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from bot import registry
 from bot.base.abilities import SetupAdviser
-from bot.base.declarations import SourceSpec
 from bot.base.ratelimit.waiting import willing_to_wait
 from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
 from bot.digests.sending import not_served
+from bot.features.channel import arxiv_status
+from bot.features.citations import semantic_scholar_status
+from bot.features.journals import openalex_status
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
 from bot.registry import platforms
 from bot.settings import ENV_FILE, misspelt
+from bot.sources import arxiv, openalex, semantic_scholar
 from bot.text.folding import one_line
 from storage.database import StorageError
 from storage.follows import destinations
@@ -84,8 +86,17 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         if (failing.destination, failing.reason) not in said:
             since = f"{failing.since:%Y-%m-%d %H:%M} UTC"
             yield False, f"{failing.work} has failed since {since}. {one_line(failing.reason)}"
-    for source in registry.sources():
-        yield await _source(app, source)
+    for source, check in (
+        (arxiv.SOURCE, arxiv_status.check),
+        (openalex.SOURCE, openalex_status.check),
+        (semantic_scholar.SOURCE, semantic_scholar_status.check),
+    ):
+        if reason := app.settings.why_off(source):
+            yield True, f"{source.title}: not contacted, as {reason}."
+            continue
+        async with willing_to_wait("", print_waiting):
+            finding = await check(app.resources, app.settings)
+        yield finding
 
 
 def _settings(app: App) -> list[Finding]:
@@ -123,11 +134,3 @@ def _destination(destination: Destination, obstacle: str | None) -> Finding:
     if destination.paused:
         return True, f"{address}: paused."
     return True, f"{address}: nothing stands in the way of its digests."
-
-
-async def _source(app: App, source: SourceSpec) -> Finding:
-    if reason := app.settings.why_off(source):
-        return True, f"{source.title}: not contacted, as {reason}."
-    async with willing_to_wait("", print_waiting):
-        finding: Finding = await source.check(app.resources, app.settings)
-    return finding

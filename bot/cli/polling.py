@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from bot import registry
 from bot.base.faults import recorded
 from bot.cli.wiring import App
 from bot.errors import BadInput, Failure
 from bot.harvest.poll import PATIENCE, polling
+from bot.sources import openalex
 from bot.sources.arxiv.listing import Listing, Unreadable
 from bot.sources.arxiv.reading import read_file
 from bot.text.folding import plural
@@ -64,31 +64,35 @@ async def _read_files(app: App, files: Sequence[Path]) -> None:
 
 
 async def _poll_sources(app: App) -> bool:
-    """Whether all were read. One that fails stops no other, and is raised only if it is vital."""
-    sources = registry.sources()
-    failure, complete = None, True
-    # With none on, the first says why it is not.
-    for source in [s for s in sources if app.resources.contacts(s.name)] or sources[:1]:
-        if source.poll is None:
-            continue
+    """Return whether all were read. One that fails stops no other; only arXiv's is raised."""
+    from bot.features.citations.checking import check_now
+    from bot.features.journals.polling import poll
+    from bot.service.harvesting import harvest
+
+    resources, failure, complete = app.resources, None, True
+    # With no source on, the harvest says why it is off.
+    if not (resources.offline and resources.sources):
         try:
-            with _progress(f"Harvesting {source.title}") as progress:
-                outcome = await source.poll(app.resources, app.digest_sender, progress)
-            if outcome:
-                print(outcome)
+            with _progress("Harvesting arXiv") as progress:
+                found = await harvest(resources, app.digest_sender, progress, PATIENCE)
+            print(f"Read {found}.")
         except Failure as error:
-            if any(task.vital for task in source.tasks):
-                failure = failure or error
-            else:
-                complete = False
-                print(f"{source.title} was not read. {error}", file=sys.stderr)
-    for check in filter(None, (feature.poll for feature in registry.features())):
+            failure = error
+    if resources.contacts(openalex.NAME):
         try:
-            if outcome := await check(app.resources):
-                print(outcome)
+            with _progress("Harvesting OpenAlex") as progress:
+                tally = await poll(resources, again=True, progress=progress)
+            if tally.read or tally.postponed:
+                print(f"Read {tally}.")
         except Failure as error:
             complete = False
-            print(error, file=sys.stderr)
+            print(f"OpenAlex was not read. {error}", file=sys.stderr)
+    try:
+        if outcome := await check_now(resources):
+            print(outcome)
+    except Failure as error:
+        complete = False
+        print(error, file=sys.stderr)
     if failure:
         raise failure
     return complete

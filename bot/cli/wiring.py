@@ -6,7 +6,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from bot import registry
 from bot.base import logs
@@ -16,6 +16,7 @@ from bot.errors import BadInput
 from bot.messages import Platform, Request, Sender
 from bot.registry import platforms
 from bot.settings import Settings, load_settings
+from bot.sources import openalex
 from bot.sources.arxiv.client import Arxiv
 from bot.sources.arxiv.limits import Timeouts
 from bot.sources.resources import Resources
@@ -58,14 +59,21 @@ class App:
         self._platforms: dict[str, Platform] = {}
 
     def _client(self, source: SourceSpec) -> Any:
-        if source.connect and source.name not in self._clients:
-            clock = self.resources.clock
-            self._clients[source.name] = source.connect(self.settings, self.database, clock)
+        if source.name not in self._clients:
+            needs = self.settings, self.database, self.resources.clock
+            if source is openalex.SOURCE:
+                from bot.sources.openalex.client import connect as to_openalex
+
+                self._clients[source.name] = to_openalex(*needs)
+            else:
+                from bot.sources.semantic_scholar.client import connect as to_scholar
+
+                self._clients[source.name] = to_scholar(*needs)
         return self._clients[source.name]
 
     def platform(self, name: str) -> Platform:
         if name not in self._platforms:
-            self._platforms[name] = platforms()[name].connect(self.settings)
+            self._platforms[name] = cast(Platform, platforms()[name].connect(self.settings))
         return self._platforms[name]
 
     def platforms(self) -> dict[str, Platform]:

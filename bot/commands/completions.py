@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from bot import registry
+from bot.base.declarations import Completion
 from bot.papers.index import complete_name
 from bot.text.folding import fold
 from storage.database import Tx
@@ -11,23 +13,26 @@ from storage.records import FollowKind
 MOST = 25
 
 
-def any_author(tx: Tx, typed: str, address: str) -> list[str]:
-    """The people followed here who have papers, then the names that arXiv has listed."""
-    people = (follow for follow in follows.of(tx, address) if follow.history_total)
-    start = f" {fold(typed).strip()}"
-    ours = sorted(f.wish.name for f in people if start in f" {fold(f.wish.name)}")
-    return list(dict.fromkeys([*ours, *complete_name(tx, typed)]))[:MOST]
-
-
-def followed_person(tx: Tx, typed: str, address: str) -> list[str]:
+def complete(tx: Tx, kind: Completion, typed: str, address: str) -> list[str]:
+    if kind is Completion.QUEUED_PAPER:
+        return registry.reading_queue().complete(tx, typed, address)
     everyone = follows.of(tx, address)
-    return _holding(typed, (f.title for f in everyone if f.wish.kind is FollowKind.AUTHOR))
-
-
-def follow_or_group(tx: Tx, typed: str, address: str) -> list[str]:
-    everyone = follows.of(tx, address)
-    return _holding(typed, (title for f in everyone for title in (f.title, f.wish.group) if title))
+    people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
+    match kind:
+        case Completion.ANY_AUTHOR:
+            # The people followed here who have papers, then the names that arXiv has listed.
+            start = f" {fold(typed).strip()}"
+            names = (person.wish.name for person in people if person.history_total)
+            ours = sorted(name for name in names if start in f" {fold(name)}")
+            return list(dict.fromkeys([*ours, *complete_name(tx, typed)]))[:MOST]
+        case Completion.FOLLOWED_PERSON:
+            return _holding(typed, (person.title for person in people))
+        case Completion.PERSON_OR_GROUP:
+            groups = _holding(typed, (person.wish.group for person in people))
+            return [*groups, *_holding(typed, (person.title for person in people))][:MOST]
+        case Completion.FOLLOW_OR_GROUP:
+            return _holding(typed, (name for f in everyone for name in (f.title, f.wish.group)))
 
 
 def _holding(typed: str, titles: Iterable[str]) -> list[str]:
-    return sorted(title for title in set(titles) if fold(typed) in fold(title))[:MOST]
+    return sorted(title for title in set(titles) - {""} if fold(typed) in fold(title))[:MOST]

@@ -9,9 +9,8 @@ from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Right
 from bot.base.schedules import parse_zone, spoken, spoken_day
-from bot.commands.catalog import CURATORS
 from bot.commands.dialect import Phrasing
-from bot.digests.preferences import paused_until
+from bot.digests.preferences import CURATORS, paused_until
 from bot.digests.sending import DigestSender, next_due
 from bot.errors import BadInput
 from bot.follows import following

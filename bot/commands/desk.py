@@ -9,16 +9,19 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from pkgutil import resolve_name
+from typing import cast
 
+from bot import registry
 from bot.base.declarations import Right
 from bot.base.logs import logged
 from bot.base.ratelimit.waiting import willing_to_wait
 from bot.commands import workspaces
 from bot.commands.arguments import checked
-from bot.commands.catalog import CALLABLE, COMMANDS, VARIANTS
+from bot.commands.catalog import CALLABLE, COMMANDS, FLAGS
 from bot.commands.context import Context, new_destination
 from bot.commands.dialect import Phrasing
-from bot.commands.rights import right_of
+from bot.commands.rights import right_of, usable
 from bot.delivery.buttons import SAVED, map_calls, shorten
 from bot.digests.sending import DigestSender, not_served
 from bot.errors import APOLOGY, BadInput, BylineError
@@ -33,10 +36,6 @@ from storage.outbox import requests
 log = logging.getLogger(__name__)
 
 ANNOUNCING_SECONDS = 5
-
-HANDLERS: dict[str, Callable[[Context], Awaitable[Reply]]] = {
-    name: command.handler for name, command in CALLABLE.items() if command.handler
-}
 
 PER_MINUTE = 30
 DOUBLE_CLICK = timedelta(seconds=2)
@@ -96,10 +95,10 @@ class CommandDesk:
         destination = stored or new_destination(request, self._default_zone, now)
         held = await right_of(request, destination)
         context = Context(self._resources, self._digest_sender, request, destination, dialect, held)
-        handler, right = HANDLERS[command.name], command.right
-        for variant in VARIANTS:
-            if variant.command == command.name and request.call.flag(variant.flag.name):
-                handler, right = variant.handler, variant.right
+        handler, right = command.handler, command.right
+        for each in FLAGS:
+            if each.command == command.name and request.call.flag(each.flag.name):
+                handler, right = each.handler, each.right
         context.require(right)
         if (
             request.user
@@ -110,14 +109,15 @@ class CommandDesk:
             await context.change(retry_at=None, removed_at=None)
 
         async with willing_to_wait(request.user, request.waiting):
-            reply = await handler(context)
+            reply = await load_handler(handler)(context)
         if request.call.flag("json") and reply.data is not None:
             text = json.dumps(reply.data, ensure_ascii=False)
             return Reply(verbatim=text, exit_status=reply.exit_status)
         if not request.user:
             return reply
         await self._announce(context)
-        return replace(reply, cards=await self._with_lasting_buttons(reply.cards, context))
+        cards = usable(reply.cards, held)
+        return replace(reply, cards=await self._with_lasting_buttons(cards, context))
 
     async def _announce(self, context: Context) -> None:
         request = context.request
@@ -146,22 +146,22 @@ class CommandDesk:
     async def home(
         self, request: Request, channels: Sequence[str]
     ) -> Sequence[tuple[str, Sequence[Card]]]:
-        from bot.features.channel.home import page
-
         with logged(log, "Making a member's page"), on_behalf_of(request.destination, request.user):
             try:
                 await workspaces.require_served(self._database, self._digest_sender, request)
             except BadInput as error:
                 return [(request.destination, _refusal(str(error)).cards)]
-            parts = await self._database.read(page, request, channels)
+            parts = await self._database.read(registry.home().page, request, channels)
             return [(address, await self._shortened(cards, address)) for address, cards in parts]
         return [(request.destination, _refusal(APOLOGY).cards)]
 
     async def suggest(self, command: str, typed: str, destination: str) -> list[str]:
+        from bot.commands.completions import complete
+
         with logged(log, "Completing a name"):
             *done, last = (name.strip() for name in typed.split(";"))
-            if complete := COMMANDS[command].arguments[0].complete:
-                found = await self._database.read(complete, last[:MAX_TEXT], destination)
+            if kind := COMMANDS[command].arguments[0].complete:
+                found = await self._database.read(complete, kind, last[:MAX_TEXT], destination)
                 return ["; ".join([*done, name]) for name in found]
         return []
 
@@ -188,6 +188,11 @@ class CommandDesk:
     async def move(self, old: str, new: str) -> None:
         with logged(log, "Moving a destination"):
             await self._database.write(destinations.move, old, new)
+
+
+def load_handler(name: str) -> Callable[[Context], Awaitable[Reply]]:
+    """Import a handler by its "module:function" name. `make check` tests each one's signature."""
+    return cast("Callable[[Context], Awaitable[Reply]]", resolve_name(name))
 
 
 def _placed(tx: Tx, request: Request) -> Request:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Right
-from bot.commands.catalog import CALLABLE, CURATORS
+from bot.commands.catalog import CALLABLE
+from bot.digests.preferences import CURATORS
 from bot.digests.sending import DigestSender
 from bot.messages import Button, Card, Request
 from storage.records import Destination

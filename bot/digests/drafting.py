@@ -7,6 +7,7 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
+from bot import registry
 from bot.base.abilities import ChannelInfo
 from bot.delivery import frozen
 from bot.delivery.buttons import shorten
@@ -14,7 +15,6 @@ from bot.digests import extras, forum
 from bot.digests.entries import Entry, JudgedMatch, entry_json, had_before, merge
 from bot.digests.journal_versions import reconcile
 from bot.digests.layout import Fits, arrange, headline
-from bot.digests.picks import scores_for
 from bot.digests.selection import Digest, select
 from bot.harvest.matching import FollowIndex, stored_candidates
 from bot.identity import answers
@@ -166,7 +166,7 @@ def draft(
     withdrawn = [entry.paper.id for entry in entries if entry.kind is ChangeKind.WITHDRAWN]
     seen |= {paper for follow, paper in matches.shown_for(tx, withdrawn) if follow in everyone}
     entries, left_out = reconcile(tx, destination, entries)
-    digest = select(entries, destination, partial(scores_for, tx, destination), seen)
+    digest = select(entries, destination, partial(registry.taste().scores, tx, destination), seen)
     for entry, why in left_out:
         digest.settle(entry, entry.claims, Outcome.MUTED, why)
     settled = [

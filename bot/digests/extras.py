@@ -8,8 +8,8 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from bot import registry
 from bot.messages import Card, Line
-from bot.registry import features
 from storage.database import Tx
 from storage.outbox import extras
 from storage.records import Destination, Outcome, Paper
@@ -51,20 +51,12 @@ class Extras:
     failed: tuple[list[str], Exception] | None = None  # the digest goes without, and they wait
 
 
-def section_of(tx: Tx, destination: Destination, kind: str, ids: Sequence[str]) -> Section | None:
-    """None if no feature has that kind."""
-    render = dict(pair for feature in features() for pair in feature.extras).get(kind)
-    return render(tx, destination, ids) if render else None
-
-
 def gather(tx: Tx, destination: Destination, entered: Container[str], with_held: bool) -> Extras:
     """`entered` holds the papers that the digest has entries for."""
     found, waiting = Extras(), extras.waiting(tx, destination.address, with_held)
-    for kind, render in (pair for feature in features() for pair in feature.extras):
-        if not (ids := waiting.get(kind)):
-            continue
+    for kind, ids in waiting.items():
         try:
-            section: Section = render(tx, destination, ids)
+            section = registry.citations().section(tx, destination, ids)
         except Exception as error:
             log.warning("Entries of the kind %s fail the digest", kind, exc_info=True)
             found.failed = ids, error

@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from bot.base.declarations import Score
 from bot.digests.entries import Entry
-from bot.registry import features
-from storage.database import Tx
-from storage.records import ChangeKind, Destination, Paper
+from storage.records import ChangeKind
 
 
 def choose(candidates: Iterable[Entry], most: int | None) -> list[Entry]:
@@ -59,12 +56,3 @@ def _in_turns(ranked: Sequence[Entry]) -> list[Entry]:
         scored = entry.score and not entry.phrases
         turns[entry.paper.id] = 0 if scored else min(seen[topic] for topic in topics)
     return sorted(ranked, key=lambda entry: (_tier(entry), turns[entry.paper.id]))
-
-
-def scores_for(tx: Tx, destination: Destination, papers: Sequence[Paper]) -> dict[str, Score]:
-    """By id. Where several features score a paper, the highest score stands."""
-    best: dict[str, Score] = {}
-    for scorer in filter(None, (feature.scores for feature in features())):
-        for paper_id, score in scorer(tx, destination, papers).items():
-            best[paper_id] = max(score, best.get(paper_id, score))
-    return best

@@ -1,10 +1,10 @@
-"""The settings that shape a digest. Light to import, since the catalog lists them."""
+"""The settings that the core reads. Light to import, since the catalog lists them."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from bot.base.addresses import platform_of
-from bot.base.declarations import Lazy, Setting
+from bot.base.declarations import Setting
 from bot.errors import BadInput
 
 if TYPE_CHECKING:
@@ -35,13 +35,20 @@ PICKS = Setting(
     "picks",
     f"The most papers from topics in a digest: 1 to {MOST_PICKS}, or all",
     default=str(DEFAULT_PICKS),
-    parse=Lazy("bot.digests.preferences:parse_picks"),
+    parse=parse_picks,
 )
 CROSS_LISTS = Setting(
     "cross-lists", "Whether a category brings its cross-lists", ("yes", "no"), default="yes"
 )
 QUESTIONS = Setting(
     "questions", "Where to ask about namesakes", ("private", "here", "off"), default=_where_to_ask
+)
+CURATORS = Setting(
+    "curators",
+    "A role or user group that may edit, or none",
+    default="",
+    admin_action="choose the curators",
+    names_role=True,
 )
 SOURCES = Setting(
     "sources",

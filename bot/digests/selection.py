@@ -3,13 +3,13 @@
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from bot import registry
 from bot.authors.namesakes import Decision
 from bot.base.declarations import Score
 from bot.digests import picks
 from bot.digests.entries import Entry, JudgedMatch
 from bot.digests.extras import Extras
 from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
-from bot.registry import features
 from storage.records import ChangeKind, Destination, Outcome, Paper
 
 MAX_QUESTIONS = 5
@@ -94,7 +94,7 @@ def select(
         [replace(entry, score=scores.get(entry.paper.id)) for entry in some]
         for some in (topical, digest.by_people)
     )
-    sectioned = [replace(e, section=_section(e, destination)) for e in people_first]
+    sectioned = [replace(e, section=registry.lab().section(destination, e)) for e in people_first]
     digest.by_people = sorted(sectioned, key=_weight)
     for entry in (*digest.by_people, *digest.questions):
         digest.settle(entry, entry.claims, Outcome.POSTED)
@@ -104,14 +104,8 @@ def select(
 
 
 def _with_celebrated(entry: Entry, destination: Destination) -> Entry:
-    hooks = (feature.celebrates for feature in features() if feature.celebrates and entry.people)
-    people = tuple(follow for hook in hooks for follow in hook(destination, entry))
+    people = tuple(registry.lab().celebrated(destination, entry)) if entry.people else ()
     return replace(entry, celebrated=people) if people else entry
-
-
-def _section(entry: Entry, destination: Destination) -> str:
-    headings = (feature.section(destination, entry) for feature in features() if feature.section)
-    return next(filter(None, headings), "")
 
 
 def _wanted_topics(

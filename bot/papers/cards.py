@@ -94,7 +94,7 @@ def menu(paper: Paper, in_place_of_abstract: Button | None = None) -> list[Butto
 
 
 def feature_buttons(paper: Paper) -> list[Button]:
-    return [button for f in features() if f.buttons for button in f.buttons(paper)]
+    return [button for f in features() for button in f.buttons(paper.id)]
 
 
 def pdf_buttons(paper: Paper) -> list[Button]:

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from bot import registry
 from bot.authors.names import Name
 from bot.papers.figures import Figures
-from bot.sources.resources import Resources
 from storage.records import Follow, Paper
 
 
@@ -48,17 +46,6 @@ class Career:
     coauthors: tuple[tuple[str, int], ...] = ()
     credits: tuple[Credit, ...] = ()  # the most cited and the newest
     lacking: str = ""
-
-
-async def career_of(resources: Resources, subject: CardSubject, asker: str) -> Career:
-    """A source that is off or failing gives what it can, and says so."""
-    able = [(source, source.career) for source in registry.sources() if source.career]
-    for source, ask in able:
-        if resources.contacts(source.name):
-            career: Career = await ask(resources, subject, asker)
-            return career
-    titles = " or ".join(source.title for source, _ in able)
-    return Career(titles, lacking=f"{titles} is turned off here.")
 
 
 def author_role(place: int, authors: Sequence[Name]) -> str:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from bot import registry
 from bot.errors import Failure
 from bot.papers.cache import Cache
+from bot.sources import openalex
 from bot.sources.resources import Resources
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
@@ -55,22 +55,23 @@ class FiguresFound(NamedTuple):
 async def figures_of(
     resources: Resources, papers: Sequence[Paper], asker: str = "", seconds: float = FOR_A_LIST
 ) -> FiguresFound:
-    """From the first source that has figures, and kept for a day. A failure is only reported."""
+    """From OpenAlex, and kept for a day. A failure is only reported."""
     database, now = resources.database, resources.clock.now()
     found = await database.read(cached, [paper.id for paper in papers], now)
     wanted = list({paper.id: paper for paper in papers if paper.id not in found}.values())
-    source = next((s for s in registry.sources() if s.figures and resources.contacts(s.name)), None)
     fresh: dict[str, Figures | None] = {}
     lacking = ""
-    if source and source.figures:
+    if wanted and resources.contacts(openalex.NAME):
+        from bot.papers.openalex_lookups import figures
+
         patience = seconds if seconds <= FOR_A_CARD else None
         try:
             async with asyncio.timeout(seconds):
                 for start in range(0, len(wanted), BATCH):
                     batch = wanted[start : start + BATCH]
-                    fresh |= await source.figures(resources, batch, asker, patience)
+                    fresh |= await figures(resources, batch, asker, patience)
         except TimeoutError:
-            lacking = f"{source.title} is slow to answer."
+            lacking = f"{openalex.SOURCE.title} is slow to answer."
         except Failure as error:
             lacking = str(error)
     if fresh:

@@ -12,7 +12,6 @@ from bot.errors import Failure
 from bot.papers import index, searching
 from bot.papers.cache import CACHED_SEARCHES, FRESH_FOR
 from bot.papers.nearest import nearest
-from bot.papers.other_sources import could_be_one, record_of
 from bot.papers.spellings import papers_like, to_search
 from bot.query import Query
 from bot.sources.arxiv.listing import ArxivError, Listing
@@ -94,7 +93,9 @@ class Library:
 
     async def _from_elsewhere(self, id: str) -> Versions:
         """The arXiv paper that another source's record leads to, or else that record."""
-        record = await record_of(self._resources, id, self._asker)
+        from bot.papers.openalex_lookups import could_be_one, look_up
+
+        record = await look_up(self._resources, id, self._asker)
         if record is None:
             return {}
         paper = record.paper

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from bot.authors.lines import parse_authors
 from bot.base.ratelimit.fairness import Priority
+from bot.errors import Failure
 from bot.papers.figures import Figures, Imprint, keep
-from bot.papers.other_sources import OutsidePaper
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OutOfCredit
 from bot.sources.openalex.records import Work
 from bot.sources.resources import Resources
+from bot.text.folding import words
 from storage.paper_ids import is_arxiv
 from storage.papers.dois import journal_ids
 from storage.records import Paper
@@ -22,11 +25,27 @@ _ENTRY_TYPES = {
 }
 
 
+class OutsidePaper(NamedTuple):
+    """A paper as another source has it."""
+
+    paper: Paper  # never under an arXiv id, whose metadata must be arXiv's own
+    arxiv_id: str = ""  # if the source says that it is on arXiv too
+
+
+def could_be_one(preprint: Paper, published: Paper) -> bool:
+    """Sources have been seen to merge strangers' papers, which share neither author nor title."""
+    ours, theirs = (
+        {author.name.surname for author in parse_authors(paper.author_line)}
+        for paper in (preprint, published)
+    )
+    return bool(ours & theirs) or words(preprint.title) == words(published.title)
+
+
 async def look_up(resources: Resources, paper_id: str, asker: str) -> OutsidePaper | None:
     """Free, so it still works when the day's credits are spent."""
-    ask = catalogue(resources, asker=asker)
-    work = await ask.work(paper_id) if ask else None
-    if work is None:
+    if (ask := catalogue(resources, asker=asker)) is None:
+        raise Failure(f"{SOURCE.title} is turned off here.")
+    if (work := await ask.work(paper_id)) is None:
         return None
     paper = replace(work.paper, abstract=work.abstract)
     found = {paper.id: figures_from([work])}

@@ -70,12 +70,6 @@ async def harvest(
     return poll.tally
 
 
-async def poll_now(
-    resources: Resources, digest_sender: DigestSender, progress: Callable[[object], None]
-) -> str:
-    return f"Read {await harvest(resources, digest_sender, progress, PATIENCE)}."
-
-
 async def poll_due(context: TaskContext) -> bool:
     return _wanted(context, await context.database.read(harvest_state.load))
 

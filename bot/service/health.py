@@ -19,10 +19,10 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from bot import registry
 from bot.errors import Failure
 from bot.harvest import harvest_state
 from bot.service.runner import Service
+from bot.sources.arxiv import POLL
 from bot.text.folding import plural
 from storage.database import StorageError, Tx
 from storage.follows import destinations, matches
@@ -167,8 +167,7 @@ def _gauge(name: str, meaning: str, value: float) -> Metric:
 def _stored_metrics(tx: Tx) -> Iterator[Metric]:
     past = harvest_state.load(tx)
     everyone, failing = destinations.everyone(tx), faults.current(tx)
-    polls = {task.name for source in registry.sources() for task in source.tasks if task.vital}
-    poll_fails = bool(past.fault) or any(fault.work in polls for fault in failing)
+    poll_fails = bool(past.fault) or any(fault.work == POLL for fault in failing)
     last_good = past.last_good.timestamp() if past.last_good else 0
     yield _gauge(
         "last_good_harvest_timestamp_seconds", "End of the last complete harvest", last_good

@@ -5,13 +5,13 @@ import logging
 from collections.abc import Mapping
 from datetime import timedelta
 
-from bot.base.declarations import PeriodicTask
 from bot.base.logs import logged
 from bot.commands.task_context import TaskContext
 from bot.digests.sending import DigestSender
 from bot.errors import BylineError
 from bot.messages import Platform
 from bot.service import periodic_tasks, upkeep
+from bot.service.periodic_tasks import PeriodicTask
 from bot.sources.resources import Resources
 
 log = logging.getLogger(__name__)

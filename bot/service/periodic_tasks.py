@@ -1,14 +1,22 @@
 """The one list of recurring work, which `run` and `run --once` both go through."""
 
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from bot import registry
-from bot.base.declarations import Lazy, PeriodicTask
 from bot.base.faults import recorded
 from bot.base.leases import Busy, Lease
 from bot.commands.task_context import TaskContext
+from bot.features.channel import held_papers, pausing
+from bot.features.citations import checking
+from bot.features.journals import polling
+from bot.features.questions import weekly
+from bot.features.reading_group import meetings
+from bot.features.taste import importing
+from bot.service import deliveries, harvesting, tidying, upkeep
+from bot.sources import arxiv, openalex
 from bot.sources.resources import Resources
 from storage.errors import StorageError
 from storage.upkeep import state
@@ -18,52 +26,67 @@ LEASE = timedelta(minutes=30)
 MINUTE = timedelta(minutes=1)
 
 
-CORE = (
-    PeriodicTask(
-        "Ending pauses", Lazy("bot.features.channel.pausing:end_pauses"), MINUTE, shared=False
-    ),
-    PeriodicTask(
-        "The digest for",
-        Lazy("bot.service.deliveries:deliver_digest"),
-        each=Lazy("bot.service.deliveries:digests_due"),
-        vital=True,
-        records_faults=True,
-    ),
-    PeriodicTask(
-        "Asking about doubtful papers",
-        Lazy("bot.features.questions.weekly:ask"),
-        timedelta(hours=1),
-    ),
-    PeriodicTask(
-        "Telling of held papers",
-        Lazy("bot.features.channel.held_papers:tell_all"),
-        MINUTE,
-        shared=False,
-    ),
-    PeriodicTask(
-        "A notice for",
-        Lazy("bot.service.deliveries:deliver_notices"),
-        each=Lazy("bot.service.deliveries:notices_due"),
-        vital=True,
-        records_faults=True,
-    ),
-    PeriodicTask(
-        "Tidying", Lazy("bot.service.tidying:tidy_as_task"), timedelta(hours=1), shared=False
-    ),
-    PeriodicTask(
-        "Releasing leases",
-        Lazy("bot.service.upkeep:release"),
-        due=Lazy("bot.service.upkeep:any_abandoned"),
-    ),
-    PeriodicTask("Telling the operator", Lazy("bot.service.upkeep:tell"), MINUTE, shared=False),
+@dataclass(frozen=True)
+class PeriodicTask:
+    """Recurring work. `run` does it when it is due, and `run --once` once, before its digests.
+
+    A failure is retried with a back-off, and shows in `status`, /readyz and the metrics.
+    """
+
+    name: str  # as the subject of a sentence: "Checking citations" has failed
+    work: "Callable[[TaskContext], Awaitable[object]] | PerDestination"
+    every: timedelta = timedelta()
+    shared: bool = True  # `every` holds across restarts and replicas, not for each process
+    # In place of `every`, this is asked each second, so it has to be cheap.
+    due: Callable[[TaskContext], Awaitable[bool]] | None = None
+    pause: Callable[[TaskContext], timedelta] | None = None  # the shortest wait after a failure
+    vital: bool = False  # even an outage elsewhere fails /readyz and `run --once`
+    records_faults: bool = False  # `work` does so itself, as a command can start it too
+    may_lag: bool = False  # `run --once` gives it a few seconds, then sends the digests beside it
+    source: str = ""  # without which it is not done
+
+    @property
+    def is_asked(self) -> bool:
+        """Whether the database says when it is due."""
+        return bool(self.due) or isinstance(self.work, PerDestination)
+
+
+class PerDestination(NamedTuple):
+    """Work that is done for each destination that is due, side by side."""
+
+    due: Callable[[TaskContext], Awaitable[Iterable[str]]]
+    work: Callable[[TaskContext, str], Awaitable[object]]
+
+
+_DIGESTS = PerDestination(deliveries.digests_due, deliveries.deliver_digest)
+_NOTICES = PerDestination(deliveries.notices_due, deliveries.deliver_notices)
+
+# In the order of `run --once`: sources first, so that digests carry their results.
+# fmt: off
+TASKS = (
+    PeriodicTask(arxiv.POLL, harvesting.poll_as_task, due=harvesting.poll_due, vital=True,
+                 records_faults=True, source=arxiv.SOURCE.name),
+    PeriodicTask("Fetching history", harvesting.history_as_task, due=harvesting.history_due,
+                 pause=harvesting.history_pause, source=arxiv.SOURCE.name),
+    PeriodicTask("Reading OpenAlex", polling.poll_as_task, 30 * MINUTE, may_lag=True,
+                 source=openalex.NAME),
+    PeriodicTask("Fetching liked papers", importing.fetch_due, 5 * MINUTE),
+    PeriodicTask("The reading group of", PerDestination(meetings.due, meetings.work)),
+    PeriodicTask("Checking citations", checking.check_as_task, 30 * MINUTE, may_lag=True),
+    PeriodicTask("Ending pauses", pausing.end_pauses, MINUTE, shared=False),
+    PeriodicTask("The digest for", _DIGESTS, vital=True, records_faults=True),
+    PeriodicTask("Asking about doubtful papers", weekly.ask, 60 * MINUTE),
+    PeriodicTask("Telling of held papers", held_papers.tell_all, MINUTE, shared=False),
+    PeriodicTask("A notice for", _NOTICES, vital=True, records_faults=True),
+    PeriodicTask("Tidying", tidying.tidy_as_task, 60 * MINUTE, shared=False),
+    PeriodicTask("Releasing leases", upkeep.release, due=upkeep.any_abandoned),
+    PeriodicTask("Telling the operator", upkeep.tell, MINUTE, shared=False),
 )
+# fmt: on
 
 
 def all_tasks(resources: Resources) -> list[PeriodicTask]:
-    """In the order of `run --once`: sources, then features, so that digests carry their results."""
-    of_sources = (d for s in registry.sources() if resources.contacts(s.name) for d in s.tasks)
-    of_features = (task for feature in registry.features() for task in feature.tasks)
-    return [*of_sources, *of_features, *CORE]
+    return [task for task in TASKS if not task.source or resources.contacts(task.source)]
 
 
 class Job(NamedTuple):
@@ -78,8 +101,8 @@ class Job(NamedTuple):
 
 
 async def jobs_due(task: PeriodicTask, context: TaskContext) -> list[Job]:
-    if task.each:
-        return [Job(task, (subject,)) for subject in await task.each(context)]
+    if isinstance(task.work, PerDestination):
+        return [Job(task, (subject,)) for subject in await task.work.due(context)]
     return [Job(task)] if task.due is None or await task.due(context) else []
 
 
@@ -119,4 +142,7 @@ async def _work(job: Job, context: TaskContext) -> None:
             database, clock = context.database, context.resources.clock
             watch = recorded(database, clock, job.name, *job.subject, vital=job.task.vital)
             await stack.enter_async_context(watch)
-        await job.task.work(context, *job.subject)
+        if isinstance(work := job.task.work, PerDestination):
+            await work.work(context, job.subject[0])
+        else:
+            await work(context)

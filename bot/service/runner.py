@@ -8,7 +8,6 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
-from bot.base.declarations import PeriodicTask
 from bot.base.faults import recorded
 from bot.base.leases import Busy
 from bot.base.logs import logged
@@ -21,7 +20,7 @@ from bot.errors import BylineError, Failure
 from bot.messages import Platform
 from bot.service import upkeep
 from bot.service.connections import PlatformConnection
-from bot.service.periodic_tasks import Job, all_tasks, jobs_due, perform
+from bot.service.periodic_tasks import Job, PeriodicTask, all_tasks, jobs_due, perform
 from bot.service.ticking import ticking
 from bot.sources.resources import Resources
 from storage.errors import StorageError
@@ -112,11 +111,11 @@ class Service:
     async def tick(self) -> None:
         """Start each job that is due. A task that cannot tell stops no other."""
         self._notice_a_clock_set_back()
-        self._start_all([Job(task) for task in self._tasks if not (task.due or task.each)])
+        self._start_all([Job(task) for task in self._tasks if not task.is_asked])
         async with recorded(self.resources.database, self.resources.clock, TICK):
             await self._check_stored_times()
             bug = None
-            for task in (task for task in self._tasks if task.due or task.each):
+            for task in (task for task in self._tasks if task.is_asked):
                 try:
                     self._start_all(await jobs_due(task, self._context))
                 except StorageError:

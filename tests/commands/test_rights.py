@@ -222,7 +222,7 @@ async def test_an_unexpected_error_gives_an_apology_and_logs_a_traceback(lab, mo
     async def broken(context):
         raise RuntimeError("a private detail")
 
-    monkeypatch.setitem(desk.HANDLERS, "list", broken)
+    monkeypatch.setattr("bot.features.follows.lists.show", broken)
     assert await lab.say("list", **ANN) == desk.APOLOGY
     assert "Traceback" in caplog.text
     assert "a private detail" in caplog.text

@@ -10,7 +10,6 @@ from bot.authors.namesakes import Decision, Verdict
 from bot.base.declarations import Score
 from bot.chat.discord import render as discord
 from bot.chat.slack import blocks as slack
-from bot.digests import drafting
 from bot.digests.entries import Entry, JudgedMatch
 from bot.digests.layout import arrange, headline
 from bot.digests.selection import select
@@ -40,7 +39,7 @@ def scores(monkeypatch):
     def scores_for(tx, destination, papers):
         return {paper(n).id: score for n, score in given.items()}
 
-    monkeypatch.setattr(drafting, "scores_for", scores_for)
+    monkeypatch.setattr("bot.features.taste.scoring.scores", scores_for)
     return given
 
 

@@ -1,19 +1,18 @@
 """Nothing stalls in silence, and one bad item stops nothing else."""
 
 import asyncio
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
-from bot import registry
-from bot.base.declarations import Feature, PeriodicTask
 from bot.digests import drafting
 from bot.features.channel import skipping
 from bot.identity.recognition import Recognizer
 from bot.messages import Fault, SendError
+from bot.service import periodic_tasks
 from bot.service.health import Health
 from bot.service.once import run_once
+from bot.service.periodic_tasks import TASKS, PeriodicTask
 from storage.errors import StorageError
 from storage.follows import destinations
 from storage.papers import papers
@@ -269,17 +268,15 @@ async def test_cron_sends_links_but_no_button_that_needs_an_answer(owed):
     assert buttons and not any(button.call for button in buttons)
 
 
-async def test_a_features_task_runs_once_a_period_for_all_replicas_and_under_cron(
-    offline_lab, monkeypatch
-):
+async def test_a_task_runs_once_a_period_for_all_replicas_and_under_cron(offline_lab, monkeypatch):
     lab, done = offline_lab, []
 
     async def work(context):
         done.append(context.once)
 
     broken = PeriodicTask("Guessing", work, due=bug)
-    feature = Feature(tasks=(broken, PeriodicTask("Counting", work, timedelta(hours=6))))
-    monkeypatch.setattr(registry, "features", lambda: [feature])
+    counting = PeriodicTask("Counting", work, timedelta(hours=6))
+    monkeypatch.setattr(periodic_tasks, "TASKS", (broken, counting, *TASKS))
     replicas = [Lab(lab.database, lab.clock, lab.arxiv, offline=True) for _ in range(2)]
     for _ in range(4):
         results = await asyncio.gather(*(r.tick() for r in replicas), return_exceptions=True)
@@ -287,7 +284,7 @@ async def test_a_features_task_runs_once_a_period_for_all_replicas_and_under_cro
         lab.clock.advance(hours=3)
     assert (done, {type(result) for result in results}) == ([False, False], {KeyError})
     assert await readiness(lab) == (503, "the tick is failing\n")
-    monkeypatch.setattr(registry, "features", lambda: [replace(feature, tasks=feature.tasks[1:])])
+    monkeypatch.setattr(periodic_tasks, "TASKS", (counting, *TASKS))
     assert await run_once(lab.resources, lab.digest_sender, {}, timedelta(days=180))
     assert done[2:] == [True]
 

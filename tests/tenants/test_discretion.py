@@ -4,7 +4,6 @@ from datetime import date
 
 import pytest
 
-from bot.commands.completions import any_author
 from tests.features.journals.conftest import KNOWN, Days
 from tests.lab import CHANNEL, paper
 from tests.support import both_engines
@@ -41,7 +40,7 @@ async def test_names_are_suggested_from_the_harvest_and_ones_own_list(lab):
 
     async def suggested(to):
         return [
-            await lab.database.read(any_author, "Od", to),
+            await lab.desk.suggest("follow", "Od", to),
             "Odile Varnick" in await lab.say("author Odile Varnik", to),
             "Odile Varnick" in await lab.say("author Varnick", to),
         ]
@@ -56,4 +55,4 @@ async def test_why_an_old_paper_is_the_same_whoever_follows_its_author(lab):
     before = await lab.say("why 2401.00001", OTHER)
     await lab.say("follow Zelda Quorn", "slack:DU1")
     assert await lab.say("why 2401.00001", OTHER) == before
-    assert await lab.database.read(any_author, "Zelda", OTHER) == []
+    assert await lab.desk.suggest("follow", "Zelda", OTHER) == []

@@ -140,7 +140,7 @@ def _option(parameter: Parameter) -> dict[str, Any]:
         "name": parameter.name,
         "description": markdown.plain(parameter.help, MAX_DESCRIPTION),
         "required": parameter.required,
-        "autocomplete": parameter.suggested,
+        "autocomplete": bool(parameter.complete),
         "choices": [{"name": choice, "value": choice} for choice in parameter.choices],
     }
     return {name: value for name, value in option.items() if value}

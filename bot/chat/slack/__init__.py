@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from bot.base.declarations import Lazy, PlatformSpec
+from bot.base.declarations import PlatformSpec
 
 if TYPE_CHECKING:
-    from bot.messages import Platform
+    from bot.messages import Platform, Reply
     from bot.settings import Settings
 
 
@@ -16,13 +16,19 @@ def _connect(settings: "Settings") -> "Platform":
     return SlackPlatform(settings.secret(PLATFORM.token), app_token, settings.slack_api_url)
 
 
-PLATFORM = PlatformSpec(
+def _set_up() -> "Reply":
+    from bot.chat.slack.setup import instructions
+
+    return instructions()
+
+
+PLATFORM: PlatformSpec = PlatformSpec(
     prefix="slack",
     connect=_connect,
     channel_pattern=r"[A-Z][A-Z0-9_]{1,30}",
     channel_help="CHANNEL_ID (such as slack:C0123ABCD)",
     token="SLACK_BOT_TOKEN",
-    set_up=Lazy("bot.chat.slack.setup:instructions"),
+    set_up=_set_up,
     prompt="/papers",
     has_threads=lambda _: True,
     admins="workspace admins",

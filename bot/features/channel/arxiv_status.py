@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from bot.base.schedules import iso
 from bot.commands.context import Context
-from bot.features.channel.status import iso
 from bot.harvest import harvest_state
 from bot.harvest.harvest_state import LASTING_FAULT, OVERLAP, HarvestState
 from bot.settings import Settings

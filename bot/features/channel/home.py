@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from bot.features.follows.lists import some
 from bot.features.questions.question_cards import place, question_card
+from bot.features.reading_group.home import home
 from bot.identity import answers
 from bot.messages import Button, Call, Card, Request, Span, line, note
-from bot.registry import features
 from bot.text.folding import clip, plural
 from storage.database import Tx
 from storage.follows import destinations, follows
@@ -79,6 +79,6 @@ def _questions(tx: Tx, request: Request, theirs: Sequence[Destination]) -> Itera
 
 def _reading(tx: Tx, request: Request, destination: Destination) -> Iterator[Part]:
     address, own = destination.address, request.destination
-    cards = [card for f in features() if f.home for card in f.home(tx, destination, request.user)]
+    cards = home(tx, destination, request.user)
     if cards:
         yield address, [note(line("In ", _where(address, own))), *cards]

@@ -6,11 +6,14 @@ from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Setting
 from bot.commands.arguments import checked
-from bot.commands.catalog import COMMANDS, CURATORS, SETTINGS
+from bot.commands.catalog import COMMANDS, SETTINGS
 from bot.commands.context import Context
+from bot.digests.preferences import CURATORS, SOURCES
 from bot.digests.sending import next_due
 from bot.errors import BadInput
 from bot.features.channel.roles import named_role
+from bot.features.lab import LAB
+from bot.features.lab.our_papers import lab_named
 from bot.messages import Call, Card, Reply, Span, line, note
 from storage.database import Tx
 from storage.follows import destinations
@@ -20,8 +23,11 @@ async def settings(context: Context) -> Reply:
     if asked := _asked(context.call):
         context.require_editor()
         await store(context, {n: await value_of(context, SETTINGS[n], asked[n]) for n in asked})
-    chosen = (SETTINGS[name] for name in asked)
-    remarks = [card for one in chosen if one.remark and (card := await one.remark(context))]
+    remarks = []
+    if SOURCES.name in asked:
+        from bot.features.journals.commands import sources_chosen
+
+        remarks = [card] if (card := await sources_chosen(context)) else []
     if remarks and context.request.pressed:
         return Reply(tuple(remarks))
     rows = [
@@ -66,10 +72,10 @@ async def value_of(context: Context, setting: Setting, typed: str) -> str:
     if setting.names_role:
         role = await named_role(context, typed)
         return role.stored if role else ""
-    value: str = setting.parse(typed) if setting.parse else typed
-    if setting.resolve:
-        value = await context.database.read(setting.resolve, context.address, typed)
-    return value
+    # A preview of an import has not added the groups that its file names.
+    if setting is LAB and not context.call.flag("preview"):
+        return await context.database.read(lab_named, context.address, typed)
+    return setting.parse(typed)
 
 
 async def store(context: Context, chosen: dict[str, str]) -> None:

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Iterator
-from datetime import datetime
 
-from bot import registry
+from bot.base.schedules import iso
 from bot.commands.context import Context
 from bot.digests import drafting
 from bot.digests.sending import next_due
-from bot.features.channel import held_papers
+from bot.features.channel import arxiv_status, held_papers
+from bot.features.citations import semantic_scholar_status
+from bot.features.journals import openalex_status
 from bot.messages import Card, Reply, line
 from bot.text.folding import one_line, plural
 from storage.errors import StorageError
@@ -25,7 +26,8 @@ WRITE_SECONDS = 5
 
 async def status(context: Context) -> Reply:
     read, address, destination = context.database.read, context.address, context.destination
-    sources = [await source.status(context) for source in registry.sources()]
+    of_each = (arxiv_status.status, openalex_status.status, semantic_scholar_status.status)
+    sources = [await status_of(context) for status_of in of_each]
     of_sources = [row for rows, _ in sources for row in rows]
     failing = [f for f in await read(faults.current) if f.destination in (None, address)]
     failing += await _unwritable(context)
@@ -67,10 +69,6 @@ async def status(context: Context) -> Reply:
         "failing": [{"work": f.work, "since": iso(f.since), "fault": f.reason} for f in failing],
     }
     return Reply((Card(title="Status", lines=tuple(map(line, rows))),), data=data)
-
-
-def iso(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="seconds") if moment else None
 
 
 async def _unwritable(context: Context) -> list[Failing]:

@@ -1,31 +1,22 @@
 """Who cited us: new papers that cite a paper, a followed person or a group."""
 
-from datetime import timedelta
+from bot.base.declarations import ME, PAGE, Command, Completion, Feature, Parameter, flag
 
-from bot.base.declarations import ME, PAGE, Command, Feature, Lazy, Parameter, PeriodicTask, flag
-
+_SECTION = "Your lab and reading group"
 KIND = "cites"
-
 
 # fmt: off
 FEATURE = Feature(
+    __name__,
     commands=(
         Command(
             "citations", "Hear of new papers that cite a paper, a person or a group",
-            "citations Ada Quill",
+            "citations Ada Quill", "command:citations",
             (Parameter("name", "A paper's id, DOI or link, or a person or group followed here",
-                       complete=Lazy("bot.commands.completions:follow_or_group"), limit=4000),),
-            (flag("undo", "Stop hearing of them"), PAGE, ME),
-            handler=Lazy("bot.features.citations.command:citations"),
-            section="Your lab and reading group", group="lab",
+                       complete=Completion.FOLLOW_OR_GROUP, limit=4000),),
+            (flag("undo", "Stop hearing of them"), PAGE, ME), section=_SECTION,
+            group="lab",
         ),
     ),
-    tasks=(
-        PeriodicTask("Checking citations",
-        Lazy("bot.features.citations.checking:check_as_task"), timedelta(minutes=30),
-             may_lag=True),
-    ),
-    extras=((KIND, Lazy("bot.features.citations.section:section")),),
-    poll=Lazy("bot.features.citations.checking:check_now"),
 )
 # fmt: on

@@ -11,7 +11,7 @@ from bot.base.ratelimit.fairness import Priority
 from bot.features.citations.news import HISTORY, CitationListing, CitingPaper, by_paper
 from bot.features.journals.news import RECENT, is_recent, keys_in, windows
 from bot.features.journals.polling import UPDATED_BY
-from bot.papers.other_sources import could_be_one
+from bot.papers.openalex_lookups import could_be_one
 from bot.sources.batching import Batches
 from bot.sources.openalex import NAME
 from bot.sources.openalex.catalogue import MOST_VALUES, PER_PAGE, Catalogue

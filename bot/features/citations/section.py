@@ -8,9 +8,9 @@ from typing import NamedTuple
 from bot.digests.entries import paper_json
 from bot.digests.entry_cards import LINE_TITLE
 from bot.digests.extras import Extra, Section
-from bot.digests.picks import scores_for
 from bot.features.citations import KIND
 from bot.features.journals.linking import people_of
+from bot.features.taste import scoring
 from bot.messages import Card, Line, Span, line
 from bot.papers import cards
 from bot.papers.gist import gist
@@ -50,7 +50,7 @@ def section(tx: Tx, destination: Destination, ids: Sequence[str]) -> Section:
     found.sort(key=lambda one: (one.own, -len(one.cited), -_day(one)))
     # Taste needs an abstract, which only arXiv's papers have.
     judged = [one.paper for one in found[:MOST_RANKED] if one.paper.abstract]
-    scores = scores_for(tx, destination, judged) if len(found) > 1 and judged else {}
+    scores = scoring.scores(tx, destination, judged) if len(found) > 1 and judged else {}
     liked = {id: score.value for id, score in scores.items() if score.strong}
     found.sort(key=lambda one: (one.own, -len(one.cited), -liked.get(one.paper.id, 0)))
     compact = destination.layout == "compact"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot import registry
 from bot.authors.names import parse_name
 from bot.authors.typed import speaker_and_group
 from bot.commands.arguments import categories_in, names_in, refs_in
@@ -19,6 +18,7 @@ from bot.follows.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
 from bot.identity.learning import learn
 from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.papers import cards, index
+from bot.sources import openalex
 from bot.text.tex import readable
 from storage.database import Tx
 from storage.follows import follows
@@ -132,13 +132,13 @@ async def _wish(context: Context, template: Wish, typed: str) -> Wish:
 
 
 async def _elsewhere(context: Context, template: Wish, typed: str) -> Wish | None:
-    """The person whom another source knows by this address or ORCID."""
-    resources = context.resources
-    for source in registry.sources():
-        asked = source.person if resources.contacts(source.name) else None
-        if asked and (found := await asked(resources, typed, context.request.user)):
-            return replace(template, name=found.name, orcid=found.orcid, profiles=found.profiles)
-    return None
+    """The person whom OpenAlex knows by this address or ORCID."""
+    if not context.resources.contacts(openalex.NAME):
+        return None
+    from bot.features.journals.commands import person
+
+    found = await person(context.resources, typed, context.request.user)
+    return found and replace(template, name=found.name, orcid=found.orcid, profiles=found.profiles)
 
 
 async def _doubts(context: Context, people: Sequence[Follow]) -> list[Card]:

@@ -1,9 +1,7 @@
 """The schedule, settings and pings in an export, and setting them from one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from bot import registry
 from bot.base.addresses import platform_of
 from bot.base.schedules import parse_schedule
 from bot.commands.catalog import SETTINGS
@@ -12,14 +10,13 @@ from bot.digests.pings import MOST_ROLES
 from bot.errors import BadInput, BylineError
 from bot.features.channel import settings
 from bot.features.channel.roles import Ping
+from bot.features.reading_group import scheduling
 from bot.follows.watchlists.watchlist import ExportedSetting, Refusal
 from bot.messages import Card, note
 from bot.text.folding import plural
 from storage.follows import follows, pings
 
-SETTING, PING, SCHEDULE = "setting", "ping", "schedule"
-
-_EXPORTED = {one.name: one for feature in registry.features() for one in feature.exported}
+SETTING, PING, SCHEDULE, MEETING = "setting", "ping", "schedule", "meeting"
 
 
 async def choices_of(context: Context) -> list[ExportedSetting]:
@@ -27,12 +24,9 @@ async def choices_of(context: Context) -> list[ExportedSetting]:
     roles = await context.database.read(pings.of, context.address)
     everyone = await context.database.read(follows.of, context.address)
     pinged = (ExportedSetting(PING, f.title, roles[f.id]) for f in everyone if f.id in roles)
-    of_features = [
-        ExportedSetting(SETTING, name, value)
-        for name, exported in _EXPORTED.items()
-        if (value := await context.database.read(exported.read, context.address))
-    ]
-    return [schedule, *_settings(context), *of_features, *pinged]
+    meets = await context.database.read(scheduling.exported, context.address)
+    meeting = [ExportedSetting(SETTING, MEETING, meets)] if meets else []
+    return [schedule, *_settings(context), *meeting, *pinged]
 
 
 def _settings(context: Context) -> Iterator[ExportedSetting]:
@@ -93,10 +87,10 @@ async def _set(
     preview = context.call.flag("preview")
     for number, (_, name, typed) in choices:
         try:
-            if name in _EXPORTED:
-                if spoken := await _EXPORTED[name].restore(context, typed, preview):
+            if name == MEETING:
+                if spoken := await scheduling.restore(context, typed, preview):
                     restored[name] = spoken
-            elif (value := await _new_value(context, name, typed, preview)) is not None:
+            elif (value := await _new_value(context, name, typed)) is not None:
                 chosen[name] = value
         except BylineError as error:
             refused.append((number, f"{name} {typed}", _why(error)))
@@ -107,7 +101,7 @@ async def _set(
     return [note(f"{'Would set' if preview else 'Set'}: {settings.listed(chosen | restored)}.")]
 
 
-async def _new_value(context: Context, name: str, typed: str, preview: bool) -> str | None:
+async def _new_value(context: Context, name: str, typed: str) -> str | None:
     """None if the destination has that value already."""
     destination = context.destination
     if name == SCHEDULE:
@@ -118,7 +112,4 @@ async def _new_value(context: Context, name: str, typed: str, preview: bool) -> 
     setting = SETTINGS[name]
     if typed == setting.of(destination):
         return None
-    # A value may name a group, which a preview has not added.
-    return await settings.value_of(
-        context, replace(setting, resolve=None) if preview else setting, typed
-    )
+    return await settings.value_of(context, setting, typed)

@@ -8,7 +8,7 @@ from bot.base.schedules import parse_period, spoken_day
 from bot.commands.arguments import page_of
 from bot.commands.context import Context
 from bot.digests.entries import paper_json
-from bot.digests.picks import scores_for
+from bot.features.taste import scoring
 from bot.messages import Card, Reply, note
 from bot.papers import cards
 from bot.query import Query, parse_query
@@ -81,7 +81,7 @@ def _best(tx: Tx, destination: Destination, posted: Sequence[Posted]) -> Found:
 
     leading = sorted(posted, key=lambda its: (tier(its), its.place or 0))[:MOST_COMPARED]
     found = _with_papers(tx, destination.address, leading)
-    scores = scores_for(tx, destination, [paper for paper, _ in found])
+    scores = scoring.scores(tx, destination, [paper for paper, _ in found])
     value = {paper_id: score.value for paper_id, score in scores.items()}
     return sorted(found, key=lambda pair: (tier(pair[1]), -value.get(pair[0].id, 0)))
 

@@ -41,10 +41,11 @@ _CAREERS = Cache("career", TypeAdapter(Career))
 _AUTHOR_IDS = Cache("author ids", TypeAdapter(list[str]))
 
 
-async def career(resources: Resources, subject: CardSubject, asker: str) -> Career:
-    """After a failure, whatever had been read by then."""
+async def career_of(resources: Resources, subject: CardSubject, asker: str) -> Career:
+    """Read the person's figures and papers. After a failure, return what was read by then."""
     ask, database = catalogue(resources, asker=asker), resources.database
-    assert ask is not None
+    if ask is None:
+        return Career(SOURCE.title, lacking=f"{SOURCE.title} is turned off here.")
     now, found = resources.clock.now(), Career(SOURCE.title)
     try:
         async with asyncio.timeout(SECONDS):

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bot.base.ratelimit.fairness import Priority
+from bot.base.schedules import iso
 from bot.commands.context import Context
-from bot.features.channel.status import iso
 from bot.settings import Settings
 from bot.sources.openalex import NAME
 from bot.sources.openalex.catalogue import Catalogue

@@ -9,7 +9,6 @@ from datetime import date, timedelta
 from bot.base.ratelimit.fairness import Priority
 from bot.commands.task_context import TaskContext
 from bot.digests.preferences import SOURCES
-from bot.digests.sending import DigestSender
 from bot.features.journals import linking
 from bot.features.journals.intake import LinkedFollow, ProfileReader
 from bot.follows.keys import is_readable
@@ -61,13 +60,6 @@ class ProfileTally:
         found = f"{len(self.queued):,} for your follows" if self.queued else "nothing new"
         later = ". The rest waits for tomorrow's credits" if self.postponed else ""
         return f"the profiles of {plural(len(self.read), 'follow')} at OpenAlex: {found}{later}"
-
-
-async def poll_now(
-    resources: Resources, digest_sender: DigestSender, progress: Callable[[object], None]
-) -> str:
-    tally = await poll(resources, again=True, progress=progress)
-    return f"Read {tally}." if tally.read or tally.postponed else ""
 
 
 async def poll_as_task(context: TaskContext) -> None:

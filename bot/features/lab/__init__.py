@@ -1,32 +1,37 @@
 """The lab: its own papers at the head of the digest, and publication lists."""
 
-from bot.base.declarations import ME, Command, Feature, Lazy, Parameter, ParameterKind, Setting
+from bot.base.declarations import (
+    ME,
+    Command,
+    Completion,
+    Feature,
+    Parameter,
+    ParameterKind,
+    Setting,
+)
 
+_SECTION = "Your lab and reading group"
 LAB = Setting(
-    "lab",
-    "The group whose papers lead the digest and are celebrated, or none",
-    default="",
-    resolve=Lazy("bot.features.lab.our_papers:lab_named"),
+    "lab", "The group whose papers lead the digest and are celebrated, or none", default=""
 )
 
 # fmt: off
 FEATURE = Feature(
+    __name__,
     commands=(
         Command(
             "report", "List a person's or a group's publications",
-            "report Ada Quill --year 2026 --format csv",
+            "report Ada Quill --year 2026 --format csv", "report:report",
             (Parameter("name", "A person, or a group followed here", required=True,
-                       complete=Lazy("bot.features.lab.report:complete")),),
+                       complete=Completion.PERSON_OR_GROUP),),
             (Parameter("year", "Only papers that first appeared in this year",
-            ParameterKind.NUMBER),
+                       ParameterKind.NUMBER),
              Parameter("format", "Markdown, unless you choose another",
-                       choices=("markdown", "csv", "bibtex")), ME),
-            handler=Lazy("bot.features.lab.report:report"),
-            section="Your lab and reading group", group="lab",
+                       choices=("markdown", "csv", "bibtex")),
+             ME),
+            section=_SECTION, group="lab",
         ),
     ),
     settings=(LAB,),
-    section=Lazy("bot.features.lab.our_papers:section"),
-    celebrates=Lazy("bot.features.lab.our_papers:celebrated"),
 )
 # fmt: on

@@ -27,7 +27,6 @@ from bot.messages import Call, File, Reply, note
 from bot.papers.bibtex import keys
 from bot.papers.figures import figures_of
 from bot.text.folding import clip, fold, plural, words
-from storage.database import Tx
 from storage.follows import follows
 from storage.records import Follow, FollowKind, HistoryDue
 from storage.sql import batches
@@ -205,9 +204,3 @@ async def _reply(
     # Without the byte order mark, Excel garbles accents.
     content = text.encode("utf-8-sig" if kind == "csv" else "utf-8")
     return replace(reply, file=File(f"{name}.{_SUFFIXES[kind]}", content))
-
-
-def complete(tx: Tx, typed: str, address: str) -> list[str]:
-    everyone = follows.of(tx, address)
-    people = (follow.title for follow in everyone if follow.wish.kind is FollowKind.AUTHOR)
-    return [name for name in (*groups_of(everyone), *people) if fold(typed) in fold(name)][:25]

@@ -9,6 +9,7 @@ from bot.base.dates import parse_past_day
 from bot.commands.context import Context
 from bot.digests.journal_versions import offer
 from bot.errors import BadInput, Failure
+from bot.features.journals.careers import career_of
 from bot.features.lookup.author_cards import (
     author_cards,
     author_json,
@@ -21,7 +22,7 @@ from bot.follows.drafts import names_among
 from bot.follows.watchlists.cells import ORCID
 from bot.identity.bearers import Whose, bearer
 from bot.messages import Button, Call, Reply, note
-from bot.papers.careers import CardSubject, career_of
+from bot.papers.careers import CardSubject
 from bot.papers.index import bearers, close_spellings
 from storage.database import Tx
 from storage.follows import follows

@@ -7,7 +7,6 @@ from dataclasses import replace
 from bot.base.computing import compute
 from bot.commands.arguments import cited_in, page_of, ref_in, refs_in, refs_or_citation_in
 from bot.commands.context import Context
-from bot.commands.rights import usable
 from bot.digests.entries import paper_json
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import MAX_TEXT, Reply, Tone, note
@@ -123,7 +122,7 @@ async def paper(context: Context) -> Reply:
         "citations": told.citations,
         "open_access": told.open_access,
     }
-    return replace(missing, cards=(*usable(shown, context.right), *missing.cards), data=data)
+    return replace(missing, cards=(*shown, *missing.cards), data=data)
 
 
 async def _by_title(context: Context, typed: str) -> tuple[Paper | None, list[Paper]]:
@@ -159,7 +158,7 @@ def _offer(context: Context, typed: str, others: Sequence[Paper]) -> Reply:
         listed = "; ".join(f"{p.id} {cards.title_of(p, 60)}" for p in others[:TITLES_OFFERED])
         raise BadInput(f"No one paper has that title. Give the id of one of these: {listed}")
     told = note(f"No one paper has the title “{clip(typed, 80)}”. The closest:")
-    return Reply((told, *usable(map(brief_card, others[:TITLES_OFFERED]), context.right)))
+    return Reply((told, *map(brief_card, others[:TITLES_OFFERED])))
 
 
 async def share(context: Context) -> Reply:
@@ -214,4 +213,4 @@ async def search(context: Context) -> Reply:
         told = f"Nothing found for “{typed}”."
     page, turner = page_of(found, context.call, RESULTS_PER_PAGE)
     summary = note(told, trouble and f"This is from my own index only. {trouble}")
-    return Reply((summary, *usable(map(brief_card, page), context.right), *turner))
+    return Reply((summary, *map(brief_card, page), *turner))

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bot import registry
 from bot.authors.names import parse_name
 from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
 from bot.commands.rights import as_if_in, right_of
-from bot.digests.extras import section_of
 from bot.digests.preferences import QUESTIONS
 from bot.errors import BadInput
 from bot.features.lookup.paper import own_id
@@ -169,7 +169,7 @@ def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str | Line]:
     changes = baseline.changes_of(tx, paper_id, context.address)
     queued = extras.of_paper(tx, context.address, paper_id)
     for kind, outcome in queued.items():
-        section = section_of(tx, context.destination, kind, [paper_id])
+        section = registry.citations().section(tx, context.destination, [paper_id])
         yield f"As a {section.noun if section else kind}: {_AS_EXTRAS[outcome]}."
         yield from (extra.remark for extra in (section.extras if section else ()))
     if queued and not changes:

@@ -16,10 +16,6 @@ LINE_TITLE = 140
 CHOSEN = "WE READ"  # the heading of a meeting's paper
 
 
-def buttons(paper: Paper) -> list[Button]:
-    return [Button("Queue", Call.of("queue", id=paper.id))]
-
-
 def vote_button(paper: Paper) -> Button:
     return Button("Vote", Call.of("vote", id=paper.id))
 

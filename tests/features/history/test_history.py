@@ -48,7 +48,7 @@ async def test_without_words_the_best_come_first(lab, monkeypatch):
     assert await found(lab, "history") == [4, 2, 3, 1]
     assert await found(lab, "history --since 8w") == [4, 1, 2, 3]
     liked = {"2611.00003": Score(2), "2611.00002": Score(1)}
-    monkeypatch.setattr("bot.features.history.command.scores_for", lambda *_: liked)
+    monkeypatch.setattr("bot.features.history.command.scoring.scores", lambda *_: liked)
     assert await found(lab, "history") == [4, 3, 2, 1]
 
 
