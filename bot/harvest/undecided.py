@@ -19,7 +19,7 @@ from storage.upkeep import state
 _KEY = "harvest.undecided"
 
 
-class Entry(NamedTuple):
+class UndecidedRecord(NamedTuple):
     version: int
     datestamp: str
     published: bool | None = None
@@ -45,8 +45,10 @@ def needs_feed(sighting: Sighting, past: HarvestState, today: date) -> bool:
     return sighting.day >= today - OVERLAP and in_doubt(sighting, past.began)
 
 
-def load(tx: Tx) -> dict[str, Entry]:
-    return {paper_id: Entry(*entry) for paper_id, entry in (state.get(tx, _KEY) or {}).items()}
+def load(tx: Tx) -> dict[str, UndecidedRecord]:
+    return {
+        paper_id: UndecidedRecord(*entry) for paper_id, entry in (state.get(tx, _KEY) or {}).items()
+    }
 
 
 def unpublished(tx: Tx, past: HarvestState) -> set[str]:
@@ -57,7 +59,7 @@ def unpublished(tx: Tx, past: HarvestState) -> set[str]:
 
 def add(tx: Tx, sightings: Sequence[Sighting]) -> None:
     listed = {
-        s.paper.id: Entry(s.paper.version, s.day.isoformat(), is_published(s.paper))
+        s.paper.id: UndecidedRecord(s.paper.version, s.day.isoformat(), is_published(s.paper))
         for s in sightings
     }
     if listed:
@@ -69,7 +71,7 @@ def keep_only(tx: Tx, ids: Iterable[str]) -> None:
     state.put(tx, _KEY, {paper_id: listed[paper_id] for paper_id in ids} or None)
 
 
-def sightings(tx: Tx, listed: Mapping[str, Entry]) -> list[Sighting]:
+def sightings(tx: Tx, listed: Mapping[str, UndecidedRecord]) -> list[Sighting]:
     """One whose metadata has expired is left to the next harvest, which reads its day again."""
     stored = papers.versions_of(tx, listed)
     return [

@@ -131,7 +131,9 @@ async def test_rights_tenants_and_a_hanging_arxiv(site):
 async def complete_and_preview(site, paper):
     slack, discord = site.rooms
     here = {"channel": discord.channel, "user": discord.member}
-    assert await discord.chat.autocomplete("follow", "bo f", **here) == ["Bo Fenn"]
+    assert await discord.chat.autocomplete("follow", "ada q", **here) == ["Ada Quill"]
+    # Bo Fenn's papers were only looked up, which a completion must not reveal.
+    assert await discord.chat.autocomplete("follow", "bo f", **here) == []
     assert await discord.chat.autocomplete("unfollow", "", **here) == ["Ada Quill"]
     link = f"https://arxiv.org/abs/{paper.id}"
     preview = await discord.chat.use_menu(discord.chat.say(link, **here), user=discord.member)
