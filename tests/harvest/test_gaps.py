@@ -1,11 +1,13 @@
 """One bad record makes arXiv answer 500 for every list that holds it."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 from bot.errors import Failure
 from bot.harvest import harvest_state
+from bot.sources.arxiv.sets import SMALL_ARCHIVES
 from storage.upkeep import faults
 from tests.lab import paper, text_of
 from tests.support import both_engines
@@ -134,3 +136,15 @@ async def test_an_outage_fails_the_poll_and_leaves_each_day_whole(lab, outage):
     lab.arxiv.requests.clear()
     assert await polled(lab) == list(range(1, 8))
     assert (len(lab.arxiv.requests), sets_asked(lab)) == (len(WEEK), [])
+
+
+@pytest.mark.parametrize(("slow_sets", "polls"), [(1, 2), (3, 5)])
+async def test_a_day_is_read_though_it_and_its_first_sets_always_time_out(lab, slow_sets, polls):
+    slow = (None, *SMALL_ARCHIVES[:slow_sets])
+    lab.arxiv.first_byte = lambda p: 200 * (p["from"] == str(WEEK[2]) and p.get("set") in slow)
+    lab.arxiv.publish(paper(1), paper(2, categories=("hep-th",)), day=WEEK[2])
+    lab.arxiv.publish(paper(3))
+    for _ in range(polls):
+        with suppress(Failure):
+            await lab.harvest()
+    assert sorted(entry[0] for entry in await lab.digest()) == [paper(n).id for n in (1, 2, 3)]
