@@ -8,7 +8,7 @@ from bot.messages import Button, Call, Card, Line, Span, Tone, line
 from bot.papers import cards
 from bot.papers.revisions.compare import publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
-from bot.text.folding import clip
+from bot.text.folding import clip, first_of
 from storage.paper_ids import is_arxiv
 from storage.records import ChangeKind
 
@@ -79,8 +79,7 @@ def _aside(text: str) -> Line:
 
 def _followed(entry: Entry) -> str:
     titles = list(dict.fromkeys(clip(c.follow.title, cards.MAX_AUTHOR) for c in entry.people))
-    more = f" and {len(titles) - MOST_NAMED} more" if len(titles) > MOST_NAMED else ""
-    return ", ".join(titles[:MOST_NAMED]) + more
+    return first_of(titles, MOST_NAMED, ", ")
 
 
 def _whose(entry: Entry) -> Line:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from bot.base.abilities import Role
 from bot.digests.entries import Entry
 from bot.messages import Line, Span, line
-from bot.text.folding import clip
+from bot.text.folding import clip, first_of
 from storage.records import ChangeKind
 
 MOST_ROLES = 25  # on one list, so that their lines fit a digest's first message
@@ -23,9 +23,5 @@ def ping_lines(entries: Iterable[Entry], pings: Mapping[int, str]) -> tuple[Line
                 role = Role.from_stored(pings[claim.follow.id])
                 roles[role.id] = Span(f"@{role.name}", role=role.id)
                 behind[role.id][clip(claim.follow.title, 40)] = None
-    return tuple(line("For ", roles[id], f": {_some(list(its))}") for id, its in behind.items())
-
-
-def _some(titles: list[str]) -> str:
-    more = f" and {len(titles) - MOST_NAMED} more" if len(titles) > MOST_NAMED else ""
-    return ", ".join(titles[:MOST_NAMED]) + more
+    listed = {id: first_of(list(its), MOST_NAMED, ", ") for id, its in behind.items()}
+    return tuple(line("For ", roles[id], f": {titles}") for id, titles in listed.items())

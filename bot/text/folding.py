@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Letters that Unicode does not decompose, and punctuation that has a keyboard twin.
 _PLAIN: dict[int, str] = {
@@ -66,6 +66,12 @@ def clip(text: str, limit: int) -> str:
 
 def plural(n: int, noun: str, irregular: str | None = None) -> str:
     return f"{n:,} {noun if n == 1 else irregular or noun + 's'}"
+
+
+def first_of(items: Sequence[str], most: int = 10, separator: str = "; ") -> str:
+    """List at most `most` items and count the rest, as in "A; B and 3 more"."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return separator.join(items[:most]) + rest
 
 
 def in_series(parts: Iterable[str], conjunction: str = "and") -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.features.follows.lists import some
 from bot.features.questions.question_cards import place, question_card
 from bot.features.reading_group.home import home
 from bot.identity import answers
 from bot.messages import Button, Call, Card, Request, Span, line, note
-from bot.text.folding import clip, plural
+from bot.text.folding import clip, first_of, plural
 from storage.database import Tx
 from storage.follows import destinations, follows
 from storage.papers import papers
@@ -49,7 +48,10 @@ def _follows(tx: Tx, request: Request, theirs: Sequence[Destination]) -> Iterato
         listed = follows.of(tx, address)
         added = [f for f in listed if address == own or user in (f.added_by, f.wish.member)]
         if added:
-            found, titles = True, some([clip(follow.title, 60) for follow in added], MOST_FOLLOWS)
+            found, titles = (
+                True,
+                first_of([clip(follow.title, 60) for follow in added], MOST_FOLLOWS),
+            )
             whole = [Button("Whole list", Call("list"))] * (len(listed) > len(added[:MOST_FOLLOWS]))
             yield address, [note(line("In ", _where(address, own), f": {titles}"), buttons=whole)]
     if not found:

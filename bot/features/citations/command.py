@@ -11,14 +11,13 @@ from bot.errors import BadInput, Failure
 from bot.features.citations import listing
 from bot.features.citations.listing import MOST_WATCHED
 from bot.features.citations.section import citing_papers, in_one_line
-from bot.features.follows.lists import some
 from bot.features.journals.linking import people_of
 from bot.follows import following
 from bot.messages import MAX_TEXT, Button, Call, Card, Reply, Tone, note
 from bot.papers import cards
 from bot.sources import openalex, semantic_scholar
 from bot.text.dois import find_ids, parse_id
-from bot.text.folding import clip, fold, plural
+from bot.text.folding import clip, first_of, fold, plural
 from bot.text.ids import Ref
 from storage.database import Tx
 from storage.features import citations as stored
@@ -148,7 +147,7 @@ def _without_papers(tx: Tx, context: Context, people: Sequence[Follow]) -> list[
     if not lacking:
         return []
     return [
-        f"No paper is known yet to be by {some(lacking)}, so there is none to watch. "
+        f"No paper is known yet to be by {first_of(lacking)}, so there is none to watch. "
         f"{context.spelt('confirm')} with one of their papers starts it."
     ]
 
@@ -235,4 +234,4 @@ async def _overview(context: Context) -> Reply:
 
 
 def _listed(meant: Sequence[WatchTarget]) -> str:
-    return some([one.title for one in meant])
+    return first_of([one.title for one in meant])

@@ -15,7 +15,7 @@ from bot.messages import Card, Line, Span, line
 from bot.papers import cards
 from bot.papers.gist import gist
 from bot.sources import semantic_scholar
-from bot.text.folding import clip
+from bot.text.folding import clip, first_of
 from bot.text.tex import readable
 from storage.database import Tx
 from storage.features import citations
@@ -115,10 +115,9 @@ def _extra(one: CitationEntry, compact: bool) -> Extra:
 
 
 def _remark(one: CitationEntry) -> Line:
-    named = [f"“{clip(readable(paper.title), CITED_TITLE)}”" for paper in one.cited[:MOST_NAMED]]
-    more = f" and {len(one.cited) - MOST_NAMED:,} more" if len(one.cited) > MOST_NAMED else ""
+    named = [f"“{clip(readable(paper.title), CITED_TITLE)}”" for paper in one.cited]
     whose = clip(", ".join(one.whose), cards.MAX_AUTHOR)
-    cites = line("cites ", *cards.joined(named, ", "), more, whose and f" ({whose})")
+    cites = line("cites ", first_of(named, MOST_NAMED, ", "), whose and f" ({whose})")
     own = "self-citation" if one.own else "partly self-citation" * any(r.own for r in one.rows)
     credit: Line = ()
     if any(row.source == semantic_scholar.TITLE for row in one.rows):

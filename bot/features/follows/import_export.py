@@ -20,7 +20,6 @@ from bot.features.follows.import_replies import (
     refusal_cards,
     summary_card,
 )
-from bot.features.follows.lists import some
 from bot.features.questions import choosing
 from bot.follows.drafts import FollowResult, ListDraft, ResultKind
 from bot.follows.following import wishes_of
@@ -30,7 +29,7 @@ from bot.messages import Card, File, Reply, note
 from bot.papers import index
 from bot.papers.titles import resolve_titles
 from bot.sources.arxiv.listing import ArxivError
-from bot.text.folding import plural
+from bot.text.folding import first_of, plural
 from storage.database import Tx
 from storage.records import Wish
 
@@ -74,7 +73,7 @@ async def import_list(context: Context) -> Reply:
         (ResultKind.CHANGED, "Updated the follow of"),
     ):
         if (titles := report.titles(result)) and not call.flag("preview"):
-            context.announcements.append(f"{verb} {some(titles, 5)}.")
+            context.announcements.append(f"{verb} {first_of(titles, 5)}.")
     carried = await settings_export.apply(context, read.choices, report.refused)
     reply = [summary_card(context, report)] if wishes or not (read.offered or carried) else []
     reply += carried

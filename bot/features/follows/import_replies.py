@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from bot.base.addresses import platform_of
 from bot.commands.context import Context
-from bot.features.follows.lists import some
 from bot.follows.drafts import FollowResult, ResultKind
 from bot.follows.watchlists.watchlist import FileFormat, Refusal
 from bot.messages import Button, Call, Card, Tone, note
-from bot.text.folding import clip
+from bot.text.folding import clip, first_of
 from storage.records import FollowKind, Wish
 
 REFUSALS_IN_CHAT = 20
@@ -59,7 +58,7 @@ def _is_foreign(context: Context, wish: Wish) -> bool:
 def foreign_members_cards(context: Context, wishes: Sequence[Wish]) -> Iterator[Card]:
     if names := [wish.name for wish in wishes if _is_foreign(context, wish)]:
         yield note(
-            f"Left out the member ids of another platform, for {some(names, 10)}.",
+            f"Left out the member ids of another platform, for {first_of(names, 10)}.",
             f"They can say who they are with {context.dialect.option('this-is-me')}.",
         )
 
@@ -69,7 +68,7 @@ def summary_card(context: Context, report: ImportReport) -> Card:
     verbs = ("Would add", "Would update") if preview else ("Added", "Updated")
     shown = 10 if not preview else 100 if context.in_chat else sys.maxsize
     lines = [
-        f"{verb} {len(titles):,}: {some(titles, shown).removesuffix('.')}."
+        f"{verb} {len(titles):,}: {first_of(titles, shown).removesuffix('.')}."
         for result, verb in zip(ResultKind, (*verbs, "Already followed"), strict=True)
         if (titles := report.titles(result))
     ]
@@ -81,14 +80,14 @@ def summary_card(context: Context, report: ImportReport) -> Card:
 
 def offer_card(context: Context, offered: Sequence[Wish], form: FileFormat) -> Card:
     who = "Its most frequent authors" if form is FileFormat.BIBLIOGRAPHY else "Frequent co-authors"
-    listed = f"{who}: {some([wish.name for wish in offered], 25)}."
+    listed = f"{who}: {first_of([wish.name for wish in offered], 25)}."
     if not context.in_chat:
         return note(listed, "Import again with --coauthors to follow them.")
     return note(listed, buttons=[_button(context, "Follow them", offered)])
 
 
 def doubts_card(context: Context, wishes: Sequence[Wish]) -> Card:
-    names = some([wish.name for wish in wishes], 25 if context.in_chat else sys.maxsize)
+    names = first_of([wish.name for wish in wishes], 25 if context.in_chat else sys.maxsize)
     return note(
         f"Left out {len(wishes):,} that may not be people: {names}.",
         f"{context.spelt('follow')} takes any that are.",
@@ -114,7 +113,7 @@ def refusal_cards(context: Context, refused: list[Refusal]) -> Iterator[Card]:
     for number, text, why in refused[in_full:]:
         lines_by_reason.setdefault(why, []).append(str(number or clip(text, 30)))
     grouped = [
-        f"{'lines' if len(lines) > 1 else 'line'} {some(lines, 20).replace(';', ',')}: {why}"
+        f"{'lines' if len(lines) > 1 else 'line'} {first_of(lines, 20, ', ')}: {why}"
         for why, lines in sorted(lines_by_reason.items(), key=lambda item: -len(item[1]))
     ]
     if refused:

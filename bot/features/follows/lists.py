@@ -11,7 +11,7 @@ from bot.errors import BadInput
 from bot.follows import following
 from bot.messages import Card, Line, Reply, Span, line, note
 from bot.papers.cards import joined
-from bot.text.folding import clip, fold, plural
+from bot.text.folding import clip, first_of, fold, plural
 from storage.follows import follows, pings
 from storage.records import Follow, FollowKind
 
@@ -22,7 +22,7 @@ async def unfollow(context: Context) -> Reply:
     everyone = await context.database.read(follows.of, context.address)
     gone = await compute(_named, context, everyone)
     await context.database.write(follows.remove, [follow.id for follow in gone])
-    summary = f"No longer following {some([follow.title for follow in gone])}."
+    summary = f"No longer following {first_of([follow.title for follow in gone])}."
     context.announcements.append(summary)
     return Reply((note(summary),))
 
@@ -44,11 +44,6 @@ def _named(context: Context, everyone: list[Follow]) -> list[Follow]:
             f"{context.admins} can remove that, so nothing was changed."
         )
     return list(gone.values())
-
-
-def some(titles: list[str], shown: int = 10) -> str:
-    more = f" and {len(titles) - shown:,} more" if len(titles) > shown else ""
-    return "; ".join(titles[:shown]) + more
 
 
 async def show(context: Context) -> Reply:

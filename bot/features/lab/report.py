@@ -26,7 +26,7 @@ from bot.identity.learning import PAPERS_PER_NAME
 from bot.messages import Call, File, Reply, note
 from bot.papers.bibtex import keys
 from bot.papers.figures import figures_of
-from bot.text.folding import clip, fold, plural, words
+from bot.text.folding import clip, first_of, fold, plural, words
 from storage.follows import follows
 from storage.records import Follow, FollowKind, HistoryDue
 from storage.sql import batches
@@ -176,9 +176,7 @@ def _doubts(
 
 
 def _some(items: Iterable[str]) -> str:
-    listed = [clip(item, 100) for item in items]
-    rest = len(listed) - MOST_NAMED
-    return ", ".join(listed[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+    return first_of([clip(item, 100) for item in items], MOST_NAMED, ", ")
 
 
 async def _reply(

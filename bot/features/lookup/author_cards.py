@@ -20,7 +20,7 @@ from bot.identity.bearers import Whose
 from bot.messages import Button, Call, Card, Line, Span, line, note
 from bot.papers import cards, paper_cards
 from bot.papers.titles import closest
-from bot.text.folding import clip, plural
+from bot.text.folding import clip, first_of, plural
 from bot.text.tex import readable
 from storage.paper_ids import is_arxiv, url
 
@@ -154,8 +154,8 @@ def _counted(counts: Iterable[tuple[str, int]]) -> list[str]:
 
 def _listed(label: str, items: Sequence[str], source: str = "", most: int = MOST_LISTED) -> Line:
     # OpenAlex's topics have commas of their own.
-    text = ("; " if any("," in i for i in items) else ", ").join(clip(i, 100) for i in items[:most])
-    text += f" and {len(items) - most:,} more" if items[most:] else ""
+    separator = "; " if any("," in item for item in items) else ", "
+    text = first_of([clip(item, 100) for item in items], most, separator)
     return line(Span(f"{label}: ", bold=True), *_credited(text, source)) if items else ()
 
 

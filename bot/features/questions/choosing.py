@@ -10,7 +10,6 @@ from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
 from bot.commands.arguments import number_in
 from bot.commands.context import Context
-from bot.features.follows.lists import some
 from bot.follows.drafts import names_among
 from bot.identity import earlier_papers
 from bot.identity.learning import EarlierPapers, learn, other_spellings
@@ -18,7 +17,7 @@ from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
 from bot.papers import cards
 from bot.sources.arxiv.listing import ArxivError
 from bot.text.categories import subject
-from bot.text.folding import clip, plural
+from bot.text.folding import clip, first_of, plural
 from bot.text.tex import readable
 from storage.follows import follows
 from storage.records import Follow, FollowKind, HistoryDue
@@ -129,7 +128,7 @@ async def reminder(context: Context, label: str, but: Follow | None = None) -> l
     need = f"{plural(len(titles), 'name')} {'need' if titles[1:] else 'needs'} a choice"
     walk = Button(label, Call.of("review", names=True), primary=True)
     why = "Others may share the name, so until then I hold back the papers that I am unsure of."
-    return [note(f"{need}: {some(titles)}.", why, buttons=[walk], tone=Tone.QUESTION)]
+    return [note(f"{need}: {first_of(titles)}.", why, buttons=[walk], tone=Tone.QUESTION)]
 
 
 async def walk(context: Context) -> Reply:

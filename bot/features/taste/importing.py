@@ -10,7 +10,6 @@ from bot.commands.context import Context
 from bot.commands.task_context import TaskContext
 from bot.errors import BadInput
 from bot.features.follows.import_replies import refusal_cards
-from bot.features.follows.lists import some
 from bot.features.taste.examples import MOST_LIKES
 from bot.features.taste.liking import nothing_to_rank, store
 from bot.follows.watchlists.bibliographies import Reference
@@ -19,7 +18,7 @@ from bot.messages import File, Reply, note
 from bot.papers import index
 from bot.sources.arxiv.listing import ArxivError
 from bot.sources.resources import Resources
-from bot.text.folding import plural, words
+from bot.text.folding import first_of, plural, words
 from bot.text.ids import Ref
 from storage.features import likes
 from storage.features.likes import Like
@@ -104,7 +103,7 @@ async def _fetch(context: Context, ids: list[str]) -> str:
     except ArxivError as error:
         return f"Still to be fetched: {plural(len(ids), 'abstract')}. {error}"
     missing = [paper_id for paper_id in now if paper_id not in found]
-    said = [f"Not found on arXiv: {some(missing)}."] if missing else []
+    said = [f"Not found on arXiv: {first_of(missing)}."] if missing else []
     if later:
         said.append(f"The abstracts of {plural(len(later), 'older paper')} will be fetched later.")
     return " ".join(said)

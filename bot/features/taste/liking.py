@@ -9,6 +9,7 @@ from bot.errors import BadInput
 from bot.features.lookup.paper import look_up
 from bot.features.taste.examples import short_title
 from bot.messages import Button, Call, Reply, note
+from bot.text.folding import first_of
 from bot.text.ids import Ref
 from storage.database import Tx
 from storage.features import likes
@@ -32,7 +33,7 @@ async def like(context: Context) -> Reply:
     found, missing = await look_up(context, [Ref(paper_id) for paper_id in ids])
     less, liked = call.flag("less"), [paper for paper, _ in found]
     await store(context, [Like(context.request.user, paper.id, less) for paper in liked])
-    titles = _listed([short_title(paper) for paper in liked])
+    titles = first_of([short_title(paper) for paper in liked], TITLES_SHOWN, ", ")
     buttons = [Button("Undo", Call.of("like", id=[paper.id for paper in liked], undo=True))]
     if len(liked) == 1 and not less:
         buttons.append(Button("Similar papers", Call.of("similar", id=liked[0].id)))
@@ -87,13 +88,8 @@ async def _undo(context: Context, member: str | None, ids: list[str]) -> Reply:
     return Reply(
         (
             note(
-                f"Taken back: {_listed(taken)}." if taken else "",
-                f"{nobody} of {_listed(others)} here." if others else "",
+                f"Taken back: {first_of(taken, TITLES_SHOWN, ', ')}." if taken else "",
+                f"{nobody} of {first_of(others, TITLES_SHOWN, ', ')} here." if others else "",
             ),
         )
     )
-
-
-def _listed(titles: Sequence[str]) -> str:
-    rest = len(titles) - TITLES_SHOWN
-    return ", ".join(titles[:TITLES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

@@ -8,7 +8,7 @@ from bot.papers.revisions.authorship import author_changes
 from bot.papers.revisions.notes import Weight, revision_note, weigh
 from bot.papers.revisions.venues import accepted_at, distinction, same_venue
 from bot.papers.revisions.wording import same_wording, share_kept
-from bot.text.folding import clip
+from bot.text.folding import clip, first_of, in_series
 from bot.text.tex import readable
 from storage.records import Paper, Source
 
@@ -103,10 +103,9 @@ class Revision:
 
 
 def _some(names: Sequence[str], longest: int = 50) -> str:
-    shown = [clip(name, longest) for name in names[: _NAMES_SHOWN + 1]]
-    if len(names) > len(shown):
-        shown[-1] = f"{len(names) - _NAMES_SHOWN:,} more"
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    shown = [clip(name, longest) for name in names]
+    # "And 1 more" would be no shorter than the name.
+    return first_of(shown, _NAMES_SHOWN, ", ") if shown[_NAMES_SHOWN + 1 :] else in_series(shown)
 
 
 def compare_versions(old: Paper, new: Paper) -> Revision:
