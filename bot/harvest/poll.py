@@ -277,7 +277,8 @@ class Poll:
     async def _take_page(self, page: Sequence[Sighting], floor: str | None, waits: _Waits) -> None:
         database = self._resources.database
         known = await database.read(baseline.of, {sighting.paper.id for sighting in page})
-        updates = await asyncio.to_thread(self._compare, page, known, floor, waits)
+        unpublished = await database.read(undecided.unpublished, self.past)
+        updates = await asyncio.to_thread(self._compare, page, known, unpublished, floor, waits)
         rematches = REMATCHES
         while updates:
             last_follow = await database.read(follows.last_id)
@@ -299,7 +300,12 @@ class Poll:
                 self._progress(self.tally)
 
     def _compare(
-        self, page: Sequence[Sighting], known: dict[str, Baseline], floor: str | None, waits: _Waits
+        self,
+        page: Sequence[Sighting],
+        known: dict[str, Baseline],
+        unpublished: set[str],
+        floor: str | None,
+        waits: _Waits,
     ) -> list[_Update]:
         """A record that trips a bug in parsing is left out and reported, and the rest go on."""
         updates = []
@@ -307,6 +313,10 @@ class Poll:
             paper = sighting.paper
             before = known.get(paper.id)
             listed, change = compare(before, sighting, floor, self.past.began)
+            is_first = before is None
+            if is_first and not change and listed.published and paper.id in unpublished:
+                before = listed._replace(published=False)
+                listed, change = compare(before, sighting, floor)
             if listed == before and paper.version == listed.version:
                 continue
             try:
@@ -316,10 +326,10 @@ class Poll:
                 self._leave_out(paper, error)
                 continue
             if listed == before or (before is None and waits(sighting)):
-                updates.append(_Update(sighting, item, authors, None, None, before is None))
+                updates.append(_Update(sighting, item, authors, None, None, is_first))
             else:
                 known[paper.id] = listed
-                updates.append(_Update(sighting, item, authors, listed, change, before is None))
+                updates.append(_Update(sighting, item, authors, listed, change, is_first))
         return updates
 
     def _write(

@@ -1,6 +1,7 @@
 """One bad record makes arXiv answer 500 for every list that holds it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -136,6 +137,21 @@ async def test_an_outage_fails_the_poll_and_leaves_each_day_whole(lab, outage):
     lab.arxiv.requests.clear()
     assert await polled(lab) == list(range(1, 8))
     assert (len(lab.arxiv.requests), sets_asked(lab)) == (len(WEEK), [])
+
+
+@both_engines
+async def test_a_gap_in_the_first_week_holds_back_no_publication(lab):
+    old = paper("2610.00100", submitted={1: datetime(2026, 10, 5, tzinfo=UTC)})
+    cited = replace(old, id="2610.00101", journal_ref="J. Tides 1 (2026) 1")
+    lab.arxiv.publish(old, cited, BAD, paper(60), day=WEEK[1])
+    assert await polled(lab) == [60]
+    lab.clock.advance(days=3)
+    lab.arxiv.publish(replace(old, journal_ref="J. Tides 1 (2026) 2"), cited)
+    await lab.harvest()
+    assert await lab.digest() == [(old.id, 1, "published")]
+    assert await polled(lab) == []
+    lab.arxiv.bad_records.clear()
+    assert await polled(lab) == [50]
 
 
 @pytest.mark.parametrize(("slow_sets", "polls"), [(1, 2), (3, 5)])
