@@ -1,19 +1,24 @@
-"""Look-ups: the database first, then arXiv, whose answers are kept."""
+"""Finding papers by id, title, words or author: in the database first, and then at the source.
 
-from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime
+Whatever is fetched is stored, so the next look-up needs no request.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
-from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter
 
 from bot.authors.names import Name
 from bot.base.ratelimit.fairness import Priority
-from bot.errors import Failure
-from bot.papers import index, searching
-from bot.papers.cache import CACHED_SEARCHES, FRESH_FOR
+from bot.errors import BadInput, BylineError, Failure
+from bot.messages import Card, Reply, Tone, note
+from bot.papers import index, searching, titles
+from bot.papers.cache import Cache
 from bot.papers.nearest import nearest
-from bot.papers.spellings import papers_like, to_search
+from bot.papers.spellings import to_search
 from bot.query import Query
+from bot.query.parser import plain_words
 from bot.sources.arxiv.listing import ArxivError, Listing
 from bot.sources.resources import Resources
 from bot.text.folding import words
@@ -22,24 +27,45 @@ from storage.paper_ids import is_arxiv
 from storage.papers import dois, papers
 from storage.papers.papers import Versions
 from storage.records import Paper
-from storage.upkeep import state
 
 T = TypeVar("T")
 
-AUTHORS_PAPERS = 200
 MOST_RESULTS = 50
 MOST_NEAREST = 10
+MOST_TITLES = 20  # in one request
 SEARCHES_OF_ARXIV = 3  # for one query, whose alternatives each take a request
 DIGESTS = "digests"  # the asker when a digest needs an earlier version
+
+_SEARCHES = Cache("arXiv search", TypeAdapter(list[str]))
 
 
 class Found(NamedTuple, Generic[T]):
     known: T
-    trouble: str = ""  # why arXiv could not add to it
+    trouble: str = ""  # why a source could not add to it
+
+
+class FoundPapers(NamedTuple):
+    """The papers that someone gave by id, and an error for each that was not found."""
+
+    papers: list[Paper]
+    versions: dict[str, Versions]  # by the paper's own id
+    errors: list[BylineError]
+
+    def reply(self, *cards: Card) -> Reply:
+        """Return a reply with these cards, followed by a warning for each missing paper."""
+        warnings = (note(str(error), tone=Tone.WARNING) for error in self.errors)
+        status = self.errors[0].exit_status if self.errors else 0
+        return Reply((*cards, *warnings), exit_status=status)
+
+
+class SearchResult(NamedTuple):
+    papers: list[Paper]
+    exact: bool  # if not, nothing matched, and these are the nearest
+    trouble: str
 
 
 class Library:
-    """Look-ups on one asker's behalf. What a person asks for is exempt from retention."""
+    """Finds papers for one asker. What a person asks for is exempt from retention."""
 
     def __init__(
         self, resources: Resources, asker: str = "", turn: Priority = Priority.LOOKUP
@@ -52,8 +78,40 @@ class Library:
         self._turn = turn
         self._for_good = turn is not Priority.BACKGROUND and asker != DIGESTS
 
+    async def by_ids(self, refs: Sequence[Ref]) -> FoundPapers:
+        """Find each paper in the version given, or else its latest. Raise if none is found.
+
+        A DOI may lead to a paper with another id, so callers must store the paper's own.
+        """
+        # Asked apart, so that each error gives the trouble of the paper's own source.
+        answers = {
+            kind: await self.versions([ref for ref in refs if is_arxiv(ref.id) is kind])
+            for kind in {is_arxiv(ref.id) for ref in refs}
+        }
+        found = FoundPapers([], {}, [])
+        for ref in refs:
+            known, trouble = answers[is_arxiv(ref.id)]
+            versions = known.get(ref.id, {})
+            if not (paper := versions.get(ref.version or max(versions, default=0))):
+                found.errors.append(_not_found(ref, trouble))
+            elif paper not in found.papers:
+                found.papers.append(paper)
+                found.versions[paper.id] = versions
+        if found.errors and not found.papers:
+            raise found.errors[0]
+        return found
+
+    async def by_id(self, ref: Ref) -> Paper:
+        return (await self.by_ids([ref])).papers[0]
+
+    async def own_id(self, ref: Ref) -> str:
+        """Return the id under which the paper is stored. Only an unknown DOI takes a request."""
+        if is_arxiv(ref.id) or ref.id in await self._database.read(papers.latest, [ref.id]):
+            return ref.id
+        return (await self.by_id(ref)).id
+
     async def versions(self, refs: Sequence[Ref]) -> Found[dict[str, Versions]]:
-        """All stored versions of these papers, after fetching those asked for that were not.
+        """Return every stored version of these papers, after fetching any that are missing.
 
         They are listed under the ids asked for, although a DOI may lead to an arXiv paper.
         """
@@ -65,7 +123,7 @@ class Library:
         }
         for id in dict.fromkeys(r.id for r in refs if r.id not in found and not is_arxiv(r.id)):
             try:
-                if versions := await self._from_elsewhere(id):
+                if versions := await self._from_openalex(id):
                     found[id] = versions
             except Failure as error:
                 trouble = str(error)
@@ -83,7 +141,7 @@ class Library:
             and (ref.id not in known or (ref.version and ref.version not in known[ref.id]))
         ]
         try:
-            fetched = await self._fetch(missing) if missing else ()
+            fetched = await self._from_arxiv(missing) if missing else ()
         except ArxivError as error:
             return Found(known, str(error))
         if not fetched:
@@ -91,16 +149,16 @@ class Library:
         await index.store(self._database, fetched, self._clock.now(), for_good=self._for_good)
         return Found(await self._database.read(papers.versions_of, ids))
 
-    async def _from_elsewhere(self, id: str) -> Versions:
-        """The arXiv paper that another source's record leads to, or else that record."""
+    async def _from_openalex(self, id: str) -> Versions:
+        """Return the arXiv paper that OpenAlex's record leads to, or else that record."""
         from bot.papers.openalex_lookups import could_be_one, look_up
 
         record = await look_up(self._resources, id, self._asker)
         if record is None:
             return {}
-        paper = record.paper
-        known, _ = await self._stored_or_on_arxiv([Ref(record.arxiv_id)] * bool(record.arxiv_id))
-        versions = known.get(record.arxiv_id, {})
+        paper, arxiv_id = record
+        known, _ = await self._stored_or_on_arxiv([Ref(arxiv_id)] if arxiv_id else [])
+        versions = known.get(arxiv_id, {})
         if not any(could_be_one(version, paper) for version in versions.values()):
             versions, now = {paper.version: paper}, self._clock.now()
             await index.store(self._database, [paper], now, for_good=self._for_good)
@@ -108,61 +166,87 @@ class Library:
         await self._database.write(dois.add, [(alias, own) for alias in {id, paper.id} - {own}])
         return versions
 
-    async def _fetch(self, refs: Sequence[Ref]) -> Sequence[Paper]:
+    async def _from_arxiv(self, refs: Sequence[Ref]) -> Sequence[Paper]:
         if len(refs) == 1 and refs[0].version is None:
             # Only OAI-PMH tells of every version's date and of withdrawal.
             paper = await self._arxiv.paper(refs[0].id, turn=self._turn, asker=self._asker)
             return [paper] if paper else []
         return await self._arxiv.papers(refs, turn=self._turn, asker=self._asker)
 
-    async def by_author(self, name: Name) -> Found[list[Paper]]:
-        _, trouble = await self._top_up(
-            f"author {name.full_key}",
-            lambda: self._arxiv.by_authors(to_search(name), turn=self._turn, asker=self._asker),
-        )
-        return Found(await self._database.read(papers_like, name, AUTHORS_PAPERS), trouble)
+    async def by_title(self, typed: str) -> SearchResult:
+        """Find the papers with this title, or else those that come close.
 
-    async def fetch_all_by(self, name: Name, limit: int) -> Found[int]:
-        """Store the newest `limit` papers that arXiv has under the name. Returns how many."""
-        ask = partial(
-            self._arxiv.by_authors, to_search(name), limit, turn=self._turn, asker=self._asker
-        )
-        ids, trouble = await self._top_up(f"{limit} by {name.full_key}", ask)
-        return Found(len(ids), trouble)
+        The result is `exact` if it is clear which one paper is meant.
+        """
+        query = plain_words(typed)
+        found, exact, trouble = await self.by_words(query)
+        same = titles.meant_by(typed, query, found, exact)
+        return SearchResult(same or found, len(same) == 1, trouble)
 
-    async def matching(self, query: Query) -> Found[list[Paper]]:
-        """The best matches. arXiv is asked when the index has few."""
+    async def by_words(self, query: Query) -> SearchResult:
+        """Find the best matches, or else the nearest papers. Ask arXiv if the index has few."""
         trouble = ""
         if refs := [Ref(clause.paper_id) for clause in query.clauses if clause.paper_id]:
             _, trouble = await self.versions(refs)
         found = await self._database.read(searching.search, query, MOST_RESULTS)
         if len(found) == MOST_RESULTS:
-            return Found(found, trouble)
+            return SearchResult(found, True, trouble)
         theirs: list[str] = []
         for clause in [clause for clause in query.clauses if clause.terms][:SEARCHES_OF_ARXIV]:
             if not trouble:
                 text = " ".join(term.typed for term in clause.terms)
                 ask = partial(self._arxiv.search, text, turn=self._turn, asker=self._asker)
-                ids, trouble = await self._top_up(f"words {words(text)}", ask)
+                ids, trouble = await self._search_arxiv(f"words {words(text)}", ask)
                 theirs += ids
         if theirs:
             found = await self._database.read(searching.search_with, query, theirs, MOST_RESULTS)
-        return Found(found, trouble)
+        if found:
+            return SearchResult(found, True, trouble)
+        return SearchResult(await self._database.read(nearest, query, MOST_NEAREST), False, trouble)
 
-    async def nearest(self, query: Query) -> list[Paper]:
-        return await self._database.read(nearest, query, MOST_NEAREST)
+    async def fetch_by_author(self, name: Name, limit: int) -> Found[list[str]]:
+        """Store the newest papers that arXiv has under the name, and return their ids."""
+        ask = partial(
+            self._arxiv.by_authors, to_search(name), limit, turn=self._turn, asker=self._asker
+        )
+        return await self._search_arxiv(f"{limit} by {name.full_key}", ask)
 
-    async def _top_up(self, query: str, ask: Callable[[], Awaitable[Listing]]) -> Found[list[str]]:
-        key = CACHED_SEARCHES + sha256(query.encode()).hexdigest()[:24]
+    async def fetch_by_ids(self, ids: Iterable[str]) -> set[str]:
+        """Store these arXiv papers, subject to retention. Return those found; raise ArxivError."""
+        refs = list(map(Ref, ids))
+        found = await self._arxiv.papers(refs, turn=self._turn, asker=self._asker) if refs else []
+        await index.store(self._database, found, self._clock.now(), for_good=False)
+        return {paper.id for paper in found}
+
+    async def fetch_by_titles(self, wanted: Sequence[str]) -> None:
+        """Store arXiv's papers with the first few titles, subject to retention, or raise."""
+        reply = await self._arxiv.by_titles(
+            wanted[:MOST_TITLES], turn=self._turn, asker=self._asker
+        )
+        found = [sighting.paper for sighting in reply.sightings]
+        await index.store(self._database, found, self._clock.now(), for_good=False)
+
+    async def _search_arxiv(
+        self, key: str, ask: Callable[[], Awaitable[Listing]]
+    ) -> Found[list[str]]:
+        """Store what a search finds, and return the ids. A search is made at most once a day."""
         now = self._clock.now()
-        cached = await self._database.read(state.get, key)
-        if cached and now - datetime.fromisoformat(cached["at"]) < FRESH_FOR:
-            return Found(cached["ids"])
+        if cached := await self._database.read(_SEARCHES.get, [key], now):
+            return Found(cached[key])
         try:
             found = [sighting.paper for sighting in (await ask()).sightings]
         except ArxivError as error:
             return Found([], str(error))
         ids = [paper.id for paper in found]
         await index.store(self._database, found, now)
-        await self._database.write(state.put, key, {"at": now.isoformat(), "ids": ids})
+        await self._database.write(_SEARCHES.put, {key: ids}, now)
         return Found(ids)
+
+
+def _not_found(ref: Ref, trouble: str) -> BylineError:
+    if trouble:
+        why = "arXiv could not be asked" if is_arxiv(ref.id) else "could not be looked up"
+        return Failure(f"{ref} is not in my index, and {why}. {trouble}")
+    if is_arxiv(ref.id):
+        return BadInput(f"{ref} was not found on arXiv.")
+    return BadInput(f"{ref} was not found. Check it; a new DOI can take days to be listed.")

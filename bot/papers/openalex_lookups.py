@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from bot.authors.lines import parse_authors
 from bot.base.ratelimit.fairness import Priority
@@ -25,13 +24,6 @@ _ENTRY_TYPES = {
 }
 
 
-class OutsidePaper(NamedTuple):
-    """A paper as another source has it."""
-
-    paper: Paper  # never under an arXiv id, whose metadata must be arXiv's own
-    arxiv_id: str = ""  # if the source says that it is on arXiv too
-
-
 def could_be_one(preprint: Paper, published: Paper) -> bool:
     """Sources have been seen to merge strangers' papers, which share neither author nor title."""
     ours, theirs = (
@@ -41,8 +33,11 @@ def could_be_one(preprint: Paper, published: Paper) -> bool:
     return bool(ours & theirs) or words(preprint.title) == words(published.title)
 
 
-async def look_up(resources: Resources, paper_id: str, asker: str) -> OutsidePaper | None:
-    """Free, so it still works when the day's credits are spent."""
+async def look_up(resources: Resources, paper_id: str, asker: str) -> tuple[Paper, str] | None:
+    """Return OpenAlex's record of a paper, and its arXiv id if it has one.
+
+    The request is free, so it still works when the day's credits are spent.
+    """
     if (ask := catalogue(resources, asker=asker)) is None:
         raise Failure(f"{SOURCE.title} is turned off here.")
     if (work := await ask.work(paper_id)) is None:
@@ -50,7 +45,7 @@ async def look_up(resources: Resources, paper_id: str, asker: str) -> OutsidePap
     paper = replace(work.paper, abstract=work.abstract)
     found = {paper.id: figures_from([work])}
     await resources.database.write(keep, found, resources.clock.now())
-    return OutsidePaper(paper, *work.arxiv_ids[:1])
+    return paper, next(iter(work.arxiv_ids), "")
 
 
 async def figures(

@@ -1,21 +1,44 @@
-"""Finding a person's papers from their titles, which may have changed since."""
+"""Telling which paper a title means. It may be misspelt, or have changed since."""
 
 from collections.abc import Iterable, Sequence
 
 from bot.authors.names import Name
 from bot.papers.index import lists, papers_by
+from bot.query import Query
+from bot.query.document import Passage
+from bot.query.tokens import plain
 from bot.text.folding import words
 from bot.text.tex import readable
 from storage.database import Tx
 from storage.papers import papers, search
 from storage.records import Paper
 
-ALIKE = 0.8
+MISSPELT = 88  # per cent of its letters that a mistyped title still has right
+ALIKE = 0.8  # the share of its words that a changed title keeps
 ALIKE_UNDER_ONE_NAME = 0.4  # "BountyBench: …" keeps its name when its subtitle is rewritten
 
 
+def meant_by(typed: str, query: Query, found: Sequence[Paper], exact: bool) -> list[Paper]:
+    """Return the search results with this title, or else with its words, or else nearly so.
+
+    `exact` says that they match the query, and are not merely the nearest.
+    """
+    wanted, terms, matches = _letters(typed), query.clauses[0].terms, found if exact else ()
+    same = [paper for paper in matches if _letters(paper.title) == wanted]
+    same = same or [p for p in matches if all(t.is_within(Passage(p.title)) for t in terms)]
+    if same:
+        return same
+    from rapidfuzz.fuzz import ratio
+
+    return [paper for paper in found if ratio(_letters(paper.title), wanted) >= MISSPELT]
+
+
+def _letters(title: str) -> str:
+    return "".join(words(plain(title)))
+
+
 def resolve_titles(tx: Tx, name: Name, titles: Sequence[str]) -> dict[str, str]:
-    """The id for each title that the local index has under this author."""
+    """Return the id for each title that a stored paper by this author has, or once had."""
     if not titles:
         return {}
     ids = {paper.id for paper in papers_by(tx, name, 500)}
@@ -30,6 +53,7 @@ def resolve_titles(tx: Tx, name: Name, titles: Sequence[str]) -> dict[str, str]:
 
 
 def closest(title: str, candidates: Iterable[Paper]) -> str | None:
+    """Return the id of the candidate whose title is most like this one, if any is close."""
     from rapidfuzz.distance import Indel
 
     wanted = readable(title)

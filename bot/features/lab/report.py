@@ -29,12 +29,10 @@ from bot.papers.figures import figures_of
 from bot.text.folding import clip, first_of, fold, plural, words
 from storage.follows import follows
 from storage.records import Follow, FollowKind, HistoryDue
-from storage.sql import batches
 
 MOST_PEOPLE = 200
 FIRST_YEAR = 1900
 MOST_NAMED = 10
-KEYS_PER_WRITE = 200
 LONGEST_SHOWN = 1900  # characters; a longer report comes as a file in chat
 
 _SUFFIXES = {"markdown": "md", "csv": "csv", "bibtex": "bib"}
@@ -116,10 +114,10 @@ async def _top_up(context: Context, people: Sequence[ReportedPerson]) -> list[st
     for person in people:
         if len(people) > 1 and _is_complete(person.follow):
             continue
-        count, trouble = await context.library.fetch_all_by(person.name, MOST_PAPERS)
+        ids, trouble = await context.library.fetch_by_author(person.name, MOST_PAPERS)
         if trouble:
             return [*gaps, f"This is from stored papers only, so some may be missing. {trouble}"]
-        if count >= MOST_PAPERS:
+        if len(ids) >= MOST_PAPERS:
             gaps.append(f"Only the newest {MOST_PAPERS:,} papers under {person.title} were read.")
     return gaps
 
@@ -189,10 +187,7 @@ async def _reply(
     elif not rows:
         return reply
     elif kind == "bibtex":
-        stems = await compute(lambda: {row.paper.id: keys.stem(row.paper) for row in rows})
-        numbers: dict[str, int] = {}
-        for some in batches(stems.items(), KEYS_PER_WRITE):
-            numbers |= await context.database.write(keys.numbers, dict(some))
+        numbers = await keys.numbers(context.database, [row.paper for row in rows])
         text = await compute(formats.as_bibtex, rows, numbers)
     else:
         text = await compute(formats.as_markdown, title, rows, remarks)

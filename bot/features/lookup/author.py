@@ -24,11 +24,14 @@ from bot.identity.bearers import Whose, bearer
 from bot.messages import Button, Call, Reply, note
 from bot.papers.careers import CardSubject
 from bot.papers.index import bearers, close_spellings
+from bot.papers.spellings import papers_like
 from storage.database import Tx
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
 from storage.records import Evidence, Follow, FollowKind, Wish
 
+MOST_FETCHED = 100  # one page of arXiv's search
+MOST_PAPERS = 200
 PEOPLE_OFFERED = 5
 
 
@@ -51,7 +54,8 @@ async def author(context: Context) -> Reply:
     if call.flag("more") and not has_profile(imported):
         raise BadInput(f"No profile of {typed} was imported here. See {context.spelt('import')}")
 
-    found, trouble = await context.library.by_author(name)
+    _, trouble = await context.library.fetch_by_author(name, MOST_FETCHED)
+    found = await database.read(papers_like, name, MOST_PAPERS)
     caveat = trouble and f"This is from my own index only. {trouble}"
     stored = await database.read(bearer, name, found, followed)
     # `--anyone` follows a name, not a person, unless it was also said who is meant.

@@ -6,7 +6,6 @@ from bot.base.computing import compute
 from bot.commands.arguments import number_in, ref_in
 from bot.commands.context import Context
 from bot.errors import BadInput
-from bot.features.lookup.paper import look_up, not_found
 from bot.messages import Card, Line, Reply, Span, Tone, line, note
 from bot.papers import cards
 from bot.papers.paper_cards import timeline
@@ -20,18 +19,14 @@ from storage.records import Paper
 async def diff(context: Context) -> Reply:
     ref = ref_in(context.call)
     wanted = number_in(context.call, "old")
-    found, _ = await look_up(context, [Ref(ref.id, number_in(context.call, "new") or ref.version)])
-    new, versions = found[0]
-    ref = Ref(new.id)
-    if max(versions) == 1 and not wanted:
-        return Reply((note(f"{ref.id} has only one version, so nothing has changed yet."),))
+    ref = Ref(ref.id, number_in(context.call, "new") or ref.version)
+    [new], known, _ = await context.library.by_ids([ref])
+    if max(known[new.id]) == 1 and not wanted:
+        return Reply((note(f"{new.id} has only one version, so nothing has changed yet."),))
     wanted = wanted or new.version - 1 or 2
     if wanted == new.version:
         raise BadInput(f"Give two different versions; both are v{wanted}.")
-    known, trouble = await context.library.versions([Ref(ref.id, wanted)])
-    versions = known[ref.id]
-    if wanted not in versions:
-        raise not_found(Ref(ref.id, wanted), trouble)
+    versions = (await context.library.by_ids([Ref(new.id, wanted)])).versions[new.id]
     old, new = (versions[n] for n in sorted((wanted, new.version)))
     return Reply((await compute(_card, old, new, versions),))
 

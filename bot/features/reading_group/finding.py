@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from bot.commands.arguments import refs_in
 from bot.commands.context import Context
 from bot.errors import BadInput
-from bot.features.lookup.paper import own_id
 from bot.features.reading_group.club import JournalClub
 from bot.features.reading_group.views import quoted
 from bot.messages import Call
@@ -45,7 +44,7 @@ async def meant(context: Context) -> list[str]:
         ) from None
     if not refs:
         raise BadInput(f"Say which paper. {context.spelt('queue')} shows the queue.")
-    return list(dict.fromkeys([await own_id(context, ref) for ref in refs]))
+    return list(dict.fromkeys([await context.library.own_id(ref) for ref in refs]))
 
 
 async def one_meant(context: Context) -> str:

@@ -10,7 +10,6 @@ from bot.base.schedules import spoken, spoken_day
 from bot.commands.arguments import page_of, refs_in
 from bot.commands.context import Context
 from bot.errors import BadInput
-from bot.features.lookup.paper import look_up
 from bot.features.reading_group import meetings, timetable, views
 from bot.features.reading_group.club import SOURCE, JournalClub, in_club
 from bot.features.reading_group.finding import meant, one_meant, queued
@@ -80,8 +79,8 @@ async def _add(context: Context) -> Reply:
         ) from None
     if not refs:
         raise BadInput(f"Say which paper. For example: {context.spelt('queue 2501.19393')}")
-    found, missing = await look_up(context, refs)
-    papers = [paper for paper, _ in found]
+    found = await context.library.by_ids(refs)
+    papers = found.papers
 
     def write(club: JournalClub) -> list[str]:
         waiting = club.queue()
@@ -96,8 +95,8 @@ async def _add(context: Context) -> Reply:
     buttons = []
     if len(papers) == 1:
         buttons = [views.vote_button(papers[0]), views.present_button(papers[0])]
-    warnings = await context.posting_warnings()
-    return replace(missing, cards=(note(*said, buttons=buttons), *missing.cards, *warnings))
+    reply = found.reply(note(*said, buttons=buttons))
+    return replace(reply, cards=(*reply.cards, *await context.posting_warnings()))
 
 
 def _check_room(context: Context, waiting: Sequence[QueuedPaper], new: int, adder: str) -> None:
@@ -160,7 +159,7 @@ async def read(context: Context) -> Reply:
     if undo:
         context.require(Right.POST)
         return Reply((await in_club(context, lambda club: _unread(context, club, paper_id)),))
-    [(paper, _)], _ = await look_up(context, [Ref(paper_id)])
+    paper = await context.library.by_id(Ref(paper_id))
     return Reply((await in_club(context, lambda club: _mark_read(context, club, paper)),))
 
 

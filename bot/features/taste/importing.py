@@ -15,11 +15,10 @@ from bot.features.taste.liking import nothing_to_rank, store
 from bot.follows.watchlists.bibliographies import Reference
 from bot.follows.watchlists.library import read_library
 from bot.messages import File, Reply, note
-from bot.papers import index
+from bot.papers.library import Library
 from bot.sources.arxiv.listing import ArxivError
-from bot.sources.resources import Resources
 from bot.text.folding import first_of, plural, words
-from bot.text.ids import Ref
+from storage.database import Database
 from storage.features import likes
 from storage.features.likes import Like
 from storage.paper_ids import id_order, is_arxiv
@@ -99,7 +98,7 @@ async def _fetch(context: Context, ids: list[str]) -> str:
     await context.database.write(likes.mark_due, context.address, ids)
     now, later = ids[:MOST_LIKES], ids[MOST_LIKES:]
     try:
-        found = await fetch(context.resources, now, Priority.LOOKUP, context.request.user)
+        found = await _fetch_liked(context.library, context.database, now)
     except ArxivError as error:
         return f"Still to be fetched: {plural(len(ids), 'abstract')}. {error}"
     missing = [paper_id for paper_id in now if paper_id not in found]
@@ -109,19 +108,16 @@ async def _fetch(context: Context, ids: list[str]) -> str:
     return " ".join(said)
 
 
-async def fetch(
-    resources: Resources, ids: Sequence[str], turn: Priority, asker: str = ""
-) -> set[str]:
-    """Returns those that arXiv has. Raises ArxivError, and then they all stay due."""
-    if not ids:
-        return set()
-    found = await resources.arxiv.papers(list(map(Ref, ids)), turn=turn, asker=asker)
-    await index.store(resources.database, found, resources.clock.now(), for_good=False)
-    await resources.database.write(likes.mark_fetched, ids)
-    return {paper.id for paper in found}
+async def _fetch_liked(library: Library, database: Database, ids: Sequence[str]) -> set[str]:
+    """Fetch the papers, and return those that arXiv has. After an ArxivError they stay due."""
+    found = await library.fetch_by_ids(ids)
+    if ids:
+        await database.write(likes.mark_fetched, ids)
+    return found
 
 
 async def fetch_due(context: TaskContext) -> None:
+    """Fetch one batch of the abstracts that imports left for later."""
     if context.resources.contacts("arxiv"):
-        due = await context.database.read(likes.due, BATCH)
-        await fetch(context.resources, due, Priority.BACKGROUND)
+        library = Library(context.resources, turn=Priority.BACKGROUND)
+        await _fetch_liked(library, context.database, await context.database.read(likes.due, BATCH))

@@ -1,12 +1,10 @@
 """`like`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bot.commands.arguments import refs_in
 from bot.commands.context import Context
 from bot.errors import BadInput
-from bot.features.lookup.paper import look_up
 from bot.features.taste.examples import short_title
 from bot.messages import Button, Call, Reply, note
 from bot.text.folding import first_of
@@ -30,8 +28,8 @@ async def like(context: Context) -> Reply:
     if call.flag("undo"):
         return await _undo(context, member, ids)
 
-    found, missing = await look_up(context, [Ref(paper_id) for paper_id in ids])
-    less, liked = call.flag("less"), [paper for paper, _ in found]
+    found = await context.library.by_ids(list(map(Ref, ids)))
+    less, liked = call.flag("less"), found.papers
     await store(context, [Like(context.request.user, paper.id, less) for paper in liked])
     titles = first_of([short_title(paper) for paper in liked], TITLES_SHOWN, ", ")
     buttons = [Button("Undo", Call.of("like", id=[paper.id for paper in liked], undo=True))]
@@ -42,7 +40,7 @@ async def like(context: Context) -> Reply:
         await nothing_to_rank(context),
         buttons=buttons,
     )
-    return replace(missing, cards=(done, *missing.cards))
+    return found.reply(done)
 
 
 def whose(context: Context, flag: str) -> str | None:

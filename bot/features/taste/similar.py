@@ -7,7 +7,6 @@ import numpy as np
 
 from bot.commands.arguments import ref_in
 from bot.commands.context import Context
-from bot.features.lookup.paper import look_up
 from bot.features.taste.background import background_of
 from bot.features.taste.examples import short_title
 from bot.features.taste.terms import Background, spellings, terms_of
@@ -29,8 +28,7 @@ RELATED = 0.04  # how far above that a similar paper is at least
 
 
 async def similar(context: Context) -> Reply:
-    found, _ = await look_up(context, [ref_in(context.call)])
-    paper = found[0][0]
+    paper = await context.library.by_id(ref_in(context.call))
     near = await context.database.read(closest, paper, SHOWN)
     if not near:
         return Reply((note(f"No stored paper is close to {short_title(paper)}."),))
