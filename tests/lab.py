@@ -6,6 +6,9 @@ from itertools import count
 
 from bot.commands.desk import CommandDesk
 from bot.commands.parsing import parse_command
+from bot.delivery.notice_delivery import deliver_notices
+from bot.delivery.outbox import Outbox
+from bot.delivery.senders import Senders
 from bot.digests.sending import DigestSender
 from bot.harvest.poll import polling
 from bot.messages import Fault, Request, SendError
@@ -110,9 +113,11 @@ class Lab:
         self.chat = chat or RecordingChat()
         client = Arxiv(database, clock, base_url=arxiv.url, interval=0.01, offline=offline)
         self.resources = Resources(database, client, clock, offline)
-        senders = dict.fromkeys(("slack", "discord", "terminal"), lambda: self.chat)
-        self.digest_sender = DigestSender(self.resources, senders, OPERATOR)
-        self.desk = CommandDesk(self.resources, self.digest_sender, "UTC")
+        platforms = ("slack", "discord", "terminal")
+        senders = Senders({(platform, ""): lambda: self.chat for platform in platforms})
+        self.outbox = Outbox(self.resources, senders, OPERATOR)
+        self.digest_sender = DigestSender(self.resources, self.outbox)
+        self.desk = CommandDesk(self.resources, self.outbox, "UTC")
         self.service = self._service()
         self._events = count()
 
@@ -169,7 +174,10 @@ class Lab:
         await self.read(oai_document(records, self.clock.now().date()))
 
     async def harvest(self):
-        return await harvest(self.resources, self.digest_sender)
+        return await harvest(self.resources, self.outbox)
+
+    async def deliver_notices(self, address):
+        await deliver_notices(self.outbox, address)
 
     async def tick(self):
         await self.service.tick()

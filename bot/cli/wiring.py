@@ -25,6 +25,7 @@ from storage.errors import BadDatabaseUrl
 
 if TYPE_CHECKING:
     from bot.commands.desk import CommandDesk
+    from bot.delivery.outbox import Outbox
     from bot.digests.sending import DigestSender
 
 
@@ -85,20 +86,29 @@ class App:
     def digest_sender(self) -> "DigestSender":
         from bot.digests.sending import DigestSender
 
-        senders: dict[str, Callable[[], Sender]] = {
-            p.prefix: partial(p.connect, self.settings) for p in platforms().values() if not p.token
+        return DigestSender(self.resources, self.outbox)
+
+    @cached_property
+    def outbox(self) -> "Outbox":
+        from bot.delivery.outbox import Outbox
+        from bot.delivery.senders import Account, Senders
+
+        settings = self.settings
+        always_on = [p for p in platforms().values() if not p.token]
+        connect: dict[Account, Callable[[], Sender]] = {
+            (p.prefix, ""): partial(p.connect, settings) for p in always_on
         }
-        senders |= {name: partial(self.platform, name) for name in self.tokens}
-        operator, served = self.settings.operator, self.settings.workspaces or ""
-        return DigestSender(
-            self.resources, senders, operator, needs_listener=True, workspaces=served
+        connect |= {(name, ""): partial(self.platform, name) for name in self.tokens}
+        operator, served = settings.operator, settings.workspaces or ""
+        return Outbox(
+            self.resources, Senders(connect), operator, needs_listener=True, workspaces=served
         )
 
     @cached_property
     def desk(self) -> "CommandDesk":
         from bot.commands.desk import CommandDesk
 
-        return CommandDesk(self.resources, self.digest_sender, self.settings.timezone)
+        return CommandDesk(self.resources, self.outbox, self.settings.timezone)
 
     async def say(self, request: Request) -> int:
         """Answer a request from the terminal. Returns the exit status."""

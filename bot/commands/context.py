@@ -10,6 +10,7 @@ from bot.base.addresses import platform_of
 from bot.base.declarations import Right
 from bot.base.schedules import parse_zone, spoken, spoken_day
 from bot.commands.dialect import Phrasing
+from bot.delivery.outbox import Outbox
 from bot.digests.preferences import CURATORS, paused_until
 from bot.digests.sending import DigestSender, next_due
 from bot.errors import BadInput
@@ -37,7 +38,7 @@ class Context:
     """What a handler is given."""
 
     resources: Resources
-    digest_sender: DigestSender
+    outbox: Outbox
     request: Request
     destination: Destination  # not stored until a command changes something
     dialect: Phrasing
@@ -63,6 +64,10 @@ class Context:
     @property
     def library(self) -> Library:
         return Library(self.resources, asker=self.request.user)
+
+    @property
+    def digest_sender(self) -> DigestSender:
+        return DigestSender(self.resources, self.outbox)
 
     @property
     def in_chat(self) -> bool:
@@ -194,9 +199,8 @@ class Context:
             return []
         obstacle = None
         with suppress(SendError):
-            obstacle = await self.digest_sender.sender(destination.platform).obstacle(
-                destination.channel
-            )
+            sender = self.outbox.senders.of(destination.platform, self.request.workspace)
+            obstacle = await sender.obstacle(destination.channel)
         if not obstacle:
             return []
         self.announcements.clear()

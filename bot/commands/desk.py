@@ -16,14 +16,14 @@ from bot import registry
 from bot.base.declarations import Right
 from bot.base.logs import logged
 from bot.base.ratelimit.waiting import willing_to_wait
-from bot.commands import workspaces
 from bot.commands.arguments import checked
 from bot.commands.catalog import CALLABLE, COMMANDS, FLAGS
 from bot.commands.context import Context, new_destination
 from bot.commands.dialect import Phrasing
 from bot.commands.rights import right_of, usable
+from bot.delivery import workspaces
 from bot.delivery.buttons import SAVED, map_calls, shorten
-from bot.digests.sending import DigestSender, not_served
+from bot.delivery.outbox import Outbox
 from bot.errors import APOLOGY, BadInput, BylineError
 from bot.messages import MAX_TEXT, Call, Card, Reply, Request, Span, Tone, line, note
 from bot.sources.resources import Resources
@@ -44,18 +44,16 @@ DOUBLE_CLICK = timedelta(seconds=2)
 class CommandDesk:
     """Admits a request, checks its values and rights, and hands it to its command's handler."""
 
-    def __init__(
-        self, resources: Resources, digest_sender: DigestSender, default_zone: str
-    ) -> None:
+    def __init__(self, resources: Resources, outbox: Outbox, default_zone: str) -> None:
         self.counts: Counter[str] = Counter()
         self._resources = resources
         self._database = resources.database
-        self._digest_sender = digest_sender
+        self._outbox = outbox
         self._default_zone = default_zone
 
     async def answer(self, request: Request) -> Reply | None:
         try:
-            await workspaces.require_served(self._database, self._digest_sender, request)
+            await self._outbox.workspaces.require(request)
             now = self._resources.clock.now()
             if request.user and not await self._database.write(admit, request, now):
                 return None
@@ -94,7 +92,7 @@ class CommandDesk:
         now = self._resources.clock.now()
         destination = stored or new_destination(request, self._default_zone, now)
         held = await right_of(request, destination)
-        context = Context(self._resources, self._digest_sender, request, destination, dialect, held)
+        context = Context(self._resources, self._outbox, request, destination, dialect, held)
         handler, right = command.handler, command.right
         for each in FLAGS:
             if each.command == command.name and request.call.flag(each.flag.name):
@@ -127,7 +125,8 @@ class CommandDesk:
             notice = note(line(said, who and Span(who, italic=True)))
             with suppress(TimeoutError):
                 async with asyncio.timeout(ANNOUNCING_SECONDS):
-                    await self._digest_sender.tell(request.announce_in or context.address, notice)
+                    address = request.announce_in or context.address
+                    await self._outbox.senders.tell(address, notice, request.workspace)
 
     async def _with_lasting_buttons(
         self, cards: tuple[Card, ...], context: Context
@@ -148,7 +147,7 @@ class CommandDesk:
     ) -> Sequence[tuple[str, Sequence[Card]]]:
         with logged(log, "Making a member's page"), on_behalf_of(request.destination, request.user):
             try:
-                await workspaces.require_served(self._database, self._digest_sender, request)
+                await self._outbox.workspaces.require(request)
             except BadInput as error:
                 return [(request.destination, _refusal(str(error)).cards)]
             parts = await self._database.read(registry.home().page, request, channels)
@@ -182,8 +181,8 @@ class CommandDesk:
             await database.write(destinations.set_removed, platform, workspace, removed_at)
             if not installed:
                 await database.write(workspaces.leave, platform, workspace)
-            elif not await workspaces.arrive(database, self._digest_sender, platform, workspace):
-                log.warning("%s", not_served(workspace))
+            elif not await self._outbox.workspaces.admit(platform, workspace):
+                log.warning("%s", workspaces.not_served(workspace))
 
     async def move(self, old: str, new: str) -> None:
         with logged(log, "Moving a destination"):

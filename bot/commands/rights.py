@@ -7,8 +7,8 @@ from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Right
 from bot.commands.catalog import CALLABLE
+from bot.delivery.outbox import Outbox
 from bot.digests.preferences import CURATORS
-from bot.digests.sending import DigestSender
 from bot.messages import Button, Card, Request
 from storage.records import Destination
 
@@ -38,17 +38,16 @@ def usable(cards: Iterable[Card], right: Right) -> tuple[Card, ...]:
     return tuple(replace(c, buttons=kept(c.buttons), more=kept(c.more)) for c in cards)
 
 
-async def as_if_in(
-    digest_sender: DigestSender, request: Request, destination: Destination
-) -> Request | None:
+async def as_if_in(outbox: Outbox, request: Request, destination: Destination) -> Request | None:
     """A request from direct messages, as it would come from the destination itself right now.
 
     None if its sender can no longer see the destination. Raises Failure if that cannot be told.
     """
     is_own = platform_of(destination.address).is_direct(destination)
     request = replace(request, destination=destination.address, direct=is_own)
-    if not digest_sender.allows(destination.workspace):
+    if not outbox.workspaces.allows(destination.workspace):
         return None
-    if is_own or not (directory := digest_sender.directory(destination.platform)):
+    if is_own:
         return request
-    return await directory.as_member(destination.channel, request)
+    directory = outbox.senders.directory(destination.platform, destination.workspace)
+    return await directory.as_member(destination.channel, request) if directory else request

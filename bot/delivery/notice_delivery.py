@@ -11,6 +11,7 @@ from typing import Any
 from bot.base.faults import reason_for
 from bot.delivery import frozen
 from bot.delivery.back_off import back_off
+from bot.delivery.outbox import PATIENCE, Outbox
 from bot.delivery.posting import SURPRISES_BORNE, Outgoing, Poster, Withheld
 from bot.errors import BylineError
 from bot.messages import Card, Editor, Fault, Post, SendError, note, paginate
@@ -23,9 +24,26 @@ from storage.records import FrozenPost
 log = logging.getLogger(__name__)
 
 HOPELESS = timedelta(days=1)  # between attempts that only a person can make succeed
+WHILE_NOT_SERVED = timedelta(minutes=10)  # between looks at a refused workspace's notices
 CUT_SHORT = note("The rest does not fit in one message.")
 
 _SETTLED = {"fault": "", "failures": 0, "retry_at": None, "attempted_at": None}
+
+
+async def deliver_notices(outbox: Outbox, address: str, *, once: bool = False) -> None:
+    """Send a destination's notices and edits. Raises the SendError of the first that has to wait.
+
+    `once` is for cron: back-offs are ignored, and nothing will answer a button.
+    """
+    patience = PATIENCE if once else timedelta()
+    async with outbox.poster("notices", address, patience, answered=not once) as posting:
+        if posting is None:
+            return
+        if not outbox.workspaces.allows(posting.destination.workspace):
+            until = posting.clock.now() + WHILE_NOT_SERVED
+            await posting.database.write(notices.postpone, address, until)
+        elif errors := await NoticeDelivery(posting, heed_back_offs=not once).flush():
+            raise errors[0]
 
 
 @dataclass
@@ -177,7 +195,7 @@ class NoticeDelivery:
         channel = await self._channel(notice)
         if posting.posted:
             await posting.clock.sleep(sender.pace)
-        async with posting.slots:
+        async with posting.slot():
             await sender.edit(channel, message_id, post)
         posting.posted += 1
         posting.counts["edited"] += 1

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -12,6 +12,7 @@ from bot.base.addresses import platform_of
 from bot.base.clock import Clock
 from bot.base.leases import Lease
 from bot.delivery import frozen
+from bot.delivery.senders import Senders
 from bot.digests.layout import without_help
 from bot.errors import BylineError
 from bot.messages import Button, Card, Fault, Post, Sender, SendError
@@ -53,13 +54,19 @@ class Poster:
 
     database: Database
     clock: Clock
-    sender: Sender
-    slots: asyncio.Semaphore  # the platform's requests in flight
+    senders: Senders
+    sender: Sender  # the destination's
     lease: Lease
     destination: Destination
-    counts: Counter[str]
+    answered: bool  # whether anything will answer a button
     posted: int = 0
-    answered: bool = True  # whether anything will answer a button
+
+    @property
+    def counts(self) -> Counter[str]:
+        return self.senders.counts[self.destination.platform]
+
+    def slot(self) -> AbstractAsyncContextManager[None]:
+        return self.senders.request_slot(self.destination.platform, self.destination.workspace)
 
     async def flush(self, *, with_set_aside: bool) -> None:
         """Post the unsent digests. Raises SendError or Withheld at the first that has to wait."""
@@ -134,7 +141,7 @@ class Poster:
                 if in_doubt and (message_id := await self._look_for(message, in_doubt)):
                     await self._mark_sent(message, message_id)
                     return
-                async with self.slots:
+                async with self.slot():
                     sent_at = self.clock.now()
                     await _finishing(self._attempt(message, in_doubt or sent_at))
                 return

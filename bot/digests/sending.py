@@ -1,44 +1,33 @@
-"""Delivering digests and notices, and recording how each destination fares."""
+"""Delivering a digest: compose it, store its messages, post them, and record how that went."""
 
-import asyncio
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from bot.base.abilities import ChannelInfo, ChannelInspector, MemberDirectory
-from bot.base.addresses import platform_of
-from bot.base.leases import Busy, Lease
+from bot.base.leases import Busy
 from bot.base.schedules import parse_schedule
-from bot.delivery import frozen, listeners
-from bot.delivery.alarms import Alarms
-from bot.delivery.notice_delivery import NoticeDelivery
+from bot.delivery.notice_delivery import deliver_notices
+from bot.delivery.outbox import PATIENCE as PATIENCE
+from bot.delivery.outbox import Outbox
 from bot.delivery.posting import Poster, Withheld
+from bot.delivery.workspaces import not_served as not_served
 from bot.digests import delivery_status, drafting
 from bot.digests.composer import Composer, LeftOut
 from bot.digests.drafting import DigestDraft
-from bot.digests.layout import Fits
-from bot.errors import Failure
-from bot.messages import Card, Fault, Post, Sender, SendError, Tone, note
+from bot.messages import Fault, SendError, Tone, note
 from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
 from storage.follows import destinations
-from storage.outbox import digests, notices
+from storage.outbox import digests
 from storage.records import Destination
 
 log = logging.getLogger(__name__)
 
-LEASE = timedelta(minutes=3)
-PATIENCE = timedelta(minutes=2)  # how long a command waits while another process is sending
-REQUESTS_IN_FLIGHT = 50  # for each platform
-DIGESTS_AT_ONCE = 100  # for each platform. More would share those requests, and all finish late
 # An instant channel is due while any paper waits, so one that is left out would be tried each tick.
 AFTER_LEAVING_OUT = timedelta(minutes=5)
-WHILE_NOT_SERVED = timedelta(minutes=10)  # between looks at a refused workspace's notices
-ANY = "any"  # as BYLINE_WORKSPACES
 
 
 @dataclass
@@ -56,79 +45,22 @@ def next_due(destination: Destination, now: datetime) -> datetime:
     return parse_schedule(destination.schedule, destination.timezone).next_after(now)
 
 
-def not_served(workspace: str) -> str:
-    return (
-        f"This Byline does not serve the server or workspace {workspace}. Its operator must list "
-        "that id in BYLINE_WORKSPACES, beside all others that are to be served, and restart it."
-    )
+class DigestSender(Outbox):
+    """Composes and delivers digests, on any platform."""
 
-
-class DigestSender:
-    """Takes digests and notices to their destinations, on any platform."""
-
-    def __init__(
-        self,
-        resources: Resources,
-        senders: Mapping[str, Callable[[], Sender]],
-        operator: str | None = None,
-        *,
-        needs_listener: bool = False,
-        workspaces: str = ANY,
-    ) -> None:
-        """Each sender is made when first needed, as a platform's SDK is slow to import.
-
-        With `needs_listener`, buttons go only to platforms where a service has lately listened.
-        `workspaces` is BYLINE_WORKSPACES: ids with spaces, ANY, or empty for its default.
-        """
-        self.workspaces = workspaces
-        self._needs_listener = needs_listener
-        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self.alarms = Alarms(resources, self.tell_operator if operator else None)
+    def __init__(self, resources: Resources, outbox: Outbox) -> None:
         self._database = resources.database
         self._clock = resources.clock
-        self._composer = Composer(resources, self.fits_on, self.survey)
-        self._senders = senders
-        self._operator = operator
-        self._slots = {platform: asyncio.Semaphore(REQUESTS_IN_FLIGHT) for platform in senders}
-        self._turns: dict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(DIGESTS_AT_ONCE)
-        )
+        self._outbox = outbox
+        self._composer = Composer(resources, outbox.senders.fits_on, outbox.senders.survey)
+        # Until its callers use the outbox.
+        vars(self).update(vars(outbox))
+        self.serves, self.sender = outbox.senders.has, outbox.senders.of
+        self.survey, self.fits_on = outbox.senders.survey, outbox.senders.fits_on
+        self.counts, self.allows = outbox.senders.counts, outbox.workspaces.allows
 
-    def serves(self, platform: str) -> bool:
-        return platform in self._senders
-
-    def sender(self, platform: str) -> Sender:
-        if not self.serves(platform):
-            token = platform_of(platform).token
-            raise Failure(f"{token} is not set, so nothing can be sent to {platform}.")
-        return self._senders[platform]()
-
-    def allows(self, workspace: str) -> bool:
-        """Whether a workspace's lists get posts. By default every list does."""
-        return self.workspaces in ("", ANY) or workspace in ("", *self.workspaces.split())
-
-    def directory(self, platform: str) -> MemberDirectory | None:
-        return getattr(self.sender(platform), "directory", None)
-
-    def fits_on(self, platform: str) -> Fits:
-        """A preview needs no token, and then knows no limit."""
-        return self.sender(platform).fits if self.serves(platform) else lambda _: True
-
-    async def survey(self, destination: Destination) -> ChannelInfo:
-        """Raises SendError."""
-        sender = self.sender(destination.platform) if self.serves(destination.platform) else None
-        return (
-            await sender.survey(destination.channel)
-            if isinstance(sender, ChannelInspector)
-            else ChannelInfo()
-        )
-
-    def lease(self, address: str) -> Lease:
-        return Lease(self._database, self._clock, f"digest for {address}", LEASE)
-
-    def turn(self, address: str) -> asyncio.Semaphore:
-        """Limits how many scheduled deliveries run at once. One that a person asks for skips it."""
-        return self._turns[address.partition(":")[0]]
+    async def deliver_notices(self, address: str, *, once: bool = False) -> None:
+        await deliver_notices(self._outbox, address, once=once)
 
     async def compose(self, destination: Destination, since: date | None = None) -> DigestDraft:
         """What a digest would hold now. Changes nothing but the cache of earlier versions."""
@@ -149,19 +81,15 @@ class DigestSender:
         Unless `answered`, messages lose the buttons that need a running service. `hand_over` is
         given all the entries in place of any message, and they count as sent once it returns.
         """
-        sender = self.sender(address.partition(":")[0])
-        lease = self.lease(address)
-        async with lease.held(patience):
-            # Read under the lease: another process may just have served this slot.
-            destination = await self._database.read(destinations.get, address)
-            if destination is None or (on_schedule and _resting(destination, self._clock.now())):
+        async with self._outbox.poster("digest", address, patience, answered) as posting:
+            if not posting or (on_schedule and _must_wait(posting.destination, self._clock.now())):
                 if hand_over:
                     hand_over([])
                 return DeliveryResult()
-            posting = await self._posting(sender, lease, destination, answered)
+            workspace = posting.destination.workspace
             try:
-                if not self.allows(destination.workspace):
-                    raise SendError(Fault.DESTINATION, not_served(destination.workspace))
+                if not self._outbox.workspaces.allows(workspace):
+                    raise SendError(Fault.DESTINATION, not_served(workspace))
                 if hand_over:
                     delivery = await self._hand_over(posting, since, hand_over)
                 else:
@@ -173,35 +101,6 @@ class DigestSender:
                 raise
             await self._record_success(posting, delivery)
             return delivery
-
-    async def deliver_notices(self, address: str, *, once: bool = False) -> None:
-        """Send its queued notices and edits. Raises the SendError of the first that has to wait.
-
-        `once` is for cron: back-offs are ignored, and nothing will answer a button.
-        """
-        sender = self.sender(address.partition(":")[0])
-        lease = Lease(self._database, self._clock, f"notices for {address}", LEASE)
-        async with lease.held(PATIENCE if once else timedelta()):
-            destination = await self._database.read(destinations.get, address)
-            if destination and not self.allows(destination.workspace):
-                until = self._clock.now() + WHILE_NOT_SERVED
-                await self._database.write(notices.postpone, address, until)
-            elif destination:
-                posting = await self._posting(sender, lease, destination, not once)
-                if errors := await NoticeDelivery(posting, heed_back_offs=not once).flush():
-                    raise errors[0]
-
-    async def _posting(
-        self, sender: Sender, lease: Lease, to: Destination, answered: bool
-    ) -> Poster:
-        if not platform_of(to.address).token:
-            answered = True  # a button is spelt out as a terminal command, which always works
-        elif answered and self._needs_listener:
-            answered = await self._database.read(
-                listeners.heard_lately, to.platform, self._clock.now()
-            )
-        slots, counts = self._slots[to.platform], self.counts[to.platform]
-        return Poster(self._database, self._clock, sender, slots, lease, to, counts, 0, answered)
 
     async def _post(self, posting: Poster, on_schedule: bool, since: date | None) -> DeliveryResult:
         address = posting.destination.address
@@ -258,7 +157,7 @@ class DigestSender:
             await self._database.write(
                 delivery_status.delivered, posting.destination, troubles, now
             )
-            await self.alarms.sound()
+            await self._outbox.alarms.sound()
 
     async def _record_failure(self, posting: Poster, error: Exception) -> None:
         destination = posting.destination
@@ -268,40 +167,30 @@ class DigestSender:
             now = self._clock.now()
             await self._database.write(delivery_status.failed, destination, failures, error, now)
             untold = delivery_status.suspends(error) and not destination.owner_told
-            if untold and await self._tell_owner(destination, error):
+            if untold and await self._tell_owner(posting, error):
                 await self._database.write(
                     destinations.change, destination.address, owner_told=True
                 )
-        await self.alarms.sound()
+        await self._outbox.alarms.sound()
 
-    async def _tell_owner(self, destination: Destination, error: Exception) -> bool:
+    async def _tell_owner(self, posting: Poster, error: Exception) -> bool:
+        """Tell the list's owner, or else the operator. Returns whether anyone was told."""
+        destination, outbox = posting.destination, self._outbox
         notice = note(
             f"I cannot post digests to {destination.address}. {error}",
             "Its papers are kept, and will be posted once that is fixed.",
             tone=Tone.WARNING,
         )
-        if destination.owner and self.allows(destination.workspace):
+        if destination.owner and outbox.workspaces.allows(destination.workspace):
             try:
-                channel = await self.sender(destination.platform).direct_channel(destination.owner)
-                if await self.tell(f"{destination.platform}:{channel}", notice):
+                channel = await posting.sender.direct_channel(destination.owner)
+                direct = f"{destination.platform}:{channel}"
+                if await outbox.senders.tell(direct, notice, destination.workspace):
                     return True
             except SendError as refusal:
                 log.warning("Could not reach the owner of %s: %s", destination.address, refusal)
-        return await self.tell_operator(notice)
-
-    async def tell_operator(self, notice: Card) -> bool:
-        return self._operator is not None and await self.tell(self._operator, notice)
-
-    async def tell(self, address: str, notice: Card) -> bool:
-        """One attempt at a short notice, with no database. False if it certainly did not arrive."""
-        platform, _, channel = address.partition(":")
-        try:
-            await self.sender(platform).send(channel, Post(frozen.new_key(), "", (notice,)))
-        except Failure as error:
-            log.warning("Could not post a notice to %s: %s", address, error)
-            return isinstance(error, SendError) and error.fault is Fault.UNKNOWN
-        return True
+        return await outbox.tell_operator(notice)
 
 
-def _resting(destination: Destination, now: datetime) -> bool:
+def _must_wait(destination: Destination, now: datetime) -> bool:
     return destination.paused or (destination.retry_at or now) > now

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from bot.base.faults import recorded
 from bot.commands.task_context import TaskContext
-from bot.digests.sending import PATIENCE
+from bot.delivery import notice_delivery
+from bot.delivery.outbox import PATIENCE
 from bot.errors import Failure
 from bot.messages import SendError
 from bot.text.folding import plural
@@ -24,7 +25,8 @@ async def digests_due(context: TaskContext) -> list[str]:
     return [
         due.address
         for due in await context.database.read(destinations.due, context.now)
-        if context.digest_sender.serves(due.platform) and not _awaits_poll(context, due)
+        if context.outbox.senders.has(due.platform, due.workspace)
+        and not _awaits_poll(context, due)
     ]
 
 
@@ -36,9 +38,9 @@ def _awaits_poll(context: TaskContext, destination: Destination) -> bool:
 
 
 async def deliver_digest(context: TaskContext, address: str) -> None:
-    digest_sender, once = context.digest_sender, context.once
-    async with digest_sender.turn(address):
-        delivery = await digest_sender.deliver(
+    once = context.once
+    async with context.outbox.turn(address):
+        delivery = await context.digest_sender.deliver(
             address,
             on_schedule=not once,
             patience=PATIENCE if once else timedelta(),
@@ -52,18 +54,18 @@ async def deliver_digest(context: TaskContext, address: str) -> None:
 
 async def notices_due(context: TaskContext) -> list[str]:
     due = await context.database.read(notices.due, None if context.once else context.now)
-    return [a for a in due if context.once or context.digest_sender.serves(a.partition(":")[0])]
+    return [a for a in due if context.once or context.outbox.senders.has(a.partition(":")[0])]
 
 
 async def deliver_notices(context: TaskContext, address: str) -> None:
     """A refusal is kept with its notice, and shows in the destination's own `status`."""
     work, refusal = f"A notice for {address}", None
     async with (
-        context.digest_sender.turn(address),
+        context.outbox.turn(address),
         recorded(context.database, context.resources.clock, work, destination=address),
     ):
         try:
-            await context.digest_sender.deliver_notices(address, once=context.once)
+            await notice_delivery.deliver_notices(context.outbox, address, once=context.once)
         except SendError as error:
             refusal = error
     if refusal:

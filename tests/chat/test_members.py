@@ -10,7 +10,8 @@ from bot.chat.discord.platform import DiscordPlatform
 from bot.chat.slack.platform import SlackPlatform
 from bot.commands.desk import CommandDesk
 from bot.commands.task_context import TaskContext
-from bot.digests.sending import DigestSender
+from bot.delivery.outbox import Outbox
+from bot.delivery.senders import Senders
 from bot.features.questions.weekly import ask
 from tests.lab import paper
 from tests.standins.discord import DiscordStandIn
@@ -26,8 +27,8 @@ def lab(offline_lab):
 
 @asynccontextmanager
 async def listening(lab, name, platform, chat):
-    lab.digest_sender = DigestSender(lab.resources, {name: lambda: platform}, workspaces="")
-    lab.desk = CommandDesk(lab.resources, lab.digest_sender, "UTC")
+    lab.outbox = Outbox(lab.resources, Senders({(name, ""): lambda: platform}), workspaces="")
+    lab.desk = CommandDesk(lab.resources, lab.outbox, "UTC")
     chat.channel = chat.add_channel("papers")
     chat.ann, chat.address = chat.add_user("ann", admin=True), f"{name}:{chat.channel}"
     task = asyncio.create_task(platform.listen(lab.desk))
@@ -116,8 +117,8 @@ async def a_week_with_a_doubt(lab, chat, number):
     lab.clock.advance(days=8)
     await lab.feed((paper(number, 1, "Wei Wang", title=f"Q{number}", abstract=""), "new"))
     assert await lab.digest(to=chat.address) == []
-    await ask(TaskContext(lab.resources, lab.digest_sender, timedelta(days=180)))
-    await lab.digest_sender.deliver_notices(chat.address)
+    await ask(TaskContext(lab.resources, lab.outbox, timedelta(days=180)))
+    await lab.deliver_notices(chat.address)
     return chat.direct_messages(chat.ann)
 
 
@@ -189,8 +190,8 @@ async def test_a_list_made_in_the_terminal_counts_for_its_server(lab, discord):
 
 async def test_direct_messages_are_for_members_of_a_served_server(lab, discord):
     own = {"channel": discord.direct_channel(discord.ann), "user": discord.ann}
-    lab.digest_sender.workspaces = "200"
+    lab.outbox.workspaces.setting = "200"
     assert "BYLINE_WORKSPACES" in (await discord.command("follow Bo Fenn", **own)).text
     assert "BYLINE_WORKSPACES" in await say(discord, "follow Bo Fenn --me")
-    lab.digest_sender.workspaces = f"200 {discord.guild}"
+    lab.outbox.workspaces.setting = f"200 {discord.guild}"
     assert "Following Bo Fenn" in (await discord.command("follow Bo Fenn", **own)).text

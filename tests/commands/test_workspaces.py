@@ -18,7 +18,7 @@ SLACK = {"to": "slack:C1", "user": "U1", "workspace": "T1"}
 
 @pytest.fixture
 def lab(offline_lab):
-    offline_lab.digest_sender.workspaces = ""
+    offline_lab.outbox.workspaces.setting = ""
     return offline_lab
 
 
@@ -46,7 +46,7 @@ async def test_the_first_on_each_platform_is_served_and_nothing_is_kept_of_the_n
 
 @pytest.mark.parametrize("setting", ["", "T1 100"])
 async def test_the_log_alone_has_the_whole_line_that_adds_a_server(lab, caplog, setting):
-    lab.digest_sender.workspaces = setting
+    lab.outbox.workspaces.setting = setting
     assert await served(lab, OURS, SLACK) == [True, True]
     said = await lab.say("list", **THEIRS)
     assert "log" in said and "100" not in said and "T1" not in said
@@ -54,10 +54,10 @@ async def test_the_log_alone_has_the_whole_line_that_adds_a_server(lab, caplog, 
 
 
 async def test_servers_that_have_lists_keep_working(lab):
-    lab.digest_sender.workspaces = "any"
+    lab.outbox.workspaces.setting = "any"
     for place in (OURS, THEIRS):
         await lab.ask("follow Ada Quill", **place)
-    lab.digest_sender.workspaces = ""
+    lab.outbox.workspaces.setting = ""
     assert await served(lab, OURS | {"workspace": "300"}, THEIRS, OURS) == [False, True, True]
 
 
@@ -74,20 +74,20 @@ async def test_a_server_that_the_setting_leaves_out_gets_no_post_and_loses_nothi
     await lab.feed((paper(), "new"))
     await lab.database.write(notices.queue, "discord:1", "hi", [note("Hi")], lab.clock.now())
     lab.chat.posts.clear()
-    lab.digest_sender.workspaces = "200"
+    lab.outbox.workspaces.setting = "200"
     assert await served(lab, OURS, THEIRS) == [False, True]
     assert "BYLINE_WORKSPACES" in await lab.say("digest", "discord:1")
-    await lab.digest_sender.deliver_notices("discord:1")
+    await lab.deliver_notices("discord:1")
     assert {channel for channel, _ in lab.chat.posts} == {"COPS"}  # the operator's
-    lab.digest_sender.workspaces = "100 200"
+    lab.outbox.workspaces.setting = "100 200"
     lab.clock.advance(minutes=11)
-    await lab.digest_sender.deliver_notices("discord:1")
+    await lab.deliver_notices("discord:1")
     assert text_of(lab.chat.cards("1")) == "Hi"
     assert await lab.digest(to="discord:1") == [("2611.00001", 1, "new")]
 
 
 async def test_the_home_tab_of_a_refused_workspace_says_why(lab):
-    lab.digest_sender.workspaces = "T2"
+    lab.outbox.workspaces.setting = "T2"
     request = Request(Call("list"), "slack:D1", "U1", direct=True, workspace="T1")
     [(_, cards)] = await lab.desk.home(request, [])
     assert "BYLINE_WORKSPACES" in text_of(cards)

@@ -189,7 +189,7 @@ async def test_a_platform_that_hangs_is_soon_left_for_later(owed, monkeypatch):
 
     monkeypatch.setattr(owed.chat, "send", hang)
     assert (await owed.ask("digest")).exit_status == 1
-    assert owed.digest_sender.counts["slack"]["unknown"] == 2
+    assert owed.outbox.senders.counts["slack"]["unknown"] == 2
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ async def test_a_long_notice_survives_a_crash_or_a_lost_reply_whole_and_in_order
     await queue(lab, "long", *"abcde")
     await queue(lab, "f")
     with pytest.raises(Killed) if isinstance(fault, Killed) else nullcontext():
-        await lab.digest_sender.deliver_notices(CHANNEL)
+        await lab.deliver_notices(CHANNEL)
     other = Lab(lab.database, lab.clock, lab.arxiv, offline=True, chat=lab.chat)
     await asyncio.gather(lab.tick(), other.tick())
     assert (seen(lab), len(lab.chat.posts)) == ([*"abcdef"], 4)

@@ -63,7 +63,7 @@ async def carries_on(database, schema):
         if schema != "0001":
             cites = [id for id, _, kind in await lab.digest(to="slack:C3") if kind == "cites"]
             assert cites == ["doi:10.1234/w12"]
-            await lab.digest_sender.deliver_notices("slack:C3")
+            await lab.deliver_notices("slack:C3")
             assert text_of(lab.chat.cards("C3")).count("Unsent") == 1
         await lab.close()
 

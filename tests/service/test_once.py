@@ -4,6 +4,8 @@ from datetime import timedelta
 import pytest
 
 from bot.chat.slack.platform import SlackPlatform
+from bot.delivery.outbox import Outbox
+from bot.delivery.senders import Senders
 from bot.digests.sending import DigestSender
 from bot.messages import Fault, SendError
 from bot.service.once import run_once
@@ -22,7 +24,7 @@ async def owed(lab):
 
 
 def once(lab, **platforms):
-    return run_once(lab.resources, lab.digest_sender, platforms, RETENTION)
+    return run_once(lab.resources, lab.outbox, platforms, RETENTION)
 
 
 async def test_it_succeeds_only_when_nothing_is_left_unsent(owed):
@@ -78,11 +80,11 @@ async def test_buttons_go_only_where_a_service_has_lately_listened(
     offline_lab, app_token, hours_ago, answered
 ):
     lab = offline_lab
-    digest_sender = DigestSender(lab.resources, {"slack": lambda: lab.chat}, needs_listener=True)
+    outbox = Outbox(lab.resources, Senders({("slack", ""): lambda: lab.chat}), needs_listener=True)
     slack = {"slack": SlackPlatform("xoxb-1", app_token, lab.arxiv.url)}  # never connected
     service = Service(
         lab.resources,
-        digest_sender,
+        outbox,
         lab.desk,
         slack,
         retention=RETENTION,
@@ -93,7 +95,7 @@ async def test_buttons_go_only_where_a_service_has_lately_listened(
     lab.clock.advance(hours=hours_ago)
     await lab.ask("follow Ada Quill --anyone")
     await lab.feed(paper(1))
-    await digest_sender.deliver("slack:C1")
+    await DigestSender(lab.resources, outbox).deliver("slack:C1")
     cards = lab.chat.cards()
     assert any(button.call for card in cards for button in (*card.buttons, *card.more)) == answered
     assert ("/papers help" in text_of(cards), lab.chat.ids()) == (answered, ["2611.00001"])

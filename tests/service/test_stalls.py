@@ -262,7 +262,7 @@ async def test_skipping_everywhere_loses_no_frozen_digest_and_keeps_pauses(owed)
 
 
 async def test_cron_sends_links_but_no_button_that_needs_an_answer(owed):
-    assert await run_once(owed.resources, owed.digest_sender, {}, timedelta(days=180))
+    assert await run_once(owed.resources, owed.outbox, {}, timedelta(days=180))
     buttons = [button for card in owed.chat.cards() for button in (*card.buttons, *card.more)]
     assert owed.chat.ids() == IDS
     assert buttons and not any(button.call for button in buttons)
@@ -285,7 +285,7 @@ async def test_a_task_runs_once_a_period_for_all_replicas_and_under_cron(offline
     assert (done, {type(result) for result in results}) == ([False, False], {KeyError})
     assert await readiness(lab) == (503, "the tick is failing\n")
     monkeypatch.setattr(periodic_tasks, "TASKS", (counting, *TASKS))
-    assert await run_once(lab.resources, lab.digest_sender, {}, timedelta(days=180))
+    assert await run_once(lab.resources, lab.outbox, {}, timedelta(days=180))
     assert done[2:] == [True]
 
 

@@ -133,8 +133,8 @@ async def test_a_restore_under_a_clock_that_is_ahead_holds_no_later_paper(lab, b
 @pytest.mark.parametrize("polled", [True, False])
 async def test_the_notice_awaits_the_first_poll_and_ends_with_the_hold(lab, back_up, polled):
     async def tell():
-        await held_papers.tell_all(TaskContext(restored.resources, restored.digest_sender, YEAR))
-        await restored.digest_sender.deliver_notices(CHANNEL)
+        await held_papers.tell_all(TaskContext(restored.resources, restored.outbox, YEAR))
+        await restored.deliver_notices(CHANNEL)
 
     await lab.ask("follow Ada Quill --anyone")
     await announce(lab, 1)
@@ -286,8 +286,8 @@ async def test_a_button_posted_after_the_backup_acts_on_no_other_follow(lab, bac
     lab.clock.advance(days=1)
     await first.feed((paper(2, authors="Wei Wang"), "new"))
     await first.digest()
-    await ask(TaskContext(first.resources, first.digest_sender, timedelta(days=180)))
-    await first.digest_sender.deliver_notices(CHANNEL)
+    await ask(TaskContext(first.resources, first.outbox, timedelta(days=180)))
+    await first.deliver_notices(CHANNEL)
 
     restored = restore()
     assert "Wei Wang" in await restored.say("follow Wei Wang", "slack:C2", user="U1")

@@ -21,9 +21,9 @@ def traces(lab):
 
 
 async def ask_and_deliver(lab, *addresses):
-    await ask(TaskContext(lab.resources, lab.digest_sender, timedelta(days=180)))
+    await ask(TaskContext(lab.resources, lab.outbox, timedelta(days=180)))
     for address in addresses:
-        await lab.digest_sender.deliver_notices(address)
+        await lab.deliver_notices(address)
 
 
 @both_engines

@@ -74,7 +74,7 @@ async def test_a_member_who_is_no_editor_is_someone_once_an_editor_approves(lab)
         )
         lab.clock.advance(minutes=1)
     assert "already" in await lab.say("follow Ada Quill --this-is-me", DISCORD, **ANN)
-    await lab.digest_sender.deliver_notices(DISCORD)
+    await lab.deliver_notices(DISCORD)
     _, claim = lab.chat.cards("1")
     assert "@Ann Lee says that they are Ada Quill" in text_of([claim])
     assert (await lab.press([claim], "Approve", DISCORD, **ANN)).exit_status == 2
@@ -93,13 +93,13 @@ async def test_a_withdrawn_claim_cannot_be_approved_and_an_approval_names_the_me
     await lab.ask("follow Ada Quill --anyone", "discord:5", **ADMIN)
     for member in (BOB, ANN):
         await lab.ask("follow Ada Quill --this-is-me", "discord:5", **member)
-    await lab.digest_sender.deliver_notices("discord:5")
+    await lab.deliver_notices("discord:5")
     bobs, anns = lab.chat.cards("5")[-2:]
     assert "withdrawn" in await lab.say("follow Ada Quill --not-me", "discord:5", **BOB)
     assert "withdrawn" in text_of((await lab.press([bobs], "Approve", "discord:5", **ADMIN)).cards)
     assert "user:" not in (await lab.ask("export", "discord:5")).file.content.decode()
     await lab.press([anns], "Approve", "discord:5", **ADMIN)
-    await lab.digest_sender.deliver_notices("discord:5")
+    await lab.deliver_notices("discord:5")
     withdrawn, approved = lab.chat.cards("5")[-2:]
     assert not withdrawn.buttons and approved.lines[0][0].mention == "U1"
 

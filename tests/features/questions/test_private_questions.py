@@ -36,13 +36,13 @@ async def announce(lab, *papers, to=("slack:C1",)):
 async def deliver(lab, *addresses):
     for address in addresses or ["slack:C1"]:
         with suppress(SendError):  # closed direct messages
-            await lab.digest_sender.deliver_notices(address)
+            await lab.deliver_notices(address)
 
 
 async def later(lab, days=0):
     lab.clock.advance(days=days)
     await deliver(lab, "slack:C1", "slack:C2")
-    await ask(TaskContext(lab.resources, lab.digest_sender, timedelta(days=180)))
+    await ask(TaskContext(lab.resources, lab.outbox, timedelta(days=180)))
     await deliver(lab, "slack:C1", "slack:C2")
 
 

@@ -63,7 +63,7 @@ async def test_the_newest_papers_are_fetched_at_once_and_the_rest_later(lab, she
     assert "a DOI alone says too little" in said
     assert await titles(lab) == {each.title for each in (stored, *wanted[2:])}
     for _ in range(2):
-        await fetch_due(TaskContext(lab.resources, lab.digest_sender, timedelta(days=180)))
+        await fetch_due(TaskContext(lab.resources, lab.outbox, timedelta(days=180)))
     assert await titles(lab) == {each.title for each in (stored, *wanted)}
     assert len(lab.arxiv.requests) == 2
 
