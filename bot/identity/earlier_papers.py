@@ -12,10 +12,10 @@ from bot.follows.drafts import names_among
 from bot.follows.keys import is_readable
 from bot.identity.learning import PAPERS_PER_NAME, TOLD, learn
 from bot.papers import index
+from bot.papers.library import Library
 from bot.papers.spellings import to_search
 from bot.papers.titles import resolve_titles
 from bot.sources.resources import Resources
-from bot.text.ids import Ref
 from storage.database import Tx
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
@@ -79,13 +79,11 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, 
     database, arxiv, wish = resources.database, resources.arxiv, follow.wish
     evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]
     stored = await database.read(papers.latest, evidence)
-    found = []
-    if missing := [Ref(paper) for paper in evidence if paper not in stored and is_arxiv(paper)]:
-        found += await arxiv.papers(missing, turn=turn, asker=asker)
+    library = Library(resources, asker, turn)
+    await library.fetch_by_ids(id for id in evidence if id not in stored and is_arxiv(id))
     resolved = await database.read(resolve_titles, parse_name(wish.name), wish.publications)
     if titles := [title for title in wish.publications if title not in resolved]:
-        reply = await arxiv.by_titles(titles[:20], turn=turn, asker=asker)
-        found += [sighting.paper for sighting in reply.sightings]
+        await library.fetch_by_titles(titles)
     claimed: Sequence[Paper] = ()
     if wish.orcid and not any(kind in TOLD for kind in evidence.values()):
         try:
@@ -97,7 +95,7 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, 
         if follows.locked(tx, follow.id):
             follows.add_evidence(tx, follow.id, Evidence.KNOWN, (paper.id for paper in claimed))
 
-    await index.store(database, [*found, *claimed], resources.clock.now(), for_good=False)
+    await index.store(database, claimed, resources.clock.now(), for_good=False)
     if claimed:
         await database.write(credit)
 

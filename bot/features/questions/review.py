@@ -10,7 +10,6 @@ from bot.commands.context import Context
 from bot.commands.rights import as_if_in, right_of
 from bot.digests.preferences import QUESTIONS
 from bot.errors import BadInput
-from bot.features.lookup.paper import own_id
 from bot.features.questions import choosing
 from bot.features.questions.question_cards import (
     MOST_NAMED,
@@ -60,7 +59,7 @@ async def reject(context: Context) -> Reply:
 
 
 async def _answer(context: Context, said: Evidence) -> Reply:
-    paper_id = await own_id(context, ref_in(context.call))
+    paper_id = await context.library.own_id(ref_in(context.call))
     typed = context.call.text("name")
     try:
         people = [await context.followed_person(typed)]
@@ -155,7 +154,7 @@ async def _review_topics(context: Context) -> Reply:
 
 
 async def why(context: Context) -> Reply:
-    paper_id = await own_id(context, ref_in(context.call))
+    paper_id = await context.library.own_id(ref_in(context.call))
     reasons = note(*await context.database.read(lambda tx: list(_explain(tx, context, paper_id))))
     # Looked up, or the title would show only if some destination had caused it to be stored.
     known, _ = await context.library.versions([Ref(paper_id)])
