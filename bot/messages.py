@@ -63,8 +63,19 @@ def _strings(value: str | int | Sequence[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
+class Purpose(StrEnum):
+    """Marks a span that is changed after it is stored, so that no code looks for its wording."""
+
+    HELP = auto()  # the pointer to `help` that closes a digest
+    WHOSE = auto()  # "probably your Ada Quill", until someone confirms it
+    ANSWER = auto()  # "Confirmed: by your Ada Quill."
+    PRESENTER = auto()  # who presents a reading group's paper
+
+
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A run of text in one style."""
+
     text: str
     bold: bool = False
     italic: bool = False
@@ -75,6 +86,8 @@ class Span:
     mention: str = ""  # a user id, pinged in place of the text
     channel: str = ""  # a channel's id, which the platform shows by name in place of the text
     role: str = ""  # the id of a role or user group, pinged in place of the text
+    purpose: Purpose | None = None
+    about: str = ""  # for WHOSE and ANSWER: the followed people, as they are named here
 
 
 Line = tuple[Span, ...]
@@ -263,6 +276,15 @@ class Platform(Sender, Protocol):
         """Answer commands, reconnecting as needed, until cancelled. Can be called again."""
 
     async def close(self) -> None: ...
+
+
+def without_help(cards: Sequence[Card]) -> tuple[Card, ...]:
+    """Remove the pointer to `help`, for a channel where no command would be answered."""
+    kept = []
+    for card in cards:
+        rows = (tuple(s for s in row if s.purpose is not Purpose.HELP) for row in card.lines)
+        kept.append(replace(card, lines=tuple(filter(None, rows))))
+    return tuple(card for card in kept if card != Card()) or tuple(cards)
 
 
 def paginate(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.authors.names import parse_name
 from bot.digests.entries import Entry
-from bot.messages import Button, Call, Card, Line, Span, Tone, line
+from bot.messages import Button, Call, Card, Line, Purpose, Span, Tone, line
 from bot.papers import cards
 from bot.papers.revisions.compare import publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
@@ -88,7 +88,13 @@ def _whose(entry: Entry) -> Line:
         return _aside(entry.reason)
     if entry.sure:
         return line(Span(_followed(entry), bold=True))
-    return _aside(f"probably your {_followed(entry)}")
+    return line(your(_followed(entry), confirmed=False))
+
+
+def your(people: str, *, confirmed: bool) -> Span:
+    """Say whose a doubtful paper is. An answer rewrites this span in the posted card."""
+    text = f"your {people}" if confirmed else f"probably your {people}"
+    return Span(clip(text, cards.MAX_SENTENCE), italic=True, purpose=Purpose.WHOSE, about=people)
 
 
 def _first_author(entry: Entry) -> str:

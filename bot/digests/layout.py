@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from bot import messages
 from bot.base.addresses import platform_of
 from bot.base.schedules import spoken_day
 from bot.digests import entry_cards
@@ -17,7 +18,7 @@ from bot.digests.pings import ping_lines
 from bot.digests.preferences import QUESTIONS
 from bot.digests.screen import EntryForm, Screen, Shown, fill
 from bot.digests.selection import Digest
-from bot.messages import Button, Call, Card, note
+from bot.messages import Button, Call, Card, Purpose, Span, line, note
 from bot.text.folding import in_series, plural
 from storage.records import ChangeKind, Destination
 
@@ -196,10 +197,11 @@ class _Page:
             buttons.append(Button(f"All {section.noun}s", Call(section.command), primary=True))
         if unseen:
             parts.append(f"Not shown: {'; '.join(unseen)}")
+        row = line(" · ".join(parts))
         if platform.prompt:
-            parts.append(_help(platform.prompt))
-        if parts:
-            yield note(" · ".join(parts), buttons=buttons)
+            row += (Span(f"{' · ' if row else ''}{platform.prompt} help", purpose=Purpose.HELP),)
+        if row:
+            yield note(row, buttons=buttons)
 
     def _kinds(self, rest: Sequence[Shown]) -> list[str]:
         def kind(entry: Shown) -> str:
@@ -216,17 +218,5 @@ class _Page:
         return [plural(count, noun) for noun, count in Counter(map(kind, rest)).items()]
 
 
-def _help(prompt: str) -> str:
-    return f"{prompt} help"
-
-
 def without_help(cards: Sequence[Card], prompt: str) -> tuple[Card, ...]:
-    """A message without the pointer to `help` that closes a digest."""
-    last = cards[-1] if cards else Card()
-    if last.papers or [len(row) for row in last.lines] != [1]:
-        return tuple(cards)
-    text = last.lines[0][0].text
-    if text == _help(prompt):
-        return tuple(cards[:-1] or cards)
-    shorter = replace(last.lines[0][0], text=text.removesuffix(f" · {_help(prompt)}"))
-    return (*cards[:-1], replace(last, lines=((shorter,),)))
+    return messages.without_help(cards)

@@ -8,8 +8,9 @@ from functools import partial
 from bot.authors.names import parse_name
 from bot.delivery import notices
 from bot.delivery.buttons import SAVED
+from bot.digests.entry_cards import your
 from bot.identity.answers import Doubt
-from bot.messages import Button, Call, Card, Line, Span, Tone, line
+from bot.messages import Button, Call, Card, Line, Purpose, Span, Tone, line
 from bot.papers import cards
 from bot.text.folding import clip, in_series
 from storage.database import Tx
@@ -56,8 +57,12 @@ class Question:
         return tuple(Button(f"Yes: {clip(q.whom, 40)}", q.call(Evidence.CONFIRMED)) for q in each)
 
     @property
+    def names(self) -> list[str]:
+        return [clip(person.title, cards.MAX_AUTHOR) for person in self.people]
+
+    @property
     def whom(self) -> str:
-        return in_series(clip(person.title, cards.MAX_AUTHOR) for person in self.people)
+        return in_series(self.names)
 
     def is_answered_by(self, call: Call) -> bool:
         if call.command == ANSWER:
@@ -104,12 +109,12 @@ def _answered(tx: Tx, question: Question, said: Evidence | None, posted: bool, c
         return Call.decode(requests.saved_action(tx, *where))
 
     own = [button for button in card.buttons if question.is_answered_by(call_of(button))]
-    marks = {_mark(person, kind) for person in question.people for kind in _COMMANDS}
-    rows = [row for row in card.lines if row not in marks]
+    earlier = {(Purpose.ANSWER, name) for name in question.names}
+    rows = [row for row in card.lines if earlier.isdisjoint((s.purpose, s.about) for s in row)]
     if card.papers != (question.paper_id,) or not (own or posted):
         return card
     if said is Evidence.REJECTED or (said and own):
-        rows += [_mark(person, said) for person in question.people]
+        rows += [_answer_line(name, said) for name in question.names]
     if not own:
         return replace(card, lines=tuple(rows))
 
@@ -120,18 +125,20 @@ def _answered(tx: Tx, question: Question, said: Evidence | None, posted: bool, c
         return replace(
             card, lines=tuple(rows), buttons=tuple(undo or question.buttons()), more=more
         )
-    hedged, plain = f"probably your {question.whom}", f"your {question.whom}"
-    old, new = (hedged, plain) if said is Evidence.CONFIRMED else (plain, hedged)
-    rows = [tuple(replace(s, text=new) if s.text == old else s for s in row) for row in rows]
+    whose = your(question.whom, confirmed=said is Evidence.CONFIRMED)
+    rows = [
+        tuple(whose if (s.purpose, s.about) == (Purpose.WHOSE, whose.about) else s for s in row)
+        for row in rows
+    ]
     kept = [button for button in card.buttons if button not in own]
     no = Button(f"Not {clip(question.whom, 40)}" if kept else "Not them", primary=True)
     buttons = [*kept, *(undo or [replace(no, call=question.call(Evidence.REJECTED))])]
     return replace(card, lines=tuple(rows), buttons=tuple(buttons))
 
 
-def _mark(person: Follow, said: Evidence) -> Line:
+def _answer_line(name: str, said: Evidence) -> Line:
     words = "Confirmed: by your" if said is Evidence.CONFIRMED else "A namesake: not by your"
-    return line(Span(f"{words} {clip(person.title, cards.MAX_AUTHOR)}.", bold=True))
+    return line(Span(f"{words} {name}.", bold=True, purpose=Purpose.ANSWER, about=name))
 
 
 def place(address: str) -> Span:
