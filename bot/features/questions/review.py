@@ -221,7 +221,7 @@ def _fate(match: Match, title: str, wording: dict[Outcome, str]) -> str:
 async def answer(context: Context) -> Reply:
     call = context.call
     destination, people = await context.database.read(_their_own, context)
-    if not (request := await as_if_in(context.digest_sender, context.request, destination)):
+    if not (request := await as_if_in(context.outbox, context.request, destination)):
         raise BadInput("You are no longer in that channel, so nothing was changed.")
     right = await right_of(request, destination)
     there = replace(context, request=request, destination=destination, right=right)

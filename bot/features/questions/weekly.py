@@ -62,7 +62,7 @@ async def ask(context: TaskContext) -> None:
     for person, addresses in channels.items():
         platform, _, user = person.partition(":")
         if found := await _find(database, person, addresses, [user], now):
-            fits = context.digest_sender.fits_on(platform)
+            fits = context.outbox.senders.fits_on(platform)
             await database.write(_ask_privately, person, found, fits, now)
 
 
@@ -70,7 +70,7 @@ async def _lost_right(context: TaskContext, address: str, person: str, now: date
     """Whether a person who is due for questions may no longer answer them for this destination."""
     for destination in await context.database.read(_due, person, [address], now):
         request = Request(Call(ANSWER), address, user=person.partition(":")[2])
-        there = await as_if_in(context.digest_sender, request, destination)
+        there = await as_if_in(context.outbox, request, destination)
         return there is None or await right_of(there, destination) < Right.EDIT
     return False
 
