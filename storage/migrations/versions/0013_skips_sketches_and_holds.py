@@ -1,6 +1,8 @@
 """Skipped meetings, sketches of abstracts, names as the harvest lists them, and held papers."""
 
+import re
 from collections import Counter
+from typing import Any
 from zlib import crc32
 
 import sqlalchemy as sa
@@ -27,6 +29,7 @@ def upgrade() -> None:
     )
     _date_citing_papers()
     _count_listed_papers()
+    _mark_stored_spans()
 
 
 def _date_citing_papers() -> None:
@@ -59,3 +62,38 @@ def _count_listed_papers() -> None:
     ]
     if rows:
         tx.execute(sa.text('UPDATE names SET listed = :listed WHERE "key" = :key'), rows)
+
+
+def _mark_stored_spans() -> None:
+    """Give each span that is edited later its purpose. Until now its wording told that."""
+    tx = op.get_bind()
+    for name, key, column in (
+        ("posts", "key", "cards"),
+        ("notices", "id", "cards"),
+        ("notices", "id", "rest"),
+    ):
+        table = sa.table(name, sa.column(key), sa.column(column, sa.JSON))
+        for which in tx.scalars(sa.select(table.c[key])).all():
+            its = table.c[key] == which
+            cards = tx.execute(sa.select(table.c[column]).where(its)).scalar_one()
+            for card in cards:
+                _mark_card(card)
+            tx.execute(table.update().where(its).values({column: cards}))
+
+
+def _mark_card(card: dict[str, Any]) -> None:
+    rows = card.get("lines", [])
+    for span in (span for row in rows for span in row):
+        for purpose, style, wording in (
+            ("whose", "italic", r"(?:probably )?your (.+)"),
+            ("answer", "bold", r"(?:Confirmed:|A namesake: not) by your (.+)\."),
+        ):
+            if span.get(style) and (found := re.fullmatch(wording, span.get("text", ""))):
+                span.update(purpose=purpose, about=found[1])
+    if rows and card.get("heading") == "WE READ":
+        rows[-1][-1]["purpose"] = "presenter"
+    if not card.get("papers") and [len(row) for row in rows] == [1]:
+        found = re.fullmatch(r"(.*?)((?:^| · )/papers help)", rows[0][0].get("text", ""))
+        if found:
+            before = [rows[0][0] | {"text": found[1]}] if found[1] else []
+            rows[0] = [*before, rows[0][0] | {"text": found[2], "purpose": "help"}]
