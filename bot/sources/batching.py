@@ -1,11 +1,11 @@
 """Asking a source about many things at once, so that none of them holds up the others."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, zip_longest
-from typing import Generic, TypeVar
+from typing import TypeVar
 
+from bot.base.halving import Halving
 from bot.sources.replies import Refused
 
 T = TypeVar("T")
@@ -18,25 +18,19 @@ def in_turns(lists: Iterable[Iterable[T]]) -> list[T]:
     return [item for item in chain.from_iterable(zip_longest(*lists)) if item is not None]
 
 
-class Batches(Generic[T]):
-    """Batches to work through. One that is refused comes again in halves, after the others.
+class Batches(Halving[T]):
+    """Batches for a source. One that it refuses inside `trying` is halved.
 
     If a single item is refused, the loop raises that once all the others have had their turn.
     """
 
-    def __init__(self, batches: Iterable[list[T]]) -> None:
-        self._todo = deque(batch for batch in batches if batch)
-        self._refusals = 0
-        self._unsolved: Refused | None = None
+    _refusals = 0
+    _unsolved: Refused | None = None
 
     def __iter__(self) -> Iterator[list[T]]:
-        while self._todo:
-            yield self._todo.popleft()
+        yield from super().__iter__()
         if self._unsolved:
             raise self._unsolved
-
-    def halve(self, batch: list[T]) -> None:
-        self._todo += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
 
     @contextmanager
     def trying(self, batch: list[T]) -> Iterator[None]:
@@ -46,9 +40,7 @@ class Batches(Generic[T]):
             self._refusals += 1
             if self._refusals >= MOST_REFUSALS:
                 raise
-            if len(batch) > 1:
-                self.halve(batch)
-            else:
+            if not self.halve(batch):
                 self._unsolved = error
         else:
             self._refusals = 0

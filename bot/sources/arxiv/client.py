@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 from bot.base.clock import Clock
+from bot.base.halving import Halving
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import BadInput
 from bot.sources.arxiv import harvest, queries
@@ -18,6 +19,7 @@ from bot.text.ids import Ref, parse_ref
 from storage.database import Database
 from storage.paper_ids import id_order
 from storage.records import Paper, Source
+from storage.sql import batches
 
 LOOKUP_ATTEMPTS = 3
 PATIENT_ATTEMPTS = 5
@@ -115,8 +117,13 @@ class Arxiv:
         # One malformed id would fail its whole batch.
         wanted = list(dict.fromkeys(filter(None, (parse_ref(str(ref)) for ref in refs))))
         found: list[Paper] = []
-        for start in range(0, len(wanted), IDS_PER_REQUEST):
-            found += await self._batch(wanted[start : start + IDS_PER_REQUEST], patience)
+        todo = Halving(batches(wanted, IDS_PER_REQUEST), in_order=True)
+        for batch in todo:
+            try:
+                found += await self._batch(batch, patience)
+            except TooLarge:
+                if not todo.halve(batch):
+                    raise
         return list({(paper.id, paper.version): paper for paper in found}.values())
 
     async def by_authors(
@@ -184,13 +191,7 @@ class Arxiv:
     async def _batch(self, refs: list[Ref], patience: RetryPolicy) -> list[Paper]:
         params = {"id_list": ",".join(map(str, refs)), "max_results": str(len(refs))}
         query = EndpointRequest(API, params, may_be_empty=lambda reply: reply.total == 0)
-        try:
-            reply = await self._fetcher.fetch(query, patience)
-        except TooLarge:
-            if not (half := len(refs) // 2):
-                raise
-            first = await self._batch(refs[:half], patience)
-            return first + await self._batch(refs[half:], patience)
+        reply = await self._fetcher.fetch(query, patience)
         known: dict[Ref, Paper] = {}
         for paper in sorted((s.paper for s in reply.sightings), key=lambda paper: paper.version):
             known[Ref(paper.id, paper.version)] = known[Ref(paper.id, None)] = paper
