@@ -8,7 +8,7 @@ from bot.base.abilities import SetupAdviser
 from bot.base.ratelimit.waiting import willing_to_wait
 from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
-from bot.digests.sending import not_served
+from bot.delivery.workspaces import not_served
 from bot.features.channel import arxiv_status
 from bot.features.citations import semantic_scholar_status
 from bot.features.journals import openalex_status
@@ -72,7 +72,7 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     everyone = await app.database.read(destinations.everyone)
     for destination in everyone:
         if destination.removed_at is None:
-            if app.digest_sender.allows(destination.workspace):
+            if app.outbox.workspaces.allows(destination.workspace):
                 obstacle = await _obstacle(app, destination.address, closed)
             else:
                 obstacle = not_served(destination.workspace)
@@ -113,14 +113,14 @@ def _settings(app: App) -> list[Finding]:
 async def _obstacle(app: App, address: str, closed: dict[str, str]) -> str | None:
     platform, _, channel = address.partition(":")
     try:
-        return closed.get(platform) or await app.digest_sender.sender(platform).obstacle(channel)
+        return closed.get(platform) or await app.outbox.senders.of(platform).obstacle(channel)
     except SendError as error:
         return f"could not be checked. {error}"
 
 
 async def _advice(app: App, destination: Destination) -> str:
     with suppress(SendError):
-        return (await app.digest_sender.survey(destination)).advice
+        return (await app.outbox.senders.survey(destination)).advice
     return ""
 
 

@@ -22,7 +22,7 @@ async def serve(app: App) -> int:
     settings = app.settings
     service = Service(
         app.resources,
-        app.digest_sender,
+        app.outbox,
         app.desk,
         app.platforms(),
         retention=timedelta(days=settings.retention_days),
@@ -37,7 +37,7 @@ async def run_once(app: App) -> int:
     from bot.service.once import run_once
 
     retention = timedelta(days=app.settings.retention_days)
-    return 0 if await run_once(app.resources, app.digest_sender, app.platforms(), retention) else 1
+    return 0 if await run_once(app.resources, app.outbox, app.platforms(), retention) else 1
 
 
 async def back_up(app: App, path: Path) -> int:

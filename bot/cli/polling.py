@@ -74,7 +74,7 @@ async def _poll_sources(app: App) -> bool:
     if not (resources.offline and resources.sources):
         try:
             with _progress("Harvesting arXiv") as progress:
-                found = await harvest(resources, app.digest_sender, progress, PATIENCE)
+                found = await harvest(resources, app.outbox, progress, PATIENCE)
             print(f"Read {found}.")
         except Failure as error:
             failure = error

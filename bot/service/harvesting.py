@@ -9,8 +9,8 @@ from bot.base.leases import Lease
 from bot.base.ratelimit.fairness import Priority
 from bot.base.schedules import next_poll
 from bot.commands.task_context import TaskContext
+from bot.delivery.outbox import Outbox
 from bot.digests.drafting import earlier_versions
-from bot.digests.sending import DigestSender
 from bot.harvest import harvest_state
 from bot.harvest.harvest_state import HarvestState
 from bot.harvest.poll import PATIENCE, PollTally, polling
@@ -46,7 +46,7 @@ def poll_is_due(past: HarvestState, now: datetime, pause: timedelta) -> bool:
 
 async def harvest(
     resources: Resources,
-    digest_sender: DigestSender,
+    outbox: Outbox,
     progress: Callable[[PollTally], None] = lambda _: None,
     patience: timedelta = timedelta(),
     *,
@@ -65,7 +65,7 @@ async def harvest(
         except Exception as error:
             if not isinstance(error, StorageError) and await resources.arxiv.blocked_until():
                 await database.write(faults.tell_by, POLL, clock.now())
-            await digest_sender.alarms.sound()
+            await outbox.alarms.sound()
             raise
     return poll.tally
 
@@ -86,7 +86,7 @@ async def poll_as_task(context: TaskContext) -> None:
     moved()
     try:
         tally = await harvest(
-            resources, context.digest_sender, moved, patience, only_if=lambda p: _wanted(context, p)
+            resources, context.outbox, moved, patience, only_if=lambda p: _wanted(context, p)
         )
         log.info("Read %s.", tally)
         moved()

@@ -108,7 +108,7 @@ class Health:
         active = [d for d in destinations.everyone(tx) if not (d.paused or d.removed_at)]
         if suspended := sum(destination.suspended for destination in active):
             lesser.append(f"{plural(suspended, 'destination')} suspended")
-        if unserved := sum(not self._service.digest_sender.serves(d.platform) for d in active):
+        if unserved := sum(not self._service.outbox.senders.has(d.platform) for d in active):
             lesser.append(f"{plural(unserved, 'destination')} on a platform that has no token here")
         return serious, lesser
 
@@ -192,7 +192,7 @@ def _own_metrics(service: Service) -> Iterator[Metric]:
     requests = service.resources.arxiv.requests
     yield CounterMetricFamily("byline_arxiv_requests", "Requests to arXiv", requests)
     posts = CounterMetricFamily("byline_posts", "Attempts to post", labels=["platform", "outcome"])
-    for platform, counts in service.digest_sender.counts.items():
+    for platform, counts in service.outbox.senders.counts.items():
         for outcome, count in counts.items():
             posts.add_metric([platform, outcome], count)
     commands = CounterMetricFamily("byline_commands", "Commands answered", labels=["outcome"])

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from bot.base.logs import logged
 from bot.commands.task_context import TaskContext
-from bot.digests.sending import DigestSender
+from bot.delivery.outbox import Outbox
 from bot.errors import BylineError
 from bot.messages import Platform
 from bot.service import periodic_tasks, upkeep
@@ -21,12 +21,12 @@ GRACE_SECONDS = 5.0  # for a task that may lag; what it finds later goes into th
 
 async def run_once(
     resources: Resources,
-    digest_sender: DigestSender,
+    outbox: Outbox,
     platforms: Mapping[str, Platform],
     retention: timedelta,
 ) -> bool:
     """True if everything worked and nothing is left unsent. No failure stops the rest."""
-    context = TaskContext(resources, digest_sender, retention, once=True)
+    context = TaskContext(resources, outbox, retention, once=True)
     # Side by side, so that a platform that does not answer holds up no other.
     results = await asyncio.gather(
         _round(context), *(_verify(name, platform) for name, platform in platforms.items())

@@ -117,8 +117,8 @@ async def perform(job: Job, context: TaskContext) -> timedelta:
         raise
     except Exception as error:
         if isinstance(error, StorageError):
-            await context.digest_sender.alarms.check_database()
-        await context.digest_sender.alarms.sound()
+            await context.outbox.alarms.check_database()
+        await context.outbox.alarms.sound()
         raise
 
 

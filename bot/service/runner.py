@@ -15,7 +15,7 @@ from bot.commands.desk import CommandDesk
 from bot.commands.task_context import TaskContext
 from bot.delivery import listeners
 from bot.delivery.back_off import back_off
-from bot.digests.sending import DigestSender
+from bot.delivery.outbox import Outbox
 from bot.errors import BylineError, Failure
 from bot.messages import Platform
 from bot.service import upkeep
@@ -45,7 +45,7 @@ class Service:
     def __init__(
         self,
         resources: Resources,
-        digest_sender: DigestSender,
+        outbox: Outbox,
         desk: CommandDesk,
         platforms: Mapping[str, Platform],
         *,
@@ -53,11 +53,11 @@ class Service:
         arxiv_interval: timedelta,
     ) -> None:
         self.resources = resources
-        self.digest_sender = digest_sender
+        self.outbox = outbox
         self.desk = desk
         self.connections = [PlatformConnection(resources, n, p, desk) for n, p in platforms.items()]
         self.last_tick = resources.clock.now()
-        self._context = TaskContext(resources, digest_sender, retention, arxiv_interval)
+        self._context = TaskContext(resources, outbox, retention, arxiv_interval)
         self._answering = [n for n, p in platforms.items() if not getattr(p, "posts_only", False)]
         self._tasks = all_tasks(resources)
         self._latest = self.last_tick  # the clock's last reading

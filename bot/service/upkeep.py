@@ -75,5 +75,5 @@ async def release(context: TaskContext) -> None:
 
 
 async def tell(context: TaskContext) -> None:
-    await context.digest_sender.alarms.check_database()
-    await context.digest_sender.alarms.sound()
+    await context.outbox.alarms.check_database()
+    await context.outbox.alarms.sound()

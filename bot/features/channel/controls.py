@@ -7,8 +7,8 @@ from typing import Any
 
 from bot.base.schedules import parse_schedule, parse_since
 from bot.commands.context import Context
+from bot.delivery.outbox import PATIENCE
 from bot.digests import drafting
-from bot.digests.sending import PATIENCE
 from bot.errors import Failure
 from bot.features.channel import held_papers
 from bot.messages import TERMINAL, Button, Call, Card, Reply, SendError, Span, Tone, line, note

@@ -8,6 +8,7 @@ from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.commands.task_context import TaskContext
 from bot.delivery import notices
+from bot.delivery.notice_delivery import deliver_notices
 from bot.messages import Button, Call, Card, note
 from bot.text.folding import plural
 from storage.database import Tx
@@ -33,7 +34,7 @@ async def tell_now(context: Context) -> None:
     """For `digest`, which has to tell of them where no service runs."""
     restored = restores.day_of(context.destination) is not None
     if restored and await context.database.write(tell, context.address, context.now):
-        await context.digest_sender.deliver_notices(context.address, once=True)
+        await deliver_notices(context.outbox, context.address, once=True)
 
 
 async def reminder(context: Context) -> tuple[int, str]:
