@@ -19,7 +19,7 @@ class ChannelInspector(Protocol):
     """A Sender whose channels are not all alike."""
 
     async def survey(self, channel: str) -> ChannelInfo:
-        """Raises SendError."""
+        """Ask what kind of channel this is. Raises SendError."""
 
 
 class Role(NamedTuple):
@@ -32,7 +32,7 @@ class Role(NamedTuple):
 
     @property
     def stored(self) -> str:
-        """As a setting holds and shows it. Only the id counts, since a role can be renamed."""
+        """The role as a setting holds it. Only the id counts, since a role can be renamed."""
         return f"@{self.name} ({self.id})"
 
     @classmethod
@@ -46,11 +46,11 @@ class RoleDirectory(Protocol):
     """A Sender that knows the roles of a channel's server or workspace."""
 
     async def roles(self, channel: str) -> Sequence[Role]:
-        """Without any role that everyone has. Raises SendError."""
+        """List the roles, except any that everyone has. Raises SendError."""
 
 
 class MemberDirectory(Protocol):
-    """Tells who is where. A Sender may have one as its `directory`. Each raises SendError."""
+    """Looks up members and channels, or raises SendError. A Sender may have one as `directory`."""
 
     async def workspace_of(self, channel: str) -> str:
         """The id of the channel's server or workspace; empty if Byline sees none."""
@@ -66,7 +66,7 @@ class SetupAdviser(Protocol):
     """A Platform that can say what its installation lacks, though it works."""
 
     async def advice(self) -> list[str]:
-        """Never raises."""
+        """List what could be improved. Never raises."""
 
 
 @runtime_checkable

@@ -26,7 +26,7 @@ _FILLERS = ("arxiv:", "doi:", "doi", "and", "&")
 
 
 def checked(call: Call, command: Command) -> Call:
-    """Only the command's own parameters, each valid for its kind."""
+    """Return the call with only the command's own parameters. Raises BadInput for a bad value."""
     values = {}
     for parameter in (*command.arguments, *command.options):
         name = parameter.name
@@ -61,10 +61,6 @@ def names_in(call: Call) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _items(call: Call, name: str) -> list[str]:
-    return [item for item in re.split(r"[\s,;]+", call.text(name)) if item]
-
-
 def refs_in(call: Call, name: str = "id") -> list[Ref]:
     refs = []
     for item in filter(None, _BETWEEN_IDS.split(call.text(name))):
@@ -92,13 +88,13 @@ def is_link(word: str) -> bool:
 
 
 def cited_in(text: str) -> Ref | None:
-    """The one paper that a pasted citation names. Its arXiv id comes before its DOI."""
+    """Return the one paper that a pasted citation names. Its arXiv id comes before its DOI."""
     found = find_refs(text) or find_ids(text)
     return found[0] if len(found) == 1 else None
 
 
 def refs_or_citation_in(call: Call) -> list[Ref]:
-    """For look-ups only, since among the words may be an option that lacks its dashes."""
+    """Read ids, or a pasted citation. Only for look-ups: a word may be a mistyped option."""
     try:
         return refs_in(call)
     except BadInput:
@@ -117,7 +113,8 @@ def ref_in(call: Call) -> Ref:
 
 
 def categories_in(call: Call) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(parse_category, _items(call, "in"))))
+    typed = re.findall(r"[^\s,;]+", call.text("in"))
+    return tuple(dict.fromkeys(map(parse_category, typed)))
 
 
 def number_in(call: Call, name: str) -> int | None:
@@ -125,7 +122,7 @@ def number_in(call: Call, name: str) -> int | None:
 
 
 def page_of(items: Sequence[T], call: Call, size: int) -> tuple[Sequence[T], list[Card]]:
-    """The page asked for, and a card to turn it with if there are others."""
+    """Return the page asked for, and a card to turn it with if there are others."""
     pages = ceil(len(items) / size)
     page = min(number_in(call, "page") or 1, pages)
     if pages <= 1:

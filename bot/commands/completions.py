@@ -26,13 +26,13 @@ def complete(tx: Tx, kind: Completion, typed: str, address: str) -> list[str]:
             ours = sorted(name for name in names if start in f" {fold(name)}")
             return list(dict.fromkeys([*ours, *complete_name(tx, typed)]))[:MOST]
         case Completion.FOLLOWED_PERSON:
-            return _holding(typed, (person.title for person in people))
+            return _containing(typed, (person.title for person in people))
         case Completion.PERSON_OR_GROUP:
-            groups = _holding(typed, (person.wish.group for person in people))
-            return [*groups, *_holding(typed, (person.title for person in people))][:MOST]
+            groups = _containing(typed, (person.wish.group for person in people))
+            return [*groups, *_containing(typed, (person.title for person in people))][:MOST]
         case Completion.FOLLOW_OR_GROUP:
-            return _holding(typed, (name for f in everyone for name in (f.title, f.wish.group)))
+            return _containing(typed, (name for f in everyone for name in (f.title, f.wish.group)))
 
 
-def _holding(typed: str, titles: Iterable[str]) -> list[str]:
+def _containing(typed: str, titles: Iterable[str]) -> list[str]:
     return sorted(title for title in set(titles) - {""} if fold(typed) in fold(title))[:MOST]

@@ -14,7 +14,7 @@ async def affects_others(context: Context) -> bool:
 
 
 def ask_first(context: Context, cost: str, go_ahead: str, *instead: Button) -> Reply:
-    """`instead` are gentler ways, which are offered first."""
+    """Return a reply that asks for confirmation, offering the gentler ways in `instead` first."""
     confirmed = Call(context.call.command, {**context.call.values, "yes": ("1",)})
     buttons = [*instead, Button(go_ahead, confirmed)]
     said = f"Others share this list. {cost}"

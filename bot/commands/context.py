@@ -35,7 +35,7 @@ def new_destination(request: Request, default_zone: str, now: datetime) -> Desti
 
 @dataclass
 class Context:
-    """What a handler is given."""
+    """What a command's handler is given."""
 
     resources: Resources
     outbox: Outbox
@@ -74,7 +74,7 @@ class Context:
         return bool(self.request.user)
 
     def spelt(self, command: str) -> str:
-        """A command as this user would type it."""
+        """Spell a command as this user would type it."""
         return self.dialect.command(command)
 
     def spoken(self, moment: datetime) -> str:
@@ -103,7 +103,7 @@ class Context:
         return f"{self.admins} and @{Role.from_stored(role).name}" if role else self.admins
 
     def require(self, right: Right) -> None:
-        """Raises BadInput, with the reason, unless the user has this right here."""
+        """Raise BadInput, with the reason, unless the user has this right here."""
         if self.right >= right:
             return
         if self.right is Right.LOOK_UP:
@@ -138,7 +138,7 @@ class Context:
     def establish(self, tx: Tx, *, as_owner: bool = True) -> None:
         """Store the destination. Its first member in chat becomes the one who hears of faults.
 
-        What any member may do, such as liking a paper, is not done `as_owner`.
+        Turn `as_owner` off for what any member may do, such as liking a paper.
         """
         destinations.add(tx, self.destination)
         if self.in_chat and not self.destination.owner:
@@ -193,7 +193,7 @@ class Context:
         return f"Next digest{how}: {self.spoken(next_due(destination, self.now))}."
 
     async def posting_warnings(self) -> list[Card]:
-        """Better said now than discovered when the first digest fails."""
+        """Return a warning if Byline cannot post here, before the first digest fails."""
         destination = self.destination
         if not self.in_chat:
             return []

@@ -78,7 +78,7 @@ class CommandDesk:
 
     async def _run(self, request: Request) -> Reply:
         if request.parent:
-            request = await self._database.read(_placed, request)
+            request = await self._database.read(_to_parent_list, request)
         call, dialect = request.call, Phrasing.of(request)
         if call.command == SAVED:
             where = (request.destination, call.text("token"))
@@ -115,7 +115,10 @@ class CommandDesk:
             return reply
         await self._announce(context)
         cards = usable(reply.cards, held)
-        return replace(reply, cards=await self._with_lasting_buttons(cards, context))
+        if dialect.me:
+            # The reply shows in the channel, but its buttons are about the user's own list.
+            cards = map_calls(cards, lambda call: Call(call.command, {**call.values, "me": ("1",)}))
+        return replace(reply, cards=await self._shortened(cards, context.address))
 
     async def _announce(self, context: Context) -> None:
         request = context.request
@@ -127,14 +130,6 @@ class CommandDesk:
                 async with asyncio.timeout(ANNOUNCING_SECONDS):
                     address = request.announce_in or context.address
                     await self._outbox.senders.tell(address, notice, request.workspace)
-
-    async def _with_lasting_buttons(
-        self, cards: tuple[Card, ...], context: Context
-    ) -> tuple[Card, ...]:
-        if context.dialect.me:
-            # The reply shows in the channel, but its buttons are about the user's own list.
-            cards = map_calls(cards, lambda call: Call(call.command, {**call.values, "me": ("1",)}))
-        return await self._shortened(cards, context.address)
 
     async def _shortened(self, cards: Sequence[Card], address: str) -> tuple[Card, ...]:
         short, calls = shorten(cards, address)
@@ -165,7 +160,7 @@ class CommandDesk:
         return []
 
     async def preview(self, link: str) -> Card | None:
-        """From the database alone: only a person's request, which is counted, can ask arXiv."""
+        """Return a stored paper's card. It never asks arXiv, since previews have no rate limit."""
         from bot.papers.paper_cards import stored_card
 
         with logged(log, "Previewing a link"):
@@ -194,8 +189,8 @@ def load_handler(name: str) -> Callable[[Context], Awaitable[Reply]]:
     return cast("Callable[[Context], Awaitable[Reply]]", resolve_name(name))
 
 
-def _placed(tx: Tx, request: Request) -> Request:
-    """A thread that has no list of its own speaks for the list above it."""
+def _to_parent_list(tx: Tx, request: Request) -> Request:
+    """Point a request from a thread without a list at its channel's list, if there is one."""
     if destinations.get(tx, request.destination) or not destinations.get(tx, request.parent):
         return request
     return replace(request, destination=request.parent)
@@ -206,7 +201,7 @@ def _refusal(reason: str, exit_status: int = 1) -> Reply:
 
 
 def admit(tx: Tx, request: Request, now: datetime) -> bool:
-    """False for a repeat. Kept in the database, since a repeat may reach another replica."""
+    """Record a request, or return False for a repeat, which may have reached another replica."""
     platform = request.destination.partition(":")[0]
     person = f"{platform}:{request.user}"
     recent = requests.recent(tx, person, now - timedelta(minutes=1))

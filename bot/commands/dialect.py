@@ -29,11 +29,11 @@ class Phrasing:
         return f"{name}:…" if self.named_options else name.upper()
 
     def option(self, name: str, value: str = "") -> str:
-        """With no value, a flag."""
+        """Spell an option with its value, or a flag if there is none."""
         return f"{name}:{value or True}" if self.named_options else f"--{name} {value}".rstrip()
 
     def command(self, text: str) -> str:
-        """`text` is written as in Slack, without the prefix."""
+        """Spell a command, which is given as in Slack but without the prefix."""
         call = parse_command(text)
         command = COMMANDS[call.command]
         if self.named_options:

@@ -48,7 +48,7 @@ class _Token(NamedTuple):
 
 
 def parse_command(text: str) -> Call:
-    """Raises BadInput for an unknown command or option. Values are left to be checked later."""
+    """Read a typed command, leaving its values unchecked. Raises BadInput for an unknown name."""
     tokens = deque(map(_token, _TOKEN.finditer(text.translate(_STRAIGHT))))
     if tokens and tokens[0].text.lower() == PREFIX:
         tokens.popleft()
@@ -75,7 +75,7 @@ def parse_command(text: str) -> Call:
 
 
 def with_whole_values(command: Command, words: Sequence[str]) -> list[str]:
-    """A shell's words, with each option's value as one word. Raises BadInput if that is unclear."""
+    """Join the shell words of each option's value. Raises BadInput if its end is unclear."""
     options = {f"--{option.name}": option for option in command.options}
     rest, whole, early = deque(words), [], bool(command.arguments)
     while rest and rest[0] != "--":
@@ -99,7 +99,7 @@ def with_whole_values(command: Command, words: Sequence[str]) -> list[str]:
 def _further_words(
     command: Command, option: Parameter, value: str, following: list[str], early: bool
 ) -> int:
-    """How many of the words after a value in a shell belong to it."""
+    """Count the shell words after a value that belong to it."""
     # A word with a space was quoted, and a date such as 7d is whole.
     quoted = " " in value or (option.name == "since" and value[0].isdigit())
     if early and option.kind is ParameterKind.TEXT and not option.choices and not quoted:
@@ -137,7 +137,7 @@ def _token(found: re.Match[str]) -> _Token:
 
 
 def _words(command: Command, said: list[_Token]) -> list[str]:
-    """A query keeps its double quotes, unless they only shield it, as they would in a shell."""
+    """Return the argument's words. A query keeps its double quotes, unless they only wrap it."""
     wanted = [token for token in said if token.quoted or not token.text.startswith("-")]
     if not command.excludes or (len(wanted) == 1 and _needs_no_quotes(command, wanted[0].text)):
         return [token.text for token in said]
@@ -145,7 +145,7 @@ def _words(command: Command, said: list[_Token]) -> list[str]:
 
 
 def _needs_no_quotes(command: Command, text: str) -> bool:
-    """A topic is a phrase anyway, and `unfollow` takes a name."""
+    """Whether quotes add nothing: a topic is a phrase anyway, and `unfollow` takes a name."""
     is_phrase = command.name == "topic" and not _OPERATOR.search(text)
     return is_phrase or command.name == "unfollow" or text.startswith("--")
 
@@ -186,7 +186,7 @@ def _take_command(tokens: deque[_Token]) -> Command:
 
 
 def _misspelt(word: str) -> Command | None:
-    """The command that is one slip away, or that others call so. "Sparse" is not `pause`."""
+    """Return the command that the word is a synonym or a typo of. "Sparse" is not `pause`."""
     from rapidfuzz.distance import OSA
 
     word = word.lower()[:40].removesuffix("ing") if len(word) > 8 else word.lower()
@@ -208,7 +208,7 @@ def _option(command: Command, token: _Token) -> Parameter:
 
 
 def _take_value(command: Command, option: Parameter, tokens: deque[_Token], early: bool) -> str:
-    """A value runs to the next option, unless the argument is still to come (`early`)."""
+    """Take a value: up to the next option, unless the argument is still to come (`early`)."""
     if option.kind is ParameterKind.FLAG:
         return "1"
     if not tokens or tokens[0].option or not tokens[0].text:

@@ -14,7 +14,7 @@ from storage.records import Destination
 
 
 async def right_of(request: Request, destination: Destination) -> Right:
-    """The highest right that the request's sender has there."""
+    """Return the highest right that the request's sender has there."""
     if request.outsider:
         return Right.LOOK_UP
     if request.admin or request.direct or not request.user:
@@ -28,7 +28,7 @@ async def right_of(request: Request, destination: Destination) -> Right:
 
 
 def usable(cards: Iterable[Card], right: Right) -> tuple[Card, ...]:
-    """A private reply's cards, without the buttons that would refuse an outsider."""
+    """Remove the buttons that an outsider may not press from a private reply's cards."""
 
     def kept(buttons: Iterable[Button]) -> tuple[Button, ...]:
         return tuple(b for b in buttons if not b.call or CALLABLE[b.call.command].right <= right)
@@ -39,7 +39,7 @@ def usable(cards: Iterable[Card], right: Right) -> tuple[Card, ...]:
 
 
 async def as_if_in(outbox: Outbox, request: Request, destination: Destination) -> Request | None:
-    """A request from direct messages, as it would come from the destination itself right now.
+    """Return a request from direct messages as it would now come from the destination itself.
 
     None if its sender can no longer see the destination. Raises Failure if that cannot be told.
     """

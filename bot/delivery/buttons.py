@@ -17,7 +17,7 @@ def map_calls(cards: Iterable[Card], change: Callable[[Call], Call]) -> tuple[Ca
 
 
 def shorten(cards: Iterable[Card], destination: str) -> tuple[tuple[Card, ...], dict[str, str]]:
-    """The cards with every call short enough, and the calls to store, by token."""
+    """Replace each long call with a token. Returns the cards, and the calls to store by token."""
     stored = {}
 
     def short(call: Call) -> Call:

@@ -1,4 +1,4 @@
-"""A digest's messages as they are stored, and what is done with one that a platform refuses."""
+"""Messages as they are stored ("frozen"), and what is done with one that a platform refuses."""
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from bot.papers.cards import joined
 from bot.text.folding import clip
 from storage.records import FrozenPost
 
-PLAINEST = 2
+PLAINEST = 2  # how often a refused card is simplified before it is set aside
 
 
 def freeze(digest_id: int, headline: str, pages: Sequence[Sequence[Card]]) -> list[FrozenPost]:
@@ -39,7 +39,7 @@ def new_key() -> str:
 
 
 def stored(cards: Iterable[Card]) -> list[dict[str, Any]]:
-    """As JSON. Each has "papers", by which it is told from a card of schema 0001."""
+    """Return the cards as JSON. Each has "papers", which no card of schema 0001 has."""
     dumped = _codec().dump_python(tuple(cards), mode="json", exclude_defaults=True)
     return [{"papers": [], **card} for card in dumped]
 
@@ -50,12 +50,12 @@ def cards_of(stored: Iterable[Mapping[str, Any]]) -> tuple[Card, ...]:
 
 @cache
 def _codec() -> TypeAdapter[tuple[Card, ...]]:
-    """Built on first use, since most commands never need it."""
+    """Build the cards' JSON codec on first use, since most commands never need it."""
     return TypeAdapter(tuple[Card, ...])
 
 
 def after_refusal(post: FrozenPost) -> list[FrozenPost]:
-    """Halves, down to one card; then that card with less and less in it; then set aside."""
+    """Return what to try next: two halves, else a plainer card, else the message set aside."""
     post = replace(post, key=new_key(), attempted_at=None)
     if (half := len(post.cards) // 2) > 0:
         rest = post.cards[half:]

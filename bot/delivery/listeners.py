@@ -1,4 +1,4 @@
-"""On which platforms a service answers commands and buttons, as any process can tell."""
+"""Records where a service answers buttons, so that other processes know whether to post any."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta

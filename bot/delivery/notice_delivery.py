@@ -12,7 +12,7 @@ from bot.base.faults import reason_for
 from bot.delivery import frozen
 from bot.delivery.back_off import back_off
 from bot.delivery.outbox import PATIENCE, Outbox
-from bot.delivery.posting import SURPRISES_BORNE, Outgoing, Poster, Withheld
+from bot.delivery.posting import CRASHES_ALLOWED, Outgoing, Poster, Withheld
 from bot.errors import BylineError
 from bot.messages import Card, Editor, Fault, Post, SendError, note, paginate
 from storage.database import StorageError, Tx
@@ -36,28 +36,28 @@ async def deliver_notices(outbox: Outbox, address: str, *, once: bool = False) -
     `once` is for cron: back-offs are ignored, and nothing will answer a button.
     """
     patience = PATIENCE if once else timedelta()
-    async with outbox.poster("notices", address, patience, answered=not once) as posting:
-        if posting is None:
+    async with outbox.poster("notices", address, patience, answered=not once) as poster:
+        if poster is None:
             return
-        if not outbox.workspaces.allows(posting.destination.workspace):
-            until = posting.clock.now() + WHILE_NOT_SERVED
-            await posting.database.write(notices.postpone, address, until)
-        elif errors := await NoticeDelivery(posting, heed_back_offs=not once).flush():
+        if not outbox.workspaces.allows(poster.destination.workspace):
+            until = poster.clock.now() + WHILE_NOT_SERVED
+            await poster.database.write(notices.postpone, address, until)
+        elif errors := await NoticeDelivery(poster, heed_back_offs=not once).flush():
             raise errors[0]
 
 
 @dataclass
 class NoticeDelivery:
-    """Each recipient's notices go in order, and one who cannot be reached holds up no other."""
+    """Sends each recipient's notices in order. One who cannot be reached holds up no other."""
 
-    posting: Poster
+    poster: Poster
     heed_back_offs: bool
 
     async def flush(self) -> list[SendError]:
-        """Returns why some have to wait."""
+        """Send what is pending, and return the errors of those that have to wait."""
         errors = []
         blocked: dict[str, dict[str, Any]] = {}  # by recipient: until when, and why
-        queue = deque(await self.posting.database.read(notices.pending, self._address))
+        queue = deque(await self.poster.database.read(notices.pending, self._address))
         done = set()
         bug: Exception | None = None
         while queue:
@@ -77,42 +77,43 @@ class NoticeDelivery:
                 error = await self._deliver(notice.key)
             except (BylineError, StorageError):
                 raise
-            except Exception as surprise:
-                if not await self.posting.database.write(self._bear, notice.key, surprise):
+            except Exception as crash:
+                if not await self.poster.database.write(self._record_crash, notice.key, crash):
                     raise
-                error, bug = None, surprise
+                error, bug = None, crash
             if error:
                 errors.append(error)
-                waiting = self._waiting(notice, error)
+                waiting = self._back_off(notice, error)
                 await self._change(notice, **waiting, failures=notice.failures + 1)
                 if is_new and error.fault is not Fault.PAYLOAD:
                     blocked[notice.recipient] = waiting
-            if rest := await self.posting.database.write(self._current, _rest_key(notice)):
+            if rest := await self.poster.database.write(self._current, _rest_key(notice)):
                 queue.appendleft(rest)
         if bug:
             raise bug
         return errors
 
-    def _bear(self, tx: Tx, key: str, bug: Exception) -> bool:
-        """Count a bug against its notice. True once that is set aside, so that the rest go on."""
+    def _record_crash(self, tx: Tx, key: str, bug: Exception) -> bool:
+        """Count a crash, and set the notice aside at its third. Returns whether it did."""
         if (notice := self._current(tx, key)) is None:
             return False
         notices.change(tx, self._address, key, fault=reason_for(bug), failures=notice.failures + 1)
-        if notice.failures < SURPRISES_BORNE:
+        if notice.failures < CRASHES_ALLOWED:
             return False
         self._set_aside(tx, notice)
         notices.change(tx, self._address, key, retry_at=self._now + HOPELESS)
         return True
 
-    def _waiting(self, notice: Notice, error: SendError) -> dict[str, Any]:
+    def _back_off(self, notice: Notice, error: SendError) -> dict[str, Any]:
+        """Return the columns that say why a notice waits, and until when."""
         closed = notice.recipient and error.fault is Fault.DESTINATION
         hopeless = closed or error.fault is Fault.PAYLOAD
         wait = HOPELESS if hopeless else back_off(notice.failures, error.retry_after)
         return {"fault": str(error), "retry_at": self._now + wait}
 
     async def _deliver(self, key: str) -> SendError | None:
-        """Step by step until nothing of it is pending, reading it anew for each step."""
-        while (notice := await self.posting.database.write(self._current, key)) and notice.pending:
+        """Work on a notice until it is done, or return the error that it has to wait for."""
+        while (notice := await self.poster.database.write(self._current, key)) and notice.pending:
             try:
                 await self._step(notice)
             except Withheld:
@@ -123,7 +124,7 @@ class NoticeDelivery:
         return None
 
     def _current(self, tx: Tx, key: str) -> Notice | None:
-        self.posting.lease.renew(tx)
+        self.poster.lease.renew(tx)
         return notices.get(tx, self._address, key)
 
     async def _step(self, notice: Notice) -> None:
@@ -146,10 +147,10 @@ class NoticeDelivery:
         post = Post(notice.post_key, notice.headline, first)
         marks = partial(self._mark_attempt, notice), partial(self._mark_sent, notice)
         channel = await self._channel(notice)
-        await self.posting.land(Outgoing(channel, post, notice.attempted_at, *marks))
+        await self.poster.post(Outgoing(channel, post, notice.attempted_at, *marks))
 
     def _pages(self, notice: Notice) -> list[tuple[Card, ...]]:
-        cards, fits = frozen.cards_of(notice.cards), self.posting.sender.fits
+        cards, fits = frozen.cards_of(notice.cards), self.poster.sender.fits
         if notice.in_place and not fits(cards):
             return [(*paginate(cards, lambda some: fits([*some, CUT_SHORT]))[0], CUT_SHORT)]
         return paginate(cards, fits) or [()]
@@ -172,44 +173,33 @@ class NoticeDelivery:
             notices.add(tx, _continued(current))
 
     async def _edit_digest(self, notice: Notice) -> None:
-        database = self.posting.database
+        database = self.poster.database
         if message_id := await database.read(digests.message_of, notice.post_key):
             await self._edit(notice, message_id)
         elif await database.read(digests.is_unsent, notice.post_key):
             await self._change(notice, retry_at=self._now + timedelta(minutes=1))
             raise Withheld
         else:
-            await self._change_if_same(notice, **_SETTLED, pending=False)
+            await self._finish(notice)
 
     async def _edit(self, notice: Notice, message_id: str) -> None:
-        """An edit can be repeated without harm, so it needs no mark before and no look after."""
-        posting, sender = self.posting, self.posting.sender
-        if not isinstance(sender, Editor):
-            await self._without_message(notice)
+        if not isinstance(editor := self.poster.sender, Editor):
+            await self._give_up_editing(notice)
             return
-        post = posting.as_shown(
-            Post(notice.post_key, notice.headline, frozen.cards_of(notice.cards))
-            if notice.of_digest
-            else Post(notice.post_key, notice.headline, self._pages(notice)[0])
-        )
-        channel = await self._channel(notice)
-        if posting.posted:
-            await posting.clock.sleep(sender.pace)
-        async with posting.slot():
-            await sender.edit(channel, message_id, post)
-        posting.posted += 1
-        posting.counts["edited"] += 1
-        await self._change_if_same(notice, **_SETTLED, pending=False)
+        cards = frozen.cards_of(notice.cards) if notice.of_digest else self._pages(notice)[0]
+        post = Post(notice.post_key, notice.headline, cards)
+        await self.poster.edit(editor, await self._channel(notice), message_id, post)
+        await self._finish(notice)
 
-    async def _without_message(self, notice: Notice) -> None:
-        """Its message cannot be edited. Only one that is kept up to date is worth posting anew."""
+    async def _give_up_editing(self, notice: Notice) -> None:
+        """Drop an edit that cannot be made. A message that is kept up to date is posted anew."""
         if notice.in_place and not notice.of_digest:
             await self._change(notice, message_id=None, post_key=frozen.new_key())
         else:
-            await self._change_if_same(notice, **_SETTLED, pending=False)
+            await self._finish(notice)
 
     async def _work_around(self, notice: Notice, error: SendError) -> bool:
-        """Whether the notice was changed so that another attempt may succeed."""
+        """Redirect, halve or simplify a refused notice. Returns whether to try it again now."""
         if error.fault is Fault.DESTINATION and notice.or_here and not notice.message_id:
             await self._change(notice, recipient="", or_here=False, attempted_at=None)
             return True
@@ -217,12 +207,12 @@ class NoticeDelivery:
             return False
         log.warning("%s refused a notice or an edit: %s", self._address, error)
         if notice.of_digest or notice.message_id:
-            await self._without_message(notice)
+            await self._give_up_editing(notice)
             return True
         refused = FrozenPost(notice.post_key, 0, 0, "", notice.cards, notice.simplified)
         first, *others = frozen.after_refusal(refused)
         if first.set_aside:
-            await self.posting.database.write(self._set_aside, notice)
+            await self.poster.database.write(self._set_aside, notice)
             return False
         later = [] if notice.in_place else [card for part in others for card in part.cards]
         reshaped = {"cards": first.cards, "rest": later + notice.rest, "post_key": first.key}
@@ -232,36 +222,39 @@ class NoticeDelivery:
         return True
 
     def _set_aside(self, tx: Tx, notice: Notice) -> None:
-        """The cards behind it go on without it."""
+        """Set a notice's first message aside, and queue its other cards as a new notice."""
         notices.change(tx, self._address, notice.key, simplified=frozen.PLAINEST + 1, rest=[])
         if notice.rest:
             notices.add(tx, _continued(notice))
 
     async def _channel(self, notice: Notice) -> str:
         if notice.recipient:
-            return await self.posting.sender.direct_channel(notice.recipient)
-        return self.posting.destination.channel
+            return await self.poster.sender.direct_channel(notice.recipient)
+        return self.poster.destination.channel
+
+    async def _finish(self, notice: Notice) -> None:
+        await self._change_if_same(notice, **_SETTLED, pending=False)
 
     async def _change(self, notice: Notice, **values: Any) -> None:
-        await self.posting.database.write(notices.change, self._address, notice.key, **values)
+        await self.poster.database.write(notices.change, self._address, notice.key, **values)
 
     async def _change_if_same(self, notice: Notice, **values: Any) -> None:
-        """Unless its content has been changed since it was read."""
+        """Change a notice, unless its content was revised since it was read."""
 
         def write(tx: Tx) -> None:
             current = self._current(tx, notice.key)
             if current and current.revision == notice.revision:
                 notices.change(tx, self._address, notice.key, **values)
 
-        await self.posting.database.write(write)
+        await self.poster.database.write(write)
 
     @property
     def _address(self) -> str:
-        return self.posting.destination.address
+        return self.poster.destination.address
 
     @property
     def _now(self) -> datetime:
-        return self.posting.clock.now()
+        return self.poster.clock.now()
 
 
 def _rest_key(notice: Notice) -> str:
@@ -269,7 +262,7 @@ def _rest_key(notice: Notice) -> str:
 
 
 def _continued(notice: Notice) -> Notice:
-    """The cards that its message had no room for, as a notice of their own."""
+    """Return a new notice with the cards that did not fit this one's message."""
     return Notice(
         notice.destination,
         _rest_key(notice),

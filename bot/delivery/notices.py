@@ -48,11 +48,11 @@ def show(
     """
     stored = _stored(tx, address, cards)
     notice = Notice(address, key, frozen.new_key(), headline, stored, now, in_place=True)
-    _put(tx, notice)
+    _add_or_revise(tx, notice)
 
 
 def withdraw(tx: Tx, address: str, key: str, *, instead: Sequence[Card] = ()) -> None:
-    """Drop a notice that is not posted yet. One that may be is edited to `instead`, if given."""
+    """Drop a notice that is not posted yet. If it may have been, edit it to any `instead`."""
     if (notice := notices.get(tx, address, key)) is None:
         return
     if instead and (notice.message_id or notice.attempted_at):
@@ -85,7 +85,7 @@ def edit_paper(
             digests.mark(tx, post.key, cards=cards)
             # Also for a message that is not marked as sent, since it may be on its way.
             edit = Notice(address, f"edit {post.key}", post.key, post.headline, cards, now)
-            _put(tx, replace(edit, in_place=True, of_digest=True))
+            _add_or_revise(tx, replace(edit, in_place=True, of_digest=True))
     for notice in notices.mentioning(tx, address, paper_id):
         cards, rest = rewritten(notice.cards), rewritten(notice.rest)
         if (cards, rest) != (notice.cards, notice.rest):
@@ -94,7 +94,7 @@ def edit_paper(
     return changed
 
 
-def _put(tx: Tx, notice: Notice) -> None:
+def _add_or_revise(tx: Tx, notice: Notice) -> None:
     if notices.add(tx, notice) or not (old := notices.get(tx, notice.destination, notice.key)):
         return
     if (old.headline, old.cards) != (notice.headline, notice.cards):

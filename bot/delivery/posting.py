@@ -1,4 +1,8 @@
-"""Getting a destination's frozen messages posted: in order, each once."""
+"""The posting protocol, which gets each stored message posted once.
+
+An attempt is recorded before the request and the message's id after it. An attempt with no id is
+in doubt, so the channel's history is searched before the message is sent again.
+"""
 
 import asyncio
 import logging
@@ -15,7 +19,7 @@ from bot.delivery import frozen
 from bot.delivery.senders import Senders
 from bot.digests.layout import without_help
 from bot.errors import BylineError
-from bot.messages import Button, Card, Fault, Post, Sender, SendError
+from bot.messages import Button, Card, Editor, Fault, Post, Sender, SendError
 from storage.database import Database, StorageError, Tx
 from storage.follows import destinations
 from storage.outbox import digests, forum_posts
@@ -27,10 +31,10 @@ log = logging.getLogger(__name__)
 QUICK_RETRIES = (0.5, 1.0, 2.0, 4.0)
 QUICK_RETRIES_SECONDS = 40
 
-SETTLE = 2.0  # a request that outlived its sender may still be landing
-DATABASE_PATIENCE = 30
+SETTLE = 2.0  # seconds before a look in the history: a request may still be arriving
+DATABASE_PATIENCE = 30  # seconds
 FINISHING_SECONDS = 5
-SURPRISES_BORNE = 2  # failed deliveries before a message that crashes its sender is set aside
+CRASHES_ALLOWED = 2  # at the next, a message that crashes its sender is set aside
 
 
 class Withheld(Exception):
@@ -65,10 +69,10 @@ class Poster:
     def counts(self) -> Counter[str]:
         return self.senders.counts[self.destination.platform]
 
-    def slot(self) -> AbstractAsyncContextManager[None]:
+    def _slot(self) -> AbstractAsyncContextManager[None]:
         return self.senders.request_slot(self.destination.platform, self.destination.workspace)
 
-    async def flush(self, *, with_set_aside: bool) -> None:
+    async def post_digests(self, *, with_set_aside: bool) -> None:
         """Post the unsent digests. Raises SendError or Withheld at the first that has to wait."""
         address = self.destination.address
         again = await self.database.read(digests.set_aside, address) if with_set_aside else set()
@@ -76,7 +80,7 @@ class Poster:
             stored, post = found
             again.discard(stored.key)
             try:
-                await self.land(self._outgoing(stored, post))
+                await self.post(self._outgoing(stored, post))
             except SendError as error:
                 if error.fault is not Fault.PAYLOAD:
                     raise
@@ -85,7 +89,7 @@ class Poster:
             except (Withheld, BylineError, StorageError):
                 raise
             except Exception:
-                if self.destination.failures < SURPRISES_BORNE and not stored.set_aside:
+                if self.destination.failures < CRASHES_ALLOWED and not stored.set_aside:
                     raise
                 log.exception("A message to %s cannot be sent", address)
                 await self.database.write(self._isolate, stored)
@@ -109,18 +113,19 @@ class Poster:
         )
 
     def _reshape(self, tx: Tx, post: FrozenPost) -> None:
+        """Replace a refused message with its halves, or with a plainer one."""
         self.lease.renew(tx)
         digests.replace_post(tx, post, frozen.after_refusal(post))
 
     def _isolate(self, tx: Tx, post: FrozenPost) -> None:
-        """Halves, down to the card that crashes the sender. That is set aside as it is."""
+        """Halve a message that crashes its sender, or set it aside if it has only one card."""
         if len(post.cards) > 1:
             self._reshape(tx, post)
         else:
             digests.mark(tx, post.key, set_aside=True)
 
-    def as_shown(self, post: Post) -> Post:
-        """Where nothing answers, only links stay: those of a menu as buttons, if there is room."""
+    def _as_shown(self, post: Post) -> Post:
+        """Keep only link buttons where no service answers. A menu's links join them if they fit."""
         if self.answered:
             return post
         plain = without_help(post.cards, platform_of(self.destination.address).prompt)
@@ -129,7 +134,7 @@ class Poster:
             cards = tuple(_links_only(card, card.buttons) for card in plain)
         return replace(post, cards=cards)
 
-    async def land(self, message: Outgoing) -> None:
+    async def post(self, message: Outgoing) -> None:
         """Send it, unless an earlier attempt is found to have arrived. Raises SendError."""
         in_doubt = message.attempted_at
         if self.posted or in_doubt:
@@ -141,7 +146,7 @@ class Poster:
                 if in_doubt and (message_id := await self._look_for(message, in_doubt)):
                     await self._mark_sent(message, message_id)
                     return
-                async with self.slot():
+                async with self._slot():
                     sent_at = self.clock.now()
                     await _finishing(self._attempt(message, in_doubt or sent_at))
                 return
@@ -158,9 +163,18 @@ class Poster:
                     raise
                 await self.clock.sleep(wait)
 
+    async def edit(self, editor: Editor, channel: str, message_id: str, post: Post) -> None:
+        """Replace a message's content. That is safe to repeat, so no attempt is recorded."""
+        if self.posted:
+            await self.clock.sleep(self.sender.pace)
+        async with self._slot():
+            await editor.edit(channel, message_id, self._as_shown(post))
+        self.posted += 1
+        self.counts["edited"] += 1
+
     async def _attempt(self, message: Outgoing, first_at: datetime) -> None:
         await self.database.write(self._mark_attempt, message, first_at)
-        message_id = await self.sender.send(message.channel, self.as_shown(message.post))
+        message_id = await self.sender.send(message.channel, self._as_shown(message.post))
         await self._mark_sent(message, message_id)
 
     async def _look_for(self, message: Outgoing, attempted_at: datetime) -> str | None:
@@ -174,7 +188,7 @@ class Poster:
         message.mark_attempt(tx, at)
 
     async def _mark_sent(self, message: Outgoing, message_id: str) -> None:
-        """Sit out a database restart: only this process knows for certain that the post landed."""
+        """Record the post, retrying while the database restarts: only this process knows of it."""
         self.posted += 1
         self.counts["posted"] += 1
         deadline = self.clock.now() + timedelta(seconds=DATABASE_PATIENCE)
@@ -193,26 +207,24 @@ def _links_only(card: Card, buttons: Iterable[Button]) -> Card:
 
 
 def _only_paper(post: Post) -> str:
-    """Empty unless the message is one card about one paper, as in a forum."""
+    """Return the paper's id if the message is one card about one paper, as in a forum."""
     return post.cards[0].papers[0] if [len(card.papers) for card in post.cards] == [1] else ""
 
 
 def _next_post(tx: Tx, address: str, again: set[str]) -> tuple[FrozenPost, Post] | None:
-    stored = digests.next_unsent(tx, address, again)
-    return (stored, _thawed(tx, address, stored)) if stored else None
-
-
-def _thawed(tx: Tx, address: str, stored: FrozenPost) -> Post:
+    """Return the next unsent message, as it is stored and as it is to be sent."""
+    if (stored := digests.next_unsent(tx, address, again)) is None:
+        return None
     post = frozen.thaw(stored, digests.first_message(tx, stored.digest_id))
     if paper_id := _only_paper(post):
         own = forum_posts.last_message(tx, address, paper_id)
         post = post if own is None else replace(post, thread=own)
     entries = digests.entries_of(tx, stored.digest_id) if stored.position == 0 else ()
-    return replace(post, entries=tuple(entries))
+    return stored, replace(post, entries=tuple(entries))
 
 
 async def _finishing(attempt: Coroutine[None, None, None]) -> None:
-    """At shutdown a post in flight gets a moment to be answered, so that it leaves no doubt."""
+    """Run an attempt. At shutdown it gets a moment to finish, so that it leaves no doubt."""
     task = asyncio.create_task(attempt)
     try:
         await asyncio.wait([task])

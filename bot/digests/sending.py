@@ -32,7 +32,7 @@ AFTER_LEAVING_OUT = timedelta(minutes=5)
 
 @dataclass
 class DeliveryResult:
-    """What came of one call of `deliver`."""
+    """What a delivery posted, and what it left for the next."""
 
     entries: list[dict[str, Any]] = field(default_factory=list)
     draft: DigestDraft | None = None
@@ -63,7 +63,7 @@ class DigestSender(Outbox):
         await deliver_notices(self._outbox, address, once=once)
 
     async def compose(self, destination: Destination, since: date | None = None) -> DigestDraft:
-        """What a digest would hold now. Changes nothing but the cache of earlier versions."""
+        """Draft what a digest would hold now. Changes nothing but the cache of earlier versions."""
         return await self._composer.preview(destination, since)
 
     async def deliver(
@@ -103,16 +103,17 @@ class DigestSender(Outbox):
             return delivery
 
     async def _post(self, posting: Poster, on_schedule: bool, since: date | None) -> DeliveryResult:
+        """Post what is left of earlier digests, then a new one if it is due or asked for."""
         address = posting.destination.address
         new_digest = posting.destination.next_due <= self._clock.now() or not on_schedule
         cut_off, entries = await self._database.read(drafting.undelivered, address)
         delivery = DeliveryResult(entries)
         try:
             if cut_off:
-                await posting.flush(with_set_aside=new_digest)
+                await posting.post_digests(with_set_aside=new_digest)
             if new_digest:
                 await self._freeze(posting, delivery, since, on_schedule)
-                await posting.flush(with_set_aside=False)
+                await posting.post_digests(with_set_aside=False)
         except Withheld:
             _, withheld = await self._database.read(drafting.undelivered, address)
             ids = {entry["id"] for entry in withheld}

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, Text, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy.sql import ColumnElement
 
 from storage.database import Tx
 from storage.papers.baseline import change_in, key_of
@@ -65,7 +66,7 @@ def add_posts(tx: Tx, frozen: Sequence[FrozenPost]) -> None:
 
 
 def replace_post(tx: Tx, post: FrozenPost, parts: Sequence[FrozenPost]) -> None:
-    """The parts take its place in the order."""
+    """Replace a message with its parts, in its place in the order."""
     later = (posts.c.digest_id == post.digest_id) & (posts.c.position > post.position)
     if not tx.execute(delete(posts).where(posts.c.key == post.key)).rowcount:
         return  # its destination was deleted meanwhile
@@ -82,12 +83,12 @@ def unsent(tx: Tx, destination: str) -> list[FrozenPost]:
 
 
 def next_unsent(tx: Tx, destination: str, again: Collection[str]) -> FrozenPost | None:
-    """Of those that are set aside, only the keys in `again` count."""
+    """Return the first unsent message, skipping those set aside unless `again` has their key."""
     return next(iter(_frozen(tx, _NEXT_POST, destination, again=list(again))), None)
 
 
 def set_aside(tx: Tx, destination: str) -> set[str]:
-    """The keys of unsent messages that are set aside."""
+    """Return the keys of unsent messages that are set aside."""
     return set(tx.scalars(_SET_ASIDE, {"destination": destination}))
 
 
@@ -101,21 +102,23 @@ def message_of(tx: Tx, key: str) -> str | None:
 
 
 def mentioning(tx: Tx, destination: str, text: str) -> list[FrozenPost]:
-    """Messages, sent or not, with this text anywhere in their cards. They stay locked."""
+    """Read and lock the messages, sent or not, with this text anywhere in their cards."""
     query = _POSTS.where(posts.c.cards.cast(Text).contains(text))
     return _frozen(tx, query.with_for_update(of=posts), destination)
 
 
 def mark_all_sent(tx: Tx, destination: str, now: datetime) -> None:
-    its = select(digests.c.id).where(digests.c.destination == destination)
-    unsent = update(posts).where(_UNSENT, posts.c.digest_id.in_(its))
+    unsent = update(posts).where(_UNSENT, posts_of(destination))
     tx.execute(unsent.values(sent_at=now, message_id=posts.c.key))
 
 
 def drop_unsent(tx: Tx, destination: str) -> None:
-    """Their receipts stay, so that the papers do not come back."""
-    its = select(digests.c.id).where(digests.c.destination == destination)
-    tx.execute(delete(posts).where(_UNSENT, posts.c.digest_id.in_(its)))
+    """Delete the unsent messages. Their receipts stay, so that the papers do not come back."""
+    tx.execute(delete(posts).where(_UNSENT, posts_of(destination)))
+
+
+def posts_of(destination: str) -> ColumnElement[bool]:
+    return posts.c.digest_id.in_(select(digests.c.id).where(digests.c.destination == destination))
 
 
 def _frozen(tx: Tx, query: Select[Any], destination: str, **more: Any) -> list[FrozenPost]:
@@ -128,7 +131,7 @@ def entries_of(tx: Tx, digest_id: int) -> list[dict[str, Any]]:
 
 
 def count_unsent(tx: Tx) -> int:
-    return tx.scalar(select(func.count()).where(posts.c.sent_at.is_(None))) or 0
+    return tx.scalar(select(func.count()).where(_UNSENT)) or 0
 
 
 def first_message(tx: Tx, digest_id: int) -> str:
@@ -144,7 +147,7 @@ def receipts_for(tx: Tx, destination: str, paper_ids: Iterable[str]) -> list[Rec
 
 
 def last(tx: Tx, destination: str) -> tuple[int, datetime] | None:
-    """The newest digest's id and time."""
+    """Return the newest digest's id and time."""
     query = select(digests.c.id, digests.c.composed_at).where(digests.c.destination == destination)
     row = tx.execute(query.order_by(digests.c.id.desc()).limit(1)).first()
     return (row.id, row.composed_at) if row else None

@@ -15,13 +15,13 @@ def expect(tx: Tx, destination: str, paper_ids: Iterable[str]) -> None:
 
 
 def last_message(tx: Tx, destination: str, paper_id: str) -> str | None:
-    """Empty if the paper's post is still to be opened, and None outside a forum."""
+    """Return the id of the last message on a paper: empty before its first, None if no forum."""
     query = select(forum_posts.c.message_id).filter_by(destination=destination, paper_id=paper_id)
     found: str | None = tx.scalar(query)
     return found
 
 
 def landed(tx: Tx, destination: str, paper_id: str, message_id: str) -> None:
-    """Does nothing for a paper that was not expected."""
+    """Record a paper's latest message, if the paper was passed to `expect`."""
     query = update(forum_posts).filter_by(destination=destination, paper_id=paper_id)
     tx.execute(query.values(message_id=message_id))

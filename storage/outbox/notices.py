@@ -38,7 +38,7 @@ class Notice:
 
 
 def add(tx: Tx, notice: Notice) -> bool:
-    """False, with nothing changed, if its key is taken or its destination does not exist."""
+    """Queue a notice. Returns False if its key is taken or its destination does not exist."""
     # Locked, so that a `forget` on another replica waits instead of failing the insert.
     owner = select(destinations.c.address).with_for_update(read=True, key_share=True)
     if not tx.scalar(owner.where(destinations.c.address == notice.destination)):
@@ -48,7 +48,7 @@ def add(tx: Tx, notice: Notice) -> bool:
 
 
 def get(tx: Tx, destination: str, key: str) -> Notice | None:
-    """For a write: the row stays locked."""
+    """Read a notice, and lock it until the write ends."""
     return next(iter(_where(tx, _is(destination, key), lock=True)), None)
 
 
@@ -56,28 +56,24 @@ def change(tx: Tx, destination: str, key: str, /, **values: Any) -> None:
     tx.execute(update(notices).where(_is(destination, key)).values(values))
 
 
-def remove(tx: Tx, destination: str, key: str) -> None:
-    tx.execute(delete(notices).where(_is(destination, key)))
-
-
 def pending(tx: Tx, destination: str) -> list[Notice]:
     return _where(tx, notices.c.destination == destination, notices.c.pending)
 
 
 def starting_with(tx: Tx, destination: str, prefix: str) -> list[Notice]:
-    """By their keys. For a write."""
+    """Read and lock the notices whose keys have this prefix."""
     found = notices.c.key.startswith(prefix, autoescape=True)
     return _where(tx, notices.c.destination == destination, found, lock=True)
 
 
 def mentioning(tx: Tx, destination: str, text: str) -> list[Notice]:
-    """Notices, not edits, with this text anywhere in their cards. For a write."""
+    """Read and lock the notices, but not edits, with this text anywhere in their cards."""
     found = or_(*(c.cast(Text).contains(text) for c in (notices.c.cards, notices.c.rest)))
     return _where(tx, notices.c.destination == destination, ~notices.c.of_digest, found, lock=True)
 
 
 def due(tx: Tx, now: datetime | None = None) -> list[str]:
-    """Destinations with something to send; with `now`, something that is not backing off.
+    """List the destinations with a notice to send; with `now`, one that is not backing off.
 
     A paused destination gets edits, but no new message.
     """
@@ -103,14 +99,14 @@ def count_pending(tx: Tx) -> int:
 
 
 def drop_pending(tx: Tx, destination: str) -> None:
-    """Messages that were never posted. Their keys stay taken; edits still go out."""
+    """Drop the notices that were never posted. Their keys stay taken; edits still go out."""
     unposted = notices.c.message_id.is_(None) & ~notices.c.of_digest
     here = (notices.c.destination == destination) & notices.c.pending
     tx.execute(update(notices).where(here, unposted).values(pending=False, cards=[], rest=[]))
 
 
 def expire(tx: Tx, before: datetime) -> None:
-    """Empties old notices. Their keys stay, so that none repeats."""
+    """Empty old notices. Their keys stay, so that none repeats."""
     done = ~notices.c.pending & (notices.c.queued_at < before)
     tx.execute(delete(notices).where(done, notices.c.of_digest))
     filled = notices.c.cards.cast(Text) != "[]"

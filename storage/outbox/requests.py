@@ -18,7 +18,7 @@ class Event(NamedTuple):
 
 
 def recent(tx: Tx, person: str, since: datetime) -> list[Event]:
-    """Oldest first. Until the transaction ends, no other replica handles this person."""
+    """Return a person's events, oldest first, and lock the person until the write ends."""
     serialize(tx, f"person {person}")
     query = select(events.c.key, events.c.press, events.c.at).order_by(events.c.at)
     rows = tx.execute(query.where(events.c.person == person, events.c.at >= since))

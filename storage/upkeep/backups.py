@@ -63,7 +63,7 @@ class BackupContents(NamedTuple):
 
 
 def back_up(source: Database, path: Path) -> BackupContents:
-    """A snapshot, safe beside a running service. The file appears only when it is whole."""
+    """Write a snapshot, safely beside a running service. The file appears only when whole."""
     original = str(Path(source.name).resolve()) if source.is_sqlite else None
     origin = {"at": datetime.now(UTC).isoformat(), "file": original}
     with _scratch(path.parent, "byline-partial-") as folder:
@@ -88,7 +88,7 @@ def back_up(source: Database, path: Path) -> BackupContents:
 
 
 def restore(path: Path, target: Database, finish: Finish = lambda *_: None) -> BackupContents:
-    """`path` is a backup, or a SQLite database of Byline's, even one in use.
+    """Fill an empty database from a backup, or from a SQLite database, even one in use.
 
     `finish` runs last in the same transaction.
     """
@@ -132,7 +132,7 @@ def is_empty(tx: Tx) -> bool:
 
 
 def _checked_copy(path: Path, copy: Path) -> None:
-    """Through SQLite, since a copy of the file alone would lack what its log holds."""
+    """Copy and check a database through SQLite, since its file alone lacks what its log holds."""
     try:
         with (
             closing(_read_only(path)) as old,
@@ -155,7 +155,7 @@ def _open(path: Path) -> Database:
 
 @contextmanager
 def _scratch(parent: Path, prefix: str) -> Iterator[Path]:
-    """A private folder for a copy. Those that killed processes left there are deleted first."""
+    """Make a private folder for a copy, after deleting any that killed processes left."""
     import psutil
 
     for left in parent.iterdir():
@@ -182,7 +182,7 @@ def _copy(old: Tx, new: Tx) -> BackupContents:
 
 
 def _last_id(tx: Tx, table: Table) -> int:
-    """The highest that was ever given out, which a deleted row may have had."""
+    """Return the highest id that was ever given out, which a deleted row may have had."""
     column = table.autoincrement_column
     assert column is not None
     counter = (
@@ -204,11 +204,11 @@ def _count_on_from(tx: Tx, table: Table, last: int) -> None:
         tx.execute(text("INSERT INTO sqlite_sequence VALUES (:table, :last)"), values)
 
 
-def continue_numbering(tx: Tx, tables: Iterable[Table], source: Tx | None = None) -> None:
+def continue_numbering(tx: Tx, tables: Iterable[Table], source: Tx) -> None:
     """Set the id counters past the rows that were copied in, and past the source's counters."""
     for table in tables:
         if table.autoincrement_column is not None:
-            _count_on_from(tx, table, _last_id(source or tx, table))
+            _count_on_from(tx, table, _last_id(source, table))
 
 
 def _last_activity(tx: Tx) -> datetime | None:
@@ -217,7 +217,7 @@ def _last_activity(tx: Tx) -> datetime | None:
 
 
 def _served_since(copy: Path, original: Path) -> set[str] | None:
-    """The destinations that the original has sent anything to since. None if it is gone."""
+    """Return the destinations sent anything since the backup, or None if the original is gone."""
     try:
         then, now = _sent(copy), _sent(original)
     except sqlite3.Error:

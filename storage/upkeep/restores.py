@@ -9,10 +9,10 @@ from storage.database import Tx
 from storage.features import citations
 from storage.features.citations import SourceProgress
 from storage.follows import destinations
+from storage.outbox.digests import posts_of
 from storage.records import Destination, Outcome
 from storage.tables import (
     destination_settings,
-    digests,
     extras,
     follows,
     matches,
@@ -31,34 +31,34 @@ def record(tx: Tx, address: str, day: date) -> None:
 
 
 def day_of(destination: Destination) -> date | None:
-    """The day of its last restore, in UTC."""
+    """Return the day of the destination's last restore, in UTC."""
     stored = destination.settings.get(_SETTING)
     return date.fromisoformat(stored) if stored else None
 
 
 def days(tx: Tx) -> dict[str, date]:
-    """As `day_of`, by destination."""
+    """Return the day of each destination's last restore."""
     settings = destination_settings.c
     query = select(settings.destination, settings.value).where(settings.name == _SETTING)
     return {address: date.fromisoformat(value) for address, value in tx.execute(query)}
 
 
 def dated_ahead(tx: Tx, now: datetime) -> list[str]:
-    """Destinations that were restored under a clock that was ahead."""
+    """List the destinations that were restored under a clock that was ahead."""
     today = (now + clock_repair.SLACK).date()
     ahead = [address for address, day in days(tx).items() if day > today]
     return [] if ahead and clock_repair.is_behind(tx, now) else ahead
 
 
 def pull_back(tx: Tx, now: datetime) -> None:
-    """A restore cannot lie in the future, where it would hold new papers until then."""
+    """Move restores that are dated in the future to today, or they would hold new papers."""
     for address in dated_ahead(tx, now):
         record(tx, address, now.date())
         read_again(tx, address, now.date())
 
 
 def unpolled_for(tx: Tx, now: datetime) -> timedelta | None:
-    """How long the first poll has been awaited, counted from the first call. For a write."""
+    """Return how long a restore has waited for its first poll. The first call stores the start."""
     if not (since := state.get(tx, _UNPOLLED)):
         return None
     if since is True:
@@ -111,15 +111,14 @@ def read_again(tx: Tx, address: str, today: date) -> None:
 
 def doubt_unsent(tx: Tx, address: str, since: datetime) -> None:
     """Mark its unsent messages as attempted, so that each is looked for in the channel first."""
-    its = posts.c.digest_id.in_(select(digests.c.id).where(digests.c.destination == address))
     queued = (notices.c.destination == address) & notices.c.pending & ~notices.c.of_digest
-    for table, unsent in ((posts, its), (notices, queued)):
+    for table, unsent in ((posts, posts_of(address)), (notices, queued)):
         untried = table.c.message_id.is_(None) & table.c.attempted_at.is_(None)
         tx.execute(update(table).where(unsent, untried).values(attempted_at=since))
 
 
 def count_held(tx: Tx, address: str | None = None) -> Counter[str]:
-    """Papers, by destination."""
+    """Count the held papers of one destination, or of each that was restored."""
     settings = destination_settings.c
     among = [address] if address else select(settings.destination).where(settings.name == _SETTING)
     held = union(

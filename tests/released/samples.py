@@ -33,7 +33,7 @@ def fill(url, schema="0001"):
                     tx.execute(insert(table), tables[table.name])
             if target.is_sqlite:
                 tx.exec_driver_sql("INSERT INTO search (search) VALUES ('rebuild')")
-            backups.continue_numbering(tx, _tables(tx))
+            backups.continue_numbering(tx, _tables(tx), tx)
 
 
 def contents(database):
