@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from bot.features.citations.checking import CitationCheck
 from bot.features.journals.polling import poll
-from bot.follows.following import ListEditor
+from bot.follows.drafts import ListDraft
 from bot.sources.openalex.client import OpenAlex
 from storage.database import Database
 from storage.features import citations, profiles
@@ -95,9 +95,9 @@ async def measure(lab, openalex, options):
     await lab.say("settings --sources all")
 
     def follow_all(tx):
-        editor = ListEditor(tx, CHANNEL, 5000)
-        editor.draft(wishes, "", bool)
-        editor.save(tx)
+        draft = ListDraft(tx, CHANNEL, 5000)
+        draft.add_rows(wishes, "", bool)
+        draft.save(tx)
 
     await lab.database.write(follow_all)
     if world.watched:

@@ -28,7 +28,8 @@ from bot.authors.lines import parse_authors
 from bot.errors import BadInput
 from bot.features.taste.scoring import scores
 from bot.features.taste.similar import SHOWN, closest
-from bot.follows.following import MAX_IN_CHANNEL, ListEditor
+from bot.follows.drafts import ListDraft
+from bot.follows.following import MAX_IN_CHANNEL
 from bot.identity import learning
 from bot.papers.index import remember
 from storage.database import Database
@@ -70,12 +71,13 @@ def channel(tx, liked=()):
 def following(tx, ids):
     """Follows each paper's first and last author, as `follow NAME --paper ID` would."""
     destination = channel(tx)
-    watchlist = ListEditor(tx, destination.address, MAX_IN_CHANNEL)
+    watchlist = ListDraft(tx, destination.address, MAX_IN_CHANNEL)
     for paper in papers.latest(tx, ids).values():
         authors = parse_authors(paper.author_line)
         for author in authors[:1] + authors[-1:]:
             with suppress(BadInput):  # such as a team's name
                 watchlist.add(Wish(author.name.display, known=(paper.id,)), "", lambda _: True)
+    watchlist.save(tx)
     for follow in follows.of(tx, destination.address):
         learning.save(tx, *learning.study(tx, follow.id))
     return destination

@@ -1,6 +1,7 @@
 """Names as the rest of Byline uses them: read from what was typed, compared and looked up."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from bot.authors.likeness import Likeness, compatible, contracted, group_name, likeness, stem
@@ -25,6 +26,18 @@ def parse_name(typed: str) -> Name:
     if name is None:
         raise BadInput(f'There is no name in "{clip(one_line(typed), 60)}".')
     return name
+
+
+def name_in(text: str) -> Name | None:
+    """Parse a name, or return None for text such as a spreadsheet's "-" or "?"."""
+    try:
+        return parse_name(text)
+    except BadInput:
+        return None
+
+
+def names_among(texts: Iterable[str]) -> list[Name]:
+    return list(filter(None, map(name_in, texts)))
 
 
 def lookup_keys(name: Name) -> tuple[str, ...]:

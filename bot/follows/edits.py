@@ -1,13 +1,13 @@
-"""Changes to follows, gathered in memory so that they are written together."""
+"""The changes to single follows that a draft gathers, and writing them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from bot.text.folding import clip, one_line
 from storage.database import Tx
 from storage.follows import follows, matches
-from storage.follows.follows import Testimony
+from storage.follows.follows import EvidenceRow
 from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
 
 HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)
@@ -21,15 +21,8 @@ def history_due(wish: Wish) -> HistoryDue:
     return HistoryDue.IN_BATCH if needs_evidence else HistoryDue.NO
 
 
-def _listed_papers(wish: Wish) -> Iterator[tuple[Evidence, Evidence, Sequence[str]]]:
-    """Each kind of evidence, the kind that it overrules, and the papers that the wish gives."""
-    yield Evidence.KNOWN, Evidence.REJECTED, wish.known
-    yield Evidence.CONFIRMED, Evidence.REJECTED, wish.confirmed
-    yield Evidence.REJECTED, Evidence.CONFIRMED, wish.rejected
-
-
 def cleaned_about(about: About) -> About:
-    """On one line each, and no longer than a card can show."""
+    """Put each part on one line, and clip it to what a card can show."""
     lists = (about.grants, about.education, about.awards)
     return About(
         clip(one_line(about.position), MAX_ITEM),
@@ -39,12 +32,12 @@ def cleaned_about(about: About) -> About:
 
 
 def _updated(old: About, new: About) -> About:
-    """A newer profile replaces the sections that it has."""
-    return About._make(theirs or ours for ours, theirs in zip(old, new, strict=True))
+    """Replace the sections that the newer profile has, and keep the others."""
+    return About._make(newer or older for older, newer in zip(old, new, strict=True))
 
 
 class FollowEdit:
-    """What a command adds to one follow. An import may name the same person on every row."""
+    """What one command adds to one follow. An import may name the same person on every row."""
 
     def __init__(self, follow: Follow, evidence: Mapping[str, Evidence]) -> None:
         self.follow = follow
@@ -59,8 +52,8 @@ class FollowEdit:
         self._added: dict[Evidence, set[str]] = defaultdict(set)
         self._dropped: dict[Evidence, set[str]] = defaultdict(set)
 
-    def is_taught_by(self, wish: Wish) -> bool:
-        """Whether the wish says something new about whose papers are whose."""
+    def has_new_evidence(self, wish: Wish) -> bool:
+        """Whether the wish confirms, rejects or gives a paper that the follow lacks as such."""
         return any(
             self._evidence.get(paper) not in enough
             for listed, enough in (
@@ -71,7 +64,8 @@ class FollowEdit:
             for paper in listed
         )
 
-    def has_profile_of(self, wish: Wish) -> bool:
+    def has_profile(self, wish: Wish) -> bool:
+        """Whether the follow already has everything on the wish's profile page."""
         return (
             self._publications.keys() >= set(wish.publications)
             and self._coauthors.items() >= dict(wish.coauthors).items()
@@ -79,11 +73,15 @@ class FollowEdit:
             and self._about == _updated(self._about, wish.about)
         )
 
-    def take(self, wish: Wish, options: Wish) -> None:
+    def merge(self, wish: Wish, options: Wish) -> None:
         """Add the wish's papers and profile. `options` has the follow's other fields."""
-        if options.anyone != self.follow.wish.anyone or self.is_taught_by(wish):
+        if options.anyone != self.follow.wish.anyone or self.has_new_evidence(wish):
             self.judge_again.update(HELD_BACK if options.anyone else [Outcome.UNASKED])
-        for kind, contrary, listed in _listed_papers(wish):
+        for kind, contrary, listed in (
+            (Evidence.KNOWN, Evidence.REJECTED, wish.known),
+            (Evidence.CONFIRMED, Evidence.REJECTED, wish.confirmed),
+            (Evidence.REJECTED, Evidence.CONFIRMED, wish.rejected),
+        ):
             for paper in listed:
                 self._dropped[contrary].add(paper)
                 self._added[contrary].discard(paper)
@@ -107,29 +105,29 @@ class FollowEdit:
         )
         return replace(self.follow, wish=wish, history_due=history_due(wish))
 
-    def dropped(self, follow_id: int) -> Iterator[Testimony]:
+    def dropped(self, follow_id: int) -> Iterator[EvidenceRow]:
         for kind, papers in self._dropped.items():
             yield from ((follow_id, paper, kind) for paper in sorted(papers & self._stored.keys()))
 
-    def added(self, follow_id: int) -> Iterator[Testimony]:
+    def added(self, follow_id: int) -> Iterator[EvidenceRow]:
         for kind, papers in self._added.items():
             yield from ((follow_id, paper, kind) for paper in sorted(papers))
 
     @property
-    def theirs(self) -> set[str]:
+    def own_papers(self) -> set[str]:
         return self._added[Evidence.KNOWN] | self._added[Evidence.CONFIRMED]
 
 
 def save(tx: Tx, edits: Iterable[FollowEdit]) -> list[Follow]:
-    """Write them all, and queue again the held-back papers that they may bear on.
+    """Write the edits, and queue again the held-back papers that new evidence may settle.
 
-    A follow with an id below zero is new. The statements are few, since other writers wait.
+    A follow with an id below zero is new. Rows are written in bulk, since other writers wait.
     """
     changed = [edit for edit in edits if edit.changed]
     new = [edit for edit in changed if edit.follow.id < 0]
     old = [edit for edit in changed if edit.follow.id >= 0]
     rewritten = [edit.edited() for edit in old]
-    follows.rewrite_many(tx, rewritten)
+    follows.rewrite(tx, rewritten)
     saved = rewritten + follows.add_many(tx, [edit.edited() for edit in new])
     both = list(zip(old + new, saved, strict=True))
     follows.exchange_evidence(
@@ -137,9 +135,9 @@ def save(tx: Tx, edits: Iterable[FollowEdit]) -> list[Follow]:
         dropped=[row for edit, follow in both for row in edit.dropped(follow.id)],
         added=[row for edit, follow in both for row in edit.added(follow.id)],
     )
-    taught = {edit.follow.id: edit for edit in old if edit.judge_again}
-    for follow_id, held_back in matches.papers_with(tx, taught, HELD_BACK).items():
-        matches.requeue(tx, follow_id, None, taught[follow_id].judge_again)
-        for paper in taught[follow_id].theirs & held_back:
+    to_judge = {edit.follow.id: edit for edit in old if edit.judge_again}
+    for follow_id, held_back in matches.papers_with(tx, to_judge, HELD_BACK).items():
+        matches.requeue(tx, follow_id, None, to_judge[follow_id].judge_again)
+        for paper in to_judge[follow_id].own_papers & held_back:
             matches.requeue(tx, follow_id, paper, HELD_BACK)
     return saved

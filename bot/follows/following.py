@@ -1,63 +1,25 @@
-"""A destination's list: adding to it, finding a follow by what was typed, and reading it back."""
+"""Reading a destination's list: its limits, finding follows by what was typed, and exporting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from bot.authors.names import Likeness, likeness, parse_name
 from bot.errors import BadInput
-from bot.follows.drafts import FollowResult, ListDraft, not_theirs
-from bot.follows.edits import HELD_BACK, history_due
-from bot.follows.keys import is_readable, plain, topic_key
+from bot.follows.drafts import ListDraft
+from bot.follows.keys import comparable, is_readable, topic_key
 from storage.database import Tx
-from storage.features import profiles
-from storage.follows import follows, matches
+from storage.follows import follows
 from storage.records import Evidence, Follow, FollowKind, Wish
-from storage.sql import lock_destination
 
 MAX_IN_CHANNEL = 5000
 MAX_FOR_PERSON = 200
-
-
-class ListEditor(ListDraft):
-    """One destination's follows, for the length of a writing transaction."""
-
-    def __init__(self, tx: Tx, destination: str, limit: int) -> None:
-        lock_destination(tx, destination)
-        super().__init__(tx, destination, limit)
-
-    def add(self, wish: Wish, user: str, may_narrow: Callable[[Follow], bool]) -> FollowResult:
-        """Adds to what is there, so a repeat has no effect. BadInput leaves the list as it was."""
-        granted = self._add(wish, user, may_narrow)
-        self.save(self._tx)
-        return self._saved(granted)
-
-    def reset(self, wish: Wish, may_narrow: Callable[[Follow], bool]) -> bool:
-        """Forget whom the follow was taken to mean, if not the wish's person. Answers stay."""
-        old = self._follows.get((wish.kind, self._key(self._spelt_out(wish))))
-        if old is None:
-            return False
-        evidence = follows.evidence_of(self._tx, [old.id])[old.id]
-        known = {paper for paper, kind in evidence.items() if kind is Evidence.KNOWN}
-        if known <= set(wish.known) and (wish.anyone or not old.wish.anyone):
-            return False
-        if not may_narrow(old):
-            raise not_theirs(old)
-        follows.drop_evidence(
-            self._tx, old.id, [Evidence.KNOWN, Evidence.HISTORY, Evidence.PRESUMED]
-        )
-        matches.requeue(self._tx, old.id, None, HELD_BACK)
-        profiles.unlink(self._tx, old.id)
-        open_again = replace(old.wish, anyone=False, profiles=())
-        due = history_due(open_again)
-        follows.rewrite(self._tx, old.id, open_again, due)
-        self._follows[wish.kind, old.key] = replace(old, wish=open_again, history_due=due)
-        return True
+ListEditor = ListDraft
 
 
 def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
-    """The follows that a name, label, phrase or category could mean; closest spellings only."""
-    if exact := [follow for follow in everyone if plain(follow.title) == plain(typed)]:
+    """Return the follows that a name, label or phrase means: only the closest spellings."""
+    if exact := [follow for follow in everyone if comparable(follow.title) == comparable(typed)]:
         return [follow for follow in exact if follow.title == typed] or exact
     everyone = list(filter(is_readable, everyone))
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
@@ -75,11 +37,11 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
 
 
 def in_group(everyone: Sequence[Follow], group: str) -> list[Follow]:
-    return [f for f in everyone if f.wish.group and plain(f.wish.group) == plain(group)]
+    return [f for f in everyone if f.wish.group and comparable(f.wish.group) == comparable(group)]
 
 
 def wishes_of(tx: Tx, destination: str) -> list[Wish]:
-    """The list as an export has it: with people's answers, and without Byline's own guesses."""
+    """Return the list for an export: with people's answers, without Byline's own guesses."""
     everyone = follows.of(tx, destination)
     evidence = follows.evidence_of(tx, (follow.id for follow in everyone))
 

@@ -22,18 +22,18 @@ def key_of(wish: Wish) -> str:
 
 
 def topic_key(typed: str) -> str:
-    """Hashed, since a query's alternatives can outgrow an entry of PostgreSQL's index."""
+    """Return a hash of the query, which in full could outgrow an entry of PostgreSQL's index."""
     return typed and sha256(stored_topic(typed).key.encode()).hexdigest()[:32]
 
 
 def with_current_key(follow: Follow) -> Follow:
-    """A topic's stored key may be from a release that read it otherwise."""
+    """Recompute a topic's key, since an earlier release may have parsed it differently."""
     is_topic = follow.wish.kind is FollowKind.TOPIC
     return replace(follow, key=key_of(follow.wish)) if is_topic and is_readable(follow) else follow
 
 
 def is_readable(follow: Follow) -> bool:
-    """False for a stored follow that this release cannot read. The poll reports those."""
+    """Whether this release can parse the stored follow. The poll reports those that it cannot."""
     name = follow.wish.name
     try:
         topic_key(name) if follow.wish.kind is FollowKind.TOPIC else parse_name(name)
@@ -47,10 +47,10 @@ def name_key(name: str) -> str:
 
 
 def label_key(label: str) -> str:
-    return f"={plain(label)}"
+    return f"={comparable(label)}"
 
 
-def plain(text: str) -> str:
+def comparable(text: str) -> str:
     return unwrapped(fold(text))
 
 
@@ -59,9 +59,9 @@ def predates_acronyms(topic: Follow) -> bool:
     return not re.match(r"[0-9a-f]{32} @", topic.key)
 
 
-def were_two(a: str, b: str) -> bool:
-    """Whether an export lists two names with one key apart, as "Ada Quill" and "Ada Quill MD".
+def are_listed_apart(a: str, b: str) -> bool:
+    """Whether two names with one key are two follows, as "Ada Quill" and "Ada Quill MD" were.
 
-    Every other file's names have been through the name reader already.
+    Only an export can hold such a pair: the names of every other file are cleaned first.
     """
     return sorted(words(a)) != sorted(words(b)) and (clean_name(a), clean_name(b)) != (a, b)

@@ -11,24 +11,19 @@ from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Out
 from storage.sql import batches, insert_many, lock_destination
 from storage.tables import evidence, follows, matches
 
-Testimony = tuple[int, str, Evidence]  # a follow's id, a paper's, and what is said of the two
+EvidenceRow = tuple[int, str, Evidence]  # a follow's id, a paper's id and the kind
 
 _STRENGTH = {kind: rank for rank, kind in enumerate(Evidence)}
 _OF = select(follows).where(follows.c.destination == bindparam("here")).order_by(follows.c.id)
 _EVIDENCE = select(evidence).where(evidence.c.follow_id.in_(bindparam("ids")))
 
 
-def rewrite(tx: Tx, follow_id: int, wish: Wish, due: HistoryDue) -> None:
-    change(tx, follow_id, **_columns(wish, due))
-
-
 def add_many(tx: Tx, new: Sequence[Follow]) -> list[Follow]:
-    """The follows of one destination, with the ids that they were given."""
+    """Insert follows of one destination, and return them with their new ids."""
     if not new:
         return []
     rows = [
-        {"destination": f.destination, "key": f.key, "added_by": f.added_by}
-        | _columns(f.wish, f.history_due)
+        {"destination": f.destination, "key": f.key, "added_by": f.added_by} | _columns(f)
         for f in new
     ]
     added = tx.execute(insert(follows).returning(follows.c.kind, follows.c.key, follows.c.id), rows)
@@ -36,10 +31,10 @@ def add_many(tx: Tx, new: Sequence[Follow]) -> list[Follow]:
     return [replace(follow, id=ids[follow.wish.kind, follow.key]) for follow in new]
 
 
-def rewrite_many(tx: Tx, changed: Sequence[Follow]) -> None:
+def rewrite(tx: Tx, changed: Sequence[Follow]) -> None:
     if changed:
         statement = update(follows).where(follows.c.id == bindparam("follow"))
-        tx.execute(statement, [{"follow": f.id} | _columns(f.wish, f.history_due) for f in changed])
+        tx.execute(statement, [{"follow": f.id} | _columns(f) for f in changed])
 
 
 def change(tx: Tx, follow_id: int, /, **fields: Any) -> None:
@@ -60,7 +55,7 @@ def get(tx: Tx, follow_id: int) -> Follow | None:
 
 
 def locked(tx: Tx, follow_id: int) -> Follow | None:
-    """The follow, which nobody else can change or remove until the transaction ends."""
+    """Return the follow, and keep others from changing it until the transaction ends."""
     if follow := get(tx, follow_id):
         lock_destination(tx, follow.destination)
     return follow and get(tx, follow_id)
@@ -71,12 +66,12 @@ def of(tx: Tx, destination: str) -> list[Follow]:
 
 
 def followed(tx: Tx, kind: FollowKind) -> list[str]:
-    """Each name or phrase once, however many destinations follow it."""
+    """Return each name or phrase once, however many destinations follow it."""
     return list(tx.scalars(select(follows.c.name).where(follows.c.kind == kind).distinct()))
 
 
 def last_id(tx: Tx) -> int:
-    """It rises whenever a follow is added."""
+    """Return the highest id, which rises whenever a follow is added."""
     return tx.scalar(select(func.max(follows.c.id))) or 0
 
 
@@ -115,7 +110,7 @@ def add_evidence(tx: Tx, follow_id: int, kind: Evidence, paper_ids: Iterable[str
 def drop_evidence(
     tx: Tx, follow_id: int, kinds: Iterable[Evidence], paper_ids: Iterable[str] | None = None
 ) -> None:
-    """About these papers, or about all."""
+    """Delete evidence of these kinds about the given papers, or about all papers."""
     query = delete(evidence).where(evidence.c.follow_id == follow_id, evidence.c.kind.in_(kinds))
     if paper_ids is None:
         tx.execute(query)
@@ -123,7 +118,7 @@ def drop_evidence(
         tx.execute(query.where(evidence.c.paper_id.in_(batch)))
 
 
-def exchange_evidence(tx: Tx, dropped: Sequence[Testimony], added: Sequence[Testimony]) -> None:
+def exchange_evidence(tx: Tx, dropped: Sequence[EvidenceRow], added: Sequence[EvidenceRow]) -> None:
     if dropped:
         names = ("follow_id", "paper_id", "kind")
         statement = delete(evidence).where(*(evidence.c[n] == bindparam(n) for n in names))
@@ -136,7 +131,8 @@ def _where(tx: Tx, *conditions: Any) -> list[Follow]:
     return [_follow(row) for row in rows]
 
 
-def _columns(wish: Wish, due: HistoryDue) -> dict[str, Any]:
+def _columns(follow: Follow) -> dict[str, Any]:
+    wish = follow.wish
     profile = {
         "publications": wish.publications,
         "coauthors": wish.coauthors,
@@ -154,7 +150,7 @@ def _columns(wish: Wish, due: HistoryDue) -> dict[str, Any]:
         "orcid": wish.orcid,
         "member": wish.member,
         "profile": profile if any(profile.values()) else None,
-        "history_due": due,
+        "history_due": follow.history_due,
     }
 
 

@@ -12,12 +12,12 @@ _OF = select(pings).join(follows).where(follows.c.destination == bindparam("dest
 
 
 def of(tx: Tx, destination: str) -> dict[int, str]:
-    """By follow."""
+    """Return the role of each follow that has one, by the follow's id."""
     return {row.follow_id: row.role for row in tx.execute(_OF, {"destination": destination})}
 
 
 def choose(tx: Tx, follow_ids: Iterable[int], role: str) -> None:
-    """An empty role ends the pings."""
+    """Set the role that these follows ping. An empty role ends the pings."""
     for batch in batches(set(follow_ids)):
         tx.execute(delete(pings).where(pings.c.follow_id.in_(batch)))
         if role:

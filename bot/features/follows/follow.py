@@ -10,15 +10,14 @@ from bot.commands.arguments import categories_in, names_in, refs_in
 from bot.commands.context import Context
 from bot.errors import BadInput, BylineError, Failure
 from bot.features.channel.roles import Ping
-from bot.features.follows.name_advice import name_to_follow, nothing_found, run_together
-from bot.features.lookup.paper import own_id
+from bot.features.follows.adding import VERBS, add_typed
+from bot.features.follows.name_advice import name_to_follow, nothing_found, several_names
 from bot.features.questions import choosing
-from bot.follows.drafts import FollowResult, ResultKind
+from bot.follows.drafts import ResultKind
 from bot.follows.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
 from bot.identity.learning import learn
 from bot.messages import Button, Call, Card, Reply, Tone, note
 from bot.papers import cards, index
-from bot.sources import openalex
 from bot.text.tex import readable
 from storage.database import Tx
 from storage.follows import follows
@@ -28,11 +27,6 @@ from storage.records import Evidence, Follow, Wish
 INTRODUCED = 3  # with more names than this, arXiv is asked in the background
 
 _AUTHOR_PAGE = re.compile(r"\S*arxiv\.org/a/\S+|[a-z_]+_[a-z]_\d+")
-_VERBS = {
-    ResultKind.ADDED: "Following",
-    ResultKind.CHANGED: "Updated the follow of",
-    ResultKind.ALREADY: "Already following",
-}
 
 
 async def follow(context: Context) -> Reply:
@@ -48,53 +42,42 @@ async def follow(context: Context) -> Reply:
         categories=categories_in(call),
         anyone=call.flag("anyone"),
         member=context.request.user if call.flag("this-is-me") else "",
-        known=tuple([await own_id(context, ref) for ref in refs_in(call, "paper")]),
+        known=tuple([await context.library.own_id(ref) for ref in refs_in(call, "paper")]),
     )
     wishes = [await _wish(context, template, name) for name in names]
-
-    def add(tx: Tx) -> list[FollowResult]:
-        watchlist = context.watchlist(tx)
-        granted = []
-        for wish in wishes:
-            was_reset = call.flag("reset") and watchlist.reset(wish, context.owns)
-            result, person = watchlist.add(wish, context.request.user, context.owns)
-            granted.append(FollowResult(ResultKind.CHANGED if was_reset else result, person))
-        if ping:
-            ping.store(tx, context.address, [person for _, person in granted])
-        return granted
-
-    granted = await context.database.write(add)
+    results = await add_typed(context, wishes, ping)
+    people = [person for _, person in results]
     summary = [
-        f"{verb} {'; '.join(_described(g.follow) for g in granted if g.result is result)}."
-        for result, verb in _VERBS.items()
-        if any(g.result is result for g in granted)
+        f"{verb} {'; '.join(_described(g.follow) for g in results if g.result is result)}."
+        for result, verb in VERBS.items()
+        if any(g.result is result for g in results)
     ]
-    if not (_is_choice(context) and template.known):  # a walk through many would fill the channel
+    if not (_is_choice(context) and template.known):  # many answers would fill the channel
         context.announcements += [text for text in summary if not text.startswith("Already")]
     if ping:
-        summary.append(ping.announce(context, [person for _, person in granted]))
+        summary.append(ping.announce(context, people))
     undo = []
-    if template.known and granted[0].result is ResultKind.CHANGED:
+    if template.known and results[0].result is ResultKind.CHANGED:
         summary.append(
             f"I take them to be the author of {', '.join(template.known)}. To follow a namesake "
             f"as well, use {context.dialect.option('as', 'LABEL')}."
         )
-        again = Call.of("follow", name=granted[0].follow.title, reset=True)
+        again = Call.of("follow", name=people[0].title, reset=True)
         undo.append(Button("Choose again", again, primary=True))
     if template.member:
         summary.append("I will mention you when a new paper of yours is posted.")
     reply = [note(*summary, buttons=undo), *await context.posting_warnings()]
 
     trouble = ""
-    for result, person in granted if len(granted) <= INTRODUCED else ():
+    for result, person in results if len(results) <= INTRODUCED else ():
         if result is not ResultKind.ALREADY or person.history_total is None:
             trouble = trouble or await choosing.fetch_history(context, person)
         reply += await _introduce(context, person, template.known, trouble)
-    if len(granted) > INTRODUCED:
-        reply += await _doubts(context, [person for _, person in granted])
-        reply += await choosing.learn_many(context, [person for _, person in granted])
+    if len(results) > INTRODUCED:
+        reply += await _single_word_warnings(context, people)
+        reply += await choosing.learn_many(context, people)
     elif _is_choice(context):
-        reply += await choosing.reminder(context, "Next name", but=granted[0].follow)
+        reply += await choosing.reminder(context, "Next name", but=people[0])
     if trouble:
         reply.append(note(f"I could not fetch their history. {trouble}", tone=Tone.WARNING))
     catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
@@ -102,47 +85,43 @@ async def follow(context: Context) -> Reply:
 
 
 async def _wish(context: Context, template: Wish, typed: str) -> Wish:
-    if OPENALEX_AUTHOR.fullmatch(typed) and (
-        known_there := await _elsewhere(context, template, typed)
-    ):
-        return known_there
+    """Turn a typed name, ORCID, author page or profile into a wish with the template's options."""
+    if OPENALEX_AUTHOR.fullmatch(typed) and (found := await _by_profile(context, template, typed)):
+        return found
     if not (ORCID.fullmatch(typed) or _AUTHOR_PAGE.fullmatch(typed)):
         if orcid := ORCID.search(typed):
             template = replace(template, orcid=read_orcid(orcid[0]))
             typed = ORCID.sub("", typed).strip()
         # One comma may be that of "Garcia Lopez, Juan Carlos".
-        if (several := run_together(typed)) and (len(several) > 2 or "," not in typed):
+        if (several := several_names(typed)) and (len(several) > 2 or "," not in typed):
             raise BadInput(f"Put semicolons between names: {'; '.join(several)}")
         return replace(template, name=await name_to_follow(context, typed))
     page = read_orcid(typed)
     try:
-        name, claimed = await context.resources.arxiv.author_page(page, asker=context.request.user)
+        name, listed = await context.resources.arxiv.author_page(page, asker=context.request.user)
     except BylineError as error:  # most ORCIDs are not linked to an arXiv account
         try:
-            known_there = await _elsewhere(context, template, typed)
+            found = await _by_profile(context, template, typed)
         except Failure as failure:
             advice = "Try again later, or put their name before the ORCID."
             raise Failure(f"{error} {failure} {advice}") from None
-        if known_there:
-            return known_there
+        if found:
+            return found
         raise
-    await index.store(context.database, claimed, context.now)
-    known = template.known + tuple(paper.id for paper in claimed)
+    await index.store(context.database, listed, context.now)
+    known = template.known + tuple(paper.id for paper in listed)
     return replace(template, name=readable(name), orcid=page, known=known)
 
 
-async def _elsewhere(context: Context, template: Wish, typed: str) -> Wish | None:
-    """The person whom OpenAlex knows by this address or ORCID."""
-    if not context.resources.contacts(openalex.NAME):
-        return None
-    from bot.features.journals.commands import person
+async def _by_profile(context: Context, template: Wish, typed: str) -> Wish | None:
+    """Find the person by a profile's address or an ORCID. The client is loaded only for that."""
+    from bot.features.journals.commands import wish_for_profile
 
-    found = await person(context.resources, typed, context.request.user)
-    return found and replace(template, name=found.name, orcid=found.orcid, profiles=found.profiles)
+    return await wish_for_profile(context, template, typed)
 
 
-async def _doubts(context: Context, people: Sequence[Follow]) -> list[Card]:
-    """Among many names, only those of a single word are checked: most are lone surnames."""
+async def _single_word_warnings(context: Context, people: Sequence[Follow]) -> list[Card]:
+    """Warn of one-word names that the index lacks, since most are surnames alone."""
     names = ((person, parse_name(person.wish.name)) for person in people)
     single = [(person, name) for person, name in names if not (name.given or name.collective)]
     return [
@@ -166,18 +145,19 @@ def _described(person: Follow) -> str:
 async def _introduce(
     context: Context, person: Follow, given: Sequence[str], trouble: str
 ) -> list[Card]:
+    """Show the person's latest papers, or ask which namesake is meant."""
     name = parse_name(person.wish.name)
 
     def without_the_name(tx: Tx) -> list[str]:
         stored = papers.latest(tx, given).values()
         return [paper.id for paper in stored if not cards.positions(cards.names_on(paper), name)]
 
-    if strangers := await context.database.read(without_the_name) if given else []:
-        await context.database.write(follows.drop_evidence, person.id, [Evidence.KNOWN], strangers)
+    if not_theirs := await context.database.read(without_the_name) if given else []:
+        await context.database.write(follows.drop_evidence, person.id, [Evidence.KNOWN], not_theirs)
     found = await learn(context.database, person.id)
     reply = [
         note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)
-        for paper in strangers
+        for paper in not_theirs
     ]
     if found.choices:
         return reply + await choosing.question(context, person, found.choices)

@@ -2,12 +2,12 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from bot.base.addresses import platform_of
 from bot.commands.context import Context
-from bot.follows.drafts import FollowResult, ResultKind
+from bot.follows.drafts import ResultKind
 from bot.follows.watchlists.watchlist import FileFormat, Refusal
 from bot.messages import Button, Call, Card, Tone, note
 from bot.text.folding import clip, first_of
@@ -17,25 +17,8 @@ REFUSALS_IN_CHAT = 20
 REFUSALS_IN_FULL = 10  # of more than twenty; the others are grouped by reason
 
 
-@dataclass
-class ImportReport:
-    """What became of a file's lines."""
-
-    granted: dict[int, FollowResult] = field(default_factory=dict)  # by follow
-    refused: list[Refusal] = field(default_factory=list)
-    profiles: list[Card] = field(default_factory=list)
-
-    def note(self, granted: FollowResult) -> None:
-        """A follow counts once, however many rows name it."""
-        earlier = self.granted.get(granted.follow.id)
-        if earlier is None or earlier.result is ResultKind.ALREADY:
-            self.granted[granted.follow.id] = granted
-
-    def titles(self, result: ResultKind) -> list[str]:
-        return [each.follow.title for each in self.granted.values() if each.result is result]
-
-
-def as_asked(context: Context, wish: Wish) -> Wish:
+def with_options(context: Context, wish: Wish) -> Wish:
+    """Apply the command's options to a wish, and drop a member whom the user may not name."""
     call = context.call
     # A file must not let a member have someone else mentioned.
     may_mention = context.is_admin or wish.member == context.request.user
@@ -48,7 +31,7 @@ def as_asked(context: Context, wish: Wish) -> Wish:
 
 
 def _is_foreign(context: Context, wish: Wish) -> bool:
-    """Whether its member is of another platform. A platform's users and channels have like ids."""
+    """Whether the wish's member id is another platform's. User ids look like channel ids."""
     platform = platform_of(context.address)
     if not platform.token or wish.member in ("", context.request.user):
         return False
@@ -63,14 +46,14 @@ def foreign_members_cards(context: Context, wishes: Sequence[Wish]) -> Iterator[
         )
 
 
-def summary_card(context: Context, report: ImportReport) -> Card:
+def summary_card(context: Context, titles: Mapping[ResultKind, Sequence[str]]) -> Card:
     preview = context.call.flag("preview")
     verbs = ("Would add", "Would update") if preview else ("Added", "Updated")
     shown = 10 if not preview else 100 if context.in_chat else sys.maxsize
     lines = [
-        f"{verb} {len(titles):,}: {first_of(titles, shown).removesuffix('.')}."
-        for result, verb in zip(ResultKind, (*verbs, "Already followed"), strict=True)
-        if (titles := report.titles(result))
+        f"{verb} {len(titles[kind]):,}: {first_of(titles[kind], shown).removesuffix('.')}."
+        for kind, verb in zip(ResultKind, (*verbs, "Already followed"), strict=True)
+        if titles[kind]
     ]
     if preview:
         again = f"Nothing was changed. To go ahead, leave out {context.dialect.option('preview')}."
@@ -99,7 +82,7 @@ def doubts_card(context: Context, wishes: Sequence[Wish]) -> Card:
 def _button(context: Context, label: str, wishes: Sequence[Wish]) -> Button:
     from bot.follows.watchlists.export import write_export
 
-    source = write_export([as_asked(context, wish) for wish in wishes]).decode("utf-8-sig")
+    source = write_export([with_options(context, wish) for wish in wishes]).decode("utf-8-sig")
     return Button(label, Call.of("import", source=source))
 
 

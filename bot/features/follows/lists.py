@@ -28,7 +28,7 @@ async def unfollow(context: Context) -> Reply:
 
 
 def _named(context: Context, everyone: list[Follow]) -> list[Follow]:
-    """The follows that `unfollow` names. Raises BadInput unless the user may remove them all."""
+    """Return the follows that `unfollow` names. Raises BadInput unless the user may remove all."""
     gone: dict[int, Follow] = {}
     whole = context.call.text("name")  # a topic may have a semicolon of its own
     for typed in [whole] if any(f.title == whole for f in everyone) else names_in(context.call):

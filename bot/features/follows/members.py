@@ -29,21 +29,21 @@ async def this_is_me(context: Context) -> Reply:
     user = context.request.user
     if not context.may_edit and person.wish.member != user:
         return await _ask_editors(context, person)
-    if await context.database.write(_hand, context, person.id, user):
-        context.announcements.append(_one_of_us(person))
+    if await context.database.write(_set_member, context, person.id, user):
+        context.announcements.append(_announcement(person))
     return Reply((note(f"Noted: you are {person.title}. {MENTIONED}"),))
 
 
 async def _ask_editors(context: Context, person: Follow) -> Reply:
-    """Posts the claim with a button for editors, at most once a day."""
+    """Post the member's request with a button for editors, at most once a day."""
     context.require(Right.POST)
-    _require_free(context, person, context.request.user)
+    _require_unassigned(context, person, context.request.user)
     user, name = context.request.user, clip(one_line(context.request.user_name), 80)
     call = Call.of("approve", member=user, follow=person.id, day=f"{context.now:%Y%m%d}")
     said = line(Span(f"@{name or user}", mention=user), f" says that they are {person.title}.")
     buttons = [Button("Approve", call, primary=True)]
     card = note(said, "An editor can approve that.", buttons=buttons, tone=Tone.QUESTION)
-    key = _claim_key(person.id, user, call.text("day"))
+    key = _request_key(person.id, user, call.text("day"))
     if not await context.database.write(notices.queue, context.address, key, [card], context.now):
         return Reply((note("The editors were asked today already. You can ask again tomorrow."),))
     return Reply((note(f"I will ask the editors in this channel. Once one approves, {MENTIONED}"),))
@@ -54,34 +54,36 @@ async def approve(context: Context) -> Reply:
     number, member = number_in(call, "follow") or 0, call.text("member")
 
     def write(tx: Tx) -> Card:
-        person = _followed(tx, context, number)
-        if _claim_key(number, member, call.text("day")) not in _claims(tx, context, number, member):
+        person = _locked_follow(tx, context, number)
+        if _request_key(number, member, call.text("day")) not in _open_requests(
+            tx, context, number, member
+        ):
             raise BadInput("That claim was withdrawn or is settled, so nothing was changed.")
-        _hand(tx, context, number, member)
+        _set_member(tx, context, number, member)
         who = clip(one_line(context.request.user_name), 80)
         said = line(Span(f"@{member}", mention=member), f" is {person.title}.")
-        card = note(said, _one_of_us(person), who and f"Approved by {who}.")
-        _close_claims(tx, context, number, member, card)
-        _close_claims(tx, context, number, "", note(f"Another member is {person.title}."))
+        card = note(said, _announcement(person), who and f"Approved by {who}.")
+        _close_requests(tx, context, number, member, card)
+        _close_requests(tx, context, number, "", note(f"Another member is {person.title}."))
         return card
 
     return Reply((await context.database.write(write),))
 
 
-def _claim_key(follow_id: int, member: str, day: str = "") -> str:
-    """Without its later parts, it is what the keys of several claims begin with."""
+def _request_key(follow_id: int, member: str, day: str = "") -> str:
+    """Return the key of a request's notice. With an empty member or day, it is a prefix."""
     return f"claim {follow_id} " + (member and f"{member} {day}")
 
 
-def _claims(tx: Tx, context: Context, follow_id: int, member: str) -> list[str]:
-    """The keys of a member's open claims, or of anyone's. A closed one is expired or unsent."""
-    found = stored_notices.starting_with(tx, context.address, _claim_key(follow_id, member))
+def _open_requests(tx: Tx, context: Context, follow_id: int, member: str) -> list[str]:
+    """Return the keys of a member's open requests, or of everyone's if `member` is empty."""
+    found = stored_notices.starting_with(tx, context.address, _request_key(follow_id, member))
     return [n.key for n in found if not n.expires_at and (n.pending or n.message_id)]
 
 
-def _close_claims(tx: Tx, context: Context, follow_id: int, member: str, instead: Card) -> bool:
-    """Returns whether there were any."""
-    for key in (keys := _claims(tx, context, follow_id, member)):
+def _close_requests(tx: Tx, context: Context, follow_id: int, member: str, instead: Card) -> bool:
+    """Replace the open requests with a card. Returns whether there were any."""
+    for key in (keys := _open_requests(tx, context, follow_id, member)):
         notices.withdraw(tx, context.address, key, instead=[instead])
     return bool(keys)
 
@@ -89,35 +91,35 @@ def _close_claims(tx: Tx, context: Context, follow_id: int, member: str, instead
 async def not_me(context: Context) -> Reply:
     person = await context.followed_person(context.call.text("name"))
     user, withdrawn = context.request.user, note(f"A claim to be {person.title} was withdrawn.")
-    claimed = await context.database.write(_close_claims, context, person.id, user, withdrawn)
-    if claimed and person.wish.member != user:
+    had_asked = await context.database.write(_close_requests, context, person.id, user, withdrawn)
+    if had_asked and person.wish.member != user:
         return Reply((withdrawn,))
     said = f"Nobody is mentioned for the papers of {person.title}."
-    if await context.database.write(_hand, context, person.id, ""):
+    if await context.database.write(_set_member, context, person.id, ""):
         context.announcements.append(said)
     return Reply((note(said),))
 
 
-def _one_of_us(person: Follow) -> str:
+def _announcement(person: Follow) -> str:
     return f"{person.title} is one of us, and will be congratulated."
 
 
-def _hand(tx: Tx, context: Context, follow_id: int, member: str) -> bool:
-    """Say which member the follow is. Returns whether that is a change."""
-    person = _followed(tx, context, follow_id)
-    _require_free(context, person, member)
+def _set_member(tx: Tx, context: Context, follow_id: int, member: str) -> bool:
+    """Record which member the followed person is. Returns whether that is a change."""
+    person = _locked_follow(tx, context, follow_id)
+    _require_unassigned(context, person, member)
     follows.change(tx, follow_id, member=member)
     return person.wish.member != member
 
 
-def _followed(tx: Tx, context: Context, follow_id: int) -> Follow:
+def _locked_follow(tx: Tx, context: Context, follow_id: int) -> Follow:
     person = follows.locked(tx, follow_id)
     if person is None or person.destination != context.address:
         raise BadInput("They are no longer followed here, so nothing was changed.")
     return person
 
 
-def _require_free(context: Context, person: Follow, member: str) -> None:
+def _require_unassigned(context: Context, person: Follow, member: str) -> None:
     if person.wish.member not in ("", member, context.request.user) and not context.owns(person):
         raise BadInput(
             f"Someone else has said that they are {person.title}, so nothing was changed. They "

@@ -40,14 +40,14 @@ _SMALL_WORDS = frozenset({"by", "at", "on", "in", "or", "papers", "paper", "prep
 
 
 async def name_to_follow(context: Context, typed: str) -> str:
-    """The name to store. Raises BadInput, with what to write instead, if it could never match."""
+    """Return the name to store. Raises BadInput, with advice, if it could never match."""
     # "Ada Quill, Bo Fenn" stays as typed, so that the reply can ask whether they are two.
-    name = bare(typed) if run_together(typed) else clean_name(typed)
+    name = bare(typed) if several_names(typed) else clean_name(typed)
     advice = _advice(context.dialect, typed, name)
     if name == typed and not advice:
         return name
 
-    def settle(tx: Tx) -> str:
+    def check(tx: Tx) -> str:
         # A label may be any text, and so may a name that arXiv is seen to print.
         if any(fold(f.title) == fold(typed) for f in follows.of(tx, context.address)):
             return typed
@@ -56,11 +56,11 @@ async def name_to_follow(context: Context, typed: str) -> str:
             raise BadInput(f"“{clip(typed, 60)}” {advice}")
         return name
 
-    return await context.database.read(settle)
+    return await context.database.read(check)
 
 
-def run_together(typed: str) -> list[str]:
-    """The full names in what was given as one, if there are several."""
+def several_names(typed: str) -> list[str]:
+    """Split text that holds several full names. Empty if it is one name."""
     listed = ", ".join(name_parts(bare(_BAR.sub(" & ", typed))))
     parts = re.split(r",? (?:and|&|or|OR|AND) |, ", listed)
     several = len(parts) > 1 and all(" " in part for part in parts)
@@ -68,7 +68,7 @@ def run_together(typed: str) -> list[str]:
 
 
 def _advice(say: Phrasing, typed: str, name: str) -> str:
-    """Why this cannot be a name, and what to write; empty if it can."""
+    """Say why the text cannot be a name, and what to write instead. Empty if it can be one."""
     example = say.command("follow Ada Quill")
     plain = " ".join(words(name))
     if plain in _SELF:
@@ -105,7 +105,7 @@ def _advice_on_words(say: Phrasing, name: str, parsed: Name) -> str:
         if _SCHOOLS.isdisjoint(parsed.parts) or not COLLECTIVES.isdisjoint(parsed.parts):
             return ""
         return "is an institution, and only authors can be followed. Import a list of its people."
-    # Lower case says nothing where all is typed so: "bo in" may be Bo In.
+    # If everything is in lower case, a small word proves nothing: "bo in" may be Bo In.
     small = lower & _SMALL_WORDS and (len(name.split()) > 2 or not name.islower())
     asking = lower & {"papers", "paper", "preprints"}
     subject = lower & SUBJECTS or len(lower & ALSO_NAMES) > 1
@@ -141,7 +141,7 @@ async def nothing_found(context: Context, person: Follow, where: str) -> Card:
     spellings, subject = await context.database.read(search)
     buttons = [Button(f"Follow {s}", Call.of("follow", name=s), primary=True) for s in spellings]
     advice = [f"Did you mean {' or '.join(spellings)}?"] if spellings else []
-    if several := run_together(typed):
+    if several := several_names(typed):
         advice = [f"If these are two people, put a semicolon between them: {'; '.join(several)}"]
     elif not fold(typed).isascii() and not re.search("[a-z]", fold(typed)):
         advice.append("arXiv nearly always prints names in Latin letters, so follow that spelling.")

@@ -19,7 +19,7 @@ from storage.follows import follows, pings
 SETTING, PING, SCHEDULE, MEETING = "setting", "ping", "schedule", "meeting"
 
 
-async def choices_of(context: Context) -> list[ExportedSetting]:
+async def exported(context: Context) -> list[ExportedSetting]:
     schedule = ExportedSetting(SETTING, SCHEDULE, context.destination.schedule)
     roles = await context.database.read(pings.of, context.address)
     everyone = await context.database.read(follows.of, context.address)
@@ -30,7 +30,10 @@ async def choices_of(context: Context) -> list[ExportedSetting]:
 
 
 def _settings(context: Context) -> Iterator[ExportedSetting]:
-    """Without a default that is this place's own: everyone edits in Slack, but not in Discord."""
+    """Yield the settings to export, without defaults that depend on the platform.
+
+    By default everyone edits in Slack, for example, but not in Discord.
+    """
     destination = context.destination
     for name, setting in SETTINGS.items():
         value = setting.of(destination)
@@ -41,25 +44,30 @@ def _settings(context: Context) -> Iterator[ExportedSetting]:
 
 
 async def apply(
-    context: Context, choices: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
+    context: Context, exported_rows: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
 ) -> list[Card]:
-    """Each needs the right that typing it would. One that is refused holds up no other."""
-    of_settings = [(number, choice) for number, choice in choices if choice.kind == SETTING]
-    of_pings = [(number, choice) for number, choice in choices if choice.kind == PING]
-    return await _set(context, of_settings, refused) + await _ping(context, of_pings, refused)
+    """Apply an export's settings and pings, adding those that fail to `refused`.
+
+    Each needs the same right as the command that sets it.
+    """
+    of_settings = [(number, row) for number, row in exported_rows if row.kind == SETTING]
+    of_pings = [(number, row) for number, row in exported_rows if row.kind == PING]
+    return await _apply_settings(context, of_settings, refused) + await _apply_pings(
+        context, of_pings, refused
+    )
 
 
-def _why(error: BylineError) -> str:
+def _reason(error: BylineError) -> str:
     return str(error).replace(", so nothing was changed", "")
 
 
-async def _ping(
-    context: Context, choices: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
+async def _apply_pings(
+    context: Context, exported_rows: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
 ) -> list[Card]:
     by_role: dict[str, list[tuple[int, str]]] = {}
-    for number, (_, title, role) in choices:
+    for number, (_, title, role) in exported_rows:
         by_role.setdefault(role, []).append((number, title))
-    everyone = await context.database.read(follows.of, context.address) if choices else []
+    everyone = await context.database.read(follows.of, context.address) if exported_rows else []
     said = []
     for place, (role, rows) in enumerate(by_role.items()):
         try:
@@ -75,17 +83,17 @@ async def _ping(
             unknown = titles - {follow.title for follow in theirs}
             refused += [(n, title, "it is not followed") for n, title in rows if title in unknown]
         except BylineError as error:
-            refused += [(number, f"ping {role}", _why(error)) for number, _ in rows]
+            refused += [(number, f"ping {role}", _reason(error)) for number, _ in rows]
     return [note(*said)] if said else []
 
 
-async def _set(
-    context: Context, choices: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
+async def _apply_settings(
+    context: Context, exported_rows: Sequence[tuple[int, ExportedSetting]], refused: list[Refusal]
 ) -> list[Card]:
     chosen: dict[str, str] = {}
     restored: dict[str, str] = {}
     preview = context.call.flag("preview")
-    for number, (_, name, typed) in choices:
+    for number, (_, name, typed) in exported_rows:
         try:
             if name == MEETING:
                 if spoken := await scheduling.restore(context, typed, preview):
@@ -93,16 +101,16 @@ async def _set(
             elif (value := await _new_value(context, name, typed)) is not None:
                 chosen[name] = value
         except BylineError as error:
-            refused.append((number, f"{name} {typed}", _why(error)))
+            refused.append((number, f"{name} {typed}", _reason(error)))
     if not (chosen or restored):
-        return [note("No setting differs.")] if choices else []
+        return [note("No setting differs.")] if exported_rows else []
     if chosen and not preview:
         await settings.store(context, chosen)
     return [note(f"{'Would set' if preview else 'Set'}: {settings.listed(chosen | restored)}.")]
 
 
 async def _new_value(context: Context, name: str, typed: str) -> str | None:
-    """None if the destination has that value already."""
+    """Return the value to store, or None if the destination has it already."""
     destination = context.destination
     if name == SCHEDULE:
         when = parse_schedule(typed, destination.timezone).when

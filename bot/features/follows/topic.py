@@ -8,7 +8,8 @@ from bot.commands.confirmation import affects_others, ask_first
 from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.features.channel.roles import Ping
-from bot.follows.drafts import FollowResult, ResultKind
+from bot.features.follows.adding import VERBS, add_typed
+from bot.follows.drafts import ResultKind
 from bot.follows.keys import key_of, with_current_key
 from bot.harvest.matching import FollowIndex, candidate
 from bot.messages import Reply, note
@@ -23,8 +24,6 @@ from storage.records import ChangeKind, Follow, FollowKind, HistoryDue, Wish
 ANNOUNCEMENTS_A_WEEK = 5
 BROAD = 100  # papers a week: enough to take all of the usual picks of every digest
 
-_VERBS = {ResultKind.ADDED: "Following", ResultKind.ALREADY: "Already following"}
-
 
 async def topic(context: Context) -> Reply:
     categories = categories_in(context.call)
@@ -35,40 +34,29 @@ async def topic(context: Context) -> Reply:
     wishes = wishes or [Wish("", FollowKind.TOPIC, categories=categories)]
 
     ping = await Ping.asked(context)
-    if await affects_others(context) and (weekly := await _if_broad(context, wishes)):
+    if await affects_others(context) and (weekly := await _weekly_if_broad(context, wishes)):
         cost = (
             f"That topic brings about {weekly:,} papers a week, which would crowd out their picks. "
             f"A phrase narrows it, and {context.dialect.option('me')} sends it to you alone."
         )
         return ask_first(context, cost, "Follow it here")
 
-    def add(tx: Tx) -> list[FollowResult]:
-        watchlist = context.watchlist(tx)
-        granted = [watchlist.add(wish, context.request.user, context.owns) for wish in wishes]
-        if ping:
-            ping.store(tx, context.address, [each.follow for each in granted])
-        return granted
-
-    granted = await context.database.write(add)
-    summary = []
-    for result, verb in _VERBS.items():
-        theirs = [
-            _described(wish)
-            for wish, each in zip(wishes, granted, strict=True)
-            if (each.result is ResultKind.ALREADY) == (result is ResultKind.ALREADY)
-        ]
-        if theirs:
-            summary.append(f"{verb} {'; '.join(theirs)}.")
+    results = await add_typed(context, wishes, ping)
+    topics = [follow for _, follow in results]
+    described: dict[ResultKind, list[str]] = {ResultKind.ADDED: [], ResultKind.ALREADY: []}
+    for wish, (result, _) in zip(wishes, results, strict=True):
+        described[result if result in described else ResultKind.ADDED].append(_described(wish))
+    summary = [f"{VERBS[kind]} {'; '.join(texts)}." for kind, texts in described.items() if texts]
     context.announcements += [text for text in summary if not text.startswith("Already")]
     if ping:
-        summary.append(ping.announce(context, [each.follow for each in granted]))
-    rate = await context.database.read(_weekly_rate, [each.follow for each in granted])
-    told = note(*summary, _about_capitals(wishes), rate, context.next_digest())
+        summary.append(ping.announce(context, topics))
+    rate = await context.database.read(_weekly_rate, topics)
+    told = note(*summary, _acronym_warning(wishes), rate, context.next_digest())
     return Reply((told, *await context.posting_warnings()))
 
 
 def _wish(typed: str, categories: tuple[str, ...]) -> Wish:
-    """`topic cs.LG` is `topic --in cs.LG`."""
+    """Make the wish for one topic. `topic cs.LG` is taken as `topic --in cs.LG`."""
     clauses = parse_topic(limited(typed)).clauses
     if not categories and all(each == Clause(categories=each.categories) for each in clauses):
         named = dict.fromkeys(name for clause in clauses for name in clause.categories)
@@ -81,7 +69,7 @@ def _described(wish: Wish) -> str:
     return " in ".join(filter(None, [phrase, ", ".join(wish.categories)]))
 
 
-def _about_capitals(wishes: Sequence[Wish]) -> str:
+def _acronym_warning(wishes: Sequence[Wish]) -> str:
     clauses = (clause for wish in wishes if wish.name for clause in parse_topic(wish.name).clauses)
     found = [word for clause in clauses for term in clause.terms for word in term.acronyms]
     if longer := [word for word in found if len(word) > 4]:  # which papers may write as a word
@@ -89,16 +77,16 @@ def _about_capitals(wishes: Sequence[Wish]) -> str:
     return ""
 
 
-async def _if_broad(context: Context, wishes: Sequence[Wish]) -> int:
-    """The papers a week that the wishes which are new here would bring, if that is very many."""
+async def _weekly_if_broad(context: Context, wishes: Sequence[Wish]) -> int:
+    """Return how many papers a week the new topics would bring, or 0 if not very many."""
 
     def weekly(tx: Tx) -> int:
         listed = follows.of(tx, context.address)
-        there = {with_current_key(f).key for f in listed if f.wish.kind is FollowKind.TOPIC}
+        followed = {with_current_key(f).key for f in listed if f.wish.kind is FollowKind.TOPIC}
         tried = [
             Follow(number, context.address, key_of(wish), wish, "", HistoryDue.NO, None, None)
             for number, wish in enumerate(wishes)
-            if key_of(wish) not in there
+            if key_of(wish) not in followed
         ]
         found, days = _recent_matches(tx, tried) if tried else (0, 0)
         return round(found * ANNOUNCEMENTS_A_WEEK / max(days, 1))
@@ -108,7 +96,7 @@ async def _if_broad(context: Context, wishes: Sequence[Wish]) -> int:
 
 
 def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
-    """How many new papers of the last listings match, and how many days those cover."""
+    """Count the matching new papers in the last listings, and the days that those cover."""
     days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
     if not days:
         return 0, 0

@@ -6,13 +6,13 @@ from bot.commands.context import Context
 from bot.digests.preferences import SOURCES
 from bot.errors import BadInput
 from bot.features.journals import announcements, linking
+from bot.follows.drafts import not_theirs
 from bot.follows.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
 from bot.messages import Button, Call, Card, Reply, Tone, line, note
 from bot.sources.openalex import NAME
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OpenAlexError
 from bot.sources.openalex.records import Profile
-from bot.sources.resources import Resources
 from bot.text.folding import clip, plural
 from storage.database import Tx
 from storage.features import profiles
@@ -25,17 +25,15 @@ MOST_SHOWN = 5
 MOST_SAID = 20  # profiles that are given or refused for one follow
 
 
-async def person(resources: Resources, typed: str, asker: str) -> Wish | None:
-    ask = catalogue(resources, asker=asker)
-    if ask and OPENALEX_AUTHOR.fullmatch(typed) and len(typed) > 4:  # A2 is a collaboration
+async def wish_for_profile(context: Context, template: Wish, typed: str) -> Wish | None:
+    """Fill in the template with the person whom OpenAlex knows by this address or ORCID."""
+    if not (ask := catalogue(context.resources, asker=context.request.user)):
+        return None
+    if OPENALEX_AUTHOR.fullmatch(typed) and len(typed) > 4:  # A2 is a collaboration
         profile = await _profile(ask, typed)
-        return Wish(profile.name, profiles=((profile.id, True),))
-    if (
-        ask
-        and ORCID.fullmatch(typed)
-        and (found := await ask.profile(f"orcid:{read_orcid(typed)}"))
-    ):
-        return Wish(found.name, orcid=read_orcid(typed))
+        return replace(template, name=profile.name, profiles=((profile.id, True),))
+    if ORCID.fullmatch(typed) and (found := await ask.profile(_key(typed))):
+        return replace(template, name=found.name, orcid=read_orcid(typed))
     return None
 
 
@@ -118,18 +116,18 @@ def _say(tx: Tx, context: Context, follow: Follow, keys: list[str], theirs: bool
     if not (current := follows.locked(tx, follow.id)):
         raise BadInput(f"{follow.title} is no longer followed here, so nothing was changed.")
     if not context.owns(current):
-        raise BadInput(f"Only an admin or whoever added {follow.title} can change that follow.")
+        raise not_theirs(follow)
     said = dict(current.wish.profiles) | dict.fromkeys(keys, theirs)
     if len(said) > MOST_SAID:
         raise BadInput(f"At most {MOST_SAID} profiles can be linked or unlinked for one person.")
-    wish = replace(current.wish, profiles=tuple(sorted(said.items())))
-    follows.rewrite(tx, follow.id, wish, current.history_due)
+    changed = replace(current, wish=replace(current.wish, profiles=tuple(sorted(said.items()))))
+    follows.rewrite(tx, [changed])
     if not theirs:
         # An ORCID that was only found may be the stranger's. If not, it is found again.
         links = profiles.links_of(tx, [follow.id])[follow.id]
         found = (link.key for link in links if link.is_orcid and link.origin != BY_ORCID)
         profiles.unlink(tx, follow.id, {*keys, *found})
-    return replace(current, wish=wish)
+    return changed
 
 
 async def _shown(context: Context, follow: Follow) -> list[Link]:
