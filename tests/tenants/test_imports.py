@@ -41,9 +41,11 @@ async def test_such_a_co_author_that_is_already_stored_stops_no_digest(offline_l
 @pytest.mark.parametrize("column", ["name", "label", "group", "member", "publications"])
 async def test_a_character_that_cannot_be_stored_is_dropped(offline_lab, column, odd):
     row = {"kind": "author", "name": "Ada Quill", "anyone": "no", column: f"Ada Qu{odd}ill"}
-    reply = await offline_lab.say("import", file=csv(f"{','.join(row)}\n{','.join(row.values())}"))
+    to = "terminal" if column == "member" else CHANNEL  # a chat takes only its own members' ids
+    file = csv(f"{','.join(row)}\n{','.join(row.values())}")
+    reply = await offline_lab.say("import", to, file=file)
     assert "Added 1: Ada Quill." in reply
-    exported = (await offline_lab.ask("export")).file.content
+    exported = (await offline_lab.ask("export", to)).file.content
     assert exported.count(b"Ada Quill") == (1 if column == "name" else 2)
 
 
