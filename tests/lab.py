@@ -129,7 +129,7 @@ class Lab:
     def _service(self):
         return Service(
             self.resources,
-            self.digest_sender,
+            self.outbox,
             self.desk,
             {},
             retention=timedelta(days=180),

@@ -26,7 +26,6 @@ from storage.errors import BadDatabaseUrl
 if TYPE_CHECKING:
     from bot.commands.desk import CommandDesk
     from bot.delivery.outbox import Outbox
-    from bot.digests.sending import DigestSender
 
 
 class App:
@@ -81,12 +80,6 @@ class App:
         if lacking := self.settings.lacking_token():
             raise BadInput(lacking)
         return {name: self.platform(name) for name in self.tokens}
-
-    @cached_property
-    def digest_sender(self) -> "DigestSender":
-        from bot.digests.sending import DigestSender
-
-        return DigestSender(self.resources, self.outbox)
 
     @cached_property
     def outbox(self) -> "Outbox":

@@ -12,14 +12,12 @@ from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from bot.base.addresses import platform_of
 from bot.base.clock import Clock
 from bot.base.leases import Lease
 from bot.delivery import frozen
 from bot.delivery.senders import Senders
-from bot.digests.layout import without_help
 from bot.errors import BylineError
-from bot.messages import Button, Card, Editor, Fault, Post, Sender, SendError
+from bot.messages import Button, Card, Editor, Fault, Post, Sender, SendError, without_help
 from storage.database import Database, StorageError, Tx
 from storage.follows import destinations
 from storage.outbox import digests, forum_posts
@@ -128,7 +126,7 @@ class Poster:
         """Keep only link buttons where no service answers. A menu's links join them if they fit."""
         if self.answered:
             return post
-        plain = without_help(post.cards, platform_of(self.destination.address).prompt)
+        plain = without_help(post.cards)
         cards = tuple(_links_only(card, (*card.buttons, *card.more)) for card in plain)
         if not self.sender.fits(cards):
             cards = tuple(_links_only(card, card.buttons) for card in plain)

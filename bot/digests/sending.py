@@ -9,11 +9,9 @@ from typing import Any
 
 from bot.base.leases import Busy
 from bot.base.schedules import parse_schedule
-from bot.delivery.notice_delivery import deliver_notices
-from bot.delivery.outbox import PATIENCE as PATIENCE
 from bot.delivery.outbox import Outbox
 from bot.delivery.posting import Poster, Withheld
-from bot.delivery.workspaces import not_served as not_served
+from bot.delivery.workspaces import not_served
 from bot.digests import delivery_status, drafting
 from bot.digests.composer import Composer, LeftOut
 from bot.digests.drafting import DigestDraft
@@ -45,7 +43,7 @@ def next_due(destination: Destination, now: datetime) -> datetime:
     return parse_schedule(destination.schedule, destination.timezone).next_after(now)
 
 
-class DigestSender(Outbox):
+class DigestSender:
     """Composes and delivers digests, on any platform."""
 
     def __init__(self, resources: Resources, outbox: Outbox) -> None:
@@ -53,14 +51,6 @@ class DigestSender(Outbox):
         self._clock = resources.clock
         self._outbox = outbox
         self._composer = Composer(resources, outbox.senders.fits_on, outbox.senders.survey)
-        # Until its callers use the outbox.
-        vars(self).update(vars(outbox))
-        self.serves, self.sender = outbox.senders.has, outbox.senders.of
-        self.survey, self.fits_on = outbox.senders.survey, outbox.senders.fits_on
-        self.counts, self.allows = outbox.senders.counts, outbox.workspaces.allows
-
-    async def deliver_notices(self, address: str, *, once: bool = False) -> None:
-        await deliver_notices(self._outbox, address, once=once)
 
     async def compose(self, destination: Destination, since: date | None = None) -> DigestDraft:
         """Draft what a digest would hold now. Changes nothing but the cache of earlier versions."""
