@@ -156,10 +156,6 @@ class Context:
 
         await self.database.write(write)
 
-    def watchlist(self, tx: Tx) -> following.ListEditor:
-        self.establish(tx)
-        return following.ListEditor(tx, self.address, self.most_follows)
-
     @property
     def most_follows(self) -> int:
         return following.MAX_FOR_PERSON if self.request.direct else following.MAX_IN_CHANNEL
