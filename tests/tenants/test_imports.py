@@ -6,7 +6,7 @@ from bot.identity.learning import learn
 from bot.messages import File
 from storage.follows import follows
 from storage.records import Evidence
-from tests.lab import paper, text_of
+from tests.lab import CHANNEL, paper, text_of
 from tests.support import both_engines
 
 ANN, BOB = {"user": "U1"}, {"user": "U2"}
