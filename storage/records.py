@@ -205,11 +205,9 @@ class Destination:
     paused: bool = False
     workspace: str = ""
     owner: str = ""  # who set it up, and hears if it is suspended
-    fault: str = ""
-    failures: int = 0
+    failures: int = 0  # of its digests, in a row
     retry_at: datetime | None = None
     suspended: bool = False
-    owner_told: bool = False
     removed_at: datetime | None = None
     settings: Mapping[str, str] = field(default_factory=dict, hash=False)  # those without a field
 

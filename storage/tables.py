@@ -167,11 +167,9 @@ destinations = Table(
     _required("paused", Boolean),
     _required("workspace", Text),
     _required("owner", Text),
-    _required("fault", Text),
     _required("failures", Integer),
     Column("retry_at", Moment),
     _required("suspended", Boolean),
-    _required("owner_told", Boolean),
     Column("removed_at", Moment),
     _one_of("editors", "everyone admins"),
     _one_of("revisions", "all major none"),
@@ -470,7 +468,8 @@ citations = Table(
 faults = Table(
     "faults",
     metadata,
-    Column("work", Text, primary_key=True),
+    Column("id", Integer, primary_key=True),
+    _required("work", Text),
     Column(
         "destination",
         Text,
@@ -480,7 +479,11 @@ faults = Table(
     _required("since", Moment),
     Column("tell_at", Moment),
     _required("serious", Boolean),
+    UniqueConstraint("work", "destination"),
 )
+# Nulls count as distinct in the constraint above, so work that serves all needs its own.
+_SERVES_ALL = faults.c.destination.is_(None)
+Index(None, faults.c.work, unique=True, sqlite_where=_SERVES_ALL, postgresql_where=_SERVES_ALL)
 
 actions = Table(
     "actions",

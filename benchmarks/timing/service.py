@@ -14,6 +14,7 @@ from benchmarks.timing.workload import DAY, TODAY
 from bot.harvest import harvest_state
 from storage.follows import destinations, matches
 from storage.papers import names
+from storage.upkeep import faults
 from tests.standins.arxiv import ArxivStandIn, oai_document
 from tests.standins.discord import DiscordStandIn
 from tests.standins.slack import SlackStandIn
@@ -51,9 +52,10 @@ def _make_poll_due(tx):
 async def _harvest(database):
     """Have the running service harvest, and wait until it has."""
     await database.write(_make_poll_due)
-    while not (past := await database.read(harvest_state.load)).last_attempt:
+    while not (await database.read(harvest_state.load)).last_attempt:
         await asyncio.sleep(0.1)
-    assert not past.fault, past.fault
+    outage = await database.read(faults.get, faults.Work.ARXIV)
+    assert not outage, outage
 
 
 def _serve(arxiv, papers):

@@ -9,14 +9,14 @@ from bot.base.leases import Busy
 from bot.errors import BylineError
 from storage.database import Database, StorageError
 from storage.upkeep import faults
-from storage.upkeep.faults import Failing
+from storage.upkeep.faults import Failing, Work
 
 LASTING = timedelta(days=1)  # before the operator hears of an outage elsewhere
 DATABASE_FAILING = "The database is failing. The log has the cause."
 
 
 def reason_for(error: Exception) -> str:
-    """Fit for any channel: only our own errors are known to hold no secret and no one's data."""
+    """Word an error for any channel. Only Byline's own are known to hold nothing private."""
     if isinstance(error, BylineError):
         return str(error)
     if isinstance(error, StorageError):
@@ -28,12 +28,12 @@ def reason_for(error: Exception) -> str:
 async def recorded(
     database: Database,
     clock: Clock,
-    work: str,
+    work: Work,
     destination: str | None = None,
     *,
     vital: bool = False,
 ) -> AsyncIterator[None]:
-    """Record the block's failure under the name `work`, or with its success end an earlier one.
+    """Record the block's failure as one of `work`, or clear an earlier one if it succeeds.
 
     A bug or a failing database is serious, and the operator hears of it at once. An outage
     elsewhere is serious only for vital work, and is told when it has lasted a day.
@@ -49,5 +49,5 @@ async def recorded(
         with suppress(StorageError):  # the first error says more
             await database.write(faults.record, failing)
         raise
-    if await database.read(faults.is_failing, work):
-        await database.write(faults.clear, work)
+    if await database.read(faults.get, work, destination):
+        await database.write(faults.clear, work, destination)

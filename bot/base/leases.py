@@ -16,10 +16,15 @@ class Busy(Failure):
 
 
 class Lease:
-    def __init__(self, database: Database, clock: Clock, name: str, length: timedelta) -> None:
+    """The right to do one piece of work. Errors call it by `title`, or else by its stored name."""
+
+    def __init__(
+        self, database: Database, clock: Clock, name: str, length: timedelta, title: str = ""
+    ) -> None:
         self._database = database
         self._clock = clock
         self._name = name
+        self._title = title or name
         self._length = length
         self._holder = leases.new_holder()
 
@@ -63,7 +68,7 @@ class Lease:
             raise
 
     def _busy(self) -> Busy:
-        return Busy(f"Another Byline process is busy with the {self._name}. Try again later.")
+        return Busy(f"Another Byline process is busy with the {self._title}. Try again later.")
 
 
 async def release_abandoned(database: Database) -> None:

@@ -9,6 +9,7 @@ from bot.base.ratelimit.waiting import willing_to_wait
 from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
 from bot.delivery.workspaces import not_served
+from bot.digests import delivery_status
 from bot.features.channel import arxiv_status
 from bot.features.citations import semantic_scholar_status
 from bot.features.journals import openalex_status
@@ -69,23 +70,24 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
             for advice in await platform.advice():
                 yield True, f"{name.title()}: {advice}"
 
-    everyone = await app.database.read(destinations.everyone)
-    for destination in everyone:
+    said = set()
+    for destination in await app.database.read(destinations.everyone):
+        fault = await app.database.read(delivery_status.fault_of, destination)
+        said.add((destination.address, fault))
         if destination.removed_at is None:
             if app.outbox.workspaces.allows(destination.workspace):
                 obstacle = await _obstacle(app, destination.address, closed)
             else:
                 obstacle = not_served(destination.workspace)
-            well, found = _destination(destination, obstacle)
+            well, found = _destination(destination, obstacle, fault)
             yield well, f"{found} {await _advice(app, destination) if well else ''}".rstrip()
     if operator := app.settings.operator:
         obstacle = await _obstacle(app, operator, closed)
         yield not obstacle, f"BYLINE_OPERATOR ({operator}): {obstacle or 'can be told of faults.'}"
-    said = {(destination.address, destination.fault) for destination in everyone}
     for failing in await app.database.read(faults.current):
         if (failing.destination, failing.reason) not in said:
             since = f"{failing.since:%Y-%m-%d %H:%M} UTC"
-            yield False, f"{failing.work} has failed since {since}. {one_line(failing.reason)}"
+            yield False, f"{failing.title} has failed since {since}. {one_line(failing.reason)}"
     for source, check in (
         (arxiv.SOURCE, arxiv_status.check),
         (openalex.SOURCE, openalex_status.check),
@@ -124,13 +126,13 @@ async def _advice(app: App, destination: Destination) -> str:
     return ""
 
 
-def _destination(destination: Destination, obstacle: str | None) -> Finding:
+def _destination(destination: Destination, obstacle: str | None, fault: str) -> Finding:
     address = destination.address
     if obstacle:
         return False, f"{address}: {obstacle}"
-    if destination.fault:
+    if fault:
         retry = "byline digest" if address == TERMINAL else f"byline digest --to {address}"
-        return False, f"{address}: its last digest failed. {destination.fault} To retry: {retry}"
+        return False, f"{address}: its last digest failed. {fault} To retry: {retry}"
     if destination.paused:
         return True, f"{address}: paused."
     return True, f"{address}: nothing stands in the way of its digests."

@@ -18,6 +18,7 @@ from bot.sources.arxiv.reading import read_file
 from bot.text.folding import plural
 from storage.database import Tx
 from storage.upkeep import restores
+from storage.upkeep.faults import Work
 
 QUIET_SECONDS = 15
 
@@ -58,7 +59,7 @@ async def _read_files(app: App, files: Sequence[Path]) -> None:
         async with polling(app.resources, progress, PATIENCE) as running:
             for path in files:
                 listing = await asyncio.to_thread(_read, path)
-                async with recorded(app.database, app.resources.clock, "Reading a saved listing"):
+                async with recorded(app.database, app.resources.clock, Work.SAVED_LISTING):
                     await running.read(listing)
     print(f"Read {running.tally}.")
 

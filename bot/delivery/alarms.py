@@ -41,7 +41,7 @@ class Alarms:
                     async with Lease(database, clock, "operator's notices", LEASE).held():
                         untold = await self._untold()
                         if untold and await self._tell(_notice(untold)):
-                            await database.write(faults.mark_told, [f.work for f in untold])
+                            await database.write(faults.mark_told, untold)
 
     async def check_database(self) -> None:
         """A database that takes no writes cannot record so, so this process remembers it."""
@@ -66,7 +66,7 @@ class Alarms:
 
 def _notice(untold: Sequence[Failing]) -> Card:
     rows = [
-        clip(f"{f.work} has failed since {f.since:%Y-%m-%d %H:%M} UTC. {f.public_reason}", 600)
+        clip(f"{f.title} has failed since {f.since:%Y-%m-%d %H:%M} UTC. {f.public_reason}", 600)
         for f in untold[:LISTED]
     ]
     more = f"And {len(untold) - LISTED:,} more." if len(untold) > LISTED else ""

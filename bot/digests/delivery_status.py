@@ -1,4 +1,4 @@
-"""What is stored of how a destination's deliveries go: its fault, back-off and suspension."""
+"""How a destination's digests are going: its faults, its back-off and its suspension."""
 
 from datetime import datetime, timedelta
 
@@ -12,22 +12,19 @@ from storage.database import Tx
 from storage.follows import destinations
 from storage.records import Destination
 from storage.upkeep import faults
-from storage.upkeep.faults import Failing
+from storage.upkeep.faults import Failing, Work
 
-HEALTHY = {"fault": "", "failures": 0, "retry_at": None, "suspended": False, "owner_told": False}
 OUTAGE = timedelta(hours=1)  # of a platform, before the operator is told
-
-WHOLE, PART = "The digest for", "Part of the digest for"  # how its faults are named
 REFUSED = "A message is refused or cannot be sent, and is set aside. Each digest tries it again."
 
 
-def suspends(error: Exception) -> bool:
+def _suspends(error: Exception) -> bool:
     """Whether nothing will get through until someone acts."""
     return isinstance(error, SendError) and error.fault in (Fault.DESTINATION, Fault.INSTALLATION)
 
 
 def troubles(set_aside: int, left_out: LeftOut | None) -> str:
-    """What a digest that did go out has left behind."""
+    """Describe the messages and papers that a delivered digest has set aside."""
     parts = [REFUSED] if set_aside else []
     if left_out:
         listed = (
@@ -37,34 +34,37 @@ def troubles(set_aside: int, left_out: LeftOut | None) -> str:
     return " ".join(parts)
 
 
-def delivered(tx: Tx, destination: Destination, troubles: str, now: datetime) -> None:
-    address = destination.address
-    destinations.change(tx, address, **HEALTHY | {"fault": troubles})
-    part = f"{PART} {address}"
-    for failing in faults.current(tx, address):
-        if failing.work.startswith((WHOLE, PART)) and not (troubles and failing.work == part):
-            faults.clear(tx, failing.work)
+def fault_of(tx: Tx, destination: Destination) -> str:
+    """Return what went wrong with its last digest, or an empty string."""
+    works = [Work.SUSPENSION] if destination.suspended else [Work.DIGEST, Work.PART_OF_DIGEST]
+    found = (faults.get(tx, work, destination.address) for work in works)
+    return next((failing.reason for failing in found if failing), "")
+
+
+def delivered(tx: Tx, address: str, troubles: str, now: datetime) -> None:
+    """End the back-off, the suspension and all faults but these `troubles`."""
+    destinations.change(tx, address, failures=0, retry_at=None, suspended=False)
+    faults.clear(tx, Work.SUSPENSION, address)
+    faults.clear(tx, Work.DIGEST, address)
     if troubles:
-        faults.record(tx, Failing(part, address, troubles, now, now))
-
-
-def failed(
-    tx: Tx, destination: Destination, failures: int, error: Exception, now: datetime
-) -> None:
-    """`failures` came in a row before this one."""
-    address, reason = destination.address, reason_for(error)
-    retry_after = error.retry_after if isinstance(error, SendError) else None
-    destinations.change(
-        tx,
-        address,
-        fault=reason,
-        failures=failures + 1,
-        retry_at=now + back_off(failures, retry_after),
-        suspended=suspends(error),
-    )
-    work = f"{WHOLE} {address}"
-    if suspends(error):  # its owner is told instead, and it is counted as suspended
-        faults.clear(tx, work)
+        faults.record(tx, Failing(Work.PART_OF_DIGEST, address, troubles, now, now, serious=True))
     else:
+        faults.clear(tx, Work.PART_OF_DIGEST, address)
+
+
+def failed(tx: Tx, address: str, failures: int, error: Exception, now: datetime) -> Failing | None:
+    """Record a failed digest, after `failures` others in a row, and schedule its retry.
+
+    Returns its suspension if the owner is still to be told. The operator gets no alarm of that.
+    """
+    retry_at = now + back_off(failures, error.retry_after if isinstance(error, SendError) else None)
+    reason, suspended = reason_for(error), _suspends(error)
+    destinations.change(tx, address, failures=failures + 1, retry_at=retry_at, suspended=suspended)
+    if not suspended:
         tell_at = now + OUTAGE if isinstance(error, BylineError) else now
-        faults.record(tx, Failing(work, address, reason, now, tell_at))
+        faults.record(tx, Failing(Work.DIGEST, address, reason, now, tell_at, serious=True))
+        return None
+    faults.clear(tx, Work.DIGEST, address)
+    faults.record(tx, Failing(Work.SUSPENSION, address, reason, now, now))
+    suspension = faults.get(tx, Work.SUSPENSION, address)
+    return suspension if suspension and suspension.tell_at else None

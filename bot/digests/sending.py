@@ -21,6 +21,7 @@ from storage.database import StorageError, Tx
 from storage.follows import destinations
 from storage.outbox import digests
 from storage.records import Destination
+from storage.upkeep import faults
 
 log = logging.getLogger(__name__)
 
@@ -143,10 +144,10 @@ class DigestSender:
 
     async def _record_success(self, posting: Poster, delivery: DeliveryResult) -> None:
         troubles = delivery_status.troubles(delivery.set_aside, delivery.left_out)
-        if troubles or posting.destination.fault:
-            now = self._clock.now()
+        destination, now = posting.destination, self._clock.now()
+        if troubles or await self._database.read(delivery_status.fault_of, destination):
             await self._database.write(
-                delivery_status.delivered, posting.destination, troubles, now
+                delivery_status.delivered, destination.address, troubles, now
             )
             await self._outbox.alarms.sound()
 
@@ -155,13 +156,11 @@ class DigestSender:
         # A message that landed ended the earlier run of failures.
         failures = 0 if posting.posted else destination.failures
         with suppress(StorageError):  # the first error says more
-            now = self._clock.now()
-            await self._database.write(delivery_status.failed, destination, failures, error, now)
-            untold = delivery_status.suspends(error) and not destination.owner_told
+            untold = await self._database.write(
+                delivery_status.failed, destination.address, failures, error, self._clock.now()
+            )
             if untold and await self._tell_owner(posting, error):
-                await self._database.write(
-                    destinations.change, destination.address, owner_told=True
-                )
+                await self._database.write(faults.mark_told, [untold])
         await self._outbox.alarms.sound()
 
     async def _tell_owner(self, posting: Poster, error: Exception) -> bool:

@@ -1,4 +1,4 @@
-"""What is remembered between polls: the cursor, the floor and how arXiv has been doing."""
+"""What is remembered between polls: the cursor, the floor and the gaps."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +14,6 @@ from storage.database import Tx
 from storage.upkeep import state
 
 OVERLAP = timedelta(days=1)
-LASTING_FAULT = timedelta(days=1)
 
 _KEY = "harvest"
 _LEFT_OUT_KEPT = 10
@@ -31,8 +30,6 @@ class HarvestState:
     last_attempt: datetime | None = None
     last_good: datetime | None = None
     last_changes: int = 0
-    fault: str = ""
-    failing_since: datetime | None = None
     batches: dict[str, str] = field(default_factory=dict)  # each feed's last day and ids
     stale_feeds: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # ids that the last harvest could not read
@@ -70,13 +67,7 @@ class HarvestState:
             self.floor, self.floor_so_far = self.floor or self.floor_so_far, None
         self.last_attempt = self.last_good = now
         self.last_changes = changes
-        self.fault, self.failing_since = "", None
         self.stale_feeds = []
-
-    def fail(self, reason: str, now: datetime) -> None:
-        self.last_attempt = now
-        self.fault = reason
-        self.failing_since = self.failing_since or now
 
     def note_feed(self, feed: Listing) -> None:
         """A feed is stale when it repeats an earlier day's papers."""

@@ -31,6 +31,7 @@ from storage.papers import baseline, papers
 from storage.records import Baseline, Change, ChangeKind, Follow, IndexedPaper, Paper, Source
 from storage.sql import batches
 from storage.upkeep import faults, restores
+from storage.upkeep.faults import Failing, Work
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +44,6 @@ ROWS_PER_RECORD = 20  # which cost about as much as storing and indexing its tex
 REMATCHES = 3  # of one step, for follows added meanwhile. Later ones count as added after it
 MOST_TRIPPED = 10  # records in one poll. With more it fails, so that the cursor passes none
 
-READING = "The poll (of some records)"  # a fault's name, which begins with its task's
-GAPS = "The poll (of some days)"
 FEEDS_LACK = (
     "Feeds list only today's papers, without comments, most withdrawals or versions after v5. "
     "Those, and any day whose feeds were not read, are missing for as long as OAI-PMH fails."
@@ -146,14 +145,19 @@ class Poll:
             if not isinstance(error, Forbidden):
                 reason += await self._fall_back()
                 await set_aside.catch_up(self._resources.database, self._lease, clock.now())
-            past.fail(reason, clock.now())
-            await self.save()
+            past.last_attempt = clock.now()
+            await self._resources.database.write(self._finish, {Work.ARXIV: reason})
             raise Failure(f"{reason} The next poll goes on from {past.next_day}.") from error
         await self._decide(today)
         self.tally.reading, self.tally.unread = None, _unread(past.gaps)
-        await self._resources.database.write(self._report)
         past.succeed(self.tally.changes.total(), clock.now())
-        await self.save()
+        left_out = ", ".join(past.left_out)
+        reasons = {
+            Work.ARXIV: "",
+            Work.POLL_RECORDS: left_out and f"Left out: {left_out}. The log has the cause.",
+            Work.POLL_DAYS: self.tally.unread and f"{self.tally.unread}.",
+        }
+        await self._resources.database.write(self._finish, reasons)
 
     async def _read_page(self, page: Listing, today: date) -> None:
         past, seen = self.past, page.sightings
@@ -198,16 +202,13 @@ class Poll:
         self.tally.reading = self.past.next_day
         self._progress(self.tally)
 
-    def _report(self, tx: Tx) -> None:
-        """What was not read, as faults, so that `status` shows it and the operator hears once."""
-        now, ids = self._resources.clock.now(), ", ".join(self.past.left_out)
-        reasons = {
-            READING: ids and f"Left out: {ids}. The log has the cause.",
-            GAPS: self.tally.unread and f"{self.tally.unread}.",
-        }
+    def _finish(self, tx: Tx, reasons: Mapping[Work, str]) -> None:
+        """Save the harvest's state with its faults. An empty reason clears one."""
+        self._save(tx)
+        now = self._resources.clock.now()
         for work, reason in reasons.items():
             if reason:
-                faults.record(tx, faults.Failing(work, None, reason, now, now, serious=False))
+                faults.record(tx, Failing(work, None, reason, now, now))
             else:
                 faults.clear(tx, work)
 
@@ -224,11 +225,11 @@ class Poll:
         return f" The daily feeds stood in. {FEEDS_LACK}"
 
     async def save(self) -> None:
-        def write(tx: Tx) -> None:
-            self._lease.renew(tx)
-            harvest_state.save(tx, self.past)
+        await self._resources.database.write(self._save)
 
-        await self._resources.database.write(write)
+    def _save(self, tx: Tx) -> None:
+        self._lease.renew(tx)
+        harvest_state.save(tx, self.past)
 
     async def _take(
         self, sightings: Sequence[Sighting], floor: str | None, waits: _Waits = lambda _: False

@@ -15,9 +15,9 @@ from storage.papers import baseline
 from storage.records import Follow, FollowKind
 from storage.sql import batches
 from storage.upkeep import faults, state
+from storage.upkeep.faults import Failing, Work
 
 KEY = "follows set aside"  # by id, the first day of listings that each may have missed
-WORK = "Matching for"  # how its faults are named
 CHANGES_PER_STEP = 500
 MATCHES_PER_WRITE = 10_000
 
@@ -77,12 +77,11 @@ def _save(tx: Tx, aside: Mapping[int, date], now: datetime) -> None:
     titles = defaultdict(list)
     for follow in _stored(tx, aside):
         titles[follow.destination].append(f"“{follow.title}”")
-    faults.clear_others(tx, WORK, titles)
+    faults.clear_except(tx, Work.MATCHING, titles)
     for address, its in sorted(titles.items()):
         reason = (
             f"Set aside, and tried with each poll: {plural(len(its), 'follow')}. "
             f"The log has the cause.{faults.PRIVATE}Check the spelling of, or unfollow: "
             f"{clip(', '.join(its), 300)}."
         )
-        failing = faults.Failing(f"{WORK} {address}", address, reason, now, now, serious=False)
-        faults.record(tx, failing)
+        faults.record(tx, Failing(Work.MATCHING, address, reason, now, now))

@@ -13,6 +13,7 @@ from bot.text.folding import plural
 from storage.follows import destinations
 from storage.outbox import notices
 from storage.records import Destination
+from storage.upkeep.faults import Work
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +60,10 @@ async def notices_due(context: TaskContext) -> list[str]:
 
 async def deliver_notices(context: TaskContext, address: str) -> None:
     """A refusal is kept with its notice, and shows in the destination's own `status`."""
-    work, refusal = f"A notice for {address}", None
+    refusal = None
     async with (
         context.outbox.turn(address),
-        recorded(context.database, context.resources.clock, work, destination=address),
+        recorded(context.database, context.resources.clock, Work.NOTICE, address),
     ):
         try:
             await notice_delivery.deliver_notices(context.outbox, address, once=context.once)

@@ -1,7 +1,7 @@
 """When arXiv is harvested, and what is fetched from it in the background."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 
 from bot.base.faults import recorded
@@ -12,16 +12,16 @@ from bot.commands.task_context import TaskContext
 from bot.delivery.outbox import Outbox
 from bot.digests.drafting import earlier_versions
 from bot.harvest import harvest_state
-from bot.harvest.harvest_state import HarvestState
 from bot.harvest.poll import PATIENCE, PollTally, polling
 from bot.identity import earlier_papers
 from bot.papers.library import Library
-from bot.sources.arxiv import POLL
 from bot.sources.resources import Resources
+from storage.database import Tx
 from storage.errors import StorageError
 from storage.follows import follows, matches
 from storage.upkeep import faults
 from storage.upkeep.clock_repair import SLACK
+from storage.upkeep.faults import Work
 
 log = logging.getLogger(__name__)
 
@@ -30,17 +30,22 @@ SOONEST_RETRY = timedelta(seconds=5)
 HISTORY_BATCHES = 3  # in a `run --once`
 
 
-def retry_pause(arxiv_interval: timedelta) -> timedelta:
-    return max(arxiv_interval * RETRY_INTERVALS, SOONEST_RETRY)
+def retry_pause(context: TaskContext) -> timedelta:
+    return max(context.arxiv_interval * RETRY_INTERVALS, SOONEST_RETRY)
 
 
-def poll_is_due(past: HarvestState, now: datetime, pause: timedelta) -> bool:
-    if past.last_attempt is None or past.last_attempt > now + SLACK:  # the clock was ahead
+async def poll_due(context: TaskContext) -> bool:
+    return context.once or await context.database.read(_is_due, context.now, retry_pause(context))
+
+
+def _is_due(tx: Tx, now: datetime, pause: timedelta) -> bool:
+    last = harvest_state.load(tx).last_attempt
+    if last is None or last > now + SLACK:  # the clock was ahead
         return True
-    due = next_poll(past.last_attempt)
-    if past.failing_since:
+    due = next_poll(last)
+    if outage := faults.get(tx, Work.ARXIV):
         # The longer it has failed, the longer the wait, but never past the next regular poll.
-        due = min(due, past.last_attempt + max(pause, (past.last_attempt - past.failing_since) / 2))
+        due = min(due, last + max(pause, (last - outage.since) / 2))
     return due <= now
 
 
@@ -50,32 +55,27 @@ async def harvest(
     progress: Callable[[PollTally], None] = lambda _: None,
     patience: timedelta = timedelta(),
     *,
-    only_if: Callable[[HarvestState], bool] = lambda _: True,
+    only_if: Callable[[], Awaitable[bool]] | None = None,
 ) -> PollTally:
-    """`only_if` is asked under the lease, since another replica may just have polled."""
+    """Harvest arXiv, and record how it went.
+
+    `only_if` is asked under the lease, since another replica may just have polled.
+    """
     database, clock = resources.database, resources.clock
     async with polling(resources, progress, patience) as poll:
         if resources.offline:
             await poll.harvest()  # refuses, which is no fault
-        if not only_if(poll.past):
+        if only_if and not await only_if():
             return poll.tally
         try:
-            async with recorded(database, clock, POLL, vital=True):
+            async with recorded(database, clock, Work.POLL, vital=True):
                 await poll.harvest()
         except Exception as error:
             if not isinstance(error, StorageError) and await resources.arxiv.blocked_until():
-                await database.write(faults.tell_by, POLL, clock.now())
+                await database.write(faults.tell_by, clock.now(), Work.POLL)
             await outbox.alarms.sound()
             raise
     return poll.tally
-
-
-async def poll_due(context: TaskContext) -> bool:
-    return _wanted(context, await context.database.read(harvest_state.load))
-
-
-def _wanted(context: TaskContext, past: HarvestState) -> bool:
-    return context.once or poll_is_due(past, context.now, retry_pause(context.arxiv_interval))
 
 
 async def poll_as_task(context: TaskContext) -> None:
@@ -86,7 +86,7 @@ async def poll_as_task(context: TaskContext) -> None:
     moved()
     try:
         tally = await harvest(
-            resources, context.outbox, moved, patience, only_if=lambda p: _wanted(context, p)
+            resources, context.outbox, moved, patience, only_if=lambda: poll_due(context)
         )
         log.info("Read %s.", tally)
         moved()
@@ -110,7 +110,7 @@ async def fetch_history(resources: Resources, *, urgent_only: bool = False) -> b
 async def history_due(context: TaskContext) -> bool:
     read = context.database.read
     if context.once:  # its digests wait meanwhile, so a failing arXiv is not asked again
-        return not (await read(harvest_state.load)).failing_since
+        return not await read(faults.get, Work.ARXIV)
     return bool(await read(follows.awaiting_history, 1, with_waiting_papers=False))
 
 
@@ -121,7 +121,3 @@ async def history_as_task(context: TaskContext) -> None:
     else:
         while await fetch_history(context.resources):
             pass
-
-
-def history_pause(context: TaskContext) -> timedelta:
-    return retry_pause(context.arxiv_interval)

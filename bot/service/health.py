@@ -22,14 +22,13 @@ from prometheus_client.registry import Collector
 from bot.errors import Failure
 from bot.harvest import harvest_state
 from bot.service.runner import Service
-from bot.sources.arxiv import POLL
 from bot.text.folding import plural
 from storage.database import StorageError, Tx
 from storage.follows import destinations, matches
 from storage.outbox import digests, notices
 from storage.papers import names
 from storage.upkeep import faults
-from storage.upkeep.faults import Failing
+from storage.upkeep.faults import Failing, Work
 
 STUCK = timedelta(seconds=60)
 DATABASE_SECONDS = 5.0  # a probe needs its answer even when the database gives none
@@ -141,15 +140,15 @@ def _failing(tx: Tx) -> tuple[list[str], list[str]]:
         ]
         for wanted in (True, False)
     )
-    if harvest_state.load(tx).fault and not serious:  # recorded by a release that kept no faults
+    if faults.get(tx, Work.ARXIV) and not serious:
         serious.append("the poll is failing")
     return serious, lesser
 
 
 def _kind(failing: Failing) -> str:
-    """Its work without the destination: "the digest"."""
-    work = failing.work.rpartition(" for ")[0] if failing.destination else failing.work
-    return work[:1].lower() + work[1:]
+    """Return the metrics' label for its work, such as "the digest"."""
+    title = failing.work.value
+    return title[:1].lower() + title[1:]
 
 
 @dataclass(eq=False)
@@ -167,7 +166,7 @@ def _gauge(name: str, meaning: str, value: float) -> Metric:
 def _stored_metrics(tx: Tx) -> Iterator[Metric]:
     past = harvest_state.load(tx)
     everyone, failing = destinations.everyone(tx), faults.current(tx)
-    poll_fails = bool(past.fault) or any(fault.work == POLL for fault in failing)
+    poll_fails = any(faults.get(tx, work) for work in (Work.ARXIV, Work.POLL))
     last_good = past.last_good.timestamp() if past.last_good else 0
     yield _gauge(
         "last_good_harvest_timestamp_seconds", "End of the last complete harvest", last_good

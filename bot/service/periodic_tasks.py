@@ -21,6 +21,7 @@ from bot.sources.resources import Resources
 from storage.errors import StorageError
 from storage.upkeep import state
 from storage.upkeep.clock_repair import SLACK
+from storage.upkeep.faults import Work
 
 LEASE = timedelta(minutes=30)
 MINUTE = timedelta(minutes=1)
@@ -33,29 +34,29 @@ class PeriodicTask:
     A failure is retried with a back-off, and shows in `status`, /readyz and the metrics.
     """
 
-    name: str  # as the subject of a sentence: "Checking citations" has failed
-    work: "Callable[[TaskContext], Awaitable[object]] | PerDestination"
+    work: Work
+    run: "Callable[[TaskContext], Awaitable[object]] | PerDestination"
     every: timedelta = timedelta()
     shared: bool = True  # `every` holds across restarts and replicas, not for each process
     # In place of `every`, this is asked each second, so it has to be cheap.
     due: Callable[[TaskContext], Awaitable[bool]] | None = None
     pause: Callable[[TaskContext], timedelta] | None = None  # the shortest wait after a failure
     vital: bool = False  # even an outage elsewhere fails /readyz and `run --once`
-    records_faults: bool = False  # `work` does so itself, as a command can start it too
+    records_faults: bool = False  # `run` does so itself, as a command can start it too
     may_lag: bool = False  # `run --once` gives it a few seconds, then sends the digests beside it
     source: str = ""  # without which it is not done
 
     @property
     def is_asked(self) -> bool:
         """Whether the database says when it is due."""
-        return bool(self.due) or isinstance(self.work, PerDestination)
+        return bool(self.due) or isinstance(self.run, PerDestination)
 
 
 class PerDestination(NamedTuple):
     """Work that is done for each destination that is due, side by side."""
 
     due: Callable[[TaskContext], Awaitable[Iterable[str]]]
-    work: Callable[[TaskContext, str], Awaitable[object]]
+    run: Callable[[TaskContext, str], Awaitable[object]]
 
 
 _DIGESTS = PerDestination(deliveries.digests_due, deliveries.deliver_digest)
@@ -64,23 +65,23 @@ _NOTICES = PerDestination(deliveries.notices_due, deliveries.deliver_notices)
 # In the order of `run --once`: sources first, so that digests carry their results.
 # fmt: off
 TASKS = (
-    PeriodicTask(arxiv.POLL, harvesting.poll_as_task, due=harvesting.poll_due, vital=True,
+    PeriodicTask(Work.POLL, harvesting.poll_as_task, due=harvesting.poll_due, vital=True,
                  records_faults=True, source=arxiv.SOURCE.name),
-    PeriodicTask("Fetching history", harvesting.history_as_task, due=harvesting.history_due,
-                 pause=harvesting.history_pause, source=arxiv.SOURCE.name),
-    PeriodicTask("Reading OpenAlex", polling.poll_as_task, 30 * MINUTE, may_lag=True,
+    PeriodicTask(Work.HISTORY, harvesting.history_as_task, due=harvesting.history_due,
+                 pause=harvesting.retry_pause, source=arxiv.SOURCE.name),
+    PeriodicTask(Work.JOURNALS, polling.poll_as_task, 30 * MINUTE, may_lag=True,
                  source=openalex.NAME),
-    PeriodicTask("Fetching liked papers", importing.fetch_due, 5 * MINUTE),
-    PeriodicTask("The reading group of", PerDestination(meetings.due, meetings.work)),
-    PeriodicTask("Checking citations", checking.check_as_task, 30 * MINUTE, may_lag=True),
-    PeriodicTask("Ending pauses", pausing.end_pauses, MINUTE, shared=False),
-    PeriodicTask("The digest for", _DIGESTS, vital=True, records_faults=True),
-    PeriodicTask("Asking about doubtful papers", weekly.ask, 60 * MINUTE),
-    PeriodicTask("Telling of held papers", held_papers.tell_all, MINUTE, shared=False),
-    PeriodicTask("A notice for", _NOTICES, vital=True, records_faults=True),
-    PeriodicTask("Tidying", tidying.tidy_as_task, 60 * MINUTE, shared=False),
-    PeriodicTask("Releasing leases", upkeep.release, due=upkeep.any_abandoned),
-    PeriodicTask("Telling the operator", upkeep.tell, MINUTE, shared=False),
+    PeriodicTask(Work.LIKED_PAPERS, importing.fetch_due, 5 * MINUTE),
+    PeriodicTask(Work.READING_GROUP, PerDestination(meetings.due, meetings.work)),
+    PeriodicTask(Work.CITATIONS, checking.check_as_task, 30 * MINUTE, may_lag=True),
+    PeriodicTask(Work.PAUSES, pausing.end_pauses, MINUTE, shared=False),
+    PeriodicTask(Work.DIGEST, _DIGESTS, vital=True, records_faults=True),
+    PeriodicTask(Work.QUESTIONS, weekly.ask, 60 * MINUTE),
+    PeriodicTask(Work.HELD_PAPERS, held_papers.tell_all, MINUTE, shared=False),
+    PeriodicTask(Work.NOTICE, _NOTICES, vital=True, records_faults=True),
+    PeriodicTask(Work.TIDYING, tidying.tidy_as_task, 60 * MINUTE, shared=False),
+    PeriodicTask(Work.LEASES, upkeep.release, due=upkeep.any_abandoned),
+    PeriodicTask(Work.ALARMS, upkeep.tell, MINUTE, shared=False),
 )
 # fmt: on
 
@@ -93,16 +94,16 @@ class Job(NamedTuple):
     """One turn of a task."""
 
     task: PeriodicTask
-    subject: tuple[str, ...] = ()  # the destination, for a task that is done for each
+    destination: str | None = None  # for a task that is done for each
 
     @property
     def name(self) -> str:
-        return " ".join([self.task.name, *self.subject])
+        return self.task.work.title(self.destination)
 
 
 async def jobs_due(task: PeriodicTask, context: TaskContext) -> list[Job]:
-    if isinstance(task.work, PerDestination):
-        return [Job(task, (subject,)) for subject in await task.work.due(context)]
+    if isinstance(task.run, PerDestination):
+        return [Job(task, address) for address in await task.run.due(context)]
     return [Job(task)] if task.due is None or await task.due(context) else []
 
 
@@ -124,8 +125,8 @@ async def perform(job: Job, context: TaskContext) -> timedelta:
 
 async def _in_turn(job: Job, context: TaskContext) -> timedelta:
     """Its last time is stored, so that neither a restart nor a second replica does it again."""
-    database, every, key = context.database, job.task.every, f"duty {job.name}"
-    async with Lease(database, context.resources.clock, f"duty “{job.name}”", LEASE).held():
+    database, every, key = context.database, job.task.every, f"task {job.task.work.name}"
+    async with Lease(database, context.resources.clock, key, LEASE, f"task “{job.name}”").held():
         if (last := await database.read(state.get, key)) and not context.once:
             left = datetime.fromisoformat(last) + every - context.now
             if timedelta() < left <= every + SLACK:  # any more, and the clock was ahead
@@ -140,9 +141,10 @@ async def _work(job: Job, context: TaskContext) -> None:
     async with AsyncExitStack() as stack:
         if not job.task.records_faults:
             database, clock = context.database, context.resources.clock
-            watch = recorded(database, clock, job.name, *job.subject, vital=job.task.vital)
+            watch = recorded(database, clock, job.task.work, job.destination, vital=job.task.vital)
             await stack.enter_async_context(watch)
-        if isinstance(work := job.task.work, PerDestination):
-            await work.work(context, job.subject[0])
+        if isinstance(run := job.task.run, PerDestination):
+            assert job.destination is not None
+            await run.run(context, job.destination)
         else:
-            await work(context)
+            await run(context)

@@ -24,6 +24,7 @@ from bot.service.periodic_tasks import Job, PeriodicTask, all_tasks, jobs_due, p
 from bot.service.ticking import ticking
 from bot.sources.resources import Resources
 from storage.errors import StorageError
+from storage.upkeep.faults import Work
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +34,9 @@ AFTER_A_FAULT = timedelta(seconds=5)
 WHILE_BUSY = timedelta(seconds=2)
 CHECK_TIMES_EVERY = timedelta(minutes=10)
 
-TICK = "The tick"
 _TIMES = "Checking stored times"
 
-Work = Callable[[], Awaitable[timedelta]]  # returns the pause before its next turn
+Turn = Callable[[], Awaitable[timedelta]]  # returns the pause before its next turn
 
 
 class Service:
@@ -102,7 +102,7 @@ class Service:
     async def _start_tick(self) -> None:
         self.last_tick = self.resources.clock.now()
         self._notice_a_clock_set_back()
-        self._start(TICK, self._tick_as_work)
+        self._start(Work.TICK.value, self._tick_as_work)
 
     async def _tick_as_work(self) -> timedelta:
         await self.tick()
@@ -112,7 +112,7 @@ class Service:
         """Start each job that is due. A task that cannot tell stops no other."""
         self._notice_a_clock_set_back()
         self._start_all([Job(task) for task in self._tasks if not task.is_asked])
-        async with recorded(self.resources.database, self.resources.clock, TICK):
+        async with recorded(self.resources.database, self.resources.clock, Work.TICK):
             await self._check_stored_times()
             bug = None
             for task in (task for task in self._tasks if task.is_asked):
@@ -141,7 +141,8 @@ class Service:
         now = self.resources.clock.now()
         if self._not_before.get(_TIMES, now) <= now:
             await upkeep.correct_times(self._context)
-            await upkeep.forget_other_faults(self._context, {TICK, *(d.name for d in self._tasks)})
+            running = {Work.TICK, *(task.work for task in self._tasks)}
+            await upkeep.forget_other_faults(self._context, running)
             if self._answering:
                 with suppress(StorageError):  # the tasks report a failing database
                     await self.resources.database.write(listeners.record, self._answering, now)
@@ -151,7 +152,7 @@ class Service:
         for job in jobs:
             self._start(job.name, partial(perform, job, self._context), job.task)
 
-    def _start(self, name: str, work: Work, task: PeriodicTask | None = None) -> None:
+    def _start(self, name: str, work: Turn, task: PeriodicTask | None = None) -> None:
         """Each job runs by itself, so none delays another."""
         now = self.resources.clock.now()
         if name in self._running or self._not_before.get(name, now) > now:
@@ -160,7 +161,7 @@ class Service:
         self._running[name] = asyncio.create_task(self._work(name, work, task))
         self._running[name].add_done_callback(lambda _: self._running.pop(name))
 
-    async def _work(self, name: str, work: Work, task: PeriodicTask | None) -> None:
+    async def _work(self, name: str, work: Turn, task: PeriodicTask | None) -> None:
         failures = self._failures.pop(name, 0)
         pause = task.pause(self._context) if task and task.pause else AFTER_A_FAULT
         with logged(log, name):

@@ -1,7 +1,6 @@
 """The service's care of itself: a wrong clock's traces, leases left behind, the operator."""
 
 import logging
-from collections.abc import Collection
 from datetime import datetime
 
 from bot.base.leases import release_abandoned
@@ -12,6 +11,7 @@ from bot.errors import BadInput
 from storage.database import Tx
 from storage.follows import destinations
 from storage.upkeep import clock_repair, faults, leases, restores
+from storage.upkeep.faults import Work
 
 log = logging.getLogger(__name__)
 
@@ -58,11 +58,12 @@ def _woken_early(tx: Tx, now: datetime) -> list[str]:
     return [address for address, until in dated if until and datetime.fromisoformat(until) > soon]
 
 
-async def forget_other_faults(context: TaskContext, work: Collection[str]) -> None:
-    """No success will ever clear the fault of a source that has been turned off."""
+async def forget_other_faults(context: TaskContext, running: set[Work]) -> None:
+    """Clear the faults of work that is not running, such as a source that was turned off."""
+    if Work.POLL in running:
+        running = running | {Work.POLL_RECORDS, Work.POLL_DAYS}
     for failing in await context.database.read(faults.current):
-        task = failing.work.partition(" (")[0]  # a part of a task is named in parentheses
-        if failing.destination is None and task not in work:
+        if failing.destination is None and failing.work not in running:
             await context.database.write(faults.clear, failing.work)
 
 

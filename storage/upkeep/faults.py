@@ -1,84 +1,137 @@
-"""Work that is failing now, and whether the operator has been told."""
+"""The one record of what is failing now: why, since when, and whether anyone has been told."""
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from enum import Enum
+from typing import Any, NamedTuple
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import ColumnElement, Row, delete, exists, select, update
 
 from storage.database import Tx
-from storage.sql import batches, upsert
+from storage.sql import upsert
 from storage.tables import destinations, faults
 from storage.upkeep import state
 
 PRIVATE = "\n"  # in a reason, what follows it is shown in its own destination alone
 
 
+class Work(Enum):
+    """Everything that can fail. Its name is stored, and its value is what people read."""
+
+    TICK = "The tick"
+    POLL = "The poll"
+    POLL_RECORDS = "The poll (of some records)"
+    POLL_DAYS = "The poll (of some days)"
+    SAVED_LISTING = "Reading a saved listing"
+    MATCHING = "Matching"
+    HISTORY = "Fetching history"
+    JOURNALS = "Reading OpenAlex"
+    LIKED_PAPERS = "Fetching liked papers"
+    READING_GROUP = "The reading group"
+    CITATIONS = "Checking citations"
+    PAUSES = "Ending pauses"
+    DIGEST = "The digest"
+    PART_OF_DIGEST = "Part of the digest"
+    QUESTIONS = "Asking about doubtful papers"
+    HELD_PAPERS = "Telling of held papers"
+    NOTICE = "A notice"
+    TIDYING = "Tidying"
+    LEASES = "Releasing leases"
+    ALARMS = "Telling the operator"
+    WRITING = "Writing to the database"  # never stored, as it could not be
+    # The causes that lie outside Byline: a source is down, or a destination refuses posts.
+    ARXIV = "arXiv"
+    OPENALEX = "OpenAlex"
+    SUSPENSION = "Posting"
+
+    def title(self, destination: str | None) -> str:
+        """Return it as the subject of a sentence: "The digest for slack:C0123ABCD"."""
+        joint = "of" if self is Work.READING_GROUP else "for"
+        return f"{self.value} {joint} {destination}" if destination else self.value
+
+
 class Failing(NamedTuple):
-    work: str  # "The poll", "The digest for slack:C0123ABCD"
+    work: Work
     destination: str | None  # None for work that serves all
     reason: str
     since: datetime
-    tell_at: datetime | None  # when the operator is to be told; None once that is done
-    serious: bool = True  # it keeps papers from readers, so the service is not ready
+    tell_at: datetime | None = None  # when someone is to be told; None if nobody is left to tell
+    serious: bool = False  # it keeps papers from readers, so the service is not ready
+
+    @property
+    def title(self) -> str:
+        return self.work.title(self.destination)
 
     @property
     def public_reason(self) -> str:
         return self.reason.partition(PRIVATE)[0]
 
 
+_OUTSIDE = (Work.ARXIV.name, Work.OPENALEX.name, Work.SUSPENSION.name)
+_ALL = select(*(faults.c[name] for name in Failing._fields)).order_by(faults.c.since, faults.c.id)
+
+
 def record(tx: Tx, failing: Failing) -> None:
-    """If it was failing already, it keeps its start, and the operator is not told again."""
+    """Store a failure. Work that was failing already keeps its start, and is not told again."""
     if failing.destination:
         owner = select(destinations.c.address).with_for_update(read=True, key_share=True)
         if not tx.scalar(owner.where(destinations.c.address == failing.destination)):
             return
-    insert = upsert(tx, faults).values(failing._asdict())
-    latest = {"reason": failing.reason, "serious": failing.serious}
-    tx.execute(insert.on_conflict_do_update(index_elements=["work"], set_=latest))
-    if failing.tell_at:
-        tell_by(tx, failing.work, failing.tell_at)
+    earlier = update(faults).where(_is(failing.work, failing.destination))
+    if not tx.execute(earlier.values(reason=failing.reason, serious=failing.serious)).rowcount:
+        row = failing._asdict() | {"work": failing.work.name}
+        tx.execute(upsert(tx, faults).values(row).on_conflict_do_nothing())
+    elif failing.tell_at:
+        tell_by(tx, failing.tell_at, failing.work, failing.destination)
 
 
-def tell_by(tx: Tx, work: str, moment: datetime) -> None:
-    later = (faults.c.work == work) & (faults.c.tell_at > moment)
+def tell_by(tx: Tx, moment: datetime, work: Work, destination: str | None = None) -> None:
+    """Bring the time of telling forward, unless the failure has been told already."""
+    later = _is(work, destination) & (faults.c.tell_at > moment)
     tx.execute(update(faults).where(later).values(tell_at=moment))
 
 
-def clear(tx: Tx, work: str) -> None:
-    tx.execute(delete(faults).where(faults.c.work == work))
+def mark_told(tx: Tx, told: Collection[Failing]) -> None:
+    for failing in told:
+        its = _is(failing.work, failing.destination)
+        tx.execute(update(faults).where(its).values(tell_at=None))
 
 
-def clear_others(tx: Tx, kind: str, failing: Collection[str]) -> None:
-    """Clears the work whose name begins with `kind`, except for these destinations."""
-    query = select(faults.c.work, faults.c.destination).where(faults.c.work.startswith(kind))
-    for work, destination in tx.execute(query).all():
-        if destination not in failing:
-            clear(tx, work)
+def clear(tx: Tx, work: Work, destination: str | None = None) -> None:
+    tx.execute(delete(faults).where(_is(work, destination)))
 
 
-def current(tx: Tx, destination: str | None = None) -> list[Failing]:
-    """One destination's; or all, but for destinations at rest, where nothing is being tried."""
-    query = select(*(faults.c[name] for name in Failing._fields)).order_by(faults.c.since)
-    if destination:
-        query = query.where(faults.c.destination == destination)
-    else:
-        resting = destinations.c.paused | destinations.c.removed_at.is_not(None)
-        its = destinations.c.address == faults.c.destination
-        query = query.where(~exists().where(its, resting))
-    return [Failing(*row) for row in tx.execute(query)]
+def clear_except(tx: Tx, work: Work, still_failing: Collection[str]) -> None:
+    """Clear this work's failures in all destinations but these."""
+    for address in tx.scalars(select(faults.c.destination).where(faults.c.work == work.name)).all():
+        if address not in still_failing:
+            clear(tx, work, address)
 
 
-def is_failing(tx: Tx, work: str) -> bool:
-    return tx.scalar(select(faults.c.work).where(faults.c.work == work)) is not None
+def get(tx: Tx, work: Work, destination: str | None = None) -> Failing | None:
+    row = tx.execute(_ALL.where(_is(work, destination))).first()
+    return _failing(row) if row else None
 
 
-def mark_told(tx: Tx, works: list[str]) -> None:
-    for batch in batches(works):
-        tx.execute(update(faults).where(faults.c.work.in_(batch)).values(tell_at=None))
+def current(tx: Tx) -> list[Failing]:
+    """List Byline's failing work, oldest first, without that of paused or removed destinations.
+
+    Outages and suspensions are left to `get`, as each has a report of its own.
+    """
+    resting = destinations.c.paused | destinations.c.removed_at.is_not(None)
+    active = ~exists().where(destinations.c.address == faults.c.destination, resting)
+    return list(map(_failing, tx.execute(_ALL.where(active, faults.c.work.not_in(_OUTSIDE)))))
 
 
 def try_writing(tx: Tx) -> None:
-    """Leaves nothing behind. A read-only PostgreSQL refuses no transaction, only a write."""
+    """Write a row and delete it. A read-only PostgreSQL refuses no transaction, only a write."""
     state.put(tx, "write probe", True)
     state.put(tx, "write probe", None)
+
+
+def _is(work: Work, destination: str | None) -> ColumnElement[bool]:
+    return (faults.c.work == work.name) & (faults.c.destination == destination)
+
+
+def _failing(row: Row[Any]) -> Failing:
+    return Failing._make((Work[row.work], *row[1:]))

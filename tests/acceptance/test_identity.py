@@ -21,7 +21,7 @@ async def test_names_are_chosen_and_doubts_answered_in_private(site):
     doubtful = site.paper("Lu Orrery, Pia Ashgrove, Wei Wang", categories=("cs.CV",))
     await site.announce(probable, doubtful)
     await site.pass_slot()
-    await site.database.write(state.put, "duty Asking about doubtful papers", None)
+    await site.database.write(state.put, "task QUESTIONS", None)
     await site.restart()
 
     async def answer(room):

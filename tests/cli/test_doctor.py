@@ -1,7 +1,8 @@
 import pytest
 
-from bot.harvest import harvest_state
 from storage.follows import destinations, follows
+from storage.upkeep import faults
+from storage.upkeep.faults import Failing, Work
 from tests.lab import paper
 from tests.standins.postgres import free_port
 from tests.support import FakeClock
@@ -77,7 +78,8 @@ async def test_forbidden_channels_are_found(byline, slack, discord):
 
 async def test_a_failed_digest_is_found_and_the_advice_clears_it(byline, database):
     await byline.ok("schedule", "instant")
-    await database.write(destinations.change, "terminal", fault="The pipe was closed.")
+    failing = Failing(Work.DIGEST, "terminal", "The pipe was closed.", FakeClock().now())
+    await database.write(faults.record, failing)
     (failure,) = await failures(byline)
     await byline.ok(*failure.partition("To retry: byline ")[2].split())
     await byline.ok("doctor")
@@ -91,9 +93,8 @@ async def test_a_refusal_by_arxiv_is_found(byline, arxiv, status):
 
 
 async def test_a_failed_harvest_is_found_and_the_advice_clears_it(byline, arxiv, database):
-    past = harvest_state.HarvestState()
-    past.fail("A page was cut off.", FakeClock().now())
-    await database.write(harvest_state.save, past)
+    outage = Failing(Work.ARXIV, None, "A page was cut off.", FakeClock().now())
+    await database.write(faults.record, outage)
     (failure,) = await failures(byline)
     assert failure.endswith("A page was cut off. Try: byline poll")
     await byline.ok("poll")

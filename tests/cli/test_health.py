@@ -52,9 +52,9 @@ async def test_a_database_fault_fails_readiness_only(offline_lab, monkeypatch, f
     released = threading.Event()
     if fault == "hangs":
         monkeypatch.setattr(health, "DATABASE_SECONDS", 0.01)
-        monkeypatch.setattr(health.harvest_state, "load", lambda tx: released.wait(30))
+        monkeypatch.setattr(health.faults, "current", lambda tx: released.wait(30))
     else:
-        await offline_lab.database.write(lambda tx: tx.exec_driver_sql("DROP TABLE state"))
+        await offline_lab.database.write(lambda tx: tx.exec_driver_sql("DROP TABLE faults"))
     async with probing(offline_lab) as get:
         answers = [await get(path) for path in ("/healthz", "/readyz", "/metrics")]
     released.set()

@@ -86,8 +86,8 @@ async def fill_features(lab, openalex):
     unsent = note("Unsent", buttons=[Button("Find", Call.of("search", query="tides " * 30))])
     await lab.database.write(notices.queue, CLUB, "unsent", [unsent], lab.clock.now())
     now = lab.clock.now()
-    for work_name, address in (("Checking citations", None), (f"The digest for {CLUB}", CLUB)):
-        failing = faults.Failing(work_name, address, "No answer.", now, None, serious=False)
+    for failed, address in ((faults.Work.CITATIONS, None), (faults.Work.DIGEST, CLUB)):
+        failing = faults.Failing(failed, address, "No answer.", now)
         await lab.database.write(faults.record, failing)
 
 

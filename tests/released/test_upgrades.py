@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from bot.messages import File
 from storage import migrations
 from storage.database import Database, StorageError
 from storage.upkeep import backups, state
+from storage.upkeep.faults import Work
 from tests.lab import Lab, paper, text_of
 from tests.released.samples import HERE, RELEASES, contents, fill, write_backup
 from tests.standins.arxiv import ArxivStandIn
@@ -39,7 +41,29 @@ def holds(new, old):
     return new == old
 
 
+def as_released(tables):
+    """Put the faults and the tasks' times back where they were kept before schema 0013."""
+    tables = deepcopy(tables)
+    rows = tables.get("faults", [])
+    by_key = {(row["work"], row["destination"]): row for row in rows}
+    for row in tables["destinations"]:
+        suspension = by_key.pop(("SUSPENSION", row["address"]), None)
+        row["fault"] = suspension["reason"] if suspension else ""
+        row["owner_told"] = bool(suspension and not suspension["tell_at"])
+    titled = ({**row, "work": Work[work].title(to)} for (work, to), row in by_key.items())
+    tables["faults"] = sorted(titled, key=lambda row: row["work"])
+    for row in tables["state"]:
+        if row["key"].startswith("task "):
+            row["key"] = f"duty {Work[row['key'].removeprefix('task ')].value}"
+        elif row["key"] in ("harvest", "openalex.account"):
+            row["value"] |= {"fault": "", "failing_since": None if row["key"] == "harvest" else 0}
+    return tables
+
+
 def assert_kept(after, before):
+    after = as_released(after)
+    for tables in (after, before):
+        tables["state"].sort(key=lambda row: row["key"])
     for table, rows in before.items():
         assert holds(after[table], rows), (table, rows, after[table])
 

@@ -17,6 +17,7 @@ from storage.errors import StorageError
 from storage.follows import destinations
 from storage.papers import papers
 from storage.upkeep import faults, leases
+from storage.upkeep.faults import Work
 from tests.lab import CHANNEL, Lab, paper, text_of
 from tests.support import both_engines
 
@@ -274,8 +275,8 @@ async def test_a_task_runs_once_a_period_for_all_replicas_and_under_cron(offline
     async def work(context):
         done.append(context.once)
 
-    broken = PeriodicTask("Guessing", work, due=bug)
-    counting = PeriodicTask("Counting", work, timedelta(hours=6))
+    broken = PeriodicTask(Work.HISTORY, work, due=bug)
+    counting = PeriodicTask(Work.JOURNALS, work, timedelta(hours=6))
     monkeypatch.setattr(periodic_tasks, "TASKS", (broken, counting, *TASKS))
     replicas = [Lab(lab.database, lab.clock, lab.arxiv, offline=True) for _ in range(2)]
     for _ in range(4):

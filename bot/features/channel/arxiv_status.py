@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from bot.base.faults import LASTING
 from bot.base.schedules import iso
 from bot.commands.context import Context
 from bot.harvest import harvest_state
-from bot.harvest.harvest_state import LASTING_FAULT, OVERLAP, HarvestState
+from bot.harvest.harvest_state import OVERLAP, HarvestState
 from bot.settings import Settings
-from bot.sources.arxiv import POLL
 from bot.sources.arxiv.listing import ArxivError
 from bot.sources.resources import Resources
 from bot.text.folding import plural
 from storage.upkeep import faults
+from storage.upkeep.faults import Failing, Work
 
 PROBE = "1706.03762"  # any paper that exists would do
 
@@ -21,20 +22,23 @@ PROBE = "1706.03762"  # any paper that exists would do
 async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
     past = await context.database.read(harvest_state.load)
     blocked_until = await context.resources.arxiv.blocked_until()
+    outage = await context.database.read(faults.get, Work.ARXIV)
     # A poll can also fail through no fault of arXiv's.
-    ours = next((f for f in await context.database.read(faults.current) if f.work == POLL), None)
+    failing = outage or await context.database.read(faults.get, Work.POLL)
     harvest = {
         "last_good": iso(past.last_good),
         "cursor": past.cursor and past.cursor.isoformat(),
-        "fault": past.fault or (ours.reason if ours else None),
-        "failing_since": iso(past.failing_since or (ours.since if ours else None)),
+        "fault": failing and failing.reason,
+        "failing_since": failing and iso(failing.since),
         "blocked_until": iso(blocked_until),
         "stale_feeds": past.stale_feeds,
     }
-    return list(_lines(context, past, blocked_until)), {"harvest": harvest}
+    return list(_lines(context, past, outage, blocked_until)), {"harvest": harvest}
 
 
-def _lines(context: Context, past: HarvestState, blocked_until: datetime | None) -> Iterator[str]:
+def _lines(
+    context: Context, past: HarvestState, outage: Failing | None, blocked_until: datetime | None
+) -> Iterator[str]:
     if past.last_good:
         found = plural(past.last_changes, "change") if past.last_changes else "nothing announced"
         since = "" if past.last_changes else " since the one before"
@@ -45,9 +49,9 @@ def _lines(context: Context, past: HarvestState, blocked_until: datetime | None)
         yield f"The harvest has reached {past.next_day}, and has the days from then to read."
     if context.resources.offline:
         yield "Offline: arXiv is never contacted."
-    if past.failing_since:
-        lasting = " (over a day)" if context.now - past.failing_since > LASTING_FAULT else ""
-        yield f"arXiv has failed since {context.spoken(past.failing_since)}{lasting}: {past.fault}"
+    if outage:
+        lasting = " (over a day)" if context.now - outage.since > LASTING else ""
+        yield f"arXiv has failed since {context.spoken(outage.since)}{lasting}: {outage.reason}"
     if blocked_until:
         yield f"arXiv refused us, so I will not ask it again until {context.spoken(blocked_until)}."
     if past.stale_feeds:
@@ -61,6 +65,9 @@ async def check(resources: Resources, settings: Settings) -> tuple[bool, str]:
     except ArxivError as error:
         setting = " and BYLINE_ARXIV_URL" if settings.arxiv_url else ""
         return False, f"{str(error).rstrip('.')}. Check the network{setting}, or try later."
-    if fault := (await resources.database.read(harvest_state.load)).fault:
-        return False, f"arXiv answers, but the last harvest failed: {fault} Try: byline poll"
+    if outage := await resources.database.read(faults.get, Work.ARXIV):
+        return (
+            False,
+            f"arXiv answers, but the last harvest failed: {outage.reason} Try: byline poll",
+        )
     return True, "arXiv answers."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bot.base.schedules import iso
 from bot.commands.context import Context
-from bot.digests import drafting
+from bot.digests import delivery_status, drafting
 from bot.digests.sending import next_due
 from bot.features.channel import arxiv_status, held_papers
 from bot.features.citations import semantic_scholar_status
@@ -18,9 +18,8 @@ from storage.outbox import digests, notices
 from storage.outbox.notices import Notice
 from storage.papers import names
 from storage.upkeep import faults
-from storage.upkeep.faults import Failing
+from storage.upkeep.faults import Failing, Work
 
-WRITING = "Writing to the database"
 WRITE_SECONDS = 5
 
 
@@ -31,6 +30,7 @@ async def status(context: Context) -> Reply:
     of_sources = [row for rows, _ in sources for row in rows]
     failing = [f for f in await read(faults.current) if f.destination in (None, address)]
     failing += await _unwritable(context)
+    fault = await read(delivery_status.fault_of, destination)
     followed = len(await read(follows.of, address))
     _, stuck = await read(drafting.undelivered, address)
     waiting = await read(matches.papers_waiting, address) + len(stuck)
@@ -44,10 +44,10 @@ async def status(context: Context) -> Reply:
         *filter(None, [of_held]),
         f"Schedule: {destination.schedule} ({destination.timezone}). {context.next_digest()}",
         f"Last digest: {context.spoken(last[1]) if last else 'none yet'}{unposted}.",
-        *_delivery_faults(context),
+        *_delivery_faults(context, fault),
         *_notice_faults(await read(notices.pending, address)),
         *of_sources,
-        *_other_faults(context, failing, of_sources),
+        *_other_faults(context, failing, fault, of_sources),
         f"{plural(indexed, 'paper')} indexed.",
     ]
     resting = destination.paused or destination.schedule == "instant"
@@ -62,41 +62,42 @@ async def status(context: Context) -> Reply:
         "next_digest": None if resting else iso(next_due(destination, context.now)),
         "last_digest": iso(last[1]) if last else None,
         "suspended": destination.suspended,
-        "fault": destination.fault or None,
+        "fault": fault or None,
         "retry_at": iso(destination.retry_at),
         **{name: value for _, fields in sources for name, value in fields.items()},
         "papers_indexed": indexed,
-        "failing": [{"work": f.work, "since": iso(f.since), "fault": f.reason} for f in failing],
+        "failing": [{"work": f.title, "since": iso(f.since), "fault": f.reason} for f in failing],
     }
     return Reply((Card(title="Status", lines=tuple(map(line, rows))),), data=data)
 
 
 async def _unwritable(context: Context) -> list[Failing]:
-    """Tried now, since a database that takes no writes cannot record so."""
+    """Try a write now, since a database that takes none cannot record that."""
     try:
         await asyncio.wait_for(context.database.write(faults.try_writing), WRITE_SECONDS)
     except (StorageError, TimeoutError) as error:
         # The cause names the database's address, which is not for a channel's members.
         cause = "" if context.request.user else str(error)
         reason = f"Nothing is polled or posted until it takes writes again. {cause}".strip()
-        return [Failing(WRITING, None, reason, context.now, None)]
+        return [Failing(Work.WRITING, None, reason, context.now)]
     return []
 
 
-def _delivery_faults(context: Context) -> Iterator[str]:
-    destination = context.destination
-    if destination.fault:
-        state = "Suspended" if destination.suspended else "Delivery is failing"
-        yield f"{state}: {destination.fault} No paper is lost; I keep trying."
+def _delivery_faults(context: Context, fault: str) -> Iterator[str]:
+    if fault:
+        state = "Suspended" if context.destination.suspended else "Delivery is failing"
+        yield f"{state}: {fault} No paper is lost; I keep trying."
 
 
-def _other_faults(context: Context, failing: list[Failing], said: list[str]) -> Iterator[str]:
-    """Those that no other line has told of."""
+def _other_faults(
+    context: Context, failing: list[Failing], of_delivery: str, of_sources: list[str]
+) -> Iterator[str]:
+    """Describe the faults whose reasons the lines on delivery and sources have not given."""
     for fault in failing:
         first_sentence = fault.reason.partition(". ")[0]
-        if fault.reason != context.destination.fault and not any(first_sentence in s for s in said):
-            since = "" if fault.work == WRITING else f" since {context.spoken(fault.since)}"
-            yield f"{fault.work} has failed{since}: {one_line(fault.reason)}"
+        if fault.reason != of_delivery and not any(first_sentence in row for row in of_sources):
+            since = "" if fault.work is Work.WRITING else f" since {context.spoken(fault.since)}"
+            yield f"{fault.title} has failed{since}: {one_line(fault.reason)}"
 
 
 def _notice_faults(pending: list[Notice]) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """How OpenAlex is doing, for `status` and `doctor`."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from bot.base.ratelimit.fairness import Priority
@@ -19,16 +18,18 @@ UNHARMED = "arXiv's papers are not affected."
 async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
     if not context.resources.contacts(NAME):
         return [], {NAME: None}
-    account: CreditAccount = await context.resources.sources[NAME]().account()
-    since = datetime.fromtimestamp(account.failing_since, UTC) if account.fault else None
+    client = context.resources.sources[NAME]()
+    account, outage = await client.account(), await client.outage()
     fields = {
         "credits": account.limit,
         "credits_left": account.remaining,
-        "fault": account.fault or None,
-        "failing_since": iso(since),
+        "fault": outage and outage.reason,
+        "failing_since": outage and iso(outage.since),
     }
-    if since:
-        line = f"OpenAlex has failed since {context.spoken(since)}: {account.fault} {UNHARMED}"
+    if outage:
+        line = (
+            f"OpenAlex has failed since {context.spoken(outage.since)}: {outage.reason} {UNHARMED}"
+        )
     else:
         line = f"OpenAlex: {_credits(account)}"
     return [line], {NAME: fields}

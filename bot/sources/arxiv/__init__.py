@@ -2,5 +2,4 @@
 
 from bot.base.declarations import SourceSpec
 
-POLL = "The poll"
 SOURCE = SourceSpec("arxiv", "arXiv")

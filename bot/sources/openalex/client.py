@@ -17,6 +17,7 @@ from bot.sources.openalex.credits import CreditAccount
 from bot.sources.replies import Refused, json_of
 from bot.text.folding import clip, one_line
 from storage.database import Database
+from storage.upkeep.faults import Failing
 
 if TYPE_CHECKING:
     import aiohttp
@@ -76,6 +77,9 @@ class OpenAlex:
     async def account(self) -> CreditAccount:
         return await self._database.read(credits.load, self._clock.now(), bool(self._key))
 
+    async def outage(self) -> Failing | None:
+        return await self._database.read(credits.outage, bool(self._key))
+
     async def get(
         self,
         path: str,
@@ -106,7 +110,8 @@ class OpenAlex:
         except TimeoutError:
             raise OpenAlexError("OpenAlex is slow to answer.") from None
         except RateLimited:
-            reason = (await self.account()).fault or "OpenAlex is slow to answer."
+            outage = await self.outage()
+            reason = outage.reason if outage else "OpenAlex is slow to answer."
             raise OpenAlexError(reason) from None
         return reply.body if reply.status == 200 else None
 
@@ -122,7 +127,7 @@ class OpenAlex:
         """A record, a 404, or a 429 or 500 that is worth another request. The rest is raised."""
         service = _EXTRAS if patience else "api"
         async with self._limiter.slot(service, turn, asker, seconds=self.seconds):
-            account = await self.account()
+            account, fault = await self.account(), None
             if not account.allows(cost, turn):
                 raise _out_of_credit(account)
             try:
@@ -134,7 +139,7 @@ class OpenAlex:
                     spent = cost if reply.status == 200 else 0
                     account.charge(spent, turn, reply.headers, self._clock.now())
                 self._check(reply, account, attempts_left, is_list=bool(cost))
-                account.fault, account.failing_since = "", 0.0
+                fault = ""
                 return reply
             except asyncio.CancelledError:
                 if patience:
@@ -143,11 +148,10 @@ class OpenAlex:
             except OutOfCredit:
                 raise
             except OpenAlexError as error:
-                account.fault = str(error)
-                account.failing_since = account.failing_since or self._clock.now().timestamp()
+                fault = str(error)
                 raise
             finally:
-                await self._database.write(credits.save, account)
+                await self._database.write(credits.save_outcome, account, fault, self._clock.now())
 
     def _check(
         self, reply: _Reply, account: CreditAccount, attempts_left: int, is_list: bool

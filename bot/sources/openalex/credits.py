@@ -1,4 +1,4 @@
-"""The day's credits and the last failure, which all processes share, and who may spend."""
+"""The day's credits and any outage, which all processes share, and who may spend."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -6,7 +6,8 @@ from datetime import UTC, datetime, time, timedelta
 
 from bot.base.ratelimit.fairness import Priority
 from storage.database import Tx
-from storage.upkeep import state
+from storage.upkeep import faults, state
+from storage.upkeep.faults import Failing, Work
 
 KEY = "openalex.account"
 KEYLESS_CREDITS = 1000
@@ -26,8 +27,6 @@ class CreditAccount:
     prepaid: int = 0  # bought credits, which OpenAlex draws once the day's are spent
     in_background: int = 0  # spent today
     resets_at: float = 0.0
-    fault: str = ""
-    failing_since: float = 0.0
 
     def has_left(self, share: float) -> bool:
         return self.remaining + self.prepaid > self.limit * share
@@ -76,3 +75,18 @@ def load(tx: Tx, now: datetime, keyed: bool) -> CreditAccount:
 
 def save(tx: Tx, account: CreditAccount) -> None:
     state.put(tx, KEY, asdict(account))
+
+
+def save_outcome(tx: Tx, account: CreditAccount, fault: str | None, now: datetime) -> None:
+    """Save what a request has shown. `fault` is empty after a success, and None if unknown."""
+    if fault == "" or not outage(tx, account.keyed):
+        faults.clear(tx, Work.OPENALEX)
+    if fault:
+        faults.record(tx, Failing(Work.OPENALEX, None, fault, now))
+    save(tx, account)
+
+
+def outage(tx: Tx, keyed: bool) -> Failing | None:
+    """Return OpenAlex's failure, unless a key has come or gone since, which may be the cure."""
+    failing = faults.get(tx, Work.OPENALEX)
+    return failing if failing and state.get(tx, KEY)["keyed"] == keyed else None

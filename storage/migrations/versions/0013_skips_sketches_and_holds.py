@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 from zlib import crc32
 
@@ -10,6 +12,29 @@ from alembic import op
 
 revision = "0013"
 down_revision = "0012"
+
+# Faults and tasks were stored under their titles. A destination's were followed by its address.
+_WORK = {
+    "The tick": "TICK",
+    "The poll": "POLL",
+    "The poll (of some records)": "POLL_RECORDS",
+    "Reading a saved listing": "SAVED_LISTING",
+    "Matching for": "MATCHING",
+    "Fetching history": "HISTORY",
+    "Reading OpenAlex": "JOURNALS",
+    "Fetching liked papers": "LIKED_PAPERS",
+    "The reading group of": "READING_GROUP",
+    "Checking citations": "CITATIONS",
+    "Ending pauses": "PAUSES",
+    "The digest for": "DIGEST",
+    "Part of the digest for": "PART_OF_DIGEST",
+    "Asking about doubtful papers": "QUESTIONS",
+    "A notice for": "NOTICE",
+    "Tidying": "TIDYING",
+    "Releasing leases": "LEASES",
+    "Telling the operator": "ALARMS",
+}
+_STATE = sa.table("state", sa.column("key"), sa.column("value", sa.JSON))
 
 
 def upgrade() -> None:
@@ -29,6 +54,8 @@ def upgrade() -> None:
     )
     _date_citing_papers()
     _count_listed_papers()
+    _gather_faults()
+    _rename_tasks()
     _mark_stored_spans()
 
 
@@ -97,3 +124,83 @@ def _mark_card(card: dict[str, Any]) -> None:
         if found:
             before = [rows[0][0] | {"text": found[1]}] if found[1] else []
             rows[0] = [*before, rows[0][0] | {"text": found[2], "purpose": "help"}]
+
+
+def _gather_faults() -> None:
+    """Key each fault by its work and destination, and move in those that were kept elsewhere."""
+    found: dict[tuple[str, str | None], dict[str, Any]] = {}
+    for row in [*_titled_faults(), *_destinations_faults(), *_outages()]:
+        # The first wins: a moved destination could have one fault under two titles.
+        found.setdefault(
+            (row["work"], row["destination"]), {"tell_at": None, "serious": False} | row
+        )
+    op.drop_table("faults")
+    with op.batch_alter_table("destinations") as batch:
+        batch.drop_column("fault")
+        batch.drop_column("owner_told")
+    owner = sa.ForeignKey("destinations.address", ondelete="CASCADE", onupdate="CASCADE")
+    faults = op.create_table(
+        "faults",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("work", sa.Text(), nullable=False),
+        sa.Column("destination", sa.Text(), owner),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("tell_at", sa.DateTime()),
+        sa.Column("serious", sa.Boolean(), nullable=False),
+        sa.UniqueConstraint("work", "destination"),
+    )
+    shared = sa.text("destination IS NULL")
+    op.create_index(
+        None, "faults", ["work"], unique=True, sqlite_where=shared, postgresql_where=shared
+    )
+    op.bulk_insert(faults, list(found.values()))
+
+
+def _titled_faults() -> Iterator[dict[str, Any]]:
+    query = sa.text("SELECT * FROM faults ORDER BY since, work")
+    typed = query.columns(since=sa.DateTime, tell_at=sa.DateTime, serious=sa.Boolean)
+    for row in op.get_bind().execute(typed).mappings():
+        title = row["work"].rpartition(" ")[0] if row["destination"] else row["work"]
+        if title in _WORK:  # no task has any other title, so nothing would ever clear it
+            yield {**row, "work": _WORK[title]}
+
+
+def _destinations_faults() -> Iterator[dict[str, Any]]:
+    """Yield suspensions, and failed digests that have no row. Their start was not kept."""
+    query = sa.text("""
+        SELECT address, fault, suspended, owner_told, failures, coalesce(
+            (SELECT max(composed_at) FROM digests WHERE destination = address), next_due) AS since
+        FROM destinations WHERE fault != '' ORDER BY address""")
+    now = datetime.now(UTC).replace(tzinfo=None)
+    for row in op.get_bind().execute(query.columns(since=sa.DateTime)):
+        since = min(row.since, now)
+        fault = {"destination": row.address, "reason": row.fault, "since": since, "tell_at": since}
+        if row.suspended or row.owner_told:
+            yield fault | {"work": "SUSPENSION", "tell_at": None if row.owner_told else since}
+        if not row.suspended:
+            yield fault | {"work": "DIGEST" if row.failures else "PART_OF_DIGEST", "serious": True}
+
+
+def _outages() -> Iterator[dict[str, Any]]:
+    """Take the sources' failures out of their stored state."""
+    tx = op.get_bind()
+    for work, key, read_time in (
+        ("ARXIV", "harvest", datetime.fromisoformat),
+        ("OPENALEX", "openalex.account", lambda seconds: datetime.fromtimestamp(seconds, UTC)),
+    ):
+        if value := tx.scalar(sa.select(_STATE.c.value).where(_STATE.c.key == key)):
+            reason, since = value.pop("fault", ""), value.pop("failing_since", None)
+            tx.execute(sa.update(_STATE).where(_STATE.c.key == key).values(value=value))
+            if reason:
+                since = read_time(since).astimezone(UTC).replace(tzinfo=None)
+                yield {"work": work, "destination": None, "reason": reason, "since": since}
+
+
+def _rename_tasks() -> None:
+    """Keep each task's last time and lease, so that the upgrade does not make it due."""
+    tx = op.get_bind()
+    for title, work in _WORK.items():
+        names = {"new": f"task {work}", "key": f"duty {title}", "lease": f"duty “{title}”"}
+        tx.execute(sa.text('UPDATE state SET "key" = :new WHERE "key" = :key'), names)
+        tx.execute(sa.text("UPDATE leases SET name = :new WHERE name = :lease"), names)
