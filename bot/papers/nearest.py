@@ -11,7 +11,7 @@ from bot.query import Query, sieves
 from bot.query.document import Document
 from bot.query.terms import Clause, Term
 from storage.database import Tx
-from storage.papers import candidates
+from storage.papers import candidates, papers
 from storage.papers.candidates import Sieve
 from storage.records import Paper
 
@@ -19,7 +19,7 @@ MOST_WORDS = 8  # the rarest; a pasted sentence has many more
 MOST_CORRECTED = 3
 MOST_TRIES = 30  # sets of words searched for, for each alternative
 COUNTED = 2000  # of a word's papers, to tell rare words from common ones
-SLIP = 20  # a word is taken for a slip if one a letter away is this many times as common
+TYPO_RATIO = 20  # a word is taken for a typo if one a letter away is this many times as common
 
 # How people ask for a paper, which its own text need not have.
 _FILLER = frozenset(
@@ -30,7 +30,7 @@ _FILLER = frozenset(
 
 
 def nearest(tx: Tx, query: Query, limit: int) -> list[Paper]:
-    """With as many of the unquoted words as any paper has, and at least half of them.
+    """Return the papers with the most of the unquoted words, and with at least half of them.
 
     Phrases, acronyms, categories and exclusions were typed with care, and still hold.
     """
@@ -46,9 +46,9 @@ def _nearest(tx: Tx, clause: Clause, limit: int) -> list[Paper]:
         return []
     counts = {term: _count(tx, term) for term in words}
     for term in sorted(counts, key=counts.__getitem__)[:MOST_CORRECTED]:
-        if counts[term] * SLIP < COUNTED and (meant := _corrected(tx, term)):
+        if counts[term] * TYPO_RATIO < COUNTED and (meant := _corrected(tx, term)):
             count = _count(tx, meant)
-            if count > counts[term] * SLIP:
+            if count > counts[term] * TYPO_RATIO:
                 del counts[term]
                 counts[meant] = count
                 words[words.index(term)] = meant
@@ -73,14 +73,14 @@ def _count(tx: Tx, term: Term) -> int:
 
 
 def _corrected(tx: Tx, term: Term) -> Term | None:
-    """The commonest word in the stored papers that is one slip of the hand away."""
+    """Return the commonest stored word that is one typo away from the term."""
     word = term.tokens[0]
     if len(term.tokens) > 1 or not (word.isalpha() and 4 < len(word) <= sieves.LONGEST_SPLIT):
         return None
     slips = set(_one_edit_from(word)) - {word}
     numbers = candidates.numbers(tx, Sieve([[(slip,) for slip in sorted(slips)]]), 40)
     seen: Counter[str] = Counter()
-    for _, paper in candidates.load(tx, numbers):
+    for _, paper in papers.numbered(tx, numbers):
         text = Document(paper)
         seen.update(
             sorted(slips & {*text.title.tokens, *text.abstract.tokens, *text.byline.tokens})

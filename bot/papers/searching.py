@@ -4,7 +4,6 @@ So SQLite and PostgreSQL give the same answers, and a search agrees with a topic
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from bot.query import Query, sieves
 from bot.query.document import Document
@@ -21,7 +20,7 @@ FIRST_TESTED = 96
 
 
 def search(tx: Tx, query: Query, limit: int) -> list[Paper]:
-    """The best matches, each in its latest version. An earlier version's title finds it too."""
+    """Return the best matches in their latest versions. An earlier version can match too."""
     found: dict[int, Document] = {}
     share = max(MOST_TESTED // len(query.clauses), 2 * limit)
     for clause in query.clauses:
@@ -33,13 +32,13 @@ def search(tx: Tx, query: Query, limit: int) -> list[Paper]:
     for paper in (*named, *(found[number].paper for number in ranked)):
         if len(best) < limit:
             best.setdefault(paper.id, paper)
-    newest = candidates.newest_versions(tx, list(best))
+    newest = papers.newest_versions(tx, list(best))
     outdated = [paper.id for paper in best.values() if paper.version < newest[paper.id]]
     return list((best | papers.latest(tx, outdated)).values())
 
 
 def search_with(tx: Tx, query: Query, arxiv_ids: Sequence[str], limit: int) -> list[Paper]:
-    """The matches, then the other papers that arXiv gave, unless the query rules them out.
+    """Return the matches, then arXiv's other results unless the query rules them out.
 
     arXiv also looks in comments and journal references, so it may know of a word that we do not.
     """
@@ -65,20 +64,17 @@ def _matches(tx: Tx, clause: Clause, limit: int, most_tested: int) -> dict[int, 
 
 
 def _distinct(matches: Iterator[tuple[int, Document]], limit: int) -> dict[int, Document]:
-    """The first version met of each paper."""
-    seen: set[str] = set()
-
-    def fresh() -> Iterator[tuple[int, Document]]:
-        for number, document in matches:
-            if document.paper.id not in seen:
-                seen.add(document.paper.id)
-                yield number, document
-
-    return dict(islice(fresh(), limit))
+    """Take the first matching version of each paper, up to `limit` papers."""
+    first: dict[str, tuple[int, Document]] = {}
+    for number, document in matches:
+        first.setdefault(document.paper.id, (number, document))
+        if len(first) == limit:
+            break
+    return dict(first.values())
 
 
 def _in_titles(tx: Tx, clause: Clause, most_tested: int) -> Iterator[tuple[int, Document]]:
-    """Matches with every term in the title, shortest title first."""
+    """Yield matches with every term in the title, shortest title first."""
     terms = [term for term in clause.terms if term.field is not Field.AUTHOR]
     if not terms:
         return
@@ -86,21 +82,21 @@ def _in_titles(tx: Tx, clause: Clause, most_tested: int) -> Iterator[tuple[int, 
     numbers = candidates.numbers(tx, sieves.broad(clause, title_only=True), most)
     if len(numbers) == most and _is_strict(clause):
         numbers += candidates.numbers(tx, sieves.narrow(clause, title_only=True), most)
-    for number, paper in candidates.load(tx, candidates.by_title_length(tx, numbers)):
+    for number, paper in papers.numbered(tx, candidates.by_title_length(tx, numbers)):
         document = Document(paper)
         if all(term.is_within(document.title) for term in terms) and clause.matches(document):
             yield number, document
 
 
 def _anywhere(tx: Tx, clause: Clause, most_tested: int) -> Iterator[tuple[int, Document]]:
-    """Newest first. Beyond what the broad sieve's candidates reach, the narrow one goes on."""
+    """Yield matches, newest first: from the broad sieve, then older ones from the narrow sieve."""
     below = None
     broad = sieves.broad(clause)
     # Most searches need only the first few, and the index's cost grows with what is asked of it.
     first = min(FIRST_TESTED, most_tested // 2)
     for sieve, most in ((broad, first), (broad, most_tested - first), (None, most_tested)):
         numbers = candidates.numbers(tx, sieve or sieves.narrow(clause), most, below=below)
-        for number, paper in candidates.load(tx, numbers):
+        for number, paper in papers.numbered(tx, numbers):
             if clause.matches(document := Document(paper)):
                 yield number, document
         if len(numbers) < most:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import BindParameter, Select, bindparam, delete, exists, func, select, update
 
 from storage.database import Tx
-from storage.papers.search import ON_ARXIV
+from storage.papers.candidates import ON_ARXIV
 from storage.records import Evidence, Paper
 from storage.sql import batches, lock_destination, unlocked, upsert
 from storage.tables import baseline, evidence, follows, likes, matches, versions
@@ -60,7 +60,7 @@ class Authored(NamedTuple):
 
 
 def add(tx: Tx, destination: str, new: Sequence[Like], source: str = SAID) -> None:
-    """Later ones count as newer. What a member has said outright is replaced by no other source."""
+    """Store likes, the last as the newest. No other source replaces a like given by command."""
     if not new:
         return
     lock_destination(tx, destination)
@@ -94,7 +94,7 @@ def remove(
     paper_ids: Sequence[str] | None = None,
     source: str | None = None,
 ) -> list[str]:
-    """None stands for any member, paper or source. Returns the paper of each like removed."""
+    """Delete likes, and return their papers. None stands for any member, paper or source."""
     lock_destination(tx, destination)
     query = delete(likes).where(likes.c.destination == destination)
     if member is not None:
@@ -107,7 +107,7 @@ def remove(
 
 
 def in_turns(tx: Tx, destination: str, limit: int) -> list[Like]:
-    """Everyone's newest, then their second newest, and so on, so that nobody is crowded out."""
+    """Return each member's newest like, then their second, and so on, to crowd nobody out."""
     rows = tx.execute(_in_turns(), {"here": destination, "most": limit})
     return [Like._make(row) for row in rows]
 
@@ -135,7 +135,7 @@ def _likes(destination: str | BindParameter[str]) -> Select[Any]:
 
 
 def tally(tx: Tx, destination: str) -> dict[bool, tuple[int, int]]:
-    """For likes (False) and dislikes (True): how many papers, and from how many members."""
+    """Count the papers and the members, for likes (False) and for dislikes (True)."""
     counts = (func.count(column.distinct()) for column in (likes.c.paper_id, likes.c.member))
     query = select(likes.c.less, *counts).where(likes.c.destination == destination)
     return {row[0]: (row[1], row[2]) for row in tx.execute(query.group_by(likes.c.less))}
@@ -150,14 +150,14 @@ def mark_due(tx: Tx, destination: str, paper_ids: Iterable[str]) -> None:
 
 
 def mark_fetched(tx: Tx, paper_ids: Iterable[str]) -> None:
-    """For every destination. A like that another writer holds stays due, and is fetched again."""
+    """Clear `due` in every destination. A like that another writer has locked stays due."""
     for batch in batches(paper_ids):
         waiting = (likes.c.due == True) & likes.c.paper_id.in_(batch)  # noqa: E712
         tx.execute(update(likes).where(unlocked(tx, likes, waiting)).values(due=False))
 
 
 def due(tx: Tx, limit: int) -> list[str]:
-    """Destinations take turns, each with its newest."""
+    """Return liked papers that are still to be fetched, taking the destinations in turn."""
     turn = func.row_number().over(
         partition_by=likes.c.destination, order_by=likes.c.position.desc()
     )
@@ -166,7 +166,7 @@ def due(tx: Tx, limit: int) -> list[str]:
 
 
 def authored(tx: Tx, destination: str, people: int, limit: int) -> list[Authored]:
-    """Stored papers of the people followed last: everyone's newest, then their second…"""
+    """Return papers by the people followed last: each one's newest, then their second, and on."""
     names = {row[0]: row[1] for row in tx.execute(_PEOPLE, {"here": destination, "most": people})}
     if not names:
         return []
@@ -193,18 +193,18 @@ def authored(tx: Tx, destination: str, people: int, limit: int) -> list[Authored
 
 
 def matched(tx: Tx, destination: str, limit: int) -> list[str]:
-    """The newest papers that the destination's follows brought, shown or not."""
+    """Return the newest papers that the destination's follows matched, shown or not."""
     query = select(matches.c.paper_id).where(matches.c.destination == destination).distinct()
     return list(tx.scalars(query.order_by(matches.c.paper_id.desc()).limit(limit)))
 
 
 def last_stored(tx: Tx) -> int:
-    """A number that rises with every version stored."""
+    """Return a number that rises with every version stored."""
     return tx.scalar(select(func.max(versions.c.number))) or 0
 
 
 def recently_stored(tx: Tx, limit: int) -> list[str]:
-    """Of the papers that a poll listed, once there are any. The rest were fetched for someone."""
+    """Return the papers that polls stored last, or before the first poll, any stored last."""
     query = select(versions.c.paper_id).where(ON_ARXIV).order_by(versions.c.number.desc())
     if tx.scalar(select(baseline.c.paper_id).limit(1)):
         query = query.where(exists().where(baseline.c.paper_id == versions.c.paper_id))

@@ -35,13 +35,13 @@ def advance(tx: Tx, listed: Mapping[str, Baseline], found: Sequence[Change]) -> 
 
 
 def changes_since(tx: Tx, day: date) -> list[Change]:
-    """Those that arXiv listed."""
+    """Return the changes that arXiv listed on or after this day."""
     query = select(changes).where(changes.c.day >= day, _LISTED_BY_ARXIV)
     return [change_in(row) for row in tx.execute(query)]
 
 
 def changes_of(tx: Tx, paper_id: str, destination: str = "") -> list[Change]:
-    """Those that arXiv listed, and those that another source brought to this destination."""
+    """Return the changes that arXiv listed, or that another source brought to the destination."""
     key = ("paper_id", "version", "kind")
     its_own = (
         exists().where(
@@ -62,6 +62,6 @@ def key_of(change: Change) -> dict[str, Any]:
 
 
 def announcement_days(tx: Tx, limit: int) -> list[date]:
-    """The latest days that brought new papers."""
+    """Return the latest days that brought new papers."""
     query = select(changes.c.day).where(changes.c.kind == ChangeKind.NEW, _ON_ARXIV).distinct()
     return list(tx.scalars(query.order_by(changes.c.day.desc()).limit(limit)))

@@ -15,19 +15,19 @@ MAX_ALIAS = 300  # characters; PostgreSQL limits the size of a key
 
 
 def journal_ids(paper: Paper) -> list[str]:
-    """The DOIs that arXiv lists for a paper, as ids."""
+    """Return the DOIs that arXiv lists for a paper, as ids."""
     dois = (doi.strip(",;") for doi in paper.doi.lower().split()) if is_arxiv(paper.id) else ()
     return [f"doi:{doi}" for doi in dois if not doi.startswith("10.48550/")]
 
 
 def add(tx: Tx, pairs: Iterable[tuple[str, str]]) -> None:
-    """Each pair is an alias and the id that it leads to."""
+    """Store pairs of an alias and the id that it leads to."""
     rows = sorted({pair for pair in pairs if len(pair[0]) <= MAX_ALIAS})
     insert_many(tx, list(aliases.c), rows, "DO NOTHING")
 
 
 def resolve(tx: Tx, ids: Iterable[str]) -> dict[str, str]:
-    """Where each of these leads. A DOI that several papers give, as a volume's, leads nowhere."""
+    """Map aliases to paper ids. A DOI that several papers give, as a volume's, is left out."""
     found = defaultdict(list)
     for batch in batches(sorted({id for id in ids if not is_arxiv(id)})):
         for alias, paper_id in tx.execute(select(aliases).where(aliases.c.alias.in_(batch))):
@@ -36,7 +36,7 @@ def resolve(tx: Tx, ids: Iterable[str]) -> dict[str, str]:
 
 
 def with_resolved(tx: Tx, ids: Iterable[str]) -> dict[str, list[str]]:
-    """For each id, those under which its paper may have been recorded: itself last."""
+    """Map each id to the ids under which its paper may be stored, with itself last."""
     ids = list(ids)
     found = resolve(tx, ids)
     return {id: [found[id], id] if id in found else [id] for id in ids}

@@ -91,7 +91,7 @@ def _counting(by_surname: bool, by_given: bool) -> Select[Any]:
 def starting(
     tx: Tx, prefix: str, limit: int, *, given_first: bool = False, listed: bool = False
 ) -> list[NameCount]:
-    """The most published of the first few thousand names whose key begins so.
+    """Return the most published of the first few thousand names whose key begins so.
 
     With `listed`, papers that were only fetched for someone do not count, so that the answer
     tells nobody what others follow.

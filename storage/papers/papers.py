@@ -1,6 +1,6 @@
 """The metadata of each version."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -11,6 +11,7 @@ from sqlalchemy import Row, bindparam, delete, func, select
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
 from storage.papers import dois, names, search
+from storage.papers.candidates import ON_ARXIV
 from storage.records import IndexedPaper, Paper, Source
 from storage.sql import batches, insert_many, serialize
 from storage.tables import kept, versions
@@ -24,6 +25,7 @@ MAX_WORDS = 100_000
 MAX_NAME = 300
 MAX_NAMES = 15_000  # authors by whom a paper can be looked up
 
+_FIRST_LOAD = 56  # rows; most searches need no more
 _FIELDS = [column for column in versions.c if column.name not in ("terms", "stored_at")]
 _WRITTEN = [column for column in versions.c if column.name != "number"]
 _OF_PAPERS = (
@@ -85,7 +87,7 @@ def _bounded(item: IndexedPaper) -> IndexedPaper:
 
 
 def _merged(old: Paper, new: Paper) -> Paper:
-    """The richer source's text, and whatever either knows beside it."""
+    """Merge two records of a version: the richer source's text, with gaps filled from the other."""
     rich, poor = (new, old) if new.source >= old.source else (old, new)
     return replace(
         rich,
@@ -115,19 +117,29 @@ def versions_of(tx: Tx, ids: Iterable[str]) -> dict[str, Versions]:
 
 
 def latest(tx: Tx, ids: Iterable[str]) -> dict[str, Paper]:
-    """The highest stored version of each, in the order asked for."""
+    """Return the highest stored version of each paper, in the order asked for."""
     wanted = list(ids)
     found = {row.paper_id: row for row in _rows(tx, set(wanted))}
     return {paper_id: _paper(found[paper_id]) for paper_id in wanted if paper_id in found}
 
 
-def numbered(tx: Tx, numbers: Sequence[int]) -> dict[int, Paper]:
-    rows = tx.execute(select(*_FIELDS).where(versions.c.number.in_(numbers)))
-    return {row[0]: _paper(row) for row in rows}
+def newest_versions(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
+    query = select(versions.c.paper_id, func.max(versions.c.version)).group_by(versions.c.paper_id)
+    return {row[0]: row[1] for row in tx.execute(query.where(versions.c.paper_id.in_(ids)))}
+
+
+def numbered(tx: Tx, numbers: Sequence[int]) -> Iterator[tuple[int, Paper]]:
+    """Yield these rows in order, loading them in growing batches as they are used."""
+    start, size = 0, _FIRST_LOAD
+    while batch := numbers[start : start + size]:
+        rows = tx.execute(select(*_FIELDS).where(versions.c.number.in_(batch)))
+        loaded = {row[0]: _paper(row) for row in rows}
+        yield from ((number, loaded[number]) for number in batch)
+        start, size = start + size, size + start
 
 
 def newest_texts(tx: Tx, limit: int) -> list[str]:
-    query = select(versions.c.title + " " + versions.c.abstract).where(search.ON_ARXIV)
+    query = select(versions.c.title + " " + versions.c.abstract).where(ON_ARXIV)
     return list(tx.scalars(query.order_by(versions.c.number.desc()).limit(limit)))
 
 
@@ -137,7 +149,7 @@ def _rows(tx: Tx, ids: Iterable[str]) -> Iterable[Row[Any]]:
 
 
 def _row(paper: Paper, terms: str, now: datetime) -> tuple[Any, ...]:
-    """In the order of the table's columns."""
+    """Return the paper's values in the order of the table's columns."""
     return (
         paper.id,
         paper.version,
