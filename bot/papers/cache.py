@@ -19,13 +19,13 @@ CACHED_SEARCHES = "search."  # the start of every key; tidying deletes them dail
 
 @dataclass(frozen=True)
 class Cache(Generic[T]):
-    """Answers of one kind, by what was asked."""
+    """Cached answers of one kind, by key."""
 
     kind: str
     codec: TypeAdapter[T]
 
     def get(self, tx: Tx, keys: Iterable[str], now: datetime) -> dict[str, T]:
-        stored = {key: state.get(tx, self._place(key)) for key in keys}
+        stored = {key: state.get(tx, self._state_key(key)) for key in keys}
         return {
             key: self.codec.validate_python(its["answer"])
             for key, its in stored.items()
@@ -35,7 +35,7 @@ class Cache(Generic[T]):
     def put(self, tx: Tx, answers: Mapping[str, T], now: datetime) -> None:
         for key in sorted(answers):
             plain = self.codec.dump_python(answers[key], mode="json")
-            state.put(tx, self._place(key), {"at": now.isoformat(), "answer": plain})
+            state.put(tx, self._state_key(key), {"at": now.isoformat(), "answer": plain})
 
-    def _place(self, key: str) -> str:
+    def _state_key(self, key: str) -> str:
         return CACHED_SEARCHES + sha256(f"{self.kind} {key}".encode()).hexdigest()[:24]

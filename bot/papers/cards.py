@@ -46,7 +46,7 @@ def link_to(paper: Paper) -> Span:
 
 
 def positions(authors: Sequence[Name], name: Name) -> list[int]:
-    """Where the name stands in an author list: its best matches only."""
+    """Return the positions in an author list that match the name best."""
     return likest(name, authors)[1]
 
 
@@ -55,7 +55,7 @@ def names_on(paper: Paper) -> list[Name]:
 
 
 def byline(authors: Sequence[Name], marked: Iterable[int] = (), *, whole_up_to: int = 6) -> Line:
-    """The authors, shortened by whole names and never by a marked one."""
+    """List the authors, with the marked ones in bold. A long list leaves out unmarked names."""
     bold = set(marked)
     lead = len(authors) if len(authors) <= whole_up_to else max(LEADING_AUTHORS, whole_up_to // 2)
     shown = sorted(bold.union(range(lead)))
@@ -88,7 +88,7 @@ def reading_buttons(paper: Paper) -> list[Button]:
 
 
 def menu(paper: Paper, in_place_of_abstract: Button | None = None) -> list[Button]:
-    """What a paper shown in full offers: the features' buttons, then its own."""
+    """Return a paper's menu: the features' buttons, then Abstract, PDF and BibTeX."""
     abstract, *others = reading_buttons(paper)
     return [*feature_buttons(paper), in_place_of_abstract or abstract, *others]
 
@@ -98,7 +98,7 @@ def feature_buttons(paper: Paper) -> list[Button]:
 
 
 def pdf_buttons(paper: Paper) -> list[Button]:
-    """None for a withdrawn version, which has no PDF."""
+    """Return the PDF button, or none for a withdrawn version, which has no PDF."""
     return [Button("PDF", url=paper.pdf_url)] if paper.pdf_url else []
 
 

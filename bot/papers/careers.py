@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from bot.authors.names import Name
 from bot.papers.figures import Figures
+from bot.papers.index import newest_first
+from storage.paper_ids import is_arxiv
 from storage.records import Follow, Paper
 
 
 class CardSubject(NamedTuple):
-    """Whose card it is. A source goes by the follow or by the papers, never by the name alone."""
+    """The person to look up. A source finds them by their follow or papers, never by name."""
 
     name: Name
     follow: Follow | None
@@ -19,10 +21,17 @@ class CardSubject(NamedTuple):
     mixed: bool = False  # they seem to be by several people
     since: date | None = None
 
+    @classmethod
+    def of(cls, name: Name, follow: Follow | None, papers: Sequence[Paper], mixed: bool) -> Self:
+        # `--anyone` follows a name, not a person, unless it was also said who is meant.
+        if follow and follow.wish.anyone and not (follow.wish.orcid or follow.wish.profiles):
+            follow = None
+        return cls(name, follow, [p.id for p in newest_first(papers) if is_arxiv(p.id)], mixed)
+
 
 @dataclass(frozen=True)
 class Credit:
-    """One of their papers."""
+    """A paper on a researcher's profile."""
 
     id: str  # arXiv's, if it has one
     keys: frozenset[str]  # every id of every version
@@ -33,7 +42,7 @@ class Credit:
 
 @dataclass(frozen=True)
 class Career:
-    """With no profile, all else is empty, and `lacking` says why."""
+    """A researcher's profiles and totals. If none was found, `lacking` says why."""
 
     source: str  # its title
     profiles: tuple[str, ...] = ()  # their addresses, the most cited first
@@ -49,7 +58,7 @@ class Career:
 
 
 def author_role(place: int, authors: Sequence[Name]) -> str:
-    """`place` counts from 0. In an alphabetical list, neither end says anything of a role."""
+    """Name the role of the author at `place`, from 0. An alphabetical list has no roles."""
     if len(authors) == 1:
         return "sole author"
     if place in (0, len(authors) - 1) and not _is_alphabetical(authors):
@@ -58,7 +67,7 @@ def author_role(place: int, authors: Sequence[Name]) -> str:
 
 
 def _is_alphabetical(authors: Sequence[Name]) -> bool:
-    """Van der Berg may be filed under V or B. A collaboration's name is not filed at all."""
+    """Whether the surnames are sorted, with van der Berg under V or B and no collaborations."""
     last = ""
     for name in (name for name in authors if not name.collective):
         parts = name.surname.replace("-", "").split()

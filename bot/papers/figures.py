@@ -1,9 +1,8 @@
 """Venues and citation counts, which other sources add to a paper if they answer in time."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ from bot.errors import Failure
 from bot.papers.cache import Cache
 from bot.sources import openalex
 from bot.sources.resources import Resources
-from storage.database import Tx
 from storage.paper_ids import is_arxiv
 from storage.records import Paper
 
@@ -55,9 +53,9 @@ class FiguresFound(NamedTuple):
 async def figures_of(
     resources: Resources, papers: Sequence[Paper], asker: str = "", seconds: float = FOR_A_LIST
 ) -> FiguresFound:
-    """From OpenAlex, and kept for a day. A failure is only reported."""
+    """Fetch the papers' figures from OpenAlex or the cache. A failure is returned, not raised."""
     database, now = resources.database, resources.clock.now()
-    found = await database.read(cached, [paper.id for paper in papers], now)
+    found = await database.read(figure_cache().get, [paper.id for paper in papers], now)
     wanted = list({paper.id: paper for paper in papers if paper.id not in found}.values())
     fresh: dict[str, Figures | None] = {}
     lacking = ""
@@ -75,24 +73,16 @@ async def figures_of(
         except Failure as error:
             lacking = str(error)
     if fresh:
-        await database.write(keep, fresh, now)
+        await database.write(figure_cache().put, fresh, now)
     return FiguresFound({id: its for id, its in (found | fresh).items() if its}, lacking)
 
 
 def venue_of(paper: Paper) -> str:
-    """Of a paper from another source. arXiv's journal references are free text."""
+    """Return the venue of a paper from outside arXiv. arXiv's journal references are free text."""
     return "" if is_arxiv(paper.id) else paper.journal_ref.removesuffix(f" ({paper.year})")
 
 
-def cached(tx: Tx, ids: Iterable[str], now: datetime) -> dict[str, Figures | None]:
-    """None for a paper that the source is known to lack."""
-    return _cache().get(tx, ids, now)
-
-
-def keep(tx: Tx, found: Mapping[str, Figures | None], now: datetime) -> None:
-    _cache().put(tx, found, now)
-
-
 @cache
-def _cache() -> Cache[Figures | None]:
+def figure_cache() -> Cache[Figures | None]:
+    """Return the cache by paper id, in which None means that the source lacks the paper."""
     return Cache("figures", TypeAdapter(Figures | None))

@@ -12,12 +12,10 @@ from bot.text.folding import words
 from bot.text.sentences import sentences
 from bot.text.tex import readable
 
-__all__ = ["MAX_GIST", "gist", "sentences"]
-
 MAX_GIST = 320
 _MAX_READ = 6000  # three times what arXiv allows in an abstract
 _EASY_WORDS = 28
-_LEAST_NEWS = 5  # a sentence that adds fewer words to the title only restates it
+_LEAST_NEW = 5  # a sentence that adds fewer words to the title only restates it
 _SOUND, _FLAWED = 1.5, 3  # bounds on the score and the flaws of one that takes its place
 _RESULT = 4.5  # the least that a result is worth
 
@@ -168,7 +166,7 @@ class _Sentence(NamedTuple):
 
 @lru_cache(maxsize=4096)  # a paper is shown to many destinations
 def gist(abstract: str, title: str = "") -> str:
-    """The best sentence that needs no other and adds to the title, in MAX_GIST characters."""
+    """Return the best sentence that stands alone and adds to the title, cut to MAX_GIST."""
     text = abstract[:_MAX_READ]
     title = readable(title)
     scored = sorted(_scored(text, title), key=itemgetter(0), reverse=True)
@@ -177,26 +175,26 @@ def gist(abstract: str, title: str = "") -> str:
 
 
 def _most_telling(scored: Sequence[_Sentence], title: str) -> str:
-    """The first, unless it is the title again and another sentence has something to tell."""
+    """Return the top sentence, unless it restates the title and another says more."""
     first = scored[0].text
-    if not title or (news := _news(first, title)) >= _LEAST_NEWS:
+    if not title or (news := _new_words(first, title)) >= _LEAST_NEW:
         return first
     sound = [
         s
         for s in scored
         if s.score >= _SOUND and _flaws(s.text) < _FLAWED and not _BOAST.search(s.text)
-        if _news(s.text, title) > _LEAST_NEWS
+        if _new_words(s.text, title) > _LEAST_NEW
     ]
     telling = [
         *(s for s in sound if s.measured),
-        *(s for s in sound if s.worth >= _RESULT and news < _LEAST_NEWS - 2),
-        *(s for s in sound if s.named and news < _LEAST_NEWS - 1),
+        *(s for s in sound if s.worth >= _RESULT and news < _LEAST_NEW - 2),
+        *(s for s in sound if s.named and news < _LEAST_NEW - 1),
     ]
     return telling[0].text if telling else first
 
 
-def _news(sentence: str, title: str) -> int:
-    """How many words it adds to the title. Spelling out an abbreviation adds none."""
+def _new_words(sentence: str, title: str) -> int:
+    """Count the words that it adds to the title. Spelling out an abbreviation adds none."""
     known = _stems(f"{title} {_PADDING}")
     for found in _ABBREVIATED.finditer(sentence):
         spelt = sentence[: found.start()].split()[-sum(map(str.isupper, found[1])) :]
@@ -205,7 +203,7 @@ def _news(sentence: str, title: str) -> int:
 
 
 def _scored(abstract: str, title: str) -> Iterator[_Sentence]:
-    """`benchmarks.gists` guards the weights."""
+    """Score each sentence as a gist. Run `benchmarks.gists` after changing a weight."""
     originals = [readable(sentence) for sentence in sentences(abstract)]
     counts = Counter(stem for sentence in originals for stem in sorted(_stems(sentence)))
     # With no title, the words that recur most stand in for it.
@@ -226,7 +224,7 @@ def _scored(abstract: str, title: str) -> Iterator[_Sentence]:
             unexplained = terms.intersection(_TERM.findall(sentence)) - set(_TERM.findall(title))
             score = (
                 worth
-                + _beside_the_title(sentence, in_title, recurring, worth)
+                + _relevance(sentence, in_title, recurring, worth)
                 + 1.6 * bool(_SAYS_HOW.search(sentence))
                 + 1.0 * (worth >= 2 and not claimed)
                 + 1.6 * bool(SELF.search(original) or original.startswith("Here"))
@@ -241,7 +239,7 @@ def _scored(abstract: str, title: str) -> Iterator[_Sentence]:
 
 
 def _worth(sentence: str, part: str | None) -> float:
-    """A result is worth most. Background is worth so little that a late claim beats it."""
+    """Score what a sentence claims: a result highest, and background below any claim."""
     claim = next((worth for worth, cue in _CLAIMS if cue.search(sentence)), -3)
     return max(claim, 3) + 1 if part and part.startswith(("result", "concl", "find")) else claim
 
@@ -259,10 +257,8 @@ def _flaws(sentence: str) -> float:
     )
 
 
-def _beside_the_title(
-    sentence: str, in_title: set[str], recurring: set[str], worth: float
-) -> float:
-    """A good gist is about the title's subject, and says something more of it."""
+def _relevance(sentence: str, in_title: set[str], recurring: set[str], worth: float) -> float:
+    """Score how far a sentence is about the title's subject and adds to it."""
     own = _stems(sentence)
     shared, added = len(own & in_title), len(own - in_title)
     about = 0.8 * min(shared, 4) + 4 * shared / max(len(in_title), 1)

@@ -19,6 +19,7 @@ NAMES_PER_WRITE = 5000
 
 
 def indexed(paper: Paper, authors: Sequence[Author]) -> IndexedPaper:
+    """Add the names and folded words by which the index is to find a paper."""
     printed = {author.name.key: author.name.display for author in authors}
     folded = words(" ".join(printed.values()))
     for text in (paper.title, paper.abstract):
@@ -33,13 +34,13 @@ def indexed(paper: Paper, authors: Sequence[Author]) -> IndexedPaper:
 async def store(
     database: Database, found: Iterable[Paper], now: datetime, *, for_good: bool = True
 ) -> None:
-    """`remember`, in short writes with the parsing outside them. A paper may list thousands."""
+    """Store papers in short writes. Authors are parsed first, since there may be thousands."""
     for batch in await compute(_in_batches, found):
         await database.write(_save, batch, now, for_good)
 
 
 def remember(tx: Tx, found: Sequence[Paper], now: datetime, *, for_good: bool = True) -> None:
-    """Metadata only. Were a look-up to touch the baseline, it would silence that paper for all."""
+    """Store papers within a transaction. The baseline is left alone, so they can still be news."""
     _save(tx, [indexed(paper, parse_authors(paper.author_line)) for paper in found], now, for_good)
 
 
@@ -62,21 +63,24 @@ def _save(tx: Tx, batch: Sequence[IndexedPaper], now: datetime, for_good: bool) 
 
 
 def lists(paper: Paper, name: Name) -> bool:
+    """Whether one of the paper's authors has a compatible name."""
     return any(compatible(name, author.name) for author in parse_authors(paper.author_line))
 
 
 def papers_by(tx: Tx, name: Name, limit: int = 200) -> list[Paper]:
-    """Stored papers that list a compatible name, newest first."""
+    """Return the stored papers that list a compatible name, newest first."""
     keys = {name.key, *lookup_keys(name), *group_keys(name)}
     for reading in filter(None, (name, initials_first(name))):
         if reading.given and reading.key == reading.block:
             keys |= {found.key for found in names.starting(tx, reading.block, 50)}
     found = papers.latest(tx, search.by_authors(tx, sorted(keys), limit)).values()
-    return newest_first(paper for paper in found if _shows(paper, name) or lists(paper, name))
+    return newest_first(
+        paper for paper in found if _plainly_lists(paper, name) or lists(paper, name)
+    )
 
 
-def _shows(paper: Paper, name: Name) -> bool:
-    """Confirms most of the index's finds without parsing thousands of other authors."""
+def _plainly_lists(paper: Paper, name: Name) -> bool:
+    """A quick `lists` that parses only the likely authors, and may miss the name."""
     pieces = paper.author_line.split(", ")
     if name.display in pieces:
         return True
@@ -94,7 +98,7 @@ _listed = partial(names.starting, listed=True)
 
 
 def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
-    """Names that begin as typed, from the given name or from the surname."""
+    """Return names that begin as typed, from the given name or from the surname."""
     parts = words(typed.replace("-", "").replace("'", ""))
     if not parts:
         return []
@@ -109,7 +113,7 @@ def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
 
 
 def bearers(tx: Tx, word: Name, limit: int = 3) -> list[str]:
-    """The most published people with one word as their surname, given name or whole name."""
+    """Return the most published people with this word as a surname, given name or whole name."""
     found = _listed(tx, f"{word.key} ", limit)
     found = found or _listed(tx, f"{word.key} ", limit, given_first=True)
     # Typed without its space, as in "AdaQuill".
@@ -126,7 +130,7 @@ def is_subject(tx: Tx, phrase: str) -> bool:
 
 
 def close_spellings(tx: Tx, name: Name, limit: int = 3) -> list[str]:
-    """Indexed names a slip away. A slip is seldom in both parts, so each finds candidates."""
+    """Return indexed names that are a typo away, in either the surname or the given name."""
     from rapidfuzz import fuzz, process
 
     surname, _, given = name.key.partition(" ")

@@ -16,7 +16,7 @@ WORD_SAMPLE = 2000
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _Totals:
     """The costly counts, which hardly move until the index has grown by a twentieth."""
 
     names: int
@@ -24,15 +24,15 @@ class _Survey:
 
 
 @cached(LRUCache(4), key=lambda tx, *rest: rest, lock=Lock())
-def _survey(tx: Tx, database: str, size_class: int) -> _Survey:
+def _totals(tx: Tx, database: str, size_class: int) -> _Totals:
     texts = papers.newest_texts(tx, WORD_SAMPLE)
     counts = Counter(word for text in texts for word in set(words(text)))
-    return _Survey(names.distinct(tx), {word: n / len(texts) for word, n in counts.items()})
+    return _Totals(names.distinct(tx), {word: n / len(texts) for word, n in counts.items()})
 
 
 @cached(LRUCache(50_000), key=lambda tx, *rest: rest, lock=Lock())
-def _namesakes(tx: Tx, database: str, size: int, surname: str, given: str) -> int:
-    """Names arrive only with papers, so a count holds for as long as the index has this size."""
+def _names_with(tx: Tx, database: str, size: int, surname: str, given: str) -> int:
+    """Count the names with this part. The count is cached until the index changes in size."""
     return names.distinct(tx, surname=surname, given=given)
 
 
@@ -49,17 +49,17 @@ class IndexFrequencies:
 
     @property
     def names(self) -> int:
-        return self._survey.names
+        return self._totals.names
 
     def names_with_surname(self, surname: str) -> int:
-        return _namesakes(self._tx, self._database, self.papers, surname, "") if surname else 0
+        return _names_with(self._tx, self._database, self.papers, surname, "") if surname else 0
 
     def names_with_given(self, given: str) -> int:
-        return _namesakes(self._tx, self._database, self.papers, "", given) if given else 0
+        return _names_with(self._tx, self._database, self.papers, "", given) if given else 0
 
     def word_share(self, word: str) -> float:
-        return self._survey.word_shares.get(word, 0.0)
+        return self._totals.word_shares.get(word, 0.0)
 
     @cached_property
-    def _survey(self) -> _Survey:
-        return _survey(self._tx, self._database, int(log(self.papers + 1, 1.05)))
+    def _totals(self) -> _Totals:
+        return _totals(self._tx, self._database, int(log(self.papers + 1, 1.05)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.authors.lines import parse_authors
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import Failure
-from bot.papers.figures import Figures, Imprint, keep
+from bot.papers.figures import Figures, Imprint, figure_cache
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OutOfCredit
@@ -25,7 +25,7 @@ _ENTRY_TYPES = {
 
 
 def could_be_one(preprint: Paper, published: Paper) -> bool:
-    """Sources have been seen to merge strangers' papers, which share neither author nor title."""
+    """Whether they share an author or the title. Sources sometimes merge unrelated papers."""
     ours, theirs = (
         {author.name.surname for author in parse_authors(paper.author_line)}
         for paper in (preprint, published)
@@ -44,7 +44,7 @@ async def look_up(resources: Resources, paper_id: str, asker: str) -> tuple[Pape
         return None
     paper = replace(work.paper, abstract=work.abstract)
     found = {paper.id: figures_from([work])}
-    await resources.database.write(keep, found, resources.clock.now())
+    await resources.database.write(figure_cache().put, found, resources.clock.now())
     return paper, next(iter(work.arxiv_ids), "")
 
 
@@ -65,7 +65,7 @@ async def figures(
 
 
 async def _records_of(ask: Catalogue, paper: Paper) -> list[Work]:
-    """Usually with one request, since someone is waiting, and with free ones where it must."""
+    """Fetch a paper's records, usually in one request. Without credits, use free requests."""
     works: list[Work] = []
     spent = None
     if is_arxiv(paper.id):
@@ -83,7 +83,7 @@ async def _records_of(ask: Catalogue, paper: Paper) -> list[Work]:
 
 
 def figures_from(records: Sequence[Work]) -> Figures | None:
-    """Of one paper. OpenAlex often keeps its versions apart, each with some of its citations."""
+    """Add up one paper's records. OpenAlex often splits its citations among its versions."""
     works = list({work.id: work for work in records}.values())
     if not works:
         return None

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from bot.messages import Button, Call, Card, Line, Request, Span, Tone, line, note
 from bot.papers import cards
-from bot.papers.figures import Figures, cached, venue_of
+from bot.papers.figures import Figures, figure_cache, venue_of
 from bot.papers.revisions.compare import publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip, plural
@@ -34,21 +34,17 @@ def brief_card(paper: Paper, figures: Figures | None = None) -> Card:
         ],
         cards.reading_buttons(paper),
     )
-    return _with_menu(card, paper)
-
-
-def _with_menu(card: Card, paper: Paper) -> Card:
     return replace(card, more=tuple(cards.feature_buttons(paper)))
 
 
 def stored_card(tx: Tx, ref: Ref, now: datetime) -> Card | None:
-    """From what an earlier look-up or a poll has stored."""
+    """Return a paper's brief card from stored data alone, or None if it is not stored."""
     ids = dois.with_resolved(tx, [ref.id])[ref.id]
     known = versions_of(tx, ids)
     if not (found := next((known[id] for id in ids if id in known), None)):
         return None
     paper = found.get(ref.version or 0) or found[max(found)]
-    return brief_card(paper, cached(tx, [paper.id], now).get(paper.id))
+    return brief_card(paper, figure_cache().get(tx, [paper.id], now).get(paper.id))
 
 
 def full_cards(
@@ -90,7 +86,7 @@ def full_cards(
         detail=detail,
         tone=Tone.WARNING if paper.withdrawn else Tone.PLAIN,
     )
-    card = _with_menu(card, paper)
+    card = replace(card, more=tuple(cards.feature_buttons(paper)))
     if not request.user or not authors:
         return [card]
     follow = [
@@ -101,12 +97,12 @@ def full_cards(
 
 
 def own_venue(paper: Paper) -> str:
-    """As its own record has it: for an arXiv paper, what the authors wrote there."""
+    """Return the venue in the paper's own record: on arXiv, the one that its authors gave."""
     return venue_of(paper) or accepted_at(paper.comments, paper.journal_ref) or ""
 
 
 def spelt_date(day: date) -> str:
-    """1 January is how other sources write a bare year."""
+    """Write a date in ISO form. 1 January becomes the bare year, which is what sources mean."""
     return str(day.year) if (day.month, day.day) == (1, 1) else day.isoformat()
 
 

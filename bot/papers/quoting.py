@@ -86,13 +86,13 @@ MACRO = re.compile(r"\\([A-Za-z]+)(?:\{\})?")
 
 
 def heading(sentence: str) -> str | None:
-    """The part of a structured abstract that the sentence opens, such as "results"."""
+    """Return the part of a structured abstract that the sentence opens, such as "results"."""
     found = _HEADING.match(sentence)
     return found["name"].lower() if found and found["name"] else None
 
 
 def standalone(sentence: str, titled: bool = True) -> str:
-    """Readable text without its heading, its markup and its links to the sentence before.
+    """Strip a sentence of its heading, its markup and its links to the sentence before.
 
     Under a title, "In this paper" goes too.
     """
@@ -133,7 +133,7 @@ def _is_only_a_link(phrase: str) -> bool:
 
 
 def without_macros(sentence: str) -> str:
-    r"""The authors' own macros, whose meaning arXiv does not have, left out or left as a word."""
+    """Drop the authors' own macros or leave them as words, since arXiv lacks their meaning."""
     sentence = re.sub(r"\\[A-Za-z]+(?:\{\})? ?[,:] (?=an? |the )", "", sentence)
     return MACRO.sub(r"\1", re.sub(r"\\[A-Za-z]+\{([^{}]+)\}", r"\1", sentence))
 

@@ -27,7 +27,7 @@ SHORTEST_ABSTRACT = 10  # words
 LONGEST_ABSTRACT = 3000  # characters that are compared
 FIRST_WORDS = 40  # of a title, by which an item is filed
 FIRST_AUTHORS = 80  # characters of an author line, likewise
-MOST_SCORED = 1000  # entries of the shelf's index, in one search
+MOST_SCORED = 1000  # entries of a VersionIndex, in one search
 MOST_COMPARED = 8  # items, in one search
 
 # "Tides" is "Tides, Part I", but not "Tides II".
@@ -49,7 +49,7 @@ def is_notice(title: str) -> bool:
 
 
 def keys_of(paper: Paper) -> set[str]:
-    """Its ids: its own, and the journal's DOI that arXiv lists."""
+    """Return the paper's own id, and the journal's DOI that arXiv lists."""
     return {paper.id, *(f"doi:{doi}" for doi in paper.doi.lower().split())}
 
 
@@ -60,7 +60,7 @@ def _title_words(title: str) -> tuple[str, ...]:
 
 
 def same_title(one: str, other: str) -> bool:
-    """Whatever the case, TeX, dashes and spelling. One word for another makes another paper."""
+    """Whether titles agree apart from case, TeX, dashes, spelling and a few added words."""
     ours, theirs = _title_words(one), _title_words(other)
     if "".join(ours) == "".join(theirs):
         return bool(ours)
@@ -88,7 +88,7 @@ def _respelt(old: str, new: str) -> bool:
 
 
 def same_authors(one: str, other: str) -> bool:
-    """Most of the shorter author line is in the longer, in any order."""
+    """Whether most of the shorter author line is in the longer, in any order."""
     shorter, longer = sorted(map(parse_authors, (one, other)), key=len)
     surnames = {author.name.parts[-1] for author in longer}
     parts = {part for author in longer for part in author.name.parts if len(part) > 1}
@@ -102,7 +102,7 @@ def same_authors(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def sketch_of(abstract: str) -> str:
-    """The lowest hashes of an abstract's pairs of words, which compare as the whole text would.
+    """Return the lowest hashes of an abstract's word pairs, which compare as the text would.
 
     After a semicolon come short hashes of all its words. Hashes can be stored where a publisher's
     text may not. Empty for a text too short to tell by.
@@ -124,7 +124,7 @@ def _part_numbers(title: str) -> set[str]:
     }
 
 
-class _Text(NamedTuple):
+class _Record(NamedTuple):
     title: str
     author_line: str
     sketch: str
@@ -139,7 +139,7 @@ class _Text(NamedTuple):
         return set(self.sketch.partition(";")[2].split())
 
     def terms(self) -> set[str]:
-        """What the shelf files it under.
+        """Return the terms under which a VersionIndex files it.
 
         A title's beginnings and ends tell it from others of the same words, and survive an edit.
         """
@@ -147,7 +147,7 @@ class _Text(NamedTuple):
         ends = (*accumulate(title), *accumulate(reversed(title)))
         return {*title, *ends, *words(self.author_line[:FIRST_AUTHORS]), *self.pairs}
 
-    def is_version_of(self, other: "_Text") -> bool:
+    def is_version_of(self, other: "_Record") -> bool:
         from rapidfuzz import fuzz
 
         ours, theirs = ("".join(_title_words(one.title)) for one in (self, other))
@@ -155,7 +155,7 @@ class _Text(NamedTuple):
         same = same or self._is_retitled(other)
         return same and same_authors(self.author_line, other.author_line)
 
-    def _is_retitled(self, other: "_Text") -> bool:
+    def _is_retitled(self, other: "_Record") -> bool:
         """Whether the abstracts are nearly the same, and nothing else tells the papers apart.
 
         A team may write many abstracts from one template, and a loss is worse than a repeat.
@@ -171,7 +171,7 @@ class _Text(NamedTuple):
         )
 
     def _subject(self) -> set[str]:
-        """The abstract's words that are in the title, or end one there, as "muon" does "dimuon"."""
+        """Return the abstract's words that are in the title, or end one there: muon, dimuon."""
         title = _title_words(self.title)[:FIRST_WORDS]
         ends = (word[start:] for word in title for start in range(1, len(word) - 2))
         return self.vocabulary.intersection(map(_word_hash, {*title, *ends} - _FILLERS))
@@ -181,11 +181,11 @@ class VersionIndex(Generic[T]):
     """Items that stand for papers, to be found again by an id, or by authors and title or abstract.
 
     Add only a preprint's `sketch`, or search only with one: some publishers give every article
-    the same text for an abstract. A search does a bounded amount of work, however much is shelved.
+    the same text for an abstract. A search does a bounded amount of work, however much is added.
     """
 
     def __init__(self) -> None:
-        self._items: list[tuple[T, _Text]] = []
+        self._items: list[tuple[T, _Record]] = []
         self._by_key: dict[str, list[int]] = {}
         self._by_term: dict[str, list[int]] = {}
         self._indexed = 0  # items in `_by_term`, which is filled only when it is needed
@@ -193,19 +193,19 @@ class VersionIndex(Generic[T]):
     def add(self, item: T, keys: set[str], title: str, author_line: str, sketch: str = "") -> None:
         for key in keys:
             self._by_key.setdefault(key, []).append(len(self._items))
-        self._items.append((item, _Text(title, author_line, sketch, keys)))
+        self._items.append((item, _Record(title, author_line, sketch, keys)))
 
     def find(self, keys: set[str], title: str, author_line: str, sketch: str = "") -> list[T]:
-        """Those that are this paper, in the order in which they were added."""
+        """Return the items that are this paper, in the order in which they were added."""
         places = {place for key in keys for place in self._by_key.get(key, ())}
-        text = _Text(title, author_line, sketch, keys)
+        text = _Record(title, author_line, sketch, keys)
         for place in self._closest(text) if self._items else ():
             if place not in places and text.is_version_of(self._items[place][1]):
                 places.add(place)
         return [self._items[place][0] for place in sorted(places)]
 
-    def _closest(self, text: _Text) -> list[int]:
-        """The places of the few items that share the most with it. Rare terms count most."""
+    def _closest(self, text: _Record) -> list[int]:
+        """Return the places of the few items that share most terms. Rare terms count most."""
         for place in range(self._indexed, len(self._items)):
             for term in self._items[place][1].terms():
                 self._by_term.setdefault(term, []).append(place)

@@ -17,7 +17,7 @@ _RELATIVES = 300  # the most published names with the same surname
 
 
 def to_search(name: Name) -> list[str]:
-    """What to ask arXiv for. It finds the words in any order, but not Christopher for Chris."""
+    """Return the spellings to ask arXiv for, which does not find Christopher for Chris."""
     found = [each.display for each in (name, initials_first(name)) if each]
     if name.given and not expects_namesakes(name, MemoryFrequencies()):
         rest = name.display.partition(" ")[2]
@@ -26,7 +26,7 @@ def to_search(name: Name) -> list[str]:
 
 
 def papers_like(tx: Tx, name: Name, limit: int) -> list[Paper]:
-    """Stored papers under a compatible name or another spelling of it, newest first."""
+    """Return stored papers under a compatible name or another spelling of it, newest first."""
     found = {paper.id: paper for paper in papers_by(tx, name, limit)}
     if name.given and not is_initial(name):
         keys = sorted(_other_keys(tx, name) - set(lookup_keys(name)))

@@ -30,7 +30,7 @@ class QueuedPaper:
 
     @property
     def rank(self) -> tuple[int, bool, int]:
-        """The most votes, then a paper that has a presenter, then the one that waited longest."""
+        """A sort key: the most votes, then having a presenter, then the longest wait."""
         return -len(self.voters), self.presenter is None, self.position
 
 
@@ -55,7 +55,7 @@ class MeetingPlan:
 
 
 def queue_of(tx: Tx, destination: str) -> list[QueuedPaper]:
-    """The winner first."""
+    """Return the queued papers, with the one that would win first."""
     return sorted(_readings(tx, destination, readings.c.queued), key=lambda reading: reading.rank)
 
 
@@ -68,7 +68,7 @@ def read_at(tx: Tx, destination: str, moment: datetime) -> list[QueuedPaper]:
 
 
 def enqueue(tx: Tx, destination: str, paper_id: str, member: str) -> None:
-    """At the end of the queue, with no votes. If it was read before, that is remembered."""
+    """Put a paper at the end of the queue, with no votes. An earlier `read_at` is kept."""
     here = readings.c.destination == destination
     last = tx.scalar(select(func.max(readings.c.position)).where(here)) or 0
     fresh = {"position": last + 1, "queued": True, "added_by": member, "presenter": None}
@@ -82,7 +82,7 @@ def change(tx: Tx, destination: str, paper_id: str, /, **values: Any) -> None:
 
 
 def dequeue(tx: Tx, destination: str, paper_id: str) -> None:
-    """Its votes go with it. If it was read before, that is remembered."""
+    """Take a paper and its votes out of the queue. An earlier `read_at` is kept."""
     change(tx, destination, paper_id, queued=False, presenter=None)
     never_read = readings.c.read_at.is_(None)
     tx.execute(delete(readings).where(_is(readings, destination, paper_id), never_read))
@@ -110,7 +110,7 @@ def save(tx: Tx, group: MeetingPlan) -> None:
 
 
 def due(tx: Tx, now: datetime) -> list[str]:
-    """Destinations with a meeting's step to take. One that is paused or removed takes none."""
+    """Return the active destinations whose meeting has a step due."""
     active = ~destinations.c.paused & destinations.c.removed_at.is_(None)
     query = select(reading_groups.c.destination).join(destinations)
     wanted = (reading_groups.c.due <= now) | (reading_groups.c.saved_at > now + SLACK)

@@ -1,6 +1,7 @@
 import pytest
 
-from bot.papers.gist import MAX_GIST, gist, sentences
+from bot.papers.gist import MAX_GIST, gist
+from bot.text.sentences import sentences
 from tests.support import corpus, needs_data
 
 

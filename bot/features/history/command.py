@@ -56,7 +56,7 @@ async def history(context: Context) -> Reply:
 
 
 async def _matching(context: Context, query: Query, posted: Sequence[Posted]) -> Found:
-    """Every paper is tested, since the full-text index would miss Wi-Fi for wifi."""
+    """Test each posted paper against the query. The full-text index would miss Wi-Fi for wifi."""
 
     def step(tx: Tx, some: Sequence[Posted]) -> list[tuple[tuple[float, ...], Paper, Posted]]:
         found = _with_papers(tx, context.address, some)
@@ -72,7 +72,7 @@ async def _matching(context: Context, query: Query, posted: Sequence[Posted]) ->
 
 
 def _best(tx: Tx, destination: Destination, posted: Sequence[Posted]) -> Found:
-    """Those read, followed people's new ones, picks, other news, namesakes'; each by taste."""
+    """Rank by tier, then by taste: read, new by followed people, picks, other news, namesakes."""
 
     def tier(its: Posted) -> int:
         if its.namesakes and not its.by_people:
@@ -87,7 +87,7 @@ def _best(tx: Tx, destination: Destination, posted: Sequence[Posted]) -> Found:
 
 
 def _with_papers(tx: Tx, address: str, posted: Sequence[Posted]) -> Found:
-    """Of a citing paper, only the title and the authors may be known."""
+    """Pair the posts with their papers. A citing paper may have only a title and authors."""
     ids = [its.paper_id for its in posted]
     stored = papers.latest(tx, ids)
     for row in citations.made_by(tx, address, set(ids) - stored.keys()):

@@ -70,7 +70,7 @@ def _as_text(cell: str) -> str:
 
 
 def as_bibtex(rows: Sequence[Publication], numbers: Mapping[str, int]) -> str:
-    """Members are marked as biblatex annotates names. Styles ignore a field that they lack."""
+    """Write the entries, with members marked by biblatex's `author+an`. Other styles ignore it."""
     more = {
         row.paper.id: {
             "author+an": "; ".join(f"{position + 1}=highlight" for position in row.members),
@@ -80,4 +80,4 @@ def as_bibtex(rows: Sequence[Publication], numbers: Mapping[str, int]) -> str:
     }
     cited = [replace(row.paper, journal_ref=row.paper.journal_ref or row.venue) for row in rows]
     imprints = {r.paper.id: r.figures.imprint for r in rows if r.figures and r.figures.imprint}
-    return bibtex(cited, numbers, more, imprints) + "\n"
+    return bibtex(cited, numbers, imprints, more) + "\n"

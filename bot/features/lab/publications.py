@@ -1,31 +1,24 @@
-"""Which stored papers are a person's, and what is known of each."""
+"""A report's rows: each person's stored papers, merged with those on their profiles."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import NamedTuple
 
 from bot.authors.names import Name
-from bot.authors.namesakes import Decision, work_of
-from bot.identity.bearers import Whose, bearer
-from bot.identity.recognition import Recognizer
+from bot.authors.namesakes import work_of
+from bot.identity.persons_papers import JudgedPapers, judged_papers
 from bot.papers import cards
 from bot.papers.careers import CardSubject, Credit
 from bot.papers.figures import Figures
-from bot.papers.index import newest_first
 from bot.papers.revisions.venues import accepted_at
 from bot.papers.sameness import VersionIndex, keys_of, sketch_of
-from bot.papers.spellings import papers_like
 from bot.text.tex import readable
 from storage.database import Tx
-from storage.follows import follows
 from storage.paper_ids import is_arxiv
 from storage.papers import papers
-from storage.records import Evidence, Follow, Paper
+from storage.records import Follow, Paper
 
 MOST_PAPERS = 1000  # under one name
-
-_TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
 
 
 class ReportedPerson(NamedTuple):
@@ -41,21 +34,12 @@ class PublicationList(NamedTuple):
     """The papers under one person's name."""
 
     person: ReportedPerson
-    theirs: Sequence[Paper]
-    doubtful: Sequence[Paper] = ()
-    by_name_alone: bool = False  # so `theirs` may hold a namesake's
-    excluded: Sequence[Paper] = ()  # on arXiv and not known to be theirs, or rejected
-    mixed: bool = False  # `theirs` seem to be by several people
-    figures: Mapping[str, Figures] = MappingProxyType({})  # by id, of those on their profiles
+    judged: JudgedPapers
+    figures: Mapping[str, Figures]  # by id, of the papers on their profiles
 
     @property
     def subject(self) -> CardSubject:
-        """`--anyone` follows a name, not a person, unless it was also said who is meant."""
-        name, follow = self.person
-        if follow and follow.wish.anyone and not (follow.wish.orcid or follow.wish.profiles):
-            follow = None
-        on_arxiv = [paper.id for paper in newest_first(self.theirs) if is_arxiv(paper.id)]
-        return CardSubject(name, follow, on_arxiv, self.mixed)
+        return CardSubject.of(*self.person, self.judged.theirs, self.judged.mixed)
 
 
 @dataclass(frozen=True)
@@ -79,47 +63,22 @@ class Publication:
 
     @property
     def date(self) -> str:
-        """Of the first version: "2026-11-04", or the month where the day is unknown."""
+        """The first version's date: "2026-11-04", or the month if the day is unknown."""
         if first := self.paper.submitted.get(1):
             return f"{first:%Y-%m-%d}"
         year, month, _ = self.paper.order
         return f"{year}-{month:02}" if year else ""
 
 
-def output_of(tx: Tx, person: ReportedPerson, everyone: Sequence[Follow]) -> PublicationList:
-    """As the author card and the digests judge it. An answer given here outranks both."""
-    name, follow = person
-    found = papers_like(tx, name, MOST_PAPERS)
-    shown = bearer(tx, name, found, [follow] if follow else [])
-    mixed = shown.whose is Whose.NAME and shown.people > 1
-    if follow is None:
-        theirs = {paper.id for paper in shown.papers}
-        others = [paper for paper in found if paper.id not in theirs and shown.whose is Whose.MAIN]
-        return PublicationList(
-            person, shown.papers, others, shown.whose is Whose.NAME, others, mixed
-        )
-
-    evidence = follows.evidence_of(tx, [follow.id])[follow.id]
-    settled = {paper for paper, kind in evidence.items() if kind in _TOLD}
-    settled |= {paper.id for paper in shown.papers if shown.whose is Whose.FOLLOWED}
-    recognizer = Recognizer(tx, everyone, [follow.id])
-    judged: dict[Decision, list[Paper]] = {decision: [] for decision in Decision}
-    for paper in ({paper.id: paper for paper in found} | papers.latest(tx, evidence)).values():
-        if paper.id in settled:
-            judged[Decision.SURE].append(paper)
-        elif work_of(paper).signature(name):  # a revision may have dropped them
-            judged[recognizer.verdict(follow, [paper]).decision].append(paper)
-    unsure = (*judged[Decision.ASK], *judged[Decision.SKIP])
-    excluded = [p for p in unsure if is_arxiv(p.id) or evidence.get(p.id) is Evidence.REJECTED]
-    sure, doubtful = judged[Decision.SURE], judged[Decision.ASK]
-    return PublicationList(person, sure, doubtful, follow.wish.anyone, excluded, mixed)
+def stored_list(tx: Tx, person: ReportedPerson, everyone: Sequence[Follow]) -> PublicationList:
+    return PublicationList(person, judged_papers(tx, *person, everyone, MOST_PAPERS), {})
 
 
 def with_profile(output: PublicationList, credits: Sequence[Credit]) -> PublicationList:
-    """Adds the papers on the person's profiles, except for any version of one that is excluded."""
-    theirs = {paper.id: paper for paper in output.theirs}
+    """Add the papers on the person's profiles, except for any version of one that is excluded."""
+    theirs = {paper.id: paper for paper in output.judged.theirs}
     stored: VersionIndex[str] = VersionIndex()
-    for paper in (*output.theirs, *output.excluded) if credits else ():
+    for paper in (*output.judged.theirs, *output.judged.excluded) if credits else ():
         sketch = sketch_of(paper.abstract) if is_arxiv(paper.id) else ""
         stored.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
     figures = {}
@@ -134,17 +93,18 @@ def with_profile(output: PublicationList, credits: Sequence[Credit]) -> Publicat
                 del theirs[version]
         elif not ids:
             theirs[paper.id], figures[paper.id] = paper, credit.figures
-    return output._replace(theirs=list(theirs.values()), figures=figures)
+    judged = output.judged._replace(theirs=list(theirs.values()))
+    return PublicationList(output.person, judged, figures)
 
 
 def publications_of(
     tx: Tx, outputs: Sequence[PublicationList], year: int | None
 ) -> list[Publication]:
-    """Each paper once, newest first. A journal version counts in its preprint's year."""
+    """Return each paper once, newest first. A journal version counts in its preprint's year."""
     found: dict[str, Paper] = {}
     members: dict[str, list[Name]] = {}
     for output in outputs:
-        for paper in output.theirs:
+        for paper in output.judged.theirs:
             found[paper.id] = paper
             members.setdefault(paper.id, []).append(output.person.name)
     figures = {id: its for output in outputs for id, its in output.figures.items()}
@@ -163,7 +123,7 @@ def publications_of(
 
 
 def _positions(paper: Paper, authors: Sequence[Name], name: Name) -> list[int]:
-    """The paper may print another spelling, such as Chris for Christopher."""
+    """Find the person among the authors, even as Chris for Christopher."""
     if found := cards.positions(authors, name):
         return found
     signed = work_of(paper).signature(name)
@@ -171,7 +131,7 @@ def _positions(paper: Paper, authors: Sequence[Name], name: Name) -> list[int]:
 
 
 def _journal_versions(found: Mapping[str, Paper]) -> dict[str, Paper]:
-    """By a preprint's id: the record from elsewhere that is the same paper."""
+    """Map each preprint's id to the record of its journal version, if there is one."""
     elsewhere: VersionIndex[Paper] = VersionIndex()
     for paper in (paper for paper in found.values() if not is_arxiv(paper.id)):
         elsewhere.add(paper, keys_of(paper), paper.title, paper.author_line)
@@ -181,7 +141,7 @@ def _journal_versions(found: Mapping[str, Paper]) -> dict[str, Paper]:
 
 
 def _venue(newest_first: Sequence[Paper]) -> str:
-    """A later version may have lost the comment that named it."""
+    """Find the venue in any version, since a later one may have lost the comment."""
     references = (readable(paper.journal_ref) for paper in newest_first)
     acceptances = (accepted_at(paper.comments) for paper in newest_first)
     return next(filter(None, references), "") or next(filter(None, acceptances), "")

@@ -17,8 +17,8 @@ from bot.features.lab.publications import (
     Publication,
     PublicationList,
     ReportedPerson,
-    output_of,
     publications_of,
+    stored_list,
     with_profile,
 )
 from bot.follows import following
@@ -47,9 +47,9 @@ async def report(context: Context) -> Reply:
     if year and not FIRST_YEAR <= year <= context.now.year + 1:
         raise BadInput(f"Give the year in full, from {FIRST_YEAR} to {context.now.year + 1}.")
     subject, people = _meant(context, everyone)
-    gaps = await _top_up(context, people)
+    gaps = await _fetch_missing(context, people)
     # A transaction each, so that other commands get their turn.
-    outputs = [await context.database.read(output_of, person, everyone) for person in people]
+    outputs = [await context.database.read(stored_list, person, everyone) for person in people]
     subjects = [output.subject for output in outputs]
     lists, lacking = await publication_lists(context.resources, subjects, context.request.user)
     outputs = [await compute(with_profile, *pair) for pair in zip(outputs, lists, strict=True)]
@@ -58,7 +58,7 @@ async def report(context: Context) -> Reply:
 
     when = f" that first appeared in {year}" if year else ""
     remarks = [f"{plural(len(rows), 'paper')} by {subject}{when}.", *gaps]
-    remarks += _doubts(context, [_of_year(output, year) for output in outputs], found)
+    remarks += _caveats(context, outputs, found, year)
     if not rows and not people[0].follow and (groups := groups_of(everyone)):
         remarks.append(f"If you meant a group, those here are: {_some(groups)}.")
     unlinked = [person.title for person, its in zip(people, lists, strict=True) if not its]
@@ -72,7 +72,7 @@ async def report(context: Context) -> Reply:
 
 
 def _with_options(call: Call, everyone: Sequence[Follow]) -> Call:
-    """`report Tide Lab 2026 csv`. A group or a label may end in such a word, and comes first."""
+    """Read the last words of `report Tide Lab 2026 csv` as options, unless they end a name."""
     *first, last = (typed := call.text("name")).split()
     option = "format" if last.lower() in _SUFFIXES else "year" if _YEAR.fullmatch(last) else ""
     is_known = members_of(everyone, typed) or following.find(everyone, typed)
@@ -83,7 +83,7 @@ def _with_options(call: Call, everyone: Sequence[Follow]) -> Call:
 
 
 def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[ReportedPerson]]:
-    """A group, or else a person followed here, or else anyone."""
+    """Read the name as a group, or else a person followed here, or else anyone."""
     typed = context.call.text("name")
     lab = LAB.of(context.destination) if typed.lower() in _OURS else ""
     if members := members_of(everyone, typed) or members_of(everyone, lab):
@@ -108,8 +108,8 @@ def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Repo
     return name.display, [ReportedPerson(name)]
 
 
-async def _top_up(context: Context, people: Sequence[ReportedPerson]) -> list[str]:
-    """Fetch the papers that may not be stored yet. Returns what is to be said of the rest."""
+async def _fetch_missing(context: Context, people: Sequence[ReportedPerson]) -> list[str]:
+    """Fetch the papers that may not be stored yet. Return remarks on any gaps."""
     gaps: list[str] = []
     for person in people:
         if len(people) > 1 and _is_complete(person.follow):
@@ -132,7 +132,7 @@ def _is_complete(follow: Follow | None) -> bool:
 async def _with_figures(
     context: Context, rows: Sequence[Publication]
 ) -> tuple[list[Publication], str]:
-    """With venues and citations from another source, and what is to be said of those."""
+    """Add venues and citations to the rows, and return a remark on their source."""
     papers = [row.paper for row in rows if not row.figures]
     figures, lacking = await figures_of(context.resources, papers, context.request.user)
     figures |= {row.paper.id: row.figures for row in rows if row.figures}
@@ -144,33 +144,40 @@ async def _with_figures(
     return rows, f"{credit} {lacking}".strip()
 
 
-def _of_year(output: PublicationList, year: int | None) -> PublicationList:
-    return output._replace(
-        theirs=[paper for paper in output.theirs if year in (None, paper.year)],
-        doubtful=[paper for paper in output.doubtful if year in (None, paper.year)],
-    )
-
-
-def _doubts(
-    context: Context, outputs: Sequence[PublicationList], found: Sequence[Publication]
+def _caveats(
+    context: Context,
+    outputs: Sequence[PublicationList],
+    found: Sequence[Publication],
+    year: int | None,
 ) -> Iterator[str]:
+    """Say what was left out of the report, and what in it may be a namesake's."""
     listed = {row.paper.id for row in found}
-    doubtful = {p.id: o.person for o in outputs for p in o.doubtful if p.id not in listed}
+    doubtful: dict[str, str] = {}
+    undecided, by_name, without = [], [], []
+    for person, judged, _ in outputs:
+        unsure = [paper.id for paper in judged.doubtful if year in (None, paper.year)]
+        doubtful |= {id: person.title for id in unsure if id not in listed}
+        has_papers = any(year in (None, paper.year) for paper in judged.theirs)
+        if has_papers and judged.by_name_alone:
+            by_name.append(person.title)
+        elif not has_papers and unsure:
+            undecided.append(person.title)
+        elif not has_papers:
+            without.append(person.title)
     if doubtful:
-        named = _some(f"{paper_id} ({person.title})" for paper_id, person in doubtful.items())
+        named = _some(f"{paper_id} ({title})" for paper_id, title in doubtful.items())
         followed = bool(outputs[0].person.follow)
         fix = context.spelt("confirm" if followed else "follow")
         advice = "adds one, given the name and the id" if followed else "settles who is meant"
         yield f"Left out, as perhaps a namesake's: {named}. {fix} {advice}."
-        if shared := [o.person.title for o in outputs if followed and o.doubtful and not o.theirs]:
-            yield f"{context.spelt('review --names')} settles who is meant by {_some(shared)}."
-    if unsure := [o.person.title for o in outputs if o.by_name_alone and o.theirs]:
-        yield f"Found by name alone, so a namesake's papers may be included: {_some(unsure)}."
+        if followed and undecided:
+            yield f"{context.spelt('review --names')} settles who is meant by {_some(undecided)}."
+    if by_name:
+        yield f"Found by name alone, so a namesake's papers may be included: {_some(by_name)}."
     if withdrawn := [row.paper.id for row in found if row.paper.withdrawn]:
         yield f"Left out, as withdrawn: {_some(withdrawn)}."
-    none = [o.person.title for o in outputs if not (o.theirs or o.doubtful)]
-    if none and len(outputs) > 1:
-        yield f"No paper was found for: {_some(none)}."
+    if without and len(outputs) > 1:
+        yield f"No paper was found for: {_some(without)}."
 
 
 def _some(items: Iterable[str]) -> str:

@@ -20,15 +20,14 @@ from bot.features.lookup.author_facts import AuthorFacts, has_profile, rows_of
 from bot.follows import following
 from bot.follows.drafts import names_among
 from bot.follows.watchlists.cells import ORCID
-from bot.identity.bearers import Whose, bearer
+from bot.identity.persons_papers import likely_papers, rejected_ids
 from bot.messages import Button, Call, Reply, note
 from bot.papers.careers import CardSubject
 from bot.papers.index import bearers, close_spellings
-from bot.papers.spellings import papers_like
 from storage.database import Tx
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
-from storage.records import Evidence, Follow, FollowKind, Wish
+from storage.records import Follow, FollowKind, Wish
 
 MOST_FETCHED = 100  # one page of arXiv's search
 MOST_PAPERS = 200
@@ -55,19 +54,14 @@ async def author(context: Context) -> Reply:
         raise BadInput(f"No profile of {typed} was imported here. See {context.spelt('import')}")
 
     _, trouble = await context.library.fetch_by_author(name, MOST_FETCHED)
-    found = await database.read(papers_like, name, MOST_PAPERS)
     caveat = trouble and f"This is from my own index only. {trouble}"
-    stored = await database.read(bearer, name, found, followed)
-    # `--anyone` follows a name, not a person, unless it was also said who is meant.
-    is_person = not imported.anyone or imported.orcid or imported.profiles
-    on_arxiv = [paper.id for paper in stored.papers if is_arxiv(paper.id)]
-    mixed = stored.whose is Whose.NAME and stored.people > 1
-    subject = CardSubject(name, follow if is_person else None, on_arxiv, mixed, since)
+    stored = await database.read(likely_papers, name, follow, MOST_PAPERS)
+    subject = CardSubject.of(name, follow, stored.papers, stored.mixed)._replace(since=since)
     career = await career_of(context.resources, subject, context.request.user)
     if not (stored.papers or career.profiles or has_profile(imported)):
-        return await _nobody(context, name, everyone, caveat)
+        return await _no_papers(context, name, everyone, caveat)
 
-    rejected = await database.read(_rejected, follow)
+    rejected = await database.read(rejected_ids, follow)
     rows = await compute(rows_of, stored, career, rejected, linked=subject.follow is not None)
     facts = AuthorFacts(name, stored, career, imported, rows, since, caveat)
     if call.flag("json"):
@@ -79,13 +73,10 @@ async def author(context: Context) -> Reply:
     return Reply((*await compute(author_cards, facts, call, bool(followed)), *offered))
 
 
-def _rejected(tx: Tx, follow: Follow | None) -> set[str]:
-    evidence = follows.evidence_of(tx, [follow.id])[follow.id] if follow else {}
-    return {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
-
-
-async def _nobody(context: Context, name: Name, everyone: Sequence[Follow], caveat: str) -> Reply:
-    """Offers the people who may have been meant."""
+async def _no_papers(
+    context: Context, name: Name, everyone: Sequence[Follow], caveat: str
+) -> Reply:
+    """Reply that no papers were found, and offer the people who may have been meant."""
     typed = context.call.text("name")
     if offered := await context.database.read(_of_surname, name, everyone):
         said, buttons = [f"Which {name.display} do you mean? {'; '.join(offered)}"], []
@@ -100,7 +91,7 @@ async def _nobody(context: Context, name: Name, everyone: Sequence[Follow], cave
 
 
 def _of_surname(tx: Tx, word: Name, everyone: Sequence[Follow]) -> list[str]:
-    """For a name of one word: the people followed here who bear it, then the most published."""
+    """List the people whom a one-word name may mean: those followed, then the most published."""
     if word.given or word.collective:
         return []
     people = [f for f in everyone if f.wish.kind is FollowKind.AUTHOR]

@@ -16,7 +16,7 @@ from bot.features.lookup.author_facts import (
     PaperRow,
     has_profile,
 )
-from bot.identity.bearers import Whose
+from bot.identity.persons_papers import Whose
 from bot.messages import Button, Call, Card, Line, Span, line, note
 from bot.papers import cards, paper_cards
 from bot.papers.titles import closest
@@ -40,7 +40,7 @@ _WHOSE = {
 
 
 def author_cards(facts: AuthorFacts, call: Call, followed: bool) -> list[Card]:
-    """The overview and the top of both lists. Later pages have only the lists."""
+    """Return the overview and the top of both lists. Later pages have only the lists."""
     page, turner, cited, newest = _page(facts, call)
     whose = f" by {facts.name.display}" if page else ""
     since = f" since {facts.since}" if facts.since else ""
@@ -62,7 +62,7 @@ def author_cards(facts: AuthorFacts, call: Call, followed: bool) -> list[Card]:
             Button("More", Call.of("author", name=call.text("name"), more=True), primary=True)
         )
     overview = note(
-        _standing(facts),
+        _position(facts),
         _totals(facts),
         _listed("Topics", facts.topics.items, facts.topics.source, TOPICS_SHOWN),
         _listed("Co-authors", _counted(coauthors.items[:COAUTHORS_SHOWN]), coauthors.source),
@@ -77,7 +77,7 @@ def author_cards(facts: AuthorFacts, call: Call, followed: bool) -> list[Card]:
 
 
 def _page(facts: AuthorFacts, call: Call) -> tuple[int, list[Card], list[PaperRow], list[PaperRow]]:
-    """Its number from 0, a card to turn it with, and its part of each list."""
+    """Return the page's number from 0, its paging buttons, and its part of each list."""
     cited, newest = facts.most_cited, facts.newest
     pages = max(ceil(len(cited) / CITED_SHOWN), ceil(len(newest) / RECENT_SHOWN), 1)
     (page,), turner = page_of(range(pages), call, 1)
@@ -86,7 +86,7 @@ def _page(facts: AuthorFacts, call: Call) -> tuple[int, list[Card], list[PaperRo
 
 
 def imported_cards(facts: AuthorFacts, call: Call) -> list[Card]:
-    """All that the imported profile says."""
+    """Show all that the imported profile says."""
     wish, about = facts.imported, facts.imported.about
     titles, turner = page_of(wish.publications, call, SELECTED_SHOWN)
     rows = {row.paper.id: row for row in facts.rows}
@@ -130,7 +130,7 @@ def _credited(text: str, source: str) -> Line:
     return line(text, *_source(source)) if text and source else line(text)
 
 
-def _standing(facts: AuthorFacts) -> Line:
+def _position(facts: AuthorFacts) -> Line:
     position = _credited(facts.imported.about.position, IMPORTED)
     places = _credited(clip(", ".join(facts.career.affiliations[:2]), 200), facts.career.source)
     return cards.joined([position, places])
@@ -160,6 +160,7 @@ def _listed(label: str, items: Sequence[str], source: str = "", most: int = MOST
 
 
 def _basis(facts: AuthorFacts) -> str:
+    """Say which arXiv papers the card is based on."""
     shown = facts.stored
     if not (on_arxiv := sum(is_arxiv(paper.id) for paper in shown.papers)):
         return "" if facts.rows else "I found no papers of theirs on arXiv."
@@ -172,7 +173,7 @@ def _basis(facts: AuthorFacts) -> str:
 
 
 def _chart(facts: AuthorFacts) -> list[Line]:
-    """Citations by year, or else papers."""
+    """Draw a bar chart of citations by year, or else of papers by year."""
     label, source = "Citations by year of publication", facts.career.source
     years = dict(facts.career.citations_by_year)
     if not any(years.values()):
@@ -200,7 +201,7 @@ def _row(facts: AuthorFacts, row: PaperRow) -> Line:
 
 
 def author_json(facts: AuthorFacts, call: Call) -> dict[str, Any]:
-    """Both lists whole, unless a page is asked for."""
+    """Return the card as JSON, with both lists whole unless a page is asked for."""
     career, imported, coauthors = facts.career, facts.imported, facts.coauthors
     cited, newest = (
         _page(facts, call)[2:] if call.flag("page") else (facts.most_cited, facts.newest)

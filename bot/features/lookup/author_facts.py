@@ -7,7 +7,7 @@ from datetime import date
 from typing import Generic, NamedTuple, TypeVar
 
 from bot.authors.names import Name
-from bot.identity.bearers import Bearer, Whose
+from bot.identity.persons_papers import LikelyPapers, Whose
 from bot.papers import cards
 from bot.papers.careers import Career, Credit, author_role
 from bot.papers.figures import Figures
@@ -38,7 +38,7 @@ class PaperRow(NamedTuple):
 
     @property
     def date(self) -> str:
-        """As exactly as it is known: "2026-11-04", "2026-11", "2026" or empty."""
+        """The date, as exactly as it is known: "2026-11-04", "2026-11", "2026" or empty."""
         first = self.paper.submitted.get(1)
         if not is_arxiv(self.paper.id):
             return spelt_date(first.date()) if first else ""
@@ -63,7 +63,7 @@ class PaperRow(NamedTuple):
 @dataclass(frozen=True)
 class AuthorFacts:
     name: Name
-    stored: Bearer
+    stored: LikelyPapers
     career: Career
     imported: Wish  # this destination's follow, or an empty one
     rows: Sequence[PaperRow]  # newest first
@@ -106,8 +106,10 @@ def has_profile(wish: Wish) -> bool:
     return any((*wish.about, wish.interests, wish.publications, wish.coauthors))
 
 
-def rows_of(stored: Bearer, career: Career, rejected: set[str], linked: bool) -> list[PaperRow]:
-    """Each paper once, newest first, without those that were said here to be a namesake's."""
+def rows_of(
+    stored: LikelyPapers, career: Career, rejected: set[str], linked: bool
+) -> list[PaperRow]:
+    """Merge the stored papers with the profile's, newest first, leaving out rejected ones."""
     credits: VersionIndex[Credit] = VersionIndex()
     for credit in career.credits:
         credits.add(credit, set(credit.keys), credit.paper.title, credit.paper.author_line)
@@ -145,5 +147,5 @@ def _coauthors(name: Name, found: Sequence[Paper]) -> list[tuple[str, int]]:
 
 
 def _plainly_a_crowd(author_line: str) -> bool:
-    """Saves parsing the longest lines. Affiliations have commas of their own."""
+    """Whether the commas alone show too many authors, allowing for those in affiliations."""
     return author_line.count(",") > CROWD * (4 if author_line.count("(") > CROWD / 10 else 1)

@@ -122,7 +122,7 @@ async def bibtex(context: Context) -> Reply:
     numbers = await keys.numbers(context.database, cited)
     imprints, lacking = await _imprints(context, refs, cited)
     notes = [note(f"Volumes and pages are missing. {lacking}")] if lacking else []
-    text = await compute(entries.bibtex, cited, numbers, imprints=imprints)
+    text = await compute(entries.bibtex, cited, numbers, imprints)
     return replace(missing, cards=(*missing.cards, *notes), verbatim=text)
 
 

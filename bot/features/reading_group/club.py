@@ -35,21 +35,21 @@ _WHOLE_QUEUE = Button("Whole queue", Call("queue"))
 
 
 class JournalClub:
-    """Every change goes through one, and ends with `show`, so the posted list is never behind."""
+    """Changes a locked reading group. Call `show` after a change, to update the posted list."""
 
     def __init__(self, tx: Tx, destination: Destination, now: datetime) -> None:
         lock_destination(tx, destination.address)
         self.tx, self.address, self.now = tx, destination.address, now
         self.group = reading_groups.group_of(tx, self.address)
         if self.group.saved_at and self.group.saved_at > now + SLACK and not is_behind(tx, now):
-            self._pull_back()
+            self._undo_clock_jump()
         platform = platform_of(self.address)
         self._dialect = Phrasing(bool(platform.token), platform.named_options, False, self.address)
         # Elsewhere a message cannot be edited, or its one reader has just had the reply.
         self._keeps_list = bool(platform.prompt) and not platform.is_direct(destination)
 
-    def _pull_back(self) -> None:
-        """Return to the meeting that a clock ahead has passed, with the paper that it marked.
+    def _undo_clock_jump(self) -> None:
+        """Go back to a meeting that was passed over while the clock ran ahead, and to its paper.
 
         That paper stays chosen and announced, so the meeting's end marks it again.
         """
@@ -76,8 +76,8 @@ class JournalClub:
         self.group = replace(group, saved_at=self.now)
         reading_groups.save(self.tx, self.group)
 
-    def teach(self, paper_id: str, *members: str) -> None:
-        """A paper counts as liked by whoever queued it, votes for it or presents it."""
+    def update_likes(self, paper_id: str, *members: str) -> None:
+        """Update these members' likes: queueing, voting for or presenting a paper counts as one."""
         found = self.get(paper_id)
         keen = {found.added_by, found.presenter, *found.voters} if found else set()
         likes.add(self.tx, self.address, [Like(m, paper_id) for m in members if m in keen], SOURCE)
@@ -92,7 +92,7 @@ class JournalClub:
             notices.show(self.tx, self.address, key, self._list(), self.now, headline=headline)
 
     def show_addition(self) -> None:
-        """As `show`, but posts the list anew if nobody would see the edit."""
+        """Edit the posted list, or post it again if it has scrolled out of sight."""
         at = self.group.listed_at
         if self._ballot_is_open or (at and self.now - at < SCROLLED_AWAY):
             self.show()
@@ -115,7 +115,7 @@ class JournalClub:
             )
 
     def _post(self, key: str, headline: str) -> None:
-        """Only the newest list is kept up to date, so the one before it is emptied."""
+        """Post a new list and empty the old one, since only the newest is kept up to date."""
         if old := self.group.list_key:
             moved = [note("The queue has moved to a later message.", buttons=[_WHOLE_QUEUE])]
             notices.withdraw(self.tx, self.address, old, instead=moved)
@@ -161,7 +161,7 @@ def winner_key(group: MeetingPlan) -> str:
 
 
 async def in_club(context: Context, change: Callable[[JournalClub], T]) -> T:
-    """Make a command's change. A BadInput from it undoes the whole."""
+    """Run a command's change in one transaction, which a BadInput rolls back."""
 
     def write(tx: Tx) -> T:
         context.establish(tx, as_owner=context.request.direct or context.call.command == "meeting")

@@ -19,7 +19,7 @@ MOST_OFFERED = 5
 
 
 async def meant(context: Context) -> list[str]:
-    """The papers' ids. One that is given by its id need not be in the queue."""
+    """Return the ids of the papers meant. One given by its id need not be in the queue."""
     typed = re.sub(r"(?i)^for ", "", context.call.text("id"))
     if re.fullmatch(r"#?\d{1,3}", typed):
         raise BadInput(
@@ -75,7 +75,7 @@ def _completion(found: QueuedPaper) -> str:
 
 
 def _titled(queue: Sequence[QueuedPaper], typed: str) -> list[QueuedPaper]:
-    """Those whose id and title have each typed word, or its beginning."""
+    """Return the queued papers in whose id or title each typed word begins a word."""
     wanted = [f" {word}" for word in words(typed[:400])]
     texts = (" " + " ".join(words(f"{r.paper.id} {title_of(r.paper)}")) for r in queue)
     return [r for r, text in zip(queue, texts, strict=True) if all(w in text for w in wanted)]

@@ -37,6 +37,7 @@ async def work(context: TaskContext, address: str) -> None:
 
 
 def catch_up(club: JournalClub) -> None:
+    """Take each step that is due."""
     while (group := club.group).meets_at and group.due and group.due <= club.now:
         step = timetable.step_now(group, club.now)
         if step is Step.READ:
@@ -54,7 +55,7 @@ def catch_up(club: JournalClub) -> None:
 
 
 def _announce_winner(club: JournalClub) -> None:
-    """With an empty queue, the ballot has said all there is to say."""
+    """Choose and announce the paper. With an empty queue, nothing is posted."""
     club.save(group := awaiting(Step.REMINDER, club.group))
     if queue := _choose(club):
         winner = queue[0]
@@ -66,7 +67,7 @@ def _announce_winner(club: JournalClub) -> None:
 
 
 def _remind(club: JournalClub) -> None:
-    """It also chooses the paper, if that could not be done the day before."""
+    """Post the reminder, first choosing the paper if the queue was empty the day before."""
     club.save(group := awaiting(Step.READ, club.group))
     why = ""
     if not group.paper_id and (queue := _choose(club)):
@@ -84,7 +85,7 @@ def _choose(club: JournalClub) -> list[QueuedPaper]:
 
 
 def _conclude(club: JournalClub) -> None:
-    """A paper that the group never heard of cannot have been read, and stays in the queue."""
+    """End the meeting. Its paper is marked as read only if its announcement was delivered."""
     group = club.group
     told = (stored_notices.get(club.tx, club.address, key) for key in _keys(group))
     if group.paper_id and group.meets_at and any(n and n.message_id for n in told):
@@ -93,21 +94,21 @@ def _conclude(club: JournalClub) -> None:
 
 
 def mark_read(club: JournalClub, paper_id: str, at: datetime) -> None:
-    """Its votes are kept, for the taste and for `read --undo`."""
+    """Take a paper out of the queue as read. Its votes stay, for likes and `read --undo`."""
     reading_groups.change(club.tx, club.address, paper_id, queued=False, read_at=at)
     if found := club.get(paper_id):
-        club.teach(paper_id, found.added_by)
+        club.update_likes(paper_id, found.added_by)
 
 
 def move_on(club: JournalClub, to: MeetingPlan) -> None:
-    """Leave this round. What it has not posted yet would now be untrue."""
+    """Change to another plan, and withdraw the old one's unposted notices."""
     for key in set(_keys(club.group)) - set(_keys(to)):
         notices.withdraw(club.tx, club.address, key)
     club.save(timetable.noting_skip(club.group, to, club.now))
 
 
 def choose_again(club: JournalClub) -> None:
-    """The chosen paper has left the queue, so the runner-up is announced, if there is time."""
+    """Announce the runner-up, if there is time, since the chosen paper has left the queue."""
     group = replace(club.group, round=club.group.round + 1, paper_id=None)
     move_on(club, awaiting(Step.WINNER, group))
 
@@ -131,7 +132,7 @@ def _when(group: MeetingPlan) -> str:
 
 
 def _reminder_key(group: MeetingPlan) -> str:
-    """A meeting that is moved gets a reminder for its new time."""
+    """Return a key that includes the time, so that a moved meeting gets a new reminder."""
     return f"{REMINDER} {group.round} {group.meets_at}"
 
 

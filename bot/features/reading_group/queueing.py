@@ -13,7 +13,7 @@ from bot.errors import BadInput
 from bot.features.reading_group import meetings, timetable, views
 from bot.features.reading_group.club import SOURCE, JournalClub, in_club
 from bot.features.reading_group.finding import meant, one_meant, queued
-from bot.features.reading_group.scheduling import tell
+from bot.features.reading_group.scheduling import announce_change
 from bot.messages import Button, Call, Card, Reply, note
 from bot.text.folding import plural
 from bot.text.ids import Ref
@@ -42,7 +42,7 @@ async def queue(context: Context) -> Reply:
 
 
 def _without_verb(call: Call) -> Call:
-    """`queue add ID`, `queue remove ID` and `queue list`, as other bots have them."""
+    """Accept `queue add ID`, `queue remove ID` and `queue list`, as other bots do."""
     typed = call.text("id")
     if call.flag("remove") or not (verb := _VERB.match(typed)):
         return call
@@ -113,7 +113,7 @@ def _enqueue(context: Context, club: JournalClub, paper: Paper) -> str:
     if before and before.queued:
         return f"{title} is already in the queue, with {plural(len(before.voters), 'vote')}."
     reading_groups.enqueue(club.tx, club.address, paper.id, context.request.user)
-    club.teach(paper.id, context.request.user)
+    club.update_likes(paper.id, context.request.user)
     if before and before.read_at:
         day = spoken_day(before.read_at, context.destination.timezone)
         return f"Queued {title} again. It was read on {day}."
@@ -184,7 +184,7 @@ def _mark_read(context: Context, club: JournalClub, paper: Paper) -> Card:
     buttons, held = [Button("Undo", Call.of("read", id=paper.id, undo=True))], ""
     if club.group != group and group.meets_at and club.now < group.meets_at:
         held = f"The meeting on {spoken_day(group.meets_at, group.timezone)} counts as held."
-        tell(
+        announce_change(
             club,
             f"No meeting on {spoken(group.meets_at, group.timezone)}",
             f"{title} has been read.",

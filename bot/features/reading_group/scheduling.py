@@ -76,7 +76,7 @@ def _set(typed: str, channel_zone: str, club: JournalClub) -> tuple[MeetingPlan,
 
 
 def _end(club: JournalClub) -> bool:
-    """Whether there were meetings."""
+    """Turn the meetings off, and return whether there were any."""
     group = club.group
     ended = MeetingPlan(club.address, round=group.round + 1)
     move_on(club, replace(ended, list_key=group.list_key, listed_at=group.listed_at))
@@ -87,7 +87,7 @@ def _end(club: JournalClub) -> bool:
 def _skip(context: Context, club: JournalClub) -> Card:
     skipped = spoken(_next_meeting(context, club), club.group.timezone)
     move_on(club, timetable.following(club.group, club.now))
-    said = tell(club, f"No meeting on {skipped}", "The queue and its votes are kept.")
+    said = announce_change(club, f"No meeting on {skipped}", "The queue and its votes are kept.")
     return note(said, buttons=[Button("Undo", Call.of("meeting", when="skip", undo=True))])
 
 
@@ -97,7 +97,7 @@ def _unskip(context: Context, club: JournalClub) -> Card:
     if skipped <= club.now:
         raise BadInput("No meeting that is still to come has been skipped.")
     move_on(club, timetable.meeting_at(club.group, skipped))
-    return note(tell(club, "The reading group meets after all"))
+    return note(announce_change(club, "The reading group meets after all"))
 
 
 def _next_meeting(context: Context, club: JournalClub) -> datetime:
@@ -108,8 +108,8 @@ def _next_meeting(context: Context, club: JournalClub) -> datetime:
     return club.group.meets_at
 
 
-def tell(club: JournalClub, headline: str, *remarks: str) -> str:
-    """People would come to an empty room, so this is delivered like a digest."""
+def announce_change(club: JournalClub, headline: str, *remarks: str) -> str:
+    """Queue a notice of a changed meeting, and return its text. Unlike a reply, it is retried."""
     club.show()
     said = " ".join([*remarks, views.next_meeting(club.group)])
     key, until = f"change {club.group.round}", club.group.meets_at

@@ -25,7 +25,7 @@ _EARLY = re.compile(r"(?i)(?<![^\s,])[1-7](?:[:.]\d\d)?(?![^\s,]| ?[ap]\.?m\b| w
 
 
 class Step(StrEnum):
-    """In their order. `Group.step` is the next to be taken."""
+    """The steps of a meeting, in order. `MeetingPlan.step` is the next to be taken."""
 
     BALLOT = auto()
     WINNER = auto()
@@ -34,7 +34,7 @@ class Step(StrEnum):
 
 
 def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
-    """The day and time, and the weeks between meetings. Neither day nor time is guessed."""
+    """Return the schedule and the weeks between meetings. Both day and time must be given."""
     text, fortnightly = _FORTNIGHTLY.subn(" ", typed)
     if early := _EARLY.search(text):
         raise BadInput(f"Is {early[0]} in the afternoon? Write {early[0]}pm, or else {early[0]}am.")
@@ -49,7 +49,7 @@ def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
 
 
 def parse_change(typed: str, group: MeetingPlan, channel_zone: str) -> tuple[Schedule, int]:
-    """As `parse_meeting`. For a group that meets already, a day or a time alone keeps the rest."""
+    """Parse a new meeting time. If the group meets already, a day or a time alone will do."""
     if not group.schedule:
         return parse_meeting(typed, channel_zone)
     old, text = _schedule(group), _FORTNIGHTLY.sub(" ", typed)
@@ -68,21 +68,21 @@ def parse_change(typed: str, group: MeetingPlan, channel_zone: str) -> tuple[Sch
 
 
 def spoken_rhythm(group: MeetingPlan) -> str:
-    """Such as "every Thursday at 15:00 Europe/Berlin"."""
+    """Describe the schedule, as in "every Thursday at 15:00 Europe/Berlin"."""
     schedule = _schedule(group)
     every = "every other" if group.weeks > 1 else "every"
     return f"{every} {DAYS[schedule.days[0]].title()} at {schedule.at:%H:%M} {schedule.zone}"
 
 
 def written(group: MeetingPlan) -> str:
-    """The rhythm for an export. The next date keeps a skipped week, and a fortnight's week."""
+    """Write the schedule for an export, with the next date to keep any skip or fortnight."""
     if not group.meets_at:
         return ""
     return f"{spoken_rhythm(group)} from {group.meets_at.astimezone(ZoneInfo(group.timezone)):%F}"
 
 
 def restored(typed: str, default_zone: str, now: datetime, group: MeetingPlan) -> MeetingPlan:
-    """The group with the rhythm that `written` gave. One that has it already is left alone."""
+    """Apply a schedule that `written` exported. A group that has it already is unchanged."""
     rhythm, _, day = typed.partition(" from ")
     schedule, weeks = parse_meeting(rhythm, default_zone)
     if (schedule.when, schedule.zone, weeks) == (group.schedule, group.timezone, group.weeks):
@@ -106,7 +106,7 @@ def _schedule(group: MeetingPlan) -> Schedule:
 
 
 def time_of(step: Step, group: MeetingPlan) -> datetime:
-    """Days are counted on the wall clock, so a ballot keeps its hour across a change of time."""
+    """Return when a step is due. Days go by the wall clock, to allow for summer time."""
     assert group.meets_at
     if step in (Step.REMINDER, Step.READ):
         return group.meets_at + (HOUR if step is Step.READ else -HOUR)
@@ -119,18 +119,18 @@ def awaiting(step: Step, group: MeetingPlan) -> MeetingPlan:
 
 
 def step_now(group: MeetingPlan, now: datetime) -> Step:
-    """The latest step whose time has come. After downtime, the ones before it would be stale."""
+    """Return the latest step that is due. After downtime, earlier ones would be stale."""
     return [Step.BALLOT, *(step for step in Step if time_of(step, group) <= now)][-1]
 
 
 def meeting_at(group: MeetingPlan, moment: datetime) -> MeetingPlan:
-    """A fresh round, with no ballot open and no paper chosen."""
+    """Start a new round, with no ballot open and no paper chosen."""
     fresh = replace(group, meets_at=moment, round=group.round + 1, paper_id=None)
     return awaiting(Step.BALLOT, fresh)
 
 
 def following(group: MeetingPlan, now: datetime) -> MeetingPlan:
-    """The round after this one. Meetings that have gone by meanwhile are passed over."""
+    """Return the next round, passing over meetings that have gone by."""
     assert group.meets_at
     schedule = _schedule(group)
     moment = group.meets_at
@@ -145,7 +145,7 @@ def previous_meeting(group: MeetingPlan) -> datetime:
 
 
 def pulled_back(group: MeetingPlan, now: datetime) -> MeetingPlan:
-    """After a clock that ran ahead: the first meeting that is to come and was not skipped."""
+    """Go back to the first coming meeting that was not skipped, after the clock ran ahead."""
     group = replace(group, listed_at=group.listed_at and min(group.listed_at, now))
     earlier = group
     while earlier.meets_at and (moment := previous_meeting(earlier)) > now:
@@ -172,7 +172,7 @@ def _day_of(group: MeetingPlan) -> str:
 
 
 def rescheduled(group: MeetingPlan, schedule: Schedule, weeks: int, now: datetime) -> MeetingPlan:
-    """A meeting that moves keeps its open ballot or its paper, so neither is posted again."""
+    """Apply a new schedule. An open ballot or a chosen paper is kept, and not posted again."""
     moved = replace(group, schedule=schedule.when, timezone=schedule.zone, weeks=weeks)
     earliest = now
     # Unless the next meeting has got far away, the same time again changes nothing. Another hour

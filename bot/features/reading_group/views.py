@@ -37,7 +37,7 @@ def chosen_first(queue: Sequence[QueuedPaper], group: MeetingPlan) -> list[Queue
 
 
 def row(reading: QueuedPaper, group: MeetingPlan, reader: str | None = None) -> Card:
-    """Without a `reader` it is for the whole channel, where a mention would ping."""
+    """Show a queued paper. Without a `reader` it is for the channel, and mentions nobody."""
     paper, presenter = reading.paper, reading.presenter
     is_chosen, has_voted = paper.id == group.paper_id, reader in reading.voters
     presented: Line | str = ""
@@ -64,7 +64,7 @@ def row(reading: QueuedPaper, group: MeetingPlan, reader: str | None = None) -> 
 
 
 def next_meeting(group: MeetingPlan) -> str:
-    """Empty for a group that does not meet."""
+    """Say when the group next meets and voting closes. Empty if it does not meet."""
     if not group.meets_at:
         return ""
     meeting = f"Next meeting: {spoken(group.meets_at, group.timezone)}."
@@ -76,7 +76,7 @@ def next_meeting(group: MeetingPlan) -> str:
 
 
 def chosen_card(reading: QueuedPaper, *remarks: Line) -> Card:
-    """Its last line is about the presenter, whom it pings."""
+    """Show the meeting's paper. The last line names the presenter, and pings them."""
     paper = reading.paper
     rows = [cards.byline(cards.names_on(paper)), *remarks, line("…")]
     card = replace(cards.paper_card(paper, rows), heading=CHOSEN)

@@ -24,7 +24,7 @@ async def vote(context: Context) -> Reply:
         if (user in found.voters) == giving:
             return f"You had {'already' if giving else 'not'} voted for {title}."
         reading_groups.set_vote(club.tx, club.address, paper_id, user, giving)
-        club.teach(paper_id, user)
+        club.update_likes(paper_id, user)
         done = "You voted for" if giving else "You took back your vote for"
         return f"{done} {title}. It has {plural(len(found.voters ^ {user}), 'vote')}."
 
@@ -59,7 +59,7 @@ async def present(context: Context) -> Reply:
             club.tx, club.address, paper_id, presenter=presenter, presenter_name=name
         )
         if member := presenter or holder:
-            club.teach(paper_id, member)
+            club.update_likes(paper_id, member)
         if paper_id == club.group.paper_id:
             show_presenter(club, replace(found, presenter=presenter, presenter_name=name))
         club.show()

@@ -15,9 +15,9 @@ _taken: WeakKeyDictionary[object, dict[int, tuple[int, Background]]] = WeakKeyDi
 
 
 def background_of(tx: Tx, size: int = SIZE) -> Background:
-    """The papers listed last, so that one destination's library or look-ups steer no other.
+    """Return the papers that polls listed last, so that no destination's look-ups steer another.
 
-    They are taken anew once a tenth of them may have changed.
+    They are read again once a tenth of them may have changed.
     """
     last = likes.last_stored(tx)
     with _lock:

@@ -43,7 +43,7 @@ def examples_of(tx: Tx, destination: str) -> list[Example]:
     said = likes.in_turns(tx, destination, MOST_LIKES)
     room = max(MOST_AUTHORED - len(said), FEWEST_AUTHORED)
     judged = {like.paper_id for like in said}
-    authored = _undoubted(likes.authored(tx, destination, room, 2 * room))
+    authored = _without_strays(likes.authored(tx, destination, room, 2 * room))
     authors: dict[str, str] = {}
     for work in authored:
         if work.paper_id not in judged and len(authors) < room:
@@ -56,8 +56,8 @@ def examples_of(tx: Tx, destination: str) -> list[Example]:
     ] + [Example(stored[id], name, weak=True) for id, name in authors.items() if id in stored]
 
 
-def _undoubted(authored: Sequence[Authored]) -> list[Authored]:
-    """Without inferred papers that are alone in their field, which are often a namesake's."""
+def _without_strays(authored: Sequence[Authored]) -> list[Authored]:
+    """Drop inferred papers that are alone in their field, which are often a namesake's."""
     places = [[(work.follow_id, field) for field in fields(work.categories)] for work in authored]
     in_field = Counter(chain.from_iterable(places))
     in_all = Counter(work.follow_id for work in authored)
@@ -69,7 +69,7 @@ def _undoubted(authored: Sequence[Authored]) -> list[Authored]:
 
 
 def short_title(paper: Paper) -> str:
-    """In quotes, and without a subtitle where the rest says enough."""
+    """Quote the title, without its subtitle where the rest says enough."""
     title = title_of(paper)
     head = title.partition(": ")[0]
     short = clip(head if head.count(" ") >= 2 else title, SHORT_TITLE)

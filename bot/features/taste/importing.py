@@ -94,7 +94,7 @@ def _like(member: str, entry: Reference) -> Like:
 
 
 async def _fetch(context: Context, ids: list[str]) -> str:
-    """Gets the abstracts of the first of these, leaves the rest to the service, and says so."""
+    """Fetch the first abstracts now and leave the rest to the service. Return a remark on it."""
     await context.database.write(likes.mark_due, context.address, ids)
     now, later = ids[:MOST_LIKES], ids[MOST_LIKES:]
     try:

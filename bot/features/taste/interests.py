@@ -23,7 +23,7 @@ class Interest(NamedTuple):
 
 
 def interests(likes: Sequence[Example], background: Background) -> list[Interest]:
-    """Groups by average linkage. Those with the most weight come first."""
+    """Cluster the likes by average linkage, and return the weightiest groups first."""
     likes = list({like.paper.id: like for like in likes}.values())
     if not likes:
         return []

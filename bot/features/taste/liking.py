@@ -44,7 +44,7 @@ async def like(context: Context) -> Reply:
 
 
 def whose(context: Context, flag: str) -> str | None:
-    """The member whose likes `flag` takes back, or None for everyone's."""
+    """Return the member whose likes `flag` takes back, or None for everyone's."""
     if not context.call.flag("everyone"):
         return context.request.user
     if not context.call.flag(flag):
@@ -63,7 +63,7 @@ async def store(context: Context, new: Sequence[Like], source: str = likes.SAID)
 
 
 async def nothing_to_rank(context: Context) -> str:
-    """Advice for a destination that follows no topic, where likes would change nothing."""
+    """Return advice if the destination follows no topic, since likes would change nothing."""
     everyone = await context.database.read(follows.of, context.address)
     if any(follow.wish.kind is FollowKind.TOPIC for follow in everyone):
         return ""

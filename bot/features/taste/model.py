@@ -42,7 +42,7 @@ def rate(
     background: Background,
     usual: Sequence[Paper] = (),
 ) -> dict[str, Rating]:
-    """Values are relative to the other papers, and to those that the destination usually gets."""
+    """Rate each paper relative to the others, and to those that the destination usually gets."""
     if not examples:
         return {}
     papers = sorted(papers, key=lambda paper: paper.id)
@@ -118,9 +118,9 @@ def compare(
     background: Background,
     usual: Sequence[Paper] = (),
 ) -> tuple[Floats, Floats, Floats]:
-    """Cosines among the examples, those with the papers, and how typical each paper is.
+    """Return the cosines among the examples, those with the papers, and each paper's typicality.
 
-    If the papers are few, others follow them, or a standard score would be noise.
+    If the papers are few, others are appended, or a standard score would be noise.
     """
     first = len(examples)
     compared = {paper.id: terms_of(paper) for paper in papers}
@@ -149,13 +149,13 @@ def compare(
 
 
 def _chance(cosines: Floats) -> Floats:
-    """Each row's cosine with an unrelated paper: its mean, held low while papers are few."""
+    """Estimate each row's cosine with an unrelated paper: its mean, lower if papers are few."""
     means: Floats = cosines.sum(axis=1, keepdims=True) / (cosines.shape[1] + 1)
     return means
 
 
 def kinship(among: Floats, cosines: Floats, typical: Floats) -> Floats:
-    """From 0 to 1 for each two likes: how far they belong to one interest."""
+    """Return, from 0 to 1, how far each pair of likes belongs to one interest."""
     chance = _chance(cosines)
     # Centred cosines. Two likes are no kin merely because both are unlike the other papers.
     common = np.minimum(_chance(typical[None]), np.maximum(chance, chance.T))
@@ -168,7 +168,7 @@ def kinship(among: Floats, cosines: Floats, typical: Floats) -> Floats:
 def _appeal(
     likes: Sequence[Example], among: Floats, cosines: Floats, typical: Floats
 ) -> tuple[Floats, Floats]:
-    """Each paper's value, and its standard score for the interest that it fits best.
+    """Return each paper's value, and its standard score for the interest that it fits best.
 
     Every like stands for an interest: itself and its kin. A like among many similar ones counts
     for less, and each voice has the same weight to share among its likes.
@@ -193,7 +193,7 @@ def _appeal(
 
 
 def _nearest(examples: Sequence[Example], cosines: Floats) -> list[Nearest]:
-    """For each paper, the example most like it and their cosine."""
+    """Return, for each paper, the example most like it and their cosine."""
     if not examples:
         return [(None, 0.0)] * cosines.shape[1]
     rows = cosines.argmax(axis=0).tolist(), cosines.max(axis=0).tolist()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def scores(tx: Tx, destination: Destination, papers: Sequence[Paper]) -> dict[str, Score]:
-    """Empty where there is nothing to learn from."""
+    """Score the papers by the destination's taste. Empty if there is nothing to learn from."""
     examples = examples_of(tx, destination.address) if papers else []
     if not examples:
         return {}

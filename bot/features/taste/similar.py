@@ -37,7 +37,7 @@ async def similar(context: Context) -> Reply:
 
 
 def closest(tx: Tx, paper: Paper, limit: int) -> list[Paper]:
-    """The full-text index names candidates, and the model orders them."""
+    """Return the most similar stored papers: candidates from the full-text index, by cosine."""
     background = background_of(tx, BACKGROUND)
     weights = dict(_keywords(paper, background).most_common(KEYWORDS))
     searches: list[tuple[str, ...]] = [(word,) for word in weights]

@@ -50,14 +50,14 @@ class Terms(NamedTuple):
 
 
 def tokens(text: str) -> list[bytes]:
-    """Folded words. Punctuation that ends a phrase becomes a stop word, so no pair spans it."""
+    """Split text into folded words. Punctuation becomes a stop word, so that no pair spans it."""
     plain = _PAUSE.sub(" a ", fold(accented(text[:MOST_TEXT])))
     return plain.encode(errors="ignore").translate(_SPACES).split()
 
 
 @lru_cache(maxsize=50_000)
 def word_key(token: bytes) -> int:
-    """The same for a word's inflections, and 0 for a word that says nothing of a subject."""
+    """Hash a word's stem. A stop word or a number gives 0."""
     word = token.decode()
     if word in _STOP_WORDS or len(word) < 2 or word.isdigit():
         return 0
@@ -73,14 +73,14 @@ def _key(text: str, kind: int) -> int:
 
 
 def _pair_keys(words: Keys) -> Keys:
-    """One for each word and the next, or 0 if either is a stop word."""
+    """Hash each pair of adjacent words. A pair with a stop word gives 0."""
     first, second = words[:-1], words[1:]
     keys: Keys = (first * np.uint32(0x9E3779B1) + second) | np.uint32(PAIR)
     return keys * ((first > 0) & (second > 0))
 
 
 def spellings(text: str, *, pairs: bool = False) -> dict[int, str]:
-    """The text's words by their keys."""
+    """Map keys back to the text's words."""
     found = tokens(text)
     keys = np.array(list(map(word_key, found)), np.uint32)
     names = dict(zip(keys.tolist(), found, strict=True))
@@ -95,7 +95,7 @@ def _content(paper: Paper) -> int:
 
 @cached(LRUCache(CACHED_TERMS, lambda terms: len(terms.keys) + 50), key=_content, lock=Lock())
 def terms_of(paper: Paper) -> Terms:
-    """Worked out once for all destinations."""
+    """Return a paper's weighted terms, which are cached for all destinations."""
     text = [*tokens(paper.title), b"a"] * TITLE_COUNT + tokens(paper.abstract)
     words = np.fromiter(map(word_key, text), np.uint32, len(text))
     names = fold(accented(_AFFILIATION.sub("", paper.author_line[:MOST_TEXT])))

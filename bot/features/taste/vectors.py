@@ -49,7 +49,7 @@ class Vectors:
         self._values = values / lengths[self._rows]
 
     def cosines(self, first: int) -> Floats:
-        """Of each of the first rows, with every row."""
+        """Return the cosines of each of the first rows with every row."""
         end = self._starts[first]
         # Only a term that one of the first rows shares with another row adds to a cosine.
         shared = np.zeros(self._width, bool)
@@ -69,7 +69,7 @@ class Vectors:
         return found.T
 
     def typicality(self, start: int) -> Floats:
-        """Each row's mean cosine with the rows from `start` on."""
+        """Return each row's mean cosine with the rows from `start` on."""
         at = self._starts[start]
         total = np.bincount(self._columns[at:], self._values[at:], self._width)
         sums = np.bincount(self._rows, self._values * total[self._columns], self._height)

@@ -28,7 +28,7 @@ _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 
 
 def literal(text: str, in_name: bool = False) -> str:
-    """In a name every command stands in braces, which BibTeX counts as one letter."""
+    """Escape text as TeX. In a name each command gets braces, to count as one letter."""
     pieces = [
         _letter(base, marks, in_name)
         for base, marks in _LETTER.findall(unicodedata.normalize("NFD", text))
@@ -71,7 +71,7 @@ def _character(character: str) -> str:
 
 
 def _transliterated(character: str, in_name: bool = False) -> str:
-    """The nearest Latin letters. Emoji have none."""
+    """Return the nearest Latin letters. Emoji have none."""
     from anyascii import anyascii
 
     nearest = anyascii(character)

@@ -1,7 +1,6 @@
 """BibTeX entries that compile, and in which a paper's text can only ever be typeset."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from bot.authors.lines import parse_authors
@@ -21,22 +20,19 @@ _SUFFIX = re.compile(r"(.+ .+?),? (Jr\.?|Sr\.?|II|III|IV)")
 
 def bibtex(
     papers: Sequence[Paper],
-    numbers: Mapping[str, int] | None = None,
+    numbers: Mapping[str, int],
+    imprints: Mapping[str, Imprint],
     more: Mapping[str, Mapping[str, str]] | None = None,
-    imprints: Mapping[str, Imprint] | None = None,
 ) -> str:
-    """One entry a paper, under keys such as `muennighoff2025s1`; a key's repeats get `-2`, `-3`.
+    """Write one entry a paper, under keys such as `muennighoff2025s1` and `muennighoff2025s1-2`.
 
-    `numbers` gives each paper's place among those that share its key. Without it, only these
-    papers are counted. `more` gives a paper further fields, which are written as they are. A
-    paper with an imprint is cited as published there.
+    `numbers` comes from `keys.numbers`. A paper with an imprint is cited as published there.
+    `more` gives a paper further fields, which are written as they are.
     """
     entries = []
-    used: Counter[str] = Counter()
     for paper in {paper.id: paper for paper in papers}.values():
-        used[key := stem(paper)] += 1
-        number = numbers[paper.id] if numbers else used[key]
-        imprint = (imprints or {}).get(paper.id) or _own_imprint(paper)
+        key, number = stem(paper), numbers[paper.id]
+        imprint = imprints.get(paper.id) or _own_imprint(paper)
         fields = _fields(paper) | (_published(imprint) if imprint else {})
         fields |= (more or {}).get(paper.id, {})
         body = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
@@ -46,7 +42,7 @@ def bibtex(
 
 
 def _own_imprint(paper: Paper) -> Imprint | None:
-    """For when its source cannot be asked. Its comments say so if it is not in a journal."""
+    """Make an imprint from the stored record. Only a paper outside a journal has comments."""
     venue = venue_of(paper)
     return Imprint("misc" if paper.comments else "article", venue) if venue else None
 
@@ -104,7 +100,7 @@ def author(name: Name) -> str:
 
 
 def _surname_start(parts: list[str], surname: str) -> int:
-    """The first printed word of the surname, or an earlier particle: "del Río Fenn"."""
+    """Return the index of the surname's first word, or of a particle: "del Río Fenn"."""
     letters = "".join(words(surname))
     starts = (n for n in range(1, len(parts)) if "".join(words(" ".join(parts[n:]))) == letters)
     start = next(starts, len(parts) - 1)
@@ -115,7 +111,7 @@ def _surname_start(parts: list[str], surname: str) -> int:
 
 
 def _whole(display: str) -> str:
-    """As one word that BibTeX neither splits nor shortens."""
+    """Write a name as one word that BibTeX neither splits nor shortens."""
     text = literal(display, in_name=True)
     if "\\" not in text:
         return f"{{{text}}}"

@@ -15,7 +15,7 @@ class _Unsound(Exception):
 
 
 def sound_formula(source: str) -> str | None:
-    """What stood between dollar signs, or None unless it is sure to compile."""
+    """Rewrite what stood between dollar signs. Return None unless it is sure to compile."""
     try:
         return _Formula(source).group(depth=0)
     except _Unsound:
@@ -27,7 +27,7 @@ class _Formula:
         self.tokens = _TOKEN.findall(source)[::-1]
 
     def group(self, depth: int) -> str:
-        """Up to the closing brace, or at depth 0 to the end."""
+        """Read up to the closing brace, or at depth 0 to the end."""
         written: list[str] = []
         scripts = ""  # those of the last symbol; TeX allows one of each
         while self.tokens and self.tokens[-1] != "}":

@@ -79,7 +79,7 @@ def _formula(source: str) -> str | None:
 
 
 def _command(token: re.Match[str], braced: bool) -> tuple[str, int]:
-    """What to write for a command outside a formula, and where the text goes on."""
+    """Return what to write for a command outside a formula, and where the text goes on."""
     text, name = token.string, token["name"]
     if name in commands.FONTS or (braced and name in commands.TEXT_WITH_ONE):
         return token[0], token.end()

@@ -13,7 +13,7 @@ _ONE_LETTER = Likeness.SAME + 1  # the rank of the least likely pair
 
 
 class AuthorChanges(NamedTuple):
-    """Display names."""
+    """The changes to an author list, as display names."""
 
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
@@ -22,7 +22,7 @@ class AuthorChanges(NamedTuple):
 
 
 def author_changes(old_line: str, new_line: str) -> AuthorChanges:
-    """An empty line is unknown, and changes nothing."""
+    """Compare two author lines. An empty line is unknown, and changes nothing."""
     if old_line == new_line or not old_line or not new_line:
         return AuthorChanges()
     old = [author.name for author in parse_authors(old_line)]
@@ -40,7 +40,7 @@ def author_changes(old_line: str, new_line: str) -> AuthorChanges:
 
 
 def _unmatched(names: Sequence[Name], others: Sequence[Name]) -> dict[int, Name]:
-    """By position. Names are counted, since one paper can have two authors of the same name."""
+    """Return, by position, the names that `others` lacks. A name listed twice counts twice."""
     spare = Counter(map(_letters, others))
     left = {}
     for position, name in enumerate(names):
@@ -61,7 +61,7 @@ def _rejoin(halves: dict[int, Name], wholes: dict[int, Name]) -> None:
 
 
 def _displayed(changed: dict[int, Name], others: Sequence[Name]) -> tuple[str, ...]:
-    """A name still listed on the other side is most often a line's accidental repeat."""
+    """Return the display names, except any still in `others`, which were accidental repeats."""
     listed = set(map(_letters, others))
     return tuple(name.display for name in changed.values() if _letters(name) not in listed)
 
@@ -71,7 +71,7 @@ def _letters(name: Name) -> str:
 
 
 def _respellings(went: dict[int, Name], came: dict[int, Name]) -> list[tuple[int, int, int]]:
-    """Pairs of positions that may be one person, each after a rank: the likeliest is lowest."""
+    """Return a rank and two positions for each pair that may be one person. Low is likely."""
     # Only names that share a word are compared, which keeps long lists from going quadratic.
     spelt = {position: words(name.display) for position, name in came.items()}
     sharing = defaultdict(set)
@@ -92,7 +92,7 @@ def _respellings(went: dict[int, Name], came: dict[int, Name]) -> list[tuple[int
 
 
 def _rearranged(old: set[str], new: set[str]) -> bool:
-    """The same words reordered, or with one more: a second surname, a nickname."""
+    """Whether the words are only reordered, or gain one, such as a second surname."""
     return (old <= new or new <= old) and sum(len(word) > 1 for word in old & new) > 1
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.papers.revisions.authorship import author_changes
+from bot.papers.revisions.journals import same_venue
 from bot.papers.revisions.notes import Weight, revision_note, weigh
-from bot.papers.revisions.venues import accepted_at, distinction, same_venue
+from bot.papers.revisions.venues import accepted_at, distinction
 from bot.papers.revisions.wording import same_wording, share_kept
 from bot.text.folding import clip, first_of, in_series
 from bot.text.tex import readable
@@ -68,7 +69,7 @@ class Revision:
         )
 
     def account(self) -> list[str]:
-        """Short phrases, the biggest news first; none if the revision is quiet."""
+        """Describe the changes in short phrases, biggest first. A quiet revision has none."""
         phrases = []
         if self.venue:
             honour = f" ({self.distinction})" if self.distinction else ""
@@ -97,7 +98,7 @@ class Revision:
         return phrases
 
     def summary(self) -> list[str]:
-        """The account, or what little there is to say of a quiet revision."""
+        """Return the account, or what little there is to say of a quiet revision."""
         slight = [f"“{self.note}”"] if self.note else []
         return self.account() or ["same title, authors and abstract", *slight]
 
@@ -130,7 +131,7 @@ def compare_versions(old: Paper, new: Paper) -> Revision:
 
 
 def _differ(old: str, new: str) -> bool:
-    """arXiv requires a title and an abstract, so an empty one is unknown, not deleted."""
+    """Whether the wording changed. An empty text is unknown, since arXiv requires one."""
     return bool(old and new) and not same_wording(old, new)
 
 
@@ -155,9 +156,11 @@ def _new_code_link(old: Paper, new: Paper) -> str | None:
     if old.source is not Source.FEED:
         text += f"; {new.comments}"
     text = _unescaped(text)
-    known = [_place(link) for link in _LINK.findall(_unescaped(f"{old.abstract} {old.comments}"))]
+    known = [
+        _canonical(link) for link in _LINK.findall(_unescaped(f"{old.abstract} {old.comments}"))
+    ]
     for found in _LINK.finditer(text):
-        link, place = found[0].rstrip(".?"), _place(found[0])
+        link, place = found[0].rstrip(".?"), _canonical(found[0])
         if len(link) > MAX_LINK or any(f"{place}/".startswith(f"{seen}/") for seen in known):
             continue
         if _REPOSITORY.match(place) or _SPEAKS_OF_CODE.search(text[: found.start()][-100:]):
@@ -169,8 +172,8 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\(?=[_%&#~])", "", text)
 
 
-def _place(link: str) -> str:
-    """The same for every spelling of an address, and for every page of one repository."""
+def _canonical(link: str) -> str:
+    """Normalise a link, so that all spellings and all pages of a repository are equal."""
     place = re.sub(r"^(?:https?://)?(?:www\.)?|[#?].*", "", link.lower()).rstrip("./")
     if place.startswith("github.com/"):
         place = "/".join(place.split("/")[:3])
@@ -178,13 +181,13 @@ def _place(link: str) -> str:
 
 
 def withdrawal_reason(paper: Paper) -> str:
-    """The comments, where arXiv asks for the reason, less any page counts. May be empty."""
+    """Return the comments without page counts. arXiv asks for the reason to be given there."""
     counts = r"(?i)^(?:\d+ (?:pages?|figures?|tables?)(?:[,.;] ?|$))+"
     return clip(re.sub(counts, "", readable(paper.comments)), 300)
 
 
 def publication(paper: Paper) -> str:
-    """Such as "Phys. Rev. D 110, 012345 (2024) · doi:10.1103/x". May be empty."""
+    """Return any journal reference and DOI: "Phys. Rev. D 110, 012345 · doi:10.1103/x"."""
     parts = [clip(readable(paper.journal_ref), 200)]
     parts += [f"doi:{clip(doi, 100)}" for doi in paper.doi.split()[:1]]
     return " · ".join(filter(None, parts))

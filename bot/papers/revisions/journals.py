@@ -79,7 +79,7 @@ _NAMES = [
 
 
 def _journal(name: str) -> int | None:
-    """Its line in the table. "Astron. J." is on one line; "Ast. J." could be on two."""
+    """Return the journal's line in the table, or None if the name fits none or several."""
     given = _significant(name)
     found = {number for full, number in _NAMES if "".join(full) == "".join(given)} or {
         number for full, number in _NAMES if len(given) > 1 and _shortens(given, full)
@@ -102,7 +102,7 @@ def is_journal(name: str) -> bool:
 
 
 def spaced(text: str) -> str:
-    """With citations as INSPIRE writes them, "Phys.Rev.D79:034012,2009", taken apart."""
+    """Put spaces into citations as INSPIRE writes them: "Phys.Rev.D79:034012,2009"."""
     text = re.sub(rf"\b(J|{JOURNAL_WORD})\.(?=[A-Z\d])", r"\1. ", text)
     text = re.sub(r"(?<=[A-Za-z.])(?=\d+:[A-Z]?\d[\d-]*, ?\d{4})", " ", text)
     return re.sub(r"((?:\.|Review|Rev|Letters|Physics) [A-G])(?=\d)", r"\1 ", text)

@@ -77,7 +77,7 @@ _NO_FAULT = re.compile(
     r"|size|proof|final)[ -]correct\w+|\bcorrect\w+ (?:the )?(?:journal's|galley|page) proofs"
     r"|\b(?:standard|systematic|statistical|squared?|test|approximation) errors?|\bgauge.fix\w+"
 )
-_UPHEAVAL = re.compile(
+_MAJOR_CHANGE = re.compile(
     r"(?i)\b(?:(?:major|substantial|significant|extensive|complete|thorough)(?:ly)? "
     r"(?:re-?(?:vis|writ|work|organi|structur)|chang|updat|expan|exten)\w+"
     r"|(?:conclusions?|results?|claims?|theorems?(?: [\d.]+)?)(?: (?:has|have|is|are|been|now))*"
@@ -108,7 +108,7 @@ class _Clause(NamedTuple):
 
 
 def revision_note(old: Paper, new: Paper) -> str | None:
-    """The new comment's own words, less what the old one said, page counts, links and venues."""
+    """Quote what is new in the comment, leaving out page counts, links and venues."""
     if new.withdrawn or not new.comments or new.comments == old.comments:
         return None  # a withdrawal's comment is its reason, which is quoted as that
     said = _run_of_words(readable(old.comments[:_MAX_READ]))
@@ -138,7 +138,7 @@ def revision_note(old: Paper, new: Paper) -> str | None:
 
 
 def _quoted(clauses: list[_Clause]) -> str:
-    """Joined and cut short. A correction is never lost to the cut."""
+    """Join the clauses and clip them, starting later if the cut would lose a correction."""
     text = "".join(clause.gap + clause.text for clause in clauses)[2:]
     major = [n for n, clause in enumerate(clauses) if weigh(clause.text) is Weight.MAJOR]
     if major and major[0] and weigh(clip(text, MAX_NOTE)) is not Weight.MAJOR:
@@ -162,7 +162,7 @@ def _clauses(comment: str) -> Iterator[_Clause]:
 
 
 def _run_of_words(text: str) -> str:
-    """Page counts are left out, so that a remark is the same beside another count."""
+    """Fold text for comparison, without page counts, which change from version to version."""
     text = re.sub(r"(?i)\d+(?= ?(?:pages?|pp|fig\w*|tables?)\b)", "", text)
     return f" {' '.join(words(text))} "
 
@@ -187,7 +187,7 @@ def _tells_of_change(clause: str, beside_a_name: bool = False) -> bool:
 
 
 def weigh(note: str) -> Weight:
-    """The weight of the note's weightiest part."""
+    """Return the weight of the note's most serious part."""
     return max(map(_weight, re.split(r"[,;] |\. (?=[A-Z])", note)))
 
 
@@ -195,7 +195,7 @@ def _weight(clause: str) -> Weight:
     clause = _NO_FAULT.sub("term", clause)
     if denial := _DENIAL.search(clause):  # "no change to the results"
         clause = clause[: denial.start()]
-    if _UPHEAVAL.search(clause) or _FAULT_IN_CLAIM.search(clause):
+    if _MAJOR_CHANGE.search(clause) or _FAULT_IN_CLAIM.search(clause):
         return Weight.MAJOR
     # "Fixed typos and an error in Lemma 2" is two things, and "typos and references" is not.
     parts = [part for part in re.split(r" (?:and|&|but) ", clause) if not _SLIGHT.search(part)]

@@ -85,7 +85,7 @@ DECORATION = re.compile(
 ABBREVIATED = re.compile(rf"(?<!&)\b(?:[A-Z]|{JOURNAL_WORD})$")
 
 
-def unled(text: str) -> str:
+def without_lead(text: str) -> str:
     lead = _LEAD.match(text)
     return text[lead.end() if lead else 0 :]
 
@@ -95,9 +95,9 @@ def is_known(edition: re.Match[str]) -> bool:
 
 
 def venue_name(text: str, context: str = "") -> str | None:
-    """The venue with which the text begins, marked if it is a workshop or a side track."""
+    """Return the venue with which the text begins, marked if it is a workshop or a side track."""
     text = OTHER_WORK.split(ASIDE.split(text)[0])[0]
-    opening = NAME.match(rest := unled(text))
+    opening = NAME.match(rest := without_lead(text))
     if opening and not re.search(rf"{_EVENT.pattern}|Proc", text) and _is_plain_journal(opening[0]):
         return clip(_unstopped(opening[0]), MAX_VENUE)  # numbers after it are no edition
     if opening and not _EVENT.search(text) and re.match(r", (?:[a-z]|Vol)", rest[opening.end() :]):
@@ -108,7 +108,7 @@ def venue_name(text: str, context: str = "") -> str | None:
     side = _SIDE_TRACK.search(text)
     track = side[0].title().replace("Ea", "Extended Abstract") if side else ""
     if WORKSHOP.search(f"{context} {text}") or (
-        not side and _is_hosted(unled(text), name.split()[0])
+        not side and _is_hosted(without_lead(text), name.split()[0])
     ):
         track = "Workshop"
     name = clip(name, MAX_VENUE - 20)
@@ -120,13 +120,13 @@ def _is_plain_journal(name: str) -> bool:
 
 
 def _unstopped(name: str) -> str:
-    """Without a last full stop, unless that belongs to an abbreviation."""
+    """Drop a last full stop, unless that belongs to an abbreviation."""
     bare = name.removesuffix(".")
     return name if ABBREVIATED.search(bare) and not re.search(r" [A-IK-Z]$", bare) else bare
 
 
 def _is_hosted(text: str, host: str) -> bool:
-    """Such as "Quiet Graphs at ICML" and "QG4 (ICML 2026)", but not "the main track at ICML"."""
+    """Whether it is a workshop at the host, as "Quiet Graphs at ICML" or "QG4 (ICML 2026)" is."""
     if guest := re.match(rf"([A-Z].+) at (?:the )?{re.escape(host)}", text):
         return bool(DECORATION.sub("", guest[1]))
     if host.lower() not in KNOWN:
@@ -156,7 +156,7 @@ def _edition(text: str) -> str | None:
 
 
 def _title(text: str) -> str | None:
-    rest = unled(text)
+    rest = without_lead(text)
     if (start := text.find("Proc", 0, len(text) - len(rest))) >= 0 and not _EVENT.search(rest):
         rest = text[start:]  # a journal, such as the Proceedings of the Royal Society
     if not (found := NAME.match(rest)):

@@ -3,28 +3,25 @@
 import re
 from collections.abc import Iterator
 
-from bot.papers.revisions.journals import PUBLISHER, is_journal, is_listed, same_venue, spaced
+from bot.papers.revisions.journals import PUBLISHER, is_journal, is_listed, spaced
 from bot.papers.revisions.venue_names import (
     ABBREVIATED,
     ASIDE,
     DECORATION,
     EDITION,
     KNOWN,
-    MAX_VENUE,
     MONTH,
     NAME,
     OTHER_WORK,
     OUTLET,
     WORKSHOP,
     is_known,
-    unled,
     venue_name,
+    without_lead,
 )
 from bot.text.folding import one_line
 from bot.text.sentences import JOURNAL_WORD
 from bot.text.tex import readable
-
-__all__ = ["MAX_VENUE", "accepted_at", "distinction", "same_venue"]
 
 _MAX_READ = 1500  # several times what arXiv allows in a comment; bounds the patterns' work
 
@@ -70,12 +67,12 @@ _PENDING = re.compile(
 
 
 def accepted_at(comments: str, journal_ref: str = "") -> str | None:
-    """A short name, such as "ICML 2026", "ACL 2026 Findings" or "Phys. Rev. D"."""
+    """Return the venue's short name, such as "ICML 2026", "ACL 2026 Findings" or "Phys. Rev. D"."""
     return _from_comments(_plain(comments)) or _from_reference(_plain(journal_ref))
 
 
 def distinction(comments: str) -> str | None:
-    """The word "oral" or "spotlight", where it is said of the paper's own acceptance."""
+    """Return "oral" or "spotlight", where it is said of the paper's own acceptance."""
     text = _plain(comments)
     if _from_comments(text):
         for sentence in _sentences(text):
@@ -140,7 +137,7 @@ def _from_comments(text: str) -> str | None:
     # A venue named with no verb counts, unless anything in the comment casts doubt on it.
     if _PENDING.search(text):
         return None
-    return next(filter(None, map(_bare, sentences)), None)
+    return next(filter(None, map(_named_alone, sentences)), None)
 
 
 def _is_other_work(before: str, cue: str, after: str) -> bool:
@@ -155,7 +152,8 @@ def _is_other_work(before: str, cue: str, after: str) -> bool:
     return not ((own or coming) and not reply and is_journal(venue_name(after) or ""))
 
 
-def _bare(sentence: str) -> str | None:
+def _named_alone(sentence: str) -> str | None:
+    """Find a venue that is named with no verb, as in "12 pages, ICML 2026"."""
     if OTHER_WORK.search(sentence) or re.search(
         r"(?i)\b(?:challenge|competition|shared task|report|style|format|template|not\b|condition)",
         sentence,
@@ -172,7 +170,7 @@ def _bare(sentence: str) -> str | None:
                 return venue_name(sentence[clause.start() :], sentence)
         if words in KNOWN.values():
             return venue_name(sentence[clause.start() :], sentence)
-        name = NAME.match(unled(words))
+        name = NAME.match(without_lead(words))
         if name and is_journal(name[0]) and _is_cited(sentence, name[0]):
             return venue_name(sentence[clause.start() :])
         if name and " " in name[0] and OUTLET.search(name[0]):
@@ -194,7 +192,7 @@ def _from_reference(text: str) -> str | None:
     if _CUE.match(text):
         return _from_comments(text)
     # A whole citation opens with authors or a title, so only a name before numbers is trusted.
-    name = NAME.match(rest := unled(text))
+    name = NAME.match(rest := without_lead(text))
     numbers = rf"(?i)[ ,.]*(?:$|\(?\d|vol|pages|pp|\([\w-]+\)|{MONTH}|{PUBLISHER})"
     numbered = name and re.match(numbers, rest[name.end() :])
     return venue_name(text) if numbered or EDITION.search(text) else None

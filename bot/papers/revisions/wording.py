@@ -47,7 +47,7 @@ _MAX_ISLAND = 3  # unchanged words between two changes, above which they always 
 
 
 def essence(text: str) -> str:
-    """Readable text without case, accents, spacing and punctuation, but with its mathematics."""
+    """Reduce text for comparison: drop case, accents and punctuation, but keep mathematics."""
     scripted = _LOWERED.sub(r"(\g<0>)", _RAISED.sub(_power, text))
     spelt = unicodedata.normalize("NFKD", scripted.replace("!=", "≠")).replace("−", "-")
     spelt = spelt.replace(_NEGATION, " not ").translate(_VARIANTS)
@@ -60,7 +60,7 @@ def _power(raised: re.Match[str]) -> str:
 
 
 def _named(found: re.Match[str]) -> str:
-    """What folding would lose of a piece of notation."""
+    """Return what folding would lose of a piece of notation."""
     if found.lastgroup != "grouped":
         return found[0]
     return f"({essence(found[0][1:-1])})"
@@ -71,7 +71,7 @@ def same_wording(old: str, new: str) -> bool:
 
 
 def share_kept(old: str, new: str) -> float:
-    """The share of both texts' words that they have in common and in order, from 0 to 1."""
+    """Return the share of words that both texts have in the same order, from 0 to 1."""
     return _matcher(readable(old).split(), readable(new).split()).ratio()
 
 
@@ -90,7 +90,7 @@ class _Run(NamedTuple):
 
 
 def word_diff(old: str, new: str) -> Line:
-    """The new text, with added words bold and removed words struck where they stood."""
+    """Return the new text, with added words bold and removed words struck where they stood."""
     spans: list[Span] = []
     for run in _runs(readable(old).split(), readable(new).split()):
         if run.changed and run.old:
@@ -118,7 +118,7 @@ def _runs(old: list[str], new: list[str]) -> list[_Run]:
 
 
 def _mergeable(runs: list[_Run]) -> int:
-    """How many of the last runs read better as one. A stray "of the" is chance, not kept text."""
+    """Count the last runs that read better as one. A stray "of the" is chance, not kept text."""
     if len(runs) > 1 and runs[-1].changed == runs[-2].changed:
         return 2
     if len(runs) > 2 and runs[-1].changed:
@@ -129,7 +129,7 @@ def _mergeable(runs: list[_Run]) -> int:
 
 
 def _spaced(spans: list[Span]) -> Line:
-    """Chat markup breaks on a styled span that begins or ends with a space."""
+    """Put spaces between the spans, but never inside a styled one, which breaks chat markup."""
     spaced = spans[:1]
     for span in spans[1:]:
         if not (span.bold or span.strike):

@@ -10,10 +10,10 @@ from dataclasses import replace
 import pytest
 
 from bot.papers.bibtex import commands
-from bot.papers.bibtex.entries import bibtex
 from bot.papers.figures import Imprint
 from storage.records import Paper
 from tests.digests.real import versions
+from tests.papers.bibtex.writing import entries_for
 from tests.support import needs_data
 
 pytestmark = pytest.mark.skipif(
@@ -27,7 +27,7 @@ PAPER = Paper("2609.00101", 1, "Lantern Graphs", "Odile Varnick")
 def compiled(papers, style, folder, imprints=None):
     """The bibliography as BibTeX writes it, once pdflatex has set it without an error."""
     papers = list(papers)
-    (folder / "papers.bib").write_text(bibtex(papers, imprints=imprints), encoding="ascii")
+    (folder / "papers.bib").write_text(entries_for(papers, imprints), encoding="ascii")
     (folder / "main.aux").write_text(
         f"\\citation{{*}}\n\\bibstyle{{{style}}}\n\\bibdata{{papers}}\n"
     )

@@ -11,6 +11,7 @@ from bot.papers.bibtex.entries import bibtex
 from storage.records import Paper
 from tests.digests.real import versions
 from tests.lab import paper
+from tests.papers.bibtex.writing import entries_for
 from tests.support import both_engines, needs_data
 
 PAPER = Paper(
@@ -21,7 +22,7 @@ COMMANDS += ["directlua", "special", "href", "url", "usepackage", "immediate", "
 
 
 def entry(**changes):
-    (only,) = parse_string(bibtex([replace(PAPER, **changes)]), "bibtex").entries.values()
+    (only,) = parse_string(entries_for([replace(PAPER, **changes)]), "bibtex").entries.values()
     return only
 
 
@@ -73,7 +74,7 @@ def test_groups_and_suffixes_are_each_one_author():
     ],
 )
 def test_a_name_is_ascii_and_its_surname_is_whole(printed, written):
-    assert f"author = {{{written}}}," in bibtex([replace(PAPER, author_line=printed)])
+    assert f"author = {{{written}}}," in entries_for([replace(PAPER, author_line=printed)])
 
 
 def test_a_published_paper_has_its_journal_and_its_id():
@@ -106,7 +107,8 @@ async def test_a_key_is_one_papers_in_every_command(lab):
 
 
 def test_keys_are_unique_and_a_paper_is_cited_once():
-    text = bibtex([PAPER, replace(PAPER, id="1601.00043"), PAPER])
+    numbers = {"1601.00042": 1, "1601.00043": 2}
+    text = bibtex([PAPER, replace(PAPER, id="1601.00043"), PAPER], numbers, {})
     assert list(parse_string(text, "bibtex").entries) == ["maren2016tides", "maren2016tides-2"]
 
 
@@ -148,7 +150,7 @@ PIECES += ["\\" + command for command in COMMANDS]
 def test_no_text_closes_the_entry_or_runs_a_command(text):
     changes = {"title": text, "author_line": f"Ada {text}", "doi": text, "categories": (text,)}
     assert entry(**changes).fields["eprint"] == PAPER.id
-    written = bibtex([replace(PAPER, **changes)])
+    written = entries_for([replace(PAPER, **changes)])
     assert not set(re.findall(r"\\([a-z]+)", written)) & set(COMMANDS)
     assert "^^" not in written
     assert not re.search(r"(?<!\\)%", written)
@@ -156,13 +158,15 @@ def test_no_text_closes_the_entry_or_runs_a_command(text):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_is_disarmed_in_text_and_in_mathematics(command):
-    assert f"\\{command}" not in bibtex([replace(PAPER, title=f"\\{command}{{a}} $\\{command}$")])
+    assert f"\\{command}" not in entries_for(
+        [replace(PAPER, title=f"\\{command}{{a}} $\\{command}$")]
+    )
 
 
 @needs_data
 @pytest.mark.slow
 def test_every_real_paper_parses():
     papers = [records[-1] for records in versions().values()]
-    entries = parse_string(bibtex(papers), "bibtex").entries.values()
+    entries = parse_string(entries_for(papers), "bibtex").entries.values()
     assert [cited.fields["eprint"] for cited in entries] == [paper.id for paper in papers]
     assert all(cited.persons["author"] for cited in entries)

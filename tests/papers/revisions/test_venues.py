@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.papers.revisions.venues import MAX_VENUE, accepted_at, same_venue
+from bot.papers.revisions.journals import same_venue
+from bot.papers.revisions.venue_names import MAX_VENUE
+from bot.papers.revisions.venues import accepted_at
 
 
 @pytest.mark.parametrize(
