@@ -6,6 +6,7 @@ a kill nor a second replica can lose or repeat one.
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from bot.base.schedules import spoken
 from bot.commands.task_context import TaskContext
@@ -114,9 +115,7 @@ def choose_again(club: JournalClub) -> None:
 
 
 def show_presenter(club: JournalClub, chosen: QueuedPaper) -> None:
-    def change(card: Card) -> Card:
-        return views.with_presenter(card, chosen) if card.heading == views.CHOSEN else card
-
+    change = partial(views.with_presenter, reading=chosen)
     notices.edit_paper(club.tx, club.address, chosen.paper.id, change, club.now)
 
 

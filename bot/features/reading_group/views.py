@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.base.schedules import spoken
 from bot.features.reading_group.timetable import Step, time_of
-from bot.messages import Button, Call, Card, Line, Span, line
+from bot.messages import Button, Call, Card, Line, Purpose, Span, line
 from bot.papers import cards
 from bot.text.folding import plural
 from storage.features.reading_groups import MeetingPlan, QueuedPaper
@@ -13,7 +13,6 @@ from storage.records import Paper
 
 PER_PAGE = 10  # what one message holds, with long titles
 LINE_TITLE = 140
-CHOSEN = "WE READ"  # the heading of a meeting's paper
 
 
 def vote_button(paper: Paper) -> Button:
@@ -78,17 +77,24 @@ def next_meeting(group: MeetingPlan) -> str:
 def chosen_card(reading: QueuedPaper, *remarks: Line) -> Card:
     """Show the meeting's paper. The last line names the presenter, and pings them."""
     paper = reading.paper
-    rows = [cards.byline(cards.names_on(paper)), *remarks, line("…")]
-    card = replace(cards.paper_card(paper, rows), heading=CHOSEN)
-    return with_presenter(replace(card, more=tuple(cards.reading_buttons(paper))), reading)
+    said, offered = _presenter_line(reading)
+    card = cards.paper_card(paper, [cards.byline(cards.names_on(paper)), *remarks, said], offered)
+    return replace(card, heading="WE READ", more=tuple(cards.reading_buttons(paper)))
 
 
 def with_presenter(card: Card, reading: QueuedPaper) -> Card:
+    """Rewrite the last line of a meeting's card to say who presents. Leave other cards alone."""
+    if not any(span.purpose is Purpose.PRESENTER for row in card.lines for span in row):
+        return card
+    said, offered = _presenter_line(reading)
+    return replace(card, lines=(*card.lines[:-1], said), buttons=offered)
+
+
+def _presenter_line(reading: QueuedPaper) -> tuple[Line, tuple[Button, ...]]:
     if reading.presenter:
-        said, offered = line(presenter_of(reading), " presents."), []
-    else:
-        said, offered = line("Nobody has offered to present yet."), [present_button(reading.paper)]
-    return replace(card, lines=(*card.lines[:-1], said), buttons=tuple(offered))
+        return line(presenter_of(reading), Span(" presents.", purpose=Purpose.PRESENTER)), ()
+    nobody = Span("Nobody has offered to present yet.", purpose=Purpose.PRESENTER)
+    return line(nobody), (present_button(reading.paper),)
 
 
 def why_it_won(queue: Sequence[QueuedPaper]) -> str:
