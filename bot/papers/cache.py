@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Generic, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from storage.database import Tx
 from storage.upkeep import state
@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 FRESH_FOR = timedelta(days=1)  # the harvest brings what is newer than a cached search
 CACHED_SEARCHES = "search."  # the start of every key; tidying deletes them daily
+LAZILY = ConfigDict(defer_build=True)  # for a codec that most commands import and never use
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from bot.errors import Failure
-from bot.papers.cache import Cache
+from bot.papers.cache import LAZILY, Cache
 from bot.sources import openalex
 from bot.sources.resources import Resources
 from storage.paper_ids import is_arxiv
@@ -45,17 +44,21 @@ class Figures:
     imprint: Imprint | None = None
 
 
+# By paper id. None means that the source lacks the paper.
+CACHED_FIGURES: Cache[Figures | None] = Cache("figures", TypeAdapter(Figures | None, config=LAZILY))
+
+
 class FiguresFound(NamedTuple):
     by_id: dict[str, Figures]
     lacking: str = ""  # why some may be missing, if a source failed
 
 
 async def figures_of(
-    resources: Resources, papers: Sequence[Paper], asker: str = "", seconds: float = FOR_A_LIST
+    resources: Resources, papers: Sequence[Paper], asker: str, seconds: float = FOR_A_LIST
 ) -> FiguresFound:
     """Fetch the papers' figures from OpenAlex or the cache. A failure is returned, not raised."""
     database, now = resources.database, resources.clock.now()
-    found = await database.read(figure_cache().get, [paper.id for paper in papers], now)
+    found = await database.read(CACHED_FIGURES.get, [paper.id for paper in papers], now)
     wanted = list({paper.id: paper for paper in papers if paper.id not in found}.values())
     fresh: dict[str, Figures | None] = {}
     lacking = ""
@@ -73,16 +76,10 @@ async def figures_of(
         except Failure as error:
             lacking = str(error)
     if fresh:
-        await database.write(figure_cache().put, fresh, now)
+        await database.write(CACHED_FIGURES.put, fresh, now)
     return FiguresFound({id: its for id, its in (found | fresh).items() if its}, lacking)
 
 
 def venue_of(paper: Paper) -> str:
     """Return the venue of a paper from outside arXiv. arXiv's journal references are free text."""
     return "" if is_arxiv(paper.id) else paper.journal_ref.removesuffix(f" ({paper.year})")
-
-
-@cache
-def figure_cache() -> Cache[Figures | None]:
-    """Return the cache by paper id, in which None means that the source lacks the paper."""
-    return Cache("figures", TypeAdapter(Figures | None))

@@ -16,6 +16,7 @@ from storage.papers import names, papers, search
 from storage.records import IndexedPaper, Paper
 
 NAMES_PER_WRITE = 5000
+SPELLINGS_OFFERED = 3
 
 
 def indexed(paper: Paper, authors: Sequence[Author]) -> IndexedPaper:
@@ -129,7 +130,7 @@ def is_subject(tx: Tx, phrase: str) -> bool:
     return sum(f" {' '.join(wanted)} " in f" {' '.join(words(p.title))} " for p in found) > 1
 
 
-def close_spellings(tx: Tx, name: Name, limit: int = 3) -> list[str]:
+def close_spellings(tx: Tx, name: Name) -> list[str]:
     """Return indexed names that are a typo away, in either the surname or the given name."""
     from rapidfuzz import fuzz, process
 
@@ -140,4 +141,4 @@ def close_spellings(tx: Tx, name: Name, limit: int = 3) -> list[str]:
     others = {other: other.key for other in near if other.key != name.key}
     close = process.extract(name.key, others, scorer=fuzz.ratio, score_cutoff=80, limit=None)
     close.sort(key=lambda found: (-found[1], -found[2].papers))
-    return [other.display for _, _, other in close[:limit]]
+    return [other.display for _, _, other in close[:SPELLINGS_OFFERED]]

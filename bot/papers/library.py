@@ -14,7 +14,7 @@ from bot.base.ratelimit.fairness import Priority
 from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Card, Reply, Tone, note
 from bot.papers import index, searching, titles
-from bot.papers.cache import Cache
+from bot.papers.cache import LAZILY, Cache
 from bot.papers.nearest import nearest
 from bot.papers.spellings import to_search
 from bot.query import Query
@@ -36,7 +36,7 @@ MOST_TITLES = 20  # in one request
 SEARCHES_OF_ARXIV = 3  # for one query, whose alternatives each take a request
 DIGESTS = "digests"  # the asker when a digest needs an earlier version
 
-_SEARCHES = Cache("arXiv search", TypeAdapter(list[str]))
+_SEARCHES = Cache("arXiv search", TypeAdapter(list[str], config=LAZILY))
 
 
 class Found(NamedTuple, Generic[T]):

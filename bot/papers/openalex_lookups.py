@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.authors.lines import parse_authors
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import Failure
-from bot.papers.figures import Figures, Imprint, figure_cache
+from bot.papers.figures import CACHED_FIGURES, Figures, Imprint
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OutOfCredit
@@ -44,7 +44,7 @@ async def look_up(resources: Resources, paper_id: str, asker: str) -> tuple[Pape
         return None
     paper = replace(work.paper, abstract=work.abstract)
     found = {paper.id: figures_from([work])}
-    await resources.database.write(figure_cache().put, found, resources.clock.now())
+    await resources.database.write(CACHED_FIGURES.put, found, resources.clock.now())
     return paper, next(iter(work.arxiv_ids), "")
 
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from bot.messages import Button, Call, Card, Line, Request, Span, Tone, line, note
 from bot.papers import cards
-from bot.papers.figures import Figures, figure_cache, venue_of
+from bot.papers.figures import CACHED_FIGURES, Figures, venue_of
 from bot.papers.revisions.compare import publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip, plural
@@ -44,7 +44,7 @@ def stored_card(tx: Tx, ref: Ref, now: datetime) -> Card | None:
     if not (found := next((known[id] for id in ids if id in known), None)):
         return None
     paper = found.get(ref.version or 0) or found[max(found)]
-    return brief_card(paper, figure_cache().get(tx, [paper.id], now).get(paper.id))
+    return brief_card(paper, CACHED_FIGURES.get(tx, [paper.id], now).get(paper.id))
 
 
 def full_cards(

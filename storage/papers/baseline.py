@@ -40,7 +40,7 @@ def changes_since(tx: Tx, day: date) -> list[Change]:
     return [change_in(row) for row in tx.execute(query)]
 
 
-def changes_of(tx: Tx, paper_id: str, destination: str = "") -> list[Change]:
+def changes_of(tx: Tx, paper_id: str, destination: str) -> list[Change]:
     """Return the changes that arXiv listed, or that another source brought to the destination."""
     key = ("paper_id", "version", "kind")
     its_own = (

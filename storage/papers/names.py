@@ -34,9 +34,7 @@ class NameCount(NamedTuple):
     papers: int
 
 
-def count(
-    tx: Tx, first_seen: Sequence[IndexedPaper], first_listed: Sequence[IndexedPaper] = ()
-) -> None:
+def count(tx: Tx, first_seen: Sequence[IndexedPaper], first_listed: Sequence[IndexedPaper]) -> None:
     """Count papers that are stored for the first time, and those that a poll first lists."""
     if first_seen:
         state.put(tx, _PAPERS, papers_counted(tx) + len(first_seen))

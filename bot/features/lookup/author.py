@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
-from bot.authors.names import Name, parse_name
+from bot.authors.names import Name, names_among, parse_name
 from bot.base.computing import compute
 from bot.base.dates import parse_past_day
 from bot.commands.context import Context
@@ -18,7 +18,6 @@ from bot.features.lookup.author_cards import (
 )
 from bot.features.lookup.author_facts import AuthorFacts, has_profile, rows_of
 from bot.follows import following
-from bot.follows.drafts import names_among
 from bot.follows.watchlists.cells import ORCID
 from bot.identity.persons_papers import likely_papers, rejected_ids
 from bot.messages import Button, Call, Reply, note

@@ -32,10 +32,6 @@ RESULTS_PER_PAGE = 5
 _MEANT_AS_ID = re.compile(r"://|www\.|\.(?:org|com)/|\d{3}\.\d|/\d{4}|^[\W\dv]*$")
 
 
-async def own_id(context: Context, ref: Ref) -> str:
-    return await context.library.own_id(ref)
-
-
 async def _figures(context: Context, papers: Sequence[Paper]) -> FiguresFound:
     return await figures_of(context.resources, papers, context.request.user, FOR_A_CARD)
 
