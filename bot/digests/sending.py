@@ -72,100 +72,100 @@ class DigestSender:
         Unless `answered`, messages lose the buttons that need a running service. `hand_over` is
         given all the entries in place of any message, and they count as sent once it returns.
         """
-        async with self._outbox.poster("digest", address, patience, answered) as posting:
-            if not posting or (on_schedule and _must_wait(posting.destination, self._clock.now())):
+        async with self._outbox.poster("digest", address, patience, answered) as poster:
+            if not poster or (on_schedule and _must_wait(poster.destination, self._clock.now())):
                 if hand_over:
                     hand_over([])
                 return DeliveryResult()
-            workspace = posting.destination.workspace
+            workspace = poster.destination.workspace
             try:
                 if not self._outbox.workspaces.allows(workspace):
                     raise SendError(Fault.DESTINATION, not_served(workspace))
                 if hand_over:
-                    delivery = await self._hand_over(posting, since, hand_over)
+                    delivery = await self._hand_over(poster, since, hand_over)
                 else:
-                    delivery = await self._post(posting, on_schedule, since)
+                    delivery = await self._post(poster, on_schedule, since)
             except Busy:
                 raise
             except Exception as error:
-                await self._record_failure(posting, error)
+                await self._record_failure(poster, error)
                 raise
-            await self._record_success(posting, delivery)
+            await self._record_success(poster, delivery)
             return delivery
 
-    async def _post(self, posting: Poster, on_schedule: bool, since: date | None) -> DeliveryResult:
+    async def _post(self, poster: Poster, on_schedule: bool, since: date | None) -> DeliveryResult:
         """Post what is left of earlier digests, then a new one if it is due or asked for."""
-        address = posting.destination.address
-        new_digest = posting.destination.next_due <= self._clock.now() or not on_schedule
+        address = poster.destination.address
+        new_digest = poster.destination.next_due <= self._clock.now() or not on_schedule
         cut_off, entries = await self._database.read(drafting.undelivered, address)
         delivery = DeliveryResult(entries)
         try:
             if cut_off:
-                await posting.post_digests(with_set_aside=new_digest)
+                await poster.post_digests(with_set_aside=new_digest)
             if new_digest:
-                await self._freeze(posting, delivery, since, on_schedule)
-                await posting.post_digests(with_set_aside=False)
+                await self._freeze(poster, delivery, since, on_schedule)
+                await poster.post_digests(with_set_aside=False)
         except Withheld:
             _, withheld = await self._database.read(drafting.undelivered, address)
             ids = {entry["id"] for entry in withheld}
             delivery.entries = [entry for entry in delivery.entries if entry["id"] not in ids]
-        delivery.messages = posting.posted
+        delivery.messages = poster.posted
         delivery.set_aside = len(await self._database.read(digests.set_aside, address))
         return delivery
 
     async def _hand_over(
-        self, posting: Poster, since: date | None, take: Callable[[list[dict[str, Any]]], None]
+        self, poster: Poster, since: date | None, take: Callable[[list[dict[str, Any]]], None]
     ) -> DeliveryResult:
-        address = posting.destination.address
+        address = poster.destination.address
         delivery = DeliveryResult((await self._database.read(drafting.undelivered, address))[1])
-        await self._freeze(posting, delivery, since, on_schedule=False)
+        await self._freeze(poster, delivery, since, on_schedule=False)
         take(delivery.entries)
         await self._database.write(digests.mark_all_sent, address, self._clock.now())
         return delivery
 
     async def _freeze(
-        self, posting: Poster, delivery: DeliveryResult, since: date | None, on_schedule: bool
+        self, poster: Poster, delivery: DeliveryResult, since: date | None, on_schedule: bool
     ) -> None:
         """Compose a digest and store its messages, in one transaction with the schedule's step."""
-        address = posting.destination.address
+        address = poster.destination.address
 
         def commit(tx: Tx, draft: DigestDraft, left_out: LeftOut | None) -> None:
-            posting.lease.renew(tx)
+            poster.lease.renew(tx)
             if current := destinations.get(tx, address):
-                drafting.commit(tx, draft, posting.sender)
+                drafting.commit(tx, draft, poster.sender)
                 if on_schedule:
                     due = next_due(current, draft.now)
                     due = max(due, draft.now + AFTER_LEAVING_OUT) if left_out else due
                     destinations.change(tx, address, next_due=due)
 
-        composed = await self._composer.compose(posting.destination, since, commit)
+        composed = await self._composer.compose(poster.destination, since, commit)
         delivery.draft, delivery.left_out = composed
         delivery.entries += composed[0].entries
 
-    async def _record_success(self, posting: Poster, delivery: DeliveryResult) -> None:
+    async def _record_success(self, poster: Poster, delivery: DeliveryResult) -> None:
         troubles = delivery_status.troubles(delivery.set_aside, delivery.left_out)
-        destination, now = posting.destination, self._clock.now()
+        destination, now = poster.destination, self._clock.now()
         if troubles or await self._database.read(delivery_status.fault_of, destination):
             await self._database.write(
                 delivery_status.delivered, destination.address, troubles, now
             )
             await self._outbox.alarms.sound()
 
-    async def _record_failure(self, posting: Poster, error: Exception) -> None:
-        destination = posting.destination
+    async def _record_failure(self, poster: Poster, error: Exception) -> None:
+        destination = poster.destination
         # A message that landed ended the earlier run of failures.
-        failures = 0 if posting.posted else destination.failures
+        failures = 0 if poster.posted else destination.failures
         with suppress(StorageError):  # the first error says more
             untold = await self._database.write(
                 delivery_status.failed, destination.address, failures, error, self._clock.now()
             )
-            if untold and await self._tell_owner(posting, error):
+            if untold and await self._tell_owner(poster, error):
                 await self._database.write(faults.mark_told, [untold])
         await self._outbox.alarms.sound()
 
-    async def _tell_owner(self, posting: Poster, error: Exception) -> bool:
+    async def _tell_owner(self, poster: Poster, error: Exception) -> bool:
         """Tell the list's owner, or else the operator. Returns whether anyone was told."""
-        destination, outbox = posting.destination, self._outbox
+        destination, outbox = poster.destination, self._outbox
         notice = note(
             f"I cannot post digests to {destination.address}. {error}",
             "Its papers are kept, and will be posted once that is fixed.",
@@ -173,7 +173,7 @@ class DigestSender:
         )
         if destination.owner and outbox.workspaces.allows(destination.workspace):
             try:
-                channel = await posting.sender.direct_channel(destination.owner)
+                channel = await poster.sender.direct_channel(destination.owner)
                 direct = f"{destination.platform}:{channel}"
                 if await outbox.senders.tell(direct, notice, destination.workspace):
                     return True
