@@ -1,14 +1,10 @@
 """Reading a source's reply."""
 
-import json
 import logging
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from bot.errors import Failure
-
-if TYPE_CHECKING:
-    import aiohttp
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +18,7 @@ class Refused(Failure):
 
 
 def readable_rows(read: Callable[[Any], T], rows: Sequence[Any]) -> list[T]:
-    """Without those that are malformed. Raises ValueError if there are several, and all are."""
+    """Read the rows, skipping malformed ones. Raises ValueError if none of several is readable."""
     found = []
     for row in rows:
         try:
@@ -32,16 +28,3 @@ def readable_rows(read: Callable[[Any], T], rows: Sequence[Any]) -> list[T]:
     if len(rows) > 1 and not found:
         raise ValueError("no record could be read")
     return found
-
-
-async def json_of(reply: "aiohttp.ClientResponse", most_bytes: int) -> Any:
-    """None if it is longer, or is not JSON."""
-    body = bytearray()
-    async for piece in reply.content.iter_any():
-        body += piece
-        if len(body) > most_bytes:
-            return None
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None

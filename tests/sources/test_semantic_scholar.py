@@ -7,6 +7,7 @@ import pytest
 
 from bot.features.citations import semantic_scholar_status
 from bot.settings import Settings
+from bot.sources.http import Response
 from bot.sources.semantic_scholar import SOURCE, client
 from bot.sources.semantic_scholar.client import SemanticScholar, SemanticScholarError
 from bot.sources.semantic_scholar.records import read_record
@@ -138,7 +139,7 @@ async def test_captured_replies_of_the_requests_that_are_made(ask, monkeypatch):
 
         async def send(*_):
             status, name = left.pop(0)
-            return status, captured(name)
+            return Response(status, {}, json.dumps(captured(name)).encode())
 
         monkeypatch.setattr(ask, "_send", send)
 

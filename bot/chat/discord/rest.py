@@ -13,12 +13,12 @@ from yarl import URL
 from bot.base.clock import Clock
 from bot.chat.discord.faults import BAD_TOKEN, DiscordRefusal
 from bot.messages import Fault, SendError
+from bot.sources.http import LONGEST_RETRY_AFTER, retry_after
 
 # After a time-out the SDK may still wait out a rate-limit bucket, and both must fit in a minute.
 TIMEOUT = 25.0
 LONGEST_BUCKET_WAIT = 30.0
 SHORT_WAIT = 5.0
-LONGEST_WAIT = 86_400.0
 TRIES_WHEN_LIMITED = 3
 
 
@@ -129,9 +129,9 @@ class DiscordApi:
                 wait = float(body["retry_after"])
             except (ValueError, KeyError, TypeError):
                 # Cloudflare's ban page, which bars all routes.
-                header = response.headers.get("Retry-After", "")
-                body, wait = {"global": True}, float(header) if header.isdecimal() else 60.0
-        wait = min(wait, LONGEST_WAIT) if wait > 0 else 0.0
+                asked = retry_after(response.headers, self._clock.now())
+                body, wait = {"global": True}, 60.0 if asked is None else asked
+        wait = min(wait, LONGEST_RETRY_AFTER) if wait > 0 else 0.0
         if body.get("global"):
             self._all_limited_until = self._clock.now() + timedelta(seconds=wait)
         raise DiscordRefusal(429, body.get("code", 0), "", wait)

@@ -11,14 +11,15 @@ from urllib.parse import urlsplit
 from urllib.request import proxy_bypass
 
 import aiohttp
+from async_lru import alru_cache
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.base.abilities import Role
 from bot.chat.slack.faults import BARRED, SlackRefusal, classify
-from bot.chat.slack.recent import Recent
 from bot.messages import Fault, Request, SendError
+from bot.sources.http import NoReply, no_reply, retry_after
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ Json = dict[str, Any]
 TIMEOUT = 20
 MAX_CHANNEL_PAGES = 10
 BRIEF_TIMEOUT = 5  # for what an answer can do without
+KEPT_SECONDS = 60  # for what Slack says of a member or of user groups
 
 
 class Member(NamedTuple):
@@ -41,6 +43,7 @@ class Member(NamedTuple):
 
 @contextmanager
 def classified() -> Iterator[None]:
+    """Turn any failure of a request to Slack into a SendError."""
     try:
         yield
     except SlackApiError as error:
@@ -49,16 +52,21 @@ def classified() -> Iterator[None]:
         status = getattr(response, "status_code", None) or response.status
         data = getattr(response, "data", None)
         body = data if isinstance(data, dict) else {}
-        wait = response.headers.get("Retry-After", "")
+        wait = retry_after(response.headers)
         raise classify(status, str(body.get("error") or ""), wait, body.get("needed", "")) from None
-    except aiohttp.ClientConnectorError as error:
-        raise SendError(Fault.LATER, f"Slack cannot be reached at {error.host}.") from error
-    except TimeoutError as error:
-        raise SendError(Fault.UNKNOWN, "Slack did not answer in time.") from error
+    except NoReply as error:
+        raise _unanswered(error) from error
     # The SDK raises ValueError or AttributeError on a body that is not a JSON object.
     except (aiohttp.ClientError, OSError, SlackClientError, ValueError, AttributeError) as error:
-        reason = f"The exchange with Slack broke off ({type(error).__name__})."
-        raise SendError(Fault.UNKNOWN, reason) from error
+        raise _unanswered(no_reply(error)) from error
+
+
+def _unanswered(error: NoReply) -> SendError:
+    if error.host:
+        return SendError(Fault.LATER, f"Slack cannot be reached at {error.host}.")
+    if error.timed_out:
+        return SendError(Fault.UNKNOWN, "Slack did not answer in time.")
+    return SendError(Fault.UNKNOWN, f"The exchange with Slack broke off ({error.detail}).")
 
 
 async def call(request: Awaitable[AsyncSlackResponse], seconds: float = TIMEOUT) -> Json:
@@ -76,8 +84,8 @@ class SlackApi:
         self.web = AsyncWebClient(token, url or AsyncWebClient.BASE_URL, TIMEOUT, retry_handlers=[])
         if proxy_bypass(urlsplit(self.web.base_url).netloc):  # the SDK ignores NO_PROXY
             self.web.proxy = None
-        self._members = Recent[Member](seconds=60)
-        self._groups = Recent[list[Json]](seconds=60)
+        self._members = alru_cache(maxsize=None, ttl=KEPT_SECONDS)(self._describe)
+        self._groups = alru_cache(ttl=KEPT_SECONDS)(self._list_groups)
         self.user_id = ""  # the bot's own, once it has identified itself
         self.team = ""  # the token's workspace, likewise
         self._direct: dict[str, str] = {}
@@ -107,7 +115,7 @@ class SlackApi:
     async def member(self, user: str, team: str = "") -> Member:
         """Someone whom Slack will not describe is a guest, or an outsider if `team` is not ours."""
         try:
-            return await self._members.get(user, lambda: self._describe(user))
+            return await self._members(user)
         except SendError as error:
             log.warning("Could not look up Slack user %s: %s", user, error)
             return Member(guest=True, outsider=team not in ("", self.team), undescribed=True)
@@ -147,7 +155,7 @@ class SlackApi:
             if refusal.fault is Fault.DESTINATION:
                 return None
             raise
-        self._groups.forget("all")
+        self._groups.cache_clear()
         return self.described(request, member)
 
     def described(self, request: Request, member: Member) -> Request:
@@ -170,7 +178,7 @@ class SlackApi:
 
     async def in_group(self, user: str, group: str) -> bool:
         try:
-            groups = await self._groups.get("all", self._list_groups)
+            groups = await self._groups()
         except SendError as error:
             log.warning("Could not look up Slack's user groups: %s", error)
             return False

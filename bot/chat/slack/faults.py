@@ -71,9 +71,8 @@ class SlackRefusal(SendError):
         self.code = code
 
 
-def classify(status: int, code: str, retry_after: str = "", needed: str = "") -> SendError:
-    """`code` is the reply's `error`, and `needed` the scope that it asks for."""
-    wait = float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else None
+def classify(status: int, code: str, wait: float | None = None, needed: str = "") -> SendError:
+    """Return the error for a reply. `code` is its `error`, and `needed` the scope it asks for."""
     if status == 429 or code in _BUSY:
         return SendError(Fault.LATER, f"Slack asks Byline to wait ({code or status}).", wait)
     if status >= 500 or code in _BROKEN or not code:

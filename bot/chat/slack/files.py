@@ -1,15 +1,16 @@
-"""Files from people and for them."""
+"""Downloading the files that people upload, and uploading Byline's own."""
 
-import aiohttp
+from contextlib import aclosing
+
 from yarl import URL
 
 from bot.chat.slack.api import TIMEOUT, Json, SlackApi, call, classified
 from bot.errors import BadInput, Failure
 from bot.messages import MAX_FILE_BYTES, File
+from bot.sources.http import Http
 
 TOO_BIG = f"That file is over {MAX_FILE_BYTES // 2**20} MB, which is the most that Byline reads."
 _FILE_HOSTS = ("files.slack.com", "files-origin.slack.com", "files.slack-gov.com")
-_MAX_REDIRECTS = 3
 
 
 def may_see_token(url: URL, api_url: str) -> bool:
@@ -21,44 +22,32 @@ def may_see_token(url: URL, api_url: str) -> bool:
 
 
 async def download(api: SlackApi, described: Json) -> File:
-    """`described` is Slack's file object."""
+    """Fetch the file that one of Slack's file objects describes."""
     if not _address(described):
         described = (await call(api.web.files_info(file=described.get("id", "")))).get("file") or {}
     if (described.get("size") or 0) > MAX_FILE_BYTES:
         raise BadInput(TOO_BIG)
+    address, web = _address(described), api.web
+    http = Http({"Authorization": f"Bearer {web.token}"}, MAX_FILE_BYTES, web.proxy or False)
     with classified():
-        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT)) as session:
-            content = await _fetch(session, api, URL(_address(described)))
-    return File(described.get("name") or "upload", content)
+        if not may_see_token(url := URL(address), web.base_url):
+            raise BadInput("That file is not stored in Slack. Upload the file itself.")
+        async with aclosing(http):
+            reply = await http.request(
+                str(url), TIMEOUT, may_redirect=lambda _, new: may_see_token(new, web.base_url)
+            )
+    # Without the scope, Slack redirects to the workspace's sign-in page.
+    if reply.status != 200:
+        raise Failure(
+            "Slack did not hand over the file. Check that the app has the scope files:read."
+        )
+    if reply.body is None:
+        raise BadInput(TOO_BIG)
+    return File(described.get("name") or "upload", reply.body)
 
 
 def _address(described: Json) -> str:
     return described.get("url_private_download") or described.get("url_private") or ""
-
-
-async def _fetch(session: aiohttp.ClientSession, api: SlackApi, url: URL) -> bytes:
-    headers = {"Authorization": f"Bearer {api.web.token}"}
-    if not may_see_token(url, api.web.base_url):
-        raise BadInput("That file is not stored in Slack. Upload the file itself.")
-    for _ in range(_MAX_REDIRECTS):
-        request = session.get(url, headers=headers, proxy=api.web.proxy, allow_redirects=False)
-        async with request as response:
-            if response.status == 200:
-                return await _read(response)
-            target = response.headers.get("Location")
-        # Without the scope, Slack redirects to the workspace's sign-in page.
-        if not target or not may_see_token(url := url.join(URL(target)), api.web.base_url):
-            break
-    raise Failure("Slack did not hand over the file. Check that the app has the scope files:read.")
-
-
-async def _read(response: aiohttp.ClientResponse) -> bytes:
-    content = bytearray()
-    async for chunk in response.content.iter_chunked(2**16):
-        content += chunk
-        if len(content) > MAX_FILE_BYTES:
-            raise BadInput(TOO_BIG)
-    return bytes(content)
 
 
 async def upload(api: SlackApi, channel: str, file: File) -> None:

@@ -1,41 +1,46 @@
 """One POST to a webhook. No error quotes the address, its host, or what the receiver answered."""
 
+from contextlib import aclosing
 from typing import Any
-
-import aiohttp
-from yarl import URL
 
 from bot.chat.webhook.hooks import Hook
 from bot.messages import Fault, SendError
+from bot.sources.http import Cause, Http, NoReply, Response, retry_after
 
 TIMEOUT = 30
 _BUSY = (408, 409, 425, 429)  # 409: a request with this Idempotency-Key is still being handled
 _CONTENT = (413, 422)
+_NO_REPLY = {
+    Cause.BAD_ADDRESS: (Fault.DESTINATION, "has an address that cannot be used"),
+    Cause.BAD_CERTIFICATE: (Fault.DESTINATION, "has no valid TLS certificate"),
+    Cause.UNKNOWN_HOST: (Fault.LATER, "cannot be reached: its host is unknown"),
+    Cause.PROXY_REFUSES: (Fault.LATER, "cannot be reached: the proxy refuses"),
+    Cause.UNREACHABLE: (Fault.LATER, "cannot be reached"),
+    Cause.CONNECTION_TIMED_OUT: (Fault.LATER, "cannot be reached"),
+    Cause.TIMED_OUT: (Fault.UNKNOWN, "did not answer in time"),
+}
 
 
 async def post(hook: Hook, body: dict[str, Any], key: str) -> None:
-    """Raises SendError, with no cause attached: the HTTP library's errors hold the address."""
-    headers = {"Idempotency-Key": key, "User-Agent": "Byline"}
-    timeout = aiohttp.ClientTimeout(total=TIMEOUT, sock_connect=TIMEOUT / 3)
+    """Post JSON under an idempotency key. Raises SendError."""
+    http = Http({"Idempotency-Key": key, "User-Agent": "Byline"}, most_bytes=0, proxy=True)
     try:
-        # As it was given, since a signature may cover the exact spelling.
-        url = URL(hook.address, encoded=hook.address.isascii())
-        async with (
-            aiohttp.ClientSession(timeout=timeout, trust_env=True) as session,
-            session.post(url, json=body, headers=headers, allow_redirects=False) as response,
-        ):
-            failure = _refusal(hook, response.status, response.headers.get("Retry-After", ""))
-    except (aiohttp.ClientError, OSError, ValueError) as error:
-        failure = _mishap(hook, error)
+        async with aclosing(http):
+            reply = await http.request(hook.address, TIMEOUT, body, connect_seconds=TIMEOUT / 3)
+    except NoReply as error:
+        fault, what = _NO_REPLY.get(error.cause, (Fault.UNKNOWN, "broke off before it answered"))
+        failure: SendError | None = SendError(fault, f"The webhook in {hook.variable} {what}.")
+    else:
+        failure = _refusal(hook, reply)
     if failure:
         raise failure
 
 
-def _refusal(hook: Hook, status: int, retry_after: str) -> SendError | None:
+def _refusal(hook: Hook, reply: Response) -> SendError | None:
+    status, wait = reply.status, retry_after(reply.headers)
     if 200 <= status < 300:
         return None
     said = f"The webhook in {hook.variable} answered HTTP {status}"
-    wait = float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else None
     if status in _BUSY:
         return SendError(Fault.LATER, f"{said}, and asks Byline to wait.", wait)
     if status >= 500:
@@ -50,21 +55,3 @@ def _refusal(hook: Hook, status: int, retry_after: str) -> SendError | None:
     else:
         return SendError(Fault.PAYLOAD, f"{said}: it refused the message.")
     return SendError(Fault.DESTINATION, f"{said}. {advice}")
-
-
-def _mishap(hook: Hook, error: Exception) -> SendError:
-    subject = f"The webhook in {hook.variable}"
-    match error:
-        case aiohttp.ClientSSLError():
-            return SendError(Fault.DESTINATION, f"{subject} has no valid TLS certificate.")
-        case aiohttp.ClientConnectorDNSError():
-            return SendError(Fault.LATER, f"{subject} cannot be reached: its host is unknown.")
-        case aiohttp.ClientHttpProxyError():
-            return SendError(Fault.LATER, f"{subject} cannot be reached: the proxy refuses.")
-        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError():
-            return SendError(Fault.LATER, f"{subject} cannot be reached.")
-        case ValueError():
-            return SendError(Fault.DESTINATION, f"{subject} has an address that cannot be used.")
-        case TimeoutError():
-            return SendError(Fault.UNKNOWN, f"{subject} did not answer in time.")
-    return SendError(Fault.UNKNOWN, f"{subject} broke off before it answered.")

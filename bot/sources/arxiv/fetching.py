@@ -2,24 +2,23 @@
 
 import asyncio
 import logging
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bot.base.clock import Clock
 from bot.base.ratelimit.fairness import Priority
 from bot.base.ratelimit.limiter import RateLimited, RateLimiter
 from bot.base.ratelimit.shared import EVERYTHING
 from bot.base.ratelimit.waiting import waiter_for
+from bot.sources.arxiv.document import too_large
 from bot.sources.arxiv.endpoints import API, Endpoint, EndpointRequest
-from bot.sources.arxiv.fields import moment
+from bot.sources.arxiv.fields import quoted
 from bot.sources.arxiv.limits import (
     FORBIDDEN_FOR,
     MAX_REPLY_BYTES,
-    MAX_RETRY_AFTER,
     QUICK_REQUEST_SECONDS,
+    QUICK_SILENCE_SECONDS,
     SOONEST_GATEWAY_TIMEOUT,
     Timeouts,
 )
@@ -35,10 +34,8 @@ from bot.sources.arxiv.listing import (
     Unserved,
 )
 from bot.sources.arxiv.reading import read_listing
+from bot.sources.http import Cause, Http, NoReply, retry_after
 from storage.database import Database
-
-if TYPE_CHECKING:
-    from bot.sources.arxiv.transport import Transport
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +43,10 @@ LIMITER_KEY = "arxiv gate"  # the name under which databases already hold its st
 WHY_OFFLINE = "BYLINE_OFFLINE is set"
 LONGEST_BACK_OFF = 8  # intervals
 BACK_OFF_SECONDS = 72  # in all, for one listing
+HEADERS = {
+    "Accept": "application/atom+xml, application/rss+xml, text/xml, */*;q=0.1",
+    "Accept-Encoding": "gzip",  # which the reader unpacks, within its limits
+}
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Fetcher:
         self.requests = 0
         self._clock, self._interval, self._offline = clock, interval, offline
         self._base_url = base_url.rstrip("/") if base_url else None
-        self._transport: Transport | None = None
+        self._http = Http(HEADERS, MAX_REPLY_BYTES, not base_url, unpacks=False, keeps_alive=False)
 
     def patience(
         self, turn: Priority, seconds: float, attempts: int, asker: str = ""
@@ -157,14 +158,12 @@ class Fetcher:
         spent = len(failures) >= patience.attempts or sum(waits) > BACK_OFF_SECONDS
         too_slow = query.splittable and [type(error) for error in failures[-2:]] == [TooSlow] * 2
         in_time = patience.allows_waiting(self._clock.now() + wait)
-        too_large = query.service is API and isinstance(failures[-1], TooLarge)
-        return wait if in_time and not (spent or too_slow or too_large) else None
+        too_long = query.service is API and isinstance(failures[-1], TooLarge)
+        return wait if in_time and not (spent or too_slow or too_long) else None
 
     async def close(self) -> None:
         await self.limiter.close()
-        if self._transport:
-            transport, self._transport = self._transport, None
-            await transport.close()
+        await self._http.aclose()
 
     async def _attempt(
         self, query: EndpointRequest, patience: RetryPolicy, timeout: asyncio.Timeout
@@ -201,31 +200,38 @@ class Fetcher:
                 await self._clock.sleep((hold.until - self._clock.now()).total_seconds())
 
     async def _request(self, query: EndpointRequest, seconds: float) -> bytes:
-        if not self._transport:
-            from bot.sources.arxiv.transport import Transport  # aiohttp is slow to import
-
-            self._transport = Transport(self.timeouts.stall, use_proxy=not self._base_url)
         service = query.service
         url = (self._base_url or service.host) + service.path + query.path
         self.requests += 1
         sent = self._clock.now()
+        quick = min(self.timeouts.stall, QUICK_SILENCE_SECONDS)
         try:
-            reply = await self._transport.get(url, query.params, seconds, slow=query.slow)
+            reply = await self._http.request(
+                url,
+                seconds,
+                params=query.params,
+                connect_seconds=quick,
+                silent_seconds=self.timeouts.stall if query.slow else quick,
+            )
+        except NoReply as error:
+            raise _unanswered(error, url) from None
         finally:
             if service.spacing:
                 self.limiter.hold(service.name, timedelta(seconds=service.spacing * self._interval))
         if reply.status == 200:
+            if reply.body is None:
+                raise too_large(MAX_REPLY_BYTES)
             return reply.body
-        wait = retry_after(reply.retry_after, self._clock.now())
+        wait = timedelta(seconds=retry_after(reply.headers, self._clock.now()) or 0)
         if reply.status == 403:
-            error = forbidden(self.limiter.hold(EVERYTHING, max(FORBIDDEN_FOR, wait)))
-            log.error("%s", error)
-            raise error
+            ban = forbidden(self.limiter.hold(EVERYTHING, max(FORBIDDEN_FOR, wait)))
+            log.error("%s", ban)
+            raise ban
         if wait:
             self.limiter.hold(service.name, wait)
         cause = f"it answered HTTP {reply.status}"
         # This is how arXiv's CDN says that it gave up waiting for the first byte.
-        if reply.status == 504 or (reply.status, reply.retry_after) == (503, "0"):
+        if reply.status == 504 or (reply.status, reply.headers.get("Retry-After")) == (503, "0"):
             waited = self._clock.now() - sent
             raise TooSlow(cause) if waited >= SOONEST_GATEWAY_TIMEOUT else Unserved(cause)
         if reply.status == 500:
@@ -236,12 +242,17 @@ class Fetcher:
         raise ArxivRefusal(service, reply.status, cause)
 
 
-def retry_after(header: str, now: datetime) -> timedelta:
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header):
-        seconds = float(header)
-    else:
-        seconds = ((moment(header) or now) - now).total_seconds()
-    return timedelta(seconds=min(max(seconds, 0), MAX_RETRY_AFTER.total_seconds()))
+def _unanswered(error: NoReply, url: str) -> Unreadable:
+    if error.host:
+        return Unreadable(f"{error.host} cannot be reached ({quoted(error.detail)})")
+    match error.cause:
+        case Cause.TIMED_OUT:
+            return TooSlow("it timed out")
+        case Cause.CONNECTION_TIMED_OUT:
+            return Unreadable("the connection timed out")
+        case Cause.BAD_ADDRESS:
+            return Unreadable(f"{url} is not a valid address")
+    return Unreadable("the connection broke, leaving the reply truncated")
 
 
 def refusal(limited: RateLimited) -> ArxivError:

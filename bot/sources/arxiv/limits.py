@@ -18,7 +18,6 @@ MAX_UNREADABLE_RECORDS = 1000  # in one document
 MAX_PAGES = 1000  # of one harvest, which is years of announcements
 MAX_REPEATED_PAGES = 3  # under fresh tokens; a repeated token ends a harvest at once
 
-MAX_RETRY_AFTER = timedelta(days=1)
 FORBIDDEN_FOR = timedelta(hours=6)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 from urllib.parse import urlencode
 
 from bot.base.clock import Clock
@@ -12,19 +12,16 @@ from bot.base.ratelimit.limiter import RateLimited, RateLimiter
 from bot.base.ratelimit.shared import EVERYTHING
 from bot.errors import Failure
 from bot.settings import Settings
+from bot.sources.http import Http, Response, retry_after
+from bot.sources.json_api import JsonApi
 from bot.sources.openalex import credits
 from bot.sources.openalex.credits import CreditAccount
-from bot.sources.replies import Refused, json_of
-from bot.text.folding import clip, one_line
+from bot.sources.replies import Refused
 from storage.database import Database
 from storage.upkeep.faults import Failing
 
-if TYPE_CHECKING:
-    import aiohttp
-
 HOST = "https://api.openalex.org"
 INTERVAL = 0.12  # OpenAlex allows ten requests a second without a key
-REQUEST_SECONDS = 12.0  # its own gateway gives up after nine
 MAX_REPLY_BYTES = 32 * 1024 * 1024  # a page of a hundred works is about 0.5 MB
 AFTER_A_FAULT = timedelta(seconds=30)
 AFTER_BEING_SLOW = timedelta(minutes=10)
@@ -32,7 +29,7 @@ LONGEST_WAIT = 5  # seconds of Retry-After that are waited out
 ATTEMPTS = 3
 PROBE = "W2741809807"  # any record would do: one costs nothing, and its headers give the credits
 
-_EXTRAS = "extras"  # the service, to the rate limiter, of requests that a caller can do without
+_OPTIONAL = "extras"  # the name under which the rate limiter holds back optional requests
 
 
 class OpenAlexError(Failure):
@@ -51,28 +48,27 @@ class TooMuch(BadRequest):
     """OpenAlex timed out on this request, and may manage a smaller one."""
 
 
-class _Reply(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: Any  # None unless it was JSON
-
-
 def connect(settings: Settings, database: Database, clock: Clock) -> "OpenAlex":
     return OpenAlex(database, clock, settings.openalex_url, settings.secret("OPENALEX_API_KEY"))
 
 
-class OpenAlex:
-    """The connection. `Catalogue` has the questions to ask over it."""
+class OpenAlex(JsonApi):
+    """The connection to OpenAlex. `Catalogue` has the queries to send over it."""
+
+    title = "OpenAlex"
+    seconds = 12.0  # its own gateway gives up after nine
+    may_redirect = True  # from a merged record to its survivor
 
     def __init__(
         self, database: Database, clock: Clock, base_url: str | None = None, key: str = ""
     ) -> None:
-        self._database, self._clock, self._key = database, clock, key
+        self._database, self._clock = database, clock
         self._base_url = (base_url or HOST).rstrip("/")
         self._probe = f"{self._base_url}/works/{PROBE}?select=id"
-        self._limiter = RateLimiter(database, clock, "OpenAlex", INTERVAL)
-        self._session: aiohttp.ClientSession | None = None
-        self.seconds = REQUEST_SECONDS
+        # The key also signs in to the website, so it stays out of addresses and their logs.
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        http = Http(headers, MAX_REPLY_BYTES, proxy=self._base_url == HOST, reads_errors=True)
+        super().__init__(RateLimiter(database, clock, self.title, INTERVAL), http, key)
 
     async def account(self) -> CreditAccount:
         return await self._database.read(credits.load, self._clock.now(), bool(self._key))
@@ -89,10 +85,10 @@ class OpenAlex:
         asker: str = "",
         patience: float | None = None,
     ) -> dict[str, Any] | None:
-        """None for a record that OpenAlex lacks. `path` is already percent-encoded.
+        """Return the reply's JSON, or None if there is no such record. `path` is percent-encoded.
 
-        With `patience`, the caller can do without: it waits at most so many seconds, and after
-        one such wait in vain nobody does for a while.
+        `patience` makes the request optional: it waits at most so many seconds, and after a
+        time-out optional requests fail at once for ten minutes.
         """
         url = f"{self._base_url}{path}?{urlencode(params, safe=':,/')}".rstrip("?")
         limit = patience or (self.seconds if turn is Priority.LOOKUP else None)
@@ -113,7 +109,7 @@ class OpenAlex:
             outage = await self.outage()
             reason = outage.reason if outage else "OpenAlex is slow to answer."
             raise OpenAlexError(reason) from None
-        return reply.body if reply.status == 200 else None
+        return reply.json if reply.status == 200 else None
 
     async def _attempt(
         self,
@@ -123,9 +119,9 @@ class OpenAlex:
         asker: str,
         patience: float | None,
         attempts_left: int,
-    ) -> _Reply:
-        """A record, a 404, or a 429 or 500 that is worth another request. The rest is raised."""
-        service = _EXTRAS if patience else "api"
+    ) -> Response:
+        """Send one request. Raises, unless it gets a record, a 404, or a 429 or 500 to retry."""
+        service = _OPTIONAL if patience else "api"
         async with self._limiter.slot(service, turn, asker, seconds=self.seconds):
             account, fault = await self.account(), None
             if not account.allows(cost, turn):
@@ -143,7 +139,7 @@ class OpenAlex:
                 return reply
             except asyncio.CancelledError:
                 if patience:
-                    self._limiter.hold(_EXTRAS, AFTER_BEING_SLOW)
+                    self._limiter.hold(_OPTIONAL, AFTER_BEING_SLOW)
                 raise
             except OutOfCredit:
                 raise
@@ -154,9 +150,9 @@ class OpenAlex:
                 await self._database.write(credits.save_outcome, account, fault, self._clock.now())
 
     def _check(
-        self, reply: _Reply, account: CreditAccount, attempts_left: int, is_list: bool
+        self, reply: Response, account: CreditAccount, attempts_left: int, is_list: bool
     ) -> None:
-        status, body = reply.status, reply.body if isinstance(reply.body, dict) else {}
+        status, body = reply.status, reply.json if isinstance(reply.json, dict) else {}
         if isinstance(meta := body.get("meta"), dict) and meta.get("timed_out"):
             raise TooMuch("OpenAlex timed out, and listed only a part.")
         if (status == 200 and body) or (status == 404 and not is_list):
@@ -178,59 +174,23 @@ class OpenAlex:
         if status == 504:
             raise TooMuch("OpenAlex timed out (HTTP 504).")
         if error and status in (400, 403, 429):
-            said = one_line(f"{error} {body.get('message', '')}")
-            said = said.replace(self._key, "…") if self._key else said
-            raise BadRequest(f"OpenAlex refused a request: {clip(said, 120)}")
-        if status == 200:
-            raise self._down("OpenAlex's reply could not be read.")
-        raise self._down(f"OpenAlex is failing (HTTP {status}).")
+            raise BadRequest(self._refusal(f"{error} {body.get('message', '')}"))
+        raise self._unusable(status)
 
     def _down(self, reason: str, pause: timedelta = AFTER_A_FAULT) -> OpenAlexError:
-        """For a while, requests fail at once instead of each finding out for itself."""
+        """Return the error, and make requests fail at once for a while, so that none waits."""
         self._limiter.hold(EVERYTHING, pause)
-        self._limiter.hold(_EXTRAS, AFTER_BEING_SLOW)
+        self._limiter.hold(_OPTIONAL, AFTER_BEING_SLOW)
         return OpenAlexError(reason)
 
-    async def _send(self, url: str, seconds: float) -> _Reply:
-        import aiohttp
-        from yarl import URL
 
-        if self._session is None:
-            headers = {"User-Agent": "Byline (paper alerts for Slack and Discord)"}
-            # The key also signs in to the website, so it stays out of addresses and their logs.
-            headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
-            self._session = aiohttp.ClientSession(headers=headers, trust_env=self._base_url == HOST)
-        try:
-            async with asyncio.timeout(seconds):
-                target = URL(url, encoded=True)
-                for _ in range(ATTEMPTS):
-                    async with self._session.get(target, allow_redirects=False) as reply:
-                        # A merged record may redirect to its survivor, but never to another host.
-                        moved = target.join(URL(reply.headers.get("Location", "")))
-                        if reply.status not in (301, 302) or moved.origin() != target.origin():
-                            return _Reply(
-                                reply.status, reply.headers, await json_of(reply, MAX_REPLY_BYTES)
-                            )
-                        target = moved
-                raise self._down("OpenAlex redirects in a circle.")
-        except TimeoutError:
-            raise self._down("OpenAlex is slow to answer.") from None
-        except (aiohttp.ClientError, OSError, ValueError):
-            raise self._down("OpenAlex cannot be reached.") from None
-
-    async def close(self) -> None:
-        await self._limiter.close()
-        if self._session:
-            await self._session.close()
+def _retry_after(reply: Response) -> float:
+    seconds = retry_after(reply.headers)
+    return 1 if seconds is None else seconds
 
 
-def _retry_after(reply: _Reply) -> int:
-    seconds = reply.headers.get("Retry-After", "")
-    return int(seconds[:6]) if seconds.isdecimal() else 1
-
-
-def _is_out_of_credit(reply: _Reply, reason: object) -> bool:
-    """Where a 429 gives no reason, only its long wait tells it from a per-second one."""
+def _is_out_of_credit(reply: Response, reason: object) -> bool:
+    """Whether a 429 is for the day's credits. If it gives no reason, a long wait shows that."""
     if reason:
         return reason == "daily_budget"
     return reply.headers.get("X-RateLimit-Remaining") == "0" and _retry_after(reply) > LONGEST_WAIT

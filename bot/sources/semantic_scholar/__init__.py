@@ -1,8 +1,10 @@
 """Semantic Scholar as a source: citations by new arXiv papers, whose references OpenAlex lacks."""
 
+from typing import Final
+
 from bot.base.declarations import SourceSpec
 
-NAME = "semantic_scholar"
+NAME: Final = "semantic_scholar"
 TITLE = "Semantic Scholar"
 SITE = "https://www.semanticscholar.org"  # its licence asks for credit wherever its data is shown
 

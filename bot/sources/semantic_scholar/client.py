@@ -1,12 +1,11 @@
 """Requests to Semantic Scholar: one a second, with the back-off that its terms ask for."""
 
-import asyncio
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from typing import Any
+from urllib.parse import quote, urlencode
 
 from bot.base.clock import Clock
 from bot.base.ratelimit.fairness import Priority
@@ -14,24 +13,21 @@ from bot.base.ratelimit.limiter import RateLimited, RateLimiter
 from bot.base.ratelimit.shared import EVERYTHING
 from bot.errors import Failure
 from bot.settings import Settings
-from bot.sources import replies
 from bot.sources.batching import Batches
-from bot.sources.replies import MALFORMED, json_of, readable_rows
+from bot.sources.http import Http, Response
+from bot.sources.json_api import JsonApi
+from bot.sources.replies import MALFORMED, Refused, readable_rows
 from bot.sources.semantic_scholar import TITLE
 from bot.sources.semantic_scholar.records import FIELDS, ScholarPaper, id_there, read_record
-from bot.text.folding import clip, one_line
+from bot.text.folding import one_line
 from storage.database import Database
 from storage.sql import batches
-
-if TYPE_CHECKING:
-    import aiohttp
 
 log = logging.getLogger(__name__)
 
 HOST = "https://api.semanticscholar.org"
 API = "/graph/v1"
 INTERVAL = 1.1  # a free key allows one request a second
-REQUEST_SECONDS = 30.0
 BACK_OFFS = (2, 4, 8)  # seconds; a 429 has no Retry-After
 AFTER_THROTTLING = timedelta(minutes=1)
 MAX_REPLY_BYTES = 16 * 1024 * 1024  # its own limit is 10 MB
@@ -40,15 +36,13 @@ PER_PAGE = 1000
 MOST_PAGES = 3  # for one paper; the newest come first
 PROBE = "1706.03762"  # any paper would do
 
-_THROTTLED = f"{TITLE} asks us to slow down."
-
 
 class SemanticScholarError(Failure):
     """Semantic Scholar gave no usable answer."""
 
 
-class ScholarRefusal(SemanticScholarError, replies.Refused):
-    """It works, but not for this request."""
+class ScholarRefusal(SemanticScholarError, Refused):
+    """Semantic Scholar works, but gave no usable answer to this request."""
 
 
 def connect(settings: Settings, database: Database, clock: Clock) -> "SemanticScholar":
@@ -56,20 +50,22 @@ def connect(settings: Settings, database: Database, clock: Clock) -> "SemanticSc
     return SemanticScholar(database, clock, settings.semantic_scholar_url, key)
 
 
-class SemanticScholar:
-    """The connection and its two questions, which may raise SemanticScholarError."""
+class SemanticScholar(JsonApi):
+    """The client for citation counts and citing papers. Both may raise SemanticScholarError."""
+
+    title = TITLE
+    seconds = 30.0
 
     def __init__(self, database: Database, clock: Clock, base_url: str | None, key: str) -> None:
-        self._clock, self._key = clock, key
+        self._clock = clock
         self._host = (base_url or HOST).rstrip("/").removesuffix(API)
-        self._limiter = RateLimiter(database, clock, TITLE, INTERVAL)
-        self._session: aiohttp.ClientSession | None = None
-        self.seconds = REQUEST_SECONDS
+        http = Http({"x-api-key": key}, MAX_REPLY_BYTES, self._host == HOST, reads_errors=True)
+        super().__init__(RateLimiter(database, clock, TITLE, INTERVAL), http, key)
 
     async def counts(
         self, paper_ids: Iterable[str], turn: Priority = Priority.BACKGROUND
     ) -> dict[str, ScholarPaper]:
-        """For each of these ids of Byline's that it knows: its record, with `citations`."""
+        """Return each known paper's record, with its `citations`, by Byline's id."""
         found: dict[str, ScholarPaper] = {}
         todo = Batches(batches(filter(id_there, dict.fromkeys(paper_ids)), MOST_IDS))
         try:
@@ -91,7 +87,7 @@ class SemanticScholar:
             return dict(readable_rows(lambda pair: (pair[0], read_record(pair[1])), known))
 
     async def citing(self, paper_id: str, since: date) -> list[ScholarPaper]:
-        """The papers from that day on that cite it."""
+        """Return the papers that cite this one and were published on or after `since`."""
         found: list[ScholarPaper] = []
         params = {"fields": FIELDS, "limit": str(PER_PAGE), "publicationDateOrYear": f"{since}:"}
         path, offset = f"/paper/{quote(id_there(paper_id), safe=':/')}/citations", 0
@@ -113,76 +109,46 @@ class SemanticScholar:
         sent: object = None,
         turn: Priority = Priority.BACKGROUND,
     ) -> Any:
-        """None if it knows no such paper."""
-        status, body = await self._paced(path, params, sent, turn)
-        if status == 500:  # One bad record causes this too, so see whether another is answered.
+        """Return the reply's JSON, or None if there is no such paper."""
+        reply = await self._paced(path, params, sent, turn)
+        if reply.status == 500:  # One bad record causes this too, so see whether another works.
             probe = await self._paced("/paper/batch", {}, {"ids": [id_there(PROBE)]}, turn)
-            self._checked(*probe, is_batch=True)
+            self._checked(probe, is_batch=True)
             raise ScholarRefusal(f"{TITLE} is failing on one request (HTTP 500).")
-        return self._checked(status, body, is_batch=sent is not None)
+        return self._checked(reply, is_batch=sent is not None)
 
     async def _paced(
         self, path: str, params: Mapping[str, str], sent: object, turn: Priority
-    ) -> tuple[int, Any]:
+    ) -> Response:
+        url = f"{self._host}{API}{path}?{urlencode(params, safe=':,')}".rstrip("?")
         for wait in (*BACK_OFFS, 0):
             try:
                 async with self._limiter.slot("api", turn, seconds=self.seconds):
-                    status, body = await self._send(path, params, sent)
-                    if status != 429:
-                        return status, body
+                    reply = await self._send(url, self.seconds, sent)
+                    if reply.status != 429:
+                        return reply
                     if not wait:
                         self._limiter.hold(EVERYTHING, AFTER_THROTTLING)
             except RateLimited:
                 break
             await self._clock.sleep(wait)
-        raise SemanticScholarError(_THROTTLED)
+        raise self._down(f"{TITLE} asks us to slow down.")
 
-    def _checked(self, status: int, body: Any, is_batch: bool) -> Any:
+    def _checked(self, reply: Response, is_batch: bool) -> Any:
+        status, body = reply.status, reply.json
         error = one_line(str(body.get("error") or "")) if isinstance(body, dict) else ""
         if status == 200 and body is not None:
             return body
         if (status == 404 and error and not is_batch) or "No valid paper ids" in error:
             return None
         if status in (401, 403):
-            raise SemanticScholarError(
-                f"{TITLE} refuses SEMANTIC_SCHOLAR_API_KEY. Check it, or unset it."
-            )
+            raise self._down(f"{TITLE} refuses SEMANTIC_SCHOLAR_API_KEY. Check it, or unset it.")
         if status == 400:
-            raise ScholarRefusal(
-                f"{TITLE} refused a request: {clip(error.replace(self._key, '…'), 120)}"
-            )
-        if status == 200:
-            raise SemanticScholarError(f"{TITLE}'s reply could not be read.")
-        raise SemanticScholarError(f"{TITLE} is failing (HTTP {status}).")
+            raise ScholarRefusal(self._refusal(error))
+        raise self._unusable(status)
 
-    async def _send(self, path: str, params: Mapping[str, str], sent: object) -> tuple[int, Any]:
-        import aiohttp
-
-        if self._session is None:
-            headers = {
-                "User-Agent": "Byline (paper alerts for Slack and Discord)",
-                "x-api-key": self._key,
-            }
-            self._session = aiohttp.ClientSession(headers=headers, trust_env=self._host == HOST)
-        method, url = "GET" if sent is None else "POST", self._host + API + path
-        try:
-            async with (
-                asyncio.timeout(self.seconds),
-                # A redirect would carry the key to wherever it leads.
-                self._session.request(
-                    method, url, params=params, json=sent, allow_redirects=False
-                ) as reply,
-            ):
-                return reply.status, await json_of(reply, MAX_REPLY_BYTES)
-        except TimeoutError:
-            raise SemanticScholarError(f"{TITLE} is slow to answer.") from None
-        except (aiohttp.ClientError, OSError, ValueError):
-            raise SemanticScholarError(f"{TITLE} cannot be reached.") from None
-
-    async def close(self) -> None:
-        await self._limiter.close()
-        if self._session:
-            await self._session.close()
+    def _down(self, reason: str) -> SemanticScholarError:
+        return SemanticScholarError(reason)
 
 
 @contextmanager

@@ -6,12 +6,11 @@ from itertools import pairwise
 
 import pytest
 
-from bot.sources.arxiv import harvest, transport
+from bot.sources.arxiv import fetching, harvest
 from bot.sources.arxiv.client import Arxiv
 from bot.sources.arxiv.limits import (
     MAX_REPEATED_PAGES,
     MAX_REPLY_BYTES,
-    MAX_RETRY_AFTER,
     MB,
     Timeouts,
 )
@@ -104,7 +103,9 @@ async def test_retry_after_is_honoured_as_sent(arxiv, client, clock, as_date):
     assert gaps(arxiv.requests) == [40]
 
 
-@pytest.mark.parametrize(("sent", "held"), [(3600, timedelta(hours=1)), (10**400, MAX_RETRY_AFTER)])
+@pytest.mark.parametrize(
+    ("sent", "held"), [(3600, timedelta(hours=1)), (10**400, timedelta(days=1))]
+)
 async def test_a_long_retry_after_ends_the_attempt_and_binds_other_processes(
     arxiv, connect, clock, sent, held
 ):
@@ -204,7 +205,7 @@ def test_the_default_time_outs_outlast_arxivs_cdn_twice_and_the_feeds_stay_quick
 
 
 async def test_only_a_harvest_page_may_be_silent_for_long(arxiv, connect, monkeypatch):
-    monkeypatch.setattr(transport, "QUICK_SILENCE_SECONDS", 0.1)
+    monkeypatch.setattr(fetching, "QUICK_SILENCE_SECONDS", 0.1)
     arxiv.fail(delay=0.3, times=None)
     client = connect()
     assert await gathered(client.harvest(TODAY))
