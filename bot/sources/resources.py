@@ -1,12 +1,29 @@
-"""The outside world, as the code that has to touch it receives it."""
+"""The database, the clock and the sources' clients, for code that does I/O."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from bot.base.clock import Clock
+from bot.settings import Settings
+from bot.sources import arxiv as arxiv_source
+from bot.sources import openalex, semantic_scholar
 from bot.sources.arxiv.client import Arxiv
+from bot.sources.arxiv.limits import Timeouts
 from storage.database import Database
+
+if TYPE_CHECKING:
+    from bot.sources.json_api import JsonApi
+    from bot.sources.openalex.client import OpenAlex
+    from bot.sources.semantic_scholar.client import SemanticScholar
+
+
+class SourceClients(TypedDict, total=False):
+    """The sources other than arXiv that are on. Each imports and makes its client on first use."""
+
+    openalex: Callable[[], "OpenAlex"]
+    semantic_scholar: Callable[[], "SemanticScholar"]
 
 
 @dataclass(frozen=True)
@@ -15,8 +32,52 @@ class Resources:
     arxiv: Arxiv
     clock: Clock
     offline: bool = False  # arXiv is not contacted
-    # The other sources that are on, by name. Each makes its client when first called.
     sources: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
+    _opened: list["JsonApi"] = field(default_factory=list)
 
     def contacts(self, source: str) -> bool:
         return not self.offline if source == "arxiv" else source in self.sources
+
+    async def close(self) -> None:
+        """Close the clients that have been made. The database stays open."""
+        for client in self._opened:
+            await client.close()
+        await self.arxiv.close()
+
+
+def connect(settings: Settings, database: Database) -> Resources:
+    """Set up the sources that the settings turn on."""
+    clock, why_offline = Clock(), settings.why_off(arxiv_source.SOURCE)
+    arxiv = Arxiv(
+        database,
+        clock,
+        base_url=settings.arxiv_url,
+        interval=settings.arxiv_interval,
+        offline=bool(why_offline),
+        timeouts=Timeouts.allowing(settings.arxiv_timeout),
+        why_offline=why_offline,
+    )
+    opened: list[JsonApi] = []
+
+    @cache
+    def to_openalex() -> "OpenAlex":
+        from bot.sources.openalex.client import OpenAlex
+
+        key = settings.secret("OPENALEX_API_KEY")
+        opened.append(client := OpenAlex(database, clock, settings.openalex_url, key))
+        return client
+
+    @cache
+    def to_semantic_scholar() -> "SemanticScholar":
+        from bot.sources.semantic_scholar.client import SemanticScholar
+
+        url, key = settings.semantic_scholar_url, settings.secret("SEMANTIC_SCHOLAR_API_KEY")
+        opened.append(client := SemanticScholar(database, clock, url, key))
+        return client
+
+    sources: Any = SourceClients()
+    if not settings.why_off(openalex.SOURCE):
+        sources["openalex"] = to_openalex
+    if not settings.why_off(semantic_scholar.SOURCE):
+        sources["semantic_scholar"] = to_semantic_scholar
+    return Resources(database, arxiv, clock, bool(why_offline), sources, opened)
