@@ -15,7 +15,7 @@ from bot.errors import BadInput, BylineError, Failure
 from bot.messages import Card, Reply, Tone, note
 from bot.papers import index, searching, titles
 from bot.papers.cache import LAZILY, Cache
-from bot.papers.nearest import nearest
+from bot.papers.fuzzy_search import nearest
 from bot.papers.spellings import to_search
 from bot.query import Query
 from bot.query.parser import plain_words
