@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
     from bot.base.declarations import Feature, PlatformSpec, Score, SourceSpec
     from bot.digests.entries import Entry
-    from bot.digests.extras import Section
     from bot.messages import Card, Request
     from storage.database import Tx
     from storage.records import Destination, Follow, Paper
@@ -80,9 +79,6 @@ class LabHooks(Protocol):
     def celebrated(self, to: Destination, entry: Entry, /) -> Sequence[Follow]:
         """Return the people to congratulate. Such an entry is never muted or small."""
 
-    def section(self, to: Destination, entry: Entry, /) -> str:
-        """Return the heading of a section that leads the digest, or "" for an ordinary entry."""
-
 
 def lab() -> LabHooks:
     from bot.features.lab import our_papers
@@ -91,8 +87,8 @@ def lab() -> LabHooks:
 
 
 class CitationHooks(Protocol):
-    def section(self, tx: Tx, to: Destination, ids: Sequence[str], /) -> Section:
-        """Render the citing papers that wait for a digest."""
+    def entries(self, tx: Tx, to: Destination, ids: Sequence[str], /) -> list[Entry]:
+        """Return entries, best first, for those papers that cite something still watched."""
 
 
 def citations() -> CitationHooks:

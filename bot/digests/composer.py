@@ -1,31 +1,32 @@
-"""Composing a digest, if need be without the papers that make it fail."""
+"""Composing a digest: fetch, draft, then store, if need be without the papers that make it fail."""
 
 import asyncio
 import logging
-from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import nullcontext
 from datetime import date
 from functools import partial
-from itertools import chain, groupby
 from typing import NamedTuple
 
 from bot.base.abilities import ChannelInfo
+from bot.base.halving import Halving
 from bot.base.leases import Busy
 from bot.base.logs import logged
-from bot.digests import drafting
-from bot.digests.drafting import DigestDraft
+from bot.digests import drafting, storing
+from bot.digests.drafting import DigestDraft, Waiting
 from bot.digests.layout import Fits
+from bot.digests.storing import DigestWrites
 from bot.messages import SendError
 from bot.papers.library import Library
 from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
-from storage.outbox import extras
-from storage.records import Destination, Match
+from storage.records import Destination
+from storage.sql import lock_destination
 
 log = logging.getLogger(__name__)
 
 MOST_TRIALS = 200  # after these, what is still suspect is set aside whole
+_NO_FOLLOW = 0
 
 
 class LeftOut(NamedTuple):
@@ -35,20 +36,18 @@ class LeftOut(NamedTuple):
     error: Exception
 
 
-Commit = Callable[[Tx, DigestDraft, LeftOut | None], None]
+# Runs first in the transaction that stores a digest, and undoes it by raising.
+OnCommit = Callable[[Tx, DigestDraft, LeftOut | None], None]
+# A follow's id and a paper's: the least that can be left out. A citing paper has _NO_FOLLOW.
+_Suspect = tuple[int, str]
 
 
-def _failed_extras(draft: DigestDraft) -> LeftOut | None:
-    failed = draft.digest.extras.failed
-    return LeftOut(*failed) if failed else None
-
-
-class _Rehearsed(Exception):
-    """Rolls a trial's transaction back."""
+class _RolledBack(Exception):
+    """Ends a trial's transaction without storing anything."""
 
 
 class Composer:
-    """Drafts digests to suit their channels."""
+    """Drafts digests to suit their channels, and stores them."""
 
     def __init__(
         self,
@@ -68,109 +67,114 @@ class Composer:
         return (await self.compose(destination, since, None))[0]
 
     async def compose(
-        self, destination: Destination, since: date | None, commit: Commit | None
+        self, destination: Destination, since: date | None, on_commit: OnCommit | None
     ) -> tuple[DigestDraft, LeftOut | None]:
-        """Draft what waits, and run `commit` on it in a write."""
-        found = await drafting.gather(self._database, destination, since)
-        with logged(log, "Fetching earlier versions"):
-            library = Library(self._resources, asker="digests")
-            await drafting.fetch_earlier(library, destination, found)
-        held = drafting.releases(destination, since)
-        waits = bool(found or await self._database.read(extras.waiting, destination.address, held))
+        """Draft what waits, and store it. Without `on_commit` it is a preview, and not stored."""
+        waiting = await drafting.gather(self._database, destination, since)
+        await self._fetch_ahead(destination, waiting)
+        channel = ChannelInfo()
         try:
-            room = await self._survey(destination) if waits else ChannelInfo()
+            if waiting.matches or waiting.citing:
+                channel = await self._survey(destination)
         except SendError:
-            if commit:  # a guess would be frozen
+            if on_commit:  # a guess at the kind of channel would be stored
                 raise
-            room = ChannelInfo()
-        works = partial(self._works, destination, since, room, commit)
+        attempt = partial(self._attempt, destination, channel, on_commit)
+
+        async def works(suspects: Collection[_Suspect]) -> bool:
+            try:
+                await attempt(_only(waiting, suspects), trial=True)
+            except (Busy, StorageError):
+                raise
+            except Exception as error:
+                return isinstance(error, _RolledBack)
+            return True
+
         try:
-            draft = await self._attempt(destination, since, room, found, commit, None)
-            return draft, _failed_extras(draft)
+            return await attempt(waiting), None
         except (Busy, StorageError):
             raise
         except Exception as error:
+            suspects = {(match.follow_id, match.change.paper_id) for match in waiting.matches}
+            suspects |= {(_NO_FOLLOW, paper_id) for paper_id in waiting.citing}
             # If even an empty digest fails, no paper is to blame.
-            if not found or not await works([]):
+            if not suspects or not await works(()):
                 raise
             log.warning("Papers fail the digest for %s", destination.address, exc_info=True)
-            bad = set(await culprits(found, works))
-            if not bad:
+            if not (bad := await _failing(suspects, works)):
                 raise
-            left_out = LeftOut(sorted({match.change.paper_id for match in bad}), error)
-        rest = [match for match in found if match not in bad]
-        return await self._attempt(destination, since, room, rest, commit, left_out), left_out
+            left_out = LeftOut(sorted({paper_id for _, paper_id in bad}), error)
+        return await attempt(_only(waiting, suspects - bad), left_out), left_out
+
+    async def _fetch_ahead(self, destination: Destination, waiting: Waiting) -> None:
+        """Fetch and store what entries need from outside, for `drafting` to read.
+
+        This is the place for anything slow: no transaction is open, and the digest goes without
+        whatever fails or comes late.
+        """
+        with logged(log, "Fetching earlier versions"):
+            wanted = drafting.earlier_versions(match.change for match in waiting.matches)
+            if wanted and destination.revisions != "none":
+                await Library(self._resources, asker="digests").versions(wanted)
 
     async def _attempt(
         self,
         destination: Destination,
-        since: date | None,
-        room: ChannelInfo,
-        found: list[Match],
-        commit: Commit | None,
-        left_out: LeftOut | None,
+        channel: ChannelInfo,
+        on_commit: OnCommit | None,
+        waiting: Waiting,
+        left_out: LeftOut | None = None,
+        *,
+        trial: bool = False,
     ) -> DigestDraft:
-        fits = self._fits_on(destination.platform)
-        # A preview waits for its asker's turn at the database, and must not hold a slot meanwhile.
-        async with self._slots if commit else nullcontext():
+        fits, address = self._fits_on(destination.platform), destination.address
+
+        def work_out(tx: Tx) -> tuple[DigestDraft, DigestWrites | None]:
             now = self._resources.clock.now()
-            draft = await self._database.read(
-                drafting.draft, destination, found, now, fits, room, since
-            )
-        if commit:
-            await self._database.write(commit, draft, left_out or _failed_extras(draft))
+            draft = drafting.draft(tx, destination, waiting, now, fits, channel)
+            return draft, storing.prepare(tx, draft, fits) if on_commit else None
+
+        def commit(tx: Tx, draft: DigestDraft, writes: DigestWrites, first: OnCommit) -> int | None:
+            lock_destination(tx, address)
+            first(tx, draft, left_out)
+            digest_id = storing.commit(tx, draft, writes)
+            if trial:
+                raise _RolledBack
+            return digest_id
+
+        # A preview waits for its asker's turn at the database, and must not hold a slot meanwhile.
+        async with self._slots if on_commit else nullcontext():
+            draft, writes = await self._database.read(work_out)
+        if on_commit and writes:
+            digest_id = await self._database.write(commit, draft, writes, on_commit)
+            with logged(log, f"Finishing the digest for {address}"):  # or the next one does
+                await storing.finish(self._database, address, writes, digest_id)
         return draft
 
-    async def _works(
-        self,
-        destination: Destination,
-        since: date | None,
-        room: ChannelInfo,
-        commit: Commit | None,
-        found: list[Match],
-    ) -> bool:
-        def rehearse(tx: Tx, draft: DigestDraft, left_out: LeftOut | None) -> None:
-            assert commit
-            commit(tx, draft, left_out)
-            raise _Rehearsed
 
-        try:
-            await self._attempt(destination, since, room, found, commit and rehearse, None)
-        except (Busy, StorageError):
-            raise
-        except Exception as error:
-            return isinstance(error, _Rehearsed)
-        return True
-
-
-async def culprits(
-    found: Sequence[Match], works: Callable[[list[Match]], Awaitable[bool]]
-) -> list[Match]:
-    """By halving. `found` is known to fail. A follow's changes of one paper stay together."""
-
-    def claim(match: Match) -> tuple[int, str]:
-        return match.follow_id, match.change.paper_id
-
-    suspects = deque([[list(its) for _, its in groupby(sorted(found, key=claim), claim)]])
-    guilty: list[Match] = []
-    trials = 0
-    while suspects:
-        claims = suspects.popleft()
-        if len(claims) <= 1 or trials >= MOST_TRIALS:
-            guilty += chain(*claims)
-            continue
-        cut = _cut(claims)
-        for half in (claims[:cut], claims[cut:]):
-            trials += 1
-            if not await works(list(chain(*half))):
-                suspects.append(half)
-    return guilty
-
-
-def _cut(claims: Sequence[Sequence[Match]]) -> int:
-    """Between two follows where there are several, so that a bad follow is soon on its own."""
-    middle = len(claims) // 2
-    borders = (
-        n for n in range(1, len(claims)) if claims[n][0].follow_id != claims[n - 1][0].follow_id
+def _only(waiting: Waiting, suspects: Collection[_Suspect]) -> Waiting:
+    kept = set(suspects)
+    return waiting._replace(
+        matches=[m for m in waiting.matches if (m.follow_id, m.change.paper_id) in kept],
+        citing=[paper_id for paper_id in waiting.citing if (_NO_FOLLOW, paper_id) in kept],
     )
+
+
+async def _failing(
+    suspects: set[_Suspect], works: Callable[[Collection[_Suspect]], Awaitable[bool]]
+) -> set[_Suspect]:
+    """Find by halving the suspects that fail. Together they are known to."""
+    bad: set[_Suspect] = set()
+    todo = Halving([sorted(suspects)], cut=_between_follows)
+    for trial, batch in enumerate(todo):
+        fails = trial == 0 or not await works(batch)
+        if fails and (trial >= MOST_TRIALS or not todo.halve(batch)):
+            bad.update(batch)
+    return bad
+
+
+def _between_follows(batch: Sequence[_Suspect]) -> int:
+    """Cut between two follows if there are several, so that a bad follow is soon on its own."""
+    middle = len(batch) // 2
+    borders = (n for n in range(1, len(batch)) if batch[n][0] != batch[n - 1][0])
     return min(borders, key=lambda n: abs(n - middle), default=middle)

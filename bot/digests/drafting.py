@@ -1,63 +1,81 @@
-"""From a destination's waiting changes to a digest, and from there to frozen messages."""
+"""From what waits for a destination to a draft of its digest. Nothing here writes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot import registry
 from bot.base.abilities import ChannelInfo
 from bot.delivery import frozen
-from bot.delivery.buttons import shorten
-from bot.digests import extras, forum
-from bot.digests.entries import Entry, JudgedMatch, entry_json, had_before, merge
+from bot.digests.entries import CITES, Entry, JudgedMatch, entry_json, had_before, merge
 from bot.digests.journal_versions import reconcile
-from bot.digests.layout import Fits, arrange, headline
-from bot.digests.selection import Digest, select
+from bot.digests.layout import Fits, Layout, arrange, arrange_for_forum, headline
+from bot.digests.selection import Digest, add_citations, select
 from bot.harvest.matching import FollowIndex, stored_candidates
 from bot.identity import answers
 from bot.identity.recognition import Recognizer
-from bot.messages import TERMINAL, Card, Sender, paginate
-from bot.papers.library import Library
+from bot.messages import Card
 from bot.text.ids import Ref
 from storage.database import Database, Tx
-from storage.follows import destinations, follows, matches, pings
-from storage.outbox import digests, requests
+from storage.follows import follows, matches, pings
+from storage.outbox import digests, extras
 from storage.papers import baseline, papers
-from storage.records import Change, ChangeKind, Destination, Evidence, FollowKind, Match, Outcome
-from storage.sql import batches, lock_destination
+from storage.records import Change, ChangeKind, Destination, Follow, FollowKind, Match, Outcome
+from storage.sql import batches
 from storage.upkeep import restores
 
 CHANGES_PER_STEP = 500
+MATCHES_PER_WRITE = 10_000
+
+
+class Waiting(NamedTuple):
+    """What a digest is drafted from."""
+
+    matches: Sequence[Match]
+    citing: Sequence[str]  # papers' ids
+    since: date | None  # the first day of a catch-up, which may bring counted papers back
 
 
 @dataclass(frozen=True)
 class DigestDraft:
-    """A digest that is composed, and not yet stored."""
+    """A digest that is laid out, and not yet stored."""
 
     destination: Destination
     now: datetime
+    waiting: Waiting
     digest: Digest
     settled: Sequence[Match]  # with their outcomes
-    repeats: Sequence[Match]  # of changes that the destination has had through another follow
+    repeats: Sequence[Match]  # of changes that an earlier digest showed or counted
     headline: str
-    cards: Sequence[Card]
-    entries: list[dict[str, Any]]
-    in_channel: int = 0  # how many of the cards make the first message; the rest go to its thread
-    in_forum: bool = False  # each card is a post of its own
+    layout: Layout
+    entries: list[dict[str, Any]]  # as JSON
+    in_forum: bool  # each card is a post of its own
+
+    @property
+    def cards(self) -> list[Card]:
+        return self.layout.channel + self.layout.thread
 
 
-def waiting(tx: Tx, address: str, since: date | None = None) -> list[Match]:
-    """With `since`, also the stored changes from that day on that the list would have matched."""
-    found = matches.with_outcome(tx, address, Outcome.WAITING)
+async def gather(database: Database, destination: Destination, since: date | None) -> Waiting:
+    """Read what waits. With `since`, add the stored changes from that day on that match."""
+    address, restored = destination.address, restores.day_of(destination)
+    # A period that reaches back to a restore takes in the papers that the restore held.
+    with_held = bool(restored and since and since <= restored)
+
+    def queued(tx: Tx) -> Waiting:
+        found = matches.with_outcome(tx, address, Outcome.WAITING, *[Outcome.HELD] * with_held)
+        return Waiting(found, extras.waiting(tx, address, with_held).get(CITES, ()), since)
+
+    waiting = await database.read(queued)
     if since is None:
-        return found
-    replay = ChangeReplay(tx, address, since, found)
-    while replay.step(tx):
+        return waiting
+    replay = await database.read(ChangeReplay, address, since, waiting.matches)
+    while await database.read(replay.step):
         pass
-    return replay.found
+    return waiting._replace(matches=replay.found)
 
 
 class ChangeReplay:
@@ -73,7 +91,7 @@ class ChangeReplay:
         self._batches = batches(changes, CHANGES_PER_STEP)
 
     def step(self, tx: Tx) -> bool:
-        """False when no change is left."""
+        """Match the next batch of changes. Returns False when none is left."""
         batch = next(self._batches, [])
         has_people = any(follow.wish.kind is FollowKind.AUTHOR for follow in self._everyone)
         candidates = stored_candidates(tx, batch, has_people)
@@ -86,24 +104,6 @@ class ChangeReplay:
         return bool(batch)
 
 
-def releases(destination: Destination, since: date | None) -> bool:
-    """Whether the period reaches back to a restore, and so takes in the papers that it held."""
-    restored = restores.day_of(destination)
-    return bool(restored and since and since <= restored)
-
-
-async def gather(database: Database, destination: Destination, since: date | None) -> list[Match]:
-    """As `waiting`, but other destinations get their turns at the database meanwhile."""
-    address, held = destination.address, [Outcome.HELD] * releases(destination, since)
-    found = await database.read(matches.with_outcome, address, Outcome.WAITING, *held)
-    if since is None:
-        return found
-    replay = await database.read(ChangeReplay, address, since, found)
-    while await database.read(replay.step):
-        pass
-    return replay.found
-
-
 def _received(tx: Tx, address: str, found: Iterable[Match]) -> dict[str, list[Change]]:
     received = defaultdict(list)
     for receipt in digests.receipts_for(tx, address, {match.change.paper_id for match in found}):
@@ -112,7 +112,7 @@ def _received(tx: Tx, address: str, found: Iterable[Match]) -> dict[str, list[Ch
 
 
 def earlier_versions(changes: Iterable[Change]) -> list[Ref]:
-    """The version that each paper's entry will be compared with."""
+    """Return the version that each paper's entry will be compared with."""
     starts: dict[str, int] = {}
     new = set()
     for change in changes:
@@ -123,52 +123,38 @@ def earlier_versions(changes: Iterable[Change]) -> list[Ref]:
     return [Ref(paper_id, start) for paper_id, start in starts.items() if paper_id not in new]
 
 
-async def fetch_earlier(library: Library, destination: Destination, found: Iterable[Match]) -> None:
-    """If arXiv does not answer in time, the digest goes without."""
-    wanted = earlier_versions(match.change for match in found)
-    if wanted and destination.revisions != "none":
-        await library.versions(wanted)
-
-
 def draft(
     tx: Tx,
     destination: Destination,
-    found: Sequence[Match],
+    waiting: Waiting,
     now: datetime,
-    fits: Fits = lambda _: True,
-    room: ChannelInfo = ChannelInfo(),  # noqa: B008
-    since: date | None = None,
+    fits: Fits,
+    channel: ChannelInfo,
 ) -> DigestDraft:
-    """`fits` is the platform's limit on a message."""
+    """Judge, select and lay out what waits. `fits` is the platform's limit on a message."""
     everyone = {follow.id: follow for follow in follows.of(tx, destination.address)}
-    received = _received(tx, destination.address, found)
+    received = _received(tx, destination.address, waiting.matches)
+    counted = _counted_before(tx, destination.address, waiting)
     repeats: list[Match] = []
     by_paper: dict[str, list[Match]] = defaultdict(list)
-    for match in found:
+    for match in (match for match in waiting.matches if match.follow_id in everyone):
         if had_before(match.change, received[match.change.paper_id]):
             repeats.append(replace(match, outcome=Outcome.POSTED))
-        elif match.follow_id in everyone:
+        elif match.change in counted and everyone[match.follow_id].wish.kind is FollowKind.TOPIC:
+            repeats.append(replace(counted[match.change], follow_id=match.follow_id))
+        else:
             by_paper[match.change.paper_id].append(match)
 
-    stored = papers.versions_of(tx, by_paper)
-    judged = {match.follow_id for match in found}
-    recognizer = Recognizer(tx, list(everyone.values()), judged)
-    entries = []
-    for paper_id, its in by_paper.items():
-        newest_first = list(stored[paper_id].values())[::-1]
-        claimants = [everyone[n] for n in sorted({match.follow_id for match in its})]
-        claims = [
-            JudgedMatch(follow, recognizer.verdict(follow, newest_first)) for follow in claimants
-        ]
-        entries.append(merge({match.change for match in its}, stored[paper_id], claims))
-
+    entries = _entries(tx, by_paper, everyone)
     seen = {paper_id for paper_id, changes in received.items() if changes}
     withdrawn = [entry.paper.id for entry in entries if entry.kind is ChangeKind.WITHDRAWN]
     seen |= {paper for follow, paper in matches.shown_for(tx, withdrawn) if follow in everyone}
     entries, left_out = reconcile(tx, destination, entries)
     digest = select(entries, destination, partial(registry.taste().scores, tx, destination), seen)
     for entry, why in left_out:
-        digest.settle(entry, entry.claims, Outcome.MUTED, why)
+        digest.settle(entry, entry.matches, Outcome.MUTED, why)
+    if waiting.citing:
+        add_citations(digest, registry.citations().entries(tx, destination, waiting.citing))
     settled = [
         Match(
             match.follow_id,
@@ -180,86 +166,55 @@ def draft(
         for match in its
     ]
     digest.skipped = _count_skipped(tx, destination.address, settled)
-    entered = {entry.paper.id for entry in digest.entries}
-    digest.extras = extras.gather(tx, destination, entered, releases(destination, since))
-    told = (Outcome.POSTED, Outcome.ASKED, Outcome.COUNTED)
-    days = sorted({match.change.day for match in settled if match.outcome in told})
     digest.pings = pings.of(tx, destination.address) if digest.entries else {}
-    if room.forum:
-        laid = forum.arrange(digest, destination)
+
+    if channel.forum:
+        layout = arrange_for_forum(digest, destination)
     else:
-        laid = arrange(digest, destination, fits, days, room.threads)
+        told = (Outcome.POSTED, Outcome.ASKED, Outcome.COUNTED)
+        days = sorted({match.change.day for match in settled if match.outcome in told})
+        layout = arrange(digest, destination, fits, days, channel.threads)
     listed = max((match.change.day for match in settled), default=None)
+    title = headline(digest, now, destination.timezone, listed)
+    as_json = [entry_json(entry) for entry in layout.entries]
     return DigestDraft(
-        destination,
-        now,
-        digest,
-        settled,
-        repeats,
-        headline(digest, now, destination.timezone, listed),
-        laid.channel + laid.thread,
-        [_json(entry, digest) for entry in laid.entries],
-        len(laid.channel),
-        room.forum,
+        destination, now, waiting, digest, settled, repeats, title, layout, as_json, channel.forum
     )
 
 
-def _json(entry: Entry | extras.Extra, digest: Digest) -> dict[str, Any]:
-    if isinstance(entry, extras.Extra):
-        return entry.fields
-    joined = digest.extras.joined.get(entry.paper.id)
-    return joined.fields | entry_json(entry) if joined else entry_json(entry)
+def _entries(
+    tx: Tx, by_paper: Mapping[str, Sequence[Match]], everyone: Mapping[int, Follow]
+) -> list[Entry]:
+    """Make each paper's entry from what is stored about it, and judge its authors."""
+    stored = papers.versions_of(tx, by_paper)
+    matched = {match.follow_id for its in by_paper.values() for match in its}
+    recognizer = Recognizer(tx, list(everyone.values()), matched)
+    entries = []
+    for paper_id, its in by_paper.items():
+        newest_first = list(stored[paper_id].values())[::-1]
+        behind = [everyone[n] for n in sorted({match.follow_id for match in its})]
+        judged = [JudgedMatch(f, recognizer.verdict(f, newest_first)) for f in behind]
+        entries.append(merge({match.change for match in its}, stored[paper_id], judged))
+    return entries
+
+
+def _counted_before(tx: Tx, address: str, waiting: Waiting) -> dict[Change, Match]:
+    """Find the changes that a large digest counted, though a crash left some matches waiting.
+
+    A crash leaves whole batches (see `storing._in_batches`), so a smaller queue needs no look.
+    """
+    if waiting.since or len(waiting.matches) < MATCHES_PER_WRITE:
+        return {}
+    ids = {match.change.paper_id for match in waiting.matches}
+    return {match.change: match for match in matches.counted(tx, address, ids)}
 
 
 def _count_skipped(tx: Tx, address: str, settled: Sequence[Match]) -> int:
-    """Papers that `review` lists as skipped, and that no digest shows or has counted."""
+    """Count the papers that `review` lists as skipped, and that no digest shows or has counted."""
     skipped = [match for match in settled if match.outcome is Outcome.SKIPPED]
     untold = answers.still_open(tx, matches.skipped_untold(tx, address) + skipped)
     told = {m.change.paper_id for m in settled if m.outcome not in (Outcome.SKIPPED, Outcome.MUTED)}
     return len({match.change.paper_id for match in untold} - told)
-
-
-def commit(tx: Tx, composed: DigestDraft, sender: Sender) -> None:
-    """Settle the matches and freeze the messages. An empty digest leaves no message."""
-    address = composed.destination.address
-    lock_destination(tx, address)
-    if destinations.get(tx, address) is None:
-        return  # `forget` came first
-    settled, digest_id = composed.settled, None
-    if composed.entries:
-        shown = {entry.paper.id for entry in composed.digest.entries}
-        changes = (match.change for match in settled if match.change.paper_id in shown)
-        digest_id = digests.add(tx, address, changes, composed.entries, composed.now)
-        counted = [*matches.skipped_untold(tx, address), *settled]
-        settled = [replace(match, digest_id=digest_id) for match in counted]
-
-        cards, calls = (
-            (composed.cards, {}) if address == TERMINAL else shorten(composed.cards, address)
-        )
-        requests.save_actions(tx, address, calls)
-        if composed.in_forum:
-            forum.freeze(tx, address, digest_id, cards)
-        else:
-            parts = (cards[: composed.in_channel], cards[composed.in_channel :])
-            pages = [page for part in parts for page in paginate(part, sender.fits)]
-            digests.add_posts(tx, frozen.freeze(digest_id, composed.headline, pages))
-    matches.settle(tx, address, [*settled, *composed.repeats])
-    answers.release_confirmed(tx, composed.settled)
-    extras.settle(tx, address, composed.digest.extras, digest_id)
-    _presume(tx, composed.digest)
-
-
-def _presume(tx: Tx, digest: Digest) -> None:
-    """Papers posted as sure become evidence, which may settle earlier doubts."""
-    posted, people = defaultdict(list), {}
-    for entry in digest.by_people:
-        for follow, _ in entry.people if entry.sure else ():
-            if not follow.wish.anyone:
-                posted[follow.id].append(entry.paper)
-                people[follow.id] = follow
-    for follow_id in matches.still_followed(tx, posted):
-        follows.add_evidence(tx, follow_id, Evidence.PRESUMED, (p.id for p in posted[follow_id]))
-        answers.look_again(tx, people[follow_id], posted[follow_id])
 
 
 def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]:
@@ -277,3 +232,7 @@ def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]
         its = stored[post.digest_id]
         entries += [its[shown] for card in its_cards for shown in card.papers if shown in its]
     return cards, entries
+
+
+def commit(tx: Tx, draft: DigestDraft, sender: object) -> None:
+    """The composer stores the draft."""

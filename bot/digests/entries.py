@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from bot.authors.lines import parse_authors
 from bot.authors.namesakes import Decision, Verdict
 from bot.base.declarations import Score
+from bot.messages import Line
 from bot.papers.gist import gist
 from bot.papers.revisions.compare import Revision, compare_versions
 from bot.query.document import Document
@@ -18,11 +20,13 @@ from bot.text.folding import clip
 from bot.text.tex import readable
 from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
 
+CITES = "cites"  # the kind of a citing paper, in JSON and in the queue
+
 _RANK = list(ChangeKind)
 
 
 class JudgedMatch(NamedTuple):
-    """A follow's claim on a paper."""
+    """A follow that matches a paper, and whether the author is that person."""
 
     follow: Follow
     verdict: Verdict
@@ -49,7 +53,7 @@ class JudgedMatch(NamedTuple):
         return self.follow.wish.label or own or self.follow.title
 
     def _clauses(self, paper: Paper) -> Sequence[Clause]:
-        """A topic's alternatives. Where some name a category, those that the paper meets."""
+        """Return a topic's OR clauses. If some name a category, only those that match."""
         if not (self.is_topic and self.follow.wish.name):
             return ()
         clauses = stored_topic(self.follow.wish.name).clauses
@@ -59,18 +63,37 @@ class JudgedMatch(NamedTuple):
         return [clause for clause in clauses if clause.matches(document)] or clauses
 
 
+class Section(Enum):
+    """The part of a digest that an entry is in."""
+
+    PEOPLE = auto()  # also picks that were shown and are now withdrawn
+    CITATIONS = auto()
+    PICKS = auto()
+    QUESTIONS = auto()
+
+
+class Citing(NamedTuple):
+    """What a paper cites among the papers that a destination watches."""
+
+    remark: Line  # "cites “Tidal Caches” (Ada Quill)"
+    venue: str
+    watched: Sequence[str]  # the people and groups whose papers those are
+    fields: Mapping[str, Any]  # added to the entry's JSON
+
+
 @dataclass(frozen=True)
 class Entry:
-    """One paper in a digest."""
+    """One paper in a digest, with all that its card and its JSON are made from."""
 
     paper: Paper
     kind: ChangeKind
     from_version: int | None
     earlier: Paper | None  # that version, if it could be had
-    claims: tuple[JudgedMatch, ...]
+    matches: tuple[JudgedMatch, ...]  # none in the section of citations
+    section: Section = Section.PEOPLE
     score: Score | None = None  # None while the destination's taste is unknown
-    section: str = ""  # the heading of a feature's section, which leads the digest
-    celebrated: tuple[Follow, ...] = ()  # those whom a feature congratulates on it
+    celebrated: tuple[Follow, ...] = ()  # the lab's members, if it is their good news
+    citing: Citing | None = None
 
     @cached_property
     def revision(self) -> Revision | None:
@@ -82,14 +105,14 @@ class Entry:
 
     @property
     def small(self) -> bool:
-        """A revision that earns a line and no card: nothing major is known to have changed."""
+        """Whether it is a revision with no known major change, and so gets only a line."""
         notable = self.celebrated or (self.revision and self.revision.major)
         return self.kind is ChangeKind.REVISED and not notable
 
     @cached_property
     def phrases(self) -> list[Follow]:
-        """The topics whose words it has."""
-        return [claim.follow for claim in self.claims if claim.is_phrase_in(self.paper)]
+        """The topics that match it by their words, and not just by a category."""
+        return [match.follow for match in self.matches if match.is_phrase_in(self.paper)]
 
     @property
     def likeness(self) -> str:
@@ -97,18 +120,18 @@ class Entry:
 
     @property
     def reason(self) -> str:
-        """Why a pick is here."""
+        """Why a pick is in the digest."""
         phrases = ", ".join(f"“{clip(topic.title, 60)}”" for topic in self.phrases[:2])
         reasons = filter(None, (phrases and f"matches {phrases}", self.likeness))
-        return ", ".join(reasons) or f"in {self.claims[0].categories_of(self.paper)}"
+        return ", ".join(reasons) or f"in {self.matches[0].categories_of(self.paper)}"
 
     @property
     def doubts(self) -> list[JudgedMatch]:
-        return [claim for claim in self.claims if claim.verdict.decision is not Decision.SURE]
+        return [match for match in self.matches if match.verdict.decision is not Decision.SURE]
 
     @property
     def people(self) -> list[JudgedMatch]:
-        return [claim for claim in self.claims if not claim.is_topic]
+        return [match for match in self.matches if not match.is_topic]
 
     @property
     def sure(self) -> bool:
@@ -116,9 +139,9 @@ class Entry:
 
 
 def merge(
-    changes: Iterable[Change], versions: Mapping[int, Paper], claims: Sequence[JudgedMatch]
+    changes: Iterable[Change], versions: Mapping[int, Paper], matches: Sequence[JudgedMatch]
 ) -> Entry:
-    """One paper's waiting changes as one."""
+    """Merge one paper's waiting changes into an entry of the most important kind."""
     waiting = list(changes)
     paper = versions[max(change.version for change in waiting)]
     # A withdrawal that a later version has taken back would now be untrue.
@@ -134,11 +157,11 @@ def merge(
     start = min((change.from_version for change in waiting if change.from_version), default=None)
     if kind is ChangeKind.NEW:
         start = None
-    return Entry(paper, kind, start, versions.get(start or 0), tuple(claims))
+    return Entry(paper, kind, start, versions.get(start or 0), tuple(matches))
 
 
 def had_before(change: Change, received: Iterable[Change]) -> bool:
-    """Whether a destination that received those changes of the paper has no need of this one."""
+    """Whether this change would repeat one of the paper's that were already posted."""
     if change.kind is ChangeKind.PUBLISHED:  # two sources may tell of it, at different versions
         return any(other.kind is change.kind for other in received)
     late_news = change.kind is ChangeKind.WITHDRAWN
@@ -159,15 +182,18 @@ def paper_json(paper: Paper) -> dict[str, Any]:
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
-    revision = entry.revision
+    revision, citing = entry.revision, entry.citing
+    kind, follows = str(entry.kind), [match.follow.title for match in entry.matches]
+    if citing and not entry.matches:
+        kind, follows = CITES, list(citing.watched)
     renamed = revision and [{"old": old, "new": new} for old, new in revision.authors_renamed]
     return {
         **paper_json(entry.paper),
-        "kind": str(entry.kind),
-        "follows": list(dict.fromkeys(claim.follow.title for claim in entry.claims)),
+        "kind": kind,
+        "follows": list(dict.fromkeys(follows)),
         "sure": entry.sure,
         "gist": gist(entry.paper.abstract, entry.paper.title),
-        **({} if entry.people else {"reason": entry.reason}),
+        **({"reason": entry.reason} if entry.matches and not entry.people else {}),
         "changes": revision
         and {
             "from_version": revision.from_version,
@@ -180,4 +206,5 @@ def entry_json(entry: Entry) -> dict[str, Any]:
             **({"distinction": revision.distinction} if revision.distinction else {}),
             **({"authors_renamed": renamed} if renamed else {}),
         },
+        **(citing.fields if citing else {}),
     }

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.authors.names import parse_name
-from bot.digests.entries import Entry
+from bot.digests.entries import Entry, Section
 from bot.messages import Button, Call, Card, Line, Purpose, Span, Tone, line
 from bot.papers import cards
 from bot.papers.revisions.compare import publication, withdrawal_reason
@@ -24,41 +24,59 @@ _TONES = {
 }
 
 
-def in_full(entry: Entry, compact: bool = False) -> Card:
-    paper = entry.paper
-    if entry.kind is ChangeKind.NEW:
-        rows = [_authors(entry), () if compact else cards.gist_line(paper), _cheers(entry)]
+def in_full(entry: Entry, compact: bool) -> Card:
+    if entry.section is Section.QUESTIONS:
+        return _with_citation(entry, _question(entry))
+    paper, detail = entry.paper, _versions(entry)
+    gist = () if compact or entry.kind is not ChangeKind.NEW else cards.gist_line(paper)
+    if entry.citing and not entry.matches:
+        rows, detail = [_first_authors(entry), entry.citing.remark, gist], entry.citing.venue
+    elif entry.kind is ChangeKind.NEW:
+        rows = [_authors(entry), gist, _congratulations(entry)]
     else:
-        rows = [cards.joined([_whose(entry), *_account(entry)]), _cheers(entry)]
+        rows = [cards.joined([_whose(entry), *_what_changed(entry)]), _congratulations(entry)]
     card = cards.paper_card(
         paper,
         [cards.joined(rows)] if compact else rows,
-        _no_buttons(entry),
-        detail=_versions(entry),
+        _reject_buttons(entry),
+        detail=detail,
         tone=_TONES[entry.kind] if entry.people else Tone.PLAIN,
     )
-    if compact:
-        return card
-    # Slack's menu holds five calls, so a revision offers its changes in place of its abstract.
-    first = cards.diff_button(paper, entry.from_version) if entry.from_version else None
-    return replace(card, more=tuple(cards.menu(paper, first)))
+    if not compact:
+        # Slack's menu holds five calls, so a revision offers its changes in place of its abstract.
+        first = cards.diff_button(paper, entry.from_version) if entry.from_version else None
+        card = replace(card, more=tuple(cards.menu(paper, first)))
+    return _with_citation(entry, card)
 
 
 def in_one_line(entry: Entry) -> Card:
+    if entry.section is Section.QUESTIONS:
+        return in_full(entry, compact=False)  # a line would not be enough to answer by
     paper = entry.paper
     title = Span(cards.title_of(paper, LINE_TITLE), url=paper.url)
-    account = "; ".join(_account(entry))
+    changed = "; ".join(_what_changed(entry))
     if entry.kind is ChangeKind.REVISED:
-        account = f"v{paper.version}: {account}" if account else f"v{paper.version}"
-    whose = cards.joined([_first_author(entry), _whose(entry)])
-    row = cards.joined([line(title), whose, account, _cheers(entry), paper.id])
-    return Card(lines=(row,), buttons=tuple(_no_buttons(entry)), papers=(paper.id,))
+        changed = f"v{paper.version}: {changed}" if changed else f"v{paper.version}"
+    if entry.citing and not entry.matches:
+        whose = entry.citing.remark
+    else:
+        whose = cards.joined([_et_al(entry), _whose(entry)])
+    row = cards.joined([line(title), whose, changed, _congratulations(entry), paper.id])
+    card = Card(lines=(row,), buttons=tuple(_reject_buttons(entry)), papers=(paper.id,))
+    return _with_citation(entry, card)
 
 
-def as_question(entry: Entry) -> Card:
-    follow, verdict = entry.claims[0]
+def _with_citation(entry: Entry, card: Card) -> Card:
+    """Add what a followed paper cites, so that it needs no second entry among the citations."""
+    if entry.citing and entry.matches:
+        return replace(card, lines=(*card.lines, entry.citing.remark))
+    return card
+
+
+def _question(entry: Entry) -> Card:
+    follow, verdict = entry.matches[0]
     paper = entry.paper
-    facts = [*paper.categories[:1], verdict.reason, *_account(entry)]
+    facts = [*paper.categories[:1], verdict.reason, *_what_changed(entry)]
     card = cards.paper_card(
         paper,
         [_byline(entry), cards.joined(facts)],
@@ -73,19 +91,19 @@ def _versions(entry: Entry) -> str:
     return f"v{entry.from_version} → v{entry.paper.version}" if entry.from_version else ""
 
 
-def _aside(text: str) -> Line:
+def _italic(text: str) -> Line:
     return line(Span(clip(text, cards.MAX_SENTENCE), italic=True)) if text else ()
 
 
 def _followed(entry: Entry) -> str:
-    titles = list(dict.fromkeys(clip(c.follow.title, cards.MAX_AUTHOR) for c in entry.people))
+    titles = list(dict.fromkeys(clip(m.follow.title, cards.MAX_AUTHOR) for m in entry.people))
     return first_of(titles, MOST_NAMED, ", ")
 
 
 def _whose(entry: Entry) -> Line:
-    """Why the paper is here, without its author list."""
+    """Say why the paper is in the digest: its followed authors, or a pick's reason."""
     if not entry.people:
-        return _aside(entry.reason)
+        return _italic(entry.reason)
     if entry.sure:
         return line(Span(_followed(entry), bold=True))
     return line(your(_followed(entry), confirmed=False))
@@ -97,29 +115,31 @@ def your(people: str, *, confirmed: bool) -> Span:
     return Span(clip(text, cards.MAX_SENTENCE), italic=True, purpose=Purpose.WHOSE, about=people)
 
 
-def _first_author(entry: Entry) -> str:
-    """Where only a category explains a pick. A field scans its listing by title and author."""
+def _et_al(entry: Entry) -> str:
+    """Name the first author of a pick that only a category brought, as a listing would."""
     if entry.people or entry.phrases or entry.likeness:
         return ""
     names = cards.names_on(entry.paper)
     return clip(names[0].display, cards.MAX_AUTHOR) + " et al." * (len(names) > 1) if names else ""
 
 
+def _first_authors(entry: Entry) -> Line:
+    return cards.byline(cards.names_on(entry.paper), whole_up_to=4)
+
+
 def _authors(entry: Entry) -> Line:
     if not entry.people:
-        return cards.joined(
-            [cards.byline(cards.names_on(entry.paper), whole_up_to=4), _whose(entry)]
-        )
+        return cards.joined([_first_authors(entry), _whose(entry)])
     return cards.joined([_byline(entry), _venue(entry), () if entry.sure else _whose(entry)])
 
 
 def _venue(entry: Entry) -> str:
-    """Of a paper from outside arXiv, which has no category to place it by."""
+    """Return the journal of a paper from outside arXiv, which has no category to show."""
     return "" if is_arxiv(entry.paper.id) else clip(entry.paper.journal_ref, cards.MAX_AUTHOR)
 
 
 def _byline(entry: Entry) -> Line:
-    """The author list, then whatever else is behind the entry that the list does not show."""
+    """List the authors with the followed ones in bold, then the follows' labels and groups."""
     authors = cards.names_on(entry.paper)
     marked: list[int] = []
     behind: list[str] = []
@@ -132,11 +152,11 @@ def _byline(entry: Entry) -> Line:
             behind.append(follow.wish.group)
     because = ", ".join(dict.fromkeys(behind))
     shown = cards.byline(authors, marked[:MOST_IN_BOLD])
-    return cards.joined([shown, _aside(because and f"for {because}")])
+    return cards.joined([shown, _italic(because and f"for {because}")])
 
 
-def _account(entry: Entry) -> list[str]:
-    """What changed. Empty for a new paper, and where the earlier version could not be had."""
+def _what_changed(entry: Entry) -> list[str]:
+    """Say what changed. Empty for a new paper, and where the earlier version could not be had."""
     paper = entry.paper
     if entry.kind is ChangeKind.WITHDRAWN:
         reason = clip(withdrawal_reason(paper), cards.MAX_SENTENCE)
@@ -151,11 +171,11 @@ def _account(entry: Entry) -> list[str]:
     return [f"accepted at {venue}"] if venue else []
 
 
-def _cheers(entry: Entry) -> Line:
-    """Members are mentioned for their own new paper, unless it may be a namesake's."""
+def _congratulations(entry: Entry) -> Line:
+    """Congratulate the lab, and members on their own new paper if it is surely theirs."""
     people = list(entry.celebrated)
     if entry.kind is ChangeKind.NEW and entry.sure:
-        people += [claim.follow for claim in entry.people if claim.follow.wish.member]
+        people += [match.follow for match in entry.people if match.follow.wish.member]
     members = {f.wish.member: clip(f.title, cards.MAX_AUTHOR) for f in people if f.wish.member}
     others = [clip(f.title, cards.MAX_AUTHOR) for f in people if not f.wish.member]
     names = [line(Span(name, mention=member)) for member, name in members.items()]
@@ -166,7 +186,7 @@ def _cheers(entry: Entry) -> Line:
     return line("Congratulations, ", *listed, "!") if names else ()
 
 
-def _no_buttons(entry: Entry) -> list[Button]:
+def _reject_buttons(entry: Entry) -> list[Button]:
     doubts = entry.doubts[:MOST_NAMED]
     return [
         Button(

@@ -20,7 +20,7 @@ MOST_VENUE = 80  # characters, of one that serves as an example
 
 
 def offer(destination: Destination, follow: Follow, venues: Sequence[str]) -> list[Card]:
-    """`venues` has one item, perhaps empty, for each of the person's papers outside arXiv."""
+    """Offer to post papers from outside arXiv. `venues` has an item, perhaps empty, for each."""
     if not venues or SOURCES.of(destination) == "all":
         return []
     example = next((f", as in {venue}" for venue in venues if 0 < len(venue) <= MOST_VENUE), "")
@@ -35,28 +35,28 @@ def offer(destination: Destination, follow: Follow, venues: Sequence[str]) -> li
 def reconcile(
     tx: Tx, destination: Destination, entries: Sequence[Entry]
 ) -> tuple[list[Entry], list[tuple[Entry, str]]]:
-    """The entries that stay, and the others, each with why."""
+    """Drop other versions of posted papers. Returns the rest, and those dropped with why."""
     if SOURCES.name not in destination.settings or not entries:
         return list(entries), []
-    told: VersionIndex[str] = VersionIndex()
+    posted: VersionIndex[str] = VersionIndex()
 
-    def shelve(paper: Paper) -> None:
+    def remember(paper: Paper) -> None:
         sketch = sketch_of(paper.abstract) if is_arxiv(paper.id) else sketches.get(paper.id, "")
-        told.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
+        posted.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
 
     def versions_of(paper: Paper) -> list[str]:
-        """Two of arXiv's ids are two papers, however alike. Abstracts count only against one."""
+        """Find its other ids. Two arXiv ids are always two papers, however alike they are."""
         marks = keys_of(paper), paper.title, paper.author_line
         if is_arxiv(paper.id):
-            return [id for id in told.find(*marks, sketch_of(paper.abstract)) if not is_arxiv(id)]
-        preprints = filter(is_arxiv, told.find(*marks, sketches.get(paper.id, "")))
-        return [id for id in (*told.find(*marks), *preprints) if id != paper.id]
+            return [id for id in posted.find(*marks, sketch_of(paper.abstract)) if not is_arxiv(id)]
+        preprints = filter(is_arxiv, posted.find(*marks, sketches.get(paper.id, "")))
+        return [id for id in (*posted.find(*marks), *preprints) if id != paper.id]
 
     had = profiles.posted_outside_arxiv(tx, destination.address, REMEMBERED)
     waiting = (entry.paper.id for entry in entries if not is_arxiv(entry.paper.id))
     sketches = profiles.sketches_of(tx, destination.address, [*had, *waiting])
     for paper in papers.latest(tx, had).values():
-        shelve(paper)
+        remember(paper)
     why: dict[str, str] = {}
     # Of two that wait together, arXiv's is posted, unless nobody is known to have written it.
     for entry in sorted(entries, key=lambda e: (not _is_theirs(e), not is_arxiv(e.paper.id))):
@@ -70,7 +70,7 @@ def reconcile(
             if twins := versions_of(paper):
                 why[paper.id] = f"the same paper as {twins[0]}"
             elif _is_theirs(entry):
-                shelve(paper)
+                remember(paper)
     staying = [_with_venue(tx, entry) for entry in entries if entry.paper.id not in why]
     return staying, [(entry, why[entry.paper.id]) for entry in entries if entry.paper.id in why]
 
@@ -80,7 +80,7 @@ def _is_theirs(entry: Entry) -> bool:
 
 
 def _with_venue(tx: Tx, entry: Entry) -> Entry:
-    """A preprint's stored record stays its own server's, which may never name the journal."""
+    """Add the journal from the author's profile, since the preprint may never name it."""
     paper = entry.paper
     if entry.kind is not ChangeKind.PUBLISHED or (is_arxiv(paper.id) and paper.journal_ref):
         return entry

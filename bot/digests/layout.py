@@ -8,15 +8,13 @@ from itertools import groupby
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from bot import messages
 from bot.base.addresses import platform_of
 from bot.base.schedules import spoken_day
 from bot.digests import entry_cards
-from bot.digests.entries import Entry
-from bot.digests.extras import Extra
+from bot.digests.entries import Entry, Section
 from bot.digests.pings import ping_lines
 from bot.digests.preferences import QUESTIONS
-from bot.digests.screen import EntryForm, Screen, Shown, fill
+from bot.digests.screen import EntryForm, Screen, fill
 from bot.digests.selection import Digest
 from bot.messages import Button, Call, Card, Purpose, Span, line, note
 from bot.text.folding import in_series, plural
@@ -26,26 +24,27 @@ MAX_WORDS = 450  # in the channel
 RESERVED_WORDS = 50  # for the headline, and the labels of menus
 LONG_AWAY = timedelta(days=8)
 
+_HEADINGS = {Section.CITATIONS: "NEW CITATIONS", Section.PICKS: "PICKS", Section.QUESTIONS: ""}
+_NOUNS = {Section.CITATIONS: "citing paper", Section.PICKS: "pick", Section.QUESTIONS: "question"}
+
 Fits = Callable[[Sequence[Card]], bool]
 
 
 class Layout(NamedTuple):
     channel: list[Card]  # one message
     thread: list[Card]
-    entries: list[Shown]  # in the order shown
+    entries: list[Entry]  # in the order shown
 
 
 def headline(digest: Digest, now: datetime, zone: str, listed: date | None = None) -> str:
-    """Counts the whole digest, with its thread.
+    """Return the date and the counts of the whole digest, with its thread.
 
     `listed` is the day of the newest listing behind it, which is named if it is not today.
     """
     kinds = Counter(entry.kind for entry in digest.by_people)
     counts = [f"{count:,} {kind}" for kind, count in kinds.items()]
-    extras = digest.extras
-    nouns = Counter(section.noun for section in extras.sections.values())
-    nouns.update({section.noun: count for section, count in extras.counted})
-    counts += [plural(count, noun) for noun, count in nouns.items()]
+    if digest.citations:
+        counts.append(plural(len(digest.citations) + digest.more_citations, "citing paper"))
     if taken := len(digest.by_topics):
         among = taken + digest.more_topic_papers
         counts.append(plural(taken, "pick") + (f" from {among:,}" if among > taken else ""))
@@ -77,31 +76,57 @@ def arrange(
     days: Sequence[date] = (),
     threads: bool = True,
 ) -> Layout:
-    """`fits` is the platform's limit on a message, and `days` are those of the listings.
+    """Lay a digest out as one screen for the channel, and a line each for the rest.
 
+    `fits` is the platform's limit on a message, and `days` are those of the listings.
     `threads` is False where the platform has them, but this channel does not.
     """
-    if not digest.entries and not digest.extras.own:
+    if not digest.entries and not digest.citations:
         return Layout([], [], [])
-    page = _Page(digest, destination, min(days, default=None), threads)
+    renderer = _Renderer(digest, destination, min(days, default=None), threads)
     long_away = bool(days) and max(days) - min(days) >= LONG_AWAY
     words_per_card = platform_of(destination.address).words_per_card
 
     def is_short(screen: Screen) -> bool:
-        cards = page.channel(screen)
+        cards = renderer.channel(screen)
         added = words_per_card * sum(bool(card.buttons or card.more) for card in cards)
         return words_in(cards) + added <= MAX_WORDS - RESERVED_WORDS
 
     screen = fill(digest, is_short, long_away)
     # Asking a platform means rendering, so it is asked at each step only if its limit matters.
-    if not fits(page.channel(screen)):
-        screen = fill(digest, lambda s: is_short(s) and fits(page.channel(s)), long_away)
-    rest = page.rest(screen)
-    thread = page.sections(rest, lambda _: EntryForm.LINE)
-    return Layout(page.channel(screen), thread, screen.shown(page.entries) + rest)
+    if not fits(renderer.channel(screen)):
+        screen = fill(digest, lambda s: is_short(s) and fits(renderer.channel(s)), long_away)
+    rest = renderer.rest(screen)
+    thread = renderer.sections(rest, lambda _: EntryForm.LINE)
+    return Layout(renderer.channel(screen), thread, screen.shown(renderer.entries) + rest)
 
 
-class _Page:
+def arrange_for_forum(digest: Digest, destination: Destination) -> Layout:
+    """Give each paper a full card, which will be a post of its own."""
+    entries, cards = [*digest.entries, *digest.citations], []
+    for entry in entries:
+        card = entry_cards.in_full(entry, destination.layout == "compact")
+        heading = "PICK" if entry.section is Section.PICKS else _heading(entry) or card.heading
+        rows = (*card.lines, *ping_lines([entry], digest.pings))
+        cards.append(replace(card, heading=heading, lines=rows))
+    return Layout(cards, [], entries)
+
+
+def _heading(entry: Entry) -> str:
+    """Return the heading of an entry's section. A question's card has its own."""
+    return _HEADINGS.get(entry.section, "OUR LAB" if entry.celebrated else str(entry.kind).upper())
+
+
+def _noun(entry: Entry) -> str:
+    """Return what an entry is called where those in the thread are counted."""
+    if entry.section in _NOUNS:
+        return f"more {_NOUNS[entry.section]}"
+    if entry.kind is ChangeKind.NEW:
+        return "more new paper"
+    return "small revision" if entry.small else "update"
+
+
+class _Renderer:
     """Renders a digest for any filling of the screen, making each entry's card only once."""
 
     def __init__(
@@ -112,17 +137,12 @@ class _Page:
         pings = ping_lines(digest.entries, digest.pings)
         self._pings = [note(*pings)] if pings else []  # only here, so that each role hears once
         self._made: dict[tuple[str, EntryForm], Card] = {}
-        self._asked = {entry.paper.id for entry in digest.questions}
-        self._picks = {entry.paper.id for entry in digest.by_topics}
-        self.entries: list[Shown] = [*digest.entries]
-        self.entries[len(digest.by_people) : len(digest.by_people)] = digest.extras.own
+        self.entries = [*digest.by_people, *digest.citations, *digest.by_topics, *digest.questions]
 
-    def rest(self, screen: Screen) -> list[Shown]:
-        """In the thread, small revisions come last."""
+    def rest(self, screen: Screen) -> list[Entry]:
+        """Return the entries for the thread, with small revisions last."""
         left = [entry for entry in self.entries if entry.paper.id not in screen.forms]
-        return sorted(
-            left, key=lambda e: isinstance(e, Entry) and e.small and e.paper.id not in self._asked
-        )
+        return sorted(left, key=lambda e: e.small and e.section is not Section.QUESTIONS)
 
     def channel(self, screen: Screen) -> list[Card]:
         opening = [self._summary()] if screen.backlog else []
@@ -130,40 +150,26 @@ class _Page:
         return [*self._pings, *opening, *body, *self._closing(self.rest(screen))]
 
     def sections(
-        self, entries: Sequence[Shown], form_of: Callable[[Shown], EntryForm]
+        self, entries: Sequence[Entry], form_of: Callable[[Entry], EntryForm]
     ) -> list[Card]:
         laid: list[Card] = []
-        for heading, its in groupby(entries, self._heading):
+        for heading, its in groupby(entries, _heading):
             first, *others = (self._card(entry, form_of(entry)) for entry in its)
             laid += [replace(first, heading=heading or first.heading), *others]
         return laid
 
-    def _heading(self, entry: Shown) -> str:
-        if isinstance(entry, Extra):
-            return self._digest.extras.sections[entry.paper.id].heading
-        if entry.paper.id in self._asked:
-            return ""  # a question has its own
-        if entry.paper.id in self._picks:
-            return "PICKS"
-        return entry.section or str(entry.kind).upper()
-
-    def _card(self, entry: Shown, form: EntryForm) -> Card:
-        if isinstance(entry, Extra):
-            return entry.card if form is EntryForm.CARD else entry.line
+    def _card(self, entry: Entry, form: EntryForm) -> Card:
         if (key := (entry.paper.id, form)) not in self._made:
-            if entry.paper.id in self._asked:
-                self._made[key] = entry_cards.as_question(entry)
-            elif form is EntryForm.CARD:
+            if form is EntryForm.CARD:
                 self._made[key] = entry_cards.in_full(entry, self._destination.layout == "compact")
             else:
                 self._made[key] = entry_cards.in_one_line(entry)
-        card, joined = self._made[key], self._digest.extras.joined.get(entry.paper.id)
-        return replace(card, lines=(*card.lines, joined.remark)) if joined else card
+        return self._made[key]
 
     def _summary(self) -> Card:
         digest = self._digest
         new = [entry for entry in digest.by_people if entry.kind is ChangeKind.NEW]
-        people = len({claim.follow.id for entry in new for claim in entry.people})
+        people = len({match.follow.id for entry in new for match in entry.people})
         topical = len(digest.by_topics) + digest.more_topic_papers
         counts = [
             new and f"{plural(len(new), 'new paper')} by {people:,} of the people you follow",
@@ -175,13 +181,14 @@ class _Page:
             f"{since}{in_series(str(count) for count in counts if count)}. These are the best."
         )
 
-    def _closing(self, rest: Sequence[Shown]) -> Iterator[Card]:
+    def _closing(self, rest: Sequence[Entry]) -> Iterator[Card]:
         digest, platform = self._digest, platform_of(self._destination.address)
         parts, buttons = [], []
         if rest:
             verb = "is" if len(rest) == 1 else "are"
             where = "in the thread" if self._threads else "below"
-            parts.append(f"{in_series(self._kinds(rest))} {verb} {where}")
+            kinds = [plural(count, noun) for noun, count in Counter(map(_noun, rest)).items()]
+            parts.append(f"{in_series(kinds)} {verb} {where}")
         unseen = []
         if digest.more_topic_papers:
             unseen.append(f"{plural(digest.more_topic_papers, 'more paper')} on your topics")
@@ -192,9 +199,9 @@ class _Page:
             if digest.skipped:
                 unseen.append(f"{plural(digest.skipped, 'paper')} skipped as by a namesake")
             buttons.append(Button("Review", Call("review"), primary=True))
-        for section, count in digest.extras.counted:
-            unseen.append(plural(count, f"more {section.noun}"))
-            buttons.append(Button(f"All {section.noun}s", Call(section.command), primary=True))
+        if digest.more_citations:
+            unseen.append(plural(digest.more_citations, "more citing paper"))
+            buttons.append(Button("All citing papers", Call("citations"), primary=True))
         if unseen:
             parts.append(f"Not shown: {'; '.join(unseen)}")
         row = line(" · ".join(parts))
@@ -202,21 +209,3 @@ class _Page:
             row += (Span(f"{' · ' if row else ''}{platform.prompt} help", purpose=Purpose.HELP),)
         if row:
             yield note(row, buttons=buttons)
-
-    def _kinds(self, rest: Sequence[Shown]) -> list[str]:
-        def kind(entry: Shown) -> str:
-            if isinstance(entry, Extra):
-                return f"more {self._digest.extras.sections[entry.paper.id].noun}"
-            if entry.paper.id in self._asked:
-                return "more question"
-            if entry.paper.id in self._picks:
-                return "more pick"
-            if entry.kind is ChangeKind.NEW:
-                return "more new paper"
-            return "small revision" if entry.small else "update"
-
-        return [plural(count, noun) for noun, count in Counter(map(kind, rest)).items()]
-
-
-def without_help(cards: Sequence[Card], prompt: str) -> tuple[Card, ...]:
-    return messages.without_help(cards)

@@ -8,7 +8,7 @@ from storage.records import ChangeKind
 
 
 def choose(candidates: Iterable[Entry], most: int | None) -> list[Entry]:
-    """All of them, best first. The first `most` are those that a digest takes.
+    """Return all candidates, best first. The first `most` are those that a digest takes.
 
     Phrase matches come before papers that only a category brought, and disliked ones last.
     """
@@ -31,27 +31,27 @@ def _tier(entry: Entry) -> int:
 
 
 def _merit(entry: Entry) -> tuple[object, ...]:
-    """With nothing learnt yet: more topics matched, then a category's own papers."""
-    cross_listed = all(claim.is_cross_list(entry.paper) for claim in entry.claims)
+    """Sort by score, or without one by the topics matched, and then cross-lists last."""
+    cross_listed = all(match.is_cross_list(entry.paper) for match in entry.matches)
     return (
         _tier(entry),
         entry.kind is not ChangeKind.NEW,
         -entry.score.value if entry.score else 0,
-        -len(entry.claims),
+        -len(entry.matches),
         cross_listed,
         entry.paper.order,
     )
 
 
 def _in_turns(ranked: Sequence[Entry]) -> list[Entry]:
-    """Each topic's best paper, then each one's second, so that a busy one crowds out no other.
+    """Take each topic's best paper, then each one's second, so that none crowds out another.
 
     Categories take turns only until there are scores, which compare their papers better.
     """
     seen: Counter[int] = Counter()
     turns = {}
     for entry in ranked:
-        topics = [topic.id for topic in entry.phrases] or [c.follow.id for c in entry.claims]
+        topics = [topic.id for topic in entry.phrases] or [m.follow.id for m in entry.matches]
         seen.update(topics)
         scored = entry.score and not entry.phrases
         turns[entry.paper.id] = 0 if scored else min(seen[topic] for topic in topics)

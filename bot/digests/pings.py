@@ -14,14 +14,14 @@ MOST_NAMED = 2
 
 
 def ping_lines(entries: Iterable[Entry], pings: Mapping[int, str]) -> tuple[Line, ...]:
-    """One for each role. Nobody is pinged for a revision, or for what may be a namesake's."""
+    """Return a line for each role. Revisions and doubtful papers ping nobody."""
     behind: dict[str, dict[str, None]] = defaultdict(dict)
     roles = {}
     for entry in entries if pings else ():
-        for claim in entry.claims if entry.kind is ChangeKind.NEW else ():
-            if claim.follow.id in pings and claim not in entry.doubts:
-                role = Role.from_stored(pings[claim.follow.id])
+        for match in entry.matches if entry.kind is ChangeKind.NEW else ():
+            if match.follow.id in pings and match not in entry.doubts:
+                role = Role.from_stored(pings[match.follow.id])
                 roles[role.id] = Span(f"@{role.name}", role=role.id)
-                behind[role.id][clip(claim.follow.title, 40)] = None
+                behind[role.id][clip(match.follow.title, 40)] = None
     listed = {id: first_of(list(its), MOST_NAMED, ", ") for id, its in behind.items()}
     return tuple(line("For ", roles[id], f": {titles}") for id, titles in listed.items())

@@ -7,12 +7,12 @@ from bot import registry
 from bot.authors.namesakes import Decision
 from bot.base.declarations import Score
 from bot.digests import picks
-from bot.digests.entries import Entry, JudgedMatch
-from bot.digests.extras import Extras
+from bot.digests.entries import Entry, JudgedMatch, Section
 from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
 from storage.records import ChangeKind, Destination, Outcome, Paper
 
 MAX_QUESTIONS = 5
+MOST_CITATIONS = 20  # the rest are counted
 
 _ORDER = [ChangeKind.NEW, ChangeKind.WITHDRAWN, ChangeKind.PUBLISHED, ChangeKind.REVISED]
 
@@ -23,26 +23,29 @@ Scorer = Callable[[Sequence[Paper]], Mapping[str, Score]]
 class Digest:
     """The entries that a destination will get, each list best first."""
 
-    by_people: list[Entry] = field(default_factory=list)  # and picks that are now withdrawn
+    by_people: list[Entry] = field(default_factory=list)
     by_topics: list[Entry] = field(default_factory=list)  # the picks
     questions: list[Entry] = field(default_factory=list)
+    citations: list[Entry] = field(default_factory=list)  # those that no follow brought
     more_topic_papers: int = 0
     more_questions: int = 0
-    skipped: int = 0  # counted by the composer, as it takes in papers from before this digest
-    # By follow and paper: what was done with each claim, and why.
+    more_citations: int = 0
+    skipped: int = 0  # namesakes' papers, including those since the last digest that was posted
+    # By follow and paper: what was done with each match, and why.
     outcomes: dict[tuple[int, str], tuple[Outcome, str]] = field(default_factory=dict)
     places: dict[str, int] = field(default_factory=dict)  # each topic paper's rank, from 1
     pings: Mapping[int, str] = field(default_factory=dict)  # the roles that follows ping
-    extras: Extras = field(default_factory=Extras)
+    citation_outcomes: dict[str, Outcome] = field(default_factory=dict)  # by paper
 
     @property
     def entries(self) -> list[Entry]:
+        """Those that follows brought, so without the section of citations."""
         return self.by_people + self.by_topics + self.questions
 
     def settle(
-        self, entry: Entry, claims: Iterable[JudgedMatch], outcome: Outcome, why: str = ""
+        self, entry: Entry, matches: Iterable[JudgedMatch], outcome: Outcome, why: str = ""
     ) -> None:
-        for follow, verdict in claims:
+        for follow, verdict in matches:
             self.outcomes[follow.id, entry.paper.id] = (outcome, why or verdict.reason)
 
 
@@ -52,39 +55,39 @@ def select(
     scorer: Scorer = lambda _: {},
     seen: Container[str] = (),
 ) -> Digest:
-    """`seen` holds papers that the destination has had before, and is not asked about again."""
+    """Sort entries into a digest's sections. Nobody is asked about a paper that was `seen`."""
     digest = Digest()
     unsure: list[Entry] = []
     topical: list[Entry] = []
     for entry in (_with_celebrated(entry, destination) for entry in entries):
-        if _muted(entry, destination.revisions) and not entry.celebrated:
+        if _is_muted(entry, destination.revisions) and not entry.celebrated:
             why = f"revisions is set to {destination.revisions}"
-            digest.settle(entry, entry.claims, Outcome.MUTED, why)
+            digest.settle(entry, entry.matches, Outcome.MUTED, why)
             continue
         # Whoever was shown a paper hears of its withdrawal, whatever limits there are on topics.
         recalled = entry.kind is ChangeKind.WITHDRAWN and entry.paper.id in seen
-        topics = tuple(claim for claim in entry.claims if claim.is_topic)
+        topics = tuple(match for match in entry.matches if match.is_topic)
         topics = topics if recalled else _wanted_topics(digest, entry, destination)
         sure, asks, skips = (
-            [claim for claim in entry.people if claim.verdict.decision is decision]
+            [match for match in entry.people if match.verdict.decision is decision]
             for decision in (Decision.SURE, Decision.ASK, Decision.SKIP)
         )
         digest.settle(entry, asks, Outcome.UNASKED)
         digest.settle(entry, skips, Outcome.SKIPPED)
-        asks.sort(key=lambda claim: -claim.verdict.probability)
-        people = sure or [claim for claim in asks if claim.verdict.probable]
+        asks.sort(key=lambda match: -match.verdict.probability)
+        people = sure or [match for match in asks if match.verdict.probable]
         if people or (recalled and topics):
-            digest.by_people.append(replace(entry, claims=(*people, *topics)))
+            digest.by_people.append(replace(entry, matches=(*people, *topics)))
         elif asks and QUESTIONS.of(destination) == "here" and entry.paper.id not in seen:
-            unsure.append(replace(entry, claims=(*asks, *topics)))
+            unsure.append(replace(entry, matches=(*asks, *topics), section=Section.QUESTIONS))
         elif topics:
-            topical.append(replace(entry, claims=topics))
+            topical.append(replace(entry, matches=topics, section=Section.PICKS))
 
-    unsure.sort(key=lambda entry: (-entry.claims[0].verdict.probability, _weight(entry)))
+    unsure.sort(key=lambda entry: (-entry.matches[0].verdict.probability, _importance(entry)))
     digest.questions = unsure[:MAX_QUESTIONS]
     for entry in unsure[MAX_QUESTIONS:]:
-        if topics := tuple(claim for claim in entry.claims if claim.is_topic):
-            topical.append(replace(entry, claims=topics))
+        if topics := tuple(match for match in entry.matches if match.is_topic):
+            topical.append(replace(entry, matches=topics, section=Section.PICKS))
         else:
             digest.more_questions += 1
 
@@ -94,13 +97,26 @@ def select(
         [replace(entry, score=scores.get(entry.paper.id)) for entry in some]
         for some in (topical, digest.by_people)
     )
-    sectioned = [replace(e, section=registry.lab().section(destination, e)) for e in people_first]
-    digest.by_people = sorted(sectioned, key=_weight)
+    digest.by_people = sorted(people_first, key=_importance)
     for entry in (*digest.by_people, *digest.questions):
-        digest.settle(entry, entry.claims, Outcome.POSTED)
+        digest.settle(entry, entry.matches, Outcome.POSTED)
         digest.settle(entry, entry.doubts, Outcome.ASKED)
     _take_picks(digest, topical, PICKS.of(destination))
     return digest
+
+
+def add_citations(digest: Digest, citing: Sequence[Entry]) -> None:
+    """Add citing papers, given best first. One that a follow brought too keeps its one entry."""
+    unplaced = {entry.paper.id: entry for entry in citing}
+    digest.citation_outcomes = dict.fromkeys(unplaced, Outcome.POSTED)
+    for section in (digest.by_people, digest.by_topics, digest.questions):
+        for at, entry in enumerate(section):
+            if same := unplaced.pop(entry.paper.id, None):
+                section[at] = replace(entry, citing=same.citing)
+    digest.citations = list(unplaced.values())[:MOST_CITATIONS]
+    counted = list(unplaced)[MOST_CITATIONS:]
+    digest.more_citations = len(counted)
+    digest.citation_outcomes |= dict.fromkeys(counted, Outcome.COUNTED)
 
 
 def _with_celebrated(entry: Entry, destination: Destination) -> Entry:
@@ -112,13 +128,13 @@ def _wanted_topics(
     digest: Digest, entry: Entry, destination: Destination
 ) -> tuple[JudgedMatch, ...]:
     wanted = []
-    for claim in (claim for claim in entry.claims if claim.is_topic):
+    for match in (match for match in entry.matches if match.is_topic):
         if entry.kind is not ChangeKind.NEW and destination.topics == "new":
-            digest.settle(entry, [claim], Outcome.MUTED, "topics bring new papers only")
-        elif CROSS_LISTS.of(destination) == "no" and claim.is_cross_list(entry.paper):
-            digest.settle(entry, [claim], Outcome.MUTED, "cross-lists is set to no")
+            digest.settle(entry, [match], Outcome.MUTED, "topics bring new papers only")
+        elif CROSS_LISTS.of(destination) == "no" and match.is_cross_list(entry.paper):
+            digest.settle(entry, [match], Outcome.MUTED, "cross-lists is set to no")
         else:
-            wanted.append(claim)
+            wanted.append(match)
     return tuple(wanted)
 
 
@@ -131,11 +147,13 @@ def _take_picks(digest: Digest, candidates: Sequence[Entry], setting: str) -> No
         why = f"ranked {place:,} of {len(ranked):,}; {entry.reason}"
         if entry.score and entry.score.disliked:
             why += f"; {entry.score.reason}"
-        digest.settle(entry, entry.claims, Outcome.COUNTED if place > most else Outcome.POSTED, why)
+        digest.settle(
+            entry, entry.matches, Outcome.COUNTED if place > most else Outcome.POSTED, why
+        )
 
 
-def _muted(entry: Entry, revisions: str) -> bool:
-    """A withdrawal always gets through, and a revision that cannot be compared may be major."""
+def _is_muted(entry: Entry, revisions: str) -> bool:
+    """Whether the revisions setting hides it. One that cannot be compared counts as major."""
     if revisions == "none":
         return entry.kind in (ChangeKind.REVISED, ChangeKind.PUBLISHED)
     if revisions == "major" and entry.kind is ChangeKind.REVISED:
@@ -143,11 +161,9 @@ def _muted(entry: Entry, revisions: str) -> bool:
     return False
 
 
-def _weight(entry: Entry) -> tuple[object, ...]:
+def _importance(entry: Entry) -> tuple[object, ...]:
     return (
         not entry.celebrated,
-        not entry.section,
-        entry.section,
         _ORDER.index(entry.kind),
         entry.small,
         entry.quiet,

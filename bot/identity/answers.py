@@ -63,12 +63,12 @@ async def give(
         show(tx)
         return corrected
 
-    held = [await database.read(_held, person, paper_id) for person in people]
+    held = [await database.read(_held_back, person, paper_id) for person in people]
     corrected = await database.write(store)
     effect = AnswerEffect(set(), set())
     for person, its, was_wrong in zip(people, held, corrected, strict=True):
         await learn(database, person.id)
-        _, (released, ruled_out) = await _judge_again(database, person.destination, its)
+        _, (released, ruled_out) = await judge_again(database, person.destination, its)
         if was_wrong:  # the next digest judges them all, with the older ones
             await database.write(_requeue_all, person)
         effect.released.update(released)
@@ -76,10 +76,10 @@ async def give(
     return effect._replace(ruled_out=effect.ruled_out - effect.released - {paper_id})
 
 
-def _held(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
-    """The matches that no digest would post as things stand: this paper's, then the newest."""
+def _held_back(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
+    """Return the matches that no digest would post now: this paper's, then the newest."""
     address = follow.destination
-    its = _unreceived(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
+    its = _unposted(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
     # Only a match that has been judged before has a reason.
     queued = _newest(match for match in its if match.outcome is Outcome.WAITING and match.reason)
     held = [match for match, verdict in _judged(tx, address, queued) if not _is_posted(verdict)]
@@ -89,7 +89,7 @@ def _held(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
 
 
 def _store(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> bool:
-    """Returns whether this corrects an earlier answer."""
+    """Store an answer. Returns whether it corrects an earlier one."""
     if not follows.locked(tx, follow.id):
         raise BadInput(f"{follow.title} is no longer followed here, so nothing was changed.")
     was = follows.evidence_of(tx, [follow.id])[follow.id].get(paper_id)
@@ -108,7 +108,7 @@ def _requeue_all(tx: Tx, follow: Follow) -> None:
     matches.requeue(tx, follow.id, None, HELD_BACK)
 
 
-async def _judge_again(
+async def judge_again(
     database: Database, destination: str, found: Sequence[Match]
 ) -> tuple[_Judged, AnswerEffect]:
     """Judge these in a reader, then store the verdicts. Starts again if the evidence changes."""
@@ -135,28 +135,29 @@ async def _judge_again(
     return [], AnswerEffect(set(), set())
 
 
-def look_again(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> None:
-    """Judges again the held-back papers that share a co-author with those just posted as sure."""
-    _apply(tx, follow.destination, _judged(tx, follow.destination, _near(tx, follow, posted)))
+async def look_again_aside(database: Database, follow: Follow, papers: Iterable[Paper]) -> None:
+    """Judge again the follow's held-back papers that share a co-author with these."""
+    await judge_again(database, follow.destination, await database.read(related, follow, papers))
 
 
-async def look_again_aside(database: Database, follow: Follow, posted: Iterable[Paper]) -> None:
-    """`look_again`, with the judging in a reader."""
-    await _judge_again(database, follow.destination, await database.read(_near, follow, posted))
+def related(
+    tx: Tx, follow: Follow, to: Iterable[Paper], unstored: Iterable[Match] = ()
+) -> list[Match]:
+    """Return the follow's held-back matches that share a co-author with these papers.
 
-
-def _near(tx: Tx, follow: Follow, posted: Iterable[Paper]) -> list[Match]:
-    if not (held := _newest(matches.of_follow(tx, follow.id, *HELD_BACK))):
+    `unstored` are matches that a digest is about to hold back.
+    """
+    if not (held := _newest([*matches.of_follow(tx, follow.id, *HELD_BACK), *unstored])):
         return []
-    met = {block for paper in posted for block in work_of(paper).blocks}
+    met = {block for paper in to for block in work_of(paper).blocks}
     met.discard(parse_name(follow.wish.name).block)
     stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
     near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
-    return _unreceived(tx, follow.destination, [m for m in held if m.change.paper_id in near])
+    return _unposted(tx, follow.destination, [m for m in held if m.change.paper_id in near])
 
 
 def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
-    """Queues again what a digest held back, if someone confirmed it while that was composed."""
+    """Queue again what a digest held back, if someone confirmed it while that was composed."""
     held = {(m.follow_id, m.change.paper_id) for m in settled if m.outcome in HELD_BACK}
     evidence = follows.evidence_of(tx, {follow_id for follow_id, _ in held})
     for follow_id, paper_id in sorted(held):
@@ -167,18 +168,18 @@ def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
 async def worth_asking(
     database: Database, destination: str, users: Collection[str], since: date
 ) -> list[Doubt]:
-    """The doubts about these users' follows that nobody has been asked about, likeliest first.
+    """Return the doubts about these users' follows that are yet to be asked, likeliest first.
 
     Each is judged once more, so that none is asked about which the evidence has since settled.
     """
 
     def find(tx: Tx) -> tuple[dict[int, Follow], list[Match]]:
         theirs = {f.id: f for f in follows.of(tx, destination) if f.added_by in users}
-        untold = _untold(tx, destination)
-        return theirs, [m for m in untold if m.follow_id in theirs and m.change.day >= since]
+        unasked = _unasked(tx, destination)
+        return theirs, [m for m in unasked if m.follow_id in theirs and m.change.day >= since]
 
     theirs, fresh = await database.read(find)
-    judged, effect = await _judge_again(database, destination, _newest(fresh))
+    judged, effect = await judge_again(database, destination, _newest(fresh))
     judged.sort(key=lambda pair: -pair[1].probability)
     unsure = [replace(m, reason=v.reason) for m, v in judged if v.decision is Decision.ASK]
     unsure += await database.read(still_open, list(set(fresh) - {match for match, _ in judged}))
@@ -186,12 +187,12 @@ async def worth_asking(
 
 
 def still_unasked(tx: Tx, destination: str, found: Iterable[Doubt]) -> list[Doubt]:
-    """Those that have not been asked about, posted or settled since `worth_asking` found them."""
-    untold = {(match.follow_id, match.change.paper_id) for match in _untold(tx, destination)}
-    return [d for d in found if all((person.id, d.paper_id) in untold for person in d.people)]
+    """Drop the doubts that were asked, posted or settled since `worth_asking` found them."""
+    unasked = {(match.follow_id, match.change.paper_id) for match in _unasked(tx, destination)}
+    return [d for d in found if all((person.id, d.paper_id) in unasked for person in d.people)]
 
 
-def _untold(tx: Tx, destination: str) -> list[Match]:
+def _unasked(tx: Tx, destination: str) -> list[Match]:
     held = matches.with_outcome(tx, destination, Outcome.UNASKED)
     posted = digests.receipts_for(tx, destination, {match.change.paper_id for match in held})
     told = questions.papers_asked(tx, destination) | {r.change.paper_id for r in posted}
@@ -199,9 +200,9 @@ def _untold(tx: Tx, destination: str) -> list[Match]:
 
 
 def doubts(tx: Tx, destination: str, users: Collection[str] | None = None) -> list[Doubt]:
-    """`unanswered` by paper; with `users`, only for the follows that they added."""
+    """Return the open doubts by paper. With `users`, only for the follows that they added."""
     theirs = {f.id: f for f in follows.of(tx, destination) if users is None or f.added_by in users}
-    return _by_paper((m for m in unanswered(tx, destination) if m.follow_id in theirs), theirs)
+    return _by_paper((m for m in _unanswered(tx, destination) if m.follow_id in theirs), theirs)
 
 
 def _by_paper(found: Iterable[Match], everyone: dict[int, Follow]) -> list[Doubt]:
@@ -222,8 +223,8 @@ def _newest(found: Iterable[Match]) -> list[Match]:
     return sorted(found, key=lambda match: match.change.day, reverse=True)[:LOOKED_AT_AGAIN]
 
 
-def _unreceived(tx: Tx, destination: str, found: Sequence[Match]) -> list[Match]:
-    """Less those that the destination has had all the same, for a topic or another author."""
+def _unposted(tx: Tx, destination: str, found: Sequence[Match]) -> list[Match]:
+    """Drop matches that were already posted through another follow."""
     receipts = digests.receipts_for(tx, destination, {match.change.paper_id for match in found})
     received = {receipt.change for receipt in receipts}
     return [match for match in found if match.change not in received]
@@ -247,6 +248,7 @@ def _is_posted(verdict: Verdict) -> bool:
 
 
 def _apply(tx: Tx, destination: str, judged: _Judged) -> AnswerEffect:
+    """Queue the matches that would now be posted, and hold the others back."""
     effect, settled = AnswerEffect(set(), set()), []
     for match, verdict in judged:
         if _is_posted(verdict):
@@ -262,13 +264,13 @@ def _apply(tx: Tx, destination: str, judged: _Judged) -> AnswerEffect:
 
 
 def still_open(tx: Tx, found: Sequence[Match]) -> list[Match]:
-    """Those of which nobody has said whose paper it is."""
+    """Drop the matches whose paper is known to be, or not to be, by the person followed."""
     evidence = follows.evidence_of(tx, {match.follow_id for match in found})
     return [m for m in found if evidence[m.follow_id].get(m.change.paper_id) in _GUESSES]
 
 
-def unanswered(tx: Tx, destination: str) -> list[Match]:
-    """Questions, then skipped namesakes, newest first; one for each follow and paper."""
+def _unanswered(tx: Tx, destination: str) -> list[Match]:
+    """Return questions, then skipped namesakes, newest first: one for each follow and paper."""
     held = matches.with_outcome(tx, destination, Outcome.ASKED, *HELD_BACK)
     found = still_open(tx, _still_in_doubt(tx, destination) + held)
     received = {
@@ -286,7 +288,7 @@ def unanswered(tx: Tx, destination: str) -> list[Match]:
 
 
 def _still_in_doubt(tx: Tx, destination: str) -> list[Match]:
-    """The held-back papers that an answer has queued again, and that it does not settle."""
+    """Return the held-back papers that were queued again and are still doubtful."""
     # Only a match that has been judged before has a reason.
     again = [m for m in matches.with_outcome(tx, destination, Outcome.WAITING) if m.reason]
     return [

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from bot.authors.names import Name, parse_name
+from bot.authors.names import Name, names_among, parse_name
 from bot.authors.namesakes import MemoryFrequencies
 from bot.authors.namesakes.people import expects_namesakes
 from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import BadInput
-from bot.follows.drafts import names_among
 from bot.follows.keys import is_readable
 from bot.identity.learning import PAPERS_PER_NAME, TOLD, learn
 from bot.papers import index

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from bot.authors.names import Name, parse_name
+from bot.authors.names import Name, names_among, parse_name
 from bot.authors.namesakes import AuthoredPaper, Decision, KnownPerson, Verdict, judge, work_of
-from bot.follows.drafts import names_among
 from bot.follows.edits import HELD_BACK
 from bot.identity import profile_evidence
 from bot.identity.learning import fields_of

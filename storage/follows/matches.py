@@ -12,7 +12,7 @@ from storage.sql import batches, insert_many
 from storage.tables import changes, destinations, extras, follows, matches, receipts
 
 _KEY = ["follow_id", "paper_id", "version", "kind"]
-_FATE = ["outcome", "reason", "digest_id", "place"]
+_RESULT = ["outcome", "reason", "digest_id", "place"]
 _RECEIVED = exists().where(*(receipts.c[n] == matches.c[n] for n in ["destination", *_KEY[1:]]))
 _ALL = (
     select(matches, changes.c.from_version, changes.c.day)
@@ -23,6 +23,12 @@ _HERE = _ALL.where(matches.c.destination == bindparam("destination"))
 _WITH_OUTCOME = _HERE.where(matches.c.outcome.in_(bindparam("outcomes")))
 _OF_PAPER = _HERE.where(matches.c.paper_id == bindparam("paper"))
 _SKIPPED_UNTOLD = _HERE.where(matches.c.outcome == Outcome.SKIPPED, matches.c.digest_id.is_(None))
+_MARK_TOLD = (
+    update(matches)
+    .where(matches.c.destination == bindparam("here"), matches.c.outcome == Outcome.SKIPPED)
+    .where(matches.c.digest_id.is_(None))
+    .values(digest_id=bindparam("digest"))
+)
 _OF_FOLLOW = _ALL.where(
     matches.c.follow_id == bindparam("follow"), matches.c.outcome.in_(bindparam("outcomes"))
 )
@@ -47,18 +53,18 @@ def queue(
 
 
 def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
-    """Where a match is given twice, the later one stands."""
+    """Store each match's outcome. If a match is given twice, the later one counts."""
     alive = still_followed(tx, {match.follow_id for match in settled})
     last = {(m.follow_id, *m.change[:3]): m for m in settled if m.follow_id in alive}
     rows = [
         (*key, destination, m.outcome, m.reason, m.digest_id, m.place) for key, m in last.items()
     ]
-    updates = ", ".join(f"{name} = excluded.{name}" for name in _FATE)
+    updates = ", ".join(f"{name} = excluded.{name}" for name in _RESULT)
     insert_many(tx, list(matches.c), rows, f"({', '.join(_KEY)}) DO UPDATE SET {updates}")
 
 
 def still_followed(tx: Tx, ids: Iterable[int]) -> set[int]:
-    """Locked, so that an unfollow from another replica waits instead of failing our insert."""
+    """Return and lock the follows that exist, so that an unfollow cannot fail our insert."""
     found = (tx.scalars(_STILL_FOLLOWED, {"ids": batch}) for batch in batches(sorted(ids)))
     return {follow_id for batch in found for follow_id in batch}
 
@@ -93,7 +99,7 @@ def shown_for(tx: Tx, paper_ids: Iterable[str]) -> list[tuple[int, str]]:
 def papers_with(
     tx: Tx, follow_ids: Iterable[int], outcomes: Sequence[Outcome]
 ) -> dict[int, set[str]]:
-    """By follow, for those that have any with these outcomes."""
+    """Return the ids of the papers with these outcomes, by follow."""
     query = select(matches.c.follow_id, matches.c.paper_id).where(matches.c.outcome.in_(outcomes))
     found: dict[int, set[str]] = {}
     for batch in batches(follow_ids):
@@ -105,6 +111,17 @@ def papers_with(
 def skipped_untold(tx: Tx, destination: str) -> list[Match]:
     """Namesakes that no digest has counted yet, because there was nothing else to post."""
     return _read(tx, _SKIPPED_UNTOLD, destination=destination)
+
+
+def mark_skipped_told(tx: Tx, destination: str, digest_id: int) -> None:
+    tx.execute(_MARK_TOLD, {"here": destination, "digest": digest_id})
+
+
+def counted(tx: Tx, destination: str, paper_ids: Iterable[str]) -> list[Match]:
+    """Return the matches of these papers that a digest counted without showing them."""
+    query = _WITH_OUTCOME.where(matches.c.paper_id.in_(bindparam("ids")))
+    values = {"destination": destination, "outcomes": [Outcome.COUNTED]}
+    return [m for batch in batches(paper_ids) for m in _read(tx, query, ids=batch, **values)]
 
 
 def changes_to_compare(tx: Tx) -> list[Change]:
@@ -123,7 +140,7 @@ def changes_to_compare(tx: Tx) -> list[Change]:
 
 
 def papers_waiting(tx: Tx, destination: str | None = None) -> int:
-    """With those that features have queued."""
+    """Count the papers that wait for a digest, including citing papers."""
     queues = []
     for queue in (matches.c, extras.c):
         query = select(queue.destination, queue.paper_id).where(queue.outcome == Outcome.WAITING)
@@ -132,7 +149,7 @@ def papers_waiting(tx: Tx, destination: str | None = None) -> int:
 
 
 def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Outcome]) -> None:
-    """Let held-back changes wait again, unless the destination has had them all the same."""
+    """Queue held-back matches again, unless they were posted through another follow."""
     query = update(matches).where(matches.c.follow_id == follow_id, ~_RECEIVED)
     if paper_id:
         query = query.where(matches.c.paper_id == paper_id)

@@ -1,19 +1,15 @@
 """Citing papers as a channel sees them: ranked, and saying what they cite and who says so."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.digests.entries import paper_json
-from bot.digests.entry_cards import LINE_TITLE
-from bot.digests.extras import Extra, Section
-from bot.features.citations import KIND
+from bot.digests import entry_cards
+from bot.digests.entries import Citing, Entry, Section
 from bot.features.journals.linking import people_of
 from bot.features.taste import scoring
 from bot.messages import Card, Line, Span, line
 from bot.papers import cards
-from bot.papers.gist import gist
 from bot.sources import semantic_scholar
 from bot.text.folding import clip, first_of
 from bot.text.tex import readable
@@ -23,16 +19,15 @@ from storage.features.citations import Citation, WatchedPaper, WatchKind
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
 from storage.papers import papers
-from storage.records import Destination, Paper
+from storage.records import ChangeKind, Destination, Paper
 
-HEADING = "NEW CITATIONS"
 MOST_NAMED = 2  # of the watched papers that one paper cites
 CITED_TITLE = 70
 MOST_VENUE = 80
 MOST_RANKED = 200  # by taste
 
 
-class CitationEntry(NamedTuple):
+class CitationGroup(NamedTuple):
     """A paper, with all that it cites here."""
 
     paper: Paper
@@ -45,7 +40,8 @@ class CitationEntry(NamedTuple):
         return all(row.own for row in self.rows)
 
 
-def section(tx: Tx, destination: Destination, ids: Sequence[str]) -> Section:
+def entries(tx: Tx, destination: Destination, ids: Sequence[str]) -> list[Entry]:
+    """Rank citing papers: self-citations last, then by how much they cite, taste and date."""
     found = citing_papers(tx, destination.address, citations.made_by(tx, destination.address, ids))
     found.sort(key=lambda one: (one.own, -len(one.cited), -_day(one)))
     # Taste needs an abstract, which only arXiv's papers have.
@@ -53,16 +49,15 @@ def section(tx: Tx, destination: Destination, ids: Sequence[str]) -> Section:
     scores = scoring.scores(tx, destination, judged) if len(found) > 1 and judged else {}
     liked = {id: score.value for id, score in scores.items() if score.strong}
     found.sort(key=lambda one: (one.own, -len(one.cited), -liked.get(one.paper.id, 0)))
-    compact = destination.layout == "compact"
-    return Section(HEADING, "citing paper", "citations", [_extra(one, compact) for one in found])
+    return [_entry(one) for one in found]
 
 
-def _day(one: CitationEntry) -> int:
+def _day(one: CitationGroup) -> int:
     return max(row.published.toordinal() if row.published else 0 for row in one.rows)
 
 
-def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[CitationEntry]:
-    """Without the citations of papers that are no longer watched."""
+def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[CitationGroup]:
+    """Group citations by citing paper, leaving out those of papers no longer watched."""
     watches = {watch.id: watch for watch in citations.watches_of(tx, address)}
     everyone = follows.of(tx, address) if any(w.follow_id for w in watches.values()) else []
     titles = {
@@ -81,40 +76,26 @@ def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[Citati
         cited = [watched[row.cited] for row in its]
         whose = dict.fromkeys(titles[n] for paper in cited for n in paper.watches if n in titles)
         paper = stored.get(id) or Paper(id, 1, its[0].title, its[0].author_line)
-        found.append(CitationEntry(paper, its, cited, list(whose)))
+        found.append(CitationGroup(paper, its, cited, list(whose)))
     return found
 
 
-def in_one_line(one: CitationEntry) -> Card:
-    paper = one.paper
-    title = line(Span(cards.title_of(paper, LINE_TITLE), url=paper.url))
-    return Card(lines=(cards.joined([title, _remark(one), paper.id]),), papers=(paper.id,))
+def in_one_line(one: CitationGroup) -> Card:
+    return entry_cards.in_one_line(_entry(one))
 
 
-def _extra(one: CitationEntry, compact: bool) -> Extra:
-    paper, remark = one.paper, _remark(one)
+def _entry(one: CitationGroup) -> Entry:
     venue = next((row.venue for row in one.rows if row.venue), "")
-    authors = cards.byline(cards.names_on(paper), whole_up_to=4)
-    rows: Iterable[Line] = (
-        [cards.joined([authors, remark])] if compact else [authors, remark, cards.gist_line(paper)]
-    )
-    card = cards.paper_card(paper, rows, detail=clip(venue, MOST_VENUE))
     fields = {
-        **paper_json(paper),
-        "kind": KIND,
-        "follows": list(one.whose),
-        "sure": True,
-        "gist": gist(paper.abstract, paper.title),
-        "changes": None,
         "cites": [cited.paper_id for cited in one.cited],
         "self_citation": one.own,
         "cited_according_to": sorted({row.source for row in one.rows}),
     }
-    card = card if compact else replace(card, more=tuple(cards.menu(paper)))
-    return Extra(paper, card, in_one_line(one), remark, fields)
+    citing = Citing(_remark(one), clip(venue, MOST_VENUE), one.whose, fields)
+    return Entry(one.paper, ChangeKind.NEW, None, None, (), Section.CITATIONS, citing=citing)
 
 
-def _remark(one: CitationEntry) -> Line:
+def _remark(one: CitationGroup) -> Line:
     named = [f"“{clip(readable(paper.title), CITED_TITLE)}”" for paper in one.cited]
     whose = clip(", ".join(one.whose), cards.MAX_AUTHOR)
     cites = line("cites ", first_of(named, MOST_NAMED, ", "), whose and f" ({whose})")

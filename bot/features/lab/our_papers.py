@@ -13,8 +13,6 @@ from storage.database import Tx
 from storage.follows import follows
 from storage.records import ChangeKind, Destination, Follow, FollowKind
 
-HEADING = "OUR LAB"
-
 
 def groups_of(everyone: Iterable[Follow]) -> list[str]:
     people = (follow.wish for follow in everyone if follow.wish.kind is FollowKind.AUTHOR)
@@ -26,7 +24,7 @@ def members_of(everyone: Iterable[Follow], group: str) -> list[Follow]:
 
 
 def lab_named(tx: Tx, address: str, typed: str) -> str:
-    """The group as the list spells it; empty for no lab."""
+    """Return the group as the list spells it, or "" for no lab."""
     everyone = follows.of(tx, address)
     if members := members_of(everyone, typed):
         return members[0].wish.group
@@ -42,15 +40,11 @@ def lab_named(tx: Tx, address: str, typed: str) -> str:
 
 
 def celebrated(destination: Destination, entry: Entry) -> list[Follow]:
-    """The lab's members who surely wrote it, if it is new or newly accepted."""
+    """Return the lab's members who surely wrote it, if it is new or newly accepted."""
     lab = LAB.of(destination)
-    sure = (claim.follow for claim in entry.people if claim.verdict.decision is Decision.SURE)
+    sure = (match.follow for match in entry.people if match.verdict.decision is Decision.SURE)
     members = members_of(sure, lab) if lab else []
     return members if members and _is_good_news(entry, destination) else []
-
-
-def section(destination: Destination, entry: Entry) -> str:
-    return HEADING if celebrated(destination, entry) else ""
 
 
 def _is_good_news(entry: Entry, destination: Destination) -> bool:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.authors.names import parse_name
+from bot.authors.names import names_among, parse_name
 from bot.authors.namesakes import MemoryFrequencies, Namesake
 from bot.authors.namesakes.people import expects_namesakes
 from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
 from bot.commands.arguments import number_in
 from bot.commands.context import Context
-from bot.follows.drafts import names_among
 from bot.identity import earlier_papers
 from bot.identity.learning import EarlierPapers, learn, other_spellings
 from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note

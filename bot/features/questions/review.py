@@ -8,6 +8,7 @@ from bot.authors.names import parse_name
 from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
 from bot.commands.rights import as_if_in, right_of
+from bot.digests.entries import CITES
 from bot.digests.preferences import QUESTIONS
 from bot.errors import BadInput
 from bot.features.questions import choosing
@@ -44,7 +45,7 @@ _OUTCOMES = {
     Outcome.DROPPED: "dropped when digests were resumed",
     Outcome.HELD: "held after a restore, as it may have been posted; digest --since posts it",
 }
-_AS_EXTRAS = _OUTCOMES | {
+_AS_CITING = _OUTCOMES | {
     Outcome.POSTED: "in a digest",
     Outcome.COUNTED: "counted but not shown, as its section was full",
 }
@@ -71,7 +72,7 @@ async def _answer(context: Context, said: Evidence) -> Reply:
 
 
 async def record(context: Context, question: Question, said: Evidence) -> Reply:
-    """Stores an answer or takes it back, and rewrites the messages that asked for it."""
+    """Store an answer or take it back, and rewrite the messages that asked for it."""
     paper_id, undo = question.paper_id, context.call.flag("undo")
     known, trouble = await context.library.versions([Ref(paper_id, None)])
     lists = [cards.names_on(paper) for paper in known.get(paper_id, {}).values()]
@@ -167,10 +168,10 @@ async def why(context: Context) -> Reply:
 def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str | Line]:
     changes = baseline.changes_of(tx, paper_id, context.address)
     queued = extras.of_paper(tx, context.address, paper_id)
-    for kind, outcome in queued.items():
-        section = registry.citations().section(tx, context.destination, [paper_id])
-        yield f"As a {section.noun if section else kind}: {_AS_EXTRAS[outcome]}."
-        yield from (extra.remark for extra in (section.extras if section else ()))
+    if queued:
+        yield f"As a citing paper: {_AS_CITING[queued[CITES]]}."
+        found = registry.citations().entries(tx, context.destination, [paper_id])
+        yield from (entry.citing.remark for entry in found if entry.citing)
     if queued and not changes:
         return
     if not changes and baseline.of(tx, [paper_id]):
@@ -186,21 +187,23 @@ def _explain(tx: Tx, context: Context, paper_id: str) -> Iterator[str | Line]:
     its = matches.of_paper(tx, context.address, paper_id)
     titles = {follow.id: follow.title for follow in follows.of(tx, context.address)}
     for change in changes:
-        fates = [match for match in its if match.change == change]
+        its_matches = [match for match in its if match.change == change]
         if receipt := receipts.get(change):
             verb = "posted" if receipt.delivered else "waiting to be delivered, in the digest of"
             end = f"{verb} {context.spoken(receipt.composed_at)}"
-        elif any(match.outcome is Outcome.WAITING for match in fates):
+        elif any(match.outcome is Outcome.WAITING for match in its_matches):
             end = "not posted yet"
         else:
-            end = "not posted" if fates else "no follow matched when it was listed"
+            end = "not posted" if its_matches else "no follow matched when it was listed"
         yield f"{_named(change)}: {end}."
         wording = _wording(context, posted=change in receipts)
-        yield from (f"• {_fate(match, titles[match.follow_id], wording)}" for match in fates)
+        yield from (
+            f"• {_outcome_line(match, titles[match.follow_id], wording)}" for match in its_matches
+        )
 
 
 def _wording(context: Context, posted: bool) -> dict[Outcome, str]:
-    """A probable paper is posted with no question, and a posted one does not wait in `review`."""
+    """Word the outcomes for this destination, and for a paper that was `posted` or not."""
     wording = dict(_OUTCOMES)
     if QUESTIONS.of(context.destination) != "here":
         wording[Outcome.ASKED] = "probably theirs"
@@ -213,14 +216,15 @@ def _named(change: Change) -> str:
     return f"v{change.version}, {change.kind} on {change.day}"
 
 
-def _fate(match: Match, title: str, wording: dict[Outcome, str]) -> str:
+def _outcome_line(match: Match, title: str, wording: dict[Outcome, str]) -> str:
     reason = f" ({match.reason})" if match.reason and match.outcome is not Outcome.WAITING else ""
     return f"{title}: {wording[match.outcome]}{reason}"
 
 
 async def answer(context: Context) -> Reply:
+    """Handle a button of the weekly private message, as if pressed in the follow's channel."""
     call = context.call
-    destination, people = await context.database.read(_their_own, context)
+    destination, people = await context.database.read(_own_follows, context)
     if not (request := await as_if_in(context.outbox, context.request, destination)):
         raise BadInput("You are no longer in that channel, so nothing was changed.")
     right = await right_of(request, destination)
@@ -232,8 +236,8 @@ async def answer(context: Context) -> Reply:
     return await record(there, Question(people, ref_in(call).id, private=True), said)
 
 
-def _their_own(tx: Tx, context: Context) -> tuple[Destination, list[Follow]]:
-    """The follows that the call names, which the one who pressed must have added."""
+def _own_follows(tx: Tx, context: Context) -> tuple[Destination, list[Follow]]:
+    """Return the follows that the call names, if the one who pressed added them."""
     numbers = [n for n in context.call.text("follows").split() if n.isdecimal() and len(n) < 10]
     platform, user = context.destination.platform, context.request.user
     found = filter(None, (follows.get(tx, int(number)) for number in numbers[:MOST_NAMED]))

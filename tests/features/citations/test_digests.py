@@ -129,7 +129,7 @@ async def test_a_failed_delivery_neither_loses_nor_repeats_it(world, lab, fault)
 async def test_a_digest_that_cannot_be_stored_leaves_it_waiting(world, lab, monkeypatch):
     await waiting(world)
     with monkeypatch.context() as patch:
-        patch.setattr("bot.digests.drafting._presume", lambda *_: 1 / 0)
+        patch.setattr("bot.digests.storing._presume", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             await lab.ask("digest")
     assert lab.chat.cards() == []
@@ -141,7 +141,7 @@ async def test_a_fault_in_the_section_holds_up_no_other_paper(world, lab, monkey
     await waiting(world)
     await lab.feed(paper(1, authors="Di Reed"))
     with monkeypatch.context() as patch:
-        patch.setattr(section, "_extra", lambda *_: 1 / 0)
+        patch.setattr(section, "_entry", lambda *_: 1 / 0)
         assert f"still waiting: {doi(10)}" in await lab.say("digest")
     assert lab.chat.ids() == ["2611.00001"]
     assert list(await world.next()) == [doi(10)]
