@@ -59,6 +59,12 @@ class WatchedPaper(NamedTuple):
     watches: Sequence[int]  # those behind it
     progress: Mapping[str, SourceProgress]  # by source
 
+    def progress_at(self, source: str) -> SourceProgress:
+        return self.progress.get(source, SourceProgress())
+
+    def with_progress(self, source: str, progress: SourceProgress) -> "WatchedPaper":
+        return self._replace(progress={**self.progress, source: progress})
+
 
 class Citation(NamedTuple):
     """One paper's citation of one watched paper."""
@@ -94,7 +100,7 @@ def watches_of(tx: Tx, destination: str) -> list[Watch]:
 
 
 def watching(tx: Tx) -> list[str]:
-    """Destinations with a watch, or with what is left of one."""
+    """Return the destinations that have a watch, or papers left over from one."""
     theirs = select(watches.c.destination).union(select(watched_papers.c.destination))
     present = destinations.c.address.in_(theirs) & destinations.c.removed_at.is_(None)
     return sorted(tx.scalars(select(destinations.c.address).where(present)))
@@ -111,12 +117,7 @@ def watched_in(
     column = watched_papers.c.paper_id
     queries = [query] if ids is None else [query.where(column.in_(b)) for b in batches(ids)]
     return {
-        row["paper_id"]: WatchedPaper(
-            **{
-                **row,
-                "progress": {source: _progress(its) for source, its in row["progress"].items()},
-            }
-        )
+        row["paper_id"]: WatchedPaper(**{**row, "progress": _progress(row["progress"])})
         for query in queries
         for row in tx.execute(query.order_by(column)).mappings()
     }
@@ -137,7 +138,11 @@ def save_watched(tx: Tx, papers: Sequence[WatchedPaper]) -> None:
 
 
 def remove_watched(tx: Tx, destination: str, ids: Iterable[str], untold: Collection[str]) -> None:
-    """Citations that were news stay, so that their other versions are recognised, unless untold."""
+    """Stop watching the papers, and delete their citations.
+
+    Citations that were posted stay, so that their other versions are recognised. `untold` names
+    those that were news but were not posted yet.
+    """
     for batch in batches(ids):
         here = watched_papers.c.destination == destination
         tx.execute(delete(watched_papers).where(here, watched_papers.c.paper_id.in_(batch)))
@@ -149,11 +154,11 @@ def remove_watched(tx: Tx, destination: str, ids: Iterable[str], untold: Collect
             tx.execute(theirs.where(citations.c.citing.in_(some)))
 
 
-def _progress(stored: Sequence[Any]) -> SourceProgress:
-    records, read, counted, *days = stored
-    return SourceProgress(
-        records, read, counted, *(day and date.fromisoformat(day) for day in days)
-    )
+def _progress(stored: Mapping[str, Sequence[Any]]) -> dict[str, SourceProgress]:
+    return {
+        source: SourceProgress(records, read, counted, *(d and date.fromisoformat(d) for d in days))
+        for source, (records, read, counted, *days) in stored.items()
+    }
 
 
 def _plain(progress: SourceProgress) -> list[Any]:
@@ -161,7 +166,7 @@ def _plain(progress: SourceProgress) -> list[Any]:
 
 
 def citing(tx: Tx, destination: str, cited: Iterable[str]) -> dict[str, list[Citation]]:
-    """By the paper that is cited."""
+    """Return the stored citations of these papers, by the cited paper."""
     found: dict[str, list[Citation]] = defaultdict(list)
     for batch in batches(cited):
         for row in _where(tx, destination, citations.c.cited.in_(batch)):
@@ -170,7 +175,7 @@ def citing(tx: Tx, destination: str, cited: Iterable[str]) -> dict[str, list[Cit
 
 
 def made_by(tx: Tx, destination: str, ids: Iterable[str]) -> list[Citation]:
-    """These papers' citations that were news."""
+    """Return the citations by these papers that were news."""
     news = citations.c.news_on.is_not(None)
     return [
         row
@@ -180,7 +185,7 @@ def made_by(tx: Tx, destination: str, ids: Iterable[str]) -> list[Citation]:
 
 
 def latest(tx: Tx, destination: str, limit: int) -> list[Citation]:
-    """The news of the last `limit` citing papers."""
+    """Return the citations by the last `limit` citing papers that were news."""
     query = select(citations.c.citing).where(
         citations.c.destination == destination, citations.c.news_on.is_not(None)
     )
@@ -190,7 +195,7 @@ def latest(tx: Tx, destination: str, limit: int) -> list[Citation]:
 
 
 def posted(tx: Tx, destination: str) -> list[Citation]:
-    """The citations by every paper that a digest has shown."""
+    """Return the citations by every paper that a digest has shown."""
     shown = select(extras.c.paper_id).where(
         extras.c.destination == destination, extras.c.outcome == Outcome.POSTED
     )
@@ -198,7 +203,7 @@ def posted(tx: Tx, destination: str) -> list[Citation]:
 
 
 def save(tx: Tx, rows: Sequence[Citation]) -> None:
-    """Of a citation that is stored already, only the keys change."""
+    """Insert the citations. Of one that is stored already, only the keys change."""
     keys = '(destination, cited, citing) DO UPDATE SET "keys" = excluded."keys"'
     insert_many(tx, list(citations.c), rows, keys)
 

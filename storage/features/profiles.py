@@ -73,7 +73,7 @@ def links_of(tx: Tx, follow_ids: Iterable[int]) -> dict[int, list[Link]]:
 
 
 def linked(tx: Tx, follow_ids: Iterable[int]) -> dict[int, list[str]]:
-    """Each follow's author ids."""
+    """Return each follow's author ids."""
     links = links_of(tx, follow_ids)
     return {n: [link.key for link in its if not link.is_orcid] for n, its in links.items()}
 
@@ -84,7 +84,7 @@ def set_links(tx: Tx, follow_id: int, links: Sequence[Link]) -> None:
 
 
 def move(tx: Tx, link: Link, survivor: str) -> None:
-    """Its profile has been merged into another."""
+    """Point a link at the profile into which its own was merged."""
     follows.locked(tx, link.follow_id)
     links = {one.key: one for one in links_of(tx, [link.follow_id])[link.follow_id]}
     if links.pop(link.key, None):
@@ -98,7 +98,7 @@ def mark_read(tx: Tx, follow_id: int, keys: Iterable[str], day: date, *, watched
 
 
 def unlink(tx: Tx, follow_id: int, keys: Container[str] | None = None) -> None:
-    """Drop a stranger's links, or all, with the papers that only those brought."""
+    """Delete these links, or all of the follow's, and the papers that only they brought."""
     links = links_of(tx, [follow_id])[follow_id]
     left = {link.key: link for link in links if keys is not None and link.key not in keys}
     set_links(tx, follow_id, [link._replace(moved=True) for link in left.values()])
@@ -173,7 +173,7 @@ def add_papers(tx: Tx, listed: Sequence[ProfilePaper]) -> None:
 
 
 def posted_outside_arxiv(tx: Tx, destination: str, limit: int) -> list[str]:
-    """The latest first."""
+    """Return the ids of the posted papers that are not arXiv's, the latest first."""
     query = select(receipts.c.paper_id).where(
         receipts.c.destination == destination,
         receipts.c.kind.in_([ChangeKind.NEW, ChangeKind.PUBLISHED]),

@@ -21,7 +21,7 @@ from bot.sources.resources import Resources
 from bot.text.folding import plural
 from storage.database import Tx, on_behalf_of
 from storage.features import citations
-from storage.features.citations import Citation, SourceProgress, WatchedPaper
+from storage.features.citations import Citation, WatchedPaper
 from storage.follows import destinations
 from storage.outbox import extras
 from storage.records import Outcome
@@ -34,11 +34,11 @@ LEASE = timedelta(minutes=20)  # renewed with each step
 REMEMBERED = 3000  # citing papers whose other versions are looked for, beside all that were posted
 ROWS_PER_WRITE = 500
 
-Readings = Callable[[Resources, Sequence[WatchedPaper], bool], AsyncIterator[list[CitationListing]]]
+Reader = Callable[[Resources, Sequence[WatchedPaper], bool], AsyncIterator[list[CitationListing]]]
 
-READERS: Sequence[tuple[str, str, Readings]] = (
-    (openalex.NAME, openalex.SOURCE.title, from_openalex.readings),
-    (semantic_scholar.NAME, semantic_scholar.TITLE, from_semantic_scholar.readings),
+READERS: Sequence[tuple[str, str, Reader]] = (
+    (openalex.NAME, openalex.SOURCE.title, from_openalex.listings),
+    (semantic_scholar.NAME, semantic_scholar.TITLE, from_semantic_scholar.listings),
 )
 
 
@@ -76,25 +76,26 @@ class CitationCheck:
         return f"Checked the citations of {plural(self.watched, 'paper')}: {found}.{later}"
 
     async def run(self, again: bool = False) -> None:
-        """With `again`, what was read today is read once more. Raises Failure only at the end."""
+        """Check what is due, or with `again` everything. Raises Failure only at the end."""
         readers = [reader for reader in READERS if self._resources.contacts(reader[0])]
         addresses = await self._database.read(citations.watching) if readers else []
         if not addresses:
             return
         async with self._lease.held():
             spare = again and await self._has_credits_to_spare()
-            papers = in_turns([await self._watched_in(address) for address in addresses])
+            papers = in_turns([await self._refresh_watched(address) for address in addresses])
             self.watched = len({paper.paper_id for paper in papers})
-            for name, title, readings in readers:
+            for name, title, read in readers:
                 once_more = spare if name == openalex.NAME else again
-                with self._may_fail():
-                    async for some in readings(self._resources, papers, once_more):
+                with self._step():
+                    async for some in read(self._resources, papers, once_more):
                         await self._record(name, title, some)
         if self._failures:
             raise Failure(" ".join(dict.fromkeys(self._failures)))
 
     @contextmanager
-    def _may_fail(self) -> Iterator[None]:
+    def _step(self) -> Iterator[None]:
+        """Run a step. A failure, or running out of credits, is noted and does not stop the next."""
         try:
             yield
         except OutOfCredit:
@@ -108,42 +109,46 @@ class CitationCheck:
         ask = catalogue(self._resources)
         return not ask or (await ask.client.account()).can_spare
 
-    async def _watched_in(self, address: str) -> list[WatchedPaper]:
+    async def _refresh_watched(self, address: str) -> list[WatchedPaper]:
+        """Return the destination's watched papers, after working them out again if due."""
         read, write = self._database.read, self._database.write
         await write(listing.prune, address)
         ask = catalogue(self._resources, Priority.HARVEST)
-        grounds = await read(listing.grounds_of, address, bool(ask))
-        again = all(watch.listed_on == self._today for watch in grounds.watches)
-        if grounds.is_due(self._today) and (not again or await self._has_credits_to_spare()):
+        inputs = await read(listing.read_inputs, address, bool(ask))
+        again = all(watch.listed_on == self._today for watch in inputs.watches)
+        if inputs.is_due(self._today) and (not again or await self._has_credits_to_spare()):
             works = None
-            with self._may_fail():
-                works = await listing.works_of(ask, grounds) if ask else {}
-            listed = await read(listing.work_out, address, grounds, works or {})
+            with self._step():
+                works = await listing.works_of(ask, inputs) if ask else {}
+            listed = await read(listing.watched_papers, address, inputs, works or {})
 
             def store(tx: Tx) -> None:
                 self._lease.renew(tx)
                 listing.store(tx, address, listed, complete=works is not None)
                 if works is not None:
-                    ids = [watch.id for watch in grounds.watches]
-                    citations.mark_listed(tx, ids, self._today, grounds.basis)
+                    ids = [watch.id for watch in inputs.watches]
+                    citations.mark_listed(tx, ids, self._today, inputs.basis)
 
             await write(store)
         return list((await read(citations.watched_in, address)).values())
 
-    async def _record(self, source: str, title: str, readings: Sequence[CitationListing]) -> None:
-        """Each row is stored with its place in the queue, and the progress after all rows.
+    async def _record(self, source: str, title: str, listings: Sequence[CitationListing]) -> None:
+        """Save and queue the citations, and then the progress.
 
-        So a crash loses and repeats nothing. The lease keeps other checks from writing meanwhile.
+        Each row is queued in the transaction that saves it, so a crash loses and repeats nothing.
+        The lease keeps other checks from writing meanwhile.
         """
         by_destination = defaultdict(list)
-        for reading in readings:
-            by_destination[reading.paper.destination].append(reading)
+        for listed in listings:
+            by_destination[listed.paper.destination].append(listed)
         read, write = self._database.read, self._database.write
         for address, its in by_destination.items():
             with on_behalf_of(address):
-                seen, told = await read(_seen_before, address, its)
-                silent, fresh = await compute(news.compare, its, seen, told, title, self._today)
-                held = await read(_held, address, source, its) if fresh else set()
+                seen, earlier_news = await read(_seen_before, address, its)
+                silent, fresh = await compute(
+                    news.compare, its, seen, earlier_news, title, self._today
+                )
+                held = await read(_maybe_posted, address, source, its) if fresh else set()
                 for rows in batches(silent, ROWS_PER_WRITE):
                     await write(self._save, address, rows)
                 for rows in batches(sorted(fresh, key=lambda row: row.citing), ROWS_PER_WRITE):
@@ -152,7 +157,7 @@ class CitationCheck:
                     await write(self._advance, address, source, some)
 
     def _still_watched(self, tx: Tx, address: str, ids: set[str]) -> dict[str, WatchedPaper]:
-        """A watch may have been undone while the source was asked."""
+        """Lock the destination and return the papers whose watch was not undone meanwhile."""
         self._lease.renew(tx)
         lock_destination(tx, address)
         return citations.watched_in(tx, address, ids)
@@ -174,42 +179,40 @@ class CitationCheck:
         return {(address, row.citing) for row in rows if row.citing in waiting}
 
     def _advance(
-        self, tx: Tx, address: str, source: str, readings: Sequence[CitationListing]
+        self, tx: Tx, address: str, source: str, listings: Sequence[CitationListing]
     ) -> None:
-        reached = {reading.paper.paper_id: reading.progress for reading in readings}
+        reached = {listed.paper.paper_id: listed.progress for listed in listings}
         watched = self._still_watched(tx, address, set(reached)).values()
-        citations.save_watched(
-            tx, [p._replace(progress={**p.progress, source: reached[p.paper_id]}) for p in watched]
-        )
+        citations.save_watched(tx, [p.with_progress(source, reached[p.paper_id]) for p in watched])
 
 
 def _seen_before(
-    tx: Tx, address: str, readings: Sequence[CitationListing]
+    tx: Tx, address: str, listings: Sequence[CitationListing]
 ) -> tuple[dict[str, list[Citation]], list[Citation]]:
-    """The rows of these papers, and the earlier news of any if some of this may be news."""
-    seen = citations.citing(tx, address, (r.paper.paper_id for r in readings if r.sightings))
+    """Return these papers' stored rows and, if there may be news, all the earlier news."""
+    seen = citations.citing(tx, address, (r.paper.paper_id for r in listings if r.citing))
     known = {(row.cited, key) for rows in seen.values() for row in rows for key in row.keys.split()}
     may_be_news = any(
-        one.fresh and (reading.paper.paper_id, one.id) not in known
-        for reading in readings
-        for one in reading.sightings
+        one.fresh and (listed.paper.paper_id, one.id) not in known
+        for listed in listings
+        for one in listed.citing
     )
     if not may_be_news:
         return seen, []
-    told = (*citations.posted(tx, address), *citations.latest(tx, address, REMEMBERED))
-    return seen, list(dict.fromkeys(told))
+    earlier_news = (*citations.posted(tx, address), *citations.latest(tx, address, REMEMBERED))
+    return seen, list(dict.fromkeys(earlier_news))
 
 
-def _held(tx: Tx, address: str, source: str, readings: Sequence[CitationListing]) -> set[str]:
-    """The ids of the citing papers that may have been posted before a restore."""
+def _maybe_posted(
+    tx: Tx, address: str, source: str, listings: Sequence[CitationListing]
+) -> set[str]:
+    """Return the ids of the citing papers that may have been posted before a restore."""
     destination = destinations.get(tx, address)
     if not (destination and restores.day_of(destination)):
         return set()
     return {
         one.id
-        for paper, _, sightings in readings
-        for one in sightings
-        if restores.may_repeat(
-            destination, paper.progress.get(source, SourceProgress()).read_on, one.appeared
-        )
+        for paper, _, citing in listings
+        for one in citing
+        if restores.may_repeat(destination, paper.progress_at(source).read_on, one.appeared)
     }

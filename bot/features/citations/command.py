@@ -25,7 +25,7 @@ from storage.features import profiles
 from storage.features.citations import Watch, WatchKind
 from storage.follows import follows
 from storage.papers import dois, papers
-from storage.records import Follow, FollowKind
+from storage.records import Follow, FollowKind, Paper
 from storage.sql import lock_destination
 
 MOST_LISTED = 500  # citing papers
@@ -49,7 +49,7 @@ async def citations(context: Context) -> Reply:
 
 
 def _refs(context: Context, typed: str) -> list[Ref]:
-    """Empty if it is a name. Something that only looks like an id is refused as one."""
+    """Return the papers typed, or none for a name. A malformed id raises BadInput."""
     first = typed.split()[0].rstrip(",;")
     is_id = parse_id(first) or find_ids(typed) or "://" in first or first.replace(".", "").isdigit()
     return [Ref(ref.id) for ref in refs_in(context.call, "name")] if is_id else []
@@ -64,7 +64,7 @@ async def _people(context: Context) -> list[Follow]:
     return [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
 
 
-def _named(context: Context, typed: str, people: list[Follow]) -> WatchTarget | None:
+def _group_or_person(context: Context, typed: str, people: list[Follow]) -> WatchTarget | None:
     """A group, or else a person."""
     if members := following.in_group(people, typed):
         group = members[0].wish.group
@@ -84,26 +84,26 @@ async def _papers(context: Context, refs: Sequence[Ref]) -> list[WatchTarget]:
         if trouble:
             raise Failure(f"{missing} could not be looked up, so nothing was changed. {trouble}")
         raise BadInput(f"There is no paper {missing}, so nothing was changed.")
-    meant = {}
+    targets = {}
     for ref in refs:
         paper = known[ref.id][max(known[ref.id])]
         watch = _watch(context, WatchKind.PAPER, paper.id)
         watch = watch._replace(paper_id=paper.id, alias="" if ref.id == paper.id else ref.id)
-        meant[paper.id] = WatchTarget(watch, f"“{cards.title_of(paper, SHORT_TITLE)}” ({paper.id})")
-    return list(meant.values())
+        targets[paper.id] = WatchTarget(watch, _paper_title(paper))
+    return list(targets.values())
 
 
 async def _start(context: Context, typed: str) -> Reply:
     people = await _people(context)
-    if named := _named(context, typed, people):
-        meant = [named]
-    elif not (meant := await _papers(context, _refs(context, typed))):
+    if named := _group_or_person(context, typed, people):
+        targets = [named]
+    elif not (targets := await _papers(context, _refs(context, typed))):
         raise _unknown(context, typed, people)
 
     def write(tx: Tx) -> list[WatchTarget]:
         context.establish(tx)
         had = {(w.subject, fold(w.key)) for w in stored.watches_of(tx, context.address)}
-        new = [one for one in meant if (one.watch.subject, fold(one.watch.key)) not in had]
+        new = [one for one in targets if (one.watch.subject, fold(one.watch.key)) not in had]
         if len(had) + len(new) > MOST_WATCHED:
             raise BadInput(f"At most {MOST_WATCHED:,} can be watched here, so nothing was changed.")
         for watch, _ in new:
@@ -113,15 +113,17 @@ async def _start(context: Context, typed: str) -> Reply:
         return new
 
     if not (new := await context.database.write(write)):
-        return Reply((note(f"Citations of {_listed(meant)} are watched here already."),))
+        return Reply((note(f"Citations of {_listed(targets)} are watched here already."),))
     summary = f"Digests will tell of new papers that cite {_listed(new)}."
     context.announcements.append(summary)
     rows = [f"{summary} Earlier citations are not posted."]
     if named:
         members = people_of(named.watch, people)
         rows += await context.database.read(_without_papers, context, members)
-    undo = [Button("Undo", Call.of("citations", name=typed, undo=True))] * (new == meant)
-    return Reply((note(*rows, buttons=undo), *_gaps(context), *await context.posting_warnings()))
+    undo = [Button("Undo", Call.of("citations", name=typed, undo=True))] * (new == targets)
+    return Reply(
+        (note(*rows, buttons=undo), *_source_notes(context), *await context.posting_warnings())
+    )
 
 
 def _unknown(context: Context, typed: str, people: list[Follow]) -> BadInput:
@@ -152,8 +154,8 @@ def _without_papers(tx: Tx, context: Context, people: Sequence[Follow]) -> list[
     ]
 
 
-def _gaps(context: Context) -> list[Card]:
-    """What is missed with the sources that are on."""
+def _source_notes(context: Context) -> list[Card]:
+    """Say which sources are on, and what is missed without the others."""
     on = [context.resources.contacts(source.NAME) for source in (openalex, semantic_scholar)]
     if not any(on):
         off = "OpenAlex and Semantic Scholar are both turned off here, so none will be found yet."
@@ -171,7 +173,7 @@ def _gaps(context: Context) -> list[Card]:
 
 async def _end(context: Context, typed: str) -> Reply:
     read = context.database.read
-    named = _named(context, typed, await _people(context))
+    named = _group_or_person(context, typed, await _people(context))
     wanted = {(WatchKind.GROUP, fold(typed))}  # a group may have lost all its members
     if named:
         wanted.add((named.watch.subject, fold(named.watch.key)))
@@ -199,12 +201,16 @@ async def _end(context: Context, typed: str) -> Reply:
     return Reply((note(summary),))
 
 
+def _paper_title(paper: Paper) -> str:
+    return f"“{cards.title_of(paper, SHORT_TITLE)}” ({paper.id})"
+
+
 def _described(tx: Tx, watches: Sequence[Watch]) -> list[WatchTarget]:
     named = papers.latest(tx, (watch.paper_id for watch in watches if watch.paper_id))
 
     def title(watch: Watch) -> str:
         if paper := named.get(watch.paper_id or ""):
-            return f"“{cards.title_of(paper, SHORT_TITLE)}” ({paper.id})"
+            return _paper_title(paper)
         follow = follows.get(tx, watch.follow_id) if watch.follow_id else None
         return follow.title if follow else f"the group {watch.key}"
 
@@ -224,14 +230,14 @@ async def _overview(context: Context) -> Reply:
     watches, count, shown = await context.database.read(read)
     if not watches:
         example = f"{context.spelt('citations')} with a paper, a followed person or a group starts."
-        return Reply((note(f"No citations are watched here. {example}"), *_gaps(context)))
+        return Reply((note(f"No citations are watched here. {example}"), *_source_notes(context)))
     rows = [f"Watching for citations of {_listed(watches)}."]
     if count and any(watch.subject is not WatchKind.PAPER for watch, _ in watches):
         limit = ", the newest: that is the limit" if count >= MOST_WATCHED else ""
         rows.append(f"That covers {plural(count, 'paper')} so far{limit}.")
     rows.append("The latest papers to cite them:" if shown else "No new citation yet.")
-    return Reply((note(*rows), *shown, *_gaps(context)))
+    return Reply((note(*rows), *shown, *_source_notes(context)))
 
 
-def _listed(meant: Sequence[WatchTarget]) -> str:
-    return first_of([one.title for one in meant])
+def _listed(targets: Sequence[WatchTarget]) -> str:
+    return first_of([one.title for one in targets])

@@ -9,8 +9,14 @@ from itertools import chain
 
 from bot.base.ratelimit.fairness import Priority
 from bot.features.citations.news import HISTORY, CitationListing, CitingPaper, by_paper
-from bot.features.journals.news import RECENT, is_recent, keys_in, windows
-from bot.features.journals.polling import UPDATED_BY
+from bot.features.journals.news import keys_in
+from bot.features.journals.recency import (
+    earlier_window,
+    is_recent,
+    is_up_to_date,
+    is_within,
+    windows,
+)
 from bot.papers.openalex_lookups import could_be_one
 from bot.sources.batching import Batches
 from bot.sources.openalex import NAME
@@ -28,49 +34,54 @@ FIND_UNKNOWN_AGAIN = timedelta(days=3)
 SHORT_LIST = 100  # papers
 MUCH_CITED = 1000  # such a paper is read alone, newest first
 PAGES_ALONE = 3
-CITATIONS_AT_ONCE = 5000  # that a batch's papers have ever had
+CITATIONS_AT_ONCE = 5000  # the most that a batch's papers may have in total
 MOST_PAGES = 20  # of a batch
 COSTLY = 4 * CITATIONS_AT_ONCE  # citations of one destination's papers; about thirty credits a day
-LEFT_BY_DAILY = 0.6  # of the day's credits, by costly lists' daily readings
-LEFT_BY_ALL = 0.5  # and by all work for such lists
+LEFT_BY_DAILY = 0.6  # the share of the day's credits that costly lists' daily readings leave
+LEFT_BY_ALL = 0.5  # the share that all work for such lists leaves
 
 _Step = Callable[[Catalogue, Sequence[WatchedPaper], date], AsyncIterator[list[CitationListing]]]
 _Steps = Sequence[tuple[_Step, Callable[[SourceProgress], object]]]  # each with what it is due for
 
 
-async def readings(
+async def listings(
     resources: Resources, papers: Sequence[WatchedPaper], again: bool
 ) -> AsyncIterator[list[CitationListing]]:
-    """Daily work goes first. Raises Refused or OutOfCredit at the end, if any had to be left."""
+    """Yield the citations of the papers that are due, the daily readings first.
+
+    Raises Refused or OutOfCredit at the end, if any paper had to be left.
+    """
     client: OpenAlex = resources.sources[NAME]()
     now = resources.clock.now()
-    today, updated = now.date(), (now - UPDATED_BY).date()
+    today = now.date()
     current = {(paper.destination, paper.paper_id): paper for paper in papers}
 
     def to_find(its: SourceProgress) -> bool:
         wait = FIND_AGAIN if its.records else FIND_UNKNOWN_AGAIN
-        return again or not (its.found_on and today - wait < its.found_on <= today)
+        return again or not is_within(its.found_on, wait, today)
 
-    def is_begun(its: SourceProgress) -> bool:
+    def had_first_reading(its: SourceProgress) -> bool:
         return bool(its.records) and set(its.records) <= set(its.read)
 
     def to_read(its: SourceProgress) -> bool:
-        return is_begun(its) and (again or not (its.read_on and updated <= its.read_on <= today))
+        return had_first_reading(its) and (again or not is_up_to_date(its.read_on, now))
 
     # A short list's first reading is cheap, and need not wait for a long one's.
-    unbegun = Counter(paper.destination for paper in papers if not is_begun(_progress(paper)))
-    short = {p.destination for p in papers if unbegun[p.destination] <= SHORT_LIST}
-    long = unbegun.keys() - short
+    unread = Counter(
+        paper.destination for paper in papers if not had_first_reading(paper.progress_at(NAME))
+    )
+    short = {p.destination for p in papers if unread[p.destination] <= SHORT_LIST}
+    long = unread.keys() - short
     daily: _Steps = [(_read, to_read)]
     weekly: _Steps = [(_find, lambda its: its.records and to_find(its))]
     first: _Steps = [
         (_find, lambda its: not its.records and to_find(its)),
-        (_read, lambda its: its.records and not is_begun(its)),
+        (_read, lambda its: its.records and not had_first_reading(its)),
     ]
     soon, later = Catalogue(client, Priority.HARVEST), Catalogue(client, Priority.BACKGROUND)
 
     def rounds() -> Iterator[tuple[Catalogue, set[str], _Steps]]:
-        """Costly lists come after the others, and always leave them credits."""
+        """Yield the steps in order. Costly lists come last, and leave credits for others."""
         costly = partial(_costly, current.values())  # which changes as papers are found
         yield soon, (short | long) - costly(), [*daily, *weekly]
         yield replace(soon, leaving=LEFT_BY_DAILY), costly(), daily
@@ -83,13 +94,16 @@ async def readings(
 
     refused = postponed = None
     for ask, whose, (step, is_due) in ((a, w, one) for a, w, steps in rounds() for one in steps):
-        due = [p for p in current.values() if p.destination in whose and is_due(_progress(p))]
-        due.sort(key=lambda paper: _progress(paper).read_on or date.min)  # longest unread first
+        due = [
+            p for p in current.values() if p.destination in whose and is_due(p.progress_at(NAME))
+        ]
+        due.sort(
+            key=lambda paper: paper.progress_at(NAME).read_on or date.min
+        )  # longest unread first
         try:
             async for some in step(ask, due, today):
                 for paper, progress, _ in some:
-                    moved_on = paper._replace(progress={NAME: progress})
-                    current[paper.destination, paper.paper_id] = moved_on
+                    current[paper.destination, paper.paper_id] = paper.with_progress(NAME, progress)
                 yield some
         except OutOfCredit as error:
             postponed = error
@@ -99,15 +113,14 @@ async def readings(
         raise left
 
 
-def _progress(paper: WatchedPaper) -> SourceProgress:
-    return paper.progress.get(NAME, SourceProgress())
-
-
 def _costly(papers: Iterable[WatchedPaper]) -> set[str]:
-    """Destinations. A paper that is read alone costs about as much as a full batch."""
+    """Return the destinations whose papers cost many credits to read.
+
+    A paper that is read alone costs about as much as a full batch.
+    """
     weights: Counter[str] = Counter()
     for paper in papers:
-        citations = _progress(paper).citations
+        citations = paper.progress_at(NAME).citations
         weights[paper.destination] += citations if citations < MUCH_CITED else CITATIONS_AT_ONCE
     return {destination for destination, weight in weights.items() if weight > COSTLY}
 
@@ -115,7 +128,7 @@ def _costly(papers: Iterable[WatchedPaper]) -> set[str]:
 async def _find(
     ask: Catalogue, papers: Sequence[WatchedPaper], today: date
 ) -> AsyncIterator[list[CitationListing]]:
-    """Each paper's records: a preprint and its journal version are often cited apart."""
+    """Look up each paper's records. A preprint and its journal version are often cited apart."""
     todo = Batches(batches(by_paper(papers), MOST_VALUES))
     for groups in todo:
         batch = list(chain.from_iterable(groups))
@@ -128,17 +141,17 @@ def _found(paper: WatchedPaper, works: dict[str, list[Work]], today: date) -> Ci
     ours = Paper(paper.paper_id, 1, paper.title, paper.author_line)
     named = (work for key in paper.keys.split() for work in works.get(key, ()))
     its = {work.id: work.citations for work in named if could_be_one(ours, work.paper)}
-    progress = _progress(paper)._replace(records=sorted(its), citations=sum(its.values()))
+    progress = paper.progress_at(NAME)._replace(records=sorted(its), citations=sum(its.values()))
     return CitationListing(paper, progress._replace(found_on=today))
 
 
-def _packed(papers: Iterable[WatchedPaper]) -> list[list[list[WatchedPaper]]]:
-    """Batches, each in the place of its first paper."""
+def _batches(papers: Iterable[WatchedPaper]) -> list[list[list[WatchedPaper]]]:
+    """Pack the papers into batches, in their order. A much cited paper is a batch alone."""
     packed: list[list[list[WatchedPaper]]] = []
     batch: list[list[WatchedPaper]] = []
     records = citations = 0
     for same in by_paper(papers):
-        its = max(map(_progress, same), key=lambda progress: progress.citations)
+        its = max((paper.progress_at(NAME) for paper in same), key=lambda one: one.citations)
         if its.citations >= MUCH_CITED:
             packed.append([same])
             continue
@@ -153,7 +166,7 @@ def _packed(papers: Iterable[WatchedPaper]) -> list[list[list[WatchedPaper]]]:
 async def _read(
     ask: Catalogue, papers: Sequence[WatchedPaper], today: date
 ) -> AsyncIterator[list[CitationListing]]:
-    todo = Batches(_packed(papers))
+    todo = Batches(_batches(papers))
     for groups in todo:
         batch, alone = list(chain.from_iterable(groups)), len(groups) == 1
         with todo.trying(groups):
@@ -165,22 +178,21 @@ async def _read(
             for work in (work for work in works if work.is_paper):
                 for cited in work.references:
                     by_record[cited].append(work)
-            yield [_reading(paper, by_record, today, complete) for paper in batch]
+            yield [_listing(paper, by_record, today, complete) for paper in batch]
 
 
 async def _citing(
     ask: Catalogue, papers: Sequence[WatchedPaper], today: date, alone: bool
 ) -> tuple[list[Work], bool]:
-    """The works that cite any of them, and whether those that could be news are all there."""
-    records = sorted({record for paper in papers for record in _progress(paper).records})
-    since = min(today, *(_progress(paper).read_on or paper.since for paper in papers))
-    recent = windows(since)
-    earlier = []
-    if any(set(_progress(paper).records) - set(_progress(paper).read) for paper in papers):
-        earlier = [f"from_publication_date:{since - HISTORY},to_publication_date:{since - RECENT}"]
+    """Return the works that cite any of the papers, and whether all recent ones were read."""
+    progress = [paper.progress_at(NAME) for paper in papers]
+    records = sorted({record for its in progress for record in its.records})
+    since = min(today, *(paper.progress_at(NAME).read_on or paper.since for paper in papers))
+    is_first = any(set(its.records) - set(its.read) for its in progress)
+    earlier = [earlier_window(since - HISTORY, since)] if is_first else []
     found: dict[str, Work] = {}
     complete, pages = True, PAGES_ALONE if alone else MOST_PAGES
-    for dates in (*recent, *earlier):
+    for dates in (*windows(since), *earlier):
         answer = await ask.works(
             "cites", records, dates, references=True, most_pages=pages, newest=alone
         )
@@ -191,10 +203,10 @@ async def _citing(
     return list(found.values()), complete
 
 
-def _reading(
+def _listing(
     paper: WatchedPaper, citing: dict[str, list[Work]], today: date, complete: bool
 ) -> CitationListing:
-    its = _progress(paper)
+    its = paper.progress_at(NAME)
 
     def is_fresh(work: Work) -> bool:
         if work.retracted or not is_recent(work, today, its.read_on or paper.since):
@@ -207,7 +219,7 @@ def _reading(
         return work.created is not None and first <= work.created <= today
 
     works = {work.id: work for record in its.records for work in citing.get(record, ())}
-    sightings = [
+    citing_papers = [
         CitingPaper(
             work.paper_id,
             frozenset(keys_in(work)),
@@ -222,4 +234,4 @@ def _reading(
         )
         for work in works.values()
     ]
-    return CitationListing(paper, its._replace(read=its.records, read_on=today), sightings)
+    return CitationListing(paper, its._replace(read=its.records, read_on=today), citing_papers)

@@ -10,7 +10,8 @@ from zlib import crc32
 
 from bot.authors.namesakes import Decision
 from bot.features.citations import KIND
-from bot.features.journals.linking import is_theirs, people_of
+from bot.features.journals.linking import authorships_of, people_of
+from bot.features.journals.recency import is_within
 from bot.identity.recognition import Recognizer
 from bot.papers.sameness import VersionIndex, is_notice, keys_of
 from bot.sources.openalex.catalogue import AUTHOR, MOST_VALUES, ORCID, Catalogue
@@ -38,18 +39,17 @@ class WatchInputs(NamedTuple):
     watches: Sequence[Watch]
     people: Mapping[int, Sequence[Follow]]  # by watch
     links: Mapping[int, Sequence[Link]]  # by follow
-    basis: str
+    basis: str  # a fingerprint of these
 
     def is_due(self, today: date) -> bool:
         return any(
-            w.basis != self.basis
-            or not (w.listed_on and today - AGAIN_AFTER < w.listed_on <= today)
+            w.basis != self.basis or not is_within(w.listed_on, AGAIN_AFTER, today)
             for w in self.watches
         )
 
 
 @dataclass
-class _Found:
+class _MergedPaper:
     """One paper, with the ids of all its versions."""
 
     paper: Paper
@@ -57,16 +57,14 @@ class _Found:
     watches: set[int] = field(default_factory=set)
 
 
-def grounds_of(tx: Tx, address: str, with_profiles: bool) -> WatchInputs:
+def read_inputs(tx: Tx, address: str, with_profiles: bool) -> WatchInputs:
     watches = citations.watches_of(tx, address)
     named = all(watch.subject is WatchKind.PAPER for watch in watches)
     everyone = [] if named else follows.of(tx, address)
     people = {watch.id: people_of(watch, everyone) for watch in watches}
     ids = sorted({follow.id for its in people.values() for follow in its})
-    links, counts = (
-        profiles.links_of(tx, ids if with_profiles else ()),
-        profiles.evidence_counts(tx, ids),
-    )
+    links = profiles.links_of(tx, ids if with_profiles else ())
+    counts = profiles.evidence_counts(tx, ids)
     parts = (
         [(watch, [follow.id for follow in its]) for watch, its in people.items()],
         [(link.follow_id, link.key) for its in links.values() for link in its],
@@ -76,24 +74,20 @@ def grounds_of(tx: Tx, address: str, with_profiles: bool) -> WatchInputs:
     return WatchInputs(watches, people, links, str(crc32(repr(parts).encode())))
 
 
-async def works_of(ask: Catalogue, grounds: WatchInputs) -> dict[int, list[Work]]:
-    """The papers on each follow's profiles."""
-    people = {follow.id: follow for its in grounds.people.values() for follow in its}
-    by_key = defaultdict(list)
-    for link in (link for its in grounds.links.values() for link in its):
-        by_key[link.key].append(link)
+async def works_of(ask: Catalogue, inputs: WatchInputs) -> dict[int, list[Work]]:
+    """Fetch the papers on each follow's profiles."""
+    people = {follow.id: follow for its in inputs.people.values() for follow in its}
+    links = [link for its in inputs.links.values() for link in its]
     works: dict[str, Work] = {}
     for filter_name, is_orcid in ((AUTHOR, False), (ORCID, True)):
-        keys = [key for key, links in by_key.items() if links[0].is_orcid == is_orcid]
+        keys = list(dict.fromkeys(link.key for link in links if link.is_orcid == is_orcid))
         pages = ceil(PAGES_OF_WORKS * MOST_VALUES / max(len(keys), MOST_VALUES))
         answer = await ask.works(filter_name, keys, most_pages=pages, newest=True)
         works |= {work.id: work for work in answer.found}
     found = defaultdict(list)
-    for work in (w for w in works.values() if w.is_paper and not is_notice(w.title)):
-        for one in work.authorships:
-            for link in (*by_key.get(one.author_id, ()), *by_key.get(one.orcid, ())):
-                if is_theirs(one, people[link.follow_id], link):
-                    found[link.follow_id].append(work)
+    real = (work for work in works.values() if work.is_paper and not is_notice(work.title))
+    for work, _, follow, _ in authorships_of(real, ((people[k.follow_id], k) for k in links)):
+        found[follow.id].append(work)
     return found
 
 
@@ -113,23 +107,21 @@ def known_papers(tx: Tx, address: str, people: Sequence[Follow]) -> dict[int, li
 
 
 def _candidates(
-    tx: Tx, address: str, grounds: WatchInputs, works: Mapping[int, Sequence[Work]]
+    tx: Tx, address: str, inputs: WatchInputs, works: Mapping[int, Sequence[Work]]
 ) -> Iterator[tuple[Paper, set[str], int]]:
-    """Papers with their ids and a watch. The first version of each gives it its id."""
-    named = papers.latest(tx, (watch.paper_id for watch in grounds.watches if watch.paper_id))
-    for watch in grounds.watches:
+    """Yield each paper with its ids and its watch. The version yielded first gives the id."""
+    named = papers.latest(tx, (watch.paper_id for watch in inputs.watches if watch.paper_id))
+    for watch in inputs.watches:
         if paper := named.get(watch.paper_id or ""):
             yield paper, keys_of(paper).union(watch.alias.split()), watch.id
-    behind = [(watch, follow) for watch, its in grounds.people.items() for follow in its]
-    people = list({follow.id: follow for _, follow in behind}.values())
+    watched = [(watch, follow) for watch, its in inputs.people.items() for follow in its]
+    people = list({follow.id: follow for _, follow in watched}.values())
     known = known_papers(tx, address, people)
     evidence = follows.evidence_of(tx, [follow.id for follow in people])
-    theirs = [(paper, keys_of(paper), watch) for watch, f in behind for paper in known[f.id]]
-    for watch_id, follow in behind:
+    theirs = [(paper, keys_of(paper), watch) for watch, f in watched for paper in known[f.id]]
+    for watch_id, follow in watched:
         ids = {id for id, kind in evidence[follow.id].items() if kind is Evidence.REJECTED}
-        rejected: VersionIndex[str] = (
-            VersionIndex()
-        )  # so that their other versions are left out too
+        rejected: VersionIndex[str] = VersionIndex()  # finds their other versions too
         for paper in papers.latest(tx, ids).values():
             rejected.add(paper.id, keys_of(paper), paper.title, paper.author_line)
         for work in works.get(follow.id, ()):
@@ -140,25 +132,25 @@ def _candidates(
     yield from sorted(theirs, key=lambda one: not is_arxiv(one[0].id))
 
 
-def work_out(
-    tx: Tx, address: str, grounds: WatchInputs, works: Mapping[int, Sequence[Work]]
+def watched_papers(
+    tx: Tx, address: str, inputs: WatchInputs, works: Mapping[int, Sequence[Work]]
 ) -> list[WatchedPaper]:
-    """Each paper once: those that were named, then the newest."""
-    shelf: VersionIndex[_Found] = VersionIndex()
-    found: list[_Found] = []
-    for paper, keys, watch_id in _candidates(tx, address, grounds, works):
-        twins = shelf.find(keys, paper.title, paper.author_line)
+    """Merge the versions of each paper. Those named come first, and then the newest."""
+    index: VersionIndex[_MergedPaper] = VersionIndex()
+    found: list[_MergedPaper] = []
+    for paper, keys, watch_id in _candidates(tx, address, inputs, works):
+        versions = index.find(keys, paper.title, paper.author_line)
         # Two of arXiv's ids are two papers, however alike.
-        same = (t for t in twins if paper.id in t.keys or not is_arxiv(paper.id))
+        same = (t for t in versions if paper.id in t.keys or not is_arxiv(paper.id))
         if not (one := next(same, None)):
-            found.append(one := _Found(paper))
+            found.append(one := _MergedPaper(paper))
         if not keys <= one.keys:
-            shelf.add(one, keys, paper.title, paper.author_line)
+            index.add(one, keys, paper.title, paper.author_line)
         one.keys |= keys
         one.watches.add(watch_id)
-    named = {watch.id for watch in grounds.watches if watch.paper_id}
+    named = {watch.id for watch in inputs.watches if watch.paper_id}
     found.sort(key=lambda one: (not named.isdisjoint(one.watches), one.paper.order), reverse=True)
-    since = {watch.id: watch.listed_on or watch.since for watch in grounds.watches}
+    since = {watch.id: watch.listed_on or watch.since for watch in inputs.watches}
     return [
         WatchedPaper(
             address,
@@ -175,7 +167,7 @@ def work_out(
 
 
 def store(tx: Tx, address: str, listed: Sequence[WatchedPaper], *, complete: bool) -> None:
-    """A paper keeps its id and its progress. Unless the list is `complete`, none is dropped."""
+    """Save the list, keeping each paper's id and progress. Only a `complete` list drops any."""
     lock_destination(tx, address)
     live = {watch.id for watch in citations.watches_of(tx, address)}
     old = citations.watched_in(tx, address)
@@ -186,8 +178,10 @@ def store(tx: Tx, address: str, listed: Sequence[WatchedPaper], *, complete: boo
     new: dict[str, WatchedPaper] = {}
     for paper in (paper for paper in listed if not live.isdisjoint(paper.watches)):
         keys, watches = set(paper.keys.split()), set(paper.watches)
-        twins = (renamed[key] for key in sorted(keys) if key in renamed)
-        before = old.get(paper.paper_id) or next((t for t in twins if t.paper_id not in new), None)
+        versions = (renamed[key] for key in sorted(keys) if key in renamed)
+        before = old.get(paper.paper_id) or next(
+            (t for t in versions if t.paper_id not in new), None
+        )
         if before and not live.isdisjoint(before.watches):
             if not complete:
                 keys, watches = keys.union(before.keys.split()), watches.union(before.watches)
@@ -198,7 +192,7 @@ def store(tx: Tx, address: str, listed: Sequence[WatchedPaper], *, complete: boo
         new[paper.paper_id] = paper
     citations.save_watched(tx, [paper for id, paper in new.items() if paper != old.get(id)])
     if complete:
-        drop(tx, address, old.keys() - new.keys())
+        _drop(tx, address, old.keys() - new.keys())
 
 
 def prune(tx: Tx, address: str) -> None:
@@ -206,10 +200,10 @@ def prune(tx: Tx, address: str) -> None:
     lock_destination(tx, address)
     live = {watch.id for watch in citations.watches_of(tx, address)}
     watched = citations.watched_in(tx, address).values()
-    drop(tx, address, {paper.paper_id for paper in watched if live.isdisjoint(paper.watches)})
+    _drop(tx, address, {paper.paper_id for paper in watched if live.isdisjoint(paper.watches)})
 
 
-def drop(tx: Tx, address: str, paper_ids: set[str]) -> None:
+def _drop(tx: Tx, address: str, paper_ids: set[str]) -> None:
     if paper_ids:
         waiting = set(extras.waiting(tx, address, with_held=True).get(KIND, ()))
         citations.remove_watched(tx, address, paper_ids, untold=waiting)

@@ -1,6 +1,6 @@
-"""Which citations are news. Pure: what a source lists is compared with what was seen before."""
+"""Deciding which citations are news, by comparing what a source lists with those seen before."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from bot.papers.sameness import VersionIndex, is_notice, sketch_of
 from storage.features.citations import Citation, SourceProgress, WatchedPaper
 from storage.paper_ids import is_arxiv
 
-# A first reading goes so far back, so that a journal version is known for its preprint's.
+# A first reading goes this far back, so that later journal versions are matched to preprints.
 HISTORY = timedelta(days=730)
 MOST_TITLE = 500
 MOST_AUTHORS = 500
@@ -38,71 +38,73 @@ class CitationListing(NamedTuple):
 
     paper: WatchedPaper
     progress: SourceProgress
-    sightings: Sequence[CitingPaper] = ()
+    citing: Sequence[CitingPaper] = ()
 
 
-def _shelved(rows: Iterable[Citation]) -> VersionIndex[Citation]:
-    shelf: VersionIndex[Citation] = VersionIndex()
+def _indexed(rows: Iterable[Citation]) -> VersionIndex[Citation]:
+    index: VersionIndex[Citation] = VersionIndex()
     for row in rows:
-        _shelve(shelf, row)
-    return shelf
+        _add_to(index, row)
+    return index
 
 
-def _shelve(shelf: VersionIndex[Citation], row: Citation) -> None:
-    shelf.add(row, set(row.keys.split()), row.title, row.author_line, row.sketch)
+def _add_to(index: VersionIndex[Citation], row: Citation) -> None:
+    index.add(row, set(row.keys.split()), row.title, row.author_line, row.sketch)
 
 
-def _twin_on(shelf: VersionIndex[Citation], row: Citation, one: CitingPaper) -> Citation | None:
-    twins = shelf.find(set(one.keys), row.title, row.author_line, sketch_of(one.abstract))
-    return twins[0] if twins else None
+def _other_version(
+    index: VersionIndex[Citation], row: Citation, one: CitingPaper
+) -> Citation | None:
+    versions = index.find(set(one.keys), row.title, row.author_line, sketch_of(one.abstract))
+    return versions[0] if versions else None
 
 
 def compare(
-    readings: Sequence[CitationListing],
+    listings: Sequence[CitationListing],
     seen: Mapping[str, Sequence[Citation]],
-    told: Sequence[Citation],
+    earlier_news: Sequence[Citation],
     source: str,
     today: date,
 ) -> tuple[list[Citation], list[Citation]]:
-    """One destination's rows to store silently, and its rows that are news.
+    """Return one destination's rows to store silently, and its rows that are news.
 
-    `seen` has the earlier rows of each watched paper, and `told` the earlier news of any.
+    `seen` has the stored rows of each watched paper, and `earlier_news` the news about any of them.
     """
     silent, fresh = [], {}
-    shelf = _shelved(told)
-    for reading in readings:
-        for row, one in _changed(reading, seen.get(reading.paper.paper_id, ()), source, today):
+    index = _indexed(earlier_news)
+    for listing in listings:
+        for row, one in _changed(listing, seen.get(listing.paper.paper_id, ()), source, today):
             if one is None:
                 silent.append(row)
                 continue
             # A paper that cites several watched ones is queued under one id, and so only once.
-            twin = _twin_on(shelf, row, one)
-            row = row._replace(citing=twin.citing) if twin else row
+            version = _other_version(index, row, one)
+            row = row._replace(citing=version.citing) if version else row
             fresh[row.cited, row.citing] = row
-            _shelve(shelf, row)
+            _add_to(index, row)
     return [row for row in silent if (row.cited, row.citing) not in fresh], list(fresh.values())
 
 
 def _changed(
-    reading: CitationListing, seen: Sequence[Citation], source: str, today: date
+    listing: CitationListing, seen: Sequence[Citation], source: str, today: date
 ) -> list[tuple[Citation, CitingPaper | None]]:
-    """The rows that are new or have gained an id. Those that are news come with their sighting."""
+    """Return the rows that are new or have gained an id, with the citing paper if it is news."""
     known = {key: row.citing for row in seen for key in row.keys.split()}
-    strangers = [s for s in reading.sightings if not (s.keys <= known.keys() or is_notice(s.title))]
-    if not strangers:
+    unseen = [s for s in listing.citing if not (s.keys <= known.keys() or is_notice(s.title))]
+    if not unseen:
         return []
-    paper, shelf = reading.paper, _shelved(seen)
+    paper, index = listing.paper, _indexed(seen)
     itself: VersionIndex[str] = VersionIndex()  # a journal version may cite its own preprint
     itself.add(paper.paper_id, set(paper.keys.split()), paper.title, paper.author_line)
     rows = {row.citing: row for row in seen}
     changed: dict[str, CitingPaper | None] = {}
-    # What is no news goes on record first. Of two new versions, arXiv's is told.
-    for one in sorted(strangers, key=lambda s: (s.fresh, not is_arxiv(s.id), not s.venue, s.id)):
+    # Old papers are recorded first. Of two new versions of one paper, arXiv's is the news.
+    for one in sorted(unseen, key=lambda s: (s.fresh, not is_arxiv(s.id), not s.venue, s.id)):
         row = _citation(paper, one, source, today)
         same = next((known[key] for key in sorted(one.keys) if key in known), None)
         if one.fresh and not same:  # only news is worth a search by its text
-            if twin := _twin_on(shelf, row, one):
-                same = twin.citing
+            if version := _other_version(index, row, one):
+                same = version.citing
             elif itself.find(set(one.keys), row.title, row.author_line):
                 continue
         if same:
@@ -111,7 +113,7 @@ def _changed(
         rows[row.citing] = row
         changed.setdefault(row.citing, one if one.fresh and not same else None)
         known |= dict.fromkeys(one.keys, row.citing)
-        _shelve(shelf, row)
+        _add_to(index, row)
     return [(rows[id], one) for id, one in sorted(changed.items())]
 
 
@@ -140,9 +142,9 @@ def share_an_author(one: str, other: str) -> bool:
     return any(small or not (is_abbreviated(a) or is_abbreviated(b)) for a, b in pairs)
 
 
-def by_paper(papers: Iterable[WatchedPaper]) -> Iterator[list[WatchedPaper]]:
-    """Each paper for all destinations that watch it, so that a source is asked about it once."""
+def by_paper(papers: Iterable[WatchedPaper]) -> list[list[WatchedPaper]]:
+    """Group the destinations that watch each paper, so that a source is asked once."""
     found: dict[str, list[WatchedPaper]] = {}
     for paper in papers:
         found.setdefault(paper.paper_id, []).append(paper)
-    return iter(found.values())
+    return list(found.values())

@@ -1,4 +1,4 @@
-"""What a channel is told besides papers: that there are some outside arXiv, and of bursts."""
+"""Notices about profiles: the offer of papers outside arXiv, and the warning of a merge."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -25,7 +25,7 @@ def offer_card(
 def offer(
     tx: Tx, destination: Destination, follow: Follow, listed: Iterable[ProfilePaper], now: datetime
 ) -> None:
-    """Once, where there are buttons, and not to those who have chosen."""
+    """Offer papers from outside arXiv once, in chats that have not chosen their sources."""
     has_buttons = platform_of(destination.address).token
     if has_buttons and SOURCES.name not in destination.settings and not destination.paused:
         cards = offer_card(destination, follow, listed)
@@ -33,6 +33,7 @@ def offer(
 
 
 def burst(tx: Tx, follow: Follow, papers: int, now: datetime) -> None:
+    """Tell the channel that papers were withheld because the profile seems to have been merged."""
     text = (
         f"The OpenAlex profile of {follow.title} has gained {plural(papers, 'recent paper')} at "
         "once, so it has probably been merged with another. I have not posted those."

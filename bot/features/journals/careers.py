@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from bot.authors.name import Name, read_name
 from bot.base.computing import compute
 from bot.errors import Failure
-from bot.features.journals.linking import LARGE_TEAM, bears, link_now, signature
+from bot.features.journals.linking import LARGE_TEAM, author_named, has_name, link_now
 from bot.papers.cache import Cache
 from bot.papers.careers import CardSubject, Career, Credit, author_role
 from bot.papers.figures import FOR_A_LIST
@@ -56,7 +56,7 @@ async def career_of(resources: Resources, subject: CardSubject, asker: str) -> C
             # A merged profile answers as its survivor, which may be among them too.
             profiles = {one.id: one for id in ids if (one := await ask.profile(id))}
             if not profiles:
-                return replace(found, lacking=_why_none(subject))
+                return replace(found, lacking=_why_no_profile(subject))
             found = _from_profiles(list(profiles.values()))
             ids = list(dict.fromkeys([*profiles, *ids]))
             filters = f"{AUTHOR}:{'|'.join(profiles)},to_publication_date:{now.date() + AHEAD}"
@@ -64,7 +64,7 @@ async def career_of(resources: Resources, subject: CardSubject, asker: str) -> C
             works: list[Work] = []
             for sort, size in (("cited_by_count", MOST_CITED), ("publication_date", NEWEST)):
                 works += (await ask.page(filters, size=size, sort=f"{sort}:desc")).found
-                found = replace(found, credits=await compute(credits_from, works, ids))
+                found = replace(found, credits=await compute(_credits, works, ids))
             names = {profile.name for profile in profiles.values()}
             others = (row for row in await ask.coauthors(ids) if row.name and row.name not in names)
             shared: dict[str, int] = {}
@@ -82,7 +82,7 @@ async def career_of(resources: Resources, subject: CardSubject, asker: str) -> C
 async def publication_lists(
     resources: Resources, subjects: Sequence[CardSubject], asker: str
 ) -> tuple[list[list[Credit]], str]:
-    """All the papers on each one's profiles, and why some may be missing."""
+    """Return all the papers on each person's profiles, and why some may be missing."""
     if not (ask := catalogue(resources, asker=asker)):
         return [[] for _ in subjects], "OpenAlex is turned off here."
     try:
@@ -111,7 +111,7 @@ async def _ids_of_all(
     return [
         links[one.follow.id]
         if one.follow
-        else signed_by(one, {id: records.get(id, ()) for id in one.papers})
+        else _profiles_named_on(one, {id: records.get(id, ()) for id in one.papers})
         for one in cut
     ]
 
@@ -119,14 +119,14 @@ async def _ids_of_all(
 def _list_of(
     subject: CardSubject, ids: list[str], works: Sequence[Work], alone: bool
 ) -> list[Credit]:
-    """With every author, the abstract, and the date of the first version."""
+    """Return one person's papers, each with all authors, its abstract and its first date."""
     given = dict(subject.follow.wish.profiles) if subject.follow else {}
 
     def is_theirs(work: Work) -> bool:
         named = [one for one in work.authorships if one.author_id in ids]
         if not named:  # they may be among the authors that a list leaves out
             return alone and work.truncated
-        return any(given.get(one.author_id) or bears(one, subject.name) for one in named)
+        return any(given.get(one.author_id) or has_name(one, subject.name) for one in named)
 
     found = []
     for group in _by_paper(list(filter(is_theirs, works))):
@@ -140,7 +140,7 @@ def _list_of(
     return found
 
 
-def _why_none(subject: CardSubject) -> str:
+def _why_no_profile(subject: CardSubject) -> str:
     if subject.mixed and not subject.follow:
         return "These papers may be by several people. Follow one of them to get their figures."
     return "No OpenAlex profile could be told from their papers, and a name alone is not enough."
@@ -158,24 +158,26 @@ async def _author_ids(resources: Resources, ask: Catalogue, subject: CardSubject
     key = f"{subject.name.full_key} {subject.mixed} {anchors}"
     known = await resources.database.read(_AUTHOR_IDS.get, [key], now)
     if key not in known:
-        known[key] = signed_by(subject._replace(papers=anchors), await ask.of_papers(anchors))
+        known[key] = _profiles_named_on(
+            subject._replace(papers=anchors), await ask.of_papers(anchors)
+        )
         await resources.database.write(_AUTHOR_IDS.put, known, now)
     return known[key]
 
 
-def signed_by(subject: CardSubject, records: Mapping[str, Sequence[Work]]) -> list[str]:
-    """The profiles that stand for this name on these papers, if they are one person's."""
+def _profiles_named_on(subject: CardSubject, records: Mapping[str, Sequence[Work]]) -> list[str]:
+    """Return the ids of the profiles under this name on the papers, if one person's."""
     votes: Counter[str] = Counter()
     for works in records.values():
-        signed = (signature(w, subject.name) for w in works if len(w.authorships) < LARGE_TEAM)
-        votes.update({one.author_id for one in signed if one and one.author_id})
-    if subject.mixed:  # only if OpenAlex shows that they are not
+        named = (author_named(w, subject.name) for w in works if len(w.authorships) < LARGE_TEAM)
+        votes.update({one.author_id for one in named if one and one.author_id})
+    if subject.mixed:  # the papers may be several people's, so one profile must hold most
         return list(votes) if len(votes) == 1 and votes.total() > len(subject.papers) / 2 else []
     return [id for id, papers in votes.most_common() if papers > 1 or len(votes) == 1]
 
 
 def _from_profiles(profiles: Sequence[Profile]) -> Career:
-    """Several are added up, except for the h-index, of which the highest is a lower bound."""
+    """Add up the profiles' figures. Of the h-indexes the highest is taken, a lower bound."""
     ranked = sorted(profiles, key=lambda profile: -profile.citations)
     years: Counter[int] = Counter()
     for profile in ranked:
@@ -192,23 +194,23 @@ def _from_profiles(profiles: Sequence[Profile]) -> Career:
     )
 
 
-def credits_from(works: Sequence[Work], author_ids: Sequence[str]) -> tuple[Credit, ...]:
+def _credits(works: Sequence[Work], author_ids: Sequence[str]) -> tuple[Credit, ...]:
     return tuple(_credit(group, author_ids) for group in _by_paper(works))
 
 
 def _by_paper(works: Sequence[Work]) -> list[list[Work]]:
-    """Each paper once, with all its records."""
+    """Group the records that are versions of one paper."""
     groups: list[list[Work]] = []
-    shelf: VersionIndex[list[Work]] = VersionIndex()
+    index: VersionIndex[list[Work]] = VersionIndex()
     for work in sorted({w.id: w for w in works}.values(), key=lambda w: not w.is_preprint):
         if work.is_paper and not is_notice(work.title):
-            marks = _keys(work), work.title, _first_authors(work)
+            identity = _keys(work), work.title, _first_authors(work)
             sketch = sketch_of(work.abstract)
-            group = next(iter(shelf.find(*marks, sketch)), [])
+            group = next(iter(index.find(*identity, sketch)), [])
             if not group:
                 groups.append(group)
             group.append(work)
-            shelf.add(group, *marks, sketch if work.is_preprint else "")
+            index.add(group, *identity, sketch if work.is_preprint else "")
     return groups
 
 
@@ -225,7 +227,7 @@ def _credit(works: Sequence[Work], author_ids: Sequence[str]) -> Credit:
 
 
 def _role(work: Work, author_ids: Sequence[str]) -> str:
-    """Empty where the list of authors was cut short."""
+    """Return the person's role among the authors, or nothing if their list was cut short."""
     places = [n for n, one in enumerate(work.authorships) if one.author_id in author_ids]
     if not places or work.truncated:
         return ""

@@ -22,7 +22,7 @@ from storage.records import Follow, Wish
 
 OFF = "OpenAlex is turned off for this Byline, so no profile is read."
 MOST_SHOWN = 5
-MOST_SAID = 20  # profiles that are given or refused for one follow
+MOST_PROFILES = 20  # profiles that are given or refused for one follow
 
 
 async def wish_for_profile(context: Context, template: Wish, typed: str) -> Wish | None:
@@ -32,12 +32,12 @@ async def wish_for_profile(context: Context, template: Wish, typed: str) -> Wish
     if OPENALEX_AUTHOR.fullmatch(typed) and len(typed) > 4:  # A2 is a collaboration
         profile = await _profile(ask, typed)
         return replace(template, name=profile.name, profiles=((profile.id, True),))
-    if ORCID.fullmatch(typed) and (found := await ask.profile(_key(typed))):
+    if ORCID.fullmatch(typed) and (found := await ask.profile(_profile_key(typed))):
         return replace(template, name=found.name, orcid=read_orcid(typed))
     return None
 
 
-def _key(typed: str) -> str:
+def _profile_key(typed: str) -> str:
     if ORCID.fullmatch(typed):
         return f"orcid:{read_orcid(typed)}"
     if found := OPENALEX_AUTHOR.fullmatch(typed):
@@ -49,13 +49,13 @@ def _key(typed: str) -> str:
 
 
 async def _profile(ask: Catalogue, typed: str) -> Profile:
-    if profile := await ask.profile(_key(typed)):
+    if profile := await ask.profile(_profile_key(typed)):
         return profile
     raise BadInput(f"OpenAlex has no profile {clip(typed, 60)}.")
 
 
 def _name_and_profile(call: Call) -> tuple[str, str]:
-    """The profile may follow the name without its option. A2 may be part of a name."""
+    """Split off a profile typed after the name. A short id such as A2 may be a name."""
     name, _, last = call.text("name").rpartition(" ")
     is_profile = "://" in last or ORCID.fullmatch(last) or OPENALEX_AUTHOR.fullmatch(last)
     if name and is_profile and len(last) > 4 and not call.flag("profile"):
@@ -77,30 +77,32 @@ async def link(context: Context) -> Reply:
     if call.flag("undo"):
         keys = linked = (await context.database.read(profiles.linked, [follow.id]))[follow.id]
         if typed:
-            keys = [(await _profile(ask, typed)).id if ORCID.fullmatch(typed) else _key(typed)]
+            keys = [
+                (await _profile(ask, typed)).id if ORCID.fullmatch(typed) else _profile_key(typed)
+            ]
         if not keys:
             raise BadInput(f"{follow.title} has no profile to unlink.")
-        follow = await context.database.write(_say, context, follow, keys, False)
+        follow = await context.database.write(_set_profiles, context, follow, keys, False)
         said = [f"Unlinked {follow.title} from {', '.join(keys)}, which I will not link again."]
         if keys[0] not in linked:
             said = [f"{follow.title} was not linked to {keys[0]}, and now never will be."]
     elif typed:
         profile = await _profile(ask, typed)
-        follow = await context.database.write(_say, context, follow, [profile.id], True)
+        follow = await context.database.write(_set_profiles, context, follow, [profile.id], True)
         said = [f"Linked {follow.title} to the profile of {profile.name}, {profile.id}."]
     context.announcements += said
     done = [note(*said)] if said else []
     try:
-        return Reply((*done, *await _links(context, ask, follow)))
+        return Reply((*done, *await _link_cards(context, ask, follow)))
     except OpenAlexError as error:  # a wrong link can still be seen and undone
-        stored = [_card(follow, link, None) for link in await _shown(context, follow)]
+        stored = [_card(follow, link, None) for link in await _shown_links(context, follow)]
         if not (said or stored):
             raise
         return Reply((*done, *stored, note(str(error), tone=Tone.WARNING)))
 
 
 async def sources_chosen(context: Context) -> Card | None:
-    """What `settings --sources all` will bring, and what it will not."""
+    """Explain what `settings --sources all` will bring, and what it will not."""
     if SOURCES.of(context.destination) != "all":
         return None
     if not context.resources.contacts(NAME):
@@ -112,14 +114,19 @@ async def sources_chosen(context: Context) -> Card | None:
     )
 
 
-def _say(tx: Tx, context: Context, follow: Follow, keys: list[str], theirs: bool) -> Follow:
+def _set_profiles(
+    tx: Tx, context: Context, follow: Follow, keys: list[str], theirs: bool
+) -> Follow:
+    """Record that these profiles are the person's, or that they are someone else's."""
     if not (current := follows.locked(tx, follow.id)):
         raise BadInput(f"{follow.title} is no longer followed here, so nothing was changed.")
     if not context.owns(current):
         raise not_theirs(follow)
     said = dict(current.wish.profiles) | dict.fromkeys(keys, theirs)
-    if len(said) > MOST_SAID:
-        raise BadInput(f"At most {MOST_SAID} profiles can be linked or unlinked for one person.")
+    if len(said) > MOST_PROFILES:
+        raise BadInput(
+            f"At most {MOST_PROFILES} profiles can be linked or unlinked for one person."
+        )
     changed = replace(current, wish=replace(current.wish, profiles=tuple(sorted(said.items()))))
     follows.rewrite(tx, [changed])
     if not theirs:
@@ -130,14 +137,14 @@ def _say(tx: Tx, context: Context, follow: Follow, keys: list[str], theirs: bool
     return changed
 
 
-async def _shown(context: Context, follow: Follow) -> list[Link]:
+async def _shown_links(context: Context, follow: Follow) -> list[Link]:
     links = (await context.database.read(profiles.links_of, [follow.id]))[follow.id]
     return [link for link in links if not link.is_orcid][:MOST_SHOWN]
 
 
-async def _links(context: Context, ask: Catalogue, follow: Follow) -> list[Card]:
+async def _link_cards(context: Context, ask: Catalogue, follow: Follow) -> list[Card]:
     await linking.link_now(context.resources, ask, follow)
-    links = await _shown(context, follow)
+    links = await _shown_links(context, follow)
     cards = [_card(follow, link, await ask.profile(link.key)) for link in links]
     if not cards:
         how = context.dialect.option("profile", "ADDRESS")

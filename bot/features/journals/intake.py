@@ -1,18 +1,18 @@
 """One reading of some follows' profiles: fetching their works, and recording what is news."""
 
-from collections import defaultdict
 from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from bot.authors.names import parse_name
+from bot.authors.names import name_in, parse_name
 from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
 from bot.digests.preferences import SOURCES
 from bot.features.journals import announcements, news
-from bot.features.journals.linking import is_theirs, name_in, orcid_of, refused
-from bot.features.journals.news import RECENT, Comparison, News, ProfileWork, is_recent, windows
+from bot.features.journals.linking import authorships_of, orcid_of, refused
+from bot.features.journals.news import Comparison, News, ProfileWork
+from bot.features.journals.recency import earlier_window, is_recent, windows
 from bot.identity import answers
 from bot.papers.index import papers_by, remember
 from bot.papers.library import Library
@@ -46,7 +46,10 @@ class LinkedFollow:
 
 
 class ProfileReader:
-    """`years` of earlier works are read too, so that their later versions are recognised."""
+    """Reads a batch of follows' profiles, and queues their new papers.
+
+    With `years`, earlier works are read too, so that their later versions are recognised.
+    """
 
     def __init__(
         self, resources: Resources, ask: Catalogue, people: Sequence[LinkedFollow], years: int = 0
@@ -56,27 +59,27 @@ class ProfileReader:
         self._queued: set[tuple[str, str]] = set()
 
     async def run(self) -> set[tuple[str, str]]:
-        """Returns what it queued, and where. An interrupted reading records nothing."""
+        """Return the destinations and papers queued. An interrupted fetch records nothing."""
         works, complete = await self._fetch()
         if self._years and not complete:  # the works that it lacks would later look new
             raise BadRequest("OpenAlex listed only some of a profile's works.")
         await self._follow_merges(works)
-        sightings = await compute(self._sightings, works)
-        if missing := await self._record(sightings, ()):
+        by_follow = await compute(self._works_by_follow, works)
+        if missing := await self._record(by_follow, ()):
             library = Library(self._resources, turn=Priority.BACKGROUND)
             _, trouble = await library.versions([Ref(paper_id) for paper_id in sorted(missing)])
             if not trouble or self._resources.offline:  # or else tomorrow's reading tries again
-                await self._record(sightings, missing)
+                await self._record(by_follow, missing)
         return self._queued
 
     async def _fetch(self) -> tuple[list[Work], bool]:
+        """Return the works on the profiles, and whether all the recent ones are among them."""
         links = [link for person in self._people for link in person.links]
         since = min([self._today, *(link.read_on for link in links if link.read_on)])
         asked = [(window, MOST_PAGES) for window in windows(since)]
         if self._years:
             first = date(self._today.year - self._years, self._today.month, 1)
-            earlier = f"from_publication_date:{first},to_publication_date:{since - RECENT}"
-            asked.append((earlier, PAGES_OF_HISTORY * len(self._people)))
+            asked.append((earlier_window(first, since), PAGES_OF_HISTORY * len(self._people)))
         found: dict[str, Work] = {}
         complete = True
         for field in (AUTHOR, ORCID):
@@ -96,10 +99,13 @@ class ProfileReader:
         return list(found.values()), complete
 
     async def _follow_merges(self, works: Sequence[Work]) -> None:
-        """A filter follows a merged id, but the works then name its survivor."""
+        """Move links whose profile was merged into another.
+
+        OpenAlex still answers to the old id, but the works then name the new one.
+        """
         ours = {link.key for person in self._people for link in person.links}
         named = {one.author_id for work in works for one in work.authorships}
-        strangers = {
+        unlinked = {
             name.block
             for work in works
             for one in work.authorships
@@ -107,45 +113,35 @@ class ProfileReader:
         }
         for person in self._people:
             unnamed = [k for k in person.links if not k.is_orcid and k.key not in named]
-            for link in unnamed if parse_name(person.follow.wish.name).block in strangers else ():
+            for link in unnamed if parse_name(person.follow.wish.name).block in unlinked else ():
                 survivor = await self._ask.profile(link.key)
                 if survivor and survivor.id not in (link.key, *refused(person.follow)):
                     person.links.append(link._replace(key=survivor.id, moved=True))
                     person.links.remove(link)
                     await self._resources.database.write(profiles.move, link, survivor.id)
 
-    def _sightings(self, works: Sequence[Work]) -> dict[int, list[ProfileWork]]:
+    def _works_by_follow(self, works: Sequence[Work]) -> dict[int, list[ProfileWork]]:
         since = {person.follow.id: person.wanted_since for person in self._people}
-        by_key = defaultdict(list)
-        for person in self._people:
-            for link in person.links:
-                by_key[link.key].append((person.follow, link))
-        found = defaultdict(list)
-        for work in works:
-            its: dict[int, ProfileWork] = {}
-            for one in work.authorships:
-                for follow, link in (*by_key.get(one.author_id, ()), *by_key.get(one.orcid, ())):
-                    if is_theirs(one, follow, link):
-                        links = its[follow.id].links if follow.id in its else ()
-                        by_orcid = bool(one.orcid) and one.orcid == orcid_of(follow)
-                        its[follow.id] = ProfileWork(
-                            work, (*links, link), by_orcid, since[follow.id]
-                        )
-            for follow_id, sighting in its.items():
-                found[follow_id].append(sighting)
-        return found
+        links = ((person.follow, link) for person in self._people for link in person.links)
+        found: dict[int, dict[str, ProfileWork]] = {follow_id: {} for follow_id in since}
+        for work, one, follow, link in authorships_of(works, links):
+            its = found[follow.id]
+            earlier = its[work.id].links if work.id in its else ()
+            by_orcid = bool(one.orcid) and one.orcid == orcid_of(follow)
+            its[work.id] = ProfileWork(work, (*earlier, link), by_orcid, since[follow.id])
+        return {follow_id: list(its.values()) for follow_id, its in found.items()}
 
     async def _record(
-        self, sightings: dict[int, list[ProfileWork]], lacking: Container[str]
+        self, by_follow: dict[int, list[ProfileWork]], not_on_arxiv: Container[str]
     ) -> set[str]:
-        """Returns the arXiv papers that have to be fetched before their news can be told."""
+        """Store and queue each follow's works. Returns the arXiv ids to be fetched first."""
         database = self._resources.database
         missing: set[str] = set()
         for person in self._people:
             with on_behalf_of(person.follow.destination):
-                its = sightings[person.follow.id]
+                its = by_follow[person.follow.id]
                 listed, compared = await database.read(self._compare, person.follow, its)
-                missing |= await database.write(self._store, person, listed, compared, lacking)
+                missing |= await database.write(self._store, person, listed, compared, not_on_arxiv)
                 # A paper that was held back may now be on the profile.
                 if compared.listed and (
                     matched := await database.read(_matched, person.follow, compared.listed)
@@ -154,10 +150,10 @@ class ProfileReader:
         return missing
 
     def _compare(
-        self, tx: Tx, follow: Follow, sightings: Sequence[ProfileWork]
+        self, tx: Tx, follow: Follow, works: Sequence[ProfileWork]
     ) -> tuple[list[ProfilePaper], Comparison]:
         listed = profiles.papers_of(tx, [follow.id])[follow.id]
-        if not (fresh := news.unseen(sightings, listed)):
+        if not (fresh := news.unseen(works, listed)):
             return listed, Comparison([], [], 0)
         on_arxiv = papers_by(tx, parse_name(follow.wish.name))
         return listed, news.compare(fresh, listed, on_arxiv, self._today)
@@ -168,9 +164,12 @@ class ProfileReader:
         person: LinkedFollow,
         listed: Sequence[ProfilePaper],
         compared: Comparison,
-        lacking: Container[str],
+        not_on_arxiv: Container[str],
     ) -> set[str]:
-        """What was seen and the queue move together, so a crash loses and repeats nothing."""
+        """Save the works seen and queue the news together, so a crash loses and repeats none.
+
+        Returns the ids of the arXiv papers whose news waits until they are stored.
+        """
         serialize(tx, "versions")  # storing a paper takes this lock, which comes before a list's
         follow = follows.locked(tx, person.follow.id)
         destination = follow and destinations.get(tx, follow.destination)
@@ -186,7 +185,7 @@ class ProfileReader:
             last_read = min((k.read_on for k in links if k.watched and k.read_on), default=None)
             for one in found if wanted else ():
                 held = restores.may_repeat(destination, last_read, one.work.created)
-                if not self._queue(tx, follow, one, lacking, held):
+                if not self._queue(tx, follow, one, not_on_arxiv, held):
                     waiting.add(one.paper_id)
             profiles.add_papers(tx, [row for row in rows if row.paper_id not in waiting])
             now = self._resources.clock.now()
@@ -200,11 +199,11 @@ class ProfileReader:
         return waiting
 
     def _queue(
-        self, tx: Tx, follow: Follow, one: News, lacking: Container[str], held: bool
+        self, tx: Tx, follow: Follow, one: News, not_on_arxiv: Container[str], held: bool
     ) -> bool:
-        """False if it is about an arXiv paper that is not stored."""
+        """Queue one piece of news. Returns False if it is about an arXiv paper not yet stored."""
         paper = papers.latest(tx, [one.paper_id]).get(one.paper_id)
-        if paper is None and is_arxiv(one.paper_id) and one.paper_id not in lacking:
+        if paper is None and is_arxiv(one.paper_id) and one.paper_id not in not_on_arxiv:
             return False
         if paper is None or one.kind is ChangeKind.NEW:
             paper = one.work.paper

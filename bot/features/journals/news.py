@@ -1,10 +1,11 @@
-"""Which works on a person's profiles are news. Pure: a reading is compared with what was seen."""
+"""Deciding which works on a person's profiles are news, by comparing them with those seen."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from bot.features.journals.recency import is_recent
 from bot.papers.sameness import VersionIndex, is_notice, keys_of, sketch_of
 from bot.sources.openalex.records import Work
 from storage.features.profiles import Link, ProfilePaper
@@ -13,13 +14,9 @@ from storage.records import ChangeKind, Paper
 
 MOST_AUTHORS = 30  # kept of each work, to recognise it by
 MOST_TITLE = 500
-BURST = 3  # more works than this that OpenAlex has long had: another profile was merged in
-LONG_HAD = timedelta(days=10)
+BURST = 3  # if more works than this arrive that OpenAlex has long known, profiles were merged
+LONG_KNOWN = timedelta(days=10)
 FLOOD = 10  # new papers of one person at once, and one more for each day since the last reading
-
-RECENT = timedelta(days=120)  # some works reach OpenAlex months after they appear
-JUST_ADDED = timedelta(days=30)
-LAST_YEAR_COUNTS = timedelta(days=59)  # until March
 
 
 class ProfileWork(NamedTuple):
@@ -32,7 +29,7 @@ class ProfileWork(NamedTuple):
 
     @property
     def last_read(self) -> date | None:
-        """None in a first reading."""
+        """The day on which its links were last read, or None in a first reading."""
         days = (link.read_on for link in self.links if link.watched and link.read_on)
         return min(days, default=None)
 
@@ -53,60 +50,62 @@ def keys_in(work: Work) -> set[str]:
     return {f"openalex:{work.id}", *(f"doi:{doi}" for doi in work.dois), *work.arxiv_ids}
 
 
-def unseen(sightings: Iterable[ProfileWork], listed: Sequence[ProfilePaper]) -> list[ProfileWork]:
-    """The papers among them that are not on record as they now are."""
+def unseen(works: Iterable[ProfileWork], listed: Sequence[ProfilePaper]) -> list[ProfileWork]:
+    """Return the papers that are new, or that have gained an id, a venue or an abstract."""
     rows = {row.work_id: row for row in listed}
 
     def is_seen(work: Work) -> bool:
-        row = rows.get(work.id)
-        same = row is not None and keys_in(work) <= set(row.keys.split())
-        gains_abstract = bool(row and not row.sketch and _sketch(work))
-        return same and not gains_abstract and bool(row and (row.venue or not work.is_published))
+        if not (row := rows.get(work.id)):
+            return False
+        gains = (work.is_published and not row.venue) or (not row.sketch and _sketch(work))
+        return keys_in(work) <= set(row.keys.split()) and not gains
 
-    papers = (one for one in sightings if one.work.is_paper and not is_notice(one.work.title))
+    papers = (one for one in works if one.work.is_paper and not is_notice(one.work.title))
     return [one for one in papers if not is_seen(one.work)]
 
 
 def compare(
-    sightings: Sequence[ProfileWork],
+    works: Sequence[ProfileWork],
     listed: Sequence[ProfilePaper],
     on_arxiv: Iterable[Paper],
     today: date,
 ) -> Comparison:
-    """`on_arxiv` are the stored papers under the name."""
+    """Work out what to store and what is news. `on_arxiv` has the stored papers under the name."""
     # An abstract alone gives no preprint a second journal version.
     in_journals = {row.paper_id for row in listed if row.venue}
-    shelf: VersionIndex[ProfilePaper] = VersionIndex()
+    index: VersionIndex[ProfilePaper] = VersionIndex()
     for row in listed:
-        _shelve(shelf, row, in_journals)
+        _add_to(index, row, in_journals)
     preprints: VersionIndex[str] = VersionIndex()
     for paper in on_arxiv:
         sketch = "" if paper.id in in_journals else sketch_of(paper.abstract)
         preprints.add(paper.id, keys_of(paper), paper.title, paper.author_line, sketch)
     before = {row.work_id: row for row in listed}
-    merged = _was_merged([one for one in sightings if one.work.id not in before])
+    merged = _was_merged([one for one in works if one.work.id not in before])
 
     def is_fresh(one: ProfileWork) -> bool:
-        return _is_recent(one, today) and (not merged or _is_since(one, one.work.created))
+        return _is_recent_for_follow(one, today) and (
+            not merged or _is_since(one, one.work.created)
+        )
 
     def order(one: ProfileWork) -> tuple[object, ...]:
-        """What is no news goes on record first. Of two new versions, the journal's is told."""
+        """Old works are recorded first. Of two new versions, the journal's is the news."""
         work = one.work
         return is_fresh(one), not work.arxiv_ids, not work.is_published, not work.dois, work.id
 
     rows, new, published, recent = [], [], [], 0
-    for one in sorted(sightings, key=order):
+    for one in sorted(works, key=order):
         work, paper, keys = one.work, one.work.paper, keys_in(one.work)
         title = work.title[:MOST_TITLE]
         authors = ", ".join(authorship.name for authorship in work.authorships[:MOST_AUTHORS])
         sketch = _sketch(work)
-        twins = shelf.find(keys, title, authors, sketch)
+        twins = index.find(keys, title, authors, sketch)
         ids = [*(row.paper_id for row in twins), *work.arxiv_ids]
         ids += preprints.find(keys, title, authors, sketch)
         paper_id = next(filter(is_arxiv, ids), ids[0] if ids else paper.id)
         # A merged record is as old as its preprint, however new the article.
         as_article = one._replace(work=replace(work, created=today)) if twins else one
-        recent += not ids and _is_recent(one, today)
+        recent += not ids and _is_recent_for_follow(one, today)
         if not ids and is_fresh(one):
             new.append(one)
         elif ids and _is_now_published(work, twins) and is_fresh(as_article):
@@ -126,7 +125,7 @@ def compare(
             sketch,
         )
         rows.append(row)
-        _shelve(shelf, row, in_journals)
+        _add_to(index, row, in_journals)
     if _is_flood(new, today):
         new = [one for one in new if _is_since(one, one.work.published)]
         new = [] if _is_flood(new, today) else new
@@ -135,17 +134,20 @@ def compare(
 
 
 def _sketch(work: Work) -> str:
-    """Empty for an article without a venue, whose row would pass for a preprint's."""
+    """Return the abstract's sketch, or none for an article that could pass for a preprint."""
     return sketch_of(work.abstract) if work.is_published or work.is_preprint else ""
 
 
-def _shelve(shelf: VersionIndex[ProfilePaper], row: ProfilePaper, in_journals: set[str]) -> None:
+def _add_to(index: VersionIndex[ProfilePaper], row: ProfilePaper, in_journals: set[str]) -> None:
     sketch = "" if row.venue or row.paper_id in in_journals else row.sketch
-    shelf.add(row, set(row.keys.split()), row.title, row.author_line, sketch)
+    index.add(row, set(row.keys.split()), row.title, row.author_line, sketch)
 
 
-def _is_recent(one: ProfileWork, today: date) -> bool:
-    """A first reading may wait days for credits, and what has appeared meanwhile is news."""
+def _is_recent_for_follow(one: ProfileWork, today: date) -> bool:
+    """Whether the work is recent enough to be news for this follow.
+
+    A first reading may wait days for credits, and what has appeared meanwhile is news.
+    """
     work, since = one.work, one.wanted_since
     if work.retracted:
         return False
@@ -165,34 +167,16 @@ def _is_flood(new: Sequence[ProfileWork], today: date) -> bool:
 
 
 def _is_now_published(work: Work, twins: Sequence[ProfilePaper]) -> bool:
-    """Not if the same DOI has merely been given its journal's name."""
+    """Whether this is the paper's first journal version. A known DOI does not count."""
     doi = work.paper.doi
     return work.is_published and not any(row.venue or (doi and row.doi == doi) for row in twins)
 
 
 def _was_merged(arrivals: Sequence[ProfileWork]) -> bool:
-    long_had = sum(
-        bool(one.last_read and one.work.created and one.work.created < one.last_read - LONG_HAD)
+    """Whether the new works seem to come from another profile that was merged in."""
+    long_known = sum(
+        bool(one.last_read and one.work.created and one.work.created < one.last_read - LONG_KNOWN)
         for one in arrivals
         if not one.work.arxiv_ids
     )
-    return long_had > BURST or any(link.moved for one in arrivals for link in one.links)
-
-
-def is_recent(work: Work, today: date, last_read: date | None = None) -> bool:
-    """Ages count from `last_read`, so that a long outage loses nothing."""
-    since, day = min(last_read or today, today), work.published
-    if day is None:
-        return False
-    just_added = work.created is not None and work.created >= since - JUST_ADDED
-    if (day.month, day.day) == (1, 1):  # only the year is known
-        return just_added and day.year >= (since - LAST_YEAR_COUNTS).year
-    return just_added if day > today else day >= since - RECENT
-
-
-def windows(last_read: date) -> list[str]:
-    """Filters that together cover every work that can be recent."""
-    start = last_read - RECENT
-    new_year = date((last_read - LAST_YEAR_COUNTS).year, 1, 1)
-    undated = [f"publication_date:{new_year}"] if new_year < start else []
-    return [f"from_publication_date:{start}", *undated]
+    return long_known > BURST or any(link.moved for one in arrivals for link in one.links)

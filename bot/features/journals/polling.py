@@ -1,4 +1,4 @@
-"""What is read from OpenAlex, and when. Each step is saved, so a poll may stop anywhere."""
+"""Which profiles to read from OpenAlex, and when. Each step is saved, so a poll may stop."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +11,7 @@ from bot.commands.task_context import TaskContext
 from bot.digests.preferences import SOURCES
 from bot.features.journals import linking
 from bot.features.journals.intake import LinkedFollow, ProfileReader
+from bot.features.journals.recency import is_up_to_date
 from bot.follows.keys import is_readable
 from bot.registry import platforms
 from bot.sources.batching import Batches, in_turns
@@ -28,7 +29,6 @@ from storage.sql import batches
 
 log = logging.getLogger(__name__)
 
-UPDATED_BY = timedelta(hours=8)  # OpenAlex's daily update starts at 05:00 UTC
 FOR_EVIDENCE = timedelta(days=7)  # between readings, where only arXiv's papers are wanted
 YEARS = 5  # of a first reading: a journal version can follow its preprint by four
 YEARS_FOR_EVIDENCE = 2
@@ -48,7 +48,7 @@ class ProfileTally:
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        """A step that runs out of credits, or is refused, does not stop the next."""
+        """Run a step. Running out of credits, or a refusal, is noted and does not stop the next."""
         try:
             yield
         except OutOfCredit:
@@ -73,11 +73,11 @@ async def poll(
     again: bool = False,
     progress: Callable[[object], None] = lambda _: None,
 ) -> ProfileTally:
-    """With `again`, what was read today is read once more if there are credits to spare."""
+    """Read the profiles that are due. With `again` and spare credits, also those read today."""
     database, client, tally = resources.database, resources.sources[NAME](), ProfileTally()
     daily, background = Catalogue(client, Priority.HARVEST), Catalogue(client, Priority.BACKGROUND)
     now = resources.clock.now()
-    today, updated = now.date(), (now - UPDATED_BY).date()
+    today = now.date()
 
     async def relink(people: list[LinkedFollow]) -> list[LinkedFollow]:
         due = await database.read(linking.due_among, [person.follow for person in people], today)
@@ -107,10 +107,10 @@ async def poll(
 
     people = await relink([person for person in everyone if person.wanted])
     watched = sorted(filter(_is_watched, people), key=_last_read)
-    await read(daily, (p for p in watched if again or not updated <= _last_read(p) <= today))
+    await read(daily, (p for p in watched if again or not is_up_to_date(_last_read(p), now)))
     await read(background, (p for p in people if not all(k.watched for k in p.links)), YEARS)
 
-    private = await database.read(_private)
+    private = await database.read(_private_follows)
     people = await relink([p for p in everyone if not (p.wanted or p.follow.id in private)])
     begun = {p.follow.id for p in people if all(link.read_on for link in p.links)}
     await read(background, (p for p in people if p.follow.id not in begun), YEARS_FOR_EVIDENCE)
@@ -143,10 +143,11 @@ def _people(tx: Tx) -> list[LinkedFollow]:
     return _with_links(tx, in_turns(lists()))
 
 
-def _private(tx: Tx) -> set[int]:
-    """The follows on personal lists, unless their citations are watched, which needs a profile.
+def _private_follows(tx: Tx) -> set[int]:
+    """Return the follows on personal lists, except those whose citations are watched.
 
-    They go to OpenAlex only when their owner asks for something that needs it, such as `author`.
+    They are sent to OpenAlex only when their owner asks for something that needs it, such as
+    `author`.
     """
     found: set[int] = set()
     for destination in filter(_is_personal, destinations.everyone(tx)):
@@ -158,7 +159,7 @@ def _private(tx: Tx) -> set[int]:
 
 
 def _is_personal(destination: Destination) -> bool:
-    """The terminal has one reader too, but is the operator's own."""
+    """Whether it is a member's own list. The terminal's is the operator's, so it is not."""
     platform = platforms().get(destination.platform)
     return bool(platform and platform.token and platform.is_direct(destination))
 

@@ -69,8 +69,8 @@ async def test_all_of_a_large_group_s_profiles_share_the_pages(lab, openalex, mo
     [follow] = await lab.database.read(follows.of, CHANNEL)
     links = [Link(follow.id, f"A{n}", GIVEN) for n in range(1000, 1200)]
     openalex.add(*(work(n, authors=[("Ada Quill", links[n % 200].key)]) for n in range(100, 700)))
-    grounds = listing.WatchInputs([], {1: [follow]}, {follow.id: links}, "")
-    works = await listing.works_of(catalogue(lab.resources), grounds)
+    inputs = listing.WatchInputs([], {1: [follow]}, {follow.id: links}, "")
+    works = await listing.works_of(catalogue(lab.resources), inputs)
     assert len(works[follow.id]) == 200
 
 
