@@ -25,7 +25,7 @@ from bot.authors.namesakes import (
     Verdict,
     judge,
 )
-from bot.authors.namesakes.evidence import Signals, gather
+from bot.authors.namesakes.evidence import Signals, gather_in_steps
 from bot.authors.namesakes.model import LogisticModel
 from bot.authors.namesakes.verdicts import decide
 from bot.errors import BadInput
@@ -58,7 +58,9 @@ def examples(
 
     def verdict(profile: KnownPerson, work: AuthoredPaper) -> Verdict | Decision:
         signature = work.signature(profile.name)
-        seen.append(evidence := signature and gather(profile, work, signature, frequencies))
+        steps = gather_in_steps(profile, work, signature, frequencies) if signature else [None]
+        *_, evidence = steps
+        seen.append(evidence)
         return decide(evidence, model) if evidence and model else Decision.ASK
 
     steps = list(replay(cases, verdict, answers))

@@ -35,3 +35,8 @@ class FakeClock(Clock):
     async def sleep(self, seconds):
         self.advance(seconds=seconds)
         await asyncio.sleep(0)
+
+
+def raise_it(typed, error):
+    """For an index of names or topics, which would otherwise pass over a bug."""
+    raise error

@@ -32,7 +32,7 @@ def without_titles(text: str) -> str:
 
 
 def without_degrees(text: str) -> str:
-    """Most degrees look like initials, so they need a full name before them: not "Varnick MD"."""
+    """Remove trailing degrees. Most need a full name first: "Varnick MD" has initials."""
     for _ in range(MOST_AFTER_A_NAME):
         near_end = max(0, len(text) - 16)
         doctorate = _LAST_DOCTORATE.search(text, near_end)

@@ -1,4 +1,4 @@
-"""Whether two spellings could name one author. Whether they do is a matter of identity."""
+"""Whether two spellings could name one author. Whether they do is decided in namesakes."""
 
 import re
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ def likeness(followed: Name, author: Name) -> Likeness:
 
 
 def _near_likeness(followed: Name, author: Name) -> Likeness:
-    """Without the slow tests that can only find two names LOOSE."""
+    """Compare two names, without the slow tests that can only give LOOSE."""
     if not followed.given or not author.given:
         return Likeness.SAME if _same_whole(followed, author) else Likeness.NONE
     if followed == author:
@@ -51,9 +51,9 @@ def _near_likeness(followed: Name, author: Name) -> Likeness:
 def _as_printed(a: Name, b: Name) -> Likeness:
     if _plainly_different(a, b):
         return Likeness.NONE
-    best = _people(a, b)
+    best = _compare_people(a, b)
     if best < Likeness.SAME and not (a.display + b.display).isascii():
-        best = max(best, _people(spelt_out(a), spelt_out(b)))
+        best = max(best, _compare_people(spelt_out(a), spelt_out(b)))
     return best
 
 
@@ -64,7 +64,7 @@ def _distantly_alike(a: Name, b: Name) -> bool:
 
 
 def _compatible_if_read_otherwise(a: Name, b: Name) -> bool:
-    """With trailing initials put first, or with both in the usual romanisation."""
+    """Whether they agree with trailing initials first, or once romanised alike."""
     for one, other in ((a, b), (b, a)):
         if (moved := initials_first(one)) and _as_printed(moved, other) >= Likeness.INITIAL:
             return True
@@ -75,7 +75,7 @@ def _compatible_if_read_otherwise(a: Name, b: Name) -> bool:
         return False  # Mohamad Ahmad and Mohamed Ahmed have nothing printed in common
     # An initial belongs to the spelling that was printed: Y. is not Evgeny.
     least = Likeness.INITIAL if a.given[0][0] == b.given[0][0] else Likeness.SAME
-    return _people(x, y) >= least
+    return _compare_people(x, y) >= least
 
 
 def _drops_a_surname(a: Name, b: Name) -> bool:
@@ -83,7 +83,11 @@ def _drops_a_surname(a: Name, b: Name) -> bool:
     for short, long in ((a, b), (b, a)):
         if short.parts[-1] in long.given[1:] and not is_abbreviated(short):
             cut = without_second_surname(long)
-            if cut and len(short.parts) <= len(cut.parts) and _people(cut, short) is Likeness.SAME:
+            if (
+                cut
+                and len(short.parts) <= len(cut.parts)
+                and _compare_people(cut, short) is Likeness.SAME
+            ):
                 return True
     return False
 
@@ -97,7 +101,7 @@ def shares_half_a_surname(a: Name, b: Name) -> bool:
 
 
 def likest(followed: Name, authors: Sequence[Name]) -> tuple[Likeness, list[int]]:
-    """The best likeness in an author list, and the places that have it."""
+    """Return the best likeness in an author list, and the positions that have it."""
     # Among thousands of authors, the usual spelling is worth trying first.
     filed = [n for n, author in enumerate(authors) if author.key == followed.key]
     if same := [n for n in filed if likeness(followed, authors[n]) is Likeness.SAME]:
@@ -143,9 +147,7 @@ def is_abbreviated(name: Name) -> bool:
 
 
 def _is_initial(word: str) -> bool:
-    return (
-        len(word) == 1 and word < "\u0530"
-    )  # a single Chinese character is a name, not an initial
+    return len(word) == 1 and word < "\u0530"  # one Chinese character is a name, not an initial
 
 
 def _same_whole(followed: Name, author: Name) -> bool:
@@ -160,7 +162,7 @@ def _same_whole(followed: Name, author: Name) -> bool:
 
 
 def _plainly_different(a: Name, b: Name) -> bool:
-    """A quick test that settles most pairs: the surnames end in different letters.
+    """Whether the surnames end in different letters, which settles most pairs quickly.
 
     Double surnames, swapped names and written-out umlauts may do so too, and are let through.
     """
@@ -173,7 +175,7 @@ def _plainly_different(a: Name, b: Name) -> bool:
     )
 
 
-def _people(a: Name, b: Name) -> Likeness:
+def _compare_people(a: Name, b: Name) -> Likeness:
     before = _before_shared_surname(a, b)
     return _given_names(a, b, *before) if before else Likeness.NONE
 
@@ -247,7 +249,7 @@ def _abbreviates(short: str, full: str) -> bool:
 
 
 def _middles_agree(x: Words, y: Words) -> bool:
-    """Middle names may be missing or abbreviated, but may not conflict."""
+    """Whether the middle names do not conflict. They may be missing or abbreviated."""
     fewer, more = sorted((x, y), key=len)
     rest = iter(more)
     return "".join(x) == "".join(y) or all(any(_agree(a, b) for b in rest) for a in fewer)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from bot.authors.name import Name, read_name
 from bot.authors.spelling import SUFFIXES, without_footnotes
+from bot.text.accents import accented
 from bot.text.folding import one_line
-from bot.text.tex import accented, readable
+from bot.text.tex import brace_pairs, readable
 
 # Anything that a plain list of names lacks.
 _MARKS = re.compile(r"[():;&$^\\]")
@@ -52,7 +53,7 @@ def parse_authors(author_line: str) -> tuple[Author, ...]:
     line = accented(one_line(author_line))
     if not (_MARKS.search(line) or _WORDS.search(line) or "ollaborations" in line):
         return tuple(filter(None, map(_author, line.replace(" and ", ",").split(","))))
-    line, numbered = numbered_affiliations(without_footnotes(line))
+    line, numbered = _numbered_affiliations(without_footnotes(line))
     entries = _rejoined(_entries(_given_first(line)))
     authors, groups = [], []
     for entry in entries:
@@ -88,7 +89,7 @@ def _given_first(line: str) -> str:
 
 def _entries(line: str) -> list[_Entry]:
     entries = [_Entry("")]
-    for outside, note in outside_and_inside(line):
+    for outside, note in _names_and_notes(line):
         for position, piece in enumerate(_SEPARATOR.split(outside)):
             text = "" if position % 2 else _FILLER.sub("", piece.strip()).strip()
             last = entries[-1]
@@ -136,7 +137,7 @@ def _rejoined(entries: list[_Entry]) -> list[_Entry]:
 
 
 def _is_split_at_nickname(first: _Entry, second: _Entry) -> bool:
-    """The feeds print "Junhao (Leo) Xu" as "Junhao (Leo), Xu"."""
+    """Whether they are one name: the feeds print "Jun (Leo) Xu" as "Jun (Leo), Xu"."""
     return (
         len(first.notes) == 1
         and first.notes != second.notes
@@ -147,7 +148,7 @@ def _is_split_at_nickname(first: _Entry, second: _Entry) -> bool:
 
 
 def _share_collaboration(entry: _Entry, before: list[_Entry]) -> None:
-    """Make two of "the ATLAS and CMS Collaborations"."""
+    """Turn "the ATLAS and CMS Collaborations" into two collaborations."""
     entry.text = entry.text[:-1]
     for earlier in reversed(before):
         if not _SHORT_GROUP.fullmatch(earlier.text):
@@ -169,12 +170,12 @@ def _groups_not_listed(notes: list[str], authors: list[Author]) -> list[Author]:
     return groups
 
 
-def outside_and_inside(line: str) -> Iterator[tuple[str, str]]:
-    """Each stretch of names, with the note that follows it.
+def _names_and_notes(line: str) -> Iterator[tuple[str, str]]:
+    """Yield each stretch of names, with the note in parentheses that follows it.
 
     A parenthesis that is never closed ends at the next comma, so it cannot swallow the authors.
     """
-    closing = _pairs(line)
+    closing = brace_pairs(line, _PARENTHESIS, "()")
     at = 0
     while (start := line.find("(", at)) >= 0:
         outside = line[at:start].replace(")", "")
@@ -188,24 +189,14 @@ def outside_and_inside(line: str) -> Iterator[tuple[str, str]]:
     yield line[at:].replace(")", ""), ""
 
 
-def numbered_affiliations(line: str) -> tuple[str, dict[str, str]]:
+def _numbered_affiliations(line: str) -> tuple[str, dict[str, str]]:
     """Take "((1) Uni A, (2) Uni B)" out of a line, and give its places by number."""
     legend = _LEGEND.search(line)
     if not legend:
         return line, {}
     start = legend.start()
-    end = _pairs(line).get(start, len(line))
+    end = brace_pairs(line, _PARENTHESIS, "()").get(start, len(line))
     _, *labelled = _LABEL.split(line[start + 1 : end])
     places = (place.strip(" ,;").removesuffix(" and").rstrip(",;") for place in labelled[1::2])
     names = line[: start + (legend[0] == ")")] + line[end + 1 :]
     return names, dict(zip(labelled[::2], places, strict=True))
-
-
-def _pairs(line: str) -> dict[int, int]:
-    pairs, opened = {}, []
-    for parenthesis in _PARENTHESIS.finditer(line):
-        if parenthesis[0] == "(":
-            opened.append(parenthesis.start())
-        elif opened:
-            pairs[opened.pop()] = parenthesis.start()
-    return pairs

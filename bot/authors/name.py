@@ -1,4 +1,4 @@
-"""One name, taken apart."""
+"""The Name type, and splitting a printed name into given names and a surname."""
 
 import re
 from typing import NamedTuple
@@ -46,7 +46,7 @@ class Name(NamedTuple):
 
 
 def read_name(printed: str, collective: bool = False) -> Name | None:
-    """A name printed with the given names first, or None if there is no letter in it."""
+    """Parse a name printed with the given names first. None if there is no letter in it."""
     if not collective and _TWO_PLAIN_WORDS(printed):
         first, last = printed.lower().split()
         if first not in _SPECIAL and last not in _SPECIAL:

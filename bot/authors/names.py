@@ -20,7 +20,7 @@ _ASIDES = re.compile(r"\([^()]*\)|<[^<> ]+@[^<> ]+>")
 
 @lru_cache(maxsize=32_768)
 def parse_name(typed: str) -> Name:
-    """Takes "Percy Liang", "Liang, Percy" or "Prof. Percy Liang (Stanford)"."""
+    """Parse "Percy Liang", "Liang, Percy" or "Prof. Percy Liang (Stanford)"."""
     # An address may be stored as a follow, and must not stop the others from being matched.
     name = read_name(clean_name(typed)) or read_name(_ASIDES.sub(" ", one_line(typed)))
     if name is None:

@@ -42,7 +42,7 @@ def _folded(name: Name) -> str:
 
 
 def initials_first(name: Name) -> Name | None:
-    """PubMed's "Varnick OB" as O. B. Varnick.
+    """Read PubMed's "Varnick OB" as O. B. Varnick, or return None.
 
     It is only a second reading, because "Prathosh AP" and "Weinan E" are printed so on arXiv.
     """
@@ -60,7 +60,7 @@ def initials_first(name: Name) -> Name | None:
 
 
 def are_initials(capitals: str, beside: str) -> bool:
-    """Whether they are, and not a name in capitals such as "Wei LI" or "Bruce LEE"."""
+    """Whether the capitals are initials, and not a name as in "Wei LI" or "Bruce LEE"."""
     word = capitals.lower()
     if not capitals.isupper() or word in SUFFIXES:
         return False
@@ -83,7 +83,7 @@ def _is_syllables(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def without_second_surname(name: Name) -> Name | None:
-    """Ines Diaz Soler as Ines Diaz. Nothing shows whether the Diaz is a surname, so it may be."""
+    """Read Ines Diaz Soler as Ines Diaz, since the middle word may be a surname."""
     kept = name.given[:-1] if name.given[-1:] and name.given[-1] in _CONNECTIVES else name.given
     if len(kept) <= name.tied or len(kept[-1]) < 3 or all(map(is_syllable, kept)):
         return None

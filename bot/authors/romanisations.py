@@ -1,4 +1,4 @@
-"""Latin spellings of one name between which its bearers and their co-authors waver.
+"""The different Latin spellings under which one person's name is printed.
 
 Spellings that mark different people, such as Zhang and Chang or Li and Lee, are left apart.
 """

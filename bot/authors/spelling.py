@@ -45,7 +45,7 @@ def without_footnotes(text: str) -> str:
 
 
 def tidy(printed: str) -> str:
-    """Unicode, without TeX debris or footnote marks."""
+    """Convert a name to Unicode, without leftover TeX or footnote marks."""
     text = without_footnotes(accented(one_line(printed)))
     if "\\" in text:
         text = readable(text)

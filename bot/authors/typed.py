@@ -47,7 +47,7 @@ def clean_name(typed: str) -> str:
 
 
 def bare(typed: str) -> str:
-    """Without titles, degrees, addresses, asides, markup and footnote marks. Commas stay."""
+    """Remove titles, degrees, addresses, asides, markup and footnote marks. Commas stay."""
     text = _EMOJI.sub("", _HTML.sub("", one_line(unescaped(typed))))
     if _INSPIRE_ID.fullmatch(text):
         return " ".join(f"{word}." if len(word) == 1 else word for word in text.split(".")[:-1])
@@ -63,7 +63,7 @@ def bare(typed: str) -> str:
 
 
 def unescaped(text: str) -> str:
-    """With HTML entities as their characters, and as spaces if those would part cells or names."""
+    """Decode HTML entities. One that would separate cells or names becomes a space."""
 
     def character(entity: re.Match[str]) -> str:
         written = f"&{entity[1]};"
@@ -93,7 +93,7 @@ def comma_parts(text: str) -> list[str]:
 
 
 def name_parts(text: str) -> list[str]:
-    """The comma's parts, less the institutions, roles and degrees that follow the name."""
+    """Split at commas, and drop the institutions, roles and degrees that follow the name."""
     parts = comma_parts(text)
     for _ in range(MOST_AFTER_A_NAME):
         if len(parts) < 2 or not (is_affiliation(parts[-1]) or _ends_in_acronym(parts)):
@@ -103,7 +103,7 @@ def name_parts(text: str) -> list[str]:
 
 
 def _ends_in_acronym(parts: list[str]) -> bool:
-    """As "Ada Quill, MIT" does, but not "QUILL, ADA" or "Tolkien, JRR"."""
+    """Whether an acronym follows the name: "Ada Quill, MIT", but not "Tolkien, JRR"."""
     named = len(parts) > 2 or is_full_name(parts[0])
     return named and _ACRONYM.fullmatch(parts[-1]) is not None and not parts[0].isupper()
 

@@ -1,25 +1,14 @@
-"""A day to come or a day gone by, as people type it."""
+"""Parsing future and past days as people type them."""
 
 import re
 from datetime import date, timedelta
 
-from bot.base.schedules import DAYS, parse_period
+from bot.base.schedules import DAYS, MONTHS, parse_period
 from bot.errors import BadInput
 from bot.text.folding import clip, one_line
 
 FURTHEST = timedelta(days=2 * 366)
 
-_MONTHS: tuple[str, ...] = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-)
-_MONTHS += ("september", "october", "november", "december")
 _ISO = re.compile(r"([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})")
 _FROM = re.compile(r"([12][0-9]{3})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
 _LONG_PERIOD = re.compile(r"([0-9]{1,3}) ?(?:m|mo|months?|(?P<years>y|yrs?|years?))")
@@ -31,7 +20,7 @@ _SPELT = [
 
 
 def parse_coming_day(typed: str, today: date) -> date:
-    """Without a year, the next such day. 5/1 is refused, since it means two different days."""
+    """Parse a future day. Without a year it is the next such day; 5/1 is ambiguous."""
     text = one_line(typed.lower().replace(",", " ")).removeprefix("next ")
     try:
         day = _read(text, today)
@@ -46,7 +35,7 @@ def parse_coming_day(typed: str, today: date) -> date:
 
 
 def parse_past_day(typed: str, today: date) -> date:
-    """The first day of a year, of a month or of a period that ends today."""
+    """Parse a year, a month, a day or a period that ends today, and return its first day."""
     text = one_line(typed).lower()
     try:
         if found := _FROM.fullmatch(text):
@@ -73,7 +62,7 @@ def _read(text: str, today: date) -> date:
     if (weekday := _named(text, DAYS)) is not None:
         return today + timedelta(days=(weekday - today.weekday() - 1) % 7 + 1)
     for found in filter(None, (form.fullmatch(text) for form in _SPELT)):
-        if (month := _named(found["month"], _MONTHS)) is not None:
+        if (month := _named(found["month"], MONTHS)) is not None:
             this_year = (month + 1, int(found["day"])) > (today.month, today.day)
             year = int(found["year"] or today.year + (not this_year))
             return date(year, month + 1, int(found["day"]))

@@ -15,10 +15,13 @@ MAX_PERIOD = timedelta(days=36_500)  # older than arXiv, and far from the ends o
 
 _EXAMPLES = "Try daily 09:00, weekdays 8:30am Europe/Berlin, weekly mon 09:00 or instant."
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTHS = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
+)  # fmt: skip
 _EVERY_DAY = tuple(range(7))
 _WEEKDAYS = tuple(range(5))
-_RHYTHMS = {
+_DAYS_BY_WORD = {
     **dict.fromkeys(("daily", "day", "everyday"), _EVERY_DAY),
     **dict.fromkeys(("weekdays", "weekday", "workdays", "workday", "m-f"), _WEEKDAYS),
     **dict.fromkeys(("weekends", "weekend"), (5, 6)),
@@ -99,7 +102,7 @@ def _slots(
 
 
 def parse_schedule(text: str, default_zone: str) -> Schedule:
-    """The parts may come in any order. What is left out is daily, 09:00, or weekly on Monday."""
+    """Parse a schedule's parts in any order. The defaults are daily, 09:00 and Monday."""
     spelt = re.sub(r"(?i)(?<=[0-9]) ?([ap])\.?m\b\.?", r"\1m", one_line(text))
     spelt, ranges = _DAY_RANGE.subn(_days_in_range, spelt)
     if "etc/" not in spelt.lower():
@@ -114,8 +117,8 @@ def parse_schedule(text: str, default_zone: str) -> Schedule:
         word = typed.lower()
         if word in ("weekly", "week"):
             weekly = True
-        elif word in _RHYTHMS:
-            rhythms.add(_RHYTHMS[word])
+        elif word in _DAYS_BY_WORD:
+            rhythms.add(_DAYS_BY_WORD[word])
         elif (day := _weekday(word)) is not None:
             named.add(day)
         elif (at := _time_of_day(word)) is not None:
@@ -190,7 +193,7 @@ def _zones() -> dict[str, str]:
 
 
 def _close_zone(text: str) -> str | None:
-    """The zone that was probably meant. Only a slip counts: most words resemble some city."""
+    """Return the zone that a typo probably meant. Most words resemble some city a little."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
@@ -228,13 +231,13 @@ def _quoted(text: str) -> str:
 
 
 def spoken_day(moment: datetime, zone: str) -> str:
-    """Such as "Tue 4 Nov", whatever the process's locale."""
+    """Format as "Tue 4 Nov", whatever the process's locale."""
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{DAYS[local.weekday()][:3].title()} {local.day} {_MONTHS[local.month - 1]}"
+    return f"{DAYS[local.weekday()][:3].title()} {local.day} {MONTHS[local.month - 1][:3].title()}"
 
 
 def spoken(moment: datetime, zone: str) -> str:
-    """Such as "Tue 4 Nov 09:00 CET"."""
+    """Format as "Tue 4 Nov 09:00 CET"."""
     local = moment.astimezone(ZoneInfo(zone))
     name = local.tzname() or ""
     return f"{spoken_day(moment, zone)} {local:%H:%M} {name if name.isalpha() else 'UTC' + name}"

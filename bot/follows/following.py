@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from bot.authors.names import Likeness, likeness, parse_name
 from bot.errors import BadInput
-from bot.follows.drafts import ListDraft
 from bot.follows.keys import comparable, is_readable, topic_key
 from storage.database import Tx
 from storage.follows import follows
@@ -14,7 +13,6 @@ from storage.records import Evidence, Follow, FollowKind, Wish
 
 MAX_IN_CHANNEL = 5000
 MAX_FOR_PERSON = 200
-ListEditor = ListDraft
 
 
 def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:

@@ -10,18 +10,19 @@ from bot.query.tokens import IRREGULAR, plain, singular, stem, tokens
 from bot.text.folding import fold, words
 from storage.records import Paper
 
-# What making a regular plural singular, or closing words up, can remove or change.
-_FLEETING = (string.punctuation + " seiy").encode()
+# The characters that can change when a plural is made singular, or words are joined.
+_UNSTABLE = (string.punctuation + " seiy").encode()
 _IRREGULAR_SINGULARS = tuple(map(singular, IRREGULAR))
 
 
 def _skeleton(folded: str) -> bytes:
-    return folded.encode("ascii", "ignore").translate(None, _FLEETING)
+    """Return the text's stable letters, for a quick test that spares splitting it into words."""
+    return folded.encode("ascii", "ignore").translate(None, _UNSTABLE)
 
 
 @lru_cache(maxsize=4096)
-def _needed(letters: str) -> bytes:
-    """What the skeleton of a text with these letters must hold. Testing it spares tokenising."""
+def _required_skeleton(letters: str) -> bytes:
+    """Return what the skeleton of any text with these letters must contain."""
     return b"" if any(word in letters for word in _IRREGULAR_SINGULARS) else _skeleton(letters)
 
 
@@ -68,8 +69,8 @@ class Passage:
         return {0, *accumulate(map(len, self.singulars))}
 
     def has_run(self, letters: str) -> bool:
-        """Whether some adjacent whole words, closed up, spell this."""
-        if _needed(letters) not in self._skeleton:
+        """Whether some adjacent whole words, written without spaces, spell these letters."""
+        if _required_skeleton(letters) not in self._skeleton:
             return False
         start = self._closed_up.find(letters)
         while start >= 0:
@@ -90,7 +91,7 @@ class Passage:
 
 
 class Document:
-    """Reuse one to test a paper against several queries."""
+    """A paper prepared for matching. Reuse one to test the paper against several queries."""
 
     def __init__(self, paper: Paper) -> None:
         self.paper = paper

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from bot.errors import BadInput
 from bot.query.terms import Clause, Field, Query, Term
-from bot.text.categories import ARCHIVES, parse_category
+from bot.text.categories import parse_category
 from bot.text.folding import clip, one_line
 from bot.text.ids import parse_ref
+from bot.text.taxonomy import ARCHIVES
 
 MAX_LENGTH = 300
 MAX_CLAUSES = 32
@@ -45,7 +46,7 @@ class _Lexeme(NamedTuple):
 
 
 def parse_query(text: str, *, phrases: bool = False) -> Query:
-    """Raises BadInput, with the right way to write it.
+    """Parse a query, or raise BadInput with the right way to write it.
 
     With `phrases`, as in a topic, adjacent words are one phrase, and only `au:` finds authors.
     """
@@ -61,7 +62,7 @@ def parse_query(text: str, *, phrases: bool = False) -> Query:
 
 
 def plain_words(text: str) -> Query:
-    """Every word of a title, none of which is an operator or an acronym."""
+    """Return a query for every word of a title, with no operators or acronyms."""
     terms = (Term(word, Field.ALL, loose=True, any_case=True) for word in one_line(text).split())
     if not (found := tuple(term for term in terms if term.tokens)):
         raise BadInput(_NO_WORD)
@@ -96,7 +97,7 @@ def _lexemes(typed: str) -> list[_Lexeme]:
 
 
 class _Parser:
-    """Recursive descent. Each rule gives a list of alternatives, so brackets multiply out."""
+    """A recursive descent parser. Each rule returns alternatives, so brackets multiply out."""
 
     def __init__(self, typed: str, phrases: bool) -> None:
         self._rest = deque(_lexemes(typed))
@@ -125,9 +126,10 @@ class _Parser:
         return self._next() == kind and bool(self._rest.popleft())
 
     def _alternatives(self, field: str) -> list[Clause]:
-        """An exclusion holds for them all, and so does a category that only narrows one.
+        """Parse the sides of an OR.
 
-        Brackets keep either to their own side.
+        An exclusion on one side holds for all sides, and so does a category that narrows only one.
+        Brackets keep either to its own side.
         """
         sides: list[tuple[list[Clause], Clause]] = []
         bracketed = []
@@ -150,7 +152,7 @@ class _Parser:
         return _limited([_all_of(clause, *shared) for clause in clauses])
 
     def _conjunction(self, field: str) -> tuple[list[Clause], Clause]:
-        """Its alternatives, and what it excludes."""
+        """Parse one side of an OR. Returns its alternatives, and what it excludes."""
         items: list[_Lexeme | list[Clause]] = []
         unwanted = Clause()
         joins = both = False
@@ -228,13 +230,13 @@ def _has_category(item: _Lexeme | list[Clause]) -> bool:
 
 
 def _in_addition(clause: Clause) -> Clause:
-    """Categories side by side are alternatives, but math.AG AND math.NT asks for both."""
+    """Make the categories a further requirement: math.AG AND math.NT asks for both."""
     also_in = filter(None, (clause.categories, *clause.also_in))
     return replace(clause, categories=(), also_in=tuple(also_in))
 
 
 def _continued(before: _Lexeme | list[Clause], word: _Lexeme | list[Clause]) -> _Lexeme | None:
-    """The phrase with one more word, if that word belongs to it."""
+    """Return the phrase extended by the word, or None if the word is not part of it."""
     if not (isinstance(before, _Lexeme) and isinstance(word, _Lexeme)):
         return None
     if (before.kind, word.kind) != ("word", "word") or word.field not in ("", before.field):

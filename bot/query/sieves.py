@@ -18,8 +18,8 @@ LONGEST_SPLIT = 24  # letters of a word that is also asked for in pieces
 
 
 def broad(clause: Clause, *, title_only: bool = False) -> Sieve:
-    """Lets through the papers that have the clause's words in any order."""
-    terms = [term for term in clause.terms if not (title_only and term.field is Field.AUTHOR)]
+    """Return a filter that passes the papers with the clause's words in any order."""
+    terms = _terms(clause, title_only)
     phrases = [
         choice
         for term in terms
@@ -29,11 +29,15 @@ def broad(clause: Clause, *, title_only: bool = False) -> Sieve:
 
 
 def narrow(clause: Clause, *, title_only: bool = False) -> Sieve:
-    """Lets through little but matches, and misses those that markup or odd capitals disguise."""
-    terms = [term for term in clause.terms if not (title_only and term.field is Field.AUTHOR)]
+    """Return a filter that passes little but matches. Markup or odd capitals can hide one."""
+    terms = _terms(clause, title_only)
     phrases = [choice for term in terms for choice in _in_order(term)]
     literals = [literal for term in terms for literal in term.acronyms if literal.isalpha()]
     return Sieve(phrases, title_only, _categories(clause), literals + _signs(terms))
+
+
+def _terms(clause: Clause, title_only: bool) -> list[Term]:
+    return [term for term in clause.terms if not (title_only and term.field is Field.AUTHOR)]
 
 
 def _is_compound(term: Term) -> bool:
@@ -42,7 +46,7 @@ def _is_compound(term: Term) -> bool:
 
 
 def _signs(terms: Sequence[Term]) -> list[str]:
-    """What tells C++ from C, which to the index are one word."""
+    """Return the signs that tell C++ and C# from C, since the index ignores them."""
     return [word[-1] for term in terms for word in term.tokens if word[-1] in "+#"]
 
 
@@ -92,7 +96,7 @@ def _indexed(tokens: Sequence[str]) -> list[str]:
 
 
 def _forms(word: str) -> list[str]:
-    """The word, and those that mean the same and have another stem."""
+    """Return the word and its equivalent forms, one for each stem."""
     numbers = [word + "s", word + "es", word[:-1], word[:-2], word[:-1] + "ies", word[:-3] + "y"]
     numbers += [form for pair in IRREGULAR.items() if word in pair for form in pair]
     forms = [word, *(form for form in numbers if form and singular(form) == singular(word))]
@@ -105,7 +109,7 @@ def _forms(word: str) -> list[str]:
 
 
 def _splits(word: str) -> Iterator[Phrase]:
-    """Where a hyphen or markup could stand: pre-training, Wi-Fi, k-means, H_0."""
+    """Yield the word split wherever a hyphen or markup could stand: pre-training, H_0."""
     if len(pieces := re.findall(r"\d+|\D+", word)) > 2:  # a formula: H$_2$O
         yield tuple(pieces)
     for at in range(1, len(word) if len(word) <= LONGEST_SPLIT else 0):
@@ -118,7 +122,7 @@ def _splits(word: str) -> Iterator[Phrase]:
 
 
 def _categories(clause: Clause) -> list[str]:
-    """With the other names under which their papers may be listed."""
+    """Return the clause's categories with their aliases."""
     names = list(clause.categories)
     for pair in ALIASES.items():
         if any(

@@ -14,8 +14,8 @@ from bot.text.categories import within
 from bot.text.folding import fold, words
 from storage.records import Paper
 
-LONGEST_ACRONYM = 7  # a longer word in capitals is only loud
-LONGEST_IN_PHRASE = 4  # the rest of a phrase settles a longer one: LIDAR odometry, COVID-19
+LONGEST_ACRONYM = 7  # a longer word in capitals is an ordinary word
+LONGEST_IN_PHRASE = 4  # in a phrase, a longer one may be in any case: LIDAR odometry, COVID-19
 
 _ACRONYM = re.compile(r"(?<![A-Za-z0-9])((?:[0-9]*[A-Z]){2,}[0-9]*)s?(?![A-Za-z0-9])")
 _NOW_WORDS = frozenset({"COVID", "LASER", "LASSO", "LIDAR", "MASER", "RADAR", "SONAR"})
@@ -36,7 +36,7 @@ class Field(StrEnum):
 
 @dataclass(frozen=True)
 class Term:
-    """A word or a phrase. Its words are compared closed up, so pre-training is pretraining."""
+    """A word or a phrase. Spaces and hyphens are ignored, so pre-training is pretraining."""
 
     typed: str
     field: Field
@@ -88,7 +88,7 @@ class Term:
 
     @cached_property
     def _is_short(self) -> bool:
-        """Closed up, the word He of a search would find H&E and H_e."""
+        """Whether it must match one whole word. Otherwise a search for He would find H&E."""
         return (
             self.is_plain and len(self.typed) < 3 and self.typed.isascii() and self.typed.isalpha()
         )
@@ -102,7 +102,7 @@ class Term:
 
     @cached_property
     def key(self) -> str:
-        """Equal for terms that find the same papers."""
+        """A key that is equal for terms that find the same papers."""
         if self.field is Field.AUTHOR:
             return f"au:{' '.join(sorted(self.name))}"
         marks = [*self.acronyms, *(f"({inside})" for _, inside in self._functions)]
@@ -110,7 +110,7 @@ class Term:
 
     @cached_property
     def is_only_letters(self) -> bool:
-        """Whether finding one of its spellings in a title or an abstract is all that it takes."""
+        """Whether any title or abstract that has one of its spellings matches."""
         return self.field is Field.TEXT and not (self.acronyms or self._functions)
 
     @property
@@ -163,7 +163,10 @@ class Term:
 
 
 def _has_acronym(text: str, acronym: str, alone: bool) -> bool:
-    """LORA finds LoRA and HII finds H II, but DES finds neither "des" nor the plural of DE."""
+    """Whether the text has the acronym.
+
+    LORA finds LoRA and HII finds H II, but DES finds neither "des" nor the plural of DE.
+    """
     return any(
         sum(map(str.isupper, found)) > 1 and (len(acronym) > 3 or not found.endswith("s"))
         for found in _acronym_pattern(acronym, alone).findall(text)
@@ -172,7 +175,7 @@ def _has_acronym(text: str, acronym: str, alone: bool) -> bool:
 
 @lru_cache(maxsize=4096)
 def _acronym_pattern(acronym: str, alone: bool) -> re.Pattern[str]:
-    """Its letters in either case. As a word `alone`, it has no other letter beside it."""
+    """Match the letters in either case, and with `alone` only as a whole word."""
     pattern = f"[{acronym[0]}{acronym[0].lower()}]" + "(?<![A-Za-z].)" * alone
     for before, letter in pairwise(acronym):
         pattern += "[-_^ ]*" if before.isdigit() != letter.isdigit() else "(?:[-.]| *)"
@@ -181,7 +184,7 @@ def _acronym_pattern(acronym: str, alone: bool) -> re.Pattern[str]:
 
 
 def _has_function(text: str, name: str, inside: str) -> bool:
-    """f(R) needs its brackets, and is not f(r) unless it was typed in lower case."""
+    """Whether the text has f(R), with its brackets. Only lower case matches any case."""
     argument = r"[\s_]*".join(re.findall(r"[^\W_]|,", inside))
     flags = "" if inside != inside.lower() else "i"
     return bool(re.search(rf"(?i:{name}) *\( *(?{flags}:{argument}) *\)", text))
@@ -265,7 +268,7 @@ class Query:
 
     @property
     def key(self) -> str:
-        """Equal for queries that find the same papers."""
+        """A key that is equal for queries that find the same papers."""
         return " | ".join(sorted({clause.key for clause in self.clauses}))
 
 

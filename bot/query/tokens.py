@@ -59,7 +59,7 @@ _ENDS_IN_S = frozenset({"bias", "gas", "lens", "atlas", "alias", "canvas", "news
 
 
 def plain(text: str) -> str:
-    """Without markup or accents, and with symbols spelt out. Case is kept."""
+    """Remove markup and accents, and spell symbols out. Case is kept."""
     if "\\" in text:
         text = _ION.sub(lambda ion: re.sub(r"\b[ivx]+$", lambda n: n[0].upper(), ion[0]), text)
         text = _MACRO.sub(_spelt, accented(text))
@@ -82,13 +82,13 @@ def _spelt(macro: re.Match[str]) -> str:
 
 
 def tokens(plain_text: str) -> list[str]:
-    """Folded words, and the stops between them."""
+    """Split into folded words and the punctuation between them."""
     return _TOKEN.findall(_POSSESSIVE.sub("", fold(plain_text)))
 
 
 @lru_cache(maxsize=65_536)
 def singular(word: str) -> str:
-    """A form that singular and plural share. It need not be a word: caches gives cach."""
+    """Return a form that singular and plural share. It need not be a word: caches gives cach."""
     word = IRREGULAR.get(word, word)
     if word in _ENDS_IN_S or len(word) < 3:
         return word

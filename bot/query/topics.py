@@ -34,12 +34,12 @@ _LONG_CAPITALS = re.compile(rf"\b(?!ANDNOT\b)[A-Z]{{{LONGEST_IN_PHRASE + 1},}}\b
 
 
 def split_topics(typed: str) -> list[str]:
-    """At the semicolons that are outside quotes."""
+    """Split at the semicolons that are outside quotes."""
     return list(dict.fromkeys(filter(None, map(str.strip, _PART.findall(typed)))))
 
 
 def parse_topic(typed: str) -> Query:
-    """A topic that someone is adding. Raises BadInput unless it can match as they mean it."""
+    """Parse a new topic. Raises BadInput if it would not match as the user means it."""
     query = _parse(typed)
     for mistake, advice in _MISTAKES.items():
         if any(mistake.search(term.typed) for term in _unquoted(query, typed)):
@@ -57,7 +57,7 @@ def parse_topic(typed: str) -> Query:
 
 
 def in_any_case(typed: str) -> str:
-    """The topic with its longer words in capitals, such as AXION, no longer acronyms."""
+    """Put a topic's longer words in capitals, such as AXION, into lower case."""
     return _LONG_CAPITALS.sub(lambda word: word[0].lower(), typed)
 
 
@@ -80,7 +80,7 @@ def _parse(typed: str) -> Query:
 
 @lru_cache(maxsize=16_384)
 def stored_topic(typed: str) -> Query:
-    """A topic from a list or an export. One that is no valid query is a plain phrase.
+    """Parse a topic from a list or an export. An invalid query is taken as a plain phrase.
 
     The first release had no operators, so its lists may hold "OR gate" or "cs.LX".
     """
@@ -104,9 +104,9 @@ class TopicIndex:
     papers that have its letters, so a further topic costs a few operations on integers.
     """
 
-    def __init__(self, tripped: Callable[[str, Exception], None] | None = None) -> None:
-        """With `tripped`, a topic that cannot be tested is reported to it and passed over."""
-        self._tripped = tripped
+    def __init__(self, on_error: Callable[[str, Exception], None]) -> None:
+        """A topic whose test raises is reported to `on_error` and skipped."""
+        self._on_error = on_error
         self._topics: dict[str, Query] = {}
         self._beginnings: set[str] = set()  # of all phrases, closed up
         self._terms: set[Term] = set()
@@ -120,22 +120,16 @@ class TopicIndex:
         self._terms |= terms
         self._topics[typed] = query
 
-    def find(self, paper: Paper) -> set[str]:
-        """The topics that it matches, as they were typed."""
-        return set(self.find_all([paper]))
-
     def find_all(self, papers: Sequence[Paper]) -> dict[str, list[int]]:
-        """For each topic that matches any of these papers, their places."""
+        """Return the positions of the matching papers, for each topic that has any."""
         batch = _Batch(papers, self._beginnings, {term.field for term in self._terms})
         found = {}
         for typed, query in self._topics.items():
             try:
-                if matching := _union(map(batch.meeting, query.clauses)):
-                    found[typed] = _places(matching)
+                if matching := _union(map(batch.matching_papers, query.clauses)):
+                    found[typed] = _positions(matching)
             except Exception as error:
-                if self._tripped is None:
-                    raise
-                self._tripped(typed, error)
+                self._on_error(typed, error)
         return found
 
 
@@ -152,16 +146,16 @@ class _Batch:
         for place, paper in enumerate(papers):
             bit, document = 1 << place, Document(paper)  # not kept, as its tokens are large
             for passage in (document.title, document.abstract) if beginnings else ():
-                for run in runs_in(passage.singulars, beginnings):
+                for run in _runs_in(passage.singulars, beginnings):
                     self._by_run[run] |= bit
             if Field.ALL in fields:
-                for run in runs_in(document.byline.singulars, beginnings):
+                for run in _runs_in(document.byline.singulars, beginnings):
                     self._in_byline[run] |= bit
             if Field.AUTHOR in fields:
                 for word in {word for name in document.authors for word in name}:
                     self._by_name[word] |= bit
 
-    def meeting(self, clause: Clause) -> int:
+    def matching_papers(self, clause: Clause) -> int:
         found = (1 << len(self._documents)) - 1
         for term in clause.terms:
             if not (found := found & self._having(term)):
@@ -182,7 +176,7 @@ class _Batch:
             found |= _union(self._in_byline.get(letters, 0) for letters in term.spellings)
         if not term.is_only_letters:
             alone = Clause((term,))
-            found = sum(1 << n for n in _places(found) if alone.matches(self._documents[n]))
+            found = sum(1 << n for n in _positions(found) if alone.matches(self._documents[n]))
         self._by_term[term] = found
         return found
 
@@ -200,12 +194,12 @@ def _union(sets: Iterable[int]) -> int:
     return reduce(or_, sets, 0)
 
 
-def _places(bits: int) -> list[int]:
+def _positions(bits: int) -> list[int]:
     return [one.start() for one in re.finditer("1", f"{bits:b}"[::-1])]
 
 
-def runs_in(terms: Sequence[str], beginnings: Container[str]) -> set[str]:
-    """The runs of adjacent words, closed up, with which some phrase begins."""
+def _runs_in(terms: Sequence[str], beginnings: Container[str]) -> set[str]:
+    """Return the runs of adjacent words, without spaces, with which some phrase begins."""
     runs = set()
     for start, run in enumerate(terms):
         end = start + 1

@@ -6,8 +6,6 @@ from bot.errors import BadInput
 from bot.text.folding import clip, fold, one_line
 from bot.text.taxonomy import ALIASES, ARCHIVES, SUBDIVISIONS
 
-__all__ = ["ARCHIVES", "parse_category", "subject", "within"]
-
 _SUBJECTS = ARCHIVES | SUBDIVISIONS
 _BY_SPELLING = {name.lower(): ALIASES.get(name, name) for name in (*_SUBJECTS, *ALIASES)}
 _ALIAS_OF = {category: alias for alias, category in ALIASES.items()}
@@ -56,6 +54,6 @@ def within(paper_categories: Iterable[str], wanted: Iterable[str]) -> bool:
 
 
 def subject(category: str) -> str:
-    """A category that is newer than this table goes by its archive's subject, or by its name."""
+    """Return what a category is about. An unknown one gets its archive's subject, or its name."""
     known = _SUBJECTS.get(ALIASES.get(category, category))
     return known or ARCHIVES.get(category.partition(".")[0], category)

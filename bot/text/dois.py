@@ -55,13 +55,13 @@ def find_ids(text: str) -> list[Ref]:
 
 
 def find_dois(text: str) -> list[str]:
-    """In order, once each, in lower case and without arXiv's own."""
+    """Return the DOIs in order, once each, in lower case and without arXiv's own."""
     found = _CANDIDATE.findall(text.replace("](", " "))
     return list(dict.fromkeys(filter(None, map(parse_doi, found))))
 
 
 def parse_doi(text: str) -> str:
-    """In lower case, from a DOI or a link that holds one. Empty otherwise, or if it is arXiv's."""
+    """Return the DOI in lower case, from itself or a link. Empty if none, or if arXiv's."""
     if len(text) > 10 * MAX_DOI:
         return ""
     text = _LABEL.sub("", _trimmed(text.translate(_TYPESET).replace("\\_", "_")).lower())
@@ -92,12 +92,12 @@ def _in_address(host: str, rest: str) -> str:
 
 
 def _is_site(host: str, site: str) -> bool:
-    """Also through a library's proxy, as in www-nature-com.proxy.example.edu."""
+    """Whether the host is the site, or a library's proxy such as www-nature-com.proxy.edu."""
     return f".{site}." in f".{host.replace('-', '.')}."
 
 
 def _trimmed(text: str) -> str:
-    """Without the punctuation around it. Brackets that pair up within a DOI are part of it."""
+    """Strip the punctuation around a DOI, but keep brackets that pair up within it."""
     text = text.strip().lstrip("<([\"'`“‘*")
     end = len(text.rstrip(">)]\"'`”’*.,;:!?。 "))
     for opening, closing in ("()", "[]", "<>"):

@@ -19,7 +19,7 @@ _JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with the
 
 
 def fold(text: str) -> str:
-    """Lower case without accents; punctuation stays."""
+    """Convert to lower case and remove accents. Punctuation stays."""
     if text.isascii():
         return text.lower()
     bare = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
@@ -31,7 +31,7 @@ def words(text: str) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """Without anything that could steer a terminal, hide, or reverse the text that follows.
+    """Remove characters that could steer a terminal, or hide or reverse the text after them.
 
     Each line break or tab becomes a space. Spaces are kept, for text that is part of a line.
     """
@@ -42,7 +42,7 @@ def printable(text: str) -> str:
 
 
 def unwrapped(text: str | None) -> str:
-    """With single spaces, and every other character kept: for text that is stored or parsed."""
+    """Collapse white space and keep every other character, for text that is stored or parsed."""
     return " ".join((text or "").split())
 
 
@@ -54,7 +54,7 @@ def one_line(text: str | None) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """At most `limit` characters, the ellipsis included."""
+    """Shorten to at most `limit` characters, the ellipsis included."""
     if len(text) <= limit:
         return text
     if limit < 1:
@@ -75,6 +75,6 @@ def first_of(items: Sequence[str], most: int = 10, separator: str = "; ") -> str
 
 
 def in_series(parts: Iterable[str], conjunction: str = "and") -> str:
-    """As "A, B and C"."""
+    """Join as "A, B and C"."""
     *others, last = list(parts) or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -66,7 +66,7 @@ def parse_ref(text: str) -> Ref | None:
 
 
 def _bibcode(match: re.Match[str] | None) -> Ref | None:
-    """2025arXiv250119393M is 2501.19393, and 1999hep.th....1001W is hep-th/9901001."""
+    """Convert an ADS bibcode: 2025arXiv250119393M or 1999hep.th....1001W."""
     if match and match["month"]:
         return Ref(f"{match['month']}.{match['serial']}")
     if match and (archive := _IN_BIBCODES.get(match["archive"])):

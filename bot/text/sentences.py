@@ -34,7 +34,7 @@ _LOWER_CASE_WORD = re.compile(r"[a-z]+\b")
 
 
 def sentences(text: str, lower_case_starts: bool = False) -> list[str]:
-    """Split while the TeX is still there, since it shows where the mathematics is."""
+    """Split text into sentences. Give it with its TeX, which shows where the formulas are."""
     text = one_line(text)
     found, start = [], 0
     for mark in _MATHS_OR_STOP.finditer(text):

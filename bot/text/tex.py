@@ -46,7 +46,7 @@ _RELATIONS = frozenset("~≈≃≅≡≠≤≥⩽⩾≲≳≪≫<>∝→←↔�
 
 
 def readable(text: str) -> str:
-    """Unicode on one line. Never raises."""
+    """Convert TeX to Unicode on one line. Never raises."""
     text = accented(one_line(text))
     if not _MAYBE_TEX.search(text):
         return text
@@ -114,7 +114,7 @@ class _Reader:
         return text
 
     def _ends_only_the_macro(self, converted: str, macro: re.Match[str]) -> bool:
-        r"""Whether a space follows that is no gap, as in $N\ge 4$ and $\Delta m$."""
+        """Whether the next space only ends the macro's name, and is not printed."""
         after = self.text[self.at : self.at + 3]
         if self.at != macro.end() or after[:1] != " " or not macro["macro"].isalpha():
             return False
@@ -246,19 +246,18 @@ _CITATIONS = {"cite", "citep", "citet"}
 _WITH_ONE = {
     *symbols.STYLES, *symbols.OVER, *_CITATIONS, "url", "unicode", "sqrt", "mathbb", "footnote",
     "textsuperscript", "textsubscript", "enquote", "color", "hspace", "vspace", "Bbb", "mathds",
-    "mathbbm",
-    "ket", "bra", "pmod",
+    "mathbbm", "ket", "bra", "pmod",
 }  # fmt: skip
 _WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "frac", "tfrac", "dfrac", "binom"}
 
 
-def brace_pairs(text: str, tokens: re.Pattern[str] = _BRACE) -> dict[int, int]:
-    """Where each opening brace closes. One inside a longer token does not count."""
+def brace_pairs(text: str, tokens: re.Pattern[str] = _BRACE, marks: str = "{}") -> dict[int, int]:
+    """Map each opening mark's position to its closing one's, ignoring longer tokens."""
     pairs, opened = {}, []
     for brace in tokens.finditer(text):
-        if brace[0] == "{":
+        if brace[0] == marks[0]:
             opened.append(brace.start())
-        elif brace[0] == "}" and opened:
+        elif brace[0] == marks[1] and opened:
             pairs[opened.pop()] = brace.start()
     return pairs
 

@@ -25,17 +25,17 @@ def marked(sign: str, text: str) -> str:
 
 
 def formula(text: str) -> str:
-    """Marks the text as one expression, whatever spaces it has."""
+    """Mark the text as one expression, whatever spaces it has."""
     return text.replace(" ", _SPACE)
 
 
 def bare(text: str) -> str:
-    """With every script written out, for a caller that must look into the text."""
+    """Write every script out with ^ or _, for a caller that must look into the text."""
     return _written_out(text).replace(_SPACE, " ")
 
 
 def resolved(text: str) -> str:
-    """Each word or formula in small letters if Unicode has them all, and else with ^ and _."""
+    """Set each word's scripts in small letters if Unicode has them all, or else with ^ and _."""
     if _OPEN in text or "^" in text:
         text = " ".join(map(_expression, text.split(" ")))
     return text.replace(_SPACE, " ")

@@ -114,7 +114,7 @@ def script(sign: str, text: str) -> str:
 
 
 def operand(text: str) -> str:
-    """Bracketed if it would be ambiguous beside a slash or under a root."""
+    """Put brackets around text that would be ambiguous beside a slash or under a root."""
     return text if len(text) == 1 or text.isalnum() else f"({text})"
 
 

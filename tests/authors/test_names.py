@@ -4,6 +4,7 @@ from bot.authors.index import NameIndex
 from bot.authors.lines import parse_authors
 from bot.authors.names import Likeness, compatible, group_keys, likeness, lookup_keys, parse_name
 from bot.errors import BadInput
+from tests.support import raise_it
 
 PAIRS = {
     Likeness.SAME: r"""Ann Th. Fenn = Ann Theresa Fenn;
@@ -48,13 +49,13 @@ def test_likeness_holds_both_ways_and_the_index_finds_it(pair, expected):
     a, b = pair.split(" = ")
     for followed, author in ((a, b), (b, a)):
         assert likeness(parse_name(followed), parse_name(author)) == expected
-        index = NameIndex()
+        index = NameIndex(raise_it)
         index.add(followed)
         assert list(index.find(parse_name(author))) == ([(followed, expected)] if expected else [])
 
 
 def test_a_single_word_finds_a_single_name_or_a_group():
-    index = NameIndex()
+    index = NameIndex(raise_it)
     index.add("nimbus")
     authors = ("Nimbus", "The Nimbus Collaboration", "Ada Nimbus")
     assert [bool(index.find(parse_name(author))) for author in authors] == [True, True, False]
@@ -87,7 +88,7 @@ def test_text_without_a_name_is_refused(typed):
     ],
 )
 def test_a_collaboration_is_found_by_what_people_call_it(typed, line):
-    index = NameIndex()
+    index = NameIndex(raise_it)
     index.add(typed)
     [author] = [author.name for author in parse_authors(line) if index.find(author.name)]
     assert author.key in (*lookup_keys(parse_name(typed)), *group_keys(parse_name(typed)))

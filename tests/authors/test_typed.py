@@ -9,6 +9,7 @@ from bot.authors.name import read_name
 from bot.authors.names import likeness, parse_name
 from bot.authors.typed import clean_name
 from bot.follows.watchlists import people
+from tests.support import raise_it
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 GIVEN = ("Ada", "Inés María", "Jean-Luc", "R. B.", "Wei", "Sergei", "Sergey", "Zoë", "S.")
@@ -75,7 +76,7 @@ def test_nothing_around_a_name_changes_it(first, last, inverted, title, after, a
 @given(st.lists(st.sampled_from([*"aZé1 ,.-@[]{}~&;\"'\\", "Dr. ", " MD", " et al", "http://"])))
 def test_any_stored_text_with_a_letter_is_still_a_name(pieces):
     text = "Q" + "".join(pieces)
-    index = NameIndex()
+    index = NameIndex(raise_it)
     index.add(text)
     assert [typed for typed, _ in index.find(parse_name(text))] == [text]
 
@@ -86,7 +87,7 @@ def test_any_stored_text_with_a_letter_is_still_a_name(pieces):
 )
 def test_likeness_is_symmetric_and_the_index_misses_none(drawn):
     names = {f"{a} {b}{c}" if c != " SB" else b + c for a, b, c in drawn}
-    index = NameIndex()
+    index = NameIndex(raise_it)
     for name in names:
         index.add(name)
     authors = list(map(parse_name, names))

@@ -16,7 +16,7 @@ from storage.papers import baseline
 from storage.records import Follow, FollowKind, HistoryDue, Outcome, Wish
 from storage.upkeep import state
 from tests.lab import CHANNEL, paper
-from tests.support import both_engines
+from tests.support import both_engines, raise_it
 
 OTHER = "slack:C2"
 WORDS = "we the of in to it is on by as at be for new use all".split()  # noqa: SIM905
@@ -80,7 +80,7 @@ async def test_200_broad_topics_are_matched_outside_the_writer_and_queued_in_par
 def test_a_term_is_tested_once_for_a_paper_however_many_topics_have_it(monkeypatch):
     is_in, tests = Term.is_in, []
     monkeypatch.setattr(Term, "is_in", lambda *given: tests.append(1) or is_in(*given))
-    index = TopicIndex()
+    index = TopicIndex(raise_it)
     for topic in broad_topics(200):
         index.add(f"abs:({topic})")
     assert len(index.find_all([paper(n, abstract=ABSTRACT) for n in range(10)])) == 200
@@ -105,7 +105,7 @@ def test_the_index_finds_what_each_topic_would_by_itself():
     ]
     shapes = ["{}", "{} AND {}", "{} OR {}", "{} -{}", "({} OR {}) AND {}", "{} AND {} -{}"]
     topics = {pick.choice(shapes).format(*pick.sample(parts, 3)) for _ in range(400)}
-    index = TopicIndex()
+    index = TopicIndex(raise_it)
     for topic in topics:
         index.add(topic)
     found = index.find_all(listed)

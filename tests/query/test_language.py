@@ -9,6 +9,7 @@ from bot.query import parse_query
 from bot.query.topics import TopicIndex, parse_topic, split_topics, stored_topic
 from bot.text.folding import words
 from tests.lab import paper
+from tests.support import raise_it
 
 SHELF = [
     paper(1, title="Tidal caches for harbours", authors="Odile Varnick, Bo Fenn", abstract="Ebb."),
@@ -74,10 +75,10 @@ def numbers(test):
 
 
 def as_topic(typed):
-    index = TopicIndex()
+    index = TopicIndex(raise_it)
     index.add(typed)
     index.add("something else")
-    return lambda one: typed in index.find(one)
+    return lambda one: typed in index.find_all([one])
 
 
 @pytest.mark.parametrize(("typed", "found"), FOUND.items())

@@ -3,6 +3,7 @@ import pytest
 from bot.errors import BadInput
 from bot.query.topics import TopicIndex, parse_topic
 from tests.lab import paper
+from tests.support import raise_it
 
 
 @pytest.mark.parametrize(("typed", "text", "found"), [
@@ -19,10 +20,10 @@ from tests.lab import paper
     ('agent -"tool use"', "agent tool use", False),
 ])  # fmt: skip
 def test_a_phrase_is_found_as_whole_words_in_order(typed, text, found):
-    index = TopicIndex()
+    index = TopicIndex(raise_it)
     index.add(typed)
     index.add("something else")
-    assert index.find(paper(title="", abstract=text)) == ({typed} if found else set())
+    assert index.find_all([paper(title="", abstract=text)]) == ({typed: [0]} if found else {})
 
 
 def test_spellings_of_a_phrase_share_a_key():

@@ -1,8 +1,8 @@
 import pytest
 
 from bot.errors import BadInput
-from bot.text.categories import ARCHIVES, parse_category, subject, within
-from bot.text.taxonomy import ALIASES, SUBDIVISIONS
+from bot.text.categories import parse_category, subject, within
+from bot.text.taxonomy import ALIASES, ARCHIVES, SUBDIVISIONS
 
 
 def test_the_taxonomy_is_complete():

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from bot.text.tex import accented, readable
+from bot.text.accents import accented
+from bot.text.tex import readable
 from tests.support import corpus, needs_data
 
 

@@ -46,7 +46,7 @@ class Signals:
     senior: float = 0.0  # signs late in the list, both here and as a rule
     strangers: int = 0  # earlier papers of its team, none of which is tied to a known one
     theirs: int = 0  # known papers, and those tied to them
-    familiar: bool = False  # a rare surname, beside two known co-authors with telling names
+    familiar: bool = False  # a rare surname, beside two known co-authors with distinctive names
 
     @property
     def common(self) -> bool:
@@ -80,17 +80,13 @@ class Signals:
         }
 
 
-def gather(
-    profile: KnownPerson, work: AuthoredPaper, signature: Signature, frequencies: NameFrequencies
-) -> Signals:
-    *_, complete = gather_in_steps(profile, work, signature, frequencies)
-    return complete
-
-
 def gather_in_steps(
     profile: KnownPerson, work: AuthoredPaper, signature: Signature, frequencies: NameFrequencies
 ) -> Iterator[Signals]:
-    """First without the subject, which costs the most and can only speak for the paper."""
+    """Yield the signals without the subject, and then with it.
+
+    The subject costs the most and can only speak for the paper, so a caller may stop early.
+    """
     name, printed = profile.name, signature.author.name
     spellings = _spellings(name, profile.known)
     in_full = [each for each in (name, *spellings) if not is_initial(each)]
@@ -103,10 +99,10 @@ def gather_in_steps(
     namesakes = sum(each.key == printed.key for each in _spellings(name, profile.rejected))
     away = distance(work, profile.known)
     elsewhere = away in (Distance.SAME_FIELD, Distance.OTHER_FIELD)
-    teams = teams_around(profile, work, frequencies)
+    teams = _sort_by_ties(profile, work, frequencies)
     theirs = [*profile.known, *teams.tied]
     here, usual = _place(name, [work]), _place(name, theirs)
-    telling = circle.telling(profile.known, profile.coauthors)
+    distinctive_coauthors = circle.distinctive_coauthors(profile.known, profile.coauthors)
     # "Adarsh Thorn" is rare, but that does not help to tell whether he is the A. Thorn followed.
     shared = name if vague and is_initial(name) else printed
     evidence = Signals(
@@ -132,7 +128,8 @@ def gather_in_steps(
         senior=(here or 0.0) * (usual or 0.0),
         strangers=len(teams.strangers),
         theirs=len(theirs),
-        familiar=has_rare_surname(printed, frequencies) and len(list(islice(telling, 2))) == 2,
+        familiar=has_rare_surname(printed, frequencies)
+        and len(list(islice(distinctive_coauthors, 2))) == 2,
     )
     yield evidence
     recent = [*profile.known[-_RECENT:], *teams.tied[-_RECENT:]]
@@ -160,9 +157,10 @@ def _is_second_team(
     profile: KnownPerson,
     frequencies: NameFrequencies,
 ) -> bool:
-    """Even a rare name can have two bearers, and two teams that never meet are the sign of it.
+    """Whether this team never meets the only known one, which suggests a namesake.
 
-    A yes, or a third team, shows a person who works with many, and the doubt does not come back.
+    Even a rare name can have two bearers. A confirmed paper, or a third team, shows instead that
+    the person works with many.
     """
 
     def meets_known(work: AuthoredPaper) -> bool:
@@ -190,15 +188,15 @@ def _place(name: Name, works: Sequence[AuthoredPaper]) -> float | None:
     return sum(places) / len(places) if places else None
 
 
-class Teams(NamedTuple):
-    anchored: Sequence[
-        AuthoredPaper
-    ]  # called sure and firmly tied to known papers; they vouch for others
+class _TiedPapers(NamedTuple):
+    anchored: Sequence[AuthoredPaper]  # sure, and tied to known papers firmly enough to be evidence
     tied: Sequence[AuthoredPaper]  # share a co-author with known papers
     strangers: Sequence[AuthoredPaper]  # share none, but form a team with the paper being judged
 
 
-def teams_around(profile: KnownPerson, work: AuthoredPaper, frequencies: NameFrequencies) -> Teams:
+def _sort_by_ties(
+    profile: KnownPerson, work: AuthoredPaper, frequencies: NameFrequencies
+) -> _TiedPapers:
     # A paper is no evidence for itself, as it would be when it is judged again.
     settled = {work.id, *(each.id for each in (*profile.known, *profile.rejected))}
     presumed = {each.id for each in profile.presumed}
@@ -217,19 +215,19 @@ def teams_around(profile: KnownPerson, work: AuthoredPaper, frequencies: NameFre
         # one coincidence cannot start a chain that ends at a namesake.
         if strength >= _ANCHOR and other.id in presumed:
             anchored.append(other)
-    return Teams(
-        anchored, tied, _team_apart(profile, work, loose, tied, frequencies) if loose else ()
+    return _TiedPapers(
+        anchored, tied, _separate_team(profile, work, loose, tied, frequencies) if loose else ()
     )
 
 
-def _team_apart(
+def _separate_team(
     profile: KnownPerson,
     start: AuthoredPaper,
     others: list[AuthoredPaper],
     tied: list[AuthoredPaper],
     frequencies: NameFrequencies,
 ) -> list[AuthoredPaper]:
-    """The papers that a chain of co-authors leads to; none if it leads to the person's as well."""
+    """Return the papers linked to `start` by co-authors, unless the person's are too."""
     team = [start]
     for member in team:
         circle = CoauthorCircle(profile.name, member, frequencies)

@@ -9,18 +9,18 @@ from bot.authors.names import Likeness, Name, likeness
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.rarity import COMMON, PROLIFIC, commonness, is_initial
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
-from bot.authors.namesakes.ties import CoauthorCircle, acquainted, same_affiliation
+from bot.authors.namesakes.ties import CoauthorCircle, possibly_tied, same_affiliation
 from bot.authors.namesakes.topics import fields
 from bot.authors.namesakes.verdicts import judge
 
 _LINK = 0.5  # one co-author whose own name is not common, or several whose names are
-_SIDELINE = 0.15  # under a rare name, a smaller share of the papers is the same person's
+_SMALL_SHARE = 0.15  # under a rare name, a smaller share of the papers is the same person's
 _CONVINCING = 3  # papers that must hang together to show that a common name has one bearer
 _MANY = 10  # papers
-_AMPLE = 50  # so many show it even when the search has more
+_ENOUGH = 50  # papers that show one bearer even when the search has more results
 _MANY_BEARERS = 0.85  # from this commonness, several work on any subject
 _ALIKE = 0.85  # the probability from which a team is taken for the same person's
-_LEADERS, _SAMPLE = 3, 3  # teams that may take in others, and papers judged of each of those
+_LEADERS, _SAMPLE = 3, 3  # teams that others may join; papers judged of each other team
 _SHOWN = 3
 
 _Group = list[AuthoredPaper]
@@ -37,10 +37,10 @@ class Namesake:
 def likely_people(
     name: Name, works: Sequence[AuthoredPaper], frequencies: NameFrequencies
 ) -> list[Namesake]:
-    """The largest first.
+    """Group the works by the person who probably wrote them, the largest group first.
 
-    Works that lack the name are left out. Where some carry it in full, so are those with only
-    an initial, or with another spelling that no co-author ties to it and that has fewer papers.
+    Works that lack the name are left out. Where some carry it in full, so are those with only an
+    initial, or with another spelling that no co-author ties to it and that has fewer papers.
     """
     signed = {work.id: found for work in works if (found := work.signature(name))}
     works = list({work.id: work for work in works if work.id in signed}.values())
@@ -63,14 +63,14 @@ def is_rare(
         return False
     people = likely_people(name, works, frequencies)
     if expects_namesakes(name, frequencies):
-        return len(people) == 1 and len(people[0].works) >= max(min(total, _AMPLE), _CONVINCING)
+        return len(people) == 1 and len(people[0].works) >= max(min(total, _ENOUGH), _CONVINCING)
     return len(people) <= 1
 
 
 def leading(people: Sequence[Namesake]) -> Namesake | None:
-    """The one who is plainly meant: beside their many papers there are only a few strays."""
+    """Return the person who is plainly meant: they have many papers, and the others one each."""
     sizes = [len(person.works) for person in people]
-    if not sizes or sizes[0] < max(_MANY, (1 - _SIDELINE) * sum(sizes)):
+    if not sizes or sizes[0] < max(_MANY, (1 - _SMALL_SHARE) * sum(sizes)):
         return None
     return people[0] if max(sizes[1:], default=1) == 1 else None
 
@@ -87,7 +87,7 @@ def _teams(
 ) -> list[_Group]:
     """Papers joined by co-authors or an affiliation, unless their spellings conflict."""
     circles = {work.id: CoauthorCircle(name, work, frequencies) for work in works}
-    near = acquainted(name, works)
+    near = possibly_tied(name, works)
 
     def linked(one: _Group, other: _Group) -> bool:
         if not any(
@@ -128,12 +128,12 @@ def _by_spelling(
             expects_namesakes(name, frequencies) and expects_namesakes(examples[each], frequencies)
         ):
             under = [group for group in groups if each in spellings(group)]
-            groups = [*_careers(under), *(g for g in groups if each not in spellings(g))]
+            groups = [*_split_by_field(under), *(g for g in groups if each not in spellings(g))]
     return groups
 
 
 def _by_subject(name: Name, groups: list[_Group], frequencies: NameFrequencies) -> list[_Group]:
-    """A group leader has teams that share no co-author. The judge knows them by their subject."""
+    """Join teams that share a subject, since a group leader's may share no co-author."""
     if not COMMON <= commonness(name, frequencies) < _MANY_BEARERS:
         return groups
     rest = sorted(groups, key=len, reverse=True)
@@ -151,8 +151,8 @@ def _by_subject(name: Name, groups: list[_Group], frequencies: NameFrequencies) 
     return people + rest
 
 
-def _careers(teams: list[_Group]) -> list[_Group]:
-    """One person with a rare name has many teams; only a sizeable one in another field is not."""
+def _split_by_field(teams: list[_Group]) -> list[_Group]:
+    """Join a rare name's teams into one person, except sizeable ones in other fields."""
 
     def fields_of(group: _Group) -> set[str]:
         return fields(category for work in group for category in work.categories)
@@ -160,7 +160,7 @@ def _careers(teams: list[_Group]) -> list[_Group]:
     recurring = {work.id for team in teams if len(team) > 1 for work in team}
     merged = _merged(teams, lambda one, other: bool(fields_of(one) & fields_of(other)))
     main, *others = sorted(merged, key=len, reverse=True)
-    least = _SIDELINE * sum(map(len, teams))
+    least = _SMALL_SHARE * sum(map(len, teams))
     apart = []
     for group in others:
         if len(group) >= least and fields_of(group) and any(w.id in recurring for w in group):

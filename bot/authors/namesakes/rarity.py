@@ -17,11 +17,11 @@ _PRIOR_NAMES = 10_000  # an index of this many names weighs as much as the prior
 
 
 def is_initial(name: Name) -> bool:
-    """Whether all that the name tells beyond a surname is a letter, or nothing."""
-    return len(_called(name)) < 2
+    """Whether the given name is only an initial, or is missing."""
+    return len(_usual_given_name(name)) < 2
 
 
-def _called(name: Name) -> str:
+def _usual_given_name(name: Name) -> str:
     """The given name that someone goes by: Zico for J. Zico Kolter."""
     first = name.key.partition(" ")[2]
     return first if len(first) > 1 else max(name.given, key=len, default="")
@@ -32,12 +32,12 @@ def has_rare_surname(name: Name, frequencies: NameFrequencies) -> bool:
 
 
 def commonness(name: Name, frequencies: NameFrequencies) -> float:
-    """From 0, surely one person's name, to 1, the name of hundreds.
+    """Rate a name from 0, surely one person's, to 1, the name of hundreds.
 
-    It rests on how many other names share its two parts. Papers are not counted, since one
+    It depends on how many other names share its two parts. Papers are not counted, since one
     prolific person has as many as a crowd of namesakes.
     """
-    given = _called(name)
+    given = _usual_given_name(name)
     share = _surname_share(name, frequencies)
     if is_initial(name):
         share *= priors.INITIAL

@@ -1,4 +1,4 @@
-"""What the judge is given, and what it answers."""
+"""The inputs and the result of judging whether a paper is a followed person's."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -99,9 +99,7 @@ class KnownPerson:
     coauthors: Sequence[Name] = ()  # stated on an imported profile page
     history_total: int | None = None  # results of the search for the name
     history_people: int | None = None  # likely people among those results
-    doubted: Sequence[
-        AuthoredPaper
-    ] = ()  # bear the name, but were neither called sure nor answered
+    doubted: Sequence[AuthoredPaper] = ()  # have the name, but are neither sure nor answered
 
 
 class Decision(StrEnum):

@@ -36,10 +36,10 @@ class CoauthorCircle:
         self._rarities: dict[Name, float] = {}
 
     def tie(self, others: Iterable[AuthoredPaper]) -> Tie:
-        """Its co-authors who are also on those works; each counts once, at their best."""
+        """Measure the co-authors shared with those works. Each counts once, at their closest."""
         shared: dict[str, tuple[float, Name]] = {}
         for other in others:
-            closeness = _closeness(max(len(self._work.authors), len(other.authors)))
+            closeness = _size_weight(max(len(self._work.authors), len(other.authors)))
             for block in (self._work.blocks.keys() & other.blocks.keys()) - self._own:
                 if block in shared and shared[block][0] >= closeness:
                     continue
@@ -48,13 +48,13 @@ class CoauthorCircle:
         return self._weigh(shared)
 
     def is_tied(self, other: AuthoredPaper, strength: float) -> bool:
-        """Comparing names is slow, and on long author lists too few are alike for it to matter."""
+        """Whether the tie to that work has this strength. A quick bound spares comparing names."""
         alike = len((self._work.blocks.keys() & other.blocks.keys()) - self._own)
-        at_best = alike * _closeness(max(len(self._work.authors), len(other.authors)))
+        at_best = alike * _size_weight(max(len(self._work.authors), len(other.authors)))
         return at_best >= strength and self.tie([other]).strength >= strength
 
     def tie_to_names(self, names: Iterable[Name]) -> Tie:
-        closeness = _closeness(len(self._work.authors))
+        closeness = _size_weight(len(self._work.authors))
         shared = {}
         for listed in names:
             here = self._work.blocks.get(listed.block, ())
@@ -62,8 +62,10 @@ class CoauthorCircle:
                 shared[listed.block] = closeness, name
         return self._weigh(shared)
 
-    def telling(self, works: Iterable[AuthoredPaper], names: Iterable[Name]) -> Iterator[Name]:
-        """Its co-authors from those works and names whom few could be mistaken for."""
+    def distinctive_coauthors(
+        self, works: Iterable[AuthoredPaper], names: Iterable[Name]
+    ) -> Iterator[Name]:
+        """Yield the co-authors shared with those works and names who have uncommon names."""
         seen = set(self._own)
         for blocks in (*(work.blocks for work in works), *({n.block: [n]} for n in names)):
             for block in (self._work.blocks.keys() & blocks.keys()) - seen:
@@ -91,7 +93,7 @@ class CoauthorCircle:
         return self._rarities[name]
 
 
-def acquainted(name: Name, works: Sequence[AuthoredPaper]) -> dict[str, set[str]]:
+def possibly_tied(name: Name, works: Sequence[AuthoredPaper]) -> dict[str, set[str]]:
     """For each work, those with which it could share a co-author or an affiliation."""
     marks = {work.id: set(work.blocks) - {name.block} for work in works}
     bearing = defaultdict(set)
@@ -102,12 +104,12 @@ def acquainted(name: Name, works: Sequence[AuthoredPaper]) -> dict[str, set[str]
     return {id: set().union(*(bearing[mark] for mark in its)) for id, its in marks.items()}
 
 
-def _closeness(authors: int) -> float:
+def _size_weight(authors: int) -> float:
     return _TEAM / max(_TEAM, authors)
 
 
 def _in_both(here: Sequence[Name], there: Sequence[Name]) -> Name | None:
-    """A name in both lists, in the vaguer of its two spellings: that is all that they share."""
+    """Return a name that is in both lists, in the vaguer of its two spellings."""
     for one in here:
         for other in there:
             if one.key == other.key or compatible(one, other):

@@ -48,7 +48,7 @@ _FIELDS = {
 def similarities(
     work: AuthoredPaper, others: Iterable[AuthoredPaper], frequencies: NameFrequencies
 ) -> list[float]:
-    """From 0 to 1 for each of the others. Only words in common are looked up."""
+    """Rate each of the others' likeness to the work, from 0 to 1, by their shared words."""
     own = {word for word in work.vocabulary - _FILLER if len(word) > 2 and not word.isdigit()}
     weights: dict[str, float] = {}
     found = []

@@ -1,4 +1,4 @@
-"""Sure, ask or skip: the model's probability, held within rules that it cannot override."""
+"""Deciding sure, ask or skip, from the model's probability and rules that override it."""
 
 from dataclasses import replace
 
@@ -15,12 +15,7 @@ _FIRM_TIE = 0.9  # one rarely named co-author, or several others
 _COLLABORATION = Verdict(Decision.SURE, 1.0, "a collaboration has no namesakes")
 
 
-def judge(
-    profile: KnownPerson,
-    work: AuthoredPaper,
-    frequencies: NameFrequencies,
-    model: LogisticModel | None = None,
-) -> Verdict:
+def judge(profile: KnownPerson, work: AuthoredPaper, frequencies: NameFrequencies) -> Verdict:
     """Decide whether a work is the followed person's. One that lacks the name is skipped."""
     if any(each.id == work.id for each in profile.rejected):
         return Verdict(Decision.SKIP, 0.0, "marked as someone else's")
@@ -34,7 +29,7 @@ def judge(
     if signature.author.name.collective:  # followed as "Belle II", which could have been a person
         return _COLLABORATION
     for evidence in gather_in_steps(profile, work, signature, frequencies):
-        verdict = decide(evidence, model or shipped())
+        verdict = decide(evidence, shipped())
         if verdict.decision is Decision.SURE:
             break
     return verdict

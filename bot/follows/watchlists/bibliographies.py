@@ -47,7 +47,7 @@ class Bibliography:
 def entry_of(
     title: str, authors: Iterable[str], places: Iterable[str], abstract: str, date: str
 ) -> Reference:
-    """`places` are the fields that may hold an arXiv id or a DOI, the surest first."""
+    """Make a Reference. `places` are the fields that may hold an id or a DOI, surest first."""
     places = list(places)
     naming = filter(_NAMES_ARXIV.search, places)
     papers = (ref.id for place in naming for ref in find_refs(place))
@@ -60,7 +60,7 @@ def entry_of(
 
 
 def distinct(entries: Iterable[Reference]) -> tuple[Reference, ...]:
-    """A work listed twice counts once, and keeps its ids if either listing has them."""
+    """Merge the entries that list the same work, keeping the ids of both."""
     works: dict[object, Reference] = {}
     for entry in entries:
         key: object = tuple(words(entry.title)) or entry
@@ -78,7 +78,7 @@ def distinct(entries: Iterable[Reference]) -> tuple[Reference, ...]:
 
 
 def _ids_differ(one: Reference, other: Reference) -> bool:
-    """Different works can share a title's words: "Editorial", or B⁺ decays and B⁻ decays."""
+    """Whether their ids show two works, which can share a title such as "Editorial"."""
     if one.paper and other.paper:
         return one.paper != other.paper
     return bool(one.doi and other.doi) and one.doi != other.doi
@@ -109,7 +109,7 @@ def read_bibtex(text: str) -> Bibliography:
 
 
 class _Macros(dict[str, str]):
-    """In any case, and empty if undefined: journal abbreviations often live in another file."""
+    """BibTeX's @string macros, in any case. An undefined one is empty: it may be elsewhere."""
 
     _written_out = 0  # characters; each definition can double the one before
 
@@ -128,7 +128,7 @@ class _Macros(dict[str, str]):
 
 
 def records(text: str, opening: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    """Each record with its line, so that one left unclosed does not take the later ones with it."""
+    """Yield each record with its line number, so that an unclosed one spoils no other."""
     starts = limited(found.start() for found in opening.finditer(text))
     number = 1 + text.count("\n", 0, starts[0])
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
@@ -158,13 +158,13 @@ def _entries(source: str, macros: _Macros) -> Iterator[Reference]:
 
 
 def _collaboration(name: str) -> str:
-    """As arXiv prints it: the Virgo Collaboration, but the CTA Consortium."""
+    """Name a group as arXiv does: the Virgo Collaboration, but the CTA Consortium."""
     name = re.sub(r"(?i) collaborations?$", "", name)
     return name if name.lower().rpartition(" ")[2] in GROUP_KINDS else f"{name} Collaboration"
 
 
 def _author(listed: str) -> str:
-    """Empty for "others" and for organisations."""
+    """Return an author's name, or nothing for "others" and for organisations."""
     try:
         return people.read_name(listed)
     except BadInput:

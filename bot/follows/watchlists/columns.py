@@ -49,7 +49,7 @@ _MEANINGS = {
 
 
 def heading_key(cell: str) -> str:
-    """ "Full_Name", "full name (required)" and "Full Name:" are one heading."""
+    """Normalise a heading, so that "Full_Name" and "full name (required):" are equal."""
     return "".join(words(re.sub(r"\([^()]*\)", "", cell[:100])))
 
 
@@ -58,7 +58,7 @@ def is_vague(cell: str) -> bool:
 
 
 def is_detail_heading(cell: str) -> bool:
-    """Whether it is surely a heading, though not that of full names."""
+    """Whether the cell is surely a heading, and of a column other than full names."""
     key = heading_key(cell)
     if key in _MEANINGS:
         column, vague, _ = _MEANINGS[key]

@@ -12,7 +12,7 @@ ORDINARY = 0.001  # the share of abstracts that makes a word an ordinary one
 
 
 def doubtful_names(tx: Tx, typed: Iterable[str], among_other_text: bool) -> set[str]:
-    """Those that are probably not people. Nobody with a paper in the index is among them."""
+    """Return the texts that are probably not people. An indexed author is never one."""
     frequencies = IndexFrequencies(tx)
     names = ((text, parse_name(text)) for text in set(typed))
     return {

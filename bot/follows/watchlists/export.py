@@ -33,15 +33,7 @@ _DATE_OR_TRUTH = re.compile(
     r"(?:true|false)\Z|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d",
     re.IGNORECASE,
 )
-_ANSWERS = {
-    "yes": True,
-    "true": True,
-    "1": True,
-    "no": False,
-    "false": False,
-    "0": False,
-    "": False,
-}
+_YES, _NO = ("yes", "true", "1"), ("no", "false", "0", "")
 
 
 def write_export(wishes: Sequence[Wish], choices: Iterable[ExportedSetting] = ()) -> bytes:
@@ -49,7 +41,7 @@ def write_export(wishes: Sequence[Wish], choices: Iterable[ExportedSetting] = ()
     needs_more = any(any(wish.about) or wish.profiles for wish in wishes)
     columns = (*COLUMNS, *_LATER_COLUMNS) if needs_more else COLUMNS
     rows = sorted(map(_write_row, wishes), key=lambda row: (row[0], row[1].casefold(), row))
-    rows += [_write_choice(choice) + [""] * len(columns) for choice in choices]
+    rows += [_write_setting(setting) + [""] * len(columns) for setting in choices]
     text = io.StringIO()
     csv.writer(text).writerows([columns, *(row[: len(columns)] for row in rows)])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
@@ -75,9 +67,9 @@ def _write_row(wish: Wish) -> list[str]:
     return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in row]
 
 
-def _write_choice(choice: ExportedSetting) -> list[str]:
-    """Its value stands in the column `label`."""
-    return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in map(_escape, choice)]
+def _write_setting(setting: ExportedSetting) -> list[str]:
+    """Return a setting's row, with its value in the column `label`."""
+    return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in map(_escape, setting)]
 
 
 def _write_papers(ids: Sequence[str]) -> str:
@@ -152,14 +144,14 @@ def _read_row(row: Mapping[str, str]) -> Wish:
     kind = row["kind"].lower() or FollowKind.AUTHOR
     if kind not in tuple(FollowKind):
         raise BadInput(f'the kind is "{clip(kind, 40)}", and must be author or topic')
-    if row["anyone"].lower() not in _ANSWERS:
+    if row["anyone"].lower() not in _YES + _NO:
         raise BadInput(f'anyone is "{clip(row["anyone"], 40)}", and must be yes or no')
     wish = Wish(
         name=_unescape(row["name"]),
         kind=FollowKind(kind),
         label=_unescape(row["label"]),
         categories=cells.read_categories(row["categories"]),
-        anyone=_ANSWERS[row["anyone"].lower()],
+        anyone=row["anyone"].lower() in _YES,
         group=_unescape(row["group"]),
         orcid=cells.read_orcid(row["orcid"]),
         member=_unescape(row["member"].removeprefix("user:")),

@@ -1,4 +1,4 @@
-"""The papers in a file, for when the papers are wanted and not their authors."""
+"""Reading the papers in a file, where the other readers take its authors."""
 
 from collections.abc import Sequence
 from dataclasses import replace

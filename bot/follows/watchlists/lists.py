@@ -73,7 +73,7 @@ def _tidy(line: str) -> str:
 
 
 def _unquoted(text: str) -> str:
-    """A row of a CSV file without a header has quotes around "Surname, Given"."""
+    """Turn a CSV row that begins with a quoted "Surname, Given" into cells between tabs."""
     if re.match(r'"[^"]*",', text):
         first, *others = next(csv.reader([text], skipinitialspace=True))
         return "\t".join([f'"{first}"', *others])
@@ -142,7 +142,7 @@ def _is_detail(piece: str) -> bool:
 
 
 def _is_row(text: str) -> bool:
-    """A full name and further cells, with no space after the delimiter as a person would type."""
+    """Whether it is a full name and further cells, with no space after the delimiter."""
     cell = re.match(r"[^,;]+(?=[,;]\S)", text)
     return bool(cell and is_full_name(cell[0]))
 

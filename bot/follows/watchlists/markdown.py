@@ -22,7 +22,7 @@ Piece = tuple[str, str | None]  # text, and the address if it is a link
 
 
 def without_links(text: str) -> str:
-    """Line for line, so that line numbers hold."""
+    """Replace Markdown's links by their text, keeping the line numbers."""
     if not _LINKED.search(text):
         return text
     lines = text.split("\n")

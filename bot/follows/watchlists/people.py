@@ -18,8 +18,6 @@ from bot.errors import BadInput
 from bot.messages import MAX_NAME
 from bot.text.folding import words
 
-PARTICLES = LOWER_CASE_PARTICLES
-
 _MAX_TYPED = 20_000  # room for an author line, before it is split
 _NOT_IN_NAMES = re.compile(r"[:;/=!?@#$%<>_|+&©§¶¼½¤¡±³\ufffd]|\d")
 _GARBLED = re.compile(r"[ÃÅÄ][\x80-\xbf‚ƒ„…†‡ˆ‰‹•–—˜™›œŸ]")  # UTF-8 once read as Windows-1252
@@ -38,7 +36,7 @@ def read_name(typed: str, *, single: bool = False) -> str:
     name = reader.clean_name(typed)
     if len(comma_parts(name)) > 2:
         raise BadInput("several commas: give one name, or put semicolons between names")
-    if reason := _objection(name, single):
+    if reason := _why_no_name(name, single):
         raise BadInput(reason)
     parse_name(name)
     return name
@@ -53,12 +51,12 @@ def is_name(typed: str) -> bool:
 
 
 def is_proper_name(typed: str) -> bool:
-    """Whether it is a name and capitalised, which is asked where other text is as likely."""
+    """Whether it is a name and is capitalised: a stricter test, for use among other text."""
     return is_name(typed) and not _lower_case_words(bare(typed))
 
 
 def _lower_case_words(text: str) -> int:
-    return sum(word.islower() and word not in PARTICLES for word in text.split())
+    return sum(word.islower() and word not in LOWER_CASE_PARTICLES for word in text.split())
 
 
 def bare(typed: str) -> str:
@@ -74,13 +72,13 @@ def is_page_word(text: str) -> bool:
 
 
 def is_heading(text: str) -> bool:
-    """Certainly a heading, so that leaving it out loses no name."""
+    """Whether it is certainly a heading, so that leaving it out loses no name."""
     found = set(words(text))
     fillers = {"lab", "list", "team", "my", "to", "of", "follow", "full", "co", "current"}
     return bool(found & HEADINGS) and found <= HEADINGS | fillers
 
 
-def _objection(name: str, single: bool) -> str:
+def _why_no_name(name: str, single: bool) -> str:
     found = set(words(name))
     if len(name) > MAX_NAME:
         return f"a name has at most {MAX_NAME} characters"

@@ -82,7 +82,7 @@ def is_only_names(lines: Sequence[Line]) -> bool:
     if (
         sections[ProfileSection.TOPICS]
         or sections[ProfileSection.COAUTHORS]
-        or _biography(sections)
+        or _biography_subject(sections)
     ):
         return False
     if any(_SHARED.search(text) or _SOURCE.search(text) for text in texts):
@@ -105,7 +105,9 @@ def _is_listed_name(text: str) -> bool:
 def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
     sections = _sections(lines)
     opening = sections[ProfileSection.TOP] + sections[ProfileSection.ABOUT]
-    number, name = (1, people.read_name(person, single=True)) if person else _owner(sections)
+    number, name = (
+        (1, people.read_name(person, single=True)) if person else _whose_profile(sections)
+    )
     refused: list[Refusal] = []
     listed = [(at, text) for at, text in opening if name not in text and _is_listed_name(text)]
     if len(listed) > 1:  # one may be the site's own name
@@ -150,7 +152,7 @@ def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
 def _about(sections: dict[ProfileSection, list[Line]]) -> About:
     def listed(section: ProfileSection) -> tuple[str, ...]:
         lines = sections[section]
-        items = _items(lines, starts_of_items([text for _, text in lines]))
+        items = _items(lines, _item_starts([text for _, text in lines]))
         return tuple(" · ".join(text for _, text in item) for item in items)
 
     top = [text for _, text in _top(sections)]
@@ -158,7 +160,7 @@ def _about(sections: dict[ProfileSection, list[Line]]) -> About:
     told = [text for _, text in sections[ProfileSection.ABOUT]] or top[len(labels) :]
     biography = " ".join(dropwhile(people.is_proper_name, told))
     lists = map(listed, (ProfileSection.GRANTS, ProfileSection.EDUCATION, ProfileSection.AWARDS))
-    return About(position_in(labels, biography), biography, *lists)
+    return About(_position(labels, biography), biography, *lists)
 
 
 def _section(text: str) -> ProfileSection | None:
@@ -204,8 +206,8 @@ def _top(sections: dict[ProfileSection, list[Line]]) -> list[Line]:
     ]
 
 
-def _biography(sections: dict[ProfileSection, list[Line]]) -> Line | None:
-    """Whom the opening sentences are about."""
+def _biography_subject(sections: dict[ProfileSection, list[Line]]) -> Line | None:
+    """Return the person whom the opening sentences are about, with the line's number."""
     for at, text in sections[ProfileSection.ABOUT][:2] + _top(sections):
         found = _SUBJECT.match(text)
         subject = (found["own"] or found["other"]) if found else ""
@@ -215,20 +217,20 @@ def _biography(sections: dict[ProfileSection, list[Line]]) -> Line | None:
     return None
 
 
-def _owner(sections: dict[ProfileSection, list[Line]]) -> Line:
-    """Whom the biography is about, or else the only name above the first heading."""
-    if subject := _biography(sections):
+def _whose_profile(sections: dict[ProfileSection, list[Line]]) -> Line:
+    """Return the biography's subject, or else the only name above the first heading."""
+    if subject := _biography_subject(sections):
         return subject
     opening = _top(sections) + sections[ProfileSection.ABOUT][:1]
     names = [(at, text) for at, text in opening if people.is_proper_name(text)]
-    names = [(at, text) for at, text in names if not position_in([text], "")] or names
+    names = [(at, text) for at, text in names if not _position([text], "")] or names
     if len({text for _, text in names}) == 1:
         return names[0][0], people.read_name(names[0][1])
     raise BadInput('Cannot tell whose profile this is. Add --name "Given Surname".')
 
 
 def _items(lines: Sequence[Line], starts: Sequence[bool]) -> list[list[Line]]:
-    """Items begin at bullets, or at `starts` where copying lost the bullets."""
+    """Group lines into items, which begin at bullets or, if there are none, at `starts`."""
     bullets = [_BULLET.match(text) for _, text in lines]
     bulleted = any(bullets)
     items: list[list[Line]] = []
@@ -265,15 +267,15 @@ def _topics(lines: Sequence[Line]) -> Iterator[str]:
         yield from filter(None, map(str.strip, re.split("[·•;]", item[0][1])))
 
 
-def position_in(labels: Iterable[str], biography: str) -> str:
-    """A line of its own under the name, or else what the first sentence says that they are."""
+def _position(labels: Iterable[str], biography: str) -> str:
+    """Return the person's job: from a line under their name, or else the first sentence."""
     opening = next(iter(sentences(biography[:1000])), "")
     found = [text for text in labels if len(text.split()) <= _LABEL_WORDS]
     found += [held[1] for held in _HOLDS.finditer(opening)]
     return next((text[0].upper() + text[1:] for text in found if _ROLE.search(text)), "")
 
 
-def starts_of_items(texts: Sequence[str]) -> list[bool]:
+def _item_starts(texts: Sequence[str]) -> list[bool]:
     """Which lines begin a grant, a degree or an award, where copying lost the bullets."""
     years = [bool(re.fullmatch(r"\d{4}(?: ?[-–] ?\d{4})?", text)) for text in texts]
     if any(years):

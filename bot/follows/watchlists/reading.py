@@ -30,7 +30,7 @@ _CODE_FENCE = re.compile(r"^```[a-z]*$", re.MULTILINE)  # around text pasted fro
 
 
 def read_watchlist(file: File, person: str = "") -> Watchlist:
-    """`person` says whose profile it is, and is ignored for other forms."""
+    """Read the follows in a file of any format. `person` says whose profile page it is."""
     files.check_size(file.content)
     if file.content.startswith(files.ZIP):
         found = _read_workbook(files.read_sheets(file.content), person)

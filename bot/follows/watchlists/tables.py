@@ -28,8 +28,8 @@ from bot.follows.watchlists.watchlist import (
     limited,
 )
 from bot.messages import MAX_FILE_BYTES
-from bot.text.categories import ARCHIVES
 from bot.text.folding import one_line, words
+from bot.text.taxonomy import ARCHIVES
 from storage.records import Wish
 
 HEADER_WITHIN = 30  # filled rows
@@ -49,7 +49,9 @@ def split_table(text: str) -> list[Row]:
     if re.fullmatch(r'(?:"(?:[^"\n]|"")*+"\n*+){2,}+', text):
         # A spreadsheet that expected another delimiter saved each row as one cell.
         text = "\n".join(line[1:-1].replace('""', '"') for line in text.split("\n"))
-    ratings = {mark: _rate(list(islice(_rows(text, mark), HEADER_WITHIN))) for mark in ",;\t|"}
+    ratings = {
+        mark: _best_header_score(list(islice(_rows(text, mark), HEADER_WITHIN))) for mark in ",;\t|"
+    }
     delimiter = max(ratings, key=ratings.__getitem__)
     return limited(_rows(text, delimiter)) if ratings[delimiter][0] else []
 
@@ -72,19 +74,19 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
         number = reader.line_num + 1
 
 
-def _rate(rows: Sequence[Row]) -> tuple[int, int]:
+def _best_header_score(rows: Sequence[Row]) -> tuple[int, int]:
     at = find_header(rows)
-    return (0, 0) if at is None else _strength(rows[at][1])
+    return (0, 0) if at is None else _header_score(rows[at][1])
 
 
-def _strength(row: Sequence[str]) -> tuple[int, int]:
+def _header_score(row: Sequence[str]) -> tuple[int, int]:
     return len(find_columns(row)), sum(bool(cell.strip()) for cell in row)
 
 
 def find_header(rows: Sequence[Row]) -> int | None:
     """The header's index. A lone heading such as "Authors" may be a title above the real one."""
     for at, (_, row) in enumerate(rows[:HEADER_WITHIN]):
-        known, filled = _strength(row)
+        known, filled = _header_score(row)
         # "Ann Lee,Professor" and "Author: Ann Lee" have a heading's word too.
         if known > 1 or (known and filled > 1 and not _is_record(row)):
             return at
@@ -92,12 +94,12 @@ def find_header(rows: Sequence[Row]) -> int | None:
 
 
 def has_heading(rows: Sequence[Row]) -> bool:
-    """Whether anything near the top announces names, be it over a single column."""
+    """Whether a row near the top has a heading for names, even over a single column."""
     return any(find_columns(row) for _, row in rows[:HEADER_WITHIN])
 
 
 def refuse_nameless_header(lines: Sequence[tuple[int, str]]) -> None:
-    """Read as a list, such a table would have its headings and any two words followed."""
+    """Raise BadInput for a table with no name column, lest it be read as a list."""
     for number, line in lines[:HEADER_WITHIN]:
         headings = [cell for cell in re.split(r"\([^()]*\)|[,;\t]", line) if cell.strip()]
         if len(headings) > 1 and any(map(is_detail_heading, headings)):
@@ -139,7 +141,7 @@ def read_table(header: Row, rows: Sequence[Row]) -> Watchlist:
 
 
 def read_records(records: Sequence[Record], by_commas: bool = False) -> Watchlist:
-    """A bad name loses only itself, and so does a bad ORCID, id or category."""
+    """Turn records into wishes. A bad name, ORCID, id or category spoils nothing else."""
     wishes: list[tuple[int, Wish]] = []
     partial: list[tuple[int, Wish]] = []
     refused: list[Refusal] = []

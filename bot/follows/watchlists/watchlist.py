@@ -24,7 +24,7 @@ def check_count(entries: int) -> None:
 
 
 def limited(pieces: Iterable[T]) -> list[T]:
-    """A file's lines, rows or records. Too many are refused before any is parsed."""
+    """Collect a file's lines, rows or records, refusing too many before any is parsed."""
     found = list(islice(pieces, MAX_ENTRIES + _HEADINGS + 1))
     check_count(len(found) - _HEADINGS)
     return found
