@@ -13,6 +13,7 @@ from bot.features.citations.listing import MOST_WATCHED
 from bot.features.citations.section import citing_papers, in_one_line
 from bot.features.journals.linking import people_of
 from bot.follows import following
+from bot.identity.persons_papers import known_papers
 from bot.messages import MAX_TEXT, Button, Call, Card, Reply, Tone, note
 from bot.papers import cards
 from bot.sources import openalex, semantic_scholar
@@ -139,7 +140,7 @@ def _unknown(context: Context, typed: str, people: list[Follow]) -> BadInput:
 
 
 def _without_papers(tx: Tx, context: Context, people: Sequence[Follow]) -> list[str]:
-    known = listing.known_papers(tx, context.address, people)
+    known = known_papers(tx, context.address, people)
     links = profiles.links_of(tx, known)
     lacking = [
         follow.title

@@ -8,11 +8,10 @@ from math import ceil
 from typing import NamedTuple
 from zlib import crc32
 
-from bot.authors.namesakes import Decision
 from bot.features.citations import KIND
 from bot.features.journals.linking import authorships_of, people_of
 from bot.features.journals.recency import is_within
-from bot.identity.recognition import Recognizer
+from bot.identity.persons_papers import known_papers
 from bot.papers.sameness import VersionIndex, is_notice, keys_of
 from bot.sources.openalex.catalogue import AUTHOR, MOST_VALUES, ORCID, Catalogue
 from bot.sources.openalex.records import Work
@@ -89,21 +88,6 @@ async def works_of(ask: Catalogue, inputs: WatchInputs) -> dict[int, list[Work]]
     for work, _, follow, _ in authorships_of(real, ((people[k.follow_id], k) for k in links)):
         found[follow.id].append(work)
     return found
-
-
-def known_papers(tx: Tx, address: str, people: Sequence[Follow]) -> dict[int, list[Paper]]:
-    """The stored papers that are surely each follow's."""
-    ids = [follow.id for follow in people]
-    recognizer = Recognizer(tx, follows.of(tx, address) if ids else [], ids)
-    evidence = follows.evidence_of(tx, ids)
-    return {
-        follow.id: [
-            paper
-            for paper in papers.latest(tx, evidence[follow.id]).values()
-            if recognizer.verdict(follow, [paper]).decision is Decision.SURE
-        ]
-        for follow in people
-    }
 
 
 def _candidates(
