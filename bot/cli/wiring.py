@@ -6,20 +6,14 @@ import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
-from bot import registry
 from bot.base import logs
-from bot.base.clock import Clock
-from bot.base.declarations import SourceSpec
 from bot.errors import BadInput
 from bot.messages import Platform, Request, Sender
 from bot.registry import platforms
 from bot.settings import Settings, load_settings
-from bot.sources import openalex
-from bot.sources.arxiv.client import Arxiv
-from bot.sources.arxiv.limits import Timeouts
-from bot.sources.resources import Resources
+from bot.sources.resources import connect
 from storage.database import Database
 from storage.errors import BadDatabaseUrl
 
@@ -38,38 +32,10 @@ class App:
         except BadDatabaseUrl as error:
             raise BadInput(f"BYLINE_DATABASE_URL: {error}.") from None
         self.database.migrate()
-        clock = Clock()
-        why_off = {source.name: settings.why_off(source) for source in registry.sources()}
-        on = {source.name: source for source in registry.sources() if not why_off[source.name]}
-        offline = on.pop("arxiv", None) is None
-        arxiv = Arxiv(
-            self.database,
-            clock,
-            base_url=settings.arxiv_url,
-            interval=settings.arxiv_interval,
-            offline=offline,
-            timeouts=Timeouts.allowing(settings.arxiv_timeout),
-            why_offline=why_off["arxiv"],
-        )
-        others = {name: partial(self._client, source) for name, source in on.items()}
-        self.resources = Resources(self.database, arxiv, clock, offline, others)
-        self._clients: dict[str, Any] = {}
+        self.resources = connect(settings, self.database)
         tokens = {p.prefix: settings.secret(p.token) for p in platforms().values() if p.token}
         self.tokens = {prefix: token for prefix, token in tokens.items() if token}
         self._platforms: dict[str, Platform] = {}
-
-    def _client(self, source: SourceSpec) -> Any:
-        if source.name not in self._clients:
-            needs = self.settings, self.database, self.resources.clock
-            if source is openalex.SOURCE:
-                from bot.sources.openalex.client import connect as to_openalex
-
-                self._clients[source.name] = to_openalex(*needs)
-            else:
-                from bot.sources.semantic_scholar.client import connect as to_scholar
-
-                self._clients[source.name] = to_scholar(*needs)
-        return self._clients[source.name]
 
     def platform(self, name: str) -> Platform:
         if name not in self._platforms:
@@ -88,13 +54,13 @@ class App:
 
         settings = self.settings
         always_on = [p for p in platforms().values() if not p.token]
-        connect: dict[Account, Callable[[], Sender]] = {
+        senders: dict[Account, Callable[[], Sender]] = {
             (p.prefix, ""): partial(p.connect, settings) for p in always_on
         }
-        connect |= {(name, ""): partial(self.platform, name) for name in self.tokens}
+        senders |= {(name, ""): partial(self.platform, name) for name in self.tokens}
         operator, served = settings.operator, settings.workspaces or ""
         return Outbox(
-            self.resources, Senders(connect), operator, needs_listener=True, workspaces=served
+            self.resources, Senders(senders), operator, needs_listener=True, workspaces=served
         )
 
     @cached_property
@@ -113,9 +79,9 @@ class App:
         return reply.exit_status
 
     async def close(self) -> None:
-        for opened in (*self._platforms.values(), *self._clients.values()):
+        for opened in self._platforms.values():
             await opened.close()
-        await self.resources.arxiv.close()
+        await self.resources.close()
         self.database.close()
 
 

@@ -131,12 +131,10 @@ class DigestSender:
 
         def commit(tx: Tx, draft: DigestDraft, left_out: LeftOut | None) -> None:
             poster.lease.renew(tx)
-            if current := destinations.get(tx, address):
-                drafting.commit(tx, draft, poster.sender)
-                if on_schedule:
-                    due = next_due(current, draft.now)
-                    due = max(due, draft.now + AFTER_LEAVING_OUT) if left_out else due
-                    destinations.change(tx, address, next_due=due)
+            if on_schedule and (current := destinations.get(tx, address)):
+                due = next_due(current, draft.now)
+                due = max(due, draft.now + AFTER_LEAVING_OUT) if left_out else due
+                destinations.change(tx, address, next_due=due)
 
         composed = await self._composer.compose(poster.destination, since, commit)
         delivery.draft, delivery.left_out = composed
