@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bot.authors.names import name_in
-from bot.authors.names import names_among as names_among
 from bot.errors import BadInput
 from bot.follows.edits import HELD_BACK, FollowEdit, cleaned_about, history_due, save
 from bot.follows.keys import (

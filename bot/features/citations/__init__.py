@@ -3,7 +3,6 @@
 from bot.base.declarations import ME, PAGE, Command, Completion, Feature, Parameter, flag
 
 _SECTION = "Your lab and reading group"
-KIND = "cites"
 
 # fmt: off
 FEATURE = Feature(

@@ -10,8 +10,9 @@ from bot.base.computing import compute
 from bot.base.leases import Busy, Lease
 from bot.base.ratelimit.fairness import Priority
 from bot.commands.task_context import TaskContext
+from bot.digests.entries import CITES
 from bot.errors import Failure
-from bot.features.citations import KIND, from_openalex, from_semantic_scholar, listing, news
+from bot.features.citations import from_openalex, from_semantic_scholar, listing, news
 from bot.features.citations.news import CitationListing
 from bot.sources import openalex, semantic_scholar
 from bot.sources.batching import in_turns
@@ -173,9 +174,9 @@ class CitationCheck:
     ) -> set[tuple[str, str]]:
         rows = self._save(tx, address, rows)
         doubtful = (row.citing for row in rows if not held.isdisjoint(row.keys.split()))
-        extras.queue(tx, address, KIND, doubtful, Outcome.HELD)
-        extras.queue(tx, address, KIND, (row.citing for row in rows))
-        waiting = set(extras.waiting(tx, address).get(KIND, ()))
+        extras.queue(tx, address, CITES, doubtful, Outcome.HELD)
+        extras.queue(tx, address, CITES, (row.citing for row in rows))
+        waiting = set(extras.waiting(tx, address).get(CITES, ()))
         return {(address, row.citing) for row in rows if row.citing in waiting}
 
     def _advance(

@@ -8,10 +8,10 @@ from math import ceil
 from typing import NamedTuple
 from zlib import crc32
 
-from bot.features.citations import KIND
+from bot.digests.entries import CITES
 from bot.features.journals.linking import authorships_of, people_of
 from bot.features.journals.recency import is_within
-from bot.identity.persons_papers import known_papers
+from bot.identity.persons_papers import known_papers, rejected_ids
 from bot.papers.sameness import VersionIndex, is_notice, keys_of
 from bot.sources.openalex.catalogue import AUTHOR, MOST_VALUES, ORCID, Catalogue
 from bot.sources.openalex.records import Work
@@ -23,7 +23,7 @@ from storage.follows import follows
 from storage.outbox import extras
 from storage.paper_ids import is_arxiv
 from storage.papers import papers
-from storage.records import Evidence, Follow, Paper
+from storage.records import Follow, Paper
 from storage.sql import lock_destination
 
 MOST_WATCHED = 3000  # papers in one destination
@@ -101,10 +101,9 @@ def _candidates(
     watched = [(watch, follow) for watch, its in inputs.people.items() for follow in its]
     people = list({follow.id: follow for _, follow in watched}.values())
     known = known_papers(tx, address, people)
-    evidence = follows.evidence_of(tx, [follow.id for follow in people])
     theirs = [(paper, keys_of(paper), watch) for watch, f in watched for paper in known[f.id]]
     for watch_id, follow in watched:
-        ids = {id for id, kind in evidence[follow.id].items() if kind is Evidence.REJECTED}
+        ids = rejected_ids(tx, follow)
         rejected: VersionIndex[str] = VersionIndex()  # finds their other versions too
         for paper in papers.latest(tx, ids).values():
             rejected.add(paper.id, keys_of(paper), paper.title, paper.author_line)
@@ -189,7 +188,7 @@ def prune(tx: Tx, address: str) -> None:
 
 def _drop(tx: Tx, address: str, paper_ids: set[str]) -> None:
     if paper_ids:
-        waiting = set(extras.waiting(tx, address, with_held=True).get(KIND, ()))
+        waiting = set(extras.waiting(tx, address, with_held=True).get(CITES, ()))
         citations.remove_watched(tx, address, paper_ids, untold=waiting)
         still = {row.citing for row in citations.made_by(tx, address, waiting)}
-        extras.withdraw(tx, address, KIND, waiting - still)
+        extras.withdraw(tx, address, CITES, waiting - still)
