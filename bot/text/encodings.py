@@ -1,16 +1,12 @@
-"""Which of the encodings that editors and spreadsheets save in a file has."""
+"""Detecting the encoding of a file that an editor or a spreadsheet has saved."""
 
-import re
-
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_PLAIN = re.compile(rb"[ -~\t\r\n]*\x1a?")  # ASCII, perhaps with the end mark of DOS
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+DOS_END_MARK = b"\x1a"  # which would make a short file look binary
 
 
 def encoding_of(content: bytes) -> str | None:
-    """None if it is not text."""
-    if _PLAIN.fullmatch(content):
-        return "utf-8"
-    import chardet  # slow to load, and every command reads .env
+    """Return the encoding's name, or None if the content is not text."""
+    import chardet  # slow to load
 
-    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
-    return found["encoding"]
+    text = content.removesuffix(DOS_END_MARK)
+    return chardet.detect(text, include_encodings=ENCODINGS, max_bytes=len(text) + 1)["encoding"]
