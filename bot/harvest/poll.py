@@ -15,6 +15,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bot.authors.lines import Author, parse_authors
+from bot.base.halving import Halving
 from bot.base.leases import Busy, Lease
 from bot.errors import Failure
 from bot.harvest import harvest_state, queueing, set_aside, undecided
@@ -37,12 +38,12 @@ log = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=10)  # or longer, if a page may take longer
 LEASE_MARGIN = timedelta(seconds=100)
-PATIENCE = timedelta(minutes=5)  # of a command, with another process that is polling
+PATIENCE = timedelta(minutes=5)  # how long a command waits for another process's poll
 RECORDS_PER_STEP = 1500  # about one of arXiv's pages
 ROWS_PER_WRITE = 20_000  # of names and matches; other writers wait meanwhile
 ROWS_PER_RECORD = 20  # which cost about as much as storing and indexing its text
-REMATCHES = 3  # of one step, for follows added meanwhile. Later ones count as added after it
-MOST_TRIPPED = 10  # records in one poll. With more it fails, so that the cursor passes none
+REMATCHES = 3  # how often a batch is matched again because follows were added meanwhile
+MOST_LEFT_OUT = 10  # records in one poll. With more it fails, and the cursor stays before them
 
 FEEDS_LACK = (
     "Feeds list only today's papers, without comments, most withdrawals or versions after v5. "
@@ -90,7 +91,7 @@ async def polling(
     progress: Callable[[PollTally], None] = lambda _: None,
     patience: timedelta = timedelta(),
 ) -> AsyncIterator["Poll"]:
-    """Raises Busy if another process is still polling when patience runs out."""
+    """Hold the harvest's lease for a poll. Raises Busy if it is still taken after `patience`."""
     length = max(LEASE, resources.arxiv.longest_page + LEASE_MARGIN)
     lease = Lease(resources.database, resources.clock, "harvest", length)
     async with lease.held(patience):
@@ -113,40 +114,43 @@ class Poll:
         self.tally = PollTally()
         self.past = past
         self._resources = resources
+        self._database = resources.database
         self._lease = lease
         self._progress = progress
         self._follow_index = FollowIndex()
-        self._tripped: set[str] = set()
+        self._left_out: set[str] = set()
 
     async def read(self, listing: Listing) -> None:
-        """A feed or a saved reply, as of its own date. The cursor stays where it is."""
+        """Read a feed or a saved reply, as of its own date. The cursor stays where it is."""
         floor = lowest_first_submitted(listing.sightings, listing.day - FIRST_HARVEST)
-        await self._take(listing.sightings, floor)
+        await self._store(listing.sightings, floor)
         self._count(listing)
         if listing.source is Source.FEED:
             self.past.note_feed(listing)
-            await self.save()
+            await self._checkpoint()
 
     async def harvest(self) -> None:
-        """Raises Failure unless the harvest was complete, even if the feeds stood in."""
+        """Read each day up to today. Raises Failure if that fails, even if the feeds stood in."""
         if self._resources.offline:
             why = self._resources.arxiv.why_offline
             raise Failure(f"arXiv is not contacted while {why}. Poll saved files.")
         clock = self._resources.clock
         past, today = self.past, clock.now().date()
         past.resume(today)
-        await self._moved_on()
+        await self._save_progress()
         try:
-            async for page in remaining_pages(self._resources.arxiv, past, today, self._moved_on):
+            async for page in remaining_pages(
+                self._resources.arxiv, past, today, self._save_progress
+            ):
                 await self._read_page(page, today)
         except ArxivError as error:
-            await self.save()  # which renews the lease for the feeds
+            await self._checkpoint()  # which renews the lease for the feeds
             reason = str(error).rstrip(".") + "."
             if not isinstance(error, Forbidden):
                 reason += await self._fall_back()
-                await set_aside.catch_up(self._resources.database, self._lease, clock.now())
+                await set_aside.catch_up(self._database, self._lease, clock.now())
             past.last_attempt = clock.now()
-            await self._resources.database.write(self._finish, {Work.ARXIV: reason})
+            await self._database.write(self._finish, {Work.ARXIV: reason})
             raise Failure(f"{reason} The next poll goes on from {past.next_day}.") from error
         await self._decide(today)
         self.tally.reading, self.tally.unread = None, _unread(past.gaps)
@@ -157,23 +161,23 @@ class Poll:
             Work.POLL_RECORDS: left_out and f"Left out: {left_out}. The log has the cause.",
             Work.POLL_DAYS: self.tally.unread and f"{self.tally.unread}.",
         }
-        await self._resources.database.write(self._finish, reasons)
+        await self._database.write(self._finish, reasons)
 
     async def _read_page(self, page: Listing, today: date) -> None:
         past, seen = self.past, page.sightings
         past.newest = max(filter(None, [past.newest, *(s.day for s in seen)]), default=None)
         past.leave_out(page.left_out)
-        await self._resources.database.write(self._lease.renew)
+        await self._database.write(self._lease.renew)
         if past.floor is None:
             assert past.began is not None
             past.floor_so_far = lowest_first_submitted(seen, past.began, past.floor_so_far)
         waits = partial(undecided.must_wait, past=past, today=today, harvesting=True)
-        await self._take(seen, past.floor or past.floor_so_far, waits)
+        await self._store(seen, past.floor or past.floor_so_far, waits)
         self._count(page)
 
     async def _decide(self, today: date) -> None:
-        """Judges the undecided records that need wait no longer, and asks the feeds if need be."""
-        database, past = self._resources.database, self.past
+        """Store the undecided records that can be judged now, and ask the feeds about the rest."""
+        database, past = self._database, self.past
         listed = await database.read(undecided.load)
         waiting, doubtful = set(), set()
         for batch in batches(listed.items(), RECORDS_PER_STEP):
@@ -185,9 +189,9 @@ class Poll:
                 waiting.add(sighting.paper.id)
                 if undecided.needs_feed(sighting, past, today):
                     doubtful.add(sighting.paper.id)
-            await self._take(ready, past.floor or past.floor_so_far)
+            await self._store(ready, past.floor or past.floor_so_far)
         if listed:
-            await self.save()  # which renews the lease for the feeds
+            await self._checkpoint()  # which renews the lease for the feeds
             await database.write(undecided.keep_only, waiting)
         # A feed also has most of what a gap in its day holds.
         has_gap = any(day >= today - harvest_state.OVERLAP for day in past.gaps)
@@ -195,10 +199,10 @@ class Poll:
             with suppress(ArxivError):  # the next poll asks again
                 async for feed in self._resources.arxiv.feeds():
                     wanted = [s for s in feed.sightings if has_gap or s.paper.id in doubtful]
-                    await self._take(wanted, None)
+                    await self._store(wanted, None)
 
-    async def _moved_on(self) -> None:
-        await self.save()
+    async def _save_progress(self) -> None:
+        await self._checkpoint()
         self.tally.reading = self.past.next_day
         self._progress(self.tally)
 
@@ -213,6 +217,7 @@ class Poll:
                 faults.clear(tx, work)
 
     async def _fall_back(self) -> str:
+        """Read the feeds in place of a failed harvest. Returns how that went, for its fault."""
         read = 0
         try:
             async for feed in self._resources.arxiv.feeds():
@@ -224,49 +229,40 @@ class Poll:
             return f" Some daily feeds stood in. {FEEDS_LACK}"
         return f" The daily feeds stood in. {FEEDS_LACK}"
 
-    async def save(self) -> None:
-        await self._resources.database.write(self._save)
+    async def _checkpoint(self) -> None:
+        """Save the harvest's state, and renew its lease."""
+        await self._database.write(self._save)
 
     def _save(self, tx: Tx) -> None:
         self._lease.renew(tx)
         harvest_state.save(tx, self.past)
 
-    async def _take(
+    async def _store(
         self, sightings: Sequence[Sighting], floor: str | None, waits: _Waits = lambda _: False
     ) -> None:
+        """Store records and queue their changes. One that causes a crash is left out."""
         for page in batches(sightings, RECORDS_PER_STEP):
-            tripped = await self._take_by_halves(page, floor, waits)
-            if len(tripped) == len(page):
-                raise tripped[0][1]  # none got through, so none is to blame
-            for paper, error in tripped:
-                self._leave_out(paper, error)
-
-    async def _take_by_halves(
-        self, page: Sequence[Sighting], floor: str | None, waits: _Waits
-    ) -> list[tuple[Paper, Exception]]:
-        """Returns the records that trip a bug in storing or matching. The others are taken."""
-        try:
-            await self._take_page(page, floor, waits)
-        except (Busy, StorageError):
-            raise
-        except Exception as error:
-            if not (half := len(page) // 2):
-                return [(page[0].paper, error)]
-            tripped = []
-            for part in (page[:half], page[half:]):
-                tripped += await self._take_by_halves(part, floor, waits)
-                if len(tripped) > MOST_TRIPPED:
+            todo, failed = Halving([page], in_order=True), []
+            for batch in todo:
+                try:
+                    await self._store_batch(batch, floor, waits)
+                except (Busy, StorageError):
                     raise
-            return tripped
-        return []
+                except Exception as error:
+                    if not todo.halve(batch):
+                        failed.append((batch[0].paper, error))
+                    if len(failed) == len(page) or len(failed) > MOST_LEFT_OUT:
+                        raise  # so many fail that the records are not to blame
+            for paper, cause in failed:
+                self._leave_out(paper, cause)
 
     def _leave_out(self, paper: Paper, error: Exception) -> None:
-        """Raises the error once so many have failed that no record can be to blame."""
-        if paper.id not in self._tripped:
-            self._tripped.add(paper.id)
+        """Log and skip a record. Raises its error once too many have been left out."""
+        if paper.id not in self._left_out:
+            self._left_out.add(paper.id)
             self.tally.unreadable += 1
             log.error("Reading arXiv's record %s failed", paper.id, exc_info=error)
-        if len(self._tripped) > MOST_TRIPPED:
+        if len(self._left_out) > MOST_LEFT_OUT:
             raise error
         self.past.leave_out([paper.id])
 
@@ -275,8 +271,10 @@ class Poll:
         self.tally.unreadable += listing.unreadable
         self._progress(self.tally)
 
-    async def _take_page(self, page: Sequence[Sighting], floor: str | None, waits: _Waits) -> None:
-        database = self._resources.database
+    async def _store_batch(
+        self, page: Sequence[Sighting], floor: str | None, waits: _Waits
+    ) -> None:
+        database = self._database
         known = await database.read(baseline.of, {sighting.paper.id for sighting in page})
         unpublished = await database.read(undecided.unpublished, self.past)
         updates = await asyncio.to_thread(self._compare, page, known, unpublished, floor, waits)
@@ -308,7 +306,7 @@ class Poll:
         floor: str | None,
         waits: _Waits,
     ) -> list[_Update]:
-        """A record that trips a bug in parsing is left out and reported, and the rest go on."""
+        """Work out what to write for each record. One that crashes the parser is left out."""
         updates = []
         for sighting in page:
             paper = sighting.paper
@@ -340,7 +338,7 @@ class Poll:
         found: Mapping[Change, Sequence[Follow]],
         last_follow: int | None,
     ) -> bool:
-        """Baseline and queue move together or not at all, so a crash loses and repeats nothing.
+        """Advance the baseline and queue the matches at once, so that a crash loses nothing.
 
         Writes nothing, and returns False, if a follow has been added after `last_follow`.
         """
@@ -363,7 +361,7 @@ class Poll:
 def _candidates(
     updates: Sequence[_Update], stored: dict[str, papers.Versions]
 ) -> list[ChangedPaper]:
-    """The changes, each with its paper as it will be stored: in the richest source's words."""
+    """Pair each change with its paper as it will be stored, in the richest source's words."""
     for paper in (update.item.paper for update in updates):
         versions = stored.setdefault(paper.id, {})
         if paper.source >= versions.get(paper.version, paper).source:
@@ -374,7 +372,7 @@ def _candidates(
 def _one_write(
     updates: Sequence[_Update], found: Mapping[Change, Sequence[Follow]]
 ) -> Sequence[_Update]:
-    """As many of the first as fit in one transaction, and at least one."""
+    """Return the first updates, as many as fit in one transaction and at least one."""
     rows = 0
     for count, update in enumerate(updates):
         matched = found.get(update.change, ()) if update.change else ()
