@@ -41,13 +41,13 @@ class Paper:
 
     @property
     def pdf_url(self) -> str:
-        """Empty where there is none, as for a withdrawn version."""
+        """The PDF's address, or empty where there is none, as for a withdrawn version."""
         has_pdf = paper_ids.is_arxiv(self.id) and not self.withdrawn
         return paper_ids.pdf_url(self.id, self.version) if has_pdf else ""
 
     @property
     def order(self) -> tuple[int, int, int]:
-        """Sorts papers from the oldest to the newest. It starts with the year and the month."""
+        """A key that sorts papers from oldest to newest. It starts with the year and month."""
         if paper_ids.is_arxiv(self.id):
             return paper_ids.id_order(self.id)
         first = self.submitted.get(1)
@@ -55,12 +55,12 @@ class Paper:
 
     @property
     def year(self) -> int:
-        """Of the first version; 0 where unknown."""
+        """The year of the first version, or 0 where unknown."""
         return self.submitted[1].year if 1 in self.submitted else self.order[0]
 
 
 class IndexedPaper(NamedTuple):
-    """A paper with what the index needs and storage cannot work out."""
+    """A paper with the names and words to index it by, which storage cannot work out."""
 
     paper: Paper
     names: Mapping[str, str]  # each author's name key, with the printed name
@@ -77,7 +77,7 @@ class Baseline(NamedTuple):
 
 
 class ChangeKind(StrEnum):
-    """In the order in which waiting changes outrank each other."""
+    """What happened to a paper. Of several changes that wait, the earliest here is shown."""
 
     WITHDRAWN = auto()
     NEW = auto()
@@ -110,7 +110,7 @@ class About(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Wish:
-    """Everything that a follow is, apart from where it lives."""
+    """A person or topic to follow, with its options."""
 
     name: str  # as typed; a topic's phrase may be empty when it has categories
     kind: FollowKind = FollowKind.AUTHOR
@@ -140,6 +140,8 @@ class HistoryDue(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Follow:
+    """A wish as it is stored in one destination's list."""
+
     id: int
     destination: str
     key: str  # equal for two wishes that mean the same follow
@@ -167,6 +169,8 @@ class Evidence(StrEnum):
 
 
 class Outcome(StrEnum):
+    """What has become of a match."""
+
     WAITING = auto()
     POSTED = auto()
     ASKED = auto()  # posted as a question

@@ -29,7 +29,7 @@ class Lease:
         self._holder = leases.new_holder()
 
     def renew(self, tx: Tx) -> None:
-        """Called inside a write, this stops one that comes after the lease was lost.
+        """Extend the lease, or raise Busy if it was lost, which undoes the caller's write.
 
         A lost lease is never taken back: what its holder read may be out of date.
         """
@@ -38,6 +38,7 @@ class Lease:
 
     @asynccontextmanager
     async def held(self, patience: timedelta = timedelta()) -> AsyncIterator[None]:
+        """Hold it for the block. Raises Busy if another still has it after `patience`."""
         await self._acquire(self._clock.now() + patience)
         try:
             yield
@@ -69,10 +70,3 @@ class Lease:
 
     def _busy(self) -> Busy:
         return Busy(f"Another Byline process is busy with the {self._title}. Try again later.")
-
-
-async def release_abandoned(database: Database) -> None:
-    """Once the database is back, so that other processes need not wait for these to expire."""
-    if holders := leases.abandoned():
-        await database.write(leases.release_all, holders)
-        leases.forget(holders)

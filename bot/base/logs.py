@@ -26,7 +26,7 @@ _SECRET = re.compile(
 _LIBRARIES = ("aiohttp", "alembic", "apscheduler", "asyncio", "discord", "slack_bolt", "slack_sdk")
 
 
-class Formatter(logging.Formatter):
+class _RedactingFormatter(logging.Formatter):
     def __init__(self, as_json: bool, secrets: Iterable[str]) -> None:
         super().__init__()
         self._as_json = as_json
@@ -49,7 +49,7 @@ class Formatter(logging.Formatter):
 
 def configure(level: str, as_json: bool, secrets: Iterable[str]) -> None:
     handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(Formatter(as_json, secrets))
+    handler.setFormatter(_RedactingFormatter(as_json, secrets))
     others = logging.ERROR if level == "error" else logging.WARNING
     logging.basicConfig(level=others, handlers=[handler], force=True)
     logging.captureWarnings(True)
@@ -61,7 +61,7 @@ def configure(level: str, as_json: bool, secrets: Iterable[str]) -> None:
 
 @contextmanager
 def logged(log: logging.Logger, work: str) -> Iterator[None]:
-    """For work whose failure must not stop anything else. Only a surprise gets a traceback."""
+    """Log the block's failure and carry on. Only an unexpected error gets a traceback."""
     try:
         yield
     except (BylineError, StorageError) as error:

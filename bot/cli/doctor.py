@@ -1,4 +1,4 @@
-"""`byline doctor`. Settings were parsed and the database opened by the time that it has an App."""
+"""`byline doctor`: checks the settings, database, platforms, destinations and sources."""
 
 import os
 from collections.abc import AsyncIterator
@@ -45,7 +45,7 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         return
     yield True, f"Database: {app.database.name} is up to date and takes writes."
 
-    # Why nothing can be learnt about a platform's destinations.
+    # For each platform that is not signed in, why its destinations cannot be checked.
     closed = {
         platform.prefix: f"its messages wait for a working {platform.token}."
         for platform in platforms().values()

@@ -65,7 +65,7 @@ async def _read_files(app: App, files: Sequence[Path]) -> None:
 
 
 async def _poll_sources(app: App) -> bool:
-    """Return whether all were read. One that fails stops no other; only arXiv's is raised."""
+    """Poll each source, and return whether all worked. arXiv's failure is raised at the end."""
     from bot.features.citations.checking import check_now
     from bot.features.journals.polling import poll
     from bot.service.harvesting import harvest
@@ -110,6 +110,7 @@ def _read(path: Path) -> Listing:
 
 @contextmanager
 def _progress(doing: str) -> Iterator[Callable[[object], None]]:
+    """Yield a function that shows a tally: beside a spinner, or in a log now and then."""
     if not sys.stderr.isatty():
         told = time.monotonic()
 

@@ -20,7 +20,7 @@ ADVICE = "byline status and byline doctor say more."
 
 
 class Alarms:
-    """`tell` posts to the operator, and is None where there is none."""
+    """Posts faults to the operator through `tell`, which is None if no operator is set."""
 
     def __init__(
         self, resources: Resources, tell: Callable[[Card], Awaitable[bool]] | None
@@ -44,7 +44,7 @@ class Alarms:
                             await database.write(faults.mark_told, untold)
 
     async def check_database(self) -> None:
-        """A database that takes no writes cannot record so, so this process remembers it."""
+        """Tell once if the database takes no writes. That is kept in memory, as it has to be."""
         if self._tell is None:
             return
         async with self._one_at_a_time:

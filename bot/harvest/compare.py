@@ -17,7 +17,7 @@ CROSS_LIST_LAG = timedelta(days=4)  # the first feed of a month still carries la
 def compare(
     known: Baseline | None, sighting: Sighting, floor: str | None, began: date | None = None
 ) -> tuple[Baseline, Change | None]:
-    """The paper's new baseline, and the change to report, if any.
+    """Return the paper's new baseline, and the change to report, if any.
 
     `began` is the first day that was harvested.
     """
@@ -35,7 +35,7 @@ def compare(
     else:
         kind = _same_version(known, listed)
         before = paper.version - 1
-        # A poorer source's silence takes nothing back.
+        # A feed omits withdrawals and journals, which does not undo them.
         listed = listed._replace(
             withdrawn=listed.withdrawn or known.withdrawn,
             published=listed.published or known.published,
@@ -58,7 +58,7 @@ def _same_version(known: Baseline, listed: Baseline) -> ChangeKind | None:
 
 
 def first_sight(sighting: Sighting, floor: str | None, began: date | None) -> ChangeKind | None:
-    """What a record means if the baseline lacks its paper."""
+    """Return the kind of change, if any, of a record whose paper is not in the baseline."""
     paper = sighting.paper
     if paper.source is Source.FEED:
         return _first_sight_in_feed(sighting)
@@ -102,7 +102,10 @@ def reaches(paper_id: str, floor: str | None) -> bool:
 def lowest_first_submitted(
     sightings: Iterable[Sighting], since: date, so_far: str | None = None
 ) -> str | None:
-    """The floor. Ids are given out on announcement, so every higher one was announced later."""
+    """Return the floor: the lowest id that was first submitted on or after `since`.
+
+    Ids are given out on announcement, so every paper at or above the floor is new.
+    """
     ids = [
         sighting.paper.id
         for sighting in sightings

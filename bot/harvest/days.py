@@ -29,7 +29,7 @@ Save = Callable[[], Awaitable[None]]
 async def remaining_pages(
     arxiv: Arxiv, past: HarvestState, today: date, save: Save
 ) -> AsyncIterator[Listing]:
-    """From `past.next_day` to the present, and then the gaps in earlier days.
+    """Yield the pages from `past.next_day` to today, and then those of earlier days' gaps.
 
     The caller stores each page before taking the next. Days go oldest first because a record that
     changes meanwhile moves to a later day.
@@ -57,7 +57,7 @@ async def remaining_pages(
 async def _day(
     arxiv: Arxiv, past: HarvestState, day: date, today: date, save: Save, *, is_up: bool = False
 ) -> AsyncIterator[Listing]:
-    """The day, or its gaps if it has any. What could not be read is left in `past.gaps`.
+    """Yield a day's pages, or only its gaps if it has any. What fails is left in `past.gaps`.
 
     `is_up` says that arXiv has just served other days, so that this one's failure is its own.
     """

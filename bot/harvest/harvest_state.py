@@ -21,10 +21,10 @@ _LEFT_OUT_KEPT = 10
 
 @dataclass
 class HarvestState:
-    """A harvest reads each day from `start()` to today, over as many polls as it takes."""
+    """How far arXiv has been read. A harvest reads from `start()` to today, maybe in many polls."""
 
     began: date | None = None  # where the first harvest starts, however many attempts it takes
-    floor: str | None = None
+    floor: str | None = None  # an unknown paper with this id or a higher one is new
     cursor: date | None = None  # the latest day that a finished harvest has reached
     read_once_from: date | None = None  # the first day that only one harvest has read
     last_attempt: datetime | None = None
@@ -40,7 +40,7 @@ class HarvestState:
     floor_so_far: str | None = None  # kept for as long as a gap may hide a lower id
 
     def resume(self, today: date) -> None:
-        """Go on with an unfinished harvest, or begin one. A clock that ran ahead is made good."""
+        """Go on with an unfinished harvest, or begin one. Days in the future are reset."""
         if self.began is None or (self.began > today and self.cursor is None):
             self.began = today - FIRST_HARVEST
         if self.next_day is None or self.next_day > today:
@@ -52,7 +52,7 @@ class HarvestState:
         self.left_out = list(dict.fromkeys([*self.left_out, *ids]))[-_LEFT_OUT_KEPT:]
 
     def start(self) -> date:
-        """Paging and caching can drop a record, so every day is read by at least two harvests."""
+        """Return the first day to read. Each is read twice, as paging can drop a record."""
         assert self.began is not None
         if self.cursor is None:
             return self.began
@@ -70,7 +70,7 @@ class HarvestState:
         self.stale_feeds = []
 
     def note_feed(self, feed: Listing) -> None:
-        """A feed is stale when it repeats an earlier day's papers."""
+        """Remember a feed's papers, and mark it stale if they repeat an earlier day's."""
         if not feed.sightings:
             return
         ids = str(crc32(" ".join(sorted({s.paper.id for s in feed.sightings})).encode()))

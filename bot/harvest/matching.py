@@ -27,6 +27,8 @@ WHOLE_CATEGORY = ""  # the phrase of a topic that is only categories
 
 
 class ChangedPaper(NamedTuple):
+    """A change, with what follows are matched against."""
+
     change: Change
     paper: Paper
     authors: Sequence[Author]  # of this version and the one before: a dropped author hears of it
@@ -36,7 +38,7 @@ class ChangedPaper(NamedTuple):
 def candidate(
     change: Change, versions: Mapping[int, Paper], authors: Sequence[Author] | None = None
 ) -> ChangedPaper:
-    """`authors` saves parsing this version's author line again."""
+    """Prepare a change for matching. Give `authors` if this version's are already parsed."""
     paper = versions[change.version]
     authors = parse_authors(paper.author_line) if authors is None else authors
     before = versions.get(change.version - 1) or versions.get(change.from_version or 0)
@@ -50,13 +52,13 @@ def candidate(
 def stored_candidates(
     tx: Tx, changes: Sequence[Change], with_authors: bool = True
 ) -> Iterator[ChangedPaper]:
-    """For matching past changes again, as far as their papers are still stored."""
+    """Prepare past changes for matching again, as far as their papers are still stored."""
     stored = papers.versions_of(tx, (change.paper_id for change in changes))
     return (
         candidate(change, stored[change.paper_id], None if with_authors else ())
         for change in changes
         if change.version in stored.get(change.paper_id, ())
-        # Or it was another source that told some destination of it.
+        # A publication that only another source reported is not arXiv's change.
         if change.kind is not ChangeKind.PUBLISHED
         or is_published(stored[change.paper_id][change.version])
     )
@@ -65,7 +67,7 @@ def stored_candidates(
 class FollowIndex:
     """Followed names and phrases, indexed so that matching does not slow down with their number.
 
-    One that cannot be read, or that trips a bug, is noted in `tripped` and stops no other.
+    One that cannot be read, or that crashes the matcher, is noted in `tripped` and stops no other.
     """
 
     def __init__(self) -> None:
@@ -78,7 +80,7 @@ class FollowIndex:
     async def match_all(
         self, database: Database, candidates: Sequence[ChangedPaper]
     ) -> dict[Change, list[Follow]]:
-        """Against every destination's follows, in no transaction and off the event loop."""
+        """Find each change's follows in all destinations, off the event loop."""
         if not candidates:
             return {}
 
@@ -165,6 +167,7 @@ _Hits = dict[FollowKind, dict[str, list[tuple[ChangedPaper, Likeness]]]]
 
 
 def _takes_loose(follow: Follow, item: ChangedPaper) -> bool:
+    """Whether the follow accepts a loose match: a similar name, or an acronym in lower case."""
     if follow.wish.kind is FollowKind.TOPIC:
         return predates_acronyms(follow)
     if not follow.wish.anyone:

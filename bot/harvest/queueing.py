@@ -9,7 +9,7 @@ from storage.upkeep import restores
 
 
 def queue(tx: Tx, changes: Iterable[Change], found: Sequence[tuple[Follow, Change]]) -> None:
-    """`found` pairs the changes with their follows. What a restore may repeat is held."""
+    """Queue the matches in `found`. Those that may have been posted before a restore are held."""
     found = [*found, *_withdrawals(tx, changes)]
     days = restores.days(tx) if found else {}
     # Listings have no time of day, so the restore's own day counts only until it has been read.
@@ -26,7 +26,7 @@ def queue(tx: Tx, changes: Iterable[Change], found: Sequence[tuple[Follow, Chang
 
 
 def _withdrawals(tx: Tx, changes: Iterable[Change]) -> list[tuple[Follow, Change]]:
-    """For the follows that brought the paper: a withdrawal's text may no longer match a topic."""
+    """Match withdrawals to the follows that showed the paper, as its new text may match none."""
     withdrawn = {c.paper_id: c for c in changes if c.kind is ChangeKind.WITHDRAWN}
     return [
         (follow, withdrawn[paper_id])

@@ -1,4 +1,4 @@
-"""Follows that trip the matcher: reporting them, and catching up once they no longer do."""
+"""Follows that crash the matcher: reporting them, and catching up once they no longer do."""
 
 import asyncio
 from collections import defaultdict
@@ -23,7 +23,7 @@ MATCHES_PER_WRITE = 10_000
 
 
 def note(tx: Tx, follow_index: FollowIndex, day: date, now: datetime) -> None:
-    """Sets aside the follows that have tripped the matcher, as of that day's listings."""
+    """Set aside the follows that have crashed the matcher, as of that day's listings."""
     if not any(follow_index.tripped.values()):
         return
     before = _load(tx)
@@ -36,7 +36,7 @@ def note(tx: Tx, follow_index: FollowIndex, day: date, now: datetime) -> None:
 
 
 async def catch_up(database: Database, lease: Lease, now: datetime) -> None:
-    """Queues what each has missed, if it now gets through the stored changes since its day.
+    """Try the follows that are set aside again, and queue what those that now work have missed.
 
     Each stays set aside until the end, and queueing twice is harmless, so a crash loses nothing.
     """
@@ -72,7 +72,7 @@ def _stored(tx: Tx, ids: Iterable[int]) -> list[Follow]:
 
 
 def _save(tx: Tx, aside: Mapping[int, date], now: datetime) -> None:
-    """With a fault for each destination, so that its `status` and the operator tell of it."""
+    """Store the follows that are set aside, and record a fault for each one's destination."""
     state.put(tx, KEY, {str(id): day.isoformat() for id, day in aside.items()} or None)
     titles = defaultdict(list)
     for follow in _stored(tx, aside):

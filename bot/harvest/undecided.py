@@ -26,7 +26,7 @@ class UndecidedRecord(NamedTuple):
 
 
 def must_wait(sighting: Sighting, past: HarvestState, today: date, *, harvesting: bool) -> bool:
-    """For a paper that the baseline lacks."""
+    """Whether it is too early to judge a record whose paper is not in the baseline."""
     assert past.began is not None
     paper_id, floor = sighting.paper.id, past.floor or past.floor_so_far
     if reaches(paper_id, floor):
@@ -41,7 +41,7 @@ def must_wait(sighting: Sighting, past: HarvestState, today: date, *, harvesting
 
 
 def needs_feed(sighting: Sighting, past: HarvestState, today: date) -> bool:
-    """A feed lists one day, and is served for some hours of the next by UTC."""
+    """Whether a feed can still settle the record. A day's feed is served into the next day."""
     return sighting.day >= today - OVERLAP and in_doubt(sighting, past.began)
 
 
@@ -52,7 +52,7 @@ def load(tx: Tx) -> dict[str, UndecidedRecord]:
 
 
 def unpublished(tx: Tx, past: HarvestState) -> set[str]:
-    """The papers that wait for a gap and were in no journal, so that their publication is news."""
+    """Return the papers that wait for a gap and had no journal. Their publication is news."""
     listed = load(tx) if past.cursor and past.floor is None else {}
     return {paper_id for paper_id, entry in listed.items() if entry.published is False}
 
@@ -72,7 +72,7 @@ def keep_only(tx: Tx, ids: Iterable[str]) -> None:
 
 
 def sightings(tx: Tx, listed: Mapping[str, UndecidedRecord]) -> list[Sighting]:
-    """One whose metadata has expired is left to the next harvest, which reads its day again."""
+    """Rebuild the records from storage. Any that expired are read again by the next harvest."""
     stored = papers.versions_of(tx, listed)
     return [
         Sighting(stored[paper_id][version], date.fromisoformat(day))

@@ -21,9 +21,11 @@ LONGEST_PAUSE_SECONDS = 300
 
 
 class PlatformConnection:
+    """Listens to one platform. Where only one replica may listen, the others stand by."""
+
     def __init__(self, resources: Resources, name: str, platform: Platform, desk: Desk) -> None:
         self.name = name
-        self.refusal = ""  # why the platform will not have us, until its token is changed
+        self.refusal = ""  # the platform's reason for refusing the token
         self._resources = resources
         self._platform = platform
         self._desk = desk
@@ -34,7 +36,7 @@ class PlatformConnection:
         return self._platform.connected or self._standing_by
 
     async def keep(self) -> None:
-        """Until cancelled, or until the token is refused."""
+        """Listen and reconnect, until cancelled or until the token is refused."""
         pause = 1
         clock = self._resources.clock
         while True:

@@ -79,30 +79,30 @@ async def harvest(
 
 
 async def poll_as_task(context: TaskContext) -> None:
-    def moved(_: object = None) -> None:
+    def note_progress(_: object = None) -> None:
         context.polling_until = context.now + context.resources.arxiv.longest_silence
 
     resources, patience = context.resources, PATIENCE if context.once else timedelta()
-    moved()
+    note_progress()
     try:
         tally = await harvest(
-            resources, context.outbox, moved, patience, only_if=lambda: poll_due(context)
+            resources, context.outbox, note_progress, patience, only_if=lambda: poll_due(context)
         )
         log.info("Read %s.", tally)
-        moved()
+        note_progress()
         await fetch_earlier_versions(resources)
     finally:
         context.polling_until = None
 
 
 async def fetch_earlier_versions(resources: Resources) -> None:
-    """For all destinations at once, so that their digests need not queue for arXiv."""
+    """Fetch the versions that waiting revisions are compared with, so that no digest has to."""
     waiting = await resources.database.read(matches.changes_to_compare)
     await Library(resources, turn=Priority.BACKGROUND).versions(earlier_versions(waiting))
 
 
 async def fetch_history(resources: Resources, *, urgent_only: bool = False) -> bool:
-    """One batch. False when there was none."""
+    """Fetch the earlier papers of one batch of follows. Returns False if none was waiting."""
     async with Lease(resources.database, resources.clock, "history", timedelta(minutes=30)).held():
         return await earlier_papers.fetch_waiting(resources, urgent_only=urgent_only)
 

@@ -3,19 +3,14 @@
 import asyncio
 import os
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
 
 from aiohttp import web
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    ProcessCollector,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
@@ -72,16 +67,15 @@ class Health:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._database = service.resources.database
 
     async def alive(self, _: web.Request) -> web.Response:
-        """Fails only for what a restart would cure."""
+        """Answer /healthz, which fails only for what a restart would cure."""
         stuck = abs(self._service.resources.clock.now() - self._service.last_tick) > STUCK
         return _verdict(["the scheduler has stopped"] if stuck else [])
 
     async def ready(self, _: web.Request) -> web.Response:
         problems = [f"{c.name} is not connected" for c in self._service.connections if not c.ready]
-        found, writable = await asyncio.gather(self._read(self._troubles), self._takes_writes())
+        found, writable = await self._probe(self._troubles)
         if found is None:
             return _verdict([*problems, "the database is failing"])
         serious, lesser = found
@@ -90,16 +84,12 @@ class Health:
         return _verdict(problems + serious, lesser)
 
     async def metrics(self, _: web.Request) -> web.Response:
-        found, writable = await asyncio.gather(
-            self._read(lambda tx: list(_stored_metrics(tx))), self._takes_writes()
-        )
+        found, writable = await self._probe(lambda tx: list(_stored_metrics(tx)))
         stored = found or []
         stored.append(_gauge("database_up", "Whether the database answers", bool(found)))
         stored.append(_gauge("database_writable", "Whether it takes writes", writable))
-        registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        registry.register(_Snapshot([*stored, *_own_metrics(self._service)]))
-        body = generate_latest(registry)
+        process = ProcessCollector(registry=None).collect()
+        body = generate_latest(_Snapshot([*process, *stored, *_own_metrics(self._service)]))
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     def _troubles(self, tx: Tx) -> tuple[list[str], list[str]]:
@@ -111,18 +101,19 @@ class Health:
             lesser.append(f"{plural(unserved, 'destination')} on a platform that has no token here")
         return serious, lesser
 
-    async def _read(self, query: Callable[[Tx], T]) -> T | None:
-        try:
-            return await asyncio.wait_for(self._database.read(query), DATABASE_SECONDS)
-        except (StorageError, TimeoutError):
-            return None
+    async def _probe(self, query: Callable[[Tx], T]) -> tuple[T | None, bool]:
+        """Return the query's result, or None if it fails, and whether the database takes writes."""
+        database = self._service.resources.database
+        found, written = await asyncio.gather(
+            _in_time(database.read(query)), _in_time(database.write(faults.try_writing))
+        )
+        return found, bool(written)
 
-    async def _takes_writes(self) -> bool:
-        try:
-            await asyncio.wait_for(self._database.write(faults.try_writing), DATABASE_SECONDS)
-        except (StorageError, TimeoutError):
-            return False
-        return True
+
+async def _in_time(result: Awaitable[T]) -> T | None:
+    with suppress(StorageError, TimeoutError):
+        return await asyncio.wait_for(result, DATABASE_SECONDS)
+    return None
 
 
 def _verdict(problems: list[str], lesser: Sequence[str] = ()) -> web.Response:
@@ -131,7 +122,7 @@ def _verdict(problems: list[str], lesser: Sequence[str] = ()) -> web.Response:
 
 
 def _failing(tx: Tx) -> tuple[list[str], list[str]]:
-    """Faults that make the service unready, and the others. Counts only: anyone may ask."""
+    """Describe the serious faults and the others. No destination is named, as anyone may ask."""
     failing = faults.current(tx)
     serious, lesser = (
         [

@@ -25,16 +25,16 @@ async def run_once(
     platforms: Mapping[str, Platform],
     retention: timedelta,
 ) -> bool:
-    """True if everything worked and nothing is left unsent. No failure stops the rest."""
+    """Run every task once, whatever fails. Returns whether all worked and all was sent."""
     context = TaskContext(resources, outbox, retention, once=True)
     # Side by side, so that a platform that does not answer holds up no other.
     results = await asyncio.gather(
-        _round(context), *(_verify(name, platform) for name, platform in platforms.items())
+        _run_tasks(context), *(_verify(name, platform) for name, platform in platforms.items())
     )
     return all(results)
 
 
-async def _round(context: TaskContext) -> bool:
+async def _run_tasks(context: TaskContext) -> bool:
     with logged(log, "Checking stored times"):
         await upkeep.correct_times(context)
     results: list[bool] = []
@@ -43,15 +43,15 @@ async def _round(context: TaskContext) -> bool:
     async with asyncio.TaskGroup() as group:
         for task in periodic_tasks.all_tasks(context.resources):
             if not task.may_lag:
-                results.append(await _turn(task, context))
+                results.append(await _run_task(task, context))
                 continue
-            lagging.append(group.create_task(_turn(task, context)))
+            lagging.append(group.create_task(_run_task(task, context)))
             if (await asyncio.wait(lagging[-1:], timeout=grace))[1]:
                 grace = 0  # the digests wait only once
     return all([*results, *(each.result() for each in lagging)])
 
 
-async def _turn(task: PeriodicTask, context: TaskContext) -> bool:
+async def _run_task(task: PeriodicTask, context: TaskContext) -> bool:
     with logged(log, "Finding what is due"):
         jobs = await periodic_tasks.jobs_due(task, context)
         return all(await asyncio.gather(*(_succeeds(job, context) for job in jobs)))
@@ -59,7 +59,7 @@ async def _turn(task: PeriodicTask, context: TaskContext) -> bool:
 
 
 async def _succeeds(job: periodic_tasks.Job, context: TaskContext) -> bool:
-    """An outage elsewhere fails the run only for a vital task."""
+    """Run a job, and return whether it worked. An outage counts only against a vital task."""
     harmless = False
     with logged(log, job.name):
         try:

@@ -1,7 +1,7 @@
 """The one list of recurring work, which `run` and `run --once` both go through."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -44,11 +44,11 @@ class PeriodicTask:
     vital: bool = False  # even an outage elsewhere fails /readyz and `run --once`
     records_faults: bool = False  # `run` does so itself, as a command can start it too
     may_lag: bool = False  # `run --once` gives it a few seconds, then sends the digests beside it
-    source: str = ""  # without which it is not done
+    source: str = ""  # the task is left out while this source is turned off
 
     @property
-    def is_asked(self) -> bool:
-        """Whether the database says when it is due."""
+    def has_due_check(self) -> bool:
+        """Whether each tick asks if it is due, in place of a fixed period."""
         return bool(self.due) or isinstance(self.run, PerDestination)
 
 
@@ -80,8 +80,8 @@ TASKS = (
     PeriodicTask(Work.HELD_PAPERS, held_papers.tell_all, MINUTE, shared=False),
     PeriodicTask(Work.NOTICE, _NOTICES, vital=True, records_faults=True),
     PeriodicTask(Work.TIDYING, tidying.tidy_as_task, 60 * MINUTE, shared=False),
-    PeriodicTask(Work.LEASES, upkeep.release, due=upkeep.any_abandoned),
-    PeriodicTask(Work.ALARMS, upkeep.tell, MINUTE, shared=False),
+    PeriodicTask(Work.LEASES, upkeep.release_abandoned, due=upkeep.any_abandoned),
+    PeriodicTask(Work.ALARMS, upkeep.tell_operator, MINUTE, shared=False),
 )
 # fmt: on
 
@@ -91,7 +91,7 @@ def all_tasks(resources: Resources) -> list[PeriodicTask]:
 
 
 class Job(NamedTuple):
-    """One turn of a task."""
+    """One run of a task."""
 
     task: PeriodicTask
     destination: str | None = None  # for a task that is done for each
@@ -108,11 +108,11 @@ async def jobs_due(task: PeriodicTask, context: TaskContext) -> list[Job]:
 
 
 async def perform(job: Job, context: TaskContext) -> timedelta:
-    """Returns how long it is until the job's next turn. A failure is recorded, and raised."""
+    """Run a job, and return the time until its next run. A failure is recorded, and raised."""
     try:
         if job.task.shared and job.task.every:
-            return await _in_turn(job, context)
-        await _work(job, context)
+            return await _run_if_due(job, context)
+        await _run(job, context)
         return job.task.every
     except Busy:
         raise
@@ -123,8 +123,8 @@ async def perform(job: Job, context: TaskContext) -> timedelta:
         raise
 
 
-async def _in_turn(job: Job, context: TaskContext) -> timedelta:
-    """Its last time is stored, so that neither a restart nor a second replica does it again."""
+async def _run_if_due(job: Job, context: TaskContext) -> timedelta:
+    """Run a job unless it ran within its period, before a restart or in another replica."""
     database, every, key = context.database, job.task.every, f"task {job.task.work.name}"
     async with Lease(database, context.resources.clock, key, LEASE, f"task “{job.name}”").held():
         if (last := await database.read(state.get, key)) and not context.once:
@@ -132,19 +132,17 @@ async def _in_turn(job: Job, context: TaskContext) -> timedelta:
             if timedelta() < left <= every + SLACK:  # any more, and the clock was ahead
                 return left
         began = context.now
-        await _work(job, context)
+        await _run(job, context)
         await database.write(state.put, key, began.isoformat())
     return began + every - context.now
 
 
-async def _work(job: Job, context: TaskContext) -> None:
-    async with AsyncExitStack() as stack:
-        if not job.task.records_faults:
-            database, clock = context.database, context.resources.clock
-            watch = recorded(database, clock, job.task.work, job.destination, vital=job.task.vital)
-            await stack.enter_async_context(watch)
-        if isinstance(run := job.task.run, PerDestination):
-            assert job.destination is not None
-            await run.run(context, job.destination)
+async def _run(job: Job, context: TaskContext) -> None:
+    task, address, clock = job.task, job.destination, context.resources.clock
+    recording = recorded(context.database, clock, task.work, address, vital=task.vital)
+    async with nullcontext() if task.records_faults else recording:
+        if isinstance(task.run, PerDestination):
+            assert address is not None
+            await task.run.run(context, address)
         else:
-            await run(context)
+            await task.run(context)

@@ -36,7 +36,7 @@ CHECK_TIMES_EVERY = timedelta(minutes=10)
 
 _TIMES = "Checking stored times"
 
-Turn = Callable[[], Awaitable[timedelta]]  # returns the pause before its next turn
+Turn = Callable[[], Awaitable[timedelta | None]]  # returns any pause before its next run
 
 
 class Service:
@@ -66,7 +66,7 @@ class Service:
         self._failures: dict[str, int] = {}  # in a row, by job
 
     async def run(self) -> None:
-        """Until SIGTERM or SIGINT. Raises Failure if every platform's token is refused."""
+        """Serve until SIGTERM or SIGINT. Raises Failure if every platform's token is refused."""
         stop = asyncio.Event()
         with suppress(NotImplementedError):  # Windows
             for number in (signal.SIGTERM, signal.SIGINT):
@@ -90,7 +90,7 @@ class Service:
         return bool(self.connections) and all(c.refusal for c in self.connections)
 
     async def _finish(self, listening: list[asyncio.Task[None]]) -> None:
-        """A digest stops after the message in flight, and resumes at the next start."""
+        """Cancel all work. A digest stops after the message in flight, and resumes on restart."""
         while running := [
             each for each in (*listening, *self._running.values()) if not each.done()
         ]:
@@ -102,20 +102,16 @@ class Service:
     async def _start_tick(self) -> None:
         self.last_tick = self.resources.clock.now()
         self._notice_a_clock_set_back()
-        self._start(Work.TICK.value, self._tick_as_work)
-
-    async def _tick_as_work(self) -> timedelta:
-        await self.tick()
-        return timedelta()
+        self._start(Work.TICK.value, self.tick)
 
     async def tick(self) -> None:
-        """Start each job that is due. A task that cannot tell stops no other."""
+        """Start each job that is due. A task whose due check crashes stops no other."""
         self._notice_a_clock_set_back()
-        self._start_all([Job(task) for task in self._tasks if not task.is_asked])
+        self._start_all([Job(task) for task in self._tasks if not task.has_due_check])
         async with recorded(self.resources.database, self.resources.clock, Work.TICK):
             await self._check_stored_times()
             bug = None
-            for task in (task for task in self._tasks if task.is_asked):
+            for task in (task for task in self._tasks if task.has_due_check):
                 try:
                     self._start_all(await jobs_due(task, self._context))
                 except StorageError:
@@ -126,7 +122,7 @@ class Service:
                 raise bug
 
     async def idle(self) -> None:
-        """Until the work that has been started is done."""
+        """Wait until all jobs that have been started are done."""
         while self._running:
             await asyncio.wait(self._running.values())
 
@@ -137,7 +133,7 @@ class Service:
         self._latest = now
 
     async def _check_stored_times(self) -> None:
-        """At start, after the clock was set back, and now and then for other processes' sake."""
+        """Repair stored state: at start, after the clock was set back, and every ten minutes."""
         now = self.resources.clock.now()
         if self._not_before.get(_TIMES, now) <= now:
             await upkeep.correct_times(self._context)
@@ -153,7 +149,7 @@ class Service:
             self._start(job.name, partial(perform, job, self._context), job.task)
 
     def _start(self, name: str, work: Turn, task: PeriodicTask | None = None) -> None:
-        """Each job runs by itself, so none delays another."""
+        """Start a job in a task of its own, unless it is running or has to wait."""
         now = self.resources.clock.now()
         if name in self._running or self._not_before.get(name, now) > now:
             return
@@ -163,7 +159,8 @@ class Service:
 
     async def _work(self, name: str, work: Turn, task: PeriodicTask | None) -> None:
         failures = self._failures.pop(name, 0)
-        pause = task.pause(self._context) if task and task.pause else AFTER_A_FAULT
+        retry = task.pause(self._context) if task and task.pause else AFTER_A_FAULT
+        pause: timedelta | None = retry
         with logged(log, name):
             try:
                 pause = await work()
@@ -174,7 +171,7 @@ class Service:
                 # or a full disk leaves none, and a poll would fetch one page every few seconds.
                 if task and not (task.records_faults and isinstance(error, BylineError)):
                     self._failures[name] = failures + 1
-                    pause = max(pause, back_off(failures, None))
+                    pause = max(retry, back_off(failures, None))
                 raise
         if pause:
             self._not_before[name] = self.resources.clock.now() + pause

@@ -11,7 +11,7 @@ from apscheduler.triggers.interval import IntervalTrigger
 
 
 class _FromNow(IntervalTrigger):  # type: ignore[misc]
-    """APScheduler's own lists every missed time: 31 million after a leap of a year."""
+    """An interval that skips missed ticks. APScheduler's own lists each: 31 million in a year."""
 
     def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
         return now + timedelta(seconds=self.interval_length if previous_fire_time else 0)
@@ -19,7 +19,7 @@ class _FromNow(IntervalTrigger):  # type: ignore[misc]
 
 @asynccontextmanager
 async def ticking(tick: Callable[[], Awaitable[None]], seconds: float) -> AsyncIterator[None]:
-    """Calls `tick` at once, and then every so many seconds until the block ends."""
+    """Call `tick` at once, and then every so many seconds until the block ends."""
     scheduler = AsyncIOScheduler(timezone=UTC)
     job = scheduler.add_job(tick, _FromNow(seconds=seconds, timezone=UTC), misfire_grace_time=None)
     scheduler.start()
@@ -36,7 +36,7 @@ async def ticking(tick: Callable[[], Awaitable[None]], seconds: float) -> AsyncI
 
 
 async def _keep_near(job: Job, seconds: float) -> None:
-    """APScheduler waits for a date, so a clock that is set back would stop it until that date."""
+    """Bring the next tick forward if the clock is set back, since APScheduler waits for a date."""
     while True:
         await asyncio.sleep(seconds)
         now = datetime.now(UTC)

@@ -31,13 +31,13 @@ async def tidy_as_task(context: TaskContext) -> None:
 
 
 async def tidy(resources: Resources, keep_metadata: timedelta) -> None:
-    """At most once a day. Two replicas doing it together would only waste effort."""
+    """Delete what has expired, at most once a day. It needs no lease: twice does no harm."""
     database, now = resources.database, resources.clock.now()
     done = await database.read(state.get, _TIDIED)
     last = datetime.fromisoformat(done) if done else None
     if last and abs(now - last) < TIDY_EVERY:
         return
-    # A deletion cannot be undone, so after a leap the clock has a day to prove right.
+    # A deletion cannot be undone, so after the clock leaps, ages count from the last tidying.
     if last:
         await _delete(database, now, last if now - last > LEAP else now, keep_metadata)
     await database.write(state.put, _TIDIED, now.isoformat())

@@ -1,9 +1,8 @@
-"""The service's care of itself: a wrong clock's traces, leases left behind, the operator."""
+"""The service's housekeeping: repairing stored times, faults and leases, and sounding alarms."""
 
 import logging
 from datetime import datetime
 
-from bot.base.leases import release_abandoned
 from bot.commands.task_context import TaskContext
 from bot.digests.preferences import PAUSED_UNTIL
 from bot.digests.sending import next_due
@@ -19,10 +18,10 @@ log = logging.getLogger(__name__)
 async def correct_times(context: TaskContext) -> None:
     """Undo what a clock that ran ahead has stored, or nothing would be due until that date."""
     database, now = context.database, context.now
-    traces = (clock_repair.any_stored, restores.dated_ahead, _ahead, _woken_early)
+    checks = (clock_repair.any_stored, restores.dated_ahead, _due_too_late, _woken_early)
     if await database.read(clock_repair.is_behind, now):
         log.warning("The clock is behind: arXiv has announced papers after %s.", now.date())
-    elif await database.read(lambda tx: any(found(tx, now) for found in traces)):
+    elif await database.read(lambda tx: any(found(tx, now) for found in checks)):
         log.warning("Some stored times lie in the future, as if the clock had been ahead. Reset.")
         await database.write(_pull_back, now)
 
@@ -30,15 +29,15 @@ async def correct_times(context: TaskContext) -> None:
 def _pull_back(tx: Tx, now: datetime) -> None:
     clock_repair.pull_back(tx, now)
     restores.pull_back(tx, now)
-    for address in _ahead(tx, now):
+    for address in _due_too_late(tx, now):
         # Due at once, since a slot may have passed while it was not due.
         destinations.change(tx, address, next_due=now)
     for address in _woken_early(tx, now):
         destinations.change(tx, address, paused=True)
 
 
-def _ahead(tx: Tx, now: datetime) -> list[str]:
-    """Destinations that are due later than their schedule's next slot."""
+def _due_too_late(tx: Tx, now: datetime) -> list[str]:
+    """List the destinations that are due later than their schedule's next slot."""
     soon, found = now + clock_repair.SLACK, []
     for destination in destinations.everyone(tx):
         try:
@@ -50,7 +49,7 @@ def _ahead(tx: Tx, now: datetime) -> list[str]:
 
 
 def _woken_early(tx: Tx, now: datetime) -> list[str]:
-    """Destinations whose pause has ended before its date, though nobody resumed them."""
+    """List the destinations whose pause has ended before its date, though nobody resumed them."""
     dated = (
         (d.address, d.settings.get(PAUSED_UNTIL)) for d in destinations.everyone(tx) if not d.paused
     )
@@ -71,10 +70,13 @@ async def any_abandoned(_: TaskContext) -> bool:
     return bool(leases.abandoned())
 
 
-async def release(context: TaskContext) -> None:
-    await release_abandoned(context.database)
+async def release_abandoned(context: TaskContext) -> None:
+    """Release the leases that a failing database kept, so that nobody waits for them to expire."""
+    holders = leases.abandoned()
+    await context.database.write(leases.release_all, holders)
+    leases.forget(holders)
 
 
-async def tell(context: TaskContext) -> None:
+async def tell_operator(context: TaskContext) -> None:
     await context.outbox.alarms.check_database()
     await context.outbox.alarms.sound()

@@ -61,7 +61,7 @@ def among(tx: Tx, addresses: Iterable[str]) -> list[Destination]:
 
 
 def workspaces(tx: Tx, platform: str) -> set[str]:
-    """The platform's servers or workspaces that have a destination."""
+    """Return the platform's servers or workspaces that have a destination."""
     its = destinations.c.address.startswith(f"{platform}:")
     return set(tx.scalars(select(destinations.c.workspace).where(its).distinct())) - {""}
 
@@ -76,7 +76,7 @@ def paused(tx: Tx) -> list[Destination]:
 
 
 def add(tx: Tx, destination: Destination) -> None:
-    """Does nothing if it exists."""
+    """Store a destination, unless it exists."""
     lock_destination(tx, destination.address)
     row = {column.name: getattr(destination, column.name) for column in destinations.c}
     tx.execute(upsert(tx, destinations).values(row).on_conflict_do_nothing())
@@ -97,6 +97,7 @@ def change(tx: Tx, address: str, /, **fields: Any) -> None:
 
 
 def move(tx: Tx, old: str, new: str) -> None:
+    """Give a destination a new address, unless that is taken."""
     for address in sorted((old, new)):
         lock_destination(tx, address)
     if get(tx, new) is None:
@@ -127,12 +128,12 @@ def set_removed(tx: Tx, platform: str, workspace: str, at: datetime | None) -> N
 
 
 def due(tx: Tx, now: datetime) -> list[Destination]:
-    """Those whose slot has come, or whose digest was cut off, and which are not backing off."""
+    """List those whose slot has come or whose digest was cut off, unless they are backing off."""
     return _read(tx.execute(_DUE, {"now": now}))
 
 
 def owed(tx: Tx) -> list[Destination]:
-    """Those with anything unsent, whatever their schedule."""
+    """List the active destinations that have anything unsent, whatever their schedule."""
     return _where(tx, _ACTIVE, _WAITING | destinations.c.address.in_(_UNSENT))
 
 

@@ -35,6 +35,7 @@ def is_behind(tx: Tx, now: datetime) -> bool:
 
 
 def any_stored(tx: Tx, now: datetime) -> bool:
+    """Whether any stored time is further ahead than it can rightly be."""
     ahead = [column > now + SLACK for column in (*_PAST, *_ATTEMPTS, events.c.at)]
     ahead += [column > now + SLACK + LONGEST_WAIT for column in _WAITS]
     ahead.append(_expired_early(now))
@@ -42,6 +43,7 @@ def any_stored(tx: Tx, now: datetime) -> bool:
 
 
 def pull_back(tx: Tx, now: datetime) -> None:
+    """Reset the times that are too far ahead, and revive the notices that expired early."""
     limit = now + SLACK
     for columns, beyond, instead in (
         (_PAST, limit, now),
@@ -55,6 +57,6 @@ def pull_back(tx: Tx, now: datetime) -> None:
 
 
 def _expired_early(now: datetime) -> ColumnElement[bool]:
-    """A notice that was given up before its time. One that was withdrawn has no cards."""
+    """Select the notices that were given up before their time. Withdrawn ones have no cards."""
     unposted = ~notices.c.pending & notices.c.message_id.is_(None)
     return and_(unposted, notices.c.expires_at > now + SLACK, notices.c.cards.cast(Text) != "[]")

@@ -123,10 +123,11 @@ def current(tx: Tx) -> list[Failing]:
     return list(map(_failing, tx.execute(_ALL.where(active, faults.c.work.not_in(_OUTSIDE)))))
 
 
-def try_writing(tx: Tx) -> None:
+def try_writing(tx: Tx) -> bool:
     """Write a row and delete it. A read-only PostgreSQL refuses no transaction, only a write."""
     state.put(tx, "write probe", True)
     state.put(tx, "write probe", None)
+    return True
 
 
 def _is(work: Work, destination: str | None) -> ColumnElement[bool]:

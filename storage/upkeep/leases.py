@@ -44,7 +44,7 @@ def take(tx: Tx, name: str, holder: str, now: datetime, until: datetime) -> bool
 
 
 def extend(tx: Tx, name: str, holder: str, until: datetime) -> bool:
-    """False if anyone else has had the lease since, even if it is free again."""
+    """Extend a lease. Returns False if another has had it since, even if it is free again."""
     serialize(tx, f"lease {name}")
     return tx.execute(_EXTEND, {"lease": name, "ours": holder, "until": until}).rowcount == 1
 
@@ -54,7 +54,7 @@ def release(tx: Tx, name: str, holder: str) -> None:
 
 
 def abandon(holder: str) -> None:
-    """For a lease that could not be released: this process, at least, need not wait for it."""
+    """Note a lease that could not be released, so that this process need not wait for it."""
     _abandoned.add(holder)
 
 
@@ -73,7 +73,7 @@ def forget(holders: set[str]) -> None:
 
 @cache
 def _host() -> str:
-    """Containers can share a host name, yet not see each other's processes."""
+    """Name the space of process ids. Containers can share a host name, but not their processes."""
     parts = [socket.gethostname()]
     with suppress(OSError):
         parts.append(str(Path("/proc/self/ns/pid").stat().st_ino))
@@ -82,6 +82,7 @@ def _host() -> str:
 
 
 def _gone(holder: str) -> bool:
+    """Whether the holder is known to have ended, which can be seen only on its own host."""
     host, _, rest = holder.partition(" ")
     if host != _host():
         return False

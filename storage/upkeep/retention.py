@@ -30,7 +30,7 @@ _NEVER_SHOWN = (Outcome.COUNTED, Outcome.MUTED, Outcome.DROPPED, Outcome.HELD)
 
 
 def _references() -> list[Column[Any]]:
-    """Where destinations refer to papers: each table with a `paper_id` and an owner."""
+    """Return the `paper_id` column of each table whose rows belong to a destination."""
     return [
         table.c.paper_id
         for table in tables.metadata.sorted_tables
@@ -39,7 +39,7 @@ def _references() -> list[Column[Any]]:
 
 
 def _among(tx: Tx, paper_id: Column[Any], others: Column[Any]) -> ColumnElement[bool]:
-    """In the form that each engine answers in one pass, with or without an index on `others`."""
+    """Test that `paper_id` is in `others`, in the form that this engine answers in one pass."""
     if is_sqlite(tx):
         return paper_id.in_(select(others).where(others.is_not(None)))
     return exists().where(others == paper_id)
@@ -55,7 +55,7 @@ def unpin_referenced(tx: Tx) -> None:
 
 
 def expire_topic_matches(tx: Tx, unshown_before: date, undeliverable_before: date) -> int:
-    """One batch of the topic papers that were never shown, or wait for a channel that is gone."""
+    """Delete one batch of topic matches that were never shown, or wait for a suspended channel."""
     channels = tables.destinations.c
     undeliverable = (
         (matches.c.outcome == Outcome.WAITING)
@@ -84,7 +84,7 @@ class Expired(NamedTuple):
 
 
 def expire_metadata(tx: Tx, before: datetime) -> list[Expired]:
-    """Delete one batch, so that other writers get their turn."""
+    """Delete old versions that nothing refers to: one batch, so that other writers get a turn."""
     serialize(tx, "versions")
     unused = [~_among(tx, versions.c.paper_id, c) for c in (kept.c.paper_id, *_references())]
     query = select(versions.c.number, versions.c.paper_id, versions.c.author_line)
@@ -101,9 +101,9 @@ def expire_metadata(tx: Tx, before: datetime) -> list[Expired]:
 
 
 def expire_citations(tx: Tx, silent_before: date, undeliverable_before: date) -> int:
-    """One batch of the citations that nobody was told of, and that no reading can reach again.
+    """Delete one batch of citations that were never posted, and are too old to be found again.
 
-    Those that wait for a channel that is gone count as untold. Posted ones stay, like receipts.
+    Any that wait for a suspended channel stop waiting first. Posted ones stay, like receipts.
     """
     extras, citations = tables.extras, tables.citations
     its = (citations.c.destination == extras.c.destination) & (
@@ -128,7 +128,7 @@ def expire_citations(tx: Tx, silent_before: date, undeliverable_before: date) ->
 
 
 def expire_messages(tx: Tx, before: datetime) -> None:
-    """Delivered messages and handled events."""
+    """Delete delivered messages and handled events."""
     unfinished = select(posts.c.digest_id).where(posts.c.sent_at.is_(None)).correlate(None)
     tx.execute(delete(posts).where(posts.c.sent_at < before, posts.c.digest_id.not_in(unfinished)))
     done = (digests.c.composed_at < before) & digests.c.id.not_in(unfinished)
@@ -137,7 +137,7 @@ def expire_messages(tx: Tx, before: datetime) -> None:
 
 
 def expire_saved_calls(tx: Tx, now: datetime, before: datetime) -> None:
-    """The calls behind long buttons. Their age counts from the first tidying that sees them."""
+    """Delete the calls behind long buttons. Age counts from the first tidying that sees them."""
     actions = tables.actions
     tx.execute(delete(actions).where(unlocked(tx, actions, actions.c.seen_at < before)))
     unseen = unlocked(tx, actions, actions.c.seen_at.is_(None))

@@ -16,7 +16,7 @@ def get(tx: Tx, key: str) -> Any:
 
 
 def put(tx: Tx, key: str, value: Any) -> None:
-    """None deletes."""
+    """Store a value, or delete it if that is None."""
     if value is None:
         tx.execute(delete(state).where(state.c.key == key))
     else:

@@ -25,7 +25,7 @@ async def digest(context: Context) -> Reply:
         return await _preview(context, since)
     context.require_editor()
     if context.call.flag("json") and context.address == TERMINAL and context.request.write:
-        await hand_over(context, since, context.request.write)
+        await _write_as_json(context, since, context.request.write)
         return Reply()
     try:
         delivery = await context.digest_sender.deliver(
@@ -94,7 +94,11 @@ async def forget(context: Context) -> Reply:
     return Reply((note("Deleted: the list, and all that was stored with it."),))
 
 
-async def hand_over(context: Context, since: date | None, write: Callable[[str], None]) -> None:
+async def _write_as_json(
+    context: Context, since: date | None, write: Callable[[str], None]
+) -> None:
+    """Deliver the terminal's digest as JSON. It counts as sent only once that is written."""
+
     def as_json(entries: list[dict[str, Any]]) -> None:
         try:
             write(json.dumps({"entries": entries}, ensure_ascii=False))

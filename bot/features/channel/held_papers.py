@@ -24,6 +24,7 @@ _TOLD, _KEY = "held-told", "held-notice"
 
 
 async def tell_all(context: TaskContext) -> None:
+    """Update the message of each destination whose number of held papers has changed."""
     if context.polling_until and context.now <= context.polling_until:
         return  # the count is still growing
     for address in await context.database.read(_changed):
@@ -31,14 +32,14 @@ async def tell_all(context: TaskContext) -> None:
 
 
 async def tell_now(context: Context) -> None:
-    """For `digest`, which has to tell of them where no service runs."""
+    """Post the message at once. `digest` does this, since there may be no service running."""
     restored = restores.day_of(context.destination) is not None
     if restored and await context.database.write(tell, context.address, context.now):
         await deliver_notices(context.outbox, context.address, once=True)
 
 
 async def reminder(context: Context) -> tuple[int, str]:
-    """How many papers are held, and a line that says so if any is."""
+    """Return how many papers are held, and a line that says so if there are any."""
     if (day := restores.day_of(context.destination)) is None:
         return 0, ""
     count = (await context.database.read(restores.count_held, context.address))[context.address]
@@ -48,7 +49,7 @@ async def reminder(context: Context) -> tuple[int, str]:
 
 
 def _news(destination: Destination, count: int) -> str | None:
-    """What the message should say, unless it does so already."""
+    """Return a summary of what the message should say, or None if it is up to date."""
     summary = f"{count} {restores.day_of(destination)}" if count else ""
     return None if summary == destination.settings.get(_TOLD, "") else summary
 
@@ -85,7 +86,7 @@ def tell(tx: Tx, address: str, now: datetime) -> bool:
 
 
 def begin_anew(tx: Tx, address: str) -> None:
-    """A further restore gets a message of its own, as nobody sees an old one being edited."""
+    """Forget the message, so that a new restore gets its own. Nobody would notice an edit."""
     for name in (_TOLD, _KEY):
         destinations.choose(tx, address, name, "")
 

@@ -48,10 +48,8 @@ def _follows(tx: Tx, request: Request, theirs: Sequence[Destination]) -> Iterato
         listed = follows.of(tx, address)
         added = [f for f in listed if address == own or user in (f.added_by, f.wish.member)]
         if added:
-            found, titles = (
-                True,
-                first_of([clip(follow.title, 60) for follow in added], MOST_FOLLOWS),
-            )
+            found = True
+            titles = first_of([clip(follow.title, 60) for follow in added], MOST_FOLLOWS)
             whole = [Button("Whole list", Call("list"))] * (len(listed) > len(added[:MOST_FOLLOWS]))
             yield address, [note(line("In ", _where(address, own), f": {titles}"), buttons=whole)]
     if not found:
@@ -66,7 +64,7 @@ def _follows(tx: Tx, request: Request, theirs: Sequence[Destination]) -> Iterato
 
 
 def _questions(tx: Tx, request: Request, theirs: Sequence[Destination]) -> Iterator[Part]:
-    """Only about the follows that this member added."""
+    """Yield the open questions about the follows that this member added."""
     own, room = request.destination, MOST_QUESTIONS
     for address in (destination.address for destination in theirs):
         users = None if address == own else [request.user]

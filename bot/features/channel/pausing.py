@@ -57,8 +57,9 @@ async def resume(context: Context) -> Reply:
         return ask_first(context, cost, "Skip for everyone", keep)
     if context.call.flag("skip"):
         await context.database.write(skip, context.address)
+    skipped = f"Skipped {plural(waiting, 'waiting paper')}."
     if skipping:
-        context.announcements.append(f"Skipped {plural(waiting, 'waiting paper')}.")
+        context.announcements.append(skipped)
     fields: dict[str, object] = {"paused": False, "retry_at": None}
     if destination.paused:
         context.announcements.append("Digests are on again.")
@@ -70,7 +71,7 @@ async def resume(context: Context) -> Reply:
     await context.change(**fields)
     summary = f"Digests are on. {context.next_digest()}"
     if skipping:
-        return Reply((note(summary, f"Skipped {plural(waiting, 'waiting paper')}."),))
+        return Reply((note(summary, skipped),))
     if not waiting:
         return Reply((note(summary, "Nothing is waiting."),))
     buttons = [
@@ -87,7 +88,7 @@ def _forget_date(tx: Tx, address: str) -> None:
 
 
 async def end_pauses(context: TaskContext) -> None:
-    """The date stays stored, so that a pause which a wrong clock has ended can be restored."""
+    """End the pauses whose date has come. The date stays stored, in case the clock is wrong."""
 
     def over(tx: Tx) -> list[tuple[str, datetime]]:
         dated = ((d, paused_until(d)) for d in destinations.paused(tx))

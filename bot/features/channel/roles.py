@@ -19,7 +19,7 @@ _NONE = ("none", "off", "nobody")
 
 
 async def named_role(context: Context, typed: str) -> Role | None:
-    """By mention, name or id. None for "none". Without the platform's token, only an id will do."""
+    """Find a role by mention, name or id; None for "none". Without a token, only an id will do."""
     platform, channel = platform_of(context.address), context.destination.channel
     noun = platform.role_noun
     if typed.lower() in _NONE:
@@ -78,7 +78,7 @@ class Ping(NamedTuple):
         pings.choose(tx, ids, self.role.stored if self.role else "")
 
     def announce(self, context: Context, follows: Sequence[Follow]) -> str:
-        """Returns the same for the reply, with any reason why the ping would not be heard."""
+        """Announce the choice. Returns it for the reply, with any reason why pings would fail."""
         whom = f"@{self.role.name}" if self.role else "nobody"
         titles = clip("; ".join(follow.title for follow in follows), 200)
         said = f"New papers for {titles} will ping {whom}."

@@ -1,4 +1,4 @@
-"""`settings`: the core's and the features' alike."""
+"""`settings`: showing and changing a destination's settings, whichever feature declares them."""
 
 from dataclasses import replace
 
@@ -51,7 +51,7 @@ async def settings(context: Context) -> Reply:
 
 
 def _asked(call: Call) -> dict[str, str]:
-    """`settings layout compact` means `settings --layout compact`."""
+    """Return the settings to change. `layout compact` means `--layout compact`."""
     if typed := call.text("change"):
         name, _, value = typed.replace("=", " ").partition(" ")
         if name.lower() not in SETTINGS or not value.strip():
@@ -63,7 +63,7 @@ def _asked(call: Call) -> dict[str, str]:
 
 
 async def value_of(context: Context, setting: Setting, typed: str) -> str:
-    """What to store for a value that this user gave. Raises BadInput."""
+    """Check a value and the user's right to set it, and return what to store. Raises BadInput."""
     if setting.admin_action:
         context.require_admin(setting.admin_action)
     call = checked(Call("settings", {setting.name: (typed,)}), COMMANDS["settings"])
@@ -79,7 +79,7 @@ async def value_of(context: Context, setting: Setting, typed: str) -> str:
 
 
 async def store(context: Context, chosen: dict[str, str]) -> None:
-    """`chosen` may hold the schedule too."""
+    """Store and announce these settings, which may include the schedule."""
 
     def write(tx: Tx) -> None:
         context.establish(tx)
@@ -100,7 +100,7 @@ def listed(chosen: dict[str, str]) -> str:
 
 
 def _spoken(name: str, value: str) -> str:
-    """A role's id would mean nothing to the channel."""
+    """Return a value as it is announced: a role by its name, not its id."""
     if value and name in SETTINGS and SETTINGS[name].names_role:
         return f"@{Role.from_stored(value).name}"
     return value or "none"

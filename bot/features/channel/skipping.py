@@ -17,19 +17,17 @@ from storage.upkeep.clock_repair import LOOK_BACK
 
 
 def papers_owed(tx: Tx, address: str) -> int:
-    """Those that wait for a digest, and those in a digest that is not yet posted."""
+    """Count the papers that wait for a digest, or are in one that is not yet posted."""
     return matches.papers_waiting(tx, address) + len(drafting.undelivered(tx, address)[1])
 
 
-def skip(tx: Tx, address: str) -> int:
-    """Returns how many papers were dropped. A digest that is being sent stops."""
+def skip(tx: Tx, address: str) -> None:
+    """Drop all that is waiting or unsent. A digest that is being sent stops."""
     lock_destination(tx, address)
-    owed = papers_owed(tx, address)
     matches.drop_waiting(tx, address)
     extras.drop_waiting(tx, address)
     digests.drop_unsent(tx, address)
     notices.drop_pending(tx, address)
-    return owed
 
 
 def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: datetime) -> int:
@@ -59,7 +57,7 @@ def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: date
 
 
 def hold_everywhere(tx: Tx, now: datetime) -> None:
-    """For `poll --skip`, when the database went back by other means, to an unknown time."""
+    """Hold all that waits, for `poll --skip` after the database went back to an unknown time."""
     hold_since(tx, now - LOOK_BACK, None, now)
     restores.set_unpolled(tx, False)
 

@@ -11,7 +11,7 @@ from bot.sources.semantic_scholar.client import PROBE, SemanticScholarError
 
 
 async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
-    """A failure shows among the others, as one of checking citations."""
+    """Say whether it is in use. Its failures show as those of checking citations."""
     on = context.resources.contacts(NAME)
     return [f"Citations also come from {TITLE}."] * on, {NAME: on}
 
