@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from bot.authors.names import Likeness, Name, likeness
-from bot.authors.namesakes.frequencies import NameFrequencies
+from bot.authors.namesakes.frequencies import NameFrequencies, NoFrequencies
 from bot.authors.namesakes.rarity import COMMON, PROLIFIC, commonness, is_initial
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
 from bot.authors.namesakes.ties import CoauthorCircle, possibly_tied, same_affiliation
@@ -75,8 +75,9 @@ def leading(people: Sequence[Namesake]) -> Namesake | None:
     return people[0] if max(sizes[1:], default=1) == 1 else None
 
 
-def expects_namesakes(name: Name, frequencies: NameFrequencies) -> bool:
-    return is_initial(name) or commonness(name, frequencies) >= COMMON
+def expects_namesakes(name: Name, frequencies: NameFrequencies | None = None) -> bool:
+    """Whether several people are likely to have the name. Without an index, the priors decide."""
+    return is_initial(name) or commonness(name, frequencies or NoFrequencies()) >= COMMON
 
 
 def _teams(
