@@ -1,13 +1,11 @@
 """The changes to single follows that a draft gathers, and writing them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from bot.text.folding import clip, one_line
 from storage.database import Tx
 from storage.follows import follows, matches
-from storage.follows.follows import EvidenceRow
 from storage.records import About, Evidence, Follow, FollowKind, HistoryDue, Outcome, Wish
 
 HELD_BACK = (Outcome.UNASKED, Outcome.SKIPPED)
@@ -49,8 +47,8 @@ class FollowEdit:
         self._coauthors = dict(follow.wish.coauthors)
         self._interests = dict.fromkeys(follow.wish.interests)
         self._about = follow.wish.about
-        self._added: dict[Evidence, set[str]] = defaultdict(set)
-        self._dropped: dict[Evidence, set[str]] = defaultdict(set)
+        self.added: set[tuple[str, Evidence]] = set()
+        self.dropped: set[tuple[str, Evidence]] = set()
 
     def has_new_evidence(self, wish: Wish) -> bool:
         """Whether the wish confirms, rejects or gives a paper that the follow lacks as such."""
@@ -83,9 +81,10 @@ class FollowEdit:
             (Evidence.REJECTED, Evidence.CONFIRMED, wish.rejected),
         ):
             for paper in listed:
-                self._dropped[contrary].add(paper)
-                self._added[contrary].discard(paper)
-                self._added[kind].add(paper)
+                if paper in self._stored:
+                    self.dropped.add((paper, contrary))
+                self.added.discard((paper, contrary))
+                self.added.add((paper, kind))
                 if (kind, self._evidence.get(paper)) != (Evidence.KNOWN, Evidence.CONFIRMED):
                     self._evidence[paper] = kind
         self._publications.update(dict.fromkeys(wish.publications))
@@ -105,18 +104,6 @@ class FollowEdit:
         )
         return replace(self.follow, wish=wish, history_due=history_due(wish))
 
-    def dropped(self, follow_id: int) -> Iterator[EvidenceRow]:
-        for kind, papers in self._dropped.items():
-            yield from ((follow_id, paper, kind) for paper in sorted(papers & self._stored.keys()))
-
-    def added(self, follow_id: int) -> Iterator[EvidenceRow]:
-        for kind, papers in self._added.items():
-            yield from ((follow_id, paper, kind) for paper in sorted(papers))
-
-    @property
-    def own_papers(self) -> set[str]:
-        return self._added[Evidence.KNOWN] | self._added[Evidence.CONFIRMED]
-
 
 def save(tx: Tx, edits: Iterable[FollowEdit]) -> list[Follow]:
     """Write the edits, and queue again the held-back papers that new evidence may settle.
@@ -132,12 +119,13 @@ def save(tx: Tx, edits: Iterable[FollowEdit]) -> list[Follow]:
     both = list(zip(old + new, saved, strict=True))
     follows.exchange_evidence(
         tx,
-        dropped=[row for edit, follow in both for row in edit.dropped(follow.id)],
-        added=[row for edit, follow in both for row in edit.added(follow.id)],
+        dropped=[(follow.id, *row) for edit, follow in both for row in sorted(edit.dropped)],
+        added=[(follow.id, *row) for edit, follow in both for row in sorted(edit.added)],
     )
     to_judge = {edit.follow.id: edit for edit in old if edit.judge_again}
     for follow_id, held_back in matches.papers_with(tx, to_judge, HELD_BACK).items():
         matches.requeue(tx, follow_id, None, to_judge[follow_id].judge_again)
-        for paper in to_judge[follow_id].own_papers & held_back:
+        own = {paper for paper, kind in to_judge[follow_id].added if kind is not Evidence.REJECTED}
+        for paper in own & held_back:
             matches.requeue(tx, follow_id, paper, HELD_BACK)
     return saved
