@@ -29,7 +29,7 @@ class Call:
 
     @classmethod
     def of(cls, command: str, /, **values: str | int | Sequence[str] | None) -> Self:
-        """Leaves out empty values; `in_` names `in`, and `this_is_me` names `this-is-me`."""
+        """Build a call without empty values. `in_` names `in`, and `a_b` names `a-b`."""
         return cls(
             command,
             {
@@ -131,7 +131,7 @@ class Card:
 
 
 def note(*lines: str | Line, buttons: Iterable[Button] = (), tone: Tone = Tone.PLAIN) -> Card:
-    """A card of sentences only."""
+    """Return a card of sentences only."""
     rows = tuple(line(row) if isinstance(row, str) else row for row in lines if row)
     return Card(lines=rows, buttons=tuple(buttons), tone=tone)
 
@@ -144,6 +144,8 @@ class File:
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """A call, with who made it and where."""
+
     call: Call
     destination: str  # "terminal", "slack:C123" or "discord:456"
     user: str = ""  # the platform's id; empty for the operator at the terminal
@@ -172,6 +174,8 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A command's answer."""
+
     cards: tuple[Card, ...] = ()
     verbatim: str = ""  # shown exactly and unwrapped, after the cards: BibTeX, JSON
     file: File | None = None
@@ -184,19 +188,19 @@ class Desk(Protocol):
     """All that a chat adapter may ask of Byline. No method raises."""
 
     async def answer(self, request: Request) -> Reply | None:
-        """None for a repeated event or a double click, which was answered the first time."""
+        """Run a command. Returns None for a repeated event or a double click."""
 
     async def suggest(self, command: str, typed: str, destination: str) -> list[str]:
-        """At most 25 completions for a command's first argument."""
+        """Return at most 25 completions for a command's first argument."""
 
     async def preview(self, link: str) -> Card | None:
-        """A compact card for a link, from stored papers only: `paper` fetches one first."""
+        """Return a compact card for a link, if its paper is stored."""
 
     async def set_installed(self, platform: str, workspace: str, installed: bool) -> None:
-        """The bot was removed from a workspace or server, or is in it (again)."""
+        """Record that the bot was removed from a workspace or server, or is in it (again)."""
 
     async def move(self, old: str, new: str) -> None:
-        """A destination's channel has a new id."""
+        """Record that a destination's channel has a new id."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +216,8 @@ class Post:
 
 
 class Fault(Enum):
+    """Why a message was not posted."""
+
     DESTINATION = auto()  # gone or forbidden until someone acts
     INSTALLATION = auto()  # the token or its scopes
     PAYLOAD = auto()  # this message will never be accepted
@@ -240,16 +246,16 @@ class Sender(Protocol):
         """Try once, for at most a minute. Returns the message's id, or raises SendError."""
 
     async def find(self, channel: str, post: Post, since: datetime) -> str | None:
-        """The id of our message with this post's key; None if absent or history is closed to us.
+        """Find the message with this post's key. None if absent, or if history is closed.
 
         Raises SendError if a later look might succeed.
         """
 
     async def obstacle(self, channel: str) -> str | None:
-        """Why we certainly cannot post there, and the fix. Raises SendError if it cannot tell."""
+        """Say why posting there must fail, and the fix. Raises SendError if it cannot tell."""
 
     async def direct_channel(self, user: str) -> str:
-        """The channel of a user's direct messages. Raises SendError."""
+        """Return the channel of a user's direct messages. Raises SendError."""
 
 
 @runtime_checkable

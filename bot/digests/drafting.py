@@ -232,7 +232,3 @@ def undelivered(tx: Tx, address: str) -> tuple[list[Card], list[dict[str, Any]]]
         its = stored[post.digest_id]
         entries += [its[shown] for card in its_cards for shown in card.papers if shown in its]
     return cards, entries
-
-
-def commit(tx: Tx, draft: DigestDraft, sender: object) -> None:
-    """The composer stores the draft."""

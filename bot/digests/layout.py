@@ -70,11 +70,7 @@ def _texts(card: Card) -> Iterator[str]:
 
 
 def arrange(
-    digest: Digest,
-    destination: Destination,
-    fits: Fits = lambda _: True,
-    days: Sequence[date] = (),
-    threads: bool = True,
+    digest: Digest, destination: Destination, fits: Fits, days: Sequence[date], threads: bool
 ) -> Layout:
     """Lay a digest out as one screen for the channel, and a line each for the rest.
 

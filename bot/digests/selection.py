@@ -50,10 +50,7 @@ class Digest:
 
 
 def select(
-    entries: Iterable[Entry],
-    destination: Destination,
-    scorer: Scorer = lambda _: {},
-    seen: Container[str] = (),
+    entries: Iterable[Entry], destination: Destination, scorer: Scorer, seen: Container[str]
 ) -> Digest:
     """Sort entries into a digest's sections. Nobody is asked about a paper that was `seen`."""
     digest = Digest()

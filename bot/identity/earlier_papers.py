@@ -25,7 +25,7 @@ NAMES_PER_REQUEST = 5
 
 
 async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> bool:
-    """One batch of the histories that imports left to do. False when there were none."""
+    """Fetch earlier papers for one batch of imported follows. Returns False if none was due."""
     due = await resources.database.read(
         follows.awaiting_history, NAMES_PER_REQUEST, with_waiting_papers=True
     )
@@ -46,7 +46,7 @@ async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> b
 async def fetch(
     resources: Resources, batch: Sequence[Follow], turn: Priority, asker: str = ""
 ) -> None:
-    """Raises ArxivError, and then the history stays due."""
+    """Fetch these follows' earlier papers and learn from them. After ArxivError they stay due."""
     database = resources.database
     names = [parse_name(follow.wish.name) for follow in batch]
     limit = PAPERS_PER_NAME * len(batch)
@@ -74,7 +74,7 @@ def _count_under(name: Name, found: Sequence[Paper]) -> int:
 
 
 async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, asker: str) -> None:
-    """The papers that the follow names by id, by title or through an author page."""
+    """Fetch the papers that the follow names by id, by title or through an author page."""
     database, arxiv, wish = resources.database, resources.arxiv, follow.wish
     evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]
     stored = await database.read(papers.latest, evidence)
@@ -83,24 +83,24 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, 
     resolved = await database.read(resolve_titles, parse_name(wish.name), wish.publications)
     if titles := [title for title in wish.publications if title not in resolved]:
         await library.fetch_by_titles(titles)
-    claimed: Sequence[Paper] = ()
+    on_page: Sequence[Paper] = ()
     if wish.orcid and not any(kind in TOLD for kind in evidence.values()):
         try:
-            _, claimed = await arxiv.author_page(wish.orcid, turn=turn, asker=asker)
+            _, on_page = await arxiv.author_page(wish.orcid, turn=turn, asker=asker)
         except BadInput:  # most ORCIDs are not linked to an arXiv account
-            claimed = ()
+            on_page = ()
 
     def credit(tx: Tx) -> None:
         if follows.locked(tx, follow.id):
-            follows.add_evidence(tx, follow.id, Evidence.KNOWN, (paper.id for paper in claimed))
+            follows.add_evidence(tx, follow.id, Evidence.KNOWN, (paper.id for paper in on_page))
 
-    await index.store(database, claimed, resources.clock.now(), for_good=False)
-    if claimed:
+    await index.store(database, on_page, resources.clock.now(), for_good=False)
+    if on_page:
         await database.write(credit)
 
 
 def undecided(tx: Tx, destination: str) -> list[Follow]:
-    """The follows whose name is likely to be shared, and of whom no paper is known."""
+    """Return the follows whose name is likely to be shared, and of whom no paper is known."""
     people = [f for f in follows.of(tx, destination) if f.wish.kind is FollowKind.AUTHOR]
     shared = [follow for follow in people if not follow.wish.anyone and _may_be_shared(follow)]
     evidence = follows.evidence_of(tx, (follow.id for follow in shared))

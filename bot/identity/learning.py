@@ -28,13 +28,13 @@ from storage.records import Evidence, Follow, Paper
 
 PAPERS_PER_NAME = 100
 
-_A_CAREER = 3  # papers
-TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)
+_FEWEST_PAPERS = 3  # under another spelling alone, to take it for the person's
+TOLD = (Evidence.KNOWN, Evidence.CONFIRMED)  # what a user said, as opposed to a guess
 
 
 @dataclass(frozen=True)
 class EarlierPapers:
-    """What the index holds under a followed name."""
+    """The stored papers under a followed name, and the people who seem to have written them."""
 
     papers: Sequence[Paper]  # newest first: the person's, or the name's while it is undecided
     choices: Sequence[Namesake] = ()  # likely people, when someone has to say which is meant
@@ -42,17 +42,21 @@ class EarlierPapers:
     other_spellings: Sequence[str] = ()  # of the person's name, on their papers
 
 
-class _Premises(NamedTuple):
+class _Inputs(NamedTuple):
+    """What `study` read about a follow, for `save` to check that it has not changed."""
+
     follow: Follow
     evidence: dict[str, Evidence]
     matched: set[str]  # by a poll
 
 
-class _Lesson(NamedTuple):
+class _Findings(NamedTuple):
+    """What `study` found out."""
+
     history: EarlierPapers
-    bearers: int | None = None  # None where the follow is of no one person
+    namesakes: int | None = None  # how many share the name. None for --anyone or a collaboration
     resolved: Iterable[str] = ()  # from the titles on a profile
-    adopted: Iterable[str] = ()
+    adopted: Iterable[str] = ()  # taken to be theirs, and stored as history
 
 
 async def learn(database: Database, follow_id: int) -> EarlierPapers:
@@ -67,40 +71,41 @@ async def learn(database: Database, follow_id: int) -> EarlierPapers:
     return EarlierPapers(())
 
 
-def study(tx: Tx, follow_id: int) -> tuple[_Premises, _Lesson] | None:
+def study(tx: Tx, follow_id: int) -> tuple[_Inputs, _Findings] | None:
+    """Do the reading half of `learn`. Returns None if the follow is gone."""
     if (follow := follows.get(tx, follow_id)) is None:
         return None
-    premises = _premises(tx, follow)
-    return premises, _study(tx, premises)
+    inputs = _inputs(tx, follow)
+    return inputs, _study(tx, inputs)
 
 
-def save(tx: Tx, premises: _Premises, lesson: _Lesson) -> bool:
-    """Store the lesson, unless its premises no longer hold."""
-    follow = follows.locked(tx, premises.follow.id)
-    if follow is None or _premises(tx, follow) != premises:
+def save(tx: Tx, inputs: _Inputs, findings: _Findings) -> bool:
+    """Store the findings. Returns False, and stores nothing, if the inputs have changed."""
+    follow = follows.locked(tx, inputs.follow.id)
+    if follow is None or _inputs(tx, follow) != inputs:
         return False
-    if lesson.bearers is not None:
-        follows.add_evidence(tx, follow.id, Evidence.KNOWN, lesson.resolved)
+    if findings.namesakes is not None:
+        follows.add_evidence(tx, follow.id, Evidence.KNOWN, findings.resolved)
         follows.drop_evidence(tx, follow.id, [Evidence.HISTORY])
-        follows.add_evidence(tx, follow.id, Evidence.HISTORY, lesson.adopted)
-        if follow.history_total is not None or lesson.bearers > 1:
-            follows.change(tx, follow.id, history_people=lesson.bearers)
+        follows.add_evidence(tx, follow.id, Evidence.HISTORY, findings.adopted)
+        if follow.history_total is not None or findings.namesakes > 1:
+            follows.change(tx, follow.id, history_people=findings.namesakes)
     return True
 
 
-def _premises(tx: Tx, follow: Follow) -> _Premises:
+def _inputs(tx: Tx, follow: Follow) -> _Inputs:
     evidence = follows.evidence_of(tx, [follow.id])[follow.id]
-    return _Premises(follow, evidence, matches.papers_of(tx, follow.id))
+    return _Inputs(follow, evidence, matches.papers_of(tx, follow.id))
 
 
-def _study(tx: Tx, premises: _Premises) -> _Lesson:
-    follow, evidence, matched = premises
+def _study(tx: Tx, inputs: _Inputs) -> _Findings:
+    follow, evidence, matched = inputs
     name = parse_name(follow.wish.name)
     if follow.wish.anyone or name.collective:
-        return _Lesson(EarlierPapers(papers_by(tx, name, PAPERS_PER_NAME)))
+        return _Findings(EarlierPapers(papers_by(tx, name, PAPERS_PER_NAME)))
     found = papers_like(tx, name, PAPERS_PER_NAME)
     if found and (first := work_of(found[0]).signature(name)) and first.author.name.collective:
-        return _Lesson(EarlierPapers(found))
+        return _Findings(EarlierPapers(found))
 
     resolved = set(resolve_titles(tx, name, follow.wish.publications).values())
     answered = (Evidence.CONFIRMED, Evidence.REJECTED)
@@ -111,7 +116,7 @@ def _study(tx: Tx, premises: _Premises) -> _Lesson:
     works = [work_of(paper) for paper in pool.values()]
     frequencies = IndexFrequencies(tx)
     people = likely_people(name, works, frequencies)
-    bearers = 1 if leading(people) else len(people)
+    namesakes = 1 if leading(people) else len(people)
 
     # Papers that a poll matched are left out, since a digest judges each of them. Adopting one
     # here would skip that judgement, and make its co-authors evidence for further papers.
@@ -123,7 +128,7 @@ def _study(tx: Tx, premises: _Premises) -> _Lesson:
     among = rest if Evidence.HISTORY in evidence.values() else works
     main = leading(people if among is works else likely_people(name, among, frequencies))
     if not (told or main or is_rare(name, among, follow.history_total or len(among), frequencies)):
-        return _Lesson(EarlierPapers(found, people), bearers, resolved)
+        return _Findings(EarlierPapers(found, people), namesakes, resolved)
 
     everyone, people = people, likely_people(name, rest, frequencies) if left_out else people
     # Only papers that print the full name can pick the person: "A. Quill" could be anyone.
@@ -131,13 +136,13 @@ def _study(tx: Tx, premises: _Premises) -> _Lesson:
     anchors = told or {work.id for work in (main.works if main else in_full)}
     if not anchors and any(person.spellings for person in everyone):
         # Only another spelling is printed. A paper or two under it may well be someone else's.
-        if len(everyone[0].works) < _A_CAREER:
-            return _Lesson(EarlierPapers(found, everyone), bearers, resolved)
+        if len(everyone[0].works) < _FEWEST_PAPERS:
+            return _Findings(EarlierPapers(found, everyone), namesakes, resolved)
         anchors = {work.id for work in everyone[0].works}
     meant = [p for p in people if any(w.id in anchors for w in p.works)]
     theirs = [w for p in meant for w in p.works]
     if not told and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):
-        theirs = []  # the name has two bearers in this field, and nothing says which is meant
+        theirs = []  # the name has two namesakes in this field, and nothing says which is meant
     adopted = {work.id for work in theirs}
     posted = {paper for paper in news if evidence.get(paper) is Evidence.PRESUMED}
     history = EarlierPapers(
@@ -145,7 +150,7 @@ def _study(tx: Tx, premises: _Premises) -> _Lesson:
         others=[person for person in people if person.works[0].id not in adopted],
         other_spellings=other_spellings(follow, meant),
     )
-    return _Lesson(history, bearers, resolved, adopted)
+    return _Findings(history, namesakes, resolved, adopted)
 
 
 def other_spellings(follow: Follow, people: Iterable[Namesake]) -> list[str]:
@@ -160,7 +165,7 @@ def fields_of(works: Iterable[AuthoredPaper]) -> set[str]:
 def _with_namesakes(
     tx: Tx, name: Name, works: Sequence[AuthoredPaper], told: set[str], rejected: set[str]
 ) -> set[str]:
-    """The rejected papers, and those that resemble them more than the person's own."""
+    """Return the rejected papers, and those that resemble them more than the person's own."""
     if not rejected:
         return set()
     theirs = papers.latest(tx, sorted(rejected)[-PAPERS_PER_NAME:]).values()

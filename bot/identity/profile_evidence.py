@@ -21,7 +21,7 @@ def weigh(
     listed: Sequence[ProfilePaper],
     frequencies: NameFrequencies,
 ) -> Verdict:
-    """One step up for being on the profile, and one for sharing co-authors with its other papers.
+    """Raise a verdict by a step if the paper is on the profile, and one for shared co-authors.
 
     A paper becomes sure only if the rest of the evidence had made it probable, or if it is on the
     profile and bears the ORCID that the follow was given.

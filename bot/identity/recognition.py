@@ -44,7 +44,7 @@ class Recognizer:
         self._listed: dict[int, list[ProfilePaper]] = {}
 
     def verdict(self, follow: Follow, versions: Sequence[Paper]) -> Verdict:
-        """`versions` are one paper's, newest first."""
+        """Judge whether a paper is by the person followed, given its versions, newest first."""
         if follow.wish.kind is FollowKind.TOPIC:
             return _TOPIC
         evidence = self._evidence[follow.id].get(versions[0].id)
@@ -69,7 +69,7 @@ class Recognizer:
         )
 
     def _from_history(self, profile: KnownPerson, work: AuthoredPaper) -> Verdict:
-        """A paper from the search for the name is sure, unless it is alone in its field.
+        """Take a paper that the search for the name found as sure, unless alone in its field.
 
         Even a search for a rare name can bring a namesake's stray paper.
         """
@@ -104,14 +104,14 @@ class Recognizer:
         return [work_of(paper) for paper in papers.latest(self._tx, ids[-MOST_EVIDENCE:]).values()]
 
     def _colleagues(self, name: Name, work: AuthoredPaper) -> list[Name]:
-        """The other follows who could be among its authors. A list may hold thousands."""
+        """Return the other follows who could be among its authors. A list may hold thousands."""
         shared = sorted(work.blocks.keys() & self._followed.keys())
         near = (other for block in shared for other in self._followed[block])
         return [other for other in near if other.key != name.key]
 
     @cached_property
     def _followed(self) -> Mapping[str, Sequence[Name]]:
-        """By surname and first initial."""
+        """The followed names, by surname and first initial."""
         people = (f.wish.name for f in self._everyone if f.wish.kind is FollowKind.AUTHOR)
         by_block = defaultdict(list)
         for name in names_among(people):
@@ -120,7 +120,7 @@ class Recognizer:
 
 
 def _version_listing(name: Name, versions: Sequence[Paper]) -> AuthoredPaper:
-    """The newest version that has the name, for a revision may have dropped it."""
+    """Return the newest version that has the name, since a revision may have dropped it."""
     for paper in versions:
         work = work_of(paper)
         if work.signature(name):

@@ -14,7 +14,10 @@ from storage.tables import changes, destinations, follows, matches, notices, que
 def add(
     tx: Tx, destination: str, paper_ids: Iterable[str], asked: str, carrier: str, now: datetime
 ) -> None:
-    """`asked` is a person ("slack:U1") or the destination. `carrier` has the message's notice."""
+    """Record that `asked`, a person ("slack:U1") or the destination, was asked about these papers.
+
+    `carrier` is the destination under which the message's notice is stored.
+    """
     row = {"asked": asked, "asked_at": now, "carrier": carrier, "notice": notice_key(asked, now)}
     if rows := [{"destination": destination, "paper_id": each, **row} for each in paper_ids]:
         tx.execute(upsert(tx, questions).on_conflict_do_nothing(), rows)
@@ -43,7 +46,7 @@ def last_asked(tx: Tx, asked: str) -> datetime | None:
 
 
 def wanted(tx: Tx, since: date) -> list[tuple[str, str]]:
-    """Where doubtful papers are yet to be asked about, with each user who added their follows."""
+    """Return the destinations with doubts to ask about, each with who added the follow."""
     settled = (
         exists().where(t.c.destination == matches.c.destination, t.c.paper_id == matches.c.paper_id)
         for t in (questions, receipts)
@@ -61,7 +64,7 @@ def wanted(tx: Tx, since: date) -> list[tuple[str, str]]:
 
 
 def erase_copies(tx: Tx, destination: str) -> None:
-    """Erases the stored private messages that it shares with a person's other channels.
+    """Erase the private messages that a destination shares with a person's other channels.
 
     If one was not posted yet, those channels' questions are asked anew.
     """
@@ -82,7 +85,7 @@ def erase_copies(tx: Tx, destination: str) -> None:
 
 
 def take_back_undelivered(tx: Tx) -> set[str]:
-    """Forgets the questions whose message was given up. Returns whom they were for."""
+    """Forget the questions whose message was given up. Returns whom they were for."""
     given_up = (
         notices.c.key.startswith("questions ") & ~notices.c.pending & notices.c.message_id.is_(None)
     )

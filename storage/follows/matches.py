@@ -86,7 +86,7 @@ def papers_of(tx: Tx, follow_id: int) -> set[str]:
 
 
 def shown_for(tx: Tx, paper_ids: Iterable[str]) -> list[tuple[int, str]]:
-    """The follows for which these papers were posted, or may have been, each with its paper."""
+    """Return each follow and paper, among these papers, that was or may have been posted."""
     query = select(matches.c.follow_id, matches.c.paper_id).distinct()
     query = query.where(matches.c.outcome.in_((Outcome.POSTED, Outcome.ASKED, Outcome.HELD)))
     return [
@@ -109,7 +109,7 @@ def papers_with(
 
 
 def skipped_untold(tx: Tx, destination: str) -> list[Match]:
-    """Namesakes that no digest has counted yet, because there was nothing else to post."""
+    """Return the skipped namesakes that no digest has counted, as none was posted since."""
     return _read(tx, _SKIPPED_UNTOLD, destination=destination)
 
 
@@ -125,7 +125,7 @@ def counted(tx: Tx, destination: str, paper_ids: Iterable[str]) -> list[Match]:
 
 
 def changes_to_compare(tx: Tx) -> list[Change]:
-    """The waiting changes of those destinations that are being served and would show a revision."""
+    """Return the changes that wait for active destinations that would show a revision."""
     settings = destinations.c
     query = (
         select(changes)

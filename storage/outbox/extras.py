@@ -1,4 +1,4 @@
-"""Papers that features have queued for digests. A row stays, so that none is queued twice."""
+"""The queue of citing papers for digests. A row stays, so that no paper is queued twice."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -25,13 +25,13 @@ def queue(
     paper_ids: Iterable[str],
     outcome: Outcome = Outcome.WAITING,
 ) -> None:
-    """Does nothing for a paper that was ever queued here as this kind."""
+    """Queue papers, except those that were ever queued here as this kind."""
     rows = [(destination, kind, id, outcome, None) for id in sorted(set(paper_ids))]
     insert_many(tx, list(extras.c), rows, "DO NOTHING")
 
 
 def waiting(tx: Tx, destination: str, with_held: bool = False) -> dict[str, list[str]]:
-    """Papers' ids, by kind."""
+    """Return the waiting papers' ids, by kind."""
     found = defaultdict(list)
     outcomes = _UNSHOWN if with_held else [Outcome.WAITING]
     for kind, paper_id in tx.execute(_HERE, {"here": destination, "outcomes": outcomes}):
@@ -40,7 +40,7 @@ def waiting(tx: Tx, destination: str, with_held: bool = False) -> dict[str, list
 
 
 def of_paper(tx: Tx, destination: str, paper_id: str) -> dict[str, Outcome]:
-    """By kind."""
+    """Return what became of a paper in the queue, by kind."""
     query = select(extras.c.kind, extras.c.outcome).where(
         extras.c.destination == destination, extras.c.paper_id == paper_id
     )
@@ -53,7 +53,7 @@ def settle(
     kind: str,
     paper_ids: Iterable[str],
     outcome: Outcome,
-    digest_id: int | None = None,
+    digest_id: int | None,
 ) -> None:
     query = update(extras).where(extras.c.destination == destination, extras.c.kind == kind)
     query = query.values(outcome=outcome, digest_id=digest_id)

@@ -11,6 +11,8 @@ from storage.tables import digests, evidence, extras, follows, matches, posts, r
 
 
 class Posted(NamedTuple):
+    """A paper in a destination's history."""
+
     paper_id: str
     at: datetime  # of the first digest that showed it
     new: bool  # as opposed to revised, published, withdrawn or citing
@@ -21,7 +23,7 @@ class Posted(NamedTuple):
 
 
 def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
-    """Each paper once, newest first. A digest that is still on its way does not count."""
+    """Return each paper once, newest first. A digest that is still unsent does not count."""
     pending = exists().where(posts.c.digest_id == digests.c.id, posts.c.sent_at.is_(None))
     its = and_(*(matches.c[n] == receipts.c[n] for n in ("destination", "paper_id", "version")))
     theirs = follows.c.id == matches.c.follow_id

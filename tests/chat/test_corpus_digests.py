@@ -54,8 +54,8 @@ def check_discord(post):
 def test_each_entry_is_in_one_message_that_the_platform_accepts():
     rendered = 0
     for batch in batches(entries(), 200):
-        digest = select(batch, CHANNEL)
-        laid = arrange(digest, CHANNEL)
+        digest = select(batch, CHANNEL, lambda _: {}, ())
+        laid = arrange(digest, CHANNEL, lambda _: True, (), threads=True)
         cards, _ = shorten(laid.channel + laid.thread, CHANNEL.address)
         for fits, check in ((blocks.fits, check_slack), (embeds.fits, check_discord)):
             pages = paginate(cards, fits)

@@ -298,8 +298,8 @@ def test_the_channel_gets_one_message_of_450_words_and_every_paper_is_shown_once
         earlier = old if kind is ChangeKind.REVISED else None
         new = replace(old, version=2, title=old.title + "cache" * (n % 2))
         entries.append(Entry(new, kind, earlier and 1, earlier, (claim,)))
-    digest = select(entries, where)
-    laid = arrange(digest, where, fits)
+    digest = select(entries, where, lambda _: {}, ())
+    laid = arrange(digest, where, fits, (), threads=True)
     labels = [button.label for card in laid.channel for button in card.buttons]
     message = [headline(digest, now, "UTC"), text_of(laid.channel), *labels]
     assert len(" ".join(message).split()) <= 450 and fits(laid.channel) and numbers(laid.channel)
@@ -324,6 +324,12 @@ def test_what_discord_adds_to_a_digest_counts_towards_its_450_words(papers, leng
     where = Destination("discord:1", "UTC", now, "")
     claims, abstract = (_claim(1, Wish("Ada Quill")),), f"We show {'x ' * length}."
     new = [paper(n, abstract=abstract) for n in range(1, papers + 1)]
-    digest = select([Entry(each, ChangeKind.NEW, None, None, claims) for each in new], where)
-    post = Post("key", headline(digest, now, "UTC"), arrange(digest, where, discord.fits).channel)
+    digest = select(
+        [Entry(each, ChangeKind.NEW, None, None, claims) for each in new], where, lambda _: {}, ()
+    )
+    post = Post(
+        "key",
+        headline(digest, now, "UTC"),
+        arrange(digest, where, discord.fits, (), threads=True).channel,
+    )
     assert len(" ".join(_visible(discord.post_body(post))).split()) <= 450

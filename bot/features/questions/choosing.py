@@ -28,7 +28,7 @@ LOOKED_UP_AT_ONCE = 3  # on arXiv, for one step of the walk through the names
 
 
 async def fetch_history(context: Context, person: Follow) -> str:
-    """Why it could not be fetched, if so."""
+    """Fetch a person's earlier papers. Returns why that failed, if it did."""
     try:
         await earlier_papers.fetch(
             context.resources, [person], Priority.LOOKUP, context.request.user
@@ -57,7 +57,7 @@ async def question(context: Context, person: Follow, people: Sequence[Namesake])
 
 
 def _choices(person: Follow, people: Sequence[Namesake], everyone: Sequence[Follow]) -> list[Card]:
-    """Those who write with others on the list come first, then the most published."""
+    """Offer first those who write with others on the list, then the most published."""
     listed = (f.wish.name for f in everyone if f.wish.kind is FollowKind.AUTHOR)
     others = {name.key for name in names_among(listed)} - {parse_name(person.wish.name).key}
 
@@ -74,7 +74,7 @@ def _choices(person: Follow, people: Sequence[Namesake], everyone: Sequence[Foll
 
 
 def further_choices(person: Follow, people: Sequence[Namesake]) -> list[Card]:
-    """After one is chosen, since a person's teams can pass for several people."""
+    """Offer the rest after one is chosen, since a person's teams can look like several people."""
     asked = [_choice(person, each, reset=False) for each in people[: CHOICES_SHOWN - 1]]
     return [replace(asked[0], heading="ARE THESE THEIRS TOO?"), *asked[1:]] if asked else []
 
@@ -112,7 +112,7 @@ def _other_ways(context: Context, person: Follow, opening: str) -> Card:
 
 
 async def learn_many(context: Context, people: Sequence[Follow]) -> list[Card]:
-    """Learns from the local index, and says which names need a choice. arXiv is asked later."""
+    """Learn from the local index, and say which names need a choice. arXiv is asked later."""
     due = [person for person in people if person.history_due is not HistoryDue.NO]
     for person in due[:LEARNT_AT_ONCE]:
         await learn(context.database, person.id)
@@ -120,6 +120,7 @@ async def learn_many(context: Context, people: Sequence[Follow]) -> list[Card]:
 
 
 async def reminder(context: Context, label: str, but: Follow | None = None) -> list[Card]:
+    """Say which names, other than `but`, still need a choice."""
     undecided = await context.database.read(earlier_papers.undecided, context.address)
     titles = [person.title for person in undecided if not but or person.id != but.id]
     if not titles:
@@ -131,7 +132,7 @@ async def reminder(context: Context, label: str, but: Follow | None = None) -> l
 
 
 async def walk(context: Context) -> Reply:
-    """`review --names`: one name at a time. Its page counts those that were passed over."""
+    """Handle `review --names`, one name at a time. `page` steps past those that were skipped."""
     page = number_in(context.call, "page") or 1
     settled: list[Card] = []
     while len(settled) < LOOKED_UP_AT_ONCE:

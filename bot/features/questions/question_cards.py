@@ -29,7 +29,7 @@ _COMMANDS = {Evidence.CONFIRMED: "confirm", Evidence.REJECTED: "reject"}
 class Question:
     """Whether a paper is by these followed people.
 
-    In a `private` message a press does not tell the channel, so calls name the follows by number.
+    A press in a `private` message comes from outside the channel, so its calls give follows' ids.
     """
 
     people: Sequence[Follow]
@@ -52,7 +52,8 @@ class Question:
             Button(no, self.call(Evidence.REJECTED), primary=True),
         )
 
-    def singly(self) -> tuple[Button, ...]:
+    def buttons_for_each(self) -> tuple[Button, ...]:
+        """Return a yes for each person, if the question is about several."""
         each = (replace(self, people=[person]) for person in self.people if self.people[1:])
         return tuple(Button(f"Yes: {clip(q.whom, 40)}", q.call(Evidence.CONFIRMED)) for q in each)
 
@@ -83,11 +84,11 @@ def question_card(doubt: Doubt, paper: Paper, private: bool = False) -> Card:
         line(f"{asked} · {doubt.reason}"),
     ]
     card = cards.paper_card(paper, rows, question.buttons(), tone=Tone.QUESTION)
-    return replace(card, more=question.singly())
+    return replace(card, more=question.buttons_for_each())
 
 
 def show_answer(tx: Tx, question: Question, said: Evidence | None, now: datetime) -> None:
-    """Rewrites the messages that asked, or that showed the paper as theirs. None takes it back."""
+    """Rewrite the messages that asked, or that showed the paper as theirs. None is an undo."""
     address, paper_id = question.people[0].destination, question.paper_id
     ids = {person.id for person in question.people}
     its = matches.of_paper(tx, address, paper_id)
@@ -101,6 +102,8 @@ def show_answer(tx: Tx, question: Question, said: Evidence | None, now: datetime
 
 
 def _answered(tx: Tx, question: Question, said: Evidence | None, posted: bool, card: Card) -> Card:
+    """Show the answer on a card that asked, or that was `posted` as surely theirs."""
+
     def call_of(button: Button) -> Call:
         call = button.call or Call("")
         if call.command != SAVED:
@@ -121,7 +124,7 @@ def _answered(tx: Tx, question: Question, said: Evidence | None, posted: bool, c
     question = replace(question, private=call_of(own[0]).command == ANSWER)
     undo = [Button("Undo", question.call(said, undo=True))] if said else []
     if card.tone is Tone.QUESTION:
-        more = () if said else question.singly()
+        more = () if said else question.buttons_for_each()
         return replace(
             card, lines=tuple(rows), buttons=tuple(undo or question.buttons()), more=more
         )
@@ -142,5 +145,5 @@ def _answer_line(name: str, said: Evidence) -> Line:
 
 
 def place(address: str) -> Span:
-    """A channel, as the platform names it to the reader."""
+    """Return a span that the platform shows as the channel's name."""
     return Span(address, channel=address.partition(":")[2])

@@ -40,6 +40,7 @@ class _ChannelDoubts(NamedTuple):
 
 
 async def ask(context: TaskContext) -> None:
+    """Ask whoever added each follow. If they cannot be asked, count the papers in the channel."""
     database, now = context.database, context.now
     unreachable = await database.write(questions.take_back_undelivered)
     channels: dict[str, list[str]] = defaultdict(list)  # by person, as "slack:U1"
@@ -76,7 +77,7 @@ async def _lost_right(context: TaskContext, address: str, person: str, now: date
 
 
 def _due(tx: Tx, asked: str, addresses: Sequence[str], now: datetime) -> list[Destination]:
-    """Those whose questions are private. None if a week has yet to pass."""
+    """Return the destinations with private questions, or none within a week of the last asking."""
     if (last := questions.last_asked(tx, asked)) and now - WEEK < last <= now + WEEK:
         return []
     found = (destinations.get(tx, address) for address in addresses)
@@ -98,6 +99,7 @@ async def _find(
 def _still_due(
     tx: Tx, asked: str, found: Sequence[_ChannelDoubts], now: datetime
 ) -> list[_ChannelDoubts]:
+    """Lock the destinations, and drop what was asked or settled since `_find` read it."""
     addresses = sorted(batch.address for batch in found)
     for address in addresses:
         lock_destination(tx, address)
@@ -149,7 +151,7 @@ def _ask_privately(
 
 
 def _in_turn(batches: list[_ChannelDoubts], now: datetime) -> list[_ChannelDoubts]:
-    """As many as a message holds. Where there are more, each week begins further along."""
+    """Take as many channels as a message holds. With more, each week begins further along."""
     if len(batches) <= MOST_SHOWN:
         return batches
     first = now.toordinal() // WEEK.days * MOST_SHOWN % len(batches)
@@ -157,7 +159,7 @@ def _in_turn(batches: list[_ChannelDoubts], now: datetime) -> list[_ChannelDoubt
 
 
 def _message(tx: Tx, batches: Sequence[_ChannelDoubts], room: int) -> list[Card]:
-    """At most `room` questions, taken from each channel in turn. The rest are a press away."""
+    """Ask at most `room` questions, from each channel in turn, with a button for the rest."""
     turns = sorted((n, at) for at, batch in enumerate(batches) for n in range(len(batch.doubts)))
     cards = []
     for at, (address, doubts) in enumerate(batches):
