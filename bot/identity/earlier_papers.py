@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from bot.authors.names import Name, names_among, parse_name
-from bot.authors.namesakes import MemoryFrequencies
 from bot.authors.namesakes.people import expects_namesakes
 from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
@@ -112,4 +111,4 @@ def _may_be_shared(follow: Follow) -> bool:
         return True
     # By the built-in estimates: the index would be asked twice for each name of a long list.
     names = names_among([follow.wish.name]) if follow.history_total != 0 else ()
-    return any(name.given and expects_namesakes(name, MemoryFrequencies()) for name in names)
+    return any(name.given and expects_namesakes(name) for name in names)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.authors.names import names_among, parse_name
-from bot.authors.namesakes import MemoryFrequencies, Namesake
+from bot.authors.namesakes import Namesake
 from bot.authors.namesakes.people import expects_namesakes
 from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
@@ -65,7 +65,7 @@ def _choices(person: Follow, people: Sequence[Namesake], everyone: Sequence[Foll
         names = (author.name for work in candidate.works for author in work.authors)
         # A co-author with a common name may be a namesake too.
         ours = {n.key: n for n in names if n.key in others}.values()
-        return [name.display for name in ours if not expects_namesakes(name, MemoryFrequencies())]
+        return [name.display for name in ours if not expects_namesakes(name)]
 
     ranked = sorted(people, key=lambda candidate: not colleagues(candidate))[:CHOICES_SHOWN]
     if people[0] not in ranked:
