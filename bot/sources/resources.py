@@ -1,9 +1,9 @@
 """The database, the clock and the sources' clients, for code that does I/O."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from bot.base.clock import Clock
 from bot.settings import Settings
@@ -32,7 +32,7 @@ class Resources:
     arxiv: Arxiv
     clock: Clock
     offline: bool = False  # arXiv is not contacted
-    sources: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
+    sources: SourceClients = field(default_factory=SourceClients)
     _opened: list["JsonApi"] = field(default_factory=list)
 
     def contacts(self, source: str) -> bool:
@@ -75,7 +75,7 @@ def connect(settings: Settings, database: Database) -> Resources:
         opened.append(client := SemanticScholar(database, clock, url, key))
         return client
 
-    sources: Any = SourceClients()
+    sources = SourceClients()
     if not settings.why_off(openalex.SOURCE):
         sources["openalex"] = to_openalex
     if not settings.why_off(semantic_scholar.SOURCE):

@@ -11,7 +11,6 @@ from bot.base.ratelimit.fairness import Priority
 from bot.base.ratelimit.limiter import RateLimited, RateLimiter
 from bot.base.ratelimit.shared import EVERYTHING
 from bot.errors import Failure
-from bot.settings import Settings
 from bot.sources.http import Http, Response, retry_after
 from bot.sources.json_api import JsonApi
 from bot.sources.openalex import credits
@@ -46,10 +45,6 @@ class BadRequest(OpenAlexError, Refused):
 
 class TooMuch(BadRequest):
     """OpenAlex timed out on this request, and may manage a smaller one."""
-
-
-def connect(settings: Settings, database: Database, clock: Clock) -> "OpenAlex":
-    return OpenAlex(database, clock, settings.openalex_url, settings.secret("OPENALEX_API_KEY"))
 
 
 class OpenAlex(JsonApi):

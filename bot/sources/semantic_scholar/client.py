@@ -12,7 +12,6 @@ from bot.base.ratelimit.fairness import Priority
 from bot.base.ratelimit.limiter import RateLimited, RateLimiter
 from bot.base.ratelimit.shared import EVERYTHING
 from bot.errors import Failure
-from bot.settings import Settings
 from bot.sources.batching import Batches
 from bot.sources.http import Http, Response
 from bot.sources.json_api import JsonApi
@@ -43,11 +42,6 @@ class SemanticScholarError(Failure):
 
 class ScholarRefusal(SemanticScholarError, Refused):
     """Semantic Scholar works, but gave no usable answer to this request."""
-
-
-def connect(settings: Settings, database: Database, clock: Clock) -> "SemanticScholar":
-    key = settings.secret("SEMANTIC_SCHOLAR_API_KEY")
-    return SemanticScholar(database, clock, settings.semantic_scholar_url, key)
 
 
 class SemanticScholar(JsonApi):
