@@ -41,7 +41,7 @@ SECRETS = (*TOKENS, "BYLINE_DATABASE_URL")
 
 
 def _checked(parse: Callable[[Any], Any]) -> AfterValidator:
-    """Pydantic adds the setting's name only to a ValueError."""
+    """Wrap a parser to raise ValueError, the only error to which Pydantic adds the name."""
 
     def check(value: Any) -> Any:
         try:
@@ -141,7 +141,7 @@ class Settings(BaseSettings):
     @model_validator(mode="before")
     @classmethod
     def _trim(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """A shell that sources a file saved on Windows leaves a carriage return on each value."""
+        """Strip values, since a file saved on Windows leaves a carriage return on each."""
         trimmed = {name: v.strip() if isinstance(v, str) else v for name, v in given.items()}
         return {name: value for name, value in trimmed.items() if value != ""}
 
@@ -156,7 +156,7 @@ class Settings(BaseSettings):
         return self
 
     def lacking_token(self) -> str | None:
-        """Not a validation error, since only sending needs tokens."""
+        """Say which token is missing, if any. Only sending needs tokens, so it is no error yet."""
         if self.slack_app_token and not self.slack_bot_token:
             return "SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too."
         return None
@@ -181,7 +181,7 @@ class Settings(BaseSettings):
 
     @property
     def platform_variables(self) -> Mapping[str, SecretStr]:
-        """Those that platforms declare for themselves, by name."""
+        """The variables that platforms declare for themselves, by name."""
         return self._platform_variables
 
     def tokens(self) -> list[str]:
@@ -246,7 +246,7 @@ def misspelt() -> dict[str, str]:
 
 
 def _env_file() -> tuple[str, Mapping[str, str | None]]:
-    """Its encoding and its variables. A folder called .env is someone's virtual environment."""
+    """Return the encoding and variables of .env. A folder of that name is ignored."""
     try:
         encoding = (encoding_of(ENV_FILE.read_bytes()) if ENV_FILE.is_file() else None) or "utf-8"
         return encoding, dotenv_values(ENV_FILE, encoding=encoding)
@@ -257,7 +257,7 @@ def _env_file() -> tuple[str, Mapping[str, str | None]]:
 
 
 def _secrets_from_files(*sources: Mapping[str, str | None]) -> dict[str, Any]:
-    """By field. Pydantic reads the values that are given directly."""
+    """Return the secrets given as NAME_FILE, by field. Pydantic reads the others."""
     found = {
         name.removeprefix("BYLINE_").lower(): _value_or_file(name, sources) for name in SECRETS
     }

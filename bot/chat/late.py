@@ -1,4 +1,4 @@
-"""Answers that take long: the person hears why, and hears again before the platform gives up."""
+"""Slow answers: telling the person why, and giving up before the platform does."""
 
 import asyncio
 import logging
@@ -33,7 +33,7 @@ class SlowAnswer:
 
 @asynccontextmanager
 async def deadline(seconds: float) -> AsyncIterator[None]:
-    """Stops the work with a Failure, while there is still time to show that."""
+    """Raise a Failure after `seconds`, while the platform can still show it."""
     try:
         async with asyncio.timeout(seconds) as limit:
             yield

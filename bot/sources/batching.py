@@ -14,7 +14,7 @@ MOST_REFUSALS = 20  # in a row; then the items are not the cause
 
 
 def in_turns(lists: Iterable[Iterable[T]]) -> list[T]:
-    """The first of each list, then the second of each, so that a long list delays no other."""
+    """Interleave the lists, so that a long one delays no other."""
     return [item for item in chain.from_iterable(zip_longest(*lists)) if item is not None]
 
 

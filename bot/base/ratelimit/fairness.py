@@ -1,4 +1,4 @@
-"""Whose request goes next. One rule serves within a process and among processes."""
+"""The order of waiting requests, both within a process and among processes."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Priority(Enum):
 
 
 def rank(turn: Priority, last: Priority) -> int:
-    """Lowest goes first: look-ups and harvest pages alternate, and the background waits."""
+    """Return a sort key: look-ups and harvest pages alternate, and background work comes last."""
     return 2 if turn is Priority.BACKGROUND else int(turn is last)
 
 
@@ -43,7 +43,7 @@ class FairQueue:
         return next(iter(askers.values()))[0]
 
     def leave(self, ticket: Ticket, *, served: bool) -> None:
-        """An asker who was served goes to the back with any other requests."""
+        """Remove a ticket. If it was served, its asker's other requests go to the back."""
         askers = self._waiting[ticket.priority]
         tickets = askers[ticket.asker]
         tickets.remove(ticket)
@@ -57,6 +57,6 @@ class FairQueue:
             self.last = ticket.priority
 
     def took(self, priority: Priority, seconds: float) -> None:
-        """After a slow page several look-ups may go, or each would wait for a page of its own."""
+        """Note how long a request took. After a slow harvest page, several look-ups go in a row."""
         if priority is Priority.HARVEST:
             self.owed = max(int(seconds // SECONDS_PER_LOOKUP), 0)

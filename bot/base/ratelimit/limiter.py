@@ -90,13 +90,13 @@ class RateLimiter:
                 self._wake_queue()
 
     def hold(self, service: str, period: timedelta) -> datetime:
-        """Within a slot: keep every process from a service, or from EVERYTHING, for up to a day."""
+        """Bar all processes from a service, or EVERYTHING, for up to a day. Call it in a slot."""
         until = self._clock.now() + min(period, LONGEST_HOLD)
         self._unsaved_holds[service] = max(until.timestamp(), self._unsaved_holds.get(service, 0))
         return until
 
     async def blocked_until(self) -> datetime | None:
-        """When a hold on EVERYTHING ends."""
+        """Return when the hold on EVERYTHING ends, or None if there is none."""
         stored = await self._database.read(shared.load, self._process.key)
         stored.hold(self._unsaved_holds)
         stored.expire(self._clock.now().timestamp())

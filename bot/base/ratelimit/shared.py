@@ -75,7 +75,7 @@ class Process:
     def acquire(
         self, tx: Tx, priority: Priority, service: str, holds: Mapping[str, float], lease: timedelta
     ) -> Hold | float:
-        """A hold, or the seconds to wait before asking again; 0 means that the lease is ours."""
+        """Try to take the lease. Returns 0 if taken, else a Hold or the seconds to wait."""
         shared = self._locked(tx)
         time = self.clock.now()
         now = time.timestamp()

@@ -17,7 +17,7 @@ Tell = Callable[[str], Awaitable[None]]
 
 
 class Waiter:
-    """A person who would rather have a late answer than none."""
+    """A person whose requests queue without a time limit, and how long they have waited."""
 
     def __init__(self, asker: str, tell: Tell | None) -> None:
         self.asker = asker
@@ -27,7 +27,7 @@ class Waiter:
 
     @contextmanager
     def queueing(self, source: str, timeout: asyncio.Timeout | None) -> Iterator[None]:
-        """The time-out stands still in here."""
+        """Pause `timeout` while the block runs, and tell the person if that takes long."""
         loop = asyncio.get_running_loop()
         start, deadline = loop.time(), timeout.when() if timeout else None
         if timeout and not timeout.expired():
@@ -59,7 +59,7 @@ _current: ContextVar[Waiter | None] = ContextVar("waiter", default=None)
 
 @asynccontextmanager
 async def willing_to_wait(asker: str, tell: Tell | None) -> AsyncIterator[None]:
-    """In here, this asker's requests to any source queue for as long as it takes.
+    """Let this asker's requests to any source queue for as long as it takes.
 
     `tell` is called at most once, and has finished when the block ends, so that its words come
     before the answer. Requests under another name, such as a digest's, keep their own time-outs.

@@ -12,14 +12,14 @@ MAX_LABEL = 80
 MAX_CUSTOM_ID = 100
 MAX_INLINE_URL = 100
 
-_ACTION_ROW, _BUTTON = 1, 2
+ACTION_ROW, _BUTTON = 1, 2
 _PRIMARY, _SECONDARY, _LINK = 1, 2, 5
 
 Component = dict[str, Any]
 
 
 def is_inline(button: Button) -> bool:
-    """A link inside the embed spends none of a message's 25 buttons."""
+    """Whether a link button is shown inside the embed, which saves one of the 25 buttons."""
     return (
         button.call is None
         and 0 < len(markdown.address(button.url)) <= MAX_INLINE_URL
@@ -35,20 +35,18 @@ def below(card: Card) -> list[Button]:
 
 
 def prefixes(groups: Sequence[Sequence[object]]) -> list[str]:
-    """All buttons stand under the last card, so those of any other need a number."""
+    """Number the cards if any but the last has buttons, since all stand under the last."""
     if not any(groups[:-1]):
         return [""] * len(groups)
     numbers = iter(range(1, len(groups) + 1))
     return [f"{next(numbers)} · " if group else "" for group in groups]
 
 
-def rows(
-    groups: Sequence[Sequence[Button]], numbers: Sequence[str] = (), room: int = MAX_ROWS
-) -> list[Component]:
-    """Each card's buttons share a row, unless that would take more rows than there is room for."""
+def rows(groups: Sequence[Sequence[Button]], numbers: Sequence[str], room: int) -> list[Component]:
+    """Pack buttons into rows, keeping each card's together if that fits in `room` rows."""
     packed: list[list[Component]] = []
     every: list[Component] = []
-    for group, prefix in zip(groups, numbers or prefixes(groups), strict=True):
+    for group, prefix in zip(groups, numbers, strict=True):
         made = [_component(button, prefix, len(every) + n) for n, button in enumerate(group)]
         every += made
         if packed and len(packed[-1]) + len(made) <= ROW:
@@ -57,7 +55,7 @@ def rows(
             packed.append(made)
     if len(packed) > room or any(len(row) > ROW for row in packed):
         packed = [every[start : start + ROW] for start in range(0, len(every), ROW)]
-    return [{"type": _ACTION_ROW, "components": row} for row in packed]
+    return [{"type": ACTION_ROW, "components": row} for row in packed]
 
 
 def hide_key(action_rows: Sequence[Component], key: str) -> bool:

@@ -19,7 +19,7 @@ THREADS = (ChannelType.news_thread, ChannelType.public_thread, ChannelType.priva
 
 
 class Channels:
-    """Reads that many posts share. Each raises SendError."""
+    """A cache of the reads that many posts share. Each may raise SendError."""
 
     def __init__(self, rest: DiscordApi, clock: Clock) -> None:
         self._rest = rest
@@ -57,13 +57,13 @@ class Channels:
         return any((one["id"], one["author"]["id"]) == (thread, me) for one in found or ())
 
     async def _read(self, route: Route) -> Any:
-        """None where a proxy does not pass the route on. A failure here has posted nothing."""
+        """GET a route, or None if a proxy lacks it. A failure is never in doubt: it only read."""
         if (kept := self._kept.get(route.url)) is not None:
             return kept
         try:
             self._kept[route.url] = found = await self._rest.request(route)
         except SendError as error:
-            if isinstance(error, DiscordRefusal) and error.status in (404, 405) and not error.code:
+            if isinstance(error, DiscordRefusal) and error.unrouted:
                 return None
             if error.fault is Fault.UNKNOWN:
                 raise SendError(Fault.LATER, str(error), error.retry_after) from error

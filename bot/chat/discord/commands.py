@@ -50,7 +50,8 @@ async def sync(rest: DiscordApi, application_id: int) -> None:
         current = await rest.request(Route("GET", path))
     except SendError:
         current = []
-    if not isinstance(current, list) or any(_essence(c) not in _essence(current) for c in wanted):
+    registered = _comparable(current) if isinstance(current, list) else []
+    if any(_comparable(command) not in registered for command in wanted):
         await rest.request(Route("PUT", path), json=wanted)
 
 
@@ -85,7 +86,7 @@ def _invoked(data: Mapping[str, Any]) -> tuple[str, Sequence[Mapping[str, Any]]]
 
 
 def _subcommands(commands: Iterable[Command]) -> list[dict[str, Any]]:
-    """Discord allows 25, of which a group counts as one."""
+    """List the subcommands and their groups. Discord allows 25, and a group counts as one."""
     listed: list[dict[str, Any]] = []
     groups: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for command in commands:
@@ -146,10 +147,12 @@ def _option(parameter: Parameter) -> dict[str, Any]:
     return {name: value for name, value in option.items() if value}
 
 
-def _essence(value: Any) -> Any:
-    """Discord adds ids and defaults to what it stores, and leaves out what is empty."""
+def _comparable(value: Any) -> Any:
+    """Keep the parts worth comparing: Discord adds ids and drops empty values."""
     if isinstance(value, list):
-        return [_essence(item) for item in value]
+        return [_comparable(item) for item in value]
     if isinstance(value, dict):
-        return {name: _essence(item) for name, item in value.items() if item and name in _COMPARED}
+        return {
+            name: _comparable(item) for name, item in value.items() if item and name in _COMPARED
+        }
     return value

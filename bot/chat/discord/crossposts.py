@@ -21,7 +21,7 @@ _CROSSPOST = "/channels/{channel_id}/messages/{message_id}/crosspost"
 
 
 class Crossposts:
-    """Discord rations these by the hour, so no delivery waits for one or fails with it."""
+    """Publishes in the background, since Discord rations that and no delivery should wait."""
 
     def __init__(self, rest: DiscordApi, clock: Clock) -> None:
         self._rest = rest

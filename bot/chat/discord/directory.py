@@ -1,17 +1,17 @@
-"""Asking Discord who is where, for what a direct message does not tell."""
+"""Looks up a channel's server and a member's rights, which a direct message does not carry."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from cachetools import TTLCache
+from async_lru import alru_cache
 from discord import ChannelType, Permissions
 from discord.http import Route
 
 from bot.base.clock import Clock
 from bot.chat.discord import markdown, permissions
 from bot.chat.discord.channels import KEPT_SECONDS, MOST_KEPT, THREADS, Channels, kind_of
-from bot.chat.discord.faults import DiscordRefusal
+from bot.chat.discord.faults import DiscordRefusal, UnlessClosed
 from bot.chat.discord.rest import DiscordApi
 from bot.messages import Request
 
@@ -20,19 +20,17 @@ _THREAD_MEMBER = "/channels/{channel_id}/thread-members/{user_id}"
 
 
 class DiscordDirectory:
-    """A Directory. None of these requests needs a privileged intent."""
+    """Discord's Directory. None of its requests needs a privileged intent."""
 
     def __init__(self, rest: DiscordApi, clock: Clock) -> None:
         self._rest = rest
         self._clock = clock
         # Refusals are kept too, since Discord bans a bot that gets many.
-        self._servers = TTLCache[str, str](MOST_KEPT, KEPT_SECONDS, lambda: clock.now().timestamp())
+        self.workspace_of = alru_cache(MOST_KEPT, ttl=KEPT_SECONDS)(self._workspace_of)
 
-    async def workspace_of(self, channel: str) -> str:
-        if channel not in self._servers:
-            about = await self._get("/channels/{channel_id}", channel_id=channel)
-            self._servers[channel] = (about or {}).get("guild_id", "")
-        return self._servers[channel]
+    async def _workspace_of(self, channel: str) -> str:
+        about = await self._get("/channels/{channel_id}", channel_id=channel)
+        return str((about or {}).get("guild_id", ""))
 
     async def is_in(self, workspace: str, user: str) -> bool:
         if not markdown.is_id(workspace):
@@ -40,12 +38,9 @@ class DiscordDirectory:
         return await self._get(_MEMBER, guild_id=workspace, user_id=user) is not None
 
     async def as_member(self, channel: str, request: Request) -> Request | None:
-        try:
+        with UnlessClosed():
             return await self._as_member(channel, request)
-        except DiscordRefusal as refusal:
-            if refusal.closed:
-                return None
-            raise
+        return None
 
     async def _as_member(self, channel: str, request: Request) -> Request | None:
         channels, user = Channels(self._rest, self._clock), request.user  # with nothing kept
@@ -75,11 +70,11 @@ class DiscordDirectory:
         )
 
     async def _get(self, path: str, **ids: Any) -> Any:
-        """None if it is gone or closed to Byline, and empty if a proxy lacks the route."""
+        """GET a path. Returns None if it is closed to Byline, and {} if a proxy lacks the route."""
         try:
             return await self._rest.request(Route("GET", path, **ids))
         except DiscordRefusal as refusal:
-            if refusal.status in (404, 405) and not refusal.code:
+            if refusal.unrouted:
                 return {}
             if refusal.closed:
                 return None

@@ -23,7 +23,7 @@ Embed = dict[str, Any]
 
 
 def embeds(cards: Sequence[Card], prefixes: Sequence[str]) -> list[Embed]:
-    """A message holds only ten embeds, so the cards of a list share one for each section.
+    """Render cards as embeds. A list's cards share one per section, as only ten fit a message.
 
     A list is a message with menus, or a run of papers without buttons.
     """

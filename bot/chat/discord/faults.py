@@ -1,5 +1,7 @@
 """What each of Discord's refusals means for a delivery, and what a person can do about it."""
 
+from contextlib import AbstractContextManager
+
 from bot.messages import Fault, SendError
 from bot.text.folding import one_line
 
@@ -58,14 +60,22 @@ class DiscordRefusal(SendError):
         self.code = code
 
     @property
-    def blocked(self) -> bool:
-        """Whether a firewall refused the request, which then says nothing about the channel."""
-        return self.status == 403 and self.fault is Fault.LATER
-
-    @property
     def closed(self) -> bool:
         """Whether what was asked for is gone or closed to Byline, so that no retry would help."""
-        return self.status in (400, 403, 404) and not self.blocked and self.code not in _LATER
+        by_firewall = self.status == 403 and self.fault is Fault.LATER
+        return self.status in (400, 403, 404) and not by_firewall and self.code not in _LATER
+
+    @property
+    def unrouted(self) -> bool:
+        """Whether a proxy in front of Discord does not pass this route on."""
+        return self.status in (404, 405) and not self.code
+
+
+class UnlessClosed(AbstractContextManager[object]):
+    """Skips the rest of a block if what it asks for is gone or closed to Byline."""
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        return isinstance(error, DiscordRefusal) and error.closed
 
 
 def _classify(status: int, code: int, detail: str) -> tuple[Fault, str]:

@@ -13,7 +13,7 @@ from discord.utils import time_snowflake
 
 from bot.chat.discord import markdown, render
 from bot.chat.discord.channels import Json
-from bot.chat.discord.faults import DiscordRefusal
+from bot.chat.discord.faults import UnlessClosed
 from bot.chat.discord.rest import DiscordApi
 from bot.chat.discord.threads import MAX_NAME
 from bot.messages import CLOCK_SKEW, Fault, Post, SendError
@@ -28,7 +28,7 @@ _ENDING = re.compile(r" \((\S+)\)$")
 
 
 async def open_post(rest: DiscordApi, forum: Json, post: Post) -> str:
-    """Returns THREAD/MESSAGE, in which both are the same id."""
+    """Open a forum post. Returns THREAD/MESSAGE, in which both are the same id."""
     message = render.post_body(post, in_forum=True)
     del message["nonce"], message["enforce_nonce"]
     body = {"name": name_of(post), "message": message, "applied_tags": _tags(forum, post)}
@@ -39,7 +39,7 @@ async def open_post(rest: DiscordApi, forum: Json, post: Post) -> str:
 
 
 def name_of(post: Post) -> str:
-    """A paper's post ends with its id, however long its title. A list's does not."""
+    """Return a forum post's name. A single paper's ends with its id, however long its title."""
     firsts = (
         card.title or "".join(s.text for row in card.lines[:1] for s in row) for card in post.cards
     )
@@ -50,7 +50,7 @@ def name_of(post: Post) -> str:
 
 
 def _tags(forum: Json, post: Post) -> list[str]:
-    """Those named like the paper's category or its section. If one is required, else the first."""
+    """Pick the tags named like the category or section; else the first, if one is required."""
     usable = [tag for tag in forum.get("available_tags") or () if not tag.get("moderated")]
     words = {w.casefold() for card in post.cards for w in (card.heading, *card.tag.split(" · "))}
     words |= {word.partition(".")[0] for word in words}  # astro-ph takes astro-ph.GA
@@ -74,7 +74,7 @@ async def find_post(rest: DiscordApi, forum: Json, post: Post, since: datetime) 
 
 
 def _may_be(thread: Json, name: str) -> bool:
-    """A thread may have been renamed, but not after another paper. Each look costs a request."""
+    """Whether a thread is worth a request: it may be renamed, but not after another paper."""
     theirs = _paper_in(thread.get("name", ""))
     return not theirs or theirs == _paper_in(name)
 
@@ -105,10 +105,7 @@ async def _threads(rest: DiscordApi, forum: Json, earliest: datetime) -> AsyncIt
 
 
 async def _read(rest: DiscordApi, route: Route, **query: object) -> Any:
-    """None where it is closed to us."""
-    try:
+    """GET a route. Returns None if it is closed to Byline."""
+    with UnlessClosed():
         return await rest.request(route, params=query)
-    except DiscordRefusal as refusal:
-        if refusal.closed:
-            return None
-        raise
+    return None

@@ -19,7 +19,7 @@ from bot.messages import Desk
 log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 5.0
-FRESH = timedelta(seconds=30)  # how long an interaction's word on permissions is taken
+FRESH = timedelta(seconds=30)  # how long the permissions that an interaction reports are trusted
 
 # Byline has no use for voice, and these would open every log with two warnings.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
@@ -30,7 +30,7 @@ class SessionLost(Exception):
 
 
 class Session(discord.Client):
-    """Hears of all servers, or with `shard` (its number, and how many there are) of its share."""
+    """A gateway connection for all servers, or for one `shard` (its number, and their count)."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class Session(discord.Client):
         interactions: Interactions,
         clock: Clock,
         identified: Callable[[], None],
-        shard: tuple[int, int] | None = None,
+        shard: tuple[int, int] | None,
     ) -> None:
         super().__init__(
             shard_id=shard[0] if shard else None,
@@ -56,17 +56,17 @@ class Session(discord.Client):
         self._identified = identified
         self._answering: set[asyncio.Task[Any]] = set()
         self._in_order = asyncio.Lock()
-        self._told: dict[int, tuple[datetime, str | None]] = {}
+        self._reported: dict[int, tuple[datetime, str | None]] = {}
 
     def known_obstacle(self, channel_id: int) -> str | None:
-        """Raises LookupError if this session knows nothing of the channel's permissions."""
-        told = self._told.get(channel_id)
-        if told and self._clock.now() - told[0] < FRESH:
-            return told[1]
+        """Return why Byline cannot post there, if so. Raises LookupError if that is not known."""
+        reported = self._reported.get(channel_id)
+        if reported and self._clock.now() - reported[0] < FRESH:
+            return reported[1]
         return permissions.obstacle(*self.known_permissions(channel_id))
 
     def known_permissions(self, channel_id: int) -> tuple[discord.ChannelType, discord.Permissions]:
-        """Raises LookupError likewise."""
+        """Return a channel's type and Byline's permissions. Raises LookupError if unknown."""
         channel = self.get_channel(channel_id)
         if not isinstance(channel, discord.abc.GuildChannel | discord.Thread):
             raise LookupError(channel_id)
@@ -83,7 +83,7 @@ class Session(discord.Client):
         self._identified()
 
     async def close(self) -> None:
-        """Answers travel on this session's HTTP client, so those under way get time to finish."""
+        """Close once the answers under way have had time to finish, since they use this client."""
         self.connected = False
         try:
             if self._answering:
@@ -96,7 +96,7 @@ class Session(discord.Client):
             await super().close()
 
     def _stop_heartbeats(self) -> None:
-        """The SDK loses track of the thread of a socket that never got past its IDENTIFY."""
+        """Stop the heartbeat threads that the SDK leaves if a socket fails during IDENTIFY."""
         for thread in threading.enumerate():
             if isinstance(thread, KeepAliveHandler) and thread.ws._connection is self._connection:
                 thread.stop()
@@ -121,17 +121,19 @@ class Session(discord.Client):
     def _note_permissions(self, interaction: discord.Interaction) -> None:
         channel, granted, now = interaction.channel, interaction.app_permissions, self._clock.now()
         if channel and granted.value:  # the SDK gives 0 when Discord did not say
-            self._told = {c: told for c, told in self._told.items() if now - told[0] < FRESH}
-            self._told[channel.id] = now, permissions.obstacle(channel.type, granted)
+            self._reported = {
+                c: reported for c, reported in self._reported.items() if now - reported[0] < FRESH
+            }
+            self._reported[channel.id] = now, permissions.obstacle(channel.type, granted)
 
     async def _permissions_changed(self, *_: object) -> None:
-        self._told.clear()
+        self._reported.clear()
 
     on_guild_channel_update = on_guild_channel_delete = _permissions_changed
     on_guild_role_update = on_guild_role_delete = _permissions_changed
 
     async def _membership_changed(self, guild: discord.Guild) -> None:
-        self._told.clear()
+        self._reported.clear()
         async with self._in_order:
             installed = self.get_guild(guild.id) is not None
             await self._desk.set_installed("discord", str(guild.id), installed)

@@ -33,10 +33,7 @@ class Interactions:
     """Answers each interaction in time, whatever the Desk does."""
 
     def __init__(
-        self,
-        desk: Desk,
-        direct_channel: Callable[[str], Awaitable[str]],
-        channels: Channels | None = None,
+        self, desk: Desk, direct_channel: Callable[[str], Awaitable[str]], channels: Channels
     ) -> None:
         self._channels = channels
         self._desk = desk
@@ -119,7 +116,7 @@ class Interactions:
     async def _parent(self, interaction: discord.Interaction) -> tuple[str, bool]:
         """The destination above a forum's post or a digest's thread, and whether it is a forum."""
         thread = interaction.channel
-        if not (self._channels and isinstance(thread, discord.Thread)):
+        if not isinstance(thread, discord.Thread):
             return "", False
         parent = str(thread.parent_id)
         in_forum = await self._channels.kind(parent) is discord.ChannelType.forum
@@ -180,7 +177,7 @@ class Interactions:
 
 
 def _name(user: discord.User | discord.Member) -> str:
-    """Anyone can take another's nickname, but not their username."""
+    """Return the nickname with the username, since anyone can copy a nickname."""
     return user.name if user.display_name == user.name else f"{user.display_name} ({user.name})"
 
 
@@ -190,7 +187,7 @@ async def _has_role(user: discord.User | discord.Member, role: str) -> bool:
 
 
 def _waiting(interaction: discord.Interaction) -> SlowAnswer:
-    """The reason takes the spinner's place, and the answer will take the reason's."""
+    """Show the reason for a wait in place of the spinner, until the answer replaces it."""
 
     async def show(reason: str) -> None:
         await interaction.edit_original_response(content=markdown.escape(reason.rstrip(".…")) + "…")
@@ -199,7 +196,7 @@ def _waiting(interaction: discord.Interaction) -> SlowAnswer:
 
 
 def _texts(message: Mapping[str, Any]) -> Iterator[str]:
-    """Wherever a message can hold a link. A forward has its text in a snapshot."""
+    """Yield each part of a message that can hold a link, including a forward's snapshot."""
     yield message.get("content") or ""
     for embed in message.get("embeds") or ():
         yield from (embed.get(part) or "" for part in ("url", "description"))
@@ -208,7 +205,7 @@ def _texts(message: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _only_reads(interaction: discord.Interaction, above: bool = False) -> bool:
-    """Discord lets a member press buttons in a channel in which they may not write."""
+    """Whether the member may read but not write here. They can still press buttons."""
     held = interaction.permissions
     in_thread = isinstance(interaction.channel, discord.Thread)
     return held.view_channel and not permissions.writes(held, in_thread and not above)

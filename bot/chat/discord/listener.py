@@ -1,4 +1,4 @@
-"""Holding the gateway, with a session for each shard and without using up Discord's patience."""
+"""Keeps a gateway session open for each shard, within Discord's limits on connecting."""
 
 import asyncio
 import logging
@@ -51,16 +51,11 @@ class DiscordListener:
         self._synced = False
 
     @property
-    def session(self) -> Session | None:
-        """The first shard's, which also gets direct messages."""
-        return self._sessions.get(0)
-
-    @property
     def connected(self) -> bool:
         return len(self.sessions()) == self._shards
 
     def sessions(self) -> list[Session]:
-        """Those that are connected."""
+        """Return the sessions that are connected."""
         return [session for session in self._sessions.values() if session.connected]
 
     async def listen(self, desk: Desk, interactions: Interactions) -> None:
@@ -70,7 +65,10 @@ class DiscordListener:
                 self._shards = max(1, gateway["shards"])
                 self._concurrency = max(1, gateway["session_start_limit"]["max_concurrency"])
             new_session = partial(Session, desk, interactions, self._clock)
-            shards = [asyncio.create_task(self._keep(n, new_session)) for n in range(self._shards)]
+            shards = [
+                asyncio.create_task(self._keep_connected(n, new_session))
+                for n in range(self._shards)
+            ]
             try:
                 await asyncio.wait(shards, return_when=asyncio.FIRST_COMPLETED)
             finally:
@@ -79,19 +77,19 @@ class DiscordListener:
                 await asyncio.wait(shards)
             log.info("Discord asks for another number of shards")
 
-    async def _keep(self, shard: int, new_session: Callable[..., Session]) -> None:
-        """One session after another. Returns when the number of shards is no longer right."""
+    async def _keep_connected(self, shard: int, new_session: Callable[..., Session]) -> None:
+        """Reconnect a shard whenever it drops. Returns when the number of shards has changed."""
         place = (shard, self._shards) if self._shards > 1 else None
         while True:
             try:
                 await self._wait_to_identify(shard)
-                await self._hold(shard, partial(new_session, shard=place))
+                await self._run_session(shard, partial(new_session, shard=place))
             except Exception as error:
                 if isinstance(error, discord.ConnectionClosed) and error.code in WRONG_SHARDS_CLOSE:
                     return
                 await self._clock.sleep(self._pause_after(error, shard))
 
-    async def _hold(self, shard: int, new_session: Callable[..., Session]) -> None:
+    async def _run_session(self, shard: int, new_session: Callable[..., Session]) -> None:
         bucket = shard % self._concurrency
         syncing = None
         async with AsyncExitStack() as turn:  # held until the IDENTIFY has gone
@@ -118,7 +116,7 @@ class DiscordListener:
                 await session.close()
 
     async def _sync(self, application_id: int) -> None:
-        """Beside the gateway, since the commands that Discord already has work meanwhile."""
+        """Register the commands, retrying until it works. The old ones work meanwhile."""
         pause = 1.0
         while not self._synced:
             try:

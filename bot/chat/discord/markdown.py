@@ -24,7 +24,7 @@ def is_id(text: str) -> bool:
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, the larger of the ways in which Discord might count."""
+    """Count UTF-16 units, the larger of the ways in which Discord might count."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 
 
@@ -67,7 +67,7 @@ def markup(line: Line) -> str:
 
 
 def _joined(line: Line) -> list[Span]:
-    """Neighbouring plain spans are escaped as one, since "https:" and "//a.org" make a link."""
+    """Merge neighbouring plain spans before escaping, since "https:" and "//a.org" make a link."""
     spans: list[Span] = []
     for span in line:
         if spans and span == Span(span.text) and spans[-1] == Span(spans[-1].text):

@@ -6,7 +6,7 @@ A message has five rows. A row holds five buttons, or one menu of 25 options.
 from collections.abc import Mapping, Sequence
 
 from bot.chat.discord import markdown
-from bot.chat.discord.buttons import Component
+from bot.chat.discord.buttons import ACTION_ROW, Component
 from bot.messages import Call, Card
 
 MAX_OPTIONS = 25
@@ -14,11 +14,9 @@ MAX_OPTION_TEXT = 100
 MAX_PLACEHOLDER = 150
 SELECT = 3
 
-_ACTION_ROW = 1
-
 
 def choices(card: Card) -> list[tuple[str, Call]]:
-    """Labels and calls. An option cannot open a link, so links stand in the card's text."""
+    """Return a card's menu options. An option cannot open a link, so links go in the text."""
     return [(b.label, b.call) for b in card.more if b.call][:MAX_OPTIONS]
 
 
@@ -31,7 +29,7 @@ def share_out(cards: Sequence[Card]) -> list[list[int]]:
 
 
 def _packed(counts: Mapping[int, int], size: int) -> list[list[int]]:
-    """One card's options stay together."""
+    """Fill menus of `size` options in order, keeping each card's options together."""
     menus: list[list[int]] = []
     room = 0
     for position, count in counts.items():
@@ -45,7 +43,7 @@ def _packed(counts: Mapping[int, int], size: int) -> list[list[int]]:
 
 def rows(cards: Sequence[Card], prefixes: Sequence[str]) -> list[Component]:
     return [
-        {"type": _ACTION_ROW, "components": [_menu(row, [(cards[n], prefixes[n]) for n in held])]}
+        {"type": ACTION_ROW, "components": [_menu(row, [(cards[n], prefixes[n]) for n in held])]}
         for row, held in enumerate(share_out(cards))
     ]
 
@@ -70,7 +68,7 @@ def _menu(row: int, numbered: Sequence[tuple[Card, str]]) -> Component:
 
 
 def _placeholder(numbered: Sequence[tuple[Card, str]]) -> str:
-    """Such as "1–5 · More like this, Less, Queue"."""
+    """Return a menu's label, such as "1–5 · More like this, Less, Queue"."""
     first, last = numbered[0][1], numbered[-1][1]
     span = first if first == last else f"{first.rstrip(' ·')}–{last}"
     labels = dict.fromkeys(label for card, _ in numbered for label, _ in choices(card))

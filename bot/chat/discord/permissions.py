@@ -41,7 +41,7 @@ def obstacle(kind: ChannelType, granted: Permissions) -> str | None:
     )
 
 
-def room(kind: ChannelType, granted: Permissions) -> ChannelInfo:
+def channel_info(kind: ChannelType, granted: Permissions) -> ChannelInfo:
     if kind not in (ChannelType.text, ChannelType.news):
         return ChannelInfo(threads=False, forum=kind is ChannelType.forum)
     threads = granted.create_public_threads and granted.send_messages_in_threads
@@ -72,7 +72,7 @@ def writes(granted: Permissions, in_thread: bool) -> bool:
 async def fetch_granted(
     channels: Channels, channel_id: str, user: str, roles: Sequence[str] | None = None
 ) -> Permissions | None:
-    """Without `roles`, the user is Byline. None outside a server, or if Discord does not tell."""
+    """Work out a user's permissions, or Byline's if `roles` is None. None if they are unknown."""
     channel = await channels.about(channel_id)
     if kind_of(channel) in THREADS:  # a thread has its parent's permissions
         channel = await channels.about(channel["parent_id"])

@@ -7,6 +7,7 @@ from datetime import datetime
 
 import discord
 import yarl
+from async_lru import alru_cache
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
@@ -16,7 +17,7 @@ from bot.chat.discord import forums, markdown, permissions, render, threads
 from bot.chat.discord.channels import Channels, kind_of
 from bot.chat.discord.crossposts import Crossposts
 from bot.chat.discord.directory import DiscordDirectory
-from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, DiscordRefusal
+from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, DiscordRefusal, UnlessClosed
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.listener import DiscordListener
 from bot.chat.discord.rest import DiscordApi
@@ -53,7 +54,7 @@ class DiscordPlatform:
         self._threads = threads.Threads(self._rest, self._channels)
         self._crossposts = Crossposts(self._rest, clock)
         self.directory = DiscordDirectory(self._rest, clock)
-        self._direct_channels: dict[str, str] = {}
+        self._direct_channels = alru_cache(maxsize=None)(self._open_direct_channel)
 
     @property
     def connected(self) -> bool:
@@ -63,7 +64,7 @@ class DiscordPlatform:
         return render.fits(cards)
 
     async def send(self, channel: str, post: Post) -> str:
-        """A digest's later messages go into its thread or, where there can be none, after it.
+        """Post a message. A digest's later ones go into its thread, or after it if it has none.
 
         The id of a message in a thread or a forum post is THREAD/MESSAGE, since an edit needs both.
         """
@@ -85,7 +86,7 @@ class DiscordPlatform:
             raise
 
     async def _has_thread(self, channel: str, post: Post) -> bool:
-        """A refusal that can be foreseen is not asked for: Discord bans those who get many."""
+        """Start the post's thread, unless that is sure to be refused: many refusals earn a ban."""
         forbidden = (await self.survey(channel)).advice == permissions.NO_THREADS
         return not forbidden and await self._threads.start(channel, post)
 
@@ -142,22 +143,18 @@ class DiscordPlatform:
     async def _search(self, channel: str, post: Post, since: datetime) -> str | None:
         me, after = await self._rest.user_id(), discord.utils.time_snowflake(since - CLOCK_SKEW)
         route = Route("GET", _MESSAGES, channel_id=channel)
-        for _ in range(HISTORY_PAGES):
-            try:
+        with UnlessClosed():
+            for _ in range(HISTORY_PAGES):
                 query = {"limit": HISTORY_PAGE, "after": max(after, 0)}
                 page = await self._rest.request(route, params=query)
-            except DiscordRefusal as refusal:
-                if refusal.closed:
-                    return None
-                raise
-            if not isinstance(page, list):
-                raise SendError(Fault.LATER, "Discord's answer could not be read.")
-            for message in page:
-                if message.get("author", {}).get("id") == me and render.carries(message, post.key):
-                    return _id_of(message)
-            if len(page) < HISTORY_PAGE:
-                break
-            after = max(int(message["id"]) for message in page)
+                if not isinstance(page, list):
+                    raise SendError(Fault.LATER, "Discord's answer could not be read.")
+                for one in page:
+                    if one.get("author", {}).get("id") == me and render.carries(one, post.key):
+                        return _id_of(one)
+                if len(page) < HISTORY_PAGE:
+                    break
+                after = max(int(message["id"]) for message in page)
         return None
 
     async def obstacle(self, channel: str) -> str | None:
@@ -181,7 +178,7 @@ class DiscordPlatform:
         _checked(channel)
         for session in self._listener.sessions():
             with suppress(LookupError, discord.ClientException):
-                return permissions.room(*session.known_permissions(int(channel)))
+                return permissions.channel_info(*session.known_permissions(int(channel)))
         kind, granted = await self._channels.kind(channel), None
         if kind in (discord.ChannelType.text, discord.ChannelType.news):
             with suppress(SendError):  # a digest can go without a thread
@@ -189,7 +186,7 @@ class DiscordPlatform:
                 granted = await permissions.fetch_granted(self._channels, channel, me)
             if granted is None:
                 return ChannelInfo(threads=False)
-        return permissions.room(kind, granted or discord.Permissions.none())
+        return permissions.channel_info(kind, granted or discord.Permissions.none())
 
     async def roles(self, channel: str) -> list[Role]:
         channels = Channels(self._rest, self._clock)  # with nothing kept: the role may be new
@@ -203,10 +200,11 @@ class DiscordPlatform:
         return [permissions.role(role, granted) for role in named]
 
     async def direct_channel(self, user: str) -> str:
-        if user not in self._direct_channels:
-            route, body = Route("POST", "/users/@me/channels"), {"recipient_id": _checked(user)}
-            self._direct_channels[user] = _id_of(await self._rest.request(route, json=body))
-        return self._direct_channels[user]
+        return await self._direct_channels(user)
+
+    async def _open_direct_channel(self, user: str) -> str:
+        route, body = Route("POST", "/users/@me/channels"), {"recipient_id": _checked(user)}
+        return _id_of(await self._rest.request(route, json=body))
 
     async def verify(self) -> list[str]:
         application_id, problems = await self._rest.user_id(), []

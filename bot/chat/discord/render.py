@@ -44,7 +44,7 @@ def fits(cards: Sequence[Card]) -> bool:
 
 
 def post_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
-    """In a forum the headline is the post's name, and is not said again."""
+    """Return a post's JSON. In a forum it has no headline, since that is the post's name."""
     headline = Span("" if in_forum else markdown.plain(post.headline, LONGEST_HEADLINE), bold=True)
     page = _page(post.cards, markdown.markup((headline,)), ping=True)
     # History omits nonces, so a message that may be looked for has to hold the key itself.
@@ -74,7 +74,7 @@ def _hide_key_in_url(made: Sequence[Embed], key: str) -> bool:
 
 
 def edit_body(post: Post, in_forum: bool = False) -> dict[str, Any]:
-    """An edit notifies nobody again."""
+    """Return the JSON for an edit, which notifies nobody again."""
     body = post_body(post, in_forum)
     return {part: body[part] for part in ("content", "embeds", "components")} | {
         "allowed_mentions": {"parse": []}

@@ -60,7 +60,7 @@ class DiscordApi:
             await http.close()
 
     async def _within_rate(self, http: HTTPClient, route: Route, options: dict[str, Any]) -> Any:
-        """Only a 429 is repeated here, since only then is it certain that nothing happened."""
+        """Send a request, and retry a short 429: only then is it certain that nothing happened."""
         tries = 0
         while True:
             try:

@@ -17,8 +17,8 @@ PERMISSION_BITS = {
 }
 
 
-def instructions(token: str | None) -> Reply:
-    application_id = _application_id(token or "")
+def instructions(token: str) -> Reply:
+    application_id = _application_id(token)
     invite = invite_link(application_id or PLACEHOLDER)
     steps = (
         line("1. Choose New Application at ", Span(PORTAL, url=PORTAL)),
@@ -55,7 +55,7 @@ def invite_link(application_id: str) -> str:
 
 
 def _application_id(token: str) -> str | None:
-    """A token starts with the bot's id in base64, which is also its application's."""
+    """Read the application's id from a token, which starts with it in base64."""
     try:
         decoded = base64.urlsafe_b64decode(token.strip().partition(".")[0] + "==").decode()
     except ValueError:

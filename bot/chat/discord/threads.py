@@ -24,12 +24,12 @@ _PART = re.compile(r" \(\d+ of \d+\)$")
 
 
 def thread_of(post: Post) -> str:
-    """A thread has the id of the message that it starts from. Empty if the post has none."""
+    """Return the id of a post's thread, which is that of its first message; empty if none."""
     return post.thread if markdown.is_id(post.thread) else ""
 
 
 def forum_post_of(post: Post) -> str:
-    """In a forum, the post that it continues. The id of a message there is THREAD/MESSAGE."""
+    """Return the forum post that this one continues. Message ids there are THREAD/MESSAGE."""
     thread, slash, _ = post.thread.partition("/")
     return thread if slash and markdown.is_id(thread) else ""
 

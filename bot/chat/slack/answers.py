@@ -32,14 +32,14 @@ class Origin:
 
 
 async def answer(api: SlackApi, origin: Origin, reply: Reply, most: int = MAX_MESSAGES) -> None:
-    """In at most `most` messages. Raises SendError if it cannot be shown anywhere."""
+    """Show a reply in at most `most` messages. Raises SendError if it cannot be shown."""
     if reply.file:
         reply = await _with_file_sent(api, origin, reply, reply.file)
     pages = _pages(reply)
     if len(pages) > most:
         whole = File("answer.txt", _as_text(reply).encode(errors="replace"))
         try:
-            ending = f"The rest is too long to show. {await _hand_over(api, origin, reply, whole)}"
+            ending = f"The rest is too long to show. {await _upload(api, origin, reply, whole)}"
         except SendError as error:
             ending = f"The rest is too long to show, and could not be sent as a file. {error}"
         pages[most - 1 :] = [blocks.render([note(ending)])]
@@ -49,9 +49,7 @@ async def answer(api: SlackApi, origin: Origin, reply: Reply, most: int = MAX_ME
 
 async def _with_file_sent(api: SlackApi, origin: Origin, reply: Reply, file: File) -> Reply:
     try:
-        return replace(
-            reply, cards=(*reply.cards, note(await _hand_over(api, origin, reply, file)))
-        )
+        return replace(reply, cards=(*reply.cards, note(await _upload(api, origin, reply, file))))
     except SendError as error:
         log.warning("Could not upload %s to Slack: %s", file.name, error)
     said = note(f"{file.name} could not be uploaded, so here is its text.")
@@ -59,8 +57,8 @@ async def _with_file_sent(api: SlackApi, origin: Origin, reply: Reply, file: Fil
     return replace(reply, cards=(*reply.cards, said), verbatim="\n\n".join(filter(None, texts)))
 
 
-async def _hand_over(api: SlackApi, origin: Origin, reply: Reply, file: File) -> str:
-    """Uploads, and says where to. Slack has no file that only one member of a channel sees."""
+async def _upload(api: SlackApi, origin: Origin, reply: Reply, file: File) -> str:
+    """Upload a file, and say where. A private one goes by direct message, as channels show all."""
     if reply.public or origin.typed:
         with suppress(SlackRefusal):
             await files.upload(api, origin.channel, file)
@@ -90,7 +88,7 @@ def _as_text(reply: Reply) -> str:
 
 
 async def _show(api: SlackApi, origin: Origin, message: Json, public: bool) -> None:
-    """The next way is tried only when the last certainly showed nothing."""
+    """Show a message by response_url, else in the channel, else directly, but never twice."""
     if origin.response_url and await _respond(api, origin.response_url, message, public):
         return
     try:

@@ -77,7 +77,7 @@ async def call(request: Awaitable[AsyncSlackResponse], seconds: float = TIMEOUT)
 
 
 class SlackApi:
-    """It is also the platform's Directory."""
+    """The Web API client for one token, which is also Slack's Directory."""
 
     def __init__(self, token: str, url: str | None) -> None:
         # The SDK's default handler sends again after a dropped connection, and so posts twice.
@@ -91,7 +91,7 @@ class SlackApi:
         self._direct: dict[str, str] = {}
 
     async def identify(self) -> tuple[str, set[str] | None]:
-        """The workspace, and the granted scopes if Slack tells them."""
+        """Check the token. Returns its workspace, and its scopes if Slack tells them."""
         with classified():
             response = await self.web.auth_test()
         self.user_id, self.team = response.get("user_id", ""), response.get("team_id", "")
@@ -113,7 +113,7 @@ class SlackApi:
         return str(opened.get("url", ""))
 
     async def member(self, user: str, team: str = "") -> Member:
-        """Someone whom Slack will not describe is a guest, or an outsider if `team` is not ours."""
+        """Describe a user. If Slack will not, they are a guest, or an outsider by `team`."""
         try:
             return await self._members(user)
         except SendError as error:
@@ -172,7 +172,7 @@ class SlackApi:
         )
 
     async def groups(self) -> list[Role]:
-        """Asked for anew, since the group may just have been made."""
+        """List the user groups without the cache, since one may just have been made."""
         found = await self._list_groups()
         return [Role(g["id"], g.get("handle") or g["id"], (g.get("name", ""),)) for g in found]
 
@@ -189,7 +189,7 @@ class SlackApi:
         return list(listed.get("usergroups") or ())
 
     async def channels_of(self, user: str) -> list[str]:
-        """A private channel is listed only if Byline is in it too."""
+        """List a user's channels. A private one is listed only if Byline is in it too."""
         found, cursor = [], None
         for _ in range(MAX_CHANNEL_PAGES):
             request = self.web.users_conversations(
@@ -218,13 +218,13 @@ class SlackApi:
         return channel in self._direct.values()
 
     async def is_direct_with(self, channel: str, user: str) -> bool:
-        """Commands also come from direct messages between people, which are closed to us."""
+        """Whether this is the user's conversation with Byline, and not with another person."""
         with suppress(SendError):
             return channel.startswith("D") and channel == await self.direct_channel(user)
         return False
 
     async def join(self, channel: str) -> None:
-        """Joining, unlike chat:write.public, also opens the history that `find` needs."""
+        """Join a public channel. Unlike chat:write.public, that lets `find` read its history."""
         try:
             await call(self.web.conversations_join(channel=channel), BRIEF_TIMEOUT)
         except SlackRefusal as refusal:

@@ -30,7 +30,7 @@ _USER = re.compile(r"[UW]\w{1,40}")
 
 
 def fits(cards: Sequence[Card]) -> bool:
-    measures = [_measure(_Same(card)) for card in cards]
+    measures = [_measure(_ByIdentity(card)) for card in cards]
     return (
         sum(count for count, _ in measures) < MAX_BLOCKS
         and sum(size for _, size in measures) <= MAX_SIZE - _HEADLINE_ROOM
@@ -42,7 +42,7 @@ def within_limits(blocks: list[Block]) -> bool:
 
 
 def render(cards: Iterable[Card], headline: str = "", *, rich: bool = False) -> list[Block]:
-    """With `rich`, no card uses mrkdwn: Slack lets no edit take a message's rich_text away."""
+    """Render cards. `rich` avoids mrkdwn, since an edit may not replace rich_text with it."""
     blocks = [block for card in cards for block in _card(card, rich)]
     if headline.strip():
         return [{"type": "header", "text": plain(_shorten(headline, 500, 150))}, *blocks]
@@ -50,7 +50,7 @@ def render(cards: Iterable[Card], headline: str = "", *, rich: bool = False) -> 
 
 
 def message(blocks: list[Block], summary: str) -> dict[str, Any]:
-    """What every message of ours carries. Notifications show the summary."""
+    """Return a message's JSON, with no parsing or unfurling. Notifications show the summary."""
     escaped = mrkdwn.escape(summary[:500])
     quiet = {"mrkdwn": False, "parse": "none", "unfurl_links": False, "unfurl_media": False}
     return {"text": escaped, "blocks": blocks, **quiet}
@@ -84,7 +84,7 @@ def plain(text: str) -> Block:
 
 
 @dataclass(frozen=True, eq=False)
-class _Same:
+class _ByIdentity:
     """Makes a card, which cannot be hashed, a cache key by its identity."""
 
     card: Card
@@ -93,12 +93,12 @@ class _Same:
         return id(self.card)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.card is self.card
+        return isinstance(other, _ByIdentity) and other.card is self.card
 
 
 @lru_cache(maxsize=256)
-def _measure(same: _Same) -> tuple[int, int]:
-    blocks = _card(same.card)
+def _measure(key: _ByIdentity) -> tuple[int, int]:
+    blocks = _card(key.card)
     return len(blocks), len(json.dumps(blocks))
 
 
@@ -133,7 +133,7 @@ def _rows(card: Card) -> list[list[Span]]:
 
 
 def _as_mrkdwn(rows: list[list[Span]]) -> str:
-    """Empty unless one section can show the rows exactly."""
+    """Return the rows as mrkdwn, or an empty text if one section cannot show them exactly."""
     lines = [mrkdwn.written([_well_formed(span) for span in row]) for row in rows]
     text = "" if None in lines else "\n".join(filter(None, lines))
     return text if text.strip() and len(text) <= MAX_TEXT else ""
@@ -162,7 +162,7 @@ def _shows(span: Span) -> bool:
 
 
 def _joined(spans: list[Span]) -> Iterator[Span]:
-    """Neighbours that look the same share an element, which saves room."""
+    """Merge neighbouring spans of the same style, which saves room."""
     for look, run in groupby(spans, key=lambda span: replace(span, text="")):
         if look.mention or look.role or look.channel or look.url:
             yield from run
@@ -209,7 +209,7 @@ def _rich(kind: str, elements: list[Block]) -> Block:
 
 
 def _address(url: str) -> str:
-    """Empty for an address that would make Slack refuse the whole message."""
+    """Percent-encode an address. Returns an empty text if Slack would refuse the message."""
     url = quote(url, safe="%/:?#[]@!$&'()*+,;=", errors="replace")
     return url if re.match(r"https?://\w", url) and len(url) <= MAX_URL else ""
 
@@ -219,7 +219,7 @@ def _shorten(text: str, size: int, length: int = MAX_TEXT) -> str:
 
 
 def _head(text: str, size: int, length: int) -> str:
-    """A start of at most `length` characters that takes at most `size` as JSON."""
+    """Cut a text to at most `length` characters and at most `size` as JSON."""
     head = text[:length]
     while (taken := len(json.dumps(head))) > size:
         head = head[: len(head) * size // taken]

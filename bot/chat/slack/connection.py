@@ -43,7 +43,7 @@ class SocketConnection:
         return session is not None and not session.closed
 
     async def run(self) -> None:
-        """The SDK reconnects by itself, but would retry a bad token or a spent address for ever."""
+        """Stay connected. The SDK alone would retry a bad token or a spent address for ever."""
         pause = 1.0
         try:
             while True:
@@ -82,7 +82,7 @@ class SocketConnection:
         log.info("Connected to Slack")
 
     async def _watch(self) -> None:
-        """Returns when two checks running have found the socket closed."""
+        """Return once two checks in a row have found the socket closed."""
         misses = 0
         while misses < 2:
             await asyncio.sleep(CHECK_SECONDS)
@@ -98,7 +98,7 @@ class SocketConnection:
 
 
 class _Handler(AsyncSocketModeHandler):
-    """Bolt's own `ack()` only records a reply, which later work can overtake or hold up."""
+    """Acknowledges each payload at once. Bolt's `ack()` can be held up by later work."""
 
     working: set[asyncio.Task[Any]]
 
@@ -106,12 +106,12 @@ class _Handler(AsyncSocketModeHandler):
         if task := asyncio.current_task():
             self.working.add(task)
             task.add_done_callback(self.working.discard)
-        receipt = SocketModeResponse(req.envelope_id, _objections(req.payload))
+        receipt = SocketModeResponse(req.envelope_id, _dialog_errors(req.payload))
         await client.send_socket_mode_response(receipt)
         await self.app.async_dispatch(AsyncBoltRequest(mode="socket_mode", body=req.payload))
 
 
-def _objections(payload: Json) -> Json | None:
+def _dialog_errors(payload: Json) -> Json | None:
     if payload.get("type") != "view_submission":
         return None
     errors = dialog.Submission(payload["view"]).errors
@@ -143,7 +143,7 @@ def _routes(listener: SlackListener) -> AsyncApp:
 
 
 def _acked(handle: Callable[[Json], Awaitable[None]]) -> Callable[..., Awaitable[None]]:
-    """Slack has its receipt by now, but without `ack()` Bolt logs the request as unhandled."""
+    """Wrap a handler to call `ack()`, without which Bolt logs the request as unhandled."""
 
     async def route(ack: AsyncAck, body: Json) -> None:
         await ack()

@@ -22,7 +22,7 @@ def is_needed(call: Call) -> bool:
 
 
 def view(call: Call, origin: Origin) -> Json:
-    """It carries all that its submission needs, so any process can take that."""
+    """Return the dialog. It carries its own context, so any process can take its submission."""
     options = COMMANDS[call.command].options
     paste = {"type": "plain_text_input", "multiline": True, "max_length": MAX_TEXT}
     blocks = [
@@ -53,7 +53,7 @@ class Submission:
 
     @property
     def errors(self) -> dict[str, str]:
-        """By field, for Slack to show while the dialog stays open."""
+        """What is wrong, by field, for Slack to show while the dialog stays open."""
         if self.upload and self.paste.strip():
             return {"paste": "Give a file or pasted text, not both."}
         if not self.upload and not self.paste.strip():

@@ -22,9 +22,9 @@ _NO_CHANNELS = "Slack did not say which channels you are in, so only your own li
 
 
 async def publish(
-    api: SlackApi, host: HomePages, user: str, answer: Reply | None = None, about: str = ""
+    api: SlackApi, pages: HomePages, user: str, answer: Reply | None = None, about: str = ""
 ) -> None:
-    """`answer` is that to a press on a button `about` a channel, and stands at the top."""
+    """Show a member's Home tab. `answer`, to a button about the channel `about`, comes first."""
     try:
         direct = await api.direct_channel(user)
         top = _answer(answer, about or direct) if answer else []
@@ -36,7 +36,7 @@ async def publish(
         request = Request(
             Call("list"), f"slack:{direct}", user=user, direct=True, workspace=api.team
         )
-        parts = await host.home(request, [f"slack:{channel}" for channel in channels])
+        parts = await pages.home(request, [f"slack:{channel}" for channel in channels])
         cards = [card for address, its in parts for card in _about(address.partition(":")[2], its)]
         view = {"type": "home", "blocks": top + _fitted(cards, MAX_BLOCKS - len(top))}
         await call(api.web.views_publish(user_id=user, view=view))

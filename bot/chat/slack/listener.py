@@ -38,7 +38,7 @@ class SlackListener:
             body.get("team_id", ""),
             body.get("response_url", ""),
         )
-        async with self._explaining(origin):
+        async with self._reporting_errors(origin):
             asked = parse_command(as_typed(body.get("text") or ""))
             await self._start(asked, origin, body.get("trigger_id", ""), pressed=False)
 
@@ -53,7 +53,7 @@ class SlackListener:
         if (body.get("view") or {}).get("type") == "home":
             asked, channel = home.pressed(asked)
             origin = replace(origin, channel=channel, home=True)
-        async with self._explaining(origin):
+        async with self._reporting_errors(origin):
             await self._start(asked, origin, body.get("trigger_id", ""), pressed=True)
 
     async def message(self, body: Json) -> None:
@@ -62,7 +62,7 @@ class SlackListener:
             return
         where = (event["user"], event["channel"], body.get("team_id", ""))
         origin = Origin(*where, "", typed=True, thread=event.get("thread_ts", ""))
-        async with self._explaining(origin):
+        async with self._reporting_errors(origin):
             if (asked := markup.call_in(event, self._api.user_id)) is None:
                 return
             file = None
@@ -103,7 +103,7 @@ class SlackListener:
         form = dialog.Submission(body["view"])
         if form.errors:
             return  # the acknowledgement has shown them
-        async with self._explaining(form.origin):
+        async with self._reporting_errors(form.origin):
             if form.upload:
                 file = await files.download(self._api, form.upload)
             else:
@@ -205,7 +205,7 @@ class SlackListener:
             log.warning("Could not show a link's preview in Slack: %s", error)
 
     @asynccontextmanager
-    async def _explaining(self, origin: Origin) -> AsyncIterator[None]:
+    async def _reporting_errors(self, origin: Origin) -> AsyncIterator[None]:
         try:
             yield
         except BylineError as error:

@@ -49,14 +49,14 @@ def _unbracket(found: re.Match[str]) -> str:
 
 
 def is_typed(event: Json) -> bool:
-    """Not Byline's own message, an edit, a deletion or a link's preview, which are events too."""
+    """Whether an event is a person's new direct message, and no edit, deletion or preview."""
     by_person = event.get("user") and not event.get("bot_id")
     kind_counts = event.get("subtype") in (None, "file_share", "thread_broadcast")
     return bool(by_person and kind_counts and event.get("channel", "").startswith("D"))
 
 
 def call_in(event: Json, own_id: str) -> Call | None:
-    """None for a thank-you, which is no search. Raises BadInput."""
+    """Parse a direct message. Returns None for a thank-you, and may raise BadInput."""
     text = re.sub(rf"^\s*<@{own_id}(?:\|[^>]*)?>[:,]?", "", event.get("text") or "")
     text = as_typed(text).strip()
     if event.get("files") and not text:

@@ -19,7 +19,7 @@ def escape(text: str) -> str:
 
 
 def written(spans: Sequence[Span]) -> str | None:
-    """One line, whose links and mentions are known to be well formed."""
+    """Write a line whose links and mentions are well formed. None if mrkdwn cannot show it."""
     texts = ["@" if span.mention else span.text for span in spans]
     if _ACTIVE.search("".join(texts)) or any(span.channel or span.role for span in spans):
         return None

@@ -155,7 +155,7 @@ class SlackPlatform:
         return problems if self._app_token else [*problems, _NO_APP_TOKEN]
 
     async def listen(self, desk: Desk) -> None:
-        """Raises SendError if a token is refused. With no app token, Slack only gets digests."""
+        """Answer commands, or just wait without an app token. Raises SendError for a bad token."""
         if not self._app_token:
             await asyncio.Event().wait()
             return
@@ -165,7 +165,7 @@ class SlackPlatform:
         await self._connection.run()
 
     async def close(self) -> None:
-        """Each request has a connection of its own, so only the socket can be open."""
+        """Close the socket. Requests each have their own connection, so nothing else is open."""
         if self._connection:
             await self._connection.hang_up()
 

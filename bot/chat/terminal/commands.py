@@ -92,7 +92,7 @@ def _write(text: str) -> None:
 
 
 def _decoded(word: str) -> str:
-    """Bytes that the locale cannot decode would otherwise drop out of a name unnoticed."""
+    """Read as UTF-8 an argument that the locale could not decode, so that no letter is lost."""
     try:
         word.encode()
     except UnicodeEncodeError:
@@ -119,7 +119,7 @@ def _option(option: Parameter) -> click.Option:
 
 
 def _with_file(request: Request) -> Request:
-    """The argument is a path, "-" for standard input, or the name of a starter list."""
+    """Attach the file that the argument names: a path, "-" for standard input, or a starter."""
     from bot.follows.watchlists.starters import starter
 
     given = request.call.all("source")

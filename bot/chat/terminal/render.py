@@ -31,7 +31,7 @@ _ASCII = dict(zip("·–—‘’“”", "---''\"\"", strict=True)) | {"…": "
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """Rich would point the output at /dev/null, where later digests would count as sent."""
+        """Raise. Rich would switch to /dev/null, where later digests would count as sent."""
         with suppress(OSError):
             self.file.close()
         raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
@@ -42,7 +42,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def print_reply(reply: Reply, destination: str) -> None:
-    """Standard output gets the result and nothing else, so that it can be piped."""
+    """Print a reply. Only its result goes to standard output, so that it can be piped."""
     raw = reply.file.content if reply.file else reply.verbatim.encode()
     errors = [c for c in reply.cards if raw or (reply.exit_status and c.tone is Tone.WARNING)]
     if results := [card for card in reply.cards if card not in errors]:
@@ -58,7 +58,7 @@ async def print_waiting(reason: str) -> None:
 
 
 def print_raw(raw: bytes) -> None:
-    """Raises OSError unless all of it was written."""
+    """Write bytes to standard output. Raises OSError unless all of them were written."""
     if sys.stdout.isatty():
         for row in raw.decode(errors="replace").removesuffix("\n").split("\n"):
             print(printable(row), flush=True)
@@ -92,12 +92,12 @@ def print_cards(to: Console, cards: Iterable[Card], destination: str = TERMINAL)
 
 
 def _is_listed(card: Card) -> bool:
-    """A paper on one line, which needs no gap from the next."""
+    """Whether a card is a paper on one line, which needs no gap from the next."""
     return bool(card.papers) and not card.title and len(card.lines) == 1
 
 
 def _encodable(row: Text, encoding: str) -> Text:
-    """Outside UTF-8, "Zoe" and "->" read better than question marks."""
+    """Replace what the encoding lacks: "Zoe" and "->" read better than question marks."""
     if encoding.startswith("utf"):
         return row
     lacking = [n for n, c in enumerate(row.plain) if not c.encode(encoding, "ignore")]

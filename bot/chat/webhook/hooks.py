@@ -27,7 +27,7 @@ def variable_of(name: str) -> str:
 
 
 def read_hooks(variables: Mapping[str, SecretStr]) -> dict[str, Hook]:
-    """By variable. Raises BadInput, which quotes no value: any of them may be an address."""
+    """Return the webhooks by variable. Raises BadInput, which quotes no value: it is secret."""
     given = {name: v.get_secret_value() for name, v in variables.items() if name.startswith(PREFIX)}
     hooks = {}
     for variable, value in given.items():

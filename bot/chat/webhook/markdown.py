@@ -73,7 +73,7 @@ def _rows(card: Card, address: str) -> Iterator[str]:
 
 
 def _line(line: Line) -> str:
-    """Neighbouring plain spans are escaped as one, since "evil." and "org" make a link."""
+    """Write a line. Plain neighbours are escaped as one, since "evil." and "org" make a link."""
     spans: list[Span] = []
     for span in (span for span in line if span.text):
         if spans and _is_plain(span) and _is_plain(spans[-1]):
@@ -122,5 +122,5 @@ def _address(url: str) -> str:
 
 
 def _length(written: str) -> int:
-    """In UTF-16 units, as Rocket.Chat counts."""
+    """Count UTF-16 units, as Rocket.Chat does."""
     return len(written.encode("utf-16-le")) // 2

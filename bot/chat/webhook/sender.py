@@ -37,7 +37,7 @@ class WebhookSender:
         return None
 
     async def obstacle(self, channel: str) -> str | None:
-        """The address is not tried: only a post could, and the channel would see it."""
+        """Check only that the address is set, since trying it would post in the channel."""
         if (variable := variable_of(channel)) in self._hooks:
             return None
         return f"{variable} is not set. Set it to the webhook's address."
@@ -47,7 +47,7 @@ class WebhookSender:
 
 
 def _body(hook: Hook, name: str, post: Post) -> dict[str, Any] | None:
-    """None for a digest's later messages in JSON, as its first has carried every entry."""
+    """Return the JSON to post. None for a JSON digest's later posts: its first holds it all."""
     if hook.format == "json" and post.entries is not None:
         return {"entries": list(post.entries)} if post.entries else None
     text = markdown.text(post.cards, post.headline, f"webhook:{name}")

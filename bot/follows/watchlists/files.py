@@ -33,7 +33,7 @@ def check_size(content: bytes) -> None:
 
 
 def decode(content: bytes) -> str:
-    """Text whose lines end in "\\n"."""
+    """Decode a file to text whose lines end in "\\n". Raises BadInput if it is not text."""
     for signature, reason in _UNREADABLE.items():
         if content.startswith(signature):
             raise BadInput(reason)
@@ -71,7 +71,7 @@ def read_sheets(content: bytes) -> dict[str, list[Row]]:
 
 
 def _filled_rows(sheet: Any) -> Iterator[Row]:
-    """From openpyxl's own parser, since its `iter_rows` walks every empty row and column too."""
+    """Yield the filled rows from openpyxl's parser, since `iter_rows` walks empty ones too."""
     from openpyxl.worksheet._reader import WorkSheetParser
 
     with sheet._get_source() as source:

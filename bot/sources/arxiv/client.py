@@ -1,4 +1,4 @@
-"""What the rest of Byline asks of arXiv."""
+"""The arXiv client: harvests, daily feeds, look-ups by id, and searches."""
 
 import re
 from collections.abc import AsyncIterator, Sequence
@@ -11,7 +11,7 @@ from bot.base.ratelimit.fairness import Priority
 from bot.errors import BadInput
 from bot.sources.arxiv import harvest, queries
 from bot.sources.arxiv.endpoints import API, AUTHORS, OAI, EndpointRequest
-from bot.sources.arxiv.fetching import WHY_OFFLINE, ArxivRefusal, Fetcher, RetryPolicy
+from bot.sources.arxiv.fetching import ArxivRefusal, Fetcher, RetryPolicy
 from bot.sources.arxiv.limits import Timeouts
 from bot.sources.arxiv.listing import ArxivError, Forbidden, Listing, Offline, Sighting, TooLarge
 from bot.text.folding import clip
@@ -45,18 +45,18 @@ class Arxiv:
         interval: float = 3.0,
         offline: bool = False,
         timeouts: Timeouts | None = None,
-        why_offline: str = WHY_OFFLINE,
+        why_offline: str = "BYLINE_OFFLINE is set",
     ) -> None:
         self.why_offline = why_offline
         self._clock = clock
         self._timeouts = timeouts or Timeouts()
         self._fetcher = Fetcher(
-            database, clock, base_url, interval, offline, self._timeouts, why_offline
+            database, clock, base_url, interval, self._timeouts, why_offline if offline else ""
         )
 
     @property
     def requests(self) -> int:
-        """How many this client has sent, retries included."""
+        """The number of requests that this client has sent, retries included."""
         return self._fetcher.requests
 
     @property
@@ -83,7 +83,7 @@ class Arxiv:
         return await harvest.parts_of(self._fetcher, name)
 
     def feeds(self) -> AsyncIterator[Listing]:
-        """Today's feeds for all of arXiv: those that can be had, then an error for the rest."""
+        """Yield today's feeds for all of arXiv, then raise if any could not be read."""
         return harvest.feeds(self._fetcher)
 
     async def paper(
@@ -92,9 +92,9 @@ class Arxiv:
         """The latest version, or None if arXiv says that there is no such paper."""
         if not (ref := parse_ref(id)):
             raise BadInput(f"{clip(id, 60)!r} is not an arXiv id.")
-        patience = self._patience(turn, asker)
-        seconds = min(self._seconds(turn) * RECORD_SHARE, patience.request_seconds)
-        once = replace(patience, attempts=1, request_seconds=seconds, waits_out_holds=False)
+        policy = self._policy(turn, asker)
+        seconds = min(self._seconds(turn) * RECORD_SHARE, policy.request_seconds)
+        once = replace(policy, attempts=1, request_seconds=seconds, waits_out_holds=False)
         params = {"verb": "GetRecord", "metadataPrefix": "arXivRaw"}
         params["identifier"] = f"oai:arXiv.org:{ref.id}"
         try:
@@ -107,20 +107,20 @@ class Arxiv:
         except ArxivError as error:
             if isinstance(error, ArxivRefusal) and error.code == "idDoesNotExist":
                 return None
-        return next(iter(await self._batch([Ref(ref.id, None)], patience)), None)
+        return next(iter(await self._batch([Ref(ref.id, None)], policy)), None)
 
     async def papers(
         self, refs: Sequence[Ref], *, turn: Priority = Priority.LOOKUP, asker: str = ""
     ) -> list[Paper]:
-        """Those that exist, in the order asked for. A Ref with no version means the latest."""
-        patience = self._patience(turn, asker)
+        """Return the papers that exist, in order. A Ref with no version means the latest."""
+        policy = self._policy(turn, asker)
         # One malformed id would fail its whole batch.
         wanted = list(dict.fromkeys(filter(None, (parse_ref(str(ref)) for ref in refs))))
         found: list[Paper] = []
         todo = Halving(batches(wanted, IDS_PER_REQUEST), in_order=True)
         for batch in todo:
             try:
-                found += await self._batch(batch, patience)
+                found += await self._batch(batch, policy)
             except TooLarge:
                 if not todo.halve(batch):
                     raise
@@ -134,9 +134,9 @@ class Arxiv:
         turn: Priority = Priority.LOOKUP,
         asker: str = "",
     ) -> Listing:
-        """Newest first. arXiv matches names loosely, so the caller has to filter."""
-        patience = self._patience(turn, asker)
-        found = await self._search(queries.by_authors(names), "submittedDate", limit, patience)
+        """Search by author, newest first. arXiv matches names loosely, so callers must filter."""
+        policy = self._policy(turn, asker)
+        found = await self._search(queries.by_authors(names), "submittedDate", limit, policy)
         newest = sorted(found.sightings, key=_first_submitted, reverse=True)
         return replace(found, sightings=tuple(newest[:limit]))
 
@@ -144,16 +144,16 @@ class Arxiv:
         self, titles: Sequence[str], *, turn: Priority = Priority.LOOKUP, asker: str = ""
     ) -> Listing:
         """Papers whose titles contain any of these."""
-        patience = self._patience(turn, asker)
+        policy = self._policy(turn, asker)
         limit = min(RESULTS_PER_TITLE * len(titles), RESULTS_PER_REQUEST)
-        return await self._search(queries.by_titles(titles), "relevance", limit, patience)
+        return await self._search(queries.by_titles(titles), "relevance", limit, policy)
 
     async def search(
         self, words: str, limit: int = 25, *, turn: Priority = Priority.LOOKUP, asker: str = ""
     ) -> Listing:
         """Papers with all of the words, best first."""
-        patience = self._patience(turn, asker)
-        return await self._search(queries.by_words(words), "relevance", limit, patience)
+        policy = self._policy(turn, asker)
+        return await self._search(queries.by_words(words), "relevance", limit, policy)
 
     async def author_page(
         self, identifier: str, *, turn: Priority = Priority.LOOKUP, asker: str = ""
@@ -165,7 +165,7 @@ class Arxiv:
         name = name.upper() if name[0].isdigit() else name
         query = EndpointRequest(AUTHORS, path=f"{name}.atom")
         try:
-            page = await self._fetcher.fetch(query, self._patience(turn, asker))
+            page = await self._fetcher.fetch(query, self._policy(turn, asker))
         except ArxivRefusal as error:
             if error.code in (400, 404):
                 raise BadInput(f"arXiv has no author page for {name}.") from None
@@ -175,7 +175,7 @@ class Arxiv:
         return page.name, [sighting.paper for sighting in page.sightings]
 
     async def blocked_until(self) -> datetime | None:
-        """Until when no request may be sent, after a 403."""
+        """Return the end of the pause that follows a 403, if one is in force."""
         return await self._fetcher.limiter.blocked_until()
 
     async def close(self) -> None:
@@ -184,14 +184,14 @@ class Arxiv:
     def _seconds(self, turn: Priority) -> float:
         return self._timeouts.lookup if turn is Priority.LOOKUP else self._timeouts.background
 
-    def _patience(self, turn: Priority, asker: str) -> RetryPolicy:
+    def _policy(self, turn: Priority, asker: str) -> RetryPolicy:
         attempts = LOOKUP_ATTEMPTS if turn is Priority.LOOKUP else PATIENT_ATTEMPTS
-        return self._fetcher.patience(turn, self._seconds(turn), attempts, asker)
+        return self._fetcher.policy(turn, self._seconds(turn), attempts, asker)
 
-    async def _batch(self, refs: list[Ref], patience: RetryPolicy) -> list[Paper]:
+    async def _batch(self, refs: list[Ref], policy: RetryPolicy) -> list[Paper]:
         params = {"id_list": ",".join(map(str, refs)), "max_results": str(len(refs))}
         query = EndpointRequest(API, params, may_be_empty=lambda reply: reply.total == 0)
-        reply = await self._fetcher.fetch(query, patience)
+        reply = await self._fetcher.fetch(query, policy)
         known: dict[Ref, Paper] = {}
         for paper in sorted((s.paper for s in reply.sightings), key=lambda paper: paper.version):
             known[Ref(paper.id, paper.version)] = known[Ref(paper.id, None)] = paper
@@ -201,12 +201,12 @@ class Arxiv:
         return found
 
     async def _search(
-        self, searches: list[str], order: str, limit: int, patience: RetryPolicy
+        self, searches: list[str], order: str, limit: int, policy: RetryPolicy
     ) -> Listing:
         found: dict[str, Sighting] = {}
         day, total, unreadable = self._clock.now().date(), 0, 0
         for search in searches:
-            pages = await self._pages(search, order, min(max(limit, 1), MAX_RESULTS), patience)
+            pages = await self._pages(search, order, min(max(limit, 1), MAX_RESULTS), policy)
             day, total = pages[0].day, total + (pages[0].total or 0)
             unreadable += sum(page.unreadable for page in pages)
             sightings = {s.paper.id: s for page in pages for s in page.sightings}
@@ -214,7 +214,7 @@ class Arxiv:
         return Listing(Source.API, day, tuple(found.values()), total=total, unreadable=unreadable)
 
     async def _pages(
-        self, search: str, order: str, limit: int, patience: RetryPolicy
+        self, search: str, order: str, limit: int, policy: RetryPolicy
     ) -> list[Listing]:
         pages: list[Listing] = []
         seen: set[str] = set()
@@ -227,7 +227,7 @@ class Arxiv:
                 API, params, may_be_empty=lambda page: not pages and page.total == 0
             )
             try:
-                page = await self._fetcher.fetch(query, patience)
+                page = await self._fetcher.fetch(query, policy)
             except TooLarge:
                 if not (most := size // 2):
                     raise

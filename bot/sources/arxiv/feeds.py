@@ -41,16 +41,8 @@ def read_feed(pieces: Iterable[bytes]) -> Listing:
         except ValueError as error:
             records.skip(entry.get("id", ""), error)
     total = parsed.feed.get("opensearch_totalresults", "")
-    return Listing(
-        source,
-        day,
-        records.sightings(),
-        name=name,
-        total=int(total) if re.fullmatch(r"[0-9]{1,12}", total) else None,
-        unreadable=records.unreadable,
-        passed_over=records.passed_over,
-        left_out=tuple(records.left_out),
-    )
+    count = int(total) if re.fullmatch(r"[0-9]{1,12}", total) else None
+    return records.listing(source, day, name=name, total=count)
 
 
 def _parse(data: bytes) -> Any:
@@ -63,7 +55,7 @@ def _parse(data: bytes) -> Any:
 
 
 def _author_lines(data: bytes) -> list[str]:
-    """One for each entry. feedparser keeps only an entry's last affiliation, and not whose."""
+    """Return each entry's authors with affiliations, of which feedparser keeps only the last."""
     try:
         root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError as error:
@@ -81,7 +73,7 @@ def _author(element: Any) -> str:
 
 
 def _balanced(place: str) -> str:
-    """A stray parenthesis would swallow the authors after it."""
+    """Drop unbalanced parentheses, which would swallow the authors after them."""
     return place if place.count("(") == place.count(")") else re.sub(r"[()]", "", place)
 
 
@@ -152,7 +144,7 @@ def _sighting(entry: Any, author_line: str, source: Source, day: date) -> Sighti
 
 
 def _linked_version(entry: Any, paper_id: str) -> int | None:
-    """An author page's ids may lack a version, but its links to PDFs have one."""
+    """Read the version from an entry's links, since an author page's ids may lack it."""
     for link in entry.get("links", []):
         ref = parse_ref(_ID_PREFIX.sub("", link.get("href", "")))
         if ref and ref.id == paper_id and ref.version:

@@ -40,7 +40,6 @@ from storage.database import Database
 log = logging.getLogger(__name__)
 
 LIMITER_KEY = "arxiv gate"  # the name under which databases already hold its state
-WHY_OFFLINE = "BYLINE_OFFLINE is set"
 LONGEST_BACK_OFF = 8  # intervals
 BACK_OFF_SECONDS = 72  # in all, for one listing
 HEADERS = {
@@ -57,14 +56,14 @@ class RetryPolicy:
     asker: str
     attempts: int  # for each listing
     request_seconds: float
-    no_wait_past: datetime  # on the clock, which is what waits are measured on
-    cut_off: float  # on the event loop, which is what sockets are measured on
+    no_wait_past: datetime  # the deadline for waits, by the Clock
+    cut_off: float  # the deadline for sockets, by the event loop's time
     waits_out_holds: bool = True  # pointless where another service has the same answer
-    waited_before: float = 0.0
+    waited_before: float = 0.0  # seconds that the asker had queued before this call
 
     @property
     def overtime(self) -> float:
-        """Seconds by which both deadlines have moved, since the asker was willing to queue."""
+        """Seconds added to both deadlines, because time in a queue is free for a waiting person."""
         return _waited(self.asker) - self.waited_before
 
     def allows_waiting(self, until: datetime) -> bool:
@@ -78,10 +77,6 @@ def _waited(asker: str) -> float:
 
 class OnHold(ArxivError):
     """One of arXiv's services may not be asked yet."""
-
-    def __init__(self, until: datetime) -> None:
-        super().__init__(f"arXiv wants no such request before {_shown(until)}.")
-        self.until = until
 
 
 class ArxivRefusal(ArxivError):
@@ -101,41 +96,38 @@ class Fetcher:
         clock: Clock,
         base_url: str | None,
         interval: float,
-        offline: bool,
         timeouts: Timeouts,
-        why_offline: str = WHY_OFFLINE,
+        why_offline: str,  # empty if arXiv may be contacted
     ) -> None:
         self.limiter = RateLimiter(database, clock, "arXiv", interval, LIMITER_KEY)
         self.timeouts = timeouts
-        self.why_offline = why_offline
+        self._why_offline = why_offline
         self.requests = 0
-        self._clock, self._interval, self._offline = clock, interval, offline
+        self._clock, self._interval = clock, interval
         self._base_url = base_url.rstrip("/") if base_url else None
         self._http = Http(HEADERS, MAX_REPLY_BYTES, not base_url, unpacks=False, keeps_alive=False)
 
-    def patience(
-        self, turn: Priority, seconds: float, attempts: int, asker: str = ""
-    ) -> RetryPolicy:
+    def policy(self, turn: Priority, seconds: float, attempts: int, asker: str = "") -> RetryPolicy:
         until = self._clock.now() + timedelta(seconds=seconds)
         cut_off = asyncio.get_running_loop().time() + seconds
         request = self.timeouts.request
         return RetryPolicy(turn, asker, attempts, request, until, cut_off, True, _waited(asker))
 
-    async def fetch(self, query: EndpointRequest, patience: RetryPolicy) -> Listing:
-        """Raises an ArxivError, of the last attempt's own kind if that was Unserved."""
-        if self._offline:
-            raise Offline(f"arXiv is not contacted while {self.why_offline}.")
+    async def fetch(self, query: EndpointRequest, policy: RetryPolicy) -> Listing:
+        """Fetch and read a listing. Raises ArxivError; an Unserved error keeps its class."""
+        if self._why_offline:
+            raise Offline(f"arXiv is not contacted while {self._why_offline}.")
         failures: list[Unreadable] = []
         sent = self.requests
         try:
-            async with asyncio.timeout_at(patience.cut_off + patience.overtime) as timeout:
+            async with asyncio.timeout_at(policy.cut_off + policy.overtime) as timeout:
                 while True:
                     try:
-                        return await self._attempt(query, patience, timeout)
+                        return await self._attempt(query, policy, timeout)
                     except Unreadable as error:
                         failures.append(error)
                         log.info("Attempt %d: %s", len(failures), _failed(query.service, error))
-                    if (wait := self._back_off(query, patience, failures)) is None:
+                    if (wait := self._back_off(query, policy, failures)) is None:
                         break
                     await self._clock.sleep(wait.total_seconds())
         except TimeoutError:
@@ -150,14 +142,14 @@ class Fetcher:
         raise kind(_failed(query.service, failures[-1]))
 
     def _back_off(
-        self, query: EndpointRequest, patience: RetryPolicy, failures: list[Unreadable]
+        self, query: EndpointRequest, policy: RetryPolicy, failures: list[Unreadable]
     ) -> timedelta | None:
-        """The pause before another attempt, or None if there is to be none."""
+        """Return the pause before another attempt, or None to give up."""
         waits = [min(2**n, LONGEST_BACK_OFF) * self._interval for n in range(len(failures))]
         wait = timedelta(seconds=waits[-1])
-        spent = len(failures) >= patience.attempts or sum(waits) > BACK_OFF_SECONDS
+        spent = len(failures) >= policy.attempts or sum(waits) > BACK_OFF_SECONDS
         too_slow = query.splittable and [type(error) for error in failures[-2:]] == [TooSlow] * 2
-        in_time = patience.allows_waiting(self._clock.now() + wait)
+        in_time = policy.allows_waiting(self._clock.now() + wait)
         too_long = query.service is API and isinstance(failures[-1], TooLarge)
         return wait if in_time and not (spent or too_slow or too_long) else None
 
@@ -166,9 +158,9 @@ class Fetcher:
         await self._http.aclose()
 
     async def _attempt(
-        self, query: EndpointRequest, patience: RetryPolicy, timeout: asyncio.Timeout
+        self, query: EndpointRequest, policy: RetryPolicy, timeout: asyncio.Timeout
     ) -> Listing:
-        body = await self._download(query, patience, timeout)
+        body = await self._download(query, policy, timeout)
         read = query.read or partial(read_listing, limit=MAX_REPLY_BYTES)
         try:
             listing = await asyncio.to_thread(read, body)
@@ -183,20 +175,22 @@ class Fetcher:
         return listing
 
     async def _download(
-        self, query: EndpointRequest, patience: RetryPolicy, timeout: asyncio.Timeout
+        self, query: EndpointRequest, policy: RetryPolicy, timeout: asyncio.Timeout
     ) -> bytes:
-        seconds = patience.request_seconds
+        seconds = policy.request_seconds
         if not query.slow:
             seconds = min(seconds, QUICK_REQUEST_SECONDS)
-        who = (query.service.name, patience.turn, patience.asker)
+        who = (query.service.name, policy.turn, policy.asker)
         while True:
             try:
                 async with self.limiter.slot(*who, seconds=seconds, timeout=timeout):
                     return await self._request(query, seconds)
             except RateLimited as hold:
-                worth_it = patience.waits_out_holds and patience.allows_waiting(hold.until)
-                if hold.everything or not worth_it:
-                    raise refusal(hold) from None
+                if hold.everything:  # only a 403 causes that
+                    raise _forbidden(hold.until) from None
+                if not (policy.waits_out_holds and policy.allows_waiting(hold.until)):
+                    until = _shown(hold.until)
+                    raise OnHold(f"arXiv wants no such request before {until}.") from None
                 await self._clock.sleep((hold.until - self._clock.now()).total_seconds())
 
     async def _request(self, query: EndpointRequest, seconds: float) -> bytes:
@@ -224,7 +218,7 @@ class Fetcher:
             return reply.body
         wait = timedelta(seconds=retry_after(reply.headers, self._clock.now()) or 0)
         if reply.status == 403:
-            ban = forbidden(self.limiter.hold(EVERYTHING, max(FORBIDDEN_FOR, wait)))
+            ban = _forbidden(self.limiter.hold(EVERYTHING, max(FORBIDDEN_FOR, wait)))
             log.error("%s", ban)
             raise ban
         if wait:
@@ -255,12 +249,7 @@ def _unanswered(error: NoReply, url: str) -> Unreadable:
     return Unreadable("the connection broke, leaving the reply truncated")
 
 
-def refusal(limited: RateLimited) -> ArxivError:
-    """Only a 403 puts all of arXiv on hold."""
-    return forbidden(limited.until) if limited.everything else OnHold(limited.until)
-
-
-def forbidden(until: datetime) -> Forbidden:
+def _forbidden(until: datetime) -> Forbidden:
     return Forbidden(f"arXiv refused us (HTTP 403), so it is left alone until {_shown(until)}.")
 
 

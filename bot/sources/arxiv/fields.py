@@ -1,13 +1,14 @@
-"""What the readers of every format do with a record's fields."""
+"""Helpers that the readers of OAI-PMH, RSS and Atom share."""
 
 import logging
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 
 from bot.sources.arxiv.limits import MAX_UNREADABLE_RECORDS
-from bot.sources.arxiv.listing import Sighting, Unreadable
+from bot.sources.arxiv.listing import Listing, Sighting, Unreadable
 from bot.text import folding
 from bot.text.ids import Ref, parse_ref
+from storage.records import Source
 
 log = logging.getLogger(__name__)
 
@@ -20,32 +21,35 @@ class RecordCollector:
 
     def __init__(self) -> None:
         self._sightings: list[Sighting] = []
-        self.unreadable = 0
-        self.passed_over = 0
-        self.left_out: list[str] = []
+        self._unreadable = 0
+        self._passed_over = 0
+        self._left_out: list[str] = []
 
     def add(self, sighting: Sighting | None) -> None:
         if sighting:
             self._sightings.append(sighting)
         else:
-            self.passed_over += 1
+            self._passed_over += 1
 
     def skip(self, name: str, error: ValueError) -> None:
         log.warning("Left out arXiv's record %r: %s", name[:80], error)
-        self.unreadable += 1
+        self._unreadable += 1
         if ref := parse_ref(name):
-            self.left_out.append(ref.id)
-        if self.unreadable > MAX_UNREADABLE_RECORDS:
+            self._left_out.append(ref.id)
+        if self._unreadable > MAX_UNREADABLE_RECORDS:
             raise Unreadable(f"more than {MAX_UNREADABLE_RECORDS:,} of its records are unreadable")
 
-    def sightings(self) -> tuple[Sighting, ...]:
-        if self.unreadable >= _SYSTEMATIC and not self._sightings:
-            raise Unreadable(f"none of its {self.unreadable} records can be read")
-        return tuple(self._sightings)
+    def listing(
+        self, source: Source, day: date, name: str = "", token: str = "", total: int | None = None
+    ) -> Listing:
+        if self._unreadable >= _SYSTEMATIC and not self._sightings:
+            raise Unreadable(f"none of its {self._unreadable} records can be read")
+        counts = self._unreadable, self._passed_over, tuple(self._left_out)
+        return Listing(source, day, tuple(self._sightings), name, token, total, *counts)
 
 
 def quoted(text: str | None) -> str:
-    """A reply's own words, made fit for an error message."""
+    """Shorten a reply's text to one line for an error message."""
     return folding.one_line(text)[:160]
 
 
@@ -56,7 +60,7 @@ def split_ref(text: str) -> Ref:
 
 
 def moment(text: str | None) -> datetime | None:
-    """A time in the form of Atom or of RSS and HTTP, in the zone in which it was written."""
+    """Parse an Atom or RSS time, keeping its zone. Returns None if it is invalid."""
     text = (text or "").strip()
     try:
         time = datetime.fromisoformat(text) if text[:4].isdigit() else parsedate_to_datetime(text)

@@ -1,12 +1,13 @@
 """Everything that arXiv has announced: from OAI-PMH, or failing that from the daily feeds."""
 
 import logging
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import date
 from http import HTTPStatus
 
+from bot.base.halving import Halving
 from bot.base.ratelimit.fairness import Priority
 from bot.sources.arxiv.endpoints import FEEDS, OAI, EndpointRequest
 from bot.sources.arxiv.fetching import ArxivRefusal, Fetcher
@@ -40,9 +41,9 @@ async def pages(
     tokens: set[str] = set()
     contents: Counter[int] = Counter()
     for _ in range(MAX_PAGES):
-        patience = fetcher.patience(Priority.HARVEST, fetcher.timeouts.page, PAGE_ATTEMPTS)
+        policy = fetcher.policy(Priority.HARVEST, fetcher.timeouts.page, PAGE_ATTEMPTS)
         try:
-            page = await fetcher.fetch(_next_page(first, token) if token else first, patience)
+            page = await fetcher.fetch(_next_page(first, token) if token else first, policy)
         except ArxivRefusal as error:
             if error.code != "badResumptionToken" or restarted:
                 raise
@@ -67,15 +68,15 @@ def _next_page(first: EndpointRequest, token: str) -> EndpointRequest:
 
 
 async def parts_of(fetcher: Fetcher, name: str) -> list[str]:
-    """The sets that we know, and any that arXiv has added since, whose papers would be missed."""
+    """Return a set's parts: those that we know, and any that arXiv has added since."""
     from bot.sources.arxiv.oai import read_sets  # lxml is slow to import
 
     if not (known := subsets(name)):
         return []
-    patience = fetcher.patience(Priority.HARVEST, fetcher.timeouts.feed, FEED_ATTEMPTS)
+    policy = fetcher.policy(Priority.HARVEST, fetcher.timeouts.feed, FEED_ATTEMPTS)
     try:
         reply = await fetcher.fetch(
-            EndpointRequest(OAI, {"verb": "ListSets"}, read=read_sets), patience
+            EndpointRequest(OAI, {"verb": "ListSets"}, read=read_sets), policy
         )
     except Forbidden:
         raise
@@ -86,17 +87,17 @@ async def parts_of(fetcher: Fetcher, name: str) -> list[str]:
 
 
 async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
-    groups: deque[tuple[str, ...]] = deque(FEED_GROUPS)
+    """Yield the daily feeds. One that arXiv has cut short is asked for again in halves."""
+    groups = Halving(FEED_GROUPS)
     failures: list[tuple[str, str]] = []
     failing = False
-    while groups:
-        group = groups.popleft()
+    for group in groups:
         name = "+".join(group)
         # After one failure arXiv is probably down, and the rest should not take as long.
         seconds = fetcher.timeouts.feed / (3 if failing else 1)
         try:
-            patience = fetcher.patience(Priority.HARVEST, seconds, FEED_ATTEMPTS)
-            feed = await fetcher.fetch(EndpointRequest(FEEDS, path=name), patience)
+            policy = fetcher.policy(Priority.HARVEST, seconds, FEED_ATTEMPTS)
+            feed = await fetcher.fetch(EndpointRequest(FEEDS, path=name), policy)
         except (Forbidden, Offline):
             raise
         except ArxivError as error:
@@ -108,17 +109,9 @@ async def feeds(fetcher: Fetcher) -> AsyncIterator[Listing]:
         failing = False
         yield feed
         if feed.size == FEED_CAP:
-            if halves := _halves(group):
-                groups.extend(halves)
-            else:
+            parts = group if len(group) > 1 else list(categories_of(group[0]))
+            if not (parts and groups.halve(parts)):
                 failures.append((name, f"arXiv cut a daily feed at {FEED_CAP:,} papers."))
     if failures:
         missing = ", ".join(name.replace("+", ", ") for name, _ in failures)
         raise ArxivError(f"{failures[0][1]} Not read in full: {missing}.")
-
-
-def _halves(group: tuple[str, ...]) -> list[tuple[str, ...]]:
-    if len(group) == 1:
-        group = categories_of(group[0])
-    middle = len(group) // 2
-    return [group[:middle], group[middle:]] if middle else []

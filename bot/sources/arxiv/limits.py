@@ -1,4 +1,4 @@
-"""What keeps a broken or hostile reply from holding us up or filling memory.
+"""Limits that keep a broken or hostile reply from stalling Byline or filling its memory.
 
 Entity expansion has no limit here, because any document with a DOCTYPE is refused.
 """
@@ -32,7 +32,7 @@ QUICK_REQUEST_SECONDS = 60.0
 
 @dataclass(frozen=True, slots=True)
 class Timeouts:
-    """Seconds. All but the first two include queueing and trying again."""
+    """Time limits in seconds. All but the first two include queueing and retries."""
 
     stall: float = PAGE_SILENCE_SECONDS  # silence on a socket
     request: float = 300.0  # one whole reply, however it trickles
@@ -43,5 +43,5 @@ class Timeouts:
 
     @classmethod
     def allowing(cls, silence: float) -> Self:
-        """Time-outs under which a page may be silent this long, twice."""
+        """Return limits that allow two attempts at a page, each silent for this long."""
         return cls(stall=silence, request=1.5 * silence, page=2 * silence + 100)

@@ -46,19 +46,11 @@ def read_oai(pieces: Iterable[bytes]) -> Listing:
             answered = True
     if not answered or not made:
         raise Unreadable("it is an OAI-PMH reply with no date or no list of records")
-    return Listing(
-        Source.OAI,
-        made.date(),
-        records.sightings(),
-        token=token,
-        unreadable=records.unreadable,
-        passed_over=records.passed_over,
-        left_out=tuple(records.left_out),
-    )
+    return records.listing(Source.OAI, made.date(), token=token)
 
 
 def read_sets(data: bytes) -> Listing:
-    """The answer to ListSets. Any other document names no set."""
+    """Read the answer to ListSets. Any other document gives no sets."""
     found = _elements(open_document(data, MAX_RECORD_BYTES)[1], ["setSpec"])
     return Listing(Source.OAI, date.min, (), sets=tuple(unwrapped(spec.text) for spec in found))
 
@@ -156,7 +148,7 @@ def _paper(raw: Any) -> Paper:
 
 
 def _child(parent: Any, tag: str) -> Any:
-    """Several times faster than lxml's find, which goes through a path language."""
+    """Return the first child with this tag. This is several times faster than lxml's find."""
     for child in parent:
         if child.tag == tag:
             return child

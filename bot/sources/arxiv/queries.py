@@ -45,14 +45,14 @@ def _words(text: str) -> list[str]:
 
 
 def _name(name: str) -> list[str]:
-    """arXiv demands every word, and papers often leave out a middle initial or a suffix."""
+    """Return the words to search a name by, without initials or suffixes that papers omit."""
     first, *rest = _words(name) or [""]
     needed = [first, *(word for word in rest if len(word) > 1 and word not in SUFFIXES)]
     return needed if sum(len(word) > 1 for word in needed) > 1 else [first, *rest]
 
 
 def _any_of(field: str, phrases: Iterable[list[str]]) -> Iterator[str]:
-    """As few queries as will fit in an address."""
+    """Join the phrases with OR, in as few queries as the limit on length allows."""
     query = ""
     for phrase in dict.fromkeys(filter(None, map(" ".join, phrases))):
         term = f'{field}:"{phrase}"'

@@ -9,7 +9,7 @@ from bot.sources.arxiv.listing import Listing, Unreadable
 
 
 def read_file(path: Path) -> Listing:
-    """A saved document. One over the limit is refused without being loaded."""
+    """Read a saved document. One over the limit is refused without being loaded."""
     if path.stat().st_size <= MAX_FILE_BYTES:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)  # a pipe has no size
@@ -19,7 +19,7 @@ def read_file(path: Path) -> Listing:
 
 
 def read_listing(data: bytes, limit: int = MAX_FILE_BYTES) -> Listing:
-    """Raises Unreadable, whose message is a clause such as "it is empty"."""
+    """Parse a document. Raises Unreadable, whose message is a clause such as "it is empty"."""
     root, pieces = open_document(data, limit)
     # Imported here, so that start-up pays for neither reader and a harvest not for feedparser.
     if root == "OAI-PMH":

@@ -26,7 +26,7 @@ def subsets(name: str) -> list[str]:
 
 
 def parts_among(listed: Iterable[str], name: str) -> list[str]:
-    """Those of arXiv's own sets that are on the level of `subsets(name)`."""
+    """Return the listed sets that are direct parts of `name`, as in `subsets`."""
     levels = 2 if name in ("cs", "math") else 1  # cs:cs:LG, but physics:hep-th
     pattern = name + r":[\w-]+" * levels if name else r"[\w-]+"
     return [spec for spec in listed if re.fullmatch(pattern, spec)]

@@ -1,4 +1,4 @@
-"""The questions that Byline asks OpenAlex. A record is free; a list costs a credit a page."""
+"""Byline's queries to OpenAlex. A single record is free; a list costs a credit a page."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+from bot.base.halving import Halving
 from bot.base.ratelimit.fairness import Priority
 from bot.sources.openalex import NAME
 from bot.sources.openalex.client import BadRequest, OpenAlex, OutOfCredit, TooMuch
@@ -39,7 +40,7 @@ def catalogue(
     asker: str = "",
     patience: float | None = None,
 ) -> "Catalogue | None":
-    """None while the source is off."""
+    """Return a Catalogue, or None if OpenAlex is off."""
     client = resources.sources.get(NAME)
     return Catalogue(client(), turn, asker, patience) if client else None
 
@@ -55,11 +56,11 @@ class Catalogue:
     client: OpenAlex
     turn: Priority = Priority.LOOKUP
     asker: str = ""
-    patience: float | None = None  # seconds for each request, where the answer is only an extra
-    leaving: float = 0.0  # the share of the day's credits that it must not touch, if that is more
+    patience: float | None = None  # seconds for each request, if the answer is optional
+    leaving: float = 0.0  # a share of the day's credits to leave unspent
 
     async def work(self, paper_id: str) -> Work | None:
-        """By W…, or by any id of Byline's. An arXiv paper may have more: see `of_papers`."""
+        """Fetch a work by W… or by a paper's id. `of_papers` finds all of a paper's records."""
         on_arxiv = is_arxiv(paper_id) and not paper_id.startswith("W")
         key = f"doi:{ARXIV_DOI}{paper_id}" if on_arxiv else paper_id
         path = f"/works/{quote(key.removeprefix('openalex:'), safe=':/')}"
@@ -68,11 +69,11 @@ class Catalogue:
         return await self._get(path, {"select": _FIELDS}, 0, _work)
 
     async def profile(self, key: str) -> Profile | None:
-        """By A… or by orcid:…. A merged profile answers with its survivor, under another id."""
+        """Fetch a profile by A… or orcid:…. A merged one gives its survivor, with another id."""
         return await self._get(f"/authors/{quote(key, safe=':')}", {}, 0, _profile)
 
     async def profiles(self, field: str, values: Iterable[str]) -> list[Profile]:
-        """Those whose `orcid` or `ids.openalex` is any of these."""
+        """Return the profiles whose `field` (`orcid` or `ids.openalex`) is any of `values`."""
         found: list[Profile] = []
         for batch in _batches(values, MOST_VALUES // 2):  # several profiles may share an ORCID
             params = {"filter": f"{field}:{'|'.join(batch)}", "per_page": str(PER_PAGE)}
@@ -88,14 +89,15 @@ class Catalogue:
         sort: str = "",
         references: bool = False,
     ) -> Works:
-        """With `sort`, ties are in no fixed order, so pages may overlap."""
+        """Fetch one page of works. With `sort`, ties have no fixed order, so pages may overlap."""
 
         def read(body: Json) -> Works:
             found = readable_rows(_work, body["results"])
             return Works(found, int(body["meta"]["count"]), len(body["results"]) - len(found))
 
         params = {"filter": filters, "per_page": str(size), "page": str(number)}
-        params |= {"select": _select(references), **({"sort": sort} if sort else {})}
+        params["select"] = f"{_FIELDS},referenced_works" if references else _FIELDS
+        params |= {"sort": sort} if sort else {}
         works = await self._get("/works", params, 1, read)
         assert works is not None  # only a single record can be missing
         return works
@@ -112,37 +114,29 @@ class Catalogue:
     ) -> Works:
         """Every work whose `field` is any of `values`, and that passes the filters in `also`.
 
-        `most_pages` holds for each batch of a hundred values. Of a batch that has more, they
-        hold any works, or for one more credit the `newest`.
+        At most `most_pages` are read for each batch of a hundred values. If a batch has more,
+        `newest` spends one more credit to make sure that those pages hold its newest works.
         """
-        parts = [
-            await self._batch(field, batch, also, references, most_pages, newest)
-            for batch in _batches(values, MOST_VALUES)
-        ]
+        parts = []
+        todo = Halving(_batches(values, MOST_VALUES), in_order=True)
+        for batch in todo:
+            filters = ",".join(filter(None, (f"{field}:{'|'.join(batch)}", also)))
+            try:
+                first = await self.page(filters, references=references)
+            except TooMuch:
+                if len(batch) <= SMALLEST_SPLIT:
+                    raise
+                todo.halve(batch)
+                continue
+            too_deep = first.total > MOST_PAGES * PER_PAGE and most_pages >= MOST_PAGES
+            if not (too_deep and todo.halve(batch)):
+                parts.append(await self._read_on(first, filters, references, most_pages, newest))
         return _joined(parts)
 
-    async def _batch(
-        self,
-        field: str,
-        values: Sequence[str],
-        also: str,
-        references: bool,
-        most_pages: int,
-        newest: bool,
+    async def _read_on(
+        self, page: Works, filters: str, references: bool, most_pages: int, newest: bool
     ) -> Works:
-        filters = ",".join(filter(None, (f"{field}:{'|'.join(values)}", also)))
-        try:
-            page = await self.page(filters, references=references)
-            too_deep = page.total > MOST_PAGES * PER_PAGE and most_pages >= MOST_PAGES
-        except TooMuch:
-            if len(values) <= SMALLEST_SPLIT:
-                raise
-            too_deep = True
-        if too_deep and len(values) > 1:
-            halves = values[: len(values) // 2], values[len(values) // 2 :]
-            return _joined(
-                [await self._batch(field, h, also, references, most_pages, newest) for h in halves]
-            )
+        """Return the works of a filter's first page and of those that follow."""
         # Sorted only if not all will be read, since ties then fall on any page.
         sort = "publication_date:desc" if newest and page.total > most_pages * PER_PAGE else ""
         if sort:
@@ -157,7 +151,7 @@ class Catalogue:
         return Works(list(found.values()), page.total, malformed)
 
     async def of_papers(self, paper_ids: Iterable[str]) -> dict[str, list[Work]]:
-        """All records that name each of these ids of Byline's. Unknown ones are left out."""
+        """Return all records of each paper, by Byline's id. Unknown papers are left out."""
         ids = list(dict.fromkeys(paper_ids))
         on_arxiv = list(filter(is_arxiv, ids))
         dois = [id.removeprefix("doi:") for id in ids if id.startswith("doi:")]
@@ -180,7 +174,7 @@ class Catalogue:
         return {id: its for id, its in found.items() if its}
 
     async def coauthors(self, author_ids: Sequence[str]) -> list[GroupCount]:
-        """Those with the most shared works first."""
+        """Return these authors' co-authors, those with the most shared works first."""
         if not (ids := next(_batches(author_ids, MOST_VALUES), None)):
             return []
         params = {"filter": f"{AUTHOR}:{'|'.join(ids)}", "group_by": AUTHOR}
@@ -208,14 +202,10 @@ def _profile(record: Json) -> Profile:
 
 
 def _identified(record: R) -> R:
-    """Records are stored by id, so one that has none counts as malformed."""
+    """Raise ValueError for a record with no id, since records are stored by id."""
     if not record.id:
         raise ValueError("a record has no id")
     return record
-
-
-def _select(references: bool) -> str:
-    return f"{_FIELDS},referenced_works" if references else _FIELDS
 
 
 def _rows(read: Callable[[Json], T], field: str = "results") -> Callable[[Any], list[T]]:
@@ -223,7 +213,7 @@ def _rows(read: Callable[[Json], T], field: str = "results") -> Callable[[Any], 
 
 
 def _batches(values: Iterable[str], size: int) -> Iterator[list[str]]:
-    """Never empty, nor a placeholder alone: OpenAlex would drop the filter and list everything."""
+    """Split values to fit filters. Empty ones and placeholders would match all, so they go."""
     batch: list[str] = []
     length = 0
     for value in dict.fromkeys(values):

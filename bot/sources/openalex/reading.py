@@ -33,7 +33,7 @@ _HOST = re.compile(r" \([^()]*\)$")  # "bioRxiv (Cold Spring Harbor Laboratory)"
 
 
 def plain(text: str | None) -> str:
-    """Without HTML, which some publishers escape once more."""
+    """Strip HTML from a text, also where a publisher has escaped it twice."""
     text = text or ""
     for _ in range(2):
         text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
@@ -90,7 +90,7 @@ def read_work(record: Json) -> Work:
 
 
 def _abstract(places: dict[str, list[int]]) -> str:
-    """Empty if it is malformed, which is no reason to lose the paper."""
+    """Rebuild an abstract from its word positions. A malformed one gives an empty text."""
     try:
         in_order = sorted((place, word) for word, its in places.items() for place in its)
     except MALFORMED:
@@ -123,7 +123,7 @@ def _authorship(record: Json) -> Authorship:
 
 
 def _given_first(name: str | None) -> str:
-    """Turns "Quill, Ada" round. No comma stays, as commas part the names of an author line."""
+    """Turn "Quill, Ada" into "Ada Quill", since commas separate names in an author line."""
     first, *rest = (part.strip() for part in plain(name).split(","))
     after = [part for part in rest if part.rstrip(".") in ("Jr", "Sr", "II", "III", "PhD", "MD")]
     return " ".join(filter(None, [*(part for part in rest if part not in after), first, *after]))

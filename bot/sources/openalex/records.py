@@ -63,19 +63,19 @@ class Work:
 
     @property
     def form(self) -> str:
-        """What it is, unless it is in a journal: "dataset", "preprint", "conference-paper"."""
+        """Its kind, such as "dataset" or "preprint". Empty for a journal article."""
         if self.type in ("article", "review", "letter", "editorial"):
             return "in a repository" if self.in_repository else ""
         return self.type
 
     @property
     def paper_id(self) -> str:
-        """What Byline calls it: arXiv's id if it has one."""
+        """Byline's id for it, which is arXiv's if it has one."""
         return self.arxiv_ids[0] if self.arxiv_ids else self.paper.id
 
     @property
     def paper(self) -> Paper:
-        """Never under an arXiv id, whose metadata must be arXiv's own."""
+        """The work as a Paper. It never has an arXiv id, since only arXiv may describe those."""
         day = self.published
         return Paper(
             f"doi:{self.dois[0]}" if self.dois else f"openalex:{self.id}",

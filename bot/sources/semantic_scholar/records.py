@@ -51,7 +51,7 @@ def read_record(row: dict[str, Any]) -> ScholarPaper:
 
 
 def id_there(paper_id: str) -> str:
-    """One of Byline's ids as Semantic Scholar takes it; empty if it takes no such id."""
+    """Convert a paper's id to Semantic Scholar's form; empty if it has none."""
     if is_arxiv(paper_id):
         return f"ARXIV:{paper_id}"
     scheme, _, doi = paper_id.partition(":")

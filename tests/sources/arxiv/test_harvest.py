@@ -16,7 +16,7 @@ from bot.sources.arxiv.limits import (
 )
 from bot.sources.arxiv.listing import ArxivError, Forbidden, Offline, TooSlow
 from bot.sources.arxiv.sets import subsets
-from bot.text.categories import ARCHIVES
+from bot.text.taxonomy import ARCHIVES
 from tests.sources.arxiv.samples import TODAY, gathered, ids, paper, papers
 from tests.standins.arxiv import ArxivStandIn, Fault, oai_document, rss_document
 from tests.standins.arxiv_documents import oai_error
