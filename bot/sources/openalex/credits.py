@@ -45,7 +45,7 @@ class CreditAccount:
         return self.remaining + self.prepaid - cost >= held_back
 
     def charge(self, cost: int, turn: Priority, headers: Mapping[str, str], now: datetime) -> None:
-        """The headers know best: without a key, the credits are shared with the neighbours."""
+        """Count a request. Its headers win, since keyless users of one address share credits."""
 
         def told(name: str, otherwise: int) -> int:
             value = headers.get(f"X-RateLimit-{name}", "")
@@ -62,7 +62,7 @@ class CreditAccount:
 
 
 def load(tx: Tx, now: datetime, keyed: bool) -> CreditAccount:
-    """Full again after midnight UTC, and when a key has come or gone."""
+    """Load the account. It is full again after midnight UTC, or once a key is set or unset."""
     account = CreditAccount(**(state.get(tx, KEY) or {}))
     if account.keyed != keyed:
         account = CreditAccount(keyed)
@@ -89,4 +89,4 @@ def save_outcome(tx: Tx, account: CreditAccount, fault: str | None, now: datetim
 def outage(tx: Tx, keyed: bool) -> Failing | None:
     """Return OpenAlex's failure, unless a key has come or gone since, which may be the cure."""
     failing = faults.get(tx, Work.OPENALEX)
-    return failing if failing and state.get(tx, KEY)["keyed"] == keyed else None
+    return failing if failing and (state.get(tx, KEY) or {}).get("keyed") == keyed else None
