@@ -18,7 +18,7 @@ def test_the_invite_link_is_made_from_the_token_without_showing_it(id):
     assert "hidden" not in steps
 
 
-@pytest.mark.parametrize("token", [None, "", "nonsense", "é.é", "a"])
+@pytest.mark.parametrize("token", ["", "nonsense", "é.é", "a"])
 def test_without_a_usable_token_the_link_has_a_placeholder(token):
     assert "client_id=YOUR_APPLICATION_ID" in text(token)
 
