@@ -29,4 +29,4 @@ def test_the_sdk_is_not_imported():
 
 
 def test_the_operator_is_told_to_keep_the_bot_private():
-    assert "Switch Public Bot off" in text(None)
+    assert "Switch Public Bot off" in text("")
