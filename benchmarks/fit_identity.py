@@ -15,12 +15,12 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from benchmarks.identity_frequencies import MemoryFrequencies
 from benchmarks.identity_replay import Case, Score, Step, load, replay, score, table
 from bot.authors.namesakes import (
     AuthoredPaper,
     Decision,
     KnownPerson,
-    MemoryFrequencies,
     NameFrequencies,
     Verdict,
     judge,

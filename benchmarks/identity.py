@@ -7,8 +7,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from benchmarks.identity_frequencies import MemoryFrequencies
 from benchmarks.identity_replay import load, replay, table
-from bot.authors.namesakes import MemoryFrequencies, judge
+from bot.authors.namesakes import judge
 from bot.errors import BadInput
 
 

@@ -9,8 +9,8 @@ from bot.authors.names import Name, compatible, group_keys, lookup_keys
 from bot.authors.readings import initials_first
 from bot.base.computing import compute
 from bot.query.tokens import plain
+from bot.text.accents import accented
 from bot.text.folding import words
-from bot.text.tex import accented
 from storage.database import Database, Tx
 from storage.papers import names, papers, search
 from storage.records import IndexedPaper, Paper

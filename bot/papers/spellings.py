@@ -2,7 +2,7 @@
 
 from bot.authors.name import read_name
 from bot.authors.names import Name, likeness, lookup_keys
-from bot.authors.namesakes import MemoryFrequencies, work_of
+from bot.authors.namesakes import work_of
 from bot.authors.namesakes.people import expects_namesakes
 from bot.authors.namesakes.rarity import has_rare_surname, is_initial
 from bot.authors.readings import initials_first
@@ -19,7 +19,7 @@ _RELATIVES = 300  # the most published names with the same surname
 def to_search(name: Name) -> list[str]:
     """Return the spellings to ask arXiv for, which does not find Christopher for Chris."""
     found = [each.display for each in (name, initials_first(name)) if each]
-    if name.given and not expects_namesakes(name, MemoryFrequencies()):
+    if name.given and not expects_namesakes(name):
         rest = name.display.partition(" ")[2]
         found += [f"{given} {rest}" for given in full_forms(name.given[0])]
     return found

@@ -12,8 +12,6 @@ from bot.text import tex_symbols as symbols
 from bot.text.accents import accented
 from bot.text.folding import one_line
 
-__all__ = ["accented", "brace_pairs", "means_about", "readable"]
-
 _MAYBE_TEX = re.compile(r"[\\${~^]|--|``")
 _TOKEN = re.compile(
     r"""(?P<url>(?:https?://|www\.)(?:[^\s{}\\$]|\\[_%&\#~])+)

@@ -1,6 +1,6 @@
 """Is this paper by the person followed, or by a namesake? See docs/matching.md."""
 
-from bot.authors.namesakes.frequencies import MemoryFrequencies, NameFrequencies
+from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.people import Namesake, is_rare, likely_people
 from bot.authors.namesakes.records import AuthoredPaper, Decision, KnownPerson, Verdict, work_of
 from bot.authors.namesakes.verdicts import judge
@@ -9,7 +9,6 @@ __all__ = [
     "AuthoredPaper",
     "Decision",
     "KnownPerson",
-    "MemoryFrequencies",
     "NameFrequencies",
     "Namesake",
     "Verdict",

@@ -13,8 +13,8 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
+from bot.text.accents import accented
 from bot.text.folding import fold
-from bot.text.tex import accented
 from storage.records import Paper
 
 Keys = NDArray[np.uint32]

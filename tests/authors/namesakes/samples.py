@@ -2,9 +2,10 @@
 
 from itertools import count, product
 
+from benchmarks.identity_frequencies import MemoryFrequencies
 from bot.authors.lines import parse_authors
 from bot.authors.names import parse_name
-from bot.authors.namesakes import AuthoredPaper, KnownPerson, MemoryFrequencies, judge
+from bot.authors.namesakes import AuthoredPaper, KnownPerson, judge
 
 VISION = {"title": "Segmenting occluded pedestrians in video", "categories": ("cs.CV",)}
 PHONONS = {"title": "Phonon drag in thin bismuth films", "categories": ("cond-mat.mes-hall",)}

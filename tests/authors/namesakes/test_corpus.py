@@ -6,8 +6,9 @@ from operator import itemgetter
 
 import pytest
 
+from benchmarks.identity_frequencies import MemoryFrequencies
 from bot.authors.names import parse_name
-from bot.authors.namesakes import Decision, KnownPerson, MemoryFrequencies, is_rare, judge, work_of
+from bot.authors.namesakes import Decision, KnownPerson, is_rare, judge, work_of
 from bot.authors.namesakes.rarity import COMMON, commonness, is_initial
 from bot.authors.namesakes.topics import fields
 from storage.paper_ids import id_order

@@ -1,7 +1,8 @@
 import pytest
 
+from benchmarks.identity_frequencies import MemoryFrequencies
 from bot.authors.names import parse_name
-from bot.authors.namesakes import MemoryFrequencies, is_rare, likely_people
+from bot.authors.namesakes import is_rare, likely_people
 from tests.authors.namesakes.samples import PARSING, PHONONS, VISION, paper, strangers
 
 

@@ -2,8 +2,9 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.identity_frequencies import MemoryFrequencies
 from bot.authors.names import parse_name
-from bot.authors.namesakes import Decision, MemoryFrequencies, work_of
+from bot.authors.namesakes import Decision, work_of
 from storage.records import Paper
 from tests.authors.namesakes.samples import PARSING, PHONONS, VISION, paper, strangers, verdict
 
