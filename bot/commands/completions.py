@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from bot import registry
 from bot.base.declarations import Completion
-from bot.papers.index import complete_name
+from bot.papers.name_suggestions import complete_name
 from bot.text.folding import fold
 from storage.database import Tx
 from storage.follows import follows

@@ -16,7 +16,7 @@ from bot.digests.sending import DigestSender, next_due
 from bot.errors import BadInput
 from bot.follows import following
 from bot.messages import Call, Card, Request, SendError, Tone, note
-from bot.papers.library import Library
+from bot.papers.finder import PaperFinder
 from bot.sources.resources import Resources
 from bot.text.folding import clip, fold
 from storage.database import Database, Tx
@@ -62,8 +62,8 @@ class Context:
         return self.resources.clock.now()
 
     @property
-    def library(self) -> Library:
-        return Library(self.resources, asker=self.request.user)
+    def finder(self) -> PaperFinder:
+        return PaperFinder(self.resources, asker=self.request.user)
 
     @property
     def digest_sender(self) -> DigestSender:

@@ -1,23 +1,26 @@
 """What digests and notices share on their way out: senders, served workspaces and leases."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.base.addresses import platform_of
 from bot.base.leases import Lease
-from bot.delivery import listeners
 from bot.delivery.alarms import Alarms
 from bot.delivery.posting import Poster
 from bot.delivery.senders import Senders
 from bot.delivery.workspaces import ANY, ServedWorkspaces
 from bot.messages import Card
 from bot.sources.resources import Resources
+from storage.database import Tx
 from storage.follows import destinations
+from storage.upkeep import state
 
 LEASE = timedelta(minutes=3)
 PATIENCE = timedelta(minutes=2)  # how long a command waits while another process is sending
+
+LATELY = timedelta(days=1)  # a button still works once a service is back from a restart
 
 
 class Outbox:
@@ -75,5 +78,15 @@ class Outbox:
                 answered = True  # a button is spelt out as a terminal command, which always works
             elif answered and self._needs_listener:
                 now = self._clock.now()
-                answered = await self._database.read(listeners.heard_lately, platform.prefix, now)
+                answered = await self._database.read(heard_lately, platform.prefix, now)
             yield Poster(self._database, self._clock, self.senders, sender, lease, to, answered)
+
+
+def record(tx: Tx, platforms: Iterable[str], now: datetime) -> None:
+    for platform in sorted(platforms):
+        state.put(tx, f"listening on {platform}", now.isoformat())
+
+
+def heard_lately(tx: Tx, platform: str, now: datetime) -> bool:
+    last = state.get(tx, f"listening on {platform}")
+    return bool(last) and now - datetime.fromisoformat(last) < LATELY

@@ -17,7 +17,7 @@ from bot.digests.drafting import DigestDraft, Waiting
 from bot.digests.layout import Fits
 from bot.digests.storing import DigestWrites
 from bot.messages import SendError
-from bot.papers.library import Library
+from bot.papers.finder import PaperFinder
 from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
 from storage.records import Destination
@@ -115,7 +115,7 @@ class Composer:
         with logged(log, "Fetching earlier versions"):
             wanted = drafting.earlier_versions(match.change for match in waiting.matches)
             if wanted and destination.revisions != "none":
-                await Library(self._resources, asker="digests").versions(wanted)
+                await PaperFinder(self._resources, asker="digests").versions(wanted)
 
     async def _attempt(
         self,

@@ -8,7 +8,7 @@ from bot.digests.entries import Entry
 from bot.digests.preferences import SOURCES
 from bot.harvest.compare import is_published
 from bot.messages import Button, Call, Card, note
-from bot.papers.sameness import VersionIndex, keys_of, sketch_of
+from bot.papers.same_paper import VersionIndex, keys_of, sketch_of
 from storage.database import Tx
 from storage.features import profiles
 from storage.paper_ids import is_arxiv

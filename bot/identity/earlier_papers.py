@@ -10,7 +10,7 @@ from bot.errors import BadInput
 from bot.follows.keys import is_readable
 from bot.identity.learning import PAPERS_PER_NAME, TOLD, learn
 from bot.papers import index
-from bot.papers.library import Library
+from bot.papers.finder import PaperFinder
 from bot.papers.spellings import to_search
 from bot.papers.titles import resolve_titles
 from bot.sources.resources import Resources
@@ -77,11 +77,11 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, 
     database, arxiv, wish = resources.database, resources.arxiv, follow.wish
     evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]
     stored = await database.read(papers.latest, evidence)
-    library = Library(resources, asker, turn)
-    await library.fetch_by_ids(id for id in evidence if id not in stored and is_arxiv(id))
+    finder = PaperFinder(resources, asker, turn)
+    await finder.fetch_by_ids(id for id in evidence if id not in stored and is_arxiv(id))
     resolved = await database.read(resolve_titles, parse_name(wish.name), wish.publications)
     if titles := [title for title in wish.publications if title not in resolved]:
-        await library.fetch_by_titles(titles)
+        await finder.fetch_by_titles(titles)
     on_page: Sequence[Paper] = ()
     if wish.orcid and not any(kind in TOLD for kind in evidence.values()):
         try:

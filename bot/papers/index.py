@@ -1,8 +1,7 @@
-"""The local index: putting papers into it, and finding a person's papers and name there."""
+"""The local index: putting papers into it, and finding the papers under a name."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import partial
 
 from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Name, compatible, group_keys, lookup_keys
@@ -92,53 +91,3 @@ def _plainly_lists(paper: Paper, name: Name) -> bool:
 
 def newest_first(found: Iterable[Paper]) -> list[Paper]:
     return sorted(found, key=lambda paper: paper.order, reverse=True)
-
-
-# Suggestions go by the harvest alone. Any other paper would tell who is followed or looked up.
-_listed = partial(names.starting, listed=True)
-
-
-def complete_name(tx: Tx, typed: str, limit: int = 25) -> list[str]:
-    """Return names that begin as typed, from the given name or from the surname."""
-    parts = words(typed.replace("-", "").replace("'", ""))
-    if not parts:
-        return []
-    prefixes = {" ".join(parts[:1] + parts[1:][-1:]), f"{parts[0]} {''.join(parts[1:])}".strip()}
-    found = {
-        name
-        for prefix in prefixes
-        for given_first in (True, False)
-        for name in _listed(tx, prefix, limit, given_first=given_first)
-    }
-    return [name.display for name in sorted(found, key=lambda n: (-n.papers, n.key))[:limit]]
-
-
-def bearers(tx: Tx, word: Name, limit: int = 3) -> list[str]:
-    """Return the most published people with this word as a surname, given name or whole name."""
-    found = _listed(tx, f"{word.key} ", limit)
-    found = found or _listed(tx, f"{word.key} ", limit, given_first=True)
-    # Typed without its space, as in "AdaQuill".
-    splits = (f"{word.key[n:]} {word.key[:n]}" for n in range(2, min(len(word.key) - 1, 15)))
-    found = found or [n for key in splits for n in _listed(tx, key, 1) if n.key == key]
-    return [name.display for name in found[:limit]]
-
-
-def is_subject(tx: Tx, phrase: str) -> bool:
-    """Whether several stored titles have these words in a row."""
-    wanted = words(phrase)
-    found = papers.latest(tx, search.by_words(tx, wanted, 5)).values()
-    return sum(f" {' '.join(wanted)} " in f" {' '.join(words(p.title))} " for p in found) > 1
-
-
-def close_spellings(tx: Tx, name: Name) -> list[str]:
-    """Return indexed names that are a typo away, in either the surname or the given name."""
-    from rapidfuzz import fuzz, process
-
-    surname, _, given = name.key.partition(" ")
-    near = _listed(tx, surname[:4], 2000)
-    if given:
-        near += _listed(tx, f"{given} ", 2000, given_first=True)
-    others = {other: other.key for other in near if other.key != name.key}
-    close = process.extract(name.key, others, scorer=fuzz.ratio, score_cutoff=80, limit=None)
-    close.sort(key=lambda found: (-found[1], -found[2].papers))
-    return [other.display for _, _, other in close[:SPELLINGS_OFFERED]]

@@ -6,11 +6,11 @@ from dataclasses import replace
 from bot.authors.lines import parse_authors
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import Failure
-from bot.papers.figures import CACHED_FIGURES, Figures, Imprint
+from bot.papers.citation_counts import CACHED_FIGURES, Figures, Imprint
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OutOfCredit
-from bot.sources.openalex.records import Work
+from bot.sources.openalex.records import OpenAlexWork
 from bot.sources.resources import Resources
 from bot.text.folding import words
 from storage.paper_ids import is_arxiv
@@ -64,9 +64,9 @@ async def figures(
     }
 
 
-async def _records_of(ask: Catalogue, paper: Paper) -> list[Work]:
+async def _records_of(ask: Catalogue, paper: Paper) -> list[OpenAlexWork]:
     """Fetch a paper's records, usually in one request. Without credits, use free requests."""
-    works: list[Work] = []
+    works: list[OpenAlexWork] = []
     spent = None
     if is_arxiv(paper.id):
         pages = (f"{scheme}://arxiv.org/abs/{paper.id}" for scheme in ("http", "https"))
@@ -82,7 +82,7 @@ async def _records_of(ask: Catalogue, paper: Paper) -> list[Work]:
     return works
 
 
-def figures_from(records: Sequence[Work]) -> Figures | None:
+def figures_from(records: Sequence[OpenAlexWork]) -> Figures | None:
     """Add up one paper's records. OpenAlex often splits its citations among its versions."""
     works = list({work.id: work for work in records}.values())
     if not works:
@@ -103,11 +103,11 @@ def figures_from(records: Sequence[Work]) -> Figures | None:
     )
 
 
-def main_record(works: Sequence[Work]) -> Work:
+def main_record(works: Sequence[OpenAlexWork]) -> OpenAlexWork:
     return max(works, key=lambda work: (work.is_published, work.citations))
 
 
-def _imprint(work: Work) -> Imprint:
+def _imprint(work: OpenAlexWork) -> Imprint:
     year = work.published.year if work.published else 0
     kind = _ENTRY_TYPES.get(work.type, "misc") if work.is_published else "misc"
     return Imprint(kind, work.venue, year, work.volume, work.issue, work.pages, work.doi)

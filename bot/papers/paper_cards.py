@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from bot.messages import Button, Call, Card, Line, Request, Span, Tone, line, note
 from bot.papers import cards
-from bot.papers.figures import CACHED_FIGURES, Figures, venue_of
+from bot.papers.citation_counts import CACHED_FIGURES, Figures, venue_of
 from bot.papers.revisions.compare import publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip, plural

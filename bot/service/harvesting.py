@@ -14,7 +14,7 @@ from bot.digests.drafting import earlier_versions
 from bot.harvest import harvest_state
 from bot.harvest.poll import PATIENCE, PollTally, polling
 from bot.identity import earlier_papers
-from bot.papers.library import Library
+from bot.papers.finder import PaperFinder
 from bot.sources.resources import Resources
 from storage.database import Tx
 from storage.errors import StorageError
@@ -98,7 +98,7 @@ async def poll_as_task(context: TaskContext) -> None:
 async def fetch_earlier_versions(resources: Resources) -> None:
     """Fetch the versions that waiting revisions are compared with, so that no digest has to."""
     waiting = await resources.database.read(matches.changes_to_compare)
-    await Library(resources, turn=Priority.BACKGROUND).versions(earlier_versions(waiting))
+    await PaperFinder(resources, turn=Priority.BACKGROUND).versions(earlier_versions(waiting))
 
 
 async def fetch_history(resources: Resources, *, urgent_only: bool = False) -> bool:

@@ -13,7 +13,7 @@ from bot.base.leases import Busy
 from bot.base.logs import logged
 from bot.commands.desk import CommandDesk
 from bot.commands.task_context import TaskContext
-from bot.delivery import listeners
+from bot.delivery import outbox
 from bot.delivery.back_off import back_off
 from bot.delivery.outbox import Outbox
 from bot.errors import BylineError, Failure
@@ -141,7 +141,7 @@ class Service:
             await upkeep.forget_other_faults(self._context, running)
             if self._answering:
                 with suppress(StorageError):  # the tasks report a failing database
-                    await self.resources.database.write(listeners.record, self._answering, now)
+                    await self.resources.database.write(outbox.record, self._answering, now)
             self._not_before[_TIMES] = now + CHECK_TIMES_EVERY
 
     def _start_all(self, jobs: list[Job]) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.base.declarations import SourceSpec
-from bot.papers.library import Library
+from bot.papers.finder import PaperFinder
 from bot.settings import Settings
 from bot.text.ids import Ref
 from tests.lab import paper
@@ -66,6 +66,6 @@ async def test_a_paper_that_is_not_on_arxiv_is_looked_up_there_and_kept(lab, ope
     openalex.add(work(1, "Tide tables"))
     ids = {"doi:10.1234/w1", "2611.00001"}
     for _ in range(2):
-        known, trouble = await Library(lab.resources).versions([Ref(id, None) for id in ids])
+        known, trouble = await PaperFinder(lab.resources).versions([Ref(id, None) for id in ids])
         assert (set(known), trouble) == (ids, "")
     assert len(openalex.requests) == 1

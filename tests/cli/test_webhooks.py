@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from bot.chat.webhook import transport
+from bot.chat.webhook import sender
 from bot.chat.webhook.sender import WebhookSender
 from bot.delivery import posting
 from storage.records import Paper
@@ -97,7 +97,7 @@ async def test_a_fault_names_the_variable_keeps_the_papers_and_never_shows_the_a
             patch.setenv("BYLINE_WEBHOOK_LAB", hook.url.replace("http", "https"))
         else:
             hook.fail_next(fault, times=1 if fault in (302, 307, 404, 413) else 2)
-            patch.setattr(transport, "TIMEOUT", 0.3 if fault == "hang" else 30)
+            patch.setattr(sender, "TIMEOUT", 0.3 if fault == "hang" else 30)
         results = [await byline(*words) for words in (("digest", *TO), ("status", *TO), ["doctor"])]
     for result in results:
         said = " ".join((result.out + result.err).split())

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.authors.lines import parse_authors
-from bot.papers.careers import author_role
+from bot.papers.researcher_profiles import author_role
 
 
 def ends(line):

@@ -12,7 +12,6 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
-from bot.chat.slack import mrkdwn
 from bot.messages import Button, Card, Span, Tone
 
 Block = dict[str, Any]
@@ -27,6 +26,10 @@ _HEADLINE_ROOM = 650
 _CHANNEL = re.compile(r"[CGD][A-Z0-9_]+")
 _GROUP = re.compile(r"S[A-Z0-9]{1,40}")
 _USER = re.compile(r"[UW]\w{1,40}")
+
+# A style's mark, an emoji's name, or what could become a mention, a channel or a link.
+_ACTIVE = re.compile(r"[*_~`|\x00-\x1f]|:[\w+'-]+:|[@#]\w|://|www\.|^\s*>")
+_BEFORE_MARK, _AFTER_MARK = " (", " ),.;:!?"
 
 
 def fits(cards: Sequence[Card]) -> bool:
@@ -51,7 +54,7 @@ def render(cards: Iterable[Card], headline: str = "", *, rich: bool = False) -> 
 
 def message(blocks: list[Block], summary: str) -> dict[str, Any]:
     """Return a message's JSON, with no parsing or unfurling. Notifications show the summary."""
-    escaped = mrkdwn.escape(summary[:500])
+    escaped = escape(summary[:500])
     quiet = {"mrkdwn": False, "parse": "none", "unfurl_links": False, "unfurl_media": False}
     return {"text": escaped, "blocks": blocks, **quiet}
 
@@ -134,7 +137,7 @@ def _rows(card: Card) -> list[list[Span]]:
 
 def _as_mrkdwn(rows: list[list[Span]]) -> str:
     """Return the rows as mrkdwn, or an empty text if one section cannot show them exactly."""
-    lines = [mrkdwn.written([_well_formed(span) for span in row]) for row in rows]
+    lines = [written([_well_formed(span) for span in row]) for row in rows]
     text = "" if None in lines else "\n".join(filter(None, lines))
     return text if text.strip() and len(text) <= MAX_TEXT else ""
 
@@ -224,3 +227,31 @@ def _head(text: str, size: int, length: int) -> str:
     while (taken := len(json.dumps(head))) > size:
         head = head[: len(head) * size // taken]
     return head
+
+
+def escape(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def written(spans: Sequence[Span]) -> str | None:
+    """Write a line whose links and mentions are well formed. None if mrkdwn cannot show it."""
+    texts = ["@" if span.mention else span.text for span in spans]
+    if _ACTIVE.search("".join(texts)) or any(span.channel or span.role for span in spans):
+        return None
+    pieces = []
+    for number, span in enumerate(spans):
+        marks = "*" * span.bold + "_" * span.italic + "~" * span.strike + "`" * span.code
+        if span.mention:
+            pieces.append(f"<@{span.mention}>")
+        elif core := span.text.strip():
+            before, _, after = span.text.partition(core)
+            left = "".join([" ", *texts[:number], before])[-1]
+            right = "".join([after, *texts[number + 1 :], " "])[0]
+            # A mark inside a word is shown as it is.
+            if marks and (left not in _BEFORE_MARK or right not in _AFTER_MARK):
+                return None
+            shown = f"<{escape(span.url)}|{escape(core)}>" if span.url else escape(core)
+            pieces.append(f"{before}{marks}{shown}{marks[::-1]}{after}")
+        else:
+            pieces.append(span.text)
+    return "".join(pieces)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.features.questions.question_cards import place, question_card
-from bot.features.reading_group.home import home
+from bot.features.reading_group.views import home
 from bot.identity import answers
 from bot.messages import Button, Call, Card, Request, Span, line, note
 from bot.text.folding import clip, first_of, plural

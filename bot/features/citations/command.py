@@ -80,7 +80,7 @@ def _group_or_person(context: Context, typed: str, people: list[Follow]) -> Watc
 
 
 async def _papers(context: Context, refs: Sequence[Ref]) -> list[WatchTarget]:
-    known, trouble = await context.library.versions(refs)
+    known, trouble = await context.finder.versions(refs)
     if missing := clip(", ".join(ref.id for ref in refs if ref.id not in known), 300):
         if trouble:
             raise Failure(f"{missing} could not be looked up, so nothing was changed. {trouble}")

@@ -22,7 +22,7 @@ from bot.sources.batching import Batches
 from bot.sources.openalex import NAME
 from bot.sources.openalex.catalogue import MOST_VALUES, PER_PAGE, Catalogue
 from bot.sources.openalex.client import OpenAlex, OutOfCredit
-from bot.sources.openalex.records import Work
+from bot.sources.openalex.records import OpenAlexWork
 from bot.sources.replies import Refused
 from bot.sources.resources import Resources
 from storage.features.citations import SourceProgress, WatchedPaper
@@ -137,7 +137,9 @@ async def _find(
             yield [_found(paper, works, today) for paper in batch]
 
 
-def _found(paper: WatchedPaper, works: dict[str, list[Work]], today: date) -> CitationListing:
+def _found(
+    paper: WatchedPaper, works: dict[str, list[OpenAlexWork]], today: date
+) -> CitationListing:
     ours = Paper(paper.paper_id, 1, paper.title, paper.author_line)
     named = (work for key in paper.keys.split() for work in works.get(key, ()))
     its = {work.id: work.citations for work in named if could_be_one(ours, work.paper)}
@@ -183,14 +185,14 @@ async def _read(
 
 async def _citing(
     ask: Catalogue, papers: Sequence[WatchedPaper], today: date, alone: bool
-) -> tuple[list[Work], bool]:
+) -> tuple[list[OpenAlexWork], bool]:
     """Return the works that cite any of the papers, and whether all recent ones were read."""
     progress = [paper.progress_at(NAME) for paper in papers]
     records = sorted({record for its in progress for record in its.records})
     since = min(today, *(paper.progress_at(NAME).read_on or paper.since for paper in papers))
     is_first = any(set(its.records) - set(its.read) for its in progress)
     earlier = [earlier_window(since - HISTORY, since)] if is_first else []
-    found: dict[str, Work] = {}
+    found: dict[str, OpenAlexWork] = {}
     complete, pages = True, PAGES_ALONE if alone else MOST_PAGES
     for dates in (*windows(since), *earlier):
         answer = await ask.works(
@@ -204,11 +206,11 @@ async def _citing(
 
 
 def _listing(
-    paper: WatchedPaper, citing: dict[str, list[Work]], today: date, complete: bool
+    paper: WatchedPaper, citing: dict[str, list[OpenAlexWork]], today: date, complete: bool
 ) -> CitationListing:
     its = paper.progress_at(NAME)
 
-    def is_fresh(work: Work) -> bool:
+    def is_fresh(work: OpenAlexWork) -> bool:
         if work.retracted or not is_recent(work, today, its.read_on or paper.since):
             return False
         if complete and not set(work.references).isdisjoint(its.read):

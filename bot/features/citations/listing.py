@@ -12,9 +12,9 @@ from bot.digests.entries import CITES
 from bot.features.journals.linking import authorships_of, people_of
 from bot.features.journals.recency import is_within
 from bot.identity.persons_papers import known_papers, rejected_ids
-from bot.papers.sameness import VersionIndex, is_notice, keys_of
+from bot.papers.same_paper import VersionIndex, is_notice, keys_of
 from bot.sources.openalex.catalogue import AUTHOR, MOST_VALUES, ORCID, Catalogue
-from bot.sources.openalex.records import Work
+from bot.sources.openalex.records import OpenAlexWork
 from storage.database import Tx
 from storage.features import citations, profiles
 from storage.features.citations import Watch, WatchedPaper, WatchKind
@@ -73,11 +73,11 @@ def read_inputs(tx: Tx, address: str, with_profiles: bool) -> WatchInputs:
     return WatchInputs(watches, people, links, str(crc32(repr(parts).encode())))
 
 
-async def works_of(ask: Catalogue, inputs: WatchInputs) -> dict[int, list[Work]]:
+async def works_of(ask: Catalogue, inputs: WatchInputs) -> dict[int, list[OpenAlexWork]]:
     """Fetch the papers on each follow's profiles."""
     people = {follow.id: follow for its in inputs.people.values() for follow in its}
     links = [link for its in inputs.links.values() for link in its]
-    works: dict[str, Work] = {}
+    works: dict[str, OpenAlexWork] = {}
     for filter_name, is_orcid in ((AUTHOR, False), (ORCID, True)):
         keys = list(dict.fromkeys(link.key for link in links if link.is_orcid == is_orcid))
         pages = ceil(PAGES_OF_WORKS * MOST_VALUES / max(len(keys), MOST_VALUES))
@@ -91,7 +91,7 @@ async def works_of(ask: Catalogue, inputs: WatchInputs) -> dict[int, list[Work]]
 
 
 def _candidates(
-    tx: Tx, address: str, inputs: WatchInputs, works: Mapping[int, Sequence[Work]]
+    tx: Tx, address: str, inputs: WatchInputs, works: Mapping[int, Sequence[OpenAlexWork]]
 ) -> Iterator[tuple[Paper, set[str], int]]:
     """Yield each paper with its ids and its watch. The version yielded first gives the id."""
     named = papers.latest(tx, (watch.paper_id for watch in inputs.watches if watch.paper_id))
@@ -116,7 +116,7 @@ def _candidates(
 
 
 def watched_papers(
-    tx: Tx, address: str, inputs: WatchInputs, works: Mapping[int, Sequence[Work]]
+    tx: Tx, address: str, inputs: WatchInputs, works: Mapping[int, Sequence[OpenAlexWork]]
 ) -> list[WatchedPaper]:
     """Merge the versions of each paper. Those named come first, and then the newest."""
     index: VersionIndex[_MergedPaper] = VersionIndex()

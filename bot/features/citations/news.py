@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.authors.likeness import compatible, is_abbreviated
 from bot.authors.lines import parse_authors
-from bot.papers.sameness import VersionIndex, is_notice, sketch_of
+from bot.papers.same_paper import VersionIndex, is_notice, sketch_of
 from storage.features.citations import Citation, SourceProgress, WatchedPaper
 from storage.paper_ids import is_arxiv
 

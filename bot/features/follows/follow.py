@@ -42,7 +42,7 @@ async def follow(context: Context) -> Reply:
         categories=categories_in(call),
         anyone=call.flag("anyone"),
         member=context.request.user if call.flag("this-is-me") else "",
-        known=tuple([await context.library.own_id(ref) for ref in refs_in(call, "paper")]),
+        known=tuple([await context.finder.own_id(ref) for ref in refs_in(call, "paper")]),
     )
     wishes = [await _wish(context, template, name) for name in names]
     results = await add_typed(context, wishes, ping)

@@ -117,7 +117,7 @@ async def _profile_card(context: Context, wish: Wish, printed_ids: Sequence[str]
         later = " I will look for the others on arXiv."
         with suppress(ArxivError):
             if not context.call.flag("preview"):
-                await context.library.fetch_by_titles(wish.publications)
+                await context.finder.fetch_by_titles(wish.publications)
                 wish, later = await _with_indexed_titles(context, wish), ""
     return note(
         f"{wish.name}: {plural(len(wish.publications), 'publication')} ({len(wish.known)} with an "

@@ -10,7 +10,8 @@ from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.errors import BadInput
 from bot.messages import Button, Call, Card, note
-from bot.papers.index import bearers, close_spellings, is_subject, papers_by
+from bot.papers.index import papers_by
+from bot.papers.name_suggestions import close_spellings, is_subject, people_named
 from bot.text.categories import parse_category
 from bot.text.folding import clip, fold, words
 from bot.text.ids import find_refs
@@ -135,7 +136,7 @@ async def nothing_found(context: Context, person: Follow, where: str) -> Card:
     single = not (name.given or name.collective)
 
     def search(tx: Tx) -> tuple[list[str], bool]:
-        meant = bearers(tx, name) if single else []
+        meant = people_named(tx, name) if single else []
         return meant or close_spellings(tx, name), is_subject(tx, typed)
 
     spellings, subject = await context.database.read(search)

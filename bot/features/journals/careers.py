@@ -14,14 +14,14 @@ from bot.base.computing import compute
 from bot.errors import Failure
 from bot.features.journals.linking import LARGE_TEAM, author_named, has_name, link_now
 from bot.papers.cache import Cache
-from bot.papers.careers import CardSubject, Career, Credit, author_role
-from bot.papers.figures import FOR_A_LIST
+from bot.papers.citation_counts import FOR_A_LIST
 from bot.papers.openalex_lookups import figures_from, main_record
-from bot.papers.sameness import VersionIndex, is_notice, keys_of, sketch_of
+from bot.papers.researcher_profiles import CardSubject, Career, Credit, author_role
+from bot.papers.same_paper import VersionIndex, is_notice, keys_of, sketch_of
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import AUTHOR, Catalogue, catalogue
 from bot.sources.openalex.client import OutOfCredit
-from bot.sources.openalex.records import Profile, Work
+from bot.sources.openalex.records import OpenAlexWork, Profile
 from bot.sources.resources import Resources
 from storage.features.profiles import linked
 from storage.paper_ids import is_arxiv
@@ -61,7 +61,7 @@ async def career_of(resources: Resources, subject: CardSubject, asker: str) -> C
             ids = list(dict.fromkeys([*profiles, *ids]))
             filters = f"{AUTHOR}:{'|'.join(profiles)},to_publication_date:{now.date() + AHEAD}"
             filters += f",from_publication_date:{subject.since}" if subject.since else ""
-            works: list[Work] = []
+            works: list[OpenAlexWork] = []
             for sort, size in (("cited_by_count", MOST_CITED), ("publication_date", NEWEST)):
                 works += (await ask.page(filters, size=size, sort=f"{sort}:desc")).found
                 found = replace(found, credits=await compute(_credits, works, ids))
@@ -117,12 +117,12 @@ async def _ids_of_all(
 
 
 def _list_of(
-    subject: CardSubject, ids: list[str], works: Sequence[Work], alone: bool
+    subject: CardSubject, ids: list[str], works: Sequence[OpenAlexWork], alone: bool
 ) -> list[Credit]:
     """Return one person's papers, each with all authors, its abstract and its first date."""
     given = dict(subject.follow.wish.profiles) if subject.follow else {}
 
-    def is_theirs(work: Work) -> bool:
+    def is_theirs(work: OpenAlexWork) -> bool:
         named = [one for one in work.authorships if one.author_id in ids]
         if not named:  # they may be among the authors that a list leaves out
             return alone and work.truncated
@@ -165,7 +165,9 @@ async def _author_ids(resources: Resources, ask: Catalogue, subject: CardSubject
     return known[key]
 
 
-def _profiles_named_on(subject: CardSubject, records: Mapping[str, Sequence[Work]]) -> list[str]:
+def _profiles_named_on(
+    subject: CardSubject, records: Mapping[str, Sequence[OpenAlexWork]]
+) -> list[str]:
     """Return the ids of the profiles under this name on the papers, if one person's."""
     votes: Counter[str] = Counter()
     for works in records.values():
@@ -194,14 +196,14 @@ def _from_profiles(profiles: Sequence[Profile]) -> Career:
     )
 
 
-def _credits(works: Sequence[Work], author_ids: Sequence[str]) -> tuple[Credit, ...]:
+def _credits(works: Sequence[OpenAlexWork], author_ids: Sequence[str]) -> tuple[Credit, ...]:
     return tuple(_credit(group, author_ids) for group in _by_paper(works))
 
 
-def _by_paper(works: Sequence[Work]) -> list[list[Work]]:
+def _by_paper(works: Sequence[OpenAlexWork]) -> list[list[OpenAlexWork]]:
     """Group the records that are versions of one paper."""
-    groups: list[list[Work]] = []
-    index: VersionIndex[list[Work]] = VersionIndex()
+    groups: list[list[OpenAlexWork]] = []
+    index: VersionIndex[list[OpenAlexWork]] = VersionIndex()
     for work in sorted({w.id: w for w in works}.values(), key=lambda w: not w.is_preprint):
         if work.is_paper and not is_notice(work.title):
             identity = _keys(work), work.title, _first_authors(work)
@@ -214,7 +216,7 @@ def _by_paper(works: Sequence[Work]) -> list[list[Work]]:
     return groups
 
 
-def _credit(works: Sequence[Work], author_ids: Sequence[str]) -> Credit:
+def _credit(works: Sequence[OpenAlexWork], author_ids: Sequence[str]) -> Credit:
     main, figures = main_record(works), figures_from(works)
     assert figures is not None
     return Credit(
@@ -226,7 +228,7 @@ def _credit(works: Sequence[Work], author_ids: Sequence[str]) -> Credit:
     )
 
 
-def _role(work: Work, author_ids: Sequence[str]) -> str:
+def _role(work: OpenAlexWork, author_ids: Sequence[str]) -> str:
     """Return the person's role among the authors, or nothing if their list was cut short."""
     places = [n for n, one in enumerate(work.authorships) if one.author_id in author_ids]
     if not places or work.truncated:
@@ -235,9 +237,9 @@ def _role(work: Work, author_ids: Sequence[str]) -> str:
     return author_role(places[0], [read_name(one.name) or nameless for one in work.authorships])
 
 
-def _keys(work: Work) -> set[str]:
+def _keys(work: OpenAlexWork) -> set[str]:
     return {*keys_of(work.paper), *work.arxiv_ids, *(f"doi:{doi}" for doi in work.dois)}
 
 
-def _first_authors(work: Work) -> str:
+def _first_authors(work: OpenAlexWork) -> str:
     return ", ".join(one.name for one in work.authorships[:AUTHORS_KEPT])

@@ -14,11 +14,11 @@ from bot.features.journals.linking import authorships_of, orcid_of, refused
 from bot.features.journals.news import Comparison, News, ProfileWork
 from bot.features.journals.recency import earlier_window, is_recent, windows
 from bot.identity import answers
+from bot.papers.finder import PaperFinder
 from bot.papers.index import papers_by, remember
-from bot.papers.library import Library
 from bot.sources.openalex.catalogue import AUTHOR, MOST_PAGES, ORCID, Catalogue
 from bot.sources.openalex.client import BadRequest
-from bot.sources.openalex.records import Work
+from bot.sources.openalex.records import OpenAlexWork
 from bot.sources.resources import Resources
 from bot.text.categories import within
 from bot.text.ids import Ref
@@ -66,13 +66,13 @@ class ProfileReader:
         await self._follow_merges(works)
         by_follow = await compute(self._works_by_follow, works)
         if missing := await self._record(by_follow, ()):
-            library = Library(self._resources, turn=Priority.BACKGROUND)
-            _, trouble = await library.versions([Ref(paper_id) for paper_id in sorted(missing)])
+            finder = PaperFinder(self._resources, turn=Priority.BACKGROUND)
+            _, trouble = await finder.versions([Ref(paper_id) for paper_id in sorted(missing)])
             if not trouble or self._resources.offline:  # or else tomorrow's reading tries again
                 await self._record(by_follow, missing)
         return self._queued
 
-    async def _fetch(self) -> tuple[list[Work], bool]:
+    async def _fetch(self) -> tuple[list[OpenAlexWork], bool]:
         """Return the works on the profiles, and whether all the recent ones are among them."""
         links = [link for person in self._people for link in person.links]
         since = min([self._today, *(link.read_on for link in links if link.read_on)])
@@ -80,7 +80,7 @@ class ProfileReader:
         if self._years:
             first = date(self._today.year - self._years, self._today.month, 1)
             asked.append((earlier_window(first, since), PAGES_OF_HISTORY * len(self._people)))
-        found: dict[str, Work] = {}
+        found: dict[str, OpenAlexWork] = {}
         complete = True
         for field in (AUTHOR, ORCID):
             keys = [link.key for link in links if link.is_orcid == (field == ORCID)]
@@ -98,7 +98,7 @@ class ProfileReader:
                     found[work.id] = await self._ask.work(work.id) or work
         return list(found.values()), complete
 
-    async def _follow_merges(self, works: Sequence[Work]) -> None:
+    async def _follow_merges(self, works: Sequence[OpenAlexWork]) -> None:
         """Move links whose profile was merged into another.
 
         OpenAlex still answers to the old id, but the works then name the new one.
@@ -120,7 +120,7 @@ class ProfileReader:
                     person.links.remove(link)
                     await self._resources.database.write(profiles.move, link, survivor.id)
 
-    def _works_by_follow(self, works: Sequence[Work]) -> dict[int, list[ProfileWork]]:
+    def _works_by_follow(self, works: Sequence[OpenAlexWork]) -> dict[int, list[ProfileWork]]:
         since = {person.follow.id: person.wanted_since for person in self._people}
         links = ((person.follow, link) for person in self._people for link in person.links)
         found: dict[int, dict[str, ProfileWork]] = {follow_id: {} for follow_id in since}

@@ -12,7 +12,7 @@ from bot.features.journals.recency import is_within
 from bot.follows.following import in_group
 from bot.follows.watchlists.cells import ORCID
 from bot.sources.openalex.catalogue import Catalogue
-from bot.sources.openalex.records import Authorship, Profile, Work
+from bot.sources.openalex.records import Authorship, OpenAlexWork, Profile
 from bot.sources.resources import Resources
 from storage.database import Tx
 from storage.features import profiles
@@ -78,8 +78,8 @@ def has_name(authorship: Authorship, name: Name) -> bool:
 
 
 def authorships_of(
-    works: Iterable[Work], links: Iterable[tuple[Follow, Link]]
-) -> Iterator[tuple[Work, Authorship, Follow, Link]]:
+    works: Iterable[OpenAlexWork], links: Iterable[tuple[Follow, Link]]
+) -> Iterator[tuple[OpenAlexWork, Authorship, Follow, Link]]:
     """Yield each authorship that a link leads to and that is its follow's.
 
     A profile may hold a stranger's works, so one that Byline found itself needs the name too.
@@ -96,7 +96,7 @@ def authorships_of(
                     yield work, one, follow, link
 
 
-def author_named(work: Work, name: Name) -> Authorship | None:
+def author_named(work: OpenAlexWork, name: Name) -> Authorship | None:
     """Return the one author with this name, or None if there are none or several."""
     named = [(one, other) for one in work.authorships if (other := name_in(one.name))]
     places = likest(name, [other for _, other in named])[1]
@@ -104,7 +104,9 @@ def author_named(work: Work, name: Name) -> Authorship | None:
 
 
 def _choose_links(
-    inputs: LinkInputs, works: Mapping[str, Sequence[Work]], known: Mapping[str, Sequence[Profile]]
+    inputs: LinkInputs,
+    works: Mapping[str, Sequence[OpenAlexWork]],
+    known: Mapping[str, Sequence[Profile]],
 ) -> dict[str, str]:
     """Return the keys to link, each with its origin.
 

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from bot.features.journals.recency import is_recent
-from bot.papers.sameness import VersionIndex, is_notice, keys_of, sketch_of
-from bot.sources.openalex.records import Work
+from bot.papers.same_paper import VersionIndex, is_notice, keys_of, sketch_of
+from bot.sources.openalex.records import OpenAlexWork
 from storage.features.profiles import Link, ProfilePaper
 from storage.paper_ids import is_arxiv
 from storage.records import ChangeKind, Paper
@@ -22,7 +22,7 @@ FLOOD = 10  # new papers of one person at once, and one more for each day since 
 class ProfileWork(NamedTuple):
     """A work, with the links of one follow that lead to it."""
 
-    work: Work
+    work: OpenAlexWork
     links: Sequence[Link]
     by_orcid: bool = False  # it bears the follow's own ORCID
     wanted_since: date | None = None  # when the follow began to bring papers from outside arXiv
@@ -37,7 +37,7 @@ class ProfileWork(NamedTuple):
 class News(NamedTuple):
     kind: ChangeKind  # NEW or PUBLISHED
     paper_id: str  # for PUBLISHED, the preprint's
-    work: Work
+    work: OpenAlexWork
 
 
 class Comparison(NamedTuple):
@@ -46,7 +46,7 @@ class Comparison(NamedTuple):
     withheld: int  # recent papers that seem to have come with another profile
 
 
-def keys_in(work: Work) -> set[str]:
+def keys_in(work: OpenAlexWork) -> set[str]:
     return {f"openalex:{work.id}", *(f"doi:{doi}" for doi in work.dois), *work.arxiv_ids}
 
 
@@ -54,7 +54,7 @@ def unseen(works: Iterable[ProfileWork], listed: Sequence[ProfilePaper]) -> list
     """Return the papers that are new, or that have gained an id, a venue or an abstract."""
     rows = {row.work_id: row for row in listed}
 
-    def is_seen(work: Work) -> bool:
+    def is_seen(work: OpenAlexWork) -> bool:
         if not (row := rows.get(work.id)):
             return False
         gains = (work.is_published and not row.venue) or (not row.sketch and _sketch(work))
@@ -133,7 +133,7 @@ def compare(
     return Comparison(rows, news + published, recent - len(new))
 
 
-def _sketch(work: Work) -> str:
+def _sketch(work: OpenAlexWork) -> str:
     """Return the abstract's sketch, or none for an article that could pass for a preprint."""
     return sketch_of(work.abstract) if work.is_published or work.is_preprint else ""
 
@@ -166,7 +166,7 @@ def _is_flood(new: Sequence[ProfileWork], today: date) -> bool:
     return len(new) > FLOOD + (today - since).days
 
 
-def _is_now_published(work: Work, twins: Sequence[ProfilePaper]) -> bool:
+def _is_now_published(work: OpenAlexWork, twins: Sequence[ProfilePaper]) -> bool:
     """Whether this is the paper's first journal version. A known DOI does not count."""
     doi = work.paper.doi
     return work.is_published and not any(row.venue or (doi and row.doi == doi) for row in twins)

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
-from bot.sources.openalex.records import Work
+from bot.sources.openalex.records import OpenAlexWork
 
 RECENT = timedelta(days=120)  # some works reach OpenAlex months after they appear
 JUST_ADDED = timedelta(days=30)
@@ -20,7 +20,7 @@ def is_up_to_date(read_on: date | None, now: datetime) -> bool:
     return read_on is not None and (now - UPDATED_BY).date() <= read_on <= now.date()
 
 
-def is_recent(work: Work, today: date, last_read: date | None = None) -> bool:
+def is_recent(work: OpenAlexWork, today: date, last_read: date | None = None) -> bool:
     """Whether the work is new by its dates. Ages count from `last_read`, so outages lose none."""
     since, day = min(last_read or today, today), work.published
     if day is None:

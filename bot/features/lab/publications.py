@@ -8,10 +8,10 @@ from bot.authors.names import Name
 from bot.authors.namesakes import work_of
 from bot.identity.persons_papers import JudgedPapers, judged_papers
 from bot.papers import cards
-from bot.papers.careers import CardSubject, Credit
-from bot.papers.figures import Figures
+from bot.papers.citation_counts import Figures
+from bot.papers.researcher_profiles import CardSubject, Credit
 from bot.papers.revisions.venues import accepted_at
-from bot.papers.sameness import VersionIndex, keys_of, sketch_of
+from bot.papers.same_paper import VersionIndex, keys_of, sketch_of
 from bot.text.tex import readable
 from storage.database import Tx
 from storage.paper_ids import is_arxiv

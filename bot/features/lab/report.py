@@ -25,7 +25,7 @@ from bot.follows import following
 from bot.identity.learning import PAPERS_PER_NAME
 from bot.messages import Call, File, Reply, note
 from bot.papers.bibtex import keys
-from bot.papers.figures import figures_of
+from bot.papers.citation_counts import figures_of
 from bot.text.folding import clip, first_of, fold, plural, words
 from storage.follows import follows
 from storage.records import Follow, FollowKind, HistoryDue
@@ -114,7 +114,7 @@ async def _fetch_missing(context: Context, people: Sequence[ReportedPerson]) -> 
     for person in people:
         if len(people) > 1 and _is_complete(person.follow):
             continue
-        ids, trouble = await context.library.fetch_by_author(person.name, MOST_PAPERS)
+        ids, trouble = await context.finder.fetch_by_author(person.name, MOST_PAPERS)
         if trouble:
             return [*gaps, f"This is from stored papers only, so some may be missing. {trouble}"]
         if len(ids) >= MOST_PAPERS:

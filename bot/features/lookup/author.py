@@ -21,8 +21,8 @@ from bot.follows import following
 from bot.follows.watchlists.cells import ORCID
 from bot.identity.persons_papers import likely_papers, rejected_ids
 from bot.messages import Button, Call, Reply, note
-from bot.papers.careers import CardSubject
-from bot.papers.index import bearers, close_spellings
+from bot.papers.name_suggestions import close_spellings, people_named
+from bot.papers.researcher_profiles import CardSubject
 from storage.database import Tx
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
@@ -52,7 +52,7 @@ async def author(context: Context) -> Reply:
     if call.flag("more") and not has_profile(imported):
         raise BadInput(f"No profile of {typed} was imported here. See {context.spelt('import')}")
 
-    _, trouble = await context.library.fetch_by_author(name, MOST_FETCHED)
+    _, trouble = await context.finder.fetch_by_author(name, MOST_FETCHED)
     caveat = trouble and f"This is from my own index only. {trouble}"
     stored = await database.read(likely_papers, name, follow, MOST_PAPERS)
     subject = CardSubject.of(name, follow, stored.papers, stored.mixed)._replace(since=since)
@@ -97,5 +97,5 @@ def _of_surname(tx: Tx, word: Name, everyone: Sequence[Follow]) -> list[str]:
     names = {f.title: name for f in people for name in names_among([f.wish.name])}
     ours = {title: name for title, name in names.items() if name.key.split()[0] == word.key}
     keys = {name.key for name in ours.values()}
-    others = [s for s in bearers(tx, word, PEOPLE_OFFERED) if parse_name(s).key not in keys]
+    others = [s for s in people_named(tx, word, PEOPLE_OFFERED) if parse_name(s).key not in keys]
     return [*ours, *others][:PEOPLE_OFFERED]

@@ -9,10 +9,10 @@ from typing import Generic, NamedTuple, TypeVar
 from bot.authors.names import Name
 from bot.identity.persons_papers import LikelyPapers, Whose
 from bot.papers import cards
-from bot.papers.careers import Career, Credit, author_role
-from bot.papers.figures import Figures
+from bot.papers.citation_counts import Figures
 from bot.papers.paper_cards import own_venue, spelt_date
-from bot.papers.sameness import VersionIndex, keys_of
+from bot.papers.researcher_profiles import Career, Credit, author_role
+from bot.papers.same_paper import VersionIndex, keys_of
 from storage.paper_ids import is_arxiv
 from storage.records import Paper, Wish
 

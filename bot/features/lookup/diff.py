@@ -20,13 +20,13 @@ async def diff(context: Context) -> Reply:
     ref = ref_in(context.call)
     wanted = number_in(context.call, "old")
     ref = Ref(ref.id, number_in(context.call, "new") or ref.version)
-    [new], known, _ = await context.library.by_ids([ref])
+    [new], known, _ = await context.finder.by_ids([ref])
     if max(known[new.id]) == 1 and not wanted:
         return Reply((note(f"{new.id} has only one version, so nothing has changed yet."),))
     wanted = wanted or new.version - 1 or 2
     if wanted == new.version:
         raise BadInput(f"Give two different versions; both are v{wanted}.")
-    versions = (await context.library.by_ids([Ref(new.id, wanted)])).versions[new.id]
+    versions = (await context.finder.by_ids([Ref(new.id, wanted)])).versions[new.id]
     old, new = (versions[n] for n in sorted((wanted, new.version)))
     return Reply((await compute(_card, old, new, versions),))
 

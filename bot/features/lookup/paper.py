@@ -12,8 +12,8 @@ from bot.errors import BadInput
 from bot.messages import MAX_TEXT, Card, Reply, note
 from bot.papers import cards
 from bot.papers.bibtex import entries, keys
-from bot.papers.figures import FOR_A_CARD, Figures, FiguresFound, Imprint, figures_of
-from bot.papers.library import SearchResult
+from bot.papers.citation_counts import FOR_A_CARD, Figures, FiguresFound, Imprint, figures_of
+from bot.papers.finder import SearchResult
 from bot.papers.paper_cards import brief_card, full_cards, own_venue
 from bot.query import parse_query
 from bot.text.folding import clip, plural
@@ -52,7 +52,7 @@ async def paper(context: Context) -> Reply:
             return _offer(context, typed, titled.papers[:TITLES_OFFERED])
     if not refs or (call.flag("json") and len({ref.id for ref in refs}) > 1):
         refs = [ref_in(call)]
-    found = await context.library.by_ids(refs)
+    found = await context.finder.by_ids(refs)
     figures, lacking = await _figures(context, found.papers)
     shown: list[Card] = []
     for each in found.papers:
@@ -79,7 +79,7 @@ async def paper(context: Context) -> Reply:
 async def _by_title(context: Context, typed: str) -> SearchResult:
     if len(typed) > 2 * MAX_TEXT:
         raise BadInput(f"A title can have at most {2 * MAX_TEXT} characters, not {len(typed):,}.")
-    found = await context.library.by_title(typed)
+    found = await context.finder.by_title(typed)
     if not found.papers:
         where = f"in my index. {found.trouble}" if found.trouble else "on arXiv."
         raise BadInput(
@@ -98,7 +98,7 @@ def _offer(context: Context, typed: str, others: Sequence[Paper]) -> Reply:
 
 
 async def share(context: Context) -> Reply:
-    paper = await context.library.by_id(ref_in(context.call))
+    paper = await context.finder.by_id(ref_in(context.call))
     figures, _ = await _figures(context, [paper])
     return Reply((brief_card(paper, figures.get(paper.id)),), public=True)
 
@@ -113,7 +113,7 @@ async def bibtex(context: Context) -> Reply:
     if not refs:
         flag = context.dialect.option("digest")
         raise BadInput(f"Give arXiv ids, DOIs or links, or {flag} for the last digest's papers.")
-    found = await context.library.by_ids(refs)
+    found = await context.finder.by_ids(refs)
     cited, missing = found.papers, found.reply()
     numbers = await keys.numbers(context.database, cited)
     imprints, lacking = await _imprints(context, refs, cited)
@@ -134,7 +134,7 @@ async def _imprints(
 
 async def search(context: Context) -> Reply:
     typed = context.call.text("words")
-    found, exact, trouble = await context.library.by_words(parse_query(typed))
+    found, exact, trouble = await context.finder.by_words(parse_query(typed))
     if exact:
         order = ", best first" if len(found) > 1 else ""
         told = f"{plural(len(found), 'match', 'matches')} for “{typed}”{order}."

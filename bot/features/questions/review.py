@@ -60,7 +60,7 @@ async def reject(context: Context) -> Reply:
 
 
 async def _answer(context: Context, said: Evidence) -> Reply:
-    paper_id = await context.library.own_id(ref_in(context.call))
+    paper_id = await context.finder.own_id(ref_in(context.call))
     typed = context.call.text("name")
     try:
         people = [await context.followed_person(typed)]
@@ -74,7 +74,7 @@ async def _answer(context: Context, said: Evidence) -> Reply:
 async def record(context: Context, question: Question, said: Evidence) -> Reply:
     """Store an answer or take it back, and rewrite the messages that asked for it."""
     paper_id, undo = question.paper_id, context.call.flag("undo")
-    known, trouble = await context.library.versions([Ref(paper_id, None)])
+    known, trouble = await context.finder.versions([Ref(paper_id, None)])
     lists = [cards.names_on(paper) for paper in known.get(paper_id, {}).values()]
     if not lists and not trouble:
         raise BadInput(f"{paper_id} was not found on arXiv.")
@@ -155,10 +155,10 @@ async def _review_topics(context: Context) -> Reply:
 
 
 async def why(context: Context) -> Reply:
-    paper_id = await context.library.own_id(ref_in(context.call))
+    paper_id = await context.finder.own_id(ref_in(context.call))
     reasons = note(*await context.database.read(lambda tx: list(_explain(tx, context, paper_id))))
     # Looked up, or the title would show only if some destination had caused it to be stored.
-    known, _ = await context.library.versions([Ref(paper_id)])
+    known, _ = await context.finder.versions([Ref(paper_id)])
     paper = next(reversed(known.get(paper_id, {}).values()), None)
     return Reply(
         (cards.paper_card(paper, reasons.lines) if paper else replace(reasons, title=paper_id),)

@@ -44,7 +44,7 @@ async def meant(context: Context) -> list[str]:
         ) from None
     if not refs:
         raise BadInput(f"Say which paper. {context.spelt('queue')} shows the queue.")
-    return list(dict.fromkeys([await context.library.own_id(ref) for ref in refs]))
+    return list(dict.fromkeys([await context.finder.own_id(ref) for ref in refs]))
 
 
 async def one_meant(context: Context) -> str:

@@ -79,7 +79,7 @@ async def _add(context: Context) -> Reply:
         ) from None
     if not refs:
         raise BadInput(f"Say which paper. For example: {context.spelt('queue 2501.19393')}")
-    found = await context.library.by_ids(refs)
+    found = await context.finder.by_ids(refs)
     papers = found.papers
 
     def write(club: JournalClub) -> list[str]:
@@ -159,7 +159,7 @@ async def read(context: Context) -> Reply:
     if undo:
         context.require(Right.POST)
         return Reply((await in_club(context, lambda club: _unread(context, club, paper_id)),))
-    paper = await context.library.by_id(Ref(paper_id))
+    paper = await context.finder.by_id(Ref(paper_id))
     return Reply((await in_club(context, lambda club: _mark_read(context, club, paper)),))
 
 

@@ -5,14 +5,18 @@ from dataclasses import replace
 
 from bot.base.schedules import spoken
 from bot.features.reading_group.timetable import Step, time_of
-from bot.messages import Button, Call, Card, Line, Purpose, Span, line
+from bot.messages import Button, Call, Card, Line, Purpose, Span, line, note
 from bot.papers import cards
 from bot.text.folding import plural
+from storage.database import Tx
+from storage.features import reading_groups
 from storage.features.reading_groups import MeetingPlan, QueuedPaper
-from storage.records import Paper
+from storage.records import Destination, Paper
 
 PER_PAGE = 10  # what one message holds, with long titles
 LINE_TITLE = 140
+
+SHOWN = 3
 
 
 def vote_button(paper: Paper) -> Button:
@@ -110,3 +114,16 @@ def why_it_won(queue: Sequence[QueuedPaper]) -> str:
         return f"Nobody voted, and this one {why}."
     rivals = quoted(tied[0].paper) if len(tied) == 1 else f"{len(tied)} others"
     return f"It tied with {rivals} at {votes}, and {why}. The others keep their votes."
+
+
+def home(tx: Tx, destination: Destination, user: str | None = None) -> list[Card]:
+    queue = reading_groups.queue_of(tx, destination.address)
+    group = reading_groups.group_of(tx, destination.address)
+    if not (queue or group.meets_at):
+        return []
+    opening = note(
+        f"{plural(len(queue), 'paper')} in the reading queue. {next_meeting(group)}".strip(),
+        buttons=[Button("Whole queue", Call("queue"))] if len(queue) > SHOWN else [],
+    )
+    first = chosen_first(queue, group)[:SHOWN]
+    return [opening, *(row(each, group, user) for each in first)]

@@ -15,7 +15,7 @@ from bot.features.taste.liking import nothing_to_rank, store
 from bot.follows.watchlists.bibliographies import Reference
 from bot.follows.watchlists.library import read_library
 from bot.messages import File, Reply, note
-from bot.papers.library import Library
+from bot.papers.finder import PaperFinder
 from bot.sources.arxiv.listing import ArxivError
 from bot.text.folding import first_of, plural, words
 from storage.database import Database
@@ -98,7 +98,7 @@ async def _fetch(context: Context, ids: list[str]) -> str:
     await context.database.write(likes.mark_due, context.address, ids)
     now, later = ids[:MOST_LIKES], ids[MOST_LIKES:]
     try:
-        found = await _fetch_liked(context.library, context.database, now)
+        found = await _fetch_liked(context.finder, context.database, now)
     except ArxivError as error:
         return f"Still to be fetched: {plural(len(ids), 'abstract')}. {error}"
     missing = [paper_id for paper_id in now if paper_id not in found]
@@ -108,9 +108,9 @@ async def _fetch(context: Context, ids: list[str]) -> str:
     return " ".join(said)
 
 
-async def _fetch_liked(library: Library, database: Database, ids: Sequence[str]) -> set[str]:
+async def _fetch_liked(finder: PaperFinder, database: Database, ids: Sequence[str]) -> set[str]:
     """Fetch the papers, and return those that arXiv has. After an ArxivError they stay due."""
-    found = await library.fetch_by_ids(ids)
+    found = await finder.fetch_by_ids(ids)
     if ids:
         await database.write(likes.mark_fetched, ids)
     return found
@@ -119,5 +119,5 @@ async def _fetch_liked(library: Library, database: Database, ids: Sequence[str])
 async def fetch_due(context: TaskContext) -> None:
     """Fetch one batch of the abstracts that imports left for later."""
     if context.resources.contacts("arxiv"):
-        library = Library(context.resources, turn=Priority.BACKGROUND)
-        await _fetch_liked(library, context.database, await context.database.read(likes.due, BATCH))
+        finder = PaperFinder(context.resources, turn=Priority.BACKGROUND)
+        await _fetch_liked(finder, context.database, await context.database.read(likes.due, BATCH))

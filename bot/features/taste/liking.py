@@ -28,7 +28,7 @@ async def like(context: Context) -> Reply:
     if call.flag("undo"):
         return await _undo(context, member, ids)
 
-    found = await context.library.by_ids(list(map(Ref, ids)))
+    found = await context.finder.by_ids(list(map(Ref, ids)))
     less, liked = call.flag("less"), found.papers
     await store(context, [Like(context.request.user, paper.id, less) for paper in liked])
     titles = first_of([short_title(paper) for paper in liked], TITLES_SHOWN, ", ")

@@ -28,7 +28,7 @@ RELATED = 0.04  # how far above that a similar paper is at least
 
 
 async def similar(context: Context) -> Reply:
-    paper = await context.library.by_id(ref_in(context.call))
+    paper = await context.finder.by_id(ref_in(context.call))
     near = await context.database.read(closest, paper, SHOWN)
     if not near:
         return Reply((note(f"No stored paper is close to {short_title(paper)}."),))

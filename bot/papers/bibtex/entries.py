@@ -8,7 +8,7 @@ from bot.authors.names import Name
 from bot.papers.bibtex.characters import literal
 from bot.papers.bibtex.keys import stem
 from bot.papers.bibtex.titles import typeset
-from bot.papers.figures import Imprint, venue_of
+from bot.papers.citation_counts import Imprint, venue_of
 from bot.text.folding import one_line, words
 from storage.paper_ids import is_arxiv
 from storage.records import Paper

@@ -11,13 +11,13 @@ from bot.base.ratelimit.fairness import Priority
 from bot.sources.openalex import NAME
 from bot.sources.openalex.client import BadRequest, OpenAlex, OutOfCredit, TooMuch
 from bot.sources.openalex.reading import PLACEHOLDERS, Json, read_group, read_profile, read_work
-from bot.sources.openalex.records import ARXIV_DOI, GroupCount, Profile, Work, Works
+from bot.sources.openalex.records import ARXIV_DOI, GroupCount, OpenAlexWork, Profile, Works
 from bot.sources.replies import MALFORMED, readable_rows
 from bot.sources.resources import Resources
 from storage.paper_ids import is_arxiv
 
 T = TypeVar("T")
-R = TypeVar("R", Work, Profile)
+R = TypeVar("R", OpenAlexWork, Profile)
 
 AUTHOR = "authorships.author.id"
 ORCID = "authorships.author.orcid"
@@ -59,7 +59,7 @@ class Catalogue:
     patience: float | None = None  # seconds for each request, if the answer is optional
     leaving: float = 0.0  # a share of the day's credits to leave unspent
 
-    async def work(self, paper_id: str) -> Work | None:
+    async def work(self, paper_id: str) -> OpenAlexWork | None:
         """Fetch a work by W… or by a paper's id. `of_papers` finds all of a paper's records."""
         on_arxiv = is_arxiv(paper_id) and not paper_id.startswith("W")
         key = f"doi:{ARXIV_DOI}{paper_id}" if on_arxiv else paper_id
@@ -150,7 +150,7 @@ class Catalogue:
             malformed += page.malformed
         return Works(list(found.values()), page.total, malformed)
 
-    async def of_papers(self, paper_ids: Iterable[str]) -> dict[str, list[Work]]:
+    async def of_papers(self, paper_ids: Iterable[str]) -> dict[str, list[OpenAlexWork]]:
         """Return all records of each paper, by Byline's id. Unknown papers are left out."""
         ids = list(dict.fromkeys(paper_ids))
         on_arxiv = list(filter(is_arxiv, ids))
@@ -167,7 +167,7 @@ class Catalogue:
                 if _SYNTAX.search(doi) and (work := await self.work(f"doi:{doi}"))
             ],
         ]
-        found: dict[str, list[Work]] = {id: [] for id in ids}
+        found: dict[str, list[OpenAlexWork]] = {id: [] for id in ids}
         for work in {work.id: work for work in works}.values():
             for id in (*work.arxiv_ids, *(f"doi:{d}" for d in work.dois), f"openalex:{work.id}"):
                 found.get(id, []).append(work)
@@ -193,7 +193,7 @@ class Catalogue:
             raise BadRequest("OpenAlex's reply could not be read.") from None
 
 
-def _work(record: Json) -> Work:
+def _work(record: Json) -> OpenAlexWork:
     return _identified(read_work(record))
 
 

@@ -6,7 +6,14 @@ from datetime import date
 from html import unescape
 from typing import Any
 
-from bot.sources.openalex.records import ARXIV_DOI, Authorship, GroupCount, Profile, Work, Year
+from bot.sources.openalex.records import (
+    ARXIV_DOI,
+    Authorship,
+    GroupCount,
+    OpenAlexWork,
+    Profile,
+    Year,
+)
 from bot.sources.replies import MALFORMED
 from bot.text.dois import DOI
 from bot.text.folding import one_line
@@ -46,7 +53,7 @@ def bare(url: str | None) -> str:
     return last if _ID.fullmatch(last) else ""
 
 
-def read_work(record: Json) -> Work:
+def read_work(record: Json) -> OpenAlexWork:
     primary = record.get("primary_location") or {}
     source = primary.get("source") or {}
     access = record.get("open_access") or {}
@@ -64,7 +71,7 @@ def read_work(record: Json) -> Work:
     open_url = one_line(access.get("oa_url"))
     biblio = {name: plain(text) for name, text in (record.get("biblio") or {}).items()}
     pages = filter(None, (biblio.get("first_page"), biblio.get("last_page")))
-    return Work(
+    return OpenAlexWork(
         id=bare(record.get("id")),
         title=plain(record.get("title") or record.get("display_name")),
         doi=dois[0] if record.get("doi") and dois else "",

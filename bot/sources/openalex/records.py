@@ -23,7 +23,7 @@ class Authorship(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class OpenAlexWork:
     """One record. A paper may have several, and a record's id may change."""
 
     id: str
@@ -125,7 +125,7 @@ class GroupCount(NamedTuple):
 class Works(NamedTuple):
     """The answer to a filter."""
 
-    found: list[Work]
+    found: list[OpenAlexWork]
     total: int  # as OpenAlex counts them
     malformed: int = 0  # listed, but not among `found`
 

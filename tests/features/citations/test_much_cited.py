@@ -5,7 +5,7 @@ from itertools import islice, product
 import pytest
 
 from bot.features.citations import checking
-from bot.papers import sameness
+from bot.papers import same_paper
 from storage.features import citations
 from storage.outbox import extras
 from tests.features.citations.world import GRAPHS, WALKS
@@ -43,9 +43,11 @@ def cite(world, scholar, count):
 
 
 def test_a_search_compares_few_titles_and_still_finds_a_respelt_one(monkeypatch):
-    compared, same_title = [], sameness.same_title
-    monkeypatch.setattr(sameness, "same_title", lambda *two: compared.append(1) or same_title(*two))
-    shelf = sameness.VersionIndex()
+    compared, same_title = [], same_paper.same_title
+    monkeypatch.setattr(
+        same_paper, "same_title", lambda *two: compared.append(1) or same_title(*two)
+    )
+    shelf = same_paper.VersionIndex()
     for number, title in enumerate(alike(3000)):
         shelf.add(number, set(), title, "Cy Marsh")
     for number, title in list(enumerate(alike(3000)))[::30]:

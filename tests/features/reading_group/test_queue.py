@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from bot.chat.discord import render as discord
 from bot.chat.slack import blocks as slack
-from bot.features.reading_group.home import home
+from bot.features.reading_group.views import home
 from bot.messages import Call
 from storage import tables
 from storage.database import Database

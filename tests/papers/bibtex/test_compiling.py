@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from bot.papers.bibtex import commands
-from bot.papers.figures import Imprint
+from bot.papers.citation_counts import Imprint
 from storage.records import Paper
 from tests.digests.real import versions
 from tests.papers.bibtex.writing import entries_for

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple, Self
 
 from bot.authors.names import Name
-from bot.papers.figures import Figures
+from bot.papers.citation_counts import Figures
 from bot.papers.index import newest_first
 from storage.paper_ids import is_arxiv
 from storage.records import Follow, Paper

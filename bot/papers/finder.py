@@ -64,7 +64,7 @@ class SearchResult(NamedTuple):
     trouble: str
 
 
-class Library:
+class PaperFinder:
     """Finds papers for one asker. What a person asks for is exempt from retention."""
 
     def __init__(

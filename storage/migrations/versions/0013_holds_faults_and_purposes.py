@@ -1,4 +1,4 @@
-"""Skipped meetings, sketches of abstracts, names as the harvest lists them, and held papers."""
+"""Held papers, skipped meetings, abstracts' sketches, keyed faults, and the purposes of spans."""
 
 import re
 from collections import Counter

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from bot.features.journals.news import ProfileWork, compare, unseen
-from bot.papers.sameness import same_authors, same_title
+from bot.papers.same_paper import same_authors, same_title
 from bot.sources.openalex.reading import read_work
 from storage.features.profiles import Link
 from tests.support import DATA, needs_data
