@@ -128,6 +128,8 @@ class Wish:
     interests: tuple[str, ...] = ()
     about: About = field(default=About(), compare=False)  # only shown: it decides nothing
     profiles: tuple[tuple[str, bool], ...] = ()  # OpenAlex author ids, and whether each is theirs
+    unchosen: tuple[str, ...] = ()  # papers of the people who were offered, and not chosen
+    choice_skipped: bool = False  # so nobody is reminded to say who is meant
 
 
 class HistoryDue(IntEnum):

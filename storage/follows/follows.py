@@ -139,6 +139,8 @@ def _columns(follow: Follow) -> dict[str, Any]:
         "interests": wish.interests,
         **({"about": wish.about._asdict()} if any(wish.about) else {}),
         **({"profiles": wish.profiles} if wish.profiles else {}),
+        **({"unchosen": wish.unchosen} if wish.unchosen else {}),
+        **({"choice_skipped": True} if wish.choice_skipped else {}),
     }
     return {
         "kind": wish.kind,
@@ -173,5 +175,7 @@ def _follow(row: Sequence[Any]) -> Follow:
             interests=tuple(profile.get("interests", ())),
             about=About(**about),
             profiles=tuple(map(tuple, profile.get("profiles", ()))),
+            unchosen=tuple(profile.get("unchosen", ())),
+            choice_skipped=profile.get("choice_skipped", False),
         )
     return Follow(follow_id, destination, key, wish, added_by, HistoryDue(due), total, people)
