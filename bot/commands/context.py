@@ -78,6 +78,7 @@ class Context:
         return self.dialect.command(command)
 
     def spoken(self, moment: datetime) -> str:
+        """Write a time for people, in the destination's time zone."""
         return spoken(moment, self.destination.timezone)
 
     @property

@@ -82,7 +82,8 @@ class Outbox:
             yield Poster(self._database, self._clock, self.senders, sender, lease, to, answered)
 
 
-def record(tx: Tx, platforms: Iterable[str], now: datetime) -> None:
+def record_listening(tx: Tx, platforms: Iterable[str], now: datetime) -> None:
+    """Note that a service answers these platforms' buttons, for other processes to see."""
     for platform in sorted(platforms):
         state.put(tx, f"listening on {platform}", now.isoformat())
 

@@ -69,8 +69,8 @@ class DigestSender:
     ) -> DeliveryResult:
         """Finish any digest that was cut off, then send a new one. Raises SendError or Busy.
 
-        Unless `answered`, messages lose the buttons that need a running service. `hand_over` is
-        given all the entries in place of any message, and they count as sent once it returns.
+        `answered` says that a service will answer buttons; if not, they are left out. `hand_over`
+        is given all the entries in place of any message, and they count as sent once it returns.
         """
         async with self._outbox.poster("digest", address, patience, answered) as poster:
             if not poster or (on_schedule and _must_wait(poster.destination, self._clock.now())):

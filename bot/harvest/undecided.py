@@ -52,7 +52,10 @@ def load(tx: Tx) -> dict[str, UndecidedRecord]:
 
 
 def unpublished(tx: Tx, past: HarvestState) -> set[str]:
-    """Return the papers that wait for a gap and had no journal. Their publication is news."""
+    """Return the undecided papers that had no journal reference when they were first listed.
+
+    A gap can keep them out of the baseline for long, and one that is published meanwhile is news.
+    """
     listed = load(tx) if past.cursor and past.floor is None else {}
     return {paper_id for paper_id, entry in listed.items() if entry.published is False}
 

@@ -29,7 +29,10 @@ def broad(clause: Clause, *, title_only: bool = False) -> Sieve:
 
 
 def narrow(clause: Clause, *, title_only: bool = False) -> Sieve:
-    """Return a filter that passes little but matches. Markup or odd capitals can hide one."""
+    """Return a strict filter for the index, which lets few papers through that do not match.
+
+    It can miss a match that has markup or odd capitals.
+    """
     terms = _terms(clause, title_only)
     phrases = [choice for term in terms for choice in _in_order(term)]
     literals = [literal for term in terms for literal in term.acronyms if literal.isalpha()]

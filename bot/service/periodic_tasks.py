@@ -42,7 +42,7 @@ class PeriodicTask:
     due: Callable[[TaskContext], Awaitable[bool]] | None = None
     pause: Callable[[TaskContext], timedelta] | None = None  # the shortest wait after a failure
     vital: bool = False  # even an outage elsewhere fails /readyz and `run --once`
-    records_faults: bool = False  # `run` does so itself, as a command can start it too
+    records_faults: bool = False  # the work records its own, as a command can start it too
     may_lag: bool = False  # `run --once` gives it a few seconds, then sends the digests beside it
     source: str = ""  # the task is left out while this source is turned off
 

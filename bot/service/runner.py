@@ -141,7 +141,9 @@ class Service:
             await upkeep.forget_other_faults(self._context, running)
             if self._answering:
                 with suppress(StorageError):  # the tasks report a failing database
-                    await self.resources.database.write(outbox.record, self._answering, now)
+                    await self.resources.database.write(
+                        outbox.record_listening, self._answering, now
+                    )
             self._not_before[_TIMES] = now + CHECK_TIMES_EVERY
 
     def _start_all(self, jobs: list[Job]) -> None:

@@ -35,7 +35,7 @@ APPLICATION_ID = b"Byln"  # at byte 68 of a SQLite file's header
 # Later, another copy may have been in service.
 MOVING = timedelta(hours=1)
 # Buttons hold follows' ids, so a restore passes over any that were given out since the backup.
-# It adds up to as many again by chance, so that two restores of one backup do not share ids.
+# It skips this many to twice as many, at random, so that two restores of one backup differ too.
 IDS_PASSED_OVER = 1_000_000
 
 _ORIGIN = "backup"  # in a backup's state: when it was taken, and of which SQLite file

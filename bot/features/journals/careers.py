@@ -1,4 +1,4 @@
-"""A researcher's figures, papers and co-authors. A card costs three credits, once a day."""
+"""A researcher's figures, papers and co-authors. Cached for a day, to save OpenAlex credits."""
 
 import asyncio
 from collections import Counter
@@ -64,7 +64,7 @@ async def career_of(resources: Resources, subject: CardSubject, asker: str) -> C
             works: list[OpenAlexWork] = []
             for sort, size in (("cited_by_count", MOST_CITED), ("publication_date", NEWEST)):
                 works += (await ask.page(filters, size=size, sort=f"{sort}:desc")).found
-                found = replace(found, credits=await compute(_credits, works, ids))
+                found = replace(found, credits=await compute(_papers_with_roles, works, ids))
             names = {profile.name for profile in profiles.values()}
             others = (row for row in await ask.coauthors(ids) if row.name and row.name not in names)
             shared: dict[str, int] = {}
@@ -196,7 +196,9 @@ def _from_profiles(profiles: Sequence[Profile]) -> Career:
     )
 
 
-def _credits(works: Sequence[OpenAlexWork], author_ids: Sequence[str]) -> tuple[Credit, ...]:
+def _papers_with_roles(
+    works: Sequence[OpenAlexWork], author_ids: Sequence[str]
+) -> tuple[Credit, ...]:
     return tuple(_credit(group, author_ids) for group in _by_paper(works))
 
 

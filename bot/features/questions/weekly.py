@@ -56,7 +56,7 @@ async def ask(context: TaskContext) -> None:
             channels[person].append(address)
         if not is_asked or person in unreachable:
             unattended[address].append(user)
-    # The line goes first, or the papers of someone unreachable would never be left for it.
+    # The channel's count comes first, or a private message that cannot arrive would use them up.
     for address, users in unattended.items():
         if found := await _find(database, address, [address], users, now):
             await database.write(_count_in_channel, address, found, now)
