@@ -90,7 +90,7 @@ class ListDraft:
         )
         matches.requeue(self._tx, old.id, None, HELD_BACK)
         profiles.unlink(self._tx, old.id)
-        cleared = replace(old.wish, anyone=False, profiles=())
+        cleared = replace(old.wish, anyone=False, profiles=(), unchosen=(), choice_skipped=False)
         follow = replace(old, wish=cleared, history_due=history_due(cleared))
         follows.rewrite(self._tx, [follow])
         self._follows[wish.kind, old.key] = follow

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from bot.follows.keys import comparable
 from bot.text.folding import clip, one_line
 from storage.database import Tx
 from storage.follows import follows, matches
@@ -40,7 +41,8 @@ class FollowEdit:
     def __init__(self, follow: Follow, evidence: Mapping[str, Evidence]) -> None:
         self.follow = follow
         self.changed = False
-        self.judge_again: set[Outcome] = set()
+        self.judge_again = False
+        self.joins_group = follow.id < 0 and bool(follow.wish.group)
         self._stored = evidence
         self._evidence = dict(evidence)
         self._publications = dict.fromkeys(follow.wish.publications)
@@ -74,7 +76,9 @@ class FollowEdit:
     def merge(self, wish: Wish, options: Wish) -> None:
         """Add the wish's papers and profile. `options` has the follow's other fields."""
         if options.anyone != self.follow.wish.anyone or self.has_new_evidence(wish):
-            self.judge_again.update(HELD_BACK if options.anyone else [Outcome.UNASKED])
+            self.judge_again = True
+        if options.group != self.follow.wish.group:
+            self.joins_group = True
         for kind, contrary, listed in (
             (Evidence.KNOWN, Evidence.REJECTED, wish.known),
             (Evidence.CONFIRMED, Evidence.REJECTED, wish.confirmed),
@@ -122,10 +126,11 @@ def save(tx: Tx, edits: Iterable[FollowEdit]) -> list[Follow]:
         dropped=[(follow.id, *row) for edit, follow in both for row in sorted(edit.dropped)],
         added=[(follow.id, *row) for edit, follow in both for row in sorted(edit.added)],
     )
-    to_judge = {edit.follow.id: edit for edit in old if edit.judge_again}
-    for follow_id, held_back in matches.papers_with(tx, to_judge, HELD_BACK).items():
-        matches.requeue(tx, follow_id, None, to_judge[follow_id].judge_again)
-        own = {paper for paper, kind in to_judge[follow_id].added if kind is not Evidence.REJECTED}
-        for paper in own & held_back:
-            matches.requeue(tx, follow_id, paper, HELD_BACK)
+    to_judge = {edit.follow.id for edit in old if edit.judge_again}
+    # Writing with a new member is evidence about each of the others.
+    if joined := {comparable(follow.wish.group) for edit, follow in both if edit.joins_group}:
+        everyone = follows.of(tx, saved[0].destination)
+        to_judge |= {f.id for f in everyone if comparable(f.wish.group) in joined}
+    for follow_id in matches.papers_with(tx, to_judge, HELD_BACK):
+        matches.requeue(tx, follow_id, None, HELD_BACK)
     return saved

@@ -76,8 +76,10 @@ async def follow(context: Context) -> Reply:
     if len(results) > INTRODUCED:
         reply += await _single_word_warnings(context, people)
         reply += await choosing.learn_many(context, people)
-    elif _is_choice(context):
-        reply += await choosing.reminder(context, "Next name", but=people[0])
+    else:
+        await choosing.learn_groups(context, people)
+        if _is_choice(context):
+            reply += await choosing.reminder(context, "Next name", but=people[0])
     if trouble:
         reply.append(note(f"I could not fetch their history. {trouble}", tone=Tone.WARNING))
     catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
@@ -154,6 +156,8 @@ async def _introduce(
 
     if not_theirs := await context.database.read(without_the_name) if given else []:
         await context.database.write(follows.drop_evidence, person.id, [Evidence.KNOWN], not_theirs)
+    if theirs := [paper for paper in given if paper not in not_theirs]:
+        await choosing.remember(context, person, theirs, first=context.call.flag("reset"))
     found = await learn(context.database, person.id)
     reply = [
         note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)
@@ -163,7 +167,8 @@ async def _introduce(
         return reply + await choosing.question(context, person, found.choices)
     if found.papers:
         others = found.others if given and _is_choice(context) else ()
-        return [*reply, choosing.latest(person, found), *choosing.further_choices(person, others)]
+        further = await choosing.further_choices(context, person, others)
+        return [*reply, choosing.latest(person, found), *further]
     return [*reply, await nothing_found(context, person, "in my index" if trouble else "on arXiv")]
 
 

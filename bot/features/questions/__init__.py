@@ -23,7 +23,8 @@ FEATURE = Feature(
             "review", "List open questions and skipped namesakes", "review", "review:review",
             (),
             (flag("topics", "List the topic papers that digests left out, best first"),
-             flag("names", "Choose who is meant by each name that several people share"), PAGE, ME),
+             flag("names", "Choose who is meant by each name that several people share"),
+             Parameter("skip", "A name to leave without a choice"), PAGE, ME),
             section=_SECTION,
         ),
         Command(

@@ -3,26 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.authors.names import names_among, parse_name
 from bot.authors.namesakes import Namesake
-from bot.authors.namesakes.people import expects_namesakes
-from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
-from bot.commands.arguments import number_in
 from bot.commands.context import Context
+from bot.features.questions import options
+from bot.follows.keys import comparable
 from bot.identity import earlier_papers
-from bot.identity.learning import EarlierPapers, learn, other_spellings
-from bot.messages import Button, Call, Card, Reply, Span, Tone, line, note
+from bot.identity.learning import EarlierPapers, learn
+from bot.messages import Button, Call, Card, Reply, Tone, line, note
 from bot.papers import cards
 from bot.sources.arxiv.listing import ArxivError
-from bot.text.categories import subject
 from bot.text.folding import clip, first_of, plural
-from bot.text.tex import readable
+from storage.database import Tx
 from storage.follows import follows
-from storage.records import Follow, FollowKind, HistoryDue
+from storage.records import Follow, HistoryDue
 
 LATEST_SHOWN = 3
-CHOICES_SHOWN = 4
+SKIPPED_SHOWN = 5
 LEARNT_AT_ONCE = 200  # names of a longer list wait for their turn in the background
 LOOKED_UP_AT_ONCE = 3  # on arXiv, for one step of the walk through the names
 
@@ -48,64 +45,35 @@ def latest(person: Follow, found: EarlierPapers) -> Card:
 
 
 async def question(context: Context, person: Follow, people: Sequence[Namesake]) -> list[Card]:
-    everyone = await context.database.read(follows.of, context.address)
-    asked = await compute(_choices, person, people, everyone)
+    asked = await context.database.read(options.option_cards, person, people, context.now, True)
     who = clip(person.wish.name, 100).upper()
     asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
     opening = "If several are theirs, choose one and add the rest. None of these?"
     return [*asked, _other_ways(context, person, opening if people[1:] else "Someone else?")]
 
 
-def _choices(person: Follow, people: Sequence[Namesake], everyone: Sequence[Follow]) -> list[Card]:
-    """Offer first those who write with others on the list, then the most published."""
-    listed = (f.wish.name for f in everyone if f.wish.kind is FollowKind.AUTHOR)
-    others = {name.key for name in names_among(listed)} - {parse_name(person.wish.name).key}
-
-    def colleagues(candidate: Namesake) -> list[str]:
-        names = (author.name for work in candidate.works for author in work.authors)
-        # A co-author with a common name may be a namesake too.
-        ours = {n.key: n for n in names if n.key in others}.values()
-        return [name.display for name in ours if not expects_namesakes(name)]
-
-    ranked = sorted(people, key=lambda candidate: not colleagues(candidate))[:CHOICES_SHOWN]
-    if people[0] not in ranked:
-        ranked[-1] = people[0]
-    return [_choice(person, each, True, colleagues(each)) for each in ranked]
-
-
-def further_choices(person: Follow, people: Sequence[Namesake]) -> list[Card]:
+async def further_choices(
+    context: Context, person: Follow, people: Sequence[Namesake]
+) -> list[Card]:
     """Offer the rest after one is chosen, since a person's teams can look like several people."""
-    asked = [_choice(person, each, reset=False) for each in people[: CHOICES_SHOWN - 1]]
-    return [replace(asked[0], heading="ARE THESE THEIRS TOO?"), *asked[1:]] if asked else []
+    if not people:
+        return []
+    asked = await context.database.read(options.option_cards, person, people, context.now, False)
+    return [replace(asked[0], heading="ARE THESE THEIRS TOO?"), *asked[1:]]
 
 
-def _choice(
-    person: Follow, candidate: Namesake, reset: bool, colleagues: Sequence[str] = ()
-) -> Card:
-    field = ", ".join(dict.fromkeys(map(subject, candidate.categories[:2])))
-    company = " and ".join(candidate.coauthors[:2])
-    title = ", ".join(filter(None, [field, company and f"with {company}"])) or "Writes alone"
-    example = Span(clip(readable(candidate.works[0].title), 120), italic=True)
-    spellings = other_spellings(person, [candidate])
-    printed = f", printed as {' or '.join(candidate.spellings[:2])}" if spellings else ""
-    rows = [line(f"{plural(len(candidate.works), 'paper')}{printed}, such as ", example)]
-    if colleagues:
-        rows.append(line(f"Writes with {' and '.join(colleagues[:2])}, followed here."))
-    theirs = [work.id for work in candidate.works[:2]]
-    choose = Call.of("follow", name=person.title, paper=theirs, reset=reset)
-    return Card(
-        title=title[0].upper() + title[1:],
-        lines=tuple(rows),
-        buttons=(Button("This one" if reset else "This one too", choose, primary=True),),
-        tone=Tone.QUESTION,
-    )
+async def remember(context: Context, person: Follow, given: Sequence[str], first: bool) -> None:
+    """Record who was not chosen, now that these papers were given as the person's."""
+    if first or person.wish.unchosen:
+        left = await context.database.read(options.not_chosen, person, given, first)
+        await context.database.write(options.store_not_chosen, person, left)
 
 
 def _other_ways(context: Context, person: Follow, opening: str) -> Card:
     anyone = Button("Anyone", Call.of("follow", name=person.title, anyone=True), primary=True)
     return note(
         f"{opening} Follow them again with {context.dialect.option('paper', 'ID')}, giving one of "
-        "their papers. Until I know, papers that I am unsure of wait for an answer.",
+        "their papers. Until I know, papers that I am unsure of wait in review.",
         "Or take the papers of everyone with this name:",
         buttons=[anyone],
     )
@@ -116,12 +84,32 @@ async def learn_many(context: Context, people: Sequence[Follow]) -> list[Card]:
     due = [person for person in people if person.history_due is not HistoryDue.NO]
     for person in due[:LEARNT_AT_ONCE]:
         await learn(context.database, person.id)
+    await learn_groups(context, due)
     return await reminder(context, "Choose now") if due else []
+
+
+async def learn_groups(context: Context, added: Sequence[Follow]) -> None:
+    """Look again at the undecided members of these people's groups, who may write with them."""
+    if groups := {comparable(person.wish.group) for person in added if person.wish.group}:
+        undecided = await context.database.read(earlier_papers.undecided, context.address)
+        ids = {person.id for person in added}
+        members = [f for f in undecided if f.id not in ids and comparable(f.wish.group) in groups]
+        for member in members[:LEARNT_AT_ONCE]:
+            await learn(context.database, member.id)
+
+
+def _to_choose(tx: Tx, address: str) -> list[Follow]:
+    return [f for f in earlier_papers.undecided(tx, address) if not f.wish.choice_skipped]
+
+
+def _skip(tx: Tx, person: Follow) -> None:
+    if follow := follows.locked(tx, person.id):
+        follows.rewrite(tx, [replace(follow, wish=replace(follow.wish, choice_skipped=True))])
 
 
 async def reminder(context: Context, label: str, but: Follow | None = None) -> list[Card]:
     """Say which names, other than `but`, still need a choice."""
-    undecided = await context.database.read(earlier_papers.undecided, context.address)
+    undecided = await context.database.read(_to_choose, context.address)
     titles = [person.title for person in undecided if not but or person.id != but.id]
     if not titles:
         return []
@@ -132,22 +120,24 @@ async def reminder(context: Context, label: str, but: Follow | None = None) -> l
 
 
 async def walk(context: Context) -> Reply:
-    """Handle `review --names`, one name at a time. `page` steps past those that were skipped."""
-    page = number_in(context.call, "page") or 1
-    settled: list[Card] = []
-    while len(settled) < LOOKED_UP_AT_ONCE:
-        undecided = await context.database.read(earlier_papers.undecided, context.address)
-        if page > len(undecided):
-            again = await reminder(context, "Start again")
-            return Reply((*settled, *(again or [note("No name needs a choice.")])))
-        person = undecided[page - 1]
+    """Handle `review --names`, one name at a time. A name that was skipped does not come back."""
+    if typed := context.call.text("skip"):
+        context.require_editor()
+        await context.database.write(_skip, await context.followed_person(typed))
+    settled: dict[int, Card] = {}
+    while left := await context.database.read(_to_choose, context.address):
+        person = left[0]
+        if person.id in settled:  # its papers are all still to be judged, and there is no choice
+            await context.database.write(_skip, person)
+            continue
+        if len(settled) == LOOKED_UP_AT_ONCE:
+            onward = Button("Next name", Call.of("review", names=True), primary=True)
+            done = note("These needed no choice after all.", buttons=[onward])
+            return Reply((*settled.values(), done))
         trouble = await fetch_history(context, person) if person.history_total is None else ""
         found = await learn(context.database, person.id)
         if found.papers and not found.choices:
-            if latest(person, found) in settled:
-                page += 1  # its papers are all still to be judged, so it stays on the list
-            else:
-                settled.append(latest(person, found))
+            settled[person.id] = latest(person, found)
             continue
         nothing = f"I found no papers by {person.wish.name} to choose from."
         asked = (
@@ -155,9 +145,19 @@ async def walk(context: Context) -> Reply:
             if found.choices
             else [_other_ways(context, person, nothing)]
         )
-        skip = Button("Skip", Call.of("review", names=True, page=page + 1), primary=True)
+        skip = Button("Skip", Call.of("review", names=True, skip=person.title), primary=True)
         caveat = trouble and f"This is from my own index only. {trouble}"
-        place = note(f"Name {page:,} of {len(undecided):,}.", caveat, buttons=[skip])
-        return Reply((*settled, *asked, place))
-    onward = Button("Next name", Call.of("review", names=True, page=page), primary=True)
-    return Reply((*settled, note("These needed no choice after all.", buttons=[onward])))
+        place = note(f"{plural(len(left), 'name')} left.", caveat, buttons=[skip])
+        return Reply((*settled.values(), *asked, place))
+    return Reply((*settled.values(), await _finished(context)))
+
+
+async def _finished(context: Context) -> Card:
+    skipped = await context.database.read(earlier_papers.undecided, context.address)
+    titles = [person.title for person in skipped]
+    again = f"Skipped: {first_of(titles)}. To choose after all, follow the name again."
+    return note(
+        "No name needs a choice.",
+        again if skipped else "",
+        buttons=[Button(clip(t, 40), Call.of("follow", name=t)) for t in titles[:SKIPPED_SHOWN]],
+    )

@@ -114,7 +114,7 @@ async def record(context: Context, question: Question, said: Evidence) -> Reply:
 async def review(context: Context) -> Reply:
     if context.call.flag("topics"):
         return await _review_topics(context)
-    if context.call.flag("names"):
+    if context.call.flag("names") or context.call.flag("skip"):
         return await choosing.walk(context)
     # In one snapshot, so that an `unfollow` cannot come between the matches and their follows.
     listed = await context.database.read(
