@@ -11,6 +11,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from bot.base.declarations import Feature, PlatformSpec, Score, SourceSpec
     from bot.digests.entries import Entry
     from bot.messages import Card, Request
@@ -110,7 +112,7 @@ def reading_queue() -> QueueHooks:
 
 class HomeHooks(Protocol):
     def page(
-        self, tx: Tx, request: Request, channels: Sequence[str], /
+        self, tx: Tx, request: Request, channels: Sequence[str], now: datetime, /
     ) -> Sequence[tuple[str, Sequence[Card]]]:
         """Return a member's own page, in parts that each belong to a destination."""
 

@@ -145,7 +145,8 @@ class CommandDesk:
                 await self._outbox.workspaces.require(request)
             except BadInput as error:
                 return [(request.destination, _refusal(str(error)).cards)]
-            parts = await self._database.read(registry.home().page, request, channels)
+            now = self._resources.clock.now()
+            parts = await self._database.read(registry.home().page, request, channels, now)
             return [(address, await self._shortened(cards, address)) for address, cards in parts]
         return [(request.destination, _refusal(APOLOGY).cards)]
 

@@ -52,7 +52,7 @@ class Digest:
 def select(
     entries: Iterable[Entry], destination: Destination, scorer: Scorer, seen: Container[str]
 ) -> Digest:
-    """Sort entries into a digest's sections. Nobody is asked about a paper that was `seen`."""
+    """Sort entries into a digest's sections. Only a new paper, not yet `seen`, is asked about."""
     digest = Digest()
     unsure: list[Entry] = []
     topical: list[Entry] = []
@@ -73,9 +73,10 @@ def select(
         digest.settle(entry, skips, Outcome.SKIPPED)
         asks.sort(key=lambda match: -match.verdict.probability)
         people = sure or [match for match in asks if match.verdict.probable]
+        is_news = entry.kind is ChangeKind.NEW and entry.paper.id not in seen
         if people or (recalled and topics):
             digest.by_people.append(replace(entry, matches=(*people, *topics)))
-        elif asks and QUESTIONS.of(destination) == "here" and entry.paper.id not in seen:
+        elif asks and is_news and QUESTIONS.of(destination) == "here":
             unsure.append(replace(entry, matches=(*asks, *topics), section=Section.QUESTIONS))
         elif topics:
             topical.append(replace(entry, matches=topics, section=Section.PICKS))

@@ -17,7 +17,7 @@ from storage.features import questions
 from storage.follows import follows, matches
 from storage.outbox import digests
 from storage.papers import papers
-from storage.records import Evidence, Follow, Match, Outcome, Paper
+from storage.records import ChangeKind, Evidence, Follow, Match, Outcome, Paper
 from storage.sql import lock_destination
 
 LOOKED_AT_AGAIN = 100  # of the newest held-back papers, at one time
@@ -43,6 +43,8 @@ class Doubt(NamedTuple):
     people: Sequence[Follow]
     reason: str
     skipped: bool  # for all of them, as a namesake's
+    shown: bool  # in a digest, as "probably" or as a question
+    debut: date | None  # when it was listed as new. None if only a later change is in doubt
 
 
 async def give(
@@ -213,9 +215,10 @@ def _by_paper(found: Iterable[Match], everyone: dict[int, Follow]) -> list[Doubt
     for paper_id, its in by_paper.items():
         unsure = [match for match in its if match.outcome is not Outcome.SKIPPED]
         people = {match.follow_id: everyone[match.follow_id] for match in unsure or its}
-        grouped.append(
-            Doubt(paper_id, list(people.values()), (unsure or its)[0].reason, not unsure)
-        )
+        shown = any(match.outcome is Outcome.ASKED for match in its)
+        debut = next((m.change.day for m in its if m.change.kind is ChangeKind.NEW), None)
+        reason = (unsure or its)[0].reason
+        grouped.append(Doubt(paper_id, list(people.values()), reason, not unsure, shown, debut))
     return grouped
 
 
@@ -270,19 +273,14 @@ def still_open(tx: Tx, found: Sequence[Match]) -> list[Match]:
 
 
 def _unanswered(tx: Tx, destination: str) -> list[Match]:
-    """Return questions, then skipped namesakes, newest first: one for each follow and paper."""
+    """Return questions, then skipped namesakes, newest first."""
     held = matches.with_outcome(tx, destination, Outcome.ASKED, *HELD_BACK)
     found = still_open(tx, _still_in_doubt(tx, destination) + held)
     received = {
         r.change for r in digests.receipts_for(tx, destination, {m.change.paper_id for m in found})
     }
-    latest = {
-        (match.follow_id, match.change.paper_id): match
-        for match in found
-        if match.outcome is Outcome.ASKED or match.change not in received
-    }
     return sorted(
-        latest.values(),
+        (m for m in found if m.outcome is Outcome.ASKED or m.change not in received),
         key=lambda match: (match.outcome is Outcome.SKIPPED, -match.change.day.toordinal()),
     )
 
@@ -292,7 +290,9 @@ def _still_in_doubt(tx: Tx, destination: str) -> list[Match]:
     # Only a match that has been judged before has a reason.
     again = [m for m in matches.with_outcome(tx, destination, Outcome.WAITING) if m.reason]
     return [
-        replace(match, outcome=_HOLDS_BACK[verdict.decision], reason=verdict.reason)
-        for match, verdict in _judged(tx, destination, again)
-        if verdict.decision is not Decision.SURE  # a probable paper is posted, and stays open
+        replace(
+            m, outcome=Outcome.ASKED if v.probable else _HOLDS_BACK[v.decision], reason=v.reason
+        )
+        for m, v in _judged(tx, destination, again)
+        if v.decision is not Decision.SURE
     ]

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from sqlalchemy import Text, delete, exists, func, select, tuple_, update
 
 from storage.database import Tx
-from storage.records import Outcome
+from storage.records import ChangeKind, Outcome
 from storage.sql import upsert
 from storage.tables import changes, destinations, follows, matches, notices, questions, receipts
 
@@ -57,6 +57,7 @@ def wanted(tx: Tx, since: date) -> list[tuple[str, str]]:
         .join(follows, follows.c.id == matches.c.follow_id)
         .join(destinations, destinations.c.address == matches.c.destination)
         .where(matches.c.outcome == Outcome.UNASKED, changes.c.day >= since)
+        .where(matches.c.kind == ChangeKind.NEW)
         .where(~destinations.c.paused, ~destinations.c.suspended)
         .where(destinations.c.removed_at.is_(None), *(~each for each in settled))
     )

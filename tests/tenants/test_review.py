@@ -30,14 +30,15 @@ async def test_questions_that_a_yes_settles_are_posted_and_not_reviewed(offline_
 
 
 @both_engines
-async def test_papers_that_a_yes_makes_probable_stay_open_in_review(offline_lab):
+async def test_papers_that_a_yes_does_not_make_sure_stay_in_review(offline_lab):
     lab = offline_lab
     await lab.ask("follow Wei Wang")
     await lab.feed(*((paper(n, authors="Wei Wang"), "new") for n in range(1, 41)))
     await lab.entries()
     assert "40 open questions" in await lab.say("review")
     await lab.ask("confirm Wei Wang 2611.00001")
-    before = (await lab.say("review")).partition("\n")[0]
+    before = await lab.say("review")
     await lab.entries()
-    assert before == (await lab.say("review")).partition("\n")[0]
-    assert "39 open questions" in before
+    assert before.split("\n")[:2] == (await lab.say("review")).split("\n")[:2]
+    pages = "".join([await lab.say(f"review --page {page}") for page in range(1, 6)])
+    assert [n for n in range(1, 41) if f"2611.{n:05}" not in pages] == [1]

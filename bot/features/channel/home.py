@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from bot.features.questions.question_cards import place, question_card
+from bot.features.questions.triage import triage
 from bot.features.reading_group.views import home
-from bot.identity import answers
 from bot.messages import Button, Call, Card, Request, Span, line, note
 from bot.text.folding import clip, first_of, plural
 from storage.database import Tx
@@ -19,11 +20,11 @@ MOST_FOLLOWS = 30  # named for each list
 Part = tuple[str, list[Card]]  # a destination, and cards whose buttons are about it
 
 
-def page(tx: Tx, request: Request, channels: Sequence[str]) -> list[Part]:
+def page(tx: Tx, request: Request, channels: Sequence[str], now: datetime) -> list[Part]:
     own = request.destination
     theirs = [d for d in destinations.among(tx, [own, *channels]) if not d.removed_at]
     theirs.sort(key=lambda destination: (destination.address != own, destination.address))
-    questions = list(_questions(tx, request, theirs)) or [(own, [note("None.")])]
+    questions = list(_questions(tx, request, theirs, now)) or [(own, [note("None.")])]
     reading = [part for destination in theirs for part in _reading(tx, request, destination)]
     return [
         *_headed("YOUR FOLLOWS", list(_follows(tx, request, theirs))),
@@ -63,12 +64,15 @@ def _follows(tx: Tx, request: Request, theirs: Sequence[Destination]) -> Iterato
         yield own, [note(how, buttons=[Button("All commands", Call("help"))])]
 
 
-def _questions(tx: Tx, request: Request, theirs: Sequence[Destination]) -> Iterator[Part]:
+def _questions(
+    tx: Tx, request: Request, theirs: Sequence[Destination], now: datetime
+) -> Iterator[Part]:
     """Yield the open questions about the follows that this member added."""
     own, room = request.destination, MOST_QUESTIONS
-    for address in (destination.address for destination in theirs):
+    for destination in theirs:
+        address = destination.address
         users = None if address == own else [request.user]
-        if doubts := [d for d in answers.doubts(tx, address, users) if not d.skipped]:
+        if doubts := triage(tx, destination, now, users).questions:
             shown, room = doubts[:room], max(0, room - len(doubts))
             stored = papers.latest(tx, [doubt.paper_id for doubt in shown])
             opening = line(f"{plural(len(doubts), 'question')} in ", _where(address, own))

@@ -156,7 +156,6 @@ def _caveats(
     undecided, by_name, without = [], [], []
     for person, judged, _ in outputs:
         unsure = [paper.id for paper in judged.doubtful if year in (None, paper.year)]
-        doubtful |= {id: person.title for id in unsure if id not in listed}
         has_papers = any(year in (None, paper.year) for paper in judged.theirs)
         if has_papers and judged.by_name_alone:
             by_name.append(person.title)
@@ -164,14 +163,18 @@ def _caveats(
             undecided.append(person.title)
         elif not has_papers:
             without.append(person.title)
+        # One choice settles a name of which nothing is known, so its papers are no list of chores.
+        if judged.theirs or not person.follow or len(unsure) <= MOST_NAMED:
+            doubtful |= {id: person.title for id in unsure if id not in listed}
     if doubtful:
         named = _some(f"{paper_id} ({title})" for paper_id, title in doubtful.items())
         followed = bool(outputs[0].person.follow)
         fix = context.spelt("confirm" if followed else "follow")
         advice = "adds one, given the name and the id" if followed else "settles who is meant"
         yield f"Left out, as perhaps a namesake's: {named}. {fix} {advice}."
-        if followed and undecided:
-            yield f"{context.spelt('review --names')} settles who is meant by {_some(undecided)}."
+    if undecided and outputs[0].person.follow:
+        how = f"{context.spelt('review --names')} settles who is meant by {_some(undecided)}."
+        yield f"Papers that may be a namesake's are left out. {how}"
     if by_name:
         yield f"Found by name alone, so a namesake's papers may be included: {_some(by_name)}."
     if withdrawn := [row.paper.id for row in found if row.paper.withdrawn]:

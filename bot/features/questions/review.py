@@ -1,7 +1,8 @@
 """`confirm`, `reject`, `review` and `why`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from bot import registry
 from bot.authors.names import parse_name
@@ -19,6 +20,7 @@ from bot.features.questions.question_cards import (
     question_card,
     show_answer,
 )
+from bot.features.questions.triage import triage
 from bot.identity import answers
 from bot.messages import Button, Call, Card, Line, Reply, line, note
 from bot.papers import cards
@@ -117,25 +119,36 @@ async def review(context: Context) -> Reply:
     if context.call.flag("names") or context.call.flag("skip"):
         return await choosing.walk(context)
     # In one snapshot, so that an `unfollow` cannot come between the matches and their follows.
-    listed = await context.database.read(
-        lambda tx: listing(tx, context, answers.doubts(tx, context.address))
-    )
+    listed = await context.database.read(listing, context)
     return Reply((*listed, *await choosing.reminder(context, "Choose now")))
 
 
-def listing(
-    tx: Tx, context: Context, doubts: Sequence[answers.Doubt], private: bool = False
-) -> list[Card]:
+def listing(tx: Tx, context: Context, private: bool = False) -> list[Card]:
+    """List the questions, then every other doubt. `private` keeps to the user's own follows."""
+    found = triage(
+        tx, context.destination, context.now, [context.request.user] if private else None
+    )
+    unasked = {
+        "by the same teams, which those answers should settle": found.same_team,
+        "waiting for a choice of who is meant": found.need_a_choice,
+        "older, or only revised": found.old,
+        "posted as probably theirs": found.posted,
+    }
+    doubts = [*found.questions, *chain(*unasked.values()), *found.skipped]
     if not doubts:
         return [note("There are no open questions and no skipped namesakes.")]
     page, turner = page_of(doubts, context.call, PER_PAGE if context.in_chat else 100)
     stored = papers.latest(tx, [doubt.paper_id for doubt in page])
-    skipped = sum(doubt.skipped for doubt in doubts)
-    summary = (
-        f"{plural(len(doubts) - skipped, 'open question')}, {skipped:,} skipped as by a namesake."
+    questions = plural(len(found.questions), "open question")
+    rest = "; ".join(f"{len(its):,} {why}" for why, its in unasked.items() if its)
+    summary = note(
+        f"{questions}, {len(found.skipped):,} skipped as by a namesake.",
+        rest and f"Also listed, with no need to answer: {rest}.",
     )
     shown = [question_card(doubt, stored[doubt.paper_id], private) for doubt in page]
-    return [note(summary), *shown, *turner]
+    if (asked := sum(doubt in found.questions for doubt in page)) < len(page):
+        shown[asked] = replace(shown[asked], heading="NO NEED TO ANSWER")
+    return [summary, *shown, *turner]
 
 
 async def _review_topics(context: Context) -> Reply:
@@ -249,6 +262,5 @@ def _own_follows(tx: Tx, context: Context) -> tuple[Destination, list[Follow]]:
 
 
 def _open_questions(tx: Tx, context: Context) -> Reply:
-    doubts = answers.doubts(tx, context.address, [context.request.user])
-    listed = listing(tx, context, doubts, private=True)
+    listed = listing(tx, context, private=True)
     return Reply((note(line("For ", place(context.address))), *listed))

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from bot.base.addresses import platform_of
@@ -15,10 +16,11 @@ from bot.digests.layout import Fits
 from bot.digests.preferences import QUESTIONS
 from bot.errors import Failure
 from bot.features.questions.question_cards import ANSWER, place, question_card
-from bot.identity import answers, earlier_papers
+from bot.features.questions.triage import RECENT, triage
+from bot.identity import answers
 from bot.identity.answers import Doubt
 from bot.messages import Button, Call, Card, Request, line, note
-from bot.text.folding import plural
+from bot.text.folding import clip, first_of, plural
 from storage.database import Database, Tx
 from storage.features import questions
 from storage.follows import destinations
@@ -29,7 +31,6 @@ from storage.sql import lock_destination
 log = logging.getLogger(__name__)
 
 WEEK = timedelta(days=7)
-RECENT = timedelta(days=30)  # an older doubt is left to `review`
 GIVEN_UP = timedelta(days=1)  # a message that came any later would be too close to the next
 MOST_SHOWN = 5
 
@@ -37,6 +38,11 @@ MOST_SHOWN = 5
 class _ChannelDoubts(NamedTuple):
     address: str
     doubts: Sequence[Doubt]  # the likeliest first
+    need_a_choice: Sequence[Doubt]
+
+    @property
+    def held(self) -> list[Doubt]:
+        return [*self.doubts, *self.need_a_choice]
 
 
 async def ask(context: TaskContext) -> None:
@@ -90,10 +96,26 @@ async def _find(
     found, since = [], (now - RECENT).date()
     for destination in await database.read(_due, asked, addresses, now):
         address = destination.address
-        found.append(
-            _ChannelDoubts(address, await answers.worth_asking(database, address, users, since))
-        )
+        if (await database.read(_to_ask, destination, users, now)).held:
+            ranked = await answers.worth_asking(database, address, users, since)
+            # Sorted again, since judging them may have settled some.
+            batch = await database.read(_to_ask, destination, users, now)
+            wanted = {doubt.paper_id for doubt in batch.doubts}
+            found.append(batch._replace(doubts=[d for d in ranked if d.paper_id in wanted]))
     return found
+
+
+def _to_ask(
+    tx: Tx, destination: Destination, users: Sequence[str], now: datetime
+) -> _ChannelDoubts:
+    found = triage(tx, destination, now, users)
+    waiting = [d for d in found.need_a_choice if not all(p.wish.choice_skipped for p in d.people)]
+    return _unasked(tx, _ChannelDoubts(destination.address, found.questions, waiting))
+
+
+def _unasked(tx: Tx, batch: _ChannelDoubts) -> _ChannelDoubts:
+    unasked = partial(answers.still_unasked, tx, batch.address)
+    return _ChannelDoubts(batch.address, unasked(batch.doubts), unasked(batch.need_a_choice))
 
 
 def _still_due(
@@ -104,23 +126,21 @@ def _still_due(
     for address in addresses:
         lock_destination(tx, address)
     due = {destination.address for destination in _due(tx, asked, addresses, now)}
-    left = (
-        _ChannelDoubts(a, answers.still_unasked(tx, a, doubts)) for a, doubts in found if a in due
-    )
-    return [batch for batch in left if batch.doubts]
+    left = (_unasked(tx, batch) for batch in found if batch.address in due)
+    return [batch for batch in left if batch.held]
 
 
 def _record(tx: Tx, batches: Sequence[_ChannelDoubts], asked: str, now: datetime) -> None:
-    for address, doubts in batches:
-        ids = (doubt.paper_id for doubt in doubts)
-        questions.add(tx, address, ids, asked, batches[0].address, now)
+    for batch in batches:
+        ids = (doubt.paper_id for doubt in batch.held)
+        questions.add(tx, batch.address, ids, asked, batches[0].address, now)
 
 
 def _count_in_channel(tx: Tx, address: str, found: Sequence[_ChannelDoubts], now: datetime) -> None:
     if batches := _still_due(tx, address, found, now):
         prompt = platform_of(address).prompt
         how = f"{prompt} review" if prompt else f"byline review --to {address}"
-        count = plural(len(batches[0].doubts), "paper")
+        count = plural(len(batches[0].held), "paper")
         text = f"{count} held back this week may be by people followed here · {how}"
         card = note(text, buttons=[Button("Review", Call("review"))])
         notices.queue(tx, address, questions.notice_key(address, now), [card], now)
@@ -136,7 +156,7 @@ def _ask_privately(
         return
     attempts = (_message(tx, batches, room) for room in range(MOST_SHOWN, 0, -1))
     cards = next(filter(fits, attempts), None) or _message(tx, batches, 0)
-    count = plural(sum(len(batch.doubts) for batch in batches), "paper")
+    count = plural(sum(len(batch.held) for batch in batches), "paper")
     notices.queue(
         tx,
         batches[0].address,
@@ -162,20 +182,26 @@ def _message(tx: Tx, batches: Sequence[_ChannelDoubts], room: int) -> list[Card]
     """Ask at most `room` questions, from each channel in turn, with a button for the rest."""
     turns = sorted((n, at) for at, batch in enumerate(batches) for n in range(len(batch.doubts)))
     cards = []
-    for at, (address, doubts) in enumerate(batches):
+    for at, (address, doubts, need_a_choice) in enumerate(batches):
         shown = [doubts[n] for n, its in turns[:room] if its == at]
         stored = papers.latest(tx, [doubt.paper_id for doubt in shown])
-        see_all = Button("See all", Call.of(ANSWER, follows=doubts[0].people[0].id))
-        held = f": {plural(len(doubts), 'paper')} held back. A yes posts the paper there."
-        if _lacks_a_choice(tx, address, doubts):
-            held += f" To be asked less, type {platform_of(address).prompt} review there."
-        cards.append(
-            note(line("For ", place(address), held), buttons=[see_all] * (shown != doubts))
-        )
+        said, buttons = [], []
+        if need_a_choice:
+            said.append(_choice_wanted(address, need_a_choice))
+        if doubts:
+            said.append(f"{plural(len(doubts), 'paper')} held back. A yes posts the paper there.")
+        if shown != list(doubts):
+            buttons.append(Button("See all", Call.of(ANSWER, follows=doubts[0].people[0].id)))
+        cards.append(note(line("For ", place(address), f": {' '.join(said)}"), buttons=buttons))
         cards += [question_card(doubt, stored[doubt.paper_id], private=True) for doubt in shown]
     return cards
 
 
-def _lacks_a_choice(tx: Tx, address: str, doubts: Sequence[Doubt]) -> bool:
-    undecided = {person.id for person in earlier_papers.undecided(tx, address)}
-    return any(person.id in undecided for doubt in doubts for person in doubt.people)
+def _choice_wanted(address: str, doubts: Sequence[Doubt]) -> str:
+    """Ask who is meant, which settles more than an answer about any one paper."""
+    people = (person for doubt in doubts for person in doubt.people)
+    names = list(dict.fromkeys(clip(p.title, 40) for p in people if not p.wish.choice_skipped))
+    return (
+        f"Say who is meant by {first_of(names)}, and I can judge {plural(len(doubts), 'paper')}. "
+        f"Type {platform_of(address).prompt} review --names there."
+    )
