@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from bot import registry
 from bot.authors.namesakes import Decision
+from bot.authors.namesakes.frequencies import NoFrequencies
 from bot.base.declarations import Score
 from bot.digests import picks
 from bot.digests.entries import Entry, JudgedMatch, Section
 from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
+from bot.identity.answers import first_of_each_team
 from storage.records import ChangeKind, Destination, Outcome, Paper
 
 MAX_QUESTIONS = 5
@@ -82,9 +84,12 @@ def select(
             topical.append(replace(entry, matches=topics, section=Section.PICKS))
 
     unsure.sort(key=lambda entry: (-entry.matches[0].verdict.probability, _importance(entry)))
-    digest.questions = unsure[:MAX_QUESTIONS]
-    for entry in unsure[MAX_QUESTIONS:]:
-        if topics := tuple(match for match in entry.matches if match.is_topic):
+    doubtful = ((entry.paper, [match.follow for match in entry.people]) for entry in unsure)
+    firsts = first_of_each_team(doubtful, NoFrequencies())
+    for entry in unsure:
+        if entry.paper.id in firsts and len(digest.questions) < MAX_QUESTIONS:
+            digest.questions.append(entry)
+        elif topics := tuple(match for match in entry.matches if match.is_topic):
             topical.append(replace(entry, matches=topics, section=Section.PICKS))
         else:
             digest.more_questions += 1

@@ -7,7 +7,9 @@ from datetime import date
 from typing import NamedTuple
 
 from bot.authors.names import parse_name
-from bot.authors.namesakes import Decision, Verdict, work_of
+from bot.authors.namesakes import AuthoredPaper, Decision, Verdict, work_of
+from bot.authors.namesakes.frequencies import NameFrequencies
+from bot.authors.namesakes.ties import CoauthorCircle
 from bot.errors import BadInput
 from bot.follows.edits import HELD_BACK
 from bot.identity.learning import learn
@@ -22,6 +24,8 @@ from storage.sql import lock_destination
 
 LOOKED_AT_AGAIN = 100  # of the newest held-back papers, at one time
 
+_ONE_TEAM = 1.0  # the strength of a tie through which an answer carries to another paper
+_TEAMS = 100  # that one paper is compared with
 _ANSWERS = (Evidence.CONFIRMED, Evidence.REJECTED)
 _GUESSES = (None, Evidence.PRESUMED, Evidence.HISTORY)
 _HOLDS_BACK = {Decision.ASK: Outcome.UNASKED, Decision.SKIP: Outcome.SKIPPED}
@@ -220,6 +224,20 @@ def _by_paper(found: Iterable[Match], everyone: dict[int, Follow]) -> list[Doubt
         reason = (unsure or its)[0].reason
         grouped.append(Doubt(paper_id, list(people.values()), reason, not unsure, shown, debut))
     return grouped
+
+
+def first_of_each_team(
+    doubtful: Iterable[tuple[Paper, Iterable[Follow]]], frequencies: NameFrequencies
+) -> set[str]:
+    """Return the papers to ask about, so that an answer to one carries to each of the others."""
+    asked: dict[int, list[AuthoredPaper]] = defaultdict(list)
+    for paper, people in doubtful:
+        work = work_of(paper)
+        for person in people:
+            circle = CoauthorCircle(parse_name(person.wish.name), work, frequencies)
+            if not any(circle.is_tied(other, _ONE_TEAM) for other in asked[person.id][-_TEAMS:]):
+                asked[person.id].append(work)
+    return {work.id for its in asked.values() for work in its}
 
 
 def _newest(found: Iterable[Match]) -> list[Match]:

@@ -291,7 +291,9 @@ def test_the_channel_gets_one_message_of_450_words_and_every_paper_is_shown_once
     settings = {"questions": "here"}
     where = Destination(address, "UTC", now, "", layout=layout, topics="all", settings=settings)
     entries = []
-    for n, (claim, kind, size) in enumerate(drawn, 1):
+    for n, (claim, change, size) in enumerate(drawn, 1):
+        # Only a new paper is asked about.
+        kind = ChangeKind.NEW if claim.verdict.decision is Decision.ASK else change
         old = paper(
             n, title="a b " * size, abstract=f"We show {'x ' * size}.", comments="c " * size
         )

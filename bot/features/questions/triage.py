@@ -1,13 +1,9 @@
 """Which doubts are worth a question. The others are only listed in `review`."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from bot.authors.names import parse_name
-from bot.authors.namesakes import AuthoredPaper, work_of
-from bot.authors.namesakes.ties import CoauthorCircle
 from bot.digests.preferences import QUESTIONS
 from bot.identity import answers, earlier_papers
 from bot.identity.answers import Doubt
@@ -17,8 +13,6 @@ from storage.papers import papers
 from storage.records import Destination
 
 RECENT = timedelta(days=30)
-
-_ONE_TEAM = 1.0  # the strength of a tie through which an answer carries to another paper
 
 
 @dataclass
@@ -52,21 +46,12 @@ def triage(
             found.need_a_choice.append(doubt)
         else:
             recent.append(doubt)
-    firsts = _first_of_each_team(tx, recent)
+    # A team's question is its oldest, so that its next paper raises no new one.
+    oldest = sorted(recent, key=lambda doubt: (not doubt.shown, doubt.debut, doubt.paper_id))
+    stored = papers.latest(tx, [doubt.paper_id for doubt in recent])
+    firsts = answers.first_of_each_team(
+        ((stored[doubt.paper_id], doubt.people) for doubt in oldest), IndexFrequencies(tx)
+    )
     for doubt in recent:
         (found.questions if doubt.paper_id in firsts else found.same_team).append(doubt)
     return found
-
-
-def _first_of_each_team(tx: Tx, doubts: Sequence[Doubt]) -> set[str]:
-    """Return the oldest paper of each team, so that its next one raises no new question."""
-    stored = papers.latest(tx, [doubt.paper_id for doubt in doubts])
-    frequencies = IndexFrequencies(tx)
-    asked: dict[int, list[AuthoredPaper]] = defaultdict(list)
-    for doubt in sorted(doubts, key=lambda doubt: (doubt.debut, doubt.paper_id)):
-        work = work_of(stored[doubt.paper_id])
-        for person in doubt.people:
-            circle = CoauthorCircle(parse_name(person.wish.name), work, frequencies)
-            if not any(circle.is_tied(other, _ONE_TEAM) for other in asked[person.id]):
-                asked[person.id].append(work)
-    return {work.id for its in asked.values() for work in its}

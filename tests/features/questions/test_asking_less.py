@@ -38,6 +38,15 @@ async def test_a_team_is_one_question_whose_answer_releases_all_its_papers(lab):
     await comes_once(lab, *team)
 
 
+async def test_a_digest_asks_about_one_paper_of_a_team(lab):
+    await lab.ask("follow Wei Wang", **ANN)
+    await lab.ask("settings --questions here")
+    team = [unrelated(number, TEAM) for number in (1, 2, 3)]
+    [asked] = await announce(lab, *team)
+    await lab.press(lab.chat.cards(), "Yes", **ANN)
+    await comes_once(lab, *(one for one in team if one.id != asked["id"]))
+
+
 @pytest.mark.parametrize("questions", ["private", "here"])
 async def test_an_old_papers_revision_is_listed_and_not_asked_about(lab, questions):
     await lab.ask("follow Wei Wang", **ANN)

@@ -2,8 +2,6 @@
 
 from datetime import date
 
-import pytest
-
 from bot.papers.citation_counts import CACHED_FIGURES, Figures
 from storage.follows import follows
 from tests.lab import CHANNEL, paper, text_of
