@@ -1,9 +1,11 @@
 """Citing papers as a channel sees them: ranked, and saying what they cite and who says so."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.base.logs import logged
 from bot.digests import entry_cards
 from bot.digests.entries import Citing, Entry, Section
 from bot.features.journals.linking import people_of
@@ -20,6 +22,8 @@ from storage.follows import follows
 from storage.paper_ids import is_arxiv
 from storage.papers import papers
 from storage.records import ChangeKind, Destination, Paper
+
+log = logging.getLogger(__name__)
 
 MOST_NAMED = 2  # of the watched papers that one paper cites
 CITED_TITLE = 70
@@ -46,7 +50,10 @@ def entries(tx: Tx, destination: Destination, ids: Sequence[str]) -> list[Entry]
     found.sort(key=lambda one: (one.own, -len(one.cited), -_day(one)))
     # Taste needs an abstract, which only arXiv's papers have.
     judged = [one.paper for one in found[:MOST_RANKED] if one.paper.abstract]
-    scores = scoring.scores(tx, destination, judged) if len(found) > 1 and judged else {}
+    scores = {}
+    if len(found) > 1 and judged:
+        with logged(log, "Ranking citing papers"):  # the order is not worth a digest
+            scores = scoring.scores(tx, destination, judged)
     liked = {id: score.value for id, score in scores.items() if score.strong}
     found.sort(key=lambda one: (one.own, -len(one.cited), -liked.get(one.paper.id, 0)))
     return [_entry(one) for one in found]

@@ -210,3 +210,16 @@ async def test_history_has_the_citing_papers_that_were_posted_here(world, lab):
         [found] = (await lab.ask(command)).data["papers"]
         assert (found["id"], found["posted"][:10]) == (doi(10), str(world.today))
     assert (await lab.ask("history moths", "slack:C2")).data["papers"] == []
+
+
+async def test_a_fault_in_ranking_citations_holds_up_no_paper(both, lab, scholar, monkeypatch):
+    await lab.say("follow Di Reed --anyone")
+    await both.watch()
+    for number, title in ((10, "Moths"), (11, "Glaciers")):
+        citing = paper(number, authors="Cy Marsh", title=title, abstract=f"All about {title}.")
+        await lab.feed(citing)
+        scholar.add(record(number, title, arxiv=citing.id, cites=[1]))
+    await both.check()
+    await lab.feed(paper(1, authors="Di Reed"))
+    monkeypatch.setattr(section.scoring, "scores", lambda tx, to, papers: 1 / 0 if papers else {})
+    assert len(await lab.entries()) == 3
