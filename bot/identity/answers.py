@@ -23,6 +23,7 @@ from storage.records import ChangeKind, Evidence, Follow, Match, Outcome, Paper
 from storage.sql import lock_destination
 
 LOOKED_AT_AGAIN = 100  # of the newest held-back papers, at one time
+SEARCHED = 2000  # of them, for those that share a co-author with new evidence
 
 _ONE_TEAM = 1.0  # the strength of a tie through which an answer carries to another paper
 _TEAMS = 100  # that one paper is compared with
@@ -83,7 +84,7 @@ async def give(
 
 
 def _held_back(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
-    """Return the matches that no digest would post now: this paper's, then the newest."""
+    """Return the matches that no digest would post now: this paper's, its team's, the newest."""
     address = follow.destination
     its = _unposted(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
     # Only a match that has been judged before has a reason.
@@ -91,7 +92,9 @@ def _held_back(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
     held = [match for match, verdict in _judged(tx, address, queued) if not _is_posted(verdict)]
     held += [match for match in its if match.outcome in HELD_BACK]
     answered = [match for match in held if match.change.paper_id == paper_id]
-    return answered + _newest(match for match in held if match not in answered)
+    team = related(tx, follow, papers.latest(tx, [paper_id]).values())
+    newest = _newest(match for match in held if match not in answered)
+    return list(dict.fromkeys([*answered, *team, *newest]))
 
 
 def _store(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> bool:
@@ -153,13 +156,13 @@ def related(
 
     `unstored` are matches that a digest is about to hold back.
     """
-    if not (held := _newest([*matches.of_follow(tx, follow.id, *HELD_BACK), *unstored])):
+    if not (held := _newest([*matches.of_follow(tx, follow.id, *HELD_BACK), *unstored], SEARCHED)):
         return []
     met = {block for paper in to for block in work_of(paper).blocks}
     met.discard(parse_name(follow.wish.name).block)
     stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
     near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
-    return _unposted(tx, follow.destination, [m for m in held if m.change.paper_id in near])
+    return _unposted(tx, follow.destination, _newest(m for m in held if m.change.paper_id in near))
 
 
 def release_confirmed(tx: Tx, settled: Iterable[Match]) -> None:
@@ -240,8 +243,8 @@ def first_of_each_team(
     return {work.id for its in asked.values() for work in its}
 
 
-def _newest(found: Iterable[Match]) -> list[Match]:
-    return sorted(found, key=lambda match: match.change.day, reverse=True)[:LOOKED_AT_AGAIN]
+def _newest(found: Iterable[Match], most: int = LOOKED_AT_AGAIN) -> list[Match]:
+    return sorted(found, key=lambda match: match.change.day, reverse=True)[:most]
 
 
 def _unposted(tx: Tx, destination: str, found: Sequence[Match]) -> list[Match]:

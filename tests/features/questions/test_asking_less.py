@@ -115,3 +115,18 @@ async def test_a_new_member_of_the_group_releases_the_papers_written_with_them(l
     await lab.ask(f"{command} Lu Orrery --group Lab", **ANN)
     await comes_once(lab, ours)
     assert other.id in await lab.say("review")
+
+
+@pytest.mark.parametrize("settled_by", ["an answer", "a sure paper"])
+async def test_a_paper_is_released_from_behind_a_hundred_newer_ones(lab, namesakes, settled_by):
+    await lab.ask("follow Wei Wang --paper 2605.00001", **ANN)
+    held = unrelated(1, TEAM)
+    assert await announce(lab, held) == []
+    lab.clock.advance(days=1)
+    second = unrelated(2, TEAM)
+    await announce(lab, second, *(paper(n, **PHYSICS) for n in range(10, 120)))
+    if settled_by == "an answer":
+        await lab.ask(f"confirm Wei Wang {second.id}")
+    else:
+        await announce(lab, unrelated(3, f"{TEAM}, Ines Ortolan, Tom Reedling"))
+    await comes_once(lab, held, second)
