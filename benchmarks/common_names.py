@@ -29,6 +29,7 @@ from tests.support import DATA, FakeClock
 
 START = date(2026, 4, 1)
 PEOPLE = json.loads(Path(__file__).with_suffix(".json").read_text())
+HELD_OUT = ("Chao Zhang", "Lei Zhang", "Tong Zhang", "Yu Cheng")  # no part of the fit
 FATES = {
     Outcome.POSTED: "Sure",
     Outcome.ASKED: "Probable",

@@ -8,7 +8,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.identity_frequencies import MemoryFrequencies
-from benchmarks.identity_replay import load, replay, table
+from benchmarks.identity_replay import load, replay, table, with_fewer_affiliations
 from bot.authors.namesakes import judge
 from bot.errors import BadInput
 
@@ -20,11 +20,19 @@ def main() -> None:
     parser.add_argument(
         "--no-answers", action="store_true", help="reveal no label, and score what is posted"
     )
+    parser.add_argument(
+        "--without-affiliations",
+        type=float,
+        default=0.0,
+        metavar="SHARE",
+        help="take the affiliations off this share of the papers, from 0 to 1",
+    )
     arguments = parser.parse_args()
     try:
         cases, works = load(arguments.folder)
     except BadInput as error:
         parser.exit(2, f"{error}\n")
+    cases = with_fewer_affiliations(cases, arguments.without_affiliations)
     frequencies = MemoryFrequencies(works)
     answers = not arguments.no_answers
     steps = list(replay(cases, lambda profile, work: judge(profile, work, frequencies), answers))

@@ -1,7 +1,7 @@
 """Counts of names and words, kept in memory in place of the database's index."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bot.authors.namesakes import AuthoredPaper
 
@@ -28,6 +28,10 @@ class MemoryFrequencies:
             self._surnames[surname] += 1
             self._givens[given] += 1
             self._keys.add(key)
+
+    def papers_joining(self, these: Sequence[str], those: Sequence[str]) -> list[AuthoredPaper]:
+        """None: the identity set holds people's future papers, so it may only be counted."""
+        return []
 
     @property
     def papers(self) -> int:

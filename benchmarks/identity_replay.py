@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from bot.authors.lines import Author
 from bot.authors.names import Name, parse_name
@@ -70,9 +71,8 @@ def _rows(path: Path) -> Iterator[Any]:
 
 
 def _work(row: Any) -> AuthoredPaper:
-    return AuthoredPaper(
-        row["id"], row["title"], row["abstract"] or "", tuple(_authors(row["authors"]))
-    )
+    authors, places = tuple(_authors(row["authors"])), tuple(row.get("affiliations") or ())
+    return AuthoredPaper(row["id"], row["title"], row["abstract"] or "", authors, (), places)
 
 
 def _authors(printed: Iterable[str]) -> Iterator[Author]:
@@ -101,14 +101,28 @@ def replay(
             said = decide(profile, work)
             verdict = said if isinstance(said, Verdict) else Verdict(said, 0.0, "")
             yield Step(case, profile, work, same, verdict.decision, verdict.probable)
-            if verdict.decision is Decision.SURE:
-                profile = replace(profile, presumed=(*profile.presumed, work))
-            elif verdict.decision is Decision.SKIP or not answers:
-                profile = replace(profile, doubted=(*profile.doubted, work))
+            if verdict.decision is not Decision.ASK or not answers:
+                profile = replace(profile, others=(*profile.others, work))
             elif same:
                 profile = replace(profile, known=(*profile.known, work))
             else:
                 profile = replace(profile, rejected=(*profile.rejected, work))
+
+
+def with_fewer_affiliations(cases: Iterable[Case], share: float) -> list[Case]:
+    """Take the affiliations off this share of the papers, always the same ones."""
+
+    def thinned(work: AuthoredPaper) -> AuthoredPaper:
+        return replace(work, affiliations=()) if crc32(work.id.encode()) < share * 2**32 else work
+
+    return [
+        replace(
+            case,
+            known=tuple(map(thinned, case.known)),
+            candidates=tuple((thinned(work), same) for work, same in case.candidates),
+        )
+        for case in cases
+    ]
 
 
 def _share(flags: list[bool]) -> float:

@@ -1,12 +1,13 @@
 """A follow's earlier papers: fetching them, and telling whose are still undecided."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.authors.names import Name, names_among, parse_name
 from bot.authors.namesakes.people import expects_namesakes
 from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import BadInput
+from bot.follows.edits import HELD_BACK
 from bot.follows.keys import is_readable
 from bot.identity.learning import PAPERS_PER_NAME, TOLD, learn
 from bot.papers import index
@@ -15,7 +16,7 @@ from bot.papers.spellings import to_search
 from bot.papers.titles import resolve_titles
 from bot.sources.resources import Resources
 from storage.database import Tx
-from storage.follows import follows
+from storage.follows import follows, matches
 from storage.paper_ids import is_arxiv
 from storage.papers import papers
 from storage.records import Evidence, Follow, FollowKind, HistoryDue, Paper
@@ -54,6 +55,7 @@ async def fetch(
     found = [sighting.paper for sighting in reply.sightings]
     await index.store(database, found, resources.clock.now(), for_good=False)
 
+    known = await database.read(follows.evidence_of, [follow.id for follow in batch])
     complete = (reply.total or 0) <= limit
     for follow, name in zip(batch, names, strict=True):
         if not complete and len(batch) > 1:
@@ -66,6 +68,13 @@ async def fetch(
             follows.change, follow.id, history_due=HistoryDue.NO, history_total=total
         )
         await learn(database, follow.id)
+        await database.write(_judge_again_if_learnt, follow, known[follow.id])
+
+
+def _judge_again_if_learnt(tx: Tx, follow: Follow, before: Mapping[str, Evidence]) -> None:
+    """Queue the papers that were held back for want of the evidence that has now come."""
+    if follows.locked(tx, follow.id) and follows.evidence_of(tx, [follow.id])[follow.id] != before:
+        matches.requeue(tx, follow.id, None, HELD_BACK)
 
 
 def _count_under(name: Name, found: Sequence[Paper]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bot.authors.names import Name, parse_name
+from bot.authors.names import Name, names_among, parse_name
 from bot.authors.namesakes import (
     AuthoredPaper,
     Decision,
@@ -16,6 +16,7 @@ from bot.authors.namesakes import (
     work_of,
 )
 from bot.authors.namesakes.people import leading
+from bot.authors.namesakes.ties import SOME_TIE, CoauthorCircle
 from bot.authors.namesakes.topics import fields
 from bot.papers.index import newest_first, papers_by
 from bot.papers.name_frequencies import IndexFrequencies
@@ -24,7 +25,7 @@ from bot.papers.titles import resolve_titles
 from storage.database import Database, Tx
 from storage.follows import follows, matches
 from storage.papers import papers
-from storage.records import Evidence, Follow, Paper
+from storage.records import Evidence, Follow, FollowKind, Paper
 
 PAPERS_PER_NAME = 100
 
@@ -127,13 +128,15 @@ def _study(tx: Tx, inputs: _Inputs) -> _Findings:
     # Otherwise one new paper by a namesake would reopen the question of who is meant.
     among = rest if Evidence.HISTORY in evidence.values() else works
     main = leading(people if among is works else likely_people(name, among, frequencies))
-    if not (told or main or is_rare(name, among, follow.history_total or len(among), frequencies)):
+    rare = not told and is_rare(name, among, follow.history_total or len(among), frequencies)
+    shown = told or (set() if rare else _with_group(tx, follow, rest, frequencies))
+    if not (shown or main or rare):
         return _Findings(EarlierPapers(found, people), namesakes, resolved)
 
     everyone, people = people, likely_people(name, rest, frequencies) if left_out else people
     # Only papers that print the full name can pick the person: "A. Quill" could be anyone.
     in_full = [w for w in works if any(a.name.key == name.key for a in w.authors)]
-    anchors = told or {work.id for work in (main.works if main else in_full)}
+    anchors = shown or {work.id for work in (main.works if main else in_full)}
     if not anchors and any(person.spellings for person in everyone):
         # Only another spelling is printed. A paper or two under it may well be someone else's.
         if len(everyone[0].works) < _FEWEST_PAPERS:
@@ -141,7 +144,7 @@ def _study(tx: Tx, inputs: _Inputs) -> _Findings:
         anchors = {work.id for work in everyone[0].works}
     meant = [p for p in people if any(w.id in anchors for w in p.works)]
     theirs = [w for p in meant for w in p.works]
-    if not told and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):
+    if not shown and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):
         theirs = []  # the name has two namesakes in this field, and nothing says which is meant
     adopted = {work.id for work in theirs}
     posted = {paper for paper in news if evidence.get(paper) is Evidence.PRESUMED}
@@ -151,6 +154,26 @@ def _study(tx: Tx, inputs: _Inputs) -> _Findings:
         other_spellings=other_spellings(follow, meant),
     )
     return _Findings(history, namesakes, resolved, adopted)
+
+
+def _with_group(
+    tx: Tx, follow: Follow, works: Sequence[AuthoredPaper], frequencies: IndexFrequencies
+) -> set[str]:
+    """Return the papers that another member of the person's group wrote too."""
+    if not follow.wish.group:
+        return set()
+    group = names_among(
+        other.wish.name
+        for other in follows.of(tx, follow.destination)
+        if other.wish.kind is FollowKind.AUTHOR and other.wish.group == follow.wish.group
+    )
+    name = parse_name(follow.wish.name)
+    return {
+        work.id
+        for work in works
+        if work.id not in follow.wish.unchosen
+        and CoauthorCircle(name, work, frequencies).tie_to_group(group).strength >= SOME_TIE
+    }
 
 
 def other_spellings(follow: Follow, people: Iterable[Namesake]) -> list[str]:

@@ -4,23 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 
 from bot.authors.names import Name, names_among, parse_name
 from bot.authors.namesakes import AuthoredPaper, Decision, KnownPerson, Verdict, judge, work_of
+from bot.authors.namesakes.people import expects_namesakes
 from bot.follows.edits import HELD_BACK
 from bot.identity import profile_evidence
-from bot.identity.learning import fields_of
+from bot.identity.learning import PAPERS_PER_NAME, fields_of
 from bot.papers.name_frequencies import IndexFrequencies
 from storage.database import Tx
 from storage.features import profiles
 from storage.features.profiles import ProfilePaper
 from storage.follows import follows, matches
 from storage.paper_ids import id_order
-from storage.papers import papers
+from storage.papers import papers, search
 from storage.records import Evidence, Follow, FollowKind, Outcome, Paper
 
 MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now
 
+_LONGEST_LINE = 3000  # characters; a longer author line shows no team, and is slow to read
 _SETTLED = {
     Evidence.REJECTED: Verdict(Decision.SKIP, 0.0, "you said it is someone else"),
     Evidence.CONFIRMED: Verdict(Decision.SURE, 1.0, "you said it is them"),
@@ -56,7 +59,9 @@ class Recognizer:
             self._profiles[follow.id] = self._profile(follow)
         profile = self._profiles[follow.id]
         work = _version_listing(profile.name, versions)
-        profile = replace(profile, colleagues=self._colleagues(profile.name, work))
+        near = self._colleagues(profile.name, work)
+        group = [name for name, its in near if its and its == follow.wish.group]
+        profile = replace(profile, colleagues=[name for name, _ in near], group=group)
         if evidence is Evidence.HISTORY:
             return self._from_history(profile, work)
         verdict = judge(profile, work, self._frequencies)
@@ -84,38 +89,43 @@ class Recognizer:
         evidence = self._evidence[follow.id]
         name = parse_name(follow.wish.name)
         doubted = matches.of_follow(self._tx, follow.id, Outcome.ASKED, *HELD_BACK)
+        others = {match.change.paper_id for match in doubted}
+        if (follow.history_people or 0) > 1 or expects_namesakes(name, self._frequencies):
+            others.update(search.by_authors(self._tx, [name.key], PAPERS_PER_NAME))
+        unchosen = set(follow.wish.unchosen) - evidence.keys()
         return KnownPerson(
             name=name,
             known=self._works(evidence, Evidence.KNOWN, Evidence.CONFIRMED)
             + self._works(evidence, Evidence.HISTORY),
             rejected=self._works(evidence, Evidence.REJECTED),
-            presumed=self._works(evidence, Evidence.PRESUMED),
+            others=self._works(evidence, Evidence.PRESUMED)
+            + self._stored(others - evidence.keys() - unchosen, _LONGEST_LINE),
+            unchosen=self._stored(unchosen, _LONGEST_LINE),
             coauthors=names_among(coauthor for coauthor, _ in follow.wish.coauthors),
             history_total=follow.history_total,
             history_people=follow.history_people,
-            doubted=self._stored({m.change.paper_id for m in doubted} - evidence.keys()),
         )
 
     def _works(self, evidence: Mapping[str, Evidence], *kinds: Evidence) -> list[AuthoredPaper]:
         return self._stored(paper for paper, kind in evidence.items() if kind in kinds)
 
-    def _stored(self, paper_ids: Iterable[str]) -> list[AuthoredPaper]:
-        ids = sorted(paper_ids, key=id_order)
-        return [work_of(paper) for paper in papers.latest(self._tx, ids[-MOST_EVIDENCE:]).values()]
+    def _stored(self, paper_ids: Iterable[str], longest: float = inf) -> list[AuthoredPaper]:
+        found = papers.latest(self._tx, sorted(paper_ids, key=id_order)[-MOST_EVIDENCE:])
+        return [work_of(paper) for paper in found.values() if len(paper.author_line) <= longest]
 
-    def _colleagues(self, name: Name, work: AuthoredPaper) -> list[Name]:
-        """Return the other follows who could be among its authors. A list may hold thousands."""
+    def _colleagues(self, name: Name, work: AuthoredPaper) -> list[tuple[Name, str]]:
+        """Return the other follows who could be among its authors, each with their group."""
         shared = sorted(work.blocks.keys() & self._followed.keys())
         near = (other for block in shared for other in self._followed[block])
-        return [other for other in near if other.key != name.key]
+        return [(other, group) for other, group in near if other.key != name.key]
 
     @cached_property
-    def _followed(self) -> Mapping[str, Sequence[Name]]:
-        """The followed names, by surname and first initial."""
-        people = (f.wish.name for f in self._everyone if f.wish.kind is FollowKind.AUTHOR)
+    def _followed(self) -> Mapping[str, Sequence[tuple[Name, str]]]:
+        """The followed names and their groups, by surname and initial. There may be thousands."""
         by_block = defaultdict(list)
-        for name in names_among(people):
-            by_block[name.block].append(name)
+        for wish in (f.wish for f in self._everyone if f.wish.kind is FollowKind.AUTHOR):
+            for name in names_among([wish.name]):
+                by_block[name.block].append((name, wish.group))
         return by_block
 
 

@@ -1,6 +1,7 @@
-"""How common names and words are in the local index."""
+"""How common names and words are in the local index, and who wrote with whom."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
@@ -8,11 +9,14 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
+from bot.authors.namesakes import AuthoredPaper, work_of
 from bot.text.folding import words
 from storage.database import Tx
-from storage.papers import names, papers
+from storage.papers import names, papers, search
 
 WORD_SAMPLE = 2000
+_JOINING = 20  # papers
+_LONGEST_LINE = 1000  # characters; a longer author line joins nobody, and is slow to read
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,10 @@ class IndexFrequencies:
 
     def word_share(self, word: str) -> float:
         return self._totals.word_shares.get(word, 0.0)
+
+    def papers_joining(self, these: Sequence[str], those: Sequence[str]) -> list[AuthoredPaper]:
+        found = papers.latest(self._tx, search.by_coauthors(self._tx, these, those, _JOINING))
+        return [work_of(p) for p in found.values() if len(p.author_line) <= _LONGEST_LINE]
 
     @cached_property
     def _totals(self) -> _Totals:

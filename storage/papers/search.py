@@ -64,6 +64,12 @@ def by_authors(tx: Tx, name_keys: Iterable[str], limit: int) -> list[str]:
     return _ids(tx, numbers(tx, Sieve([any_name]), limit), limit) if any_name else []
 
 
+def by_coauthors(tx: Tx, these: Iterable[str], those: Iterable[str], limit: int) -> list[str]:
+    """Return the ids of papers that list a name from each of two lists, which are not empty."""
+    both = [[(_token(key),) for key in keys] for keys in (these, those)]
+    return _ids(tx, numbers(tx, Sieve(both), limit), limit)
+
+
 def by_words(tx: Tx, words: Sequence[str], limit: int) -> list[str]:
     """Return the ids of papers with all these folded words, those with them in the title first."""
     if not (phrases := _all_of(words)):

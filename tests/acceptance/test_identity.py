@@ -5,7 +5,8 @@ from tests.people import PHYSICS, VISION
 
 
 async def test_names_are_chosen_and_doubts_answered_in_private(site):
-    for subject in (VISION, VISION, PHYSICS):
+    with_a_common_name = VISION | {"authors": f"{VISION['authors']}, Yang Liu"}
+    for subject in (VISION, with_a_common_name, PHYSICS):
         site.earlier(**subject)
     await site.start()
 
@@ -17,7 +18,7 @@ async def test_names_are_chosen_and_doubts_answered_in_private(site):
         assert "Segmenting images" in (await room.press(question, "This one")).text
 
     await site.both(choose)
-    probable = site.paper(**VISION | {"authors": "Wei Wang, Dov Marsh"})
+    probable = site.paper(**VISION | {"authors": "Wei Wang, Yang Liu"})
     doubtful = site.paper("Lu Orrery, Pia Ashgrove, Wei Wang", categories=("cs.CV",))
     await site.announce(probable, doubtful)
     await site.pass_slot()

@@ -1,6 +1,9 @@
-"""Counts of names and words over the indexed papers."""
+"""What the judge asks of the index: counts of names and words, and who wrote with whom."""
 
+from collections.abc import Sequence
 from typing import Protocol
+
+from bot.authors.namesakes.records import AuthoredPaper
 
 
 class NameFrequencies(Protocol):
@@ -25,6 +28,10 @@ class NameFrequencies(Protocol):
     def word_share(self, word: str) -> float:
         """The share of papers with this folded word in their title or abstract."""
         return 0
+
+    def papers_joining(self, these: Sequence[str], those: Sequence[str]) -> Sequence[AuthoredPaper]:
+        """Some papers that have an author from each list of keys."""
+        return ()
 
 
 class NoFrequencies(NameFrequencies):

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from bot.authors.names import Likeness, Name, likeness
+from bot.authors.namesakes.affiliations import shared_affiliation
 from bot.authors.namesakes.frequencies import NameFrequencies, NoFrequencies
 from bot.authors.namesakes.rarity import COMMON, PROLIFIC, commonness, is_initial
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
-from bot.authors.namesakes.ties import CoauthorCircle, possibly_tied, same_affiliation
+from bot.authors.namesakes.ties import LINK, CoauthorCircle, possibly_tied
 from bot.authors.namesakes.topics import fields
 from bot.authors.namesakes.verdicts import judge
 
-_LINK = 0.5  # one co-author whose own name is not common, or several whose names are
 _SMALL_SHARE = 0.15  # under a rare name, a smaller share of the papers is the same person's
 _CONVINCING = 3  # papers that must hang together to show that a common name has one bearer
 _MANY = 10  # papers
@@ -92,7 +92,7 @@ def _teams(
 
     def linked(one: _Group, other: _Group) -> bool:
         if not any(
-            circles[work.id].is_tied(each, _LINK) or same_affiliation(name, work, [each])
+            circles[work.id].is_tied(each, LINK) or shared_affiliation(name, work, [each]).ordinary
             for work in one
             for each in other
             if each.id in near[work.id]

@@ -5,9 +5,10 @@ These are orders of magnitude from general knowledge. The index overrules them a
 
 import re
 
+from bot.text.folding import words
+
 UNLISTED = 1e-5
 INITIAL = 0.05
-MIXED = 0.15  # how often the parts of a mixed name meet, against chance
 
 
 def _shares(tiers: dict[float, str]) -> dict[str, float]:
@@ -24,8 +25,8 @@ _SURNAMES = _shares(
         8e-4: """smith johnson williams brown jones miller davis wilson taylor anderson thomas
             martin white garcia rodriguez martinez lopez gonzalez fernandez perez sanchez silva
             santos muller mueller schmidt cohen sharma jain patel shah das agarwal ghosh roy khan
-            ahmed ali islam rahman tran le pham jung jeong cho lim yoon shin oh kwon wong chan ng
-            ho hsu sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi""",
+            ahmed ali islam rahman tran le pham wong chan ng ho hsu
+            sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi""",
     }
 )
 _GIVEN_NAMES = _shares(
@@ -35,8 +36,7 @@ _GIVEN_NAMES = _shares(
             brian ryan adam alex chris martin christian stefan andreas jan marco andrea maria anna
             sarah laura jose juan carlos luis pedro ali mohammad mohammed muhammad mohamed ahmed
             amit rahul abhishek aditya ankit""",
-        2e-4: """hiroshi takashi satoshi yuki jaehyun jihoon jiwon minsu hyunwoo donghyun sungjin
-            junho minjae""",
+        2e-4: "hiroshi takashi satoshi yuki",
     }
 )
 # Chinese names draw on some 400 syllables, so their romanised forms collide far more than most.
@@ -46,15 +46,31 @@ _SYLLABLE = (
 )
 _ONE_SYLLABLE = re.compile(_SYLLABLE)
 _TWO_SYLLABLES = re.compile(_SYLLABLE * 2)
+# Korean given names pair a few dozen syllables, and go with a few dozen surnames.
+_KOREAN_SURNAMES = frozenset(
+    words("""kim lee park choi jung jeong chung kang cho jo yoon yun jang lim han oh seo shin
+    kwon hwang ahn song yoo ryu jeon hong ko moon son bae baek nam""")
+)
+_KOREAN_GIVEN = re.compile(
+    """(?:beom|bo|bum|byeong|byung|chan|chang|chul|dae|do|dong|eun|geon|gun|gyu|ha|hae|han|hee
+    |ho|hoon|hun|hwan|hye|hyeon|hyo|hyuk|hyun|hyung|in|jae|jeong|ji|jin|jong|joo|joon|ju|jun
+    |jung|ki|kwang|kyu|kyung|min|sang|se|seo|seok|seon|seong|seung|si|so|soo|su|suk|sun|sung
+    |tae|won|woo|wook|ye|yeon|yeong|yong|yoon|young|yu|yun){1,2}""",
+    re.VERBOSE,
+)
 
 
 def surname_share(surname: str) -> float:
-    return _SURNAMES.get(surname, 8e-4 if _ONE_SYLLABLE.fullmatch(surname) else UNLISTED)
+    few = surname in _KOREAN_SURNAMES or _ONE_SYLLABLE.fullmatch(surname)
+    return _SURNAMES.get(surname, 8e-4 if few else UNLISTED)
 
 
-def is_mixed(surname: str, given: str) -> bool:
-    """Whether a Chinese surname goes with a given name of another tradition, as in Peter Liu."""
-    return _ONE_SYLLABLE.fullmatch(surname) is not None and _GIVEN_NAMES.get(given, 0) >= 1e-3
+def affinity(surname: str, given: str) -> float:
+    """How often the two parts meet, against chance: seldom in Peter Liu, often in Jiwon Shin."""
+    if surname in _KOREAN_SURNAMES and _KOREAN_GIVEN.fullmatch(given):
+        chinese = _ONE_SYLLABLE.fullmatch(given) or _TWO_SYLLABLES.fullmatch(given)
+        return 1 if chinese and _ONE_SYLLABLE.fullmatch(surname) else 8
+    return 0.15 if _ONE_SYLLABLE.fullmatch(surname) and _GIVEN_NAMES.get(given, 0) >= 1e-3 else 1
 
 
 def given_share(given: str) -> float:
@@ -62,4 +78,4 @@ def given_share(given: str) -> float:
         return _GIVEN_NAMES[given]
     if _ONE_SYLLABLE.fullmatch(given):
         return 8e-4
-    return 1e-4 if _TWO_SYLLABLES.fullmatch(given) else UNLISTED
+    return 1e-4 if _TWO_SYLLABLES.fullmatch(given) or _KOREAN_GIVEN.fullmatch(given) else UNLISTED

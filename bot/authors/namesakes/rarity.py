@@ -6,8 +6,8 @@ from bot.authors.names import Name
 from bot.authors.namesakes import priors
 from bot.authors.namesakes.frequencies import NameFrequencies
 
-RARE = 0.4  # below this commonness, new co-authors are no reason for doubt
 COMMON = 0.5  # the commonness from which namesakes are to be expected
+CROWDED = 0.75  # and that from which some of them work on any subject
 PROLIFIC = 1500  # more results than a search finds for any one person outside collaborations
 
 _RARE_SURNAME = 3e-4  # the share of authors who bear it
@@ -43,7 +43,7 @@ def commonness(name: Name, frequencies: NameFrequencies) -> float:
         share *= priors.INITIAL
     else:
         share *= _share(frequencies.names_with_given(given), priors.given_share(given), frequencies)
-        share *= priors.MIXED if priors.is_mixed(name.surname, given) else 1
+        share *= priors.affinity(name.surname, given)
     return min(1.0, max(0.0, (log10(share) - _RAREST) / (_COMMONEST - _RAREST)))
 
 

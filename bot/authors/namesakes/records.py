@@ -34,6 +34,7 @@ class AuthoredPaper:
     abstract: str
     authors: tuple[Author, ...]
     categories: tuple[str, ...] = ()
+    affiliations: tuple[str, ...] = ()  # the paper's, tied to no author
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -51,6 +52,11 @@ class AuthoredPaper:
             if not author.name.collective:
                 blocks[author.name.block].append(author.name)
         return dict(blocks)
+
+    @cached_property
+    def full_names(self) -> frozenset[str]:
+        """The keys of the people among them whose given name is printed."""
+        return frozenset(n.key for block, its in self.blocks.items() for n in its if n.key != block)
 
     @cached_property
     def _index(self) -> AuthorIndex:
@@ -94,12 +100,13 @@ class KnownPerson:
     name: Name
     known: Sequence[AuthoredPaper] = ()
     rejected: Sequence[AuthoredPaper] = ()
-    presumed: Sequence[AuthoredPaper] = ()  # called sure earlier, never confirmed
+    others: Sequence[AuthoredPaper] = ()  # have the name, and nobody has said whose they are
+    unchosen: Sequence[AuthoredPaper] = ()  # of the people who were offered, and not chosen
     colleagues: Sequence[Name] = ()  # the destination's other follows
+    group: Sequence[Name] = ()  # those of them in the person's own group
     coauthors: Sequence[Name] = ()  # stated on an imported profile page
     history_total: int | None = None  # results of the search for the name
     history_people: int | None = None  # likely people among those results
-    doubted: Sequence[AuthoredPaper] = ()  # have the name, but are neither sure nor answered
 
 
 class Decision(StrEnum):

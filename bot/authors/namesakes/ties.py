@@ -1,23 +1,24 @@
-"""Co-authors and affiliations that papers have in common."""
+"""Co-authors that papers have in common."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from bot.authors.names import Name, compatible
+from bot.authors.namesakes.affiliations import institutions
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.rarity import COMMON, commonness, has_rare_surname, is_initial
 from bot.authors.namesakes.records import AuthoredPaper
-from bot.text.folding import words
 
 SOME_TIE = 0.3  # one co-author, unless very commonly named or lost in a long author list
+LINK = 0.5  # one co-author whose own name is not common, or several whose names are
 
-_TEAM = 15  # in longer author lists people need not know each other
+TEAM = 15  # in longer author lists people need not know each other
 _LOOKED_UP = 12  # names whose rarity is asked for; they stand for any beyond them
+_BRIDGED = 60  # co-authors whose other co-authors are looked for
+_TELLING = 0.45  # the least rarity of a name that can join two papers
 _COMMON_NAME_DISCOUNT = 0.8
-_INSTITUTION_WORDS = frozenset(
-    words("university universite universitat institute department dept school college of the for")
-)
 
 
 class Tie(NamedTuple):
@@ -25,42 +26,103 @@ class Tie(NamedTuple):
     strength: float  # 1 for each rarely named co-author on papers of ordinary size
 
 
+NO_TIE = Tie(0, 0.0)
+
+
 class CoauthorCircle:
     """The co-authors of a followed name on one paper, to be compared with others."""
 
     def __init__(self, name: Name, work: AuthoredPaper, frequencies: NameFrequencies) -> None:
-        self._work = work
+        self._name = name
+        self.work = work
         self._frequencies = frequencies
         signature = work.signature(name)
         self._own = {name.block, signature.author.name.block} if signature else {name.block}
+        self._own_keys = {name.key, signature.author.name.key} if signature else {name.key}
         self._rarities: dict[Name, float] = {}
 
     def tie(self, others: Iterable[AuthoredPaper]) -> Tie:
         """Measure the co-authors shared with those works. Each counts once, at their closest."""
         shared: dict[str, tuple[float, Name]] = {}
         for other in others:
-            closeness = _size_weight(max(len(self._work.authors), len(other.authors)))
-            for block in (self._work.blocks.keys() & other.blocks.keys()) - self._own:
+            closeness = _size_weight(max(len(self.work.authors), len(other.authors)))
+            for block in (self.work.blocks.keys() & other.blocks.keys()) - self._own:
                 if block in shared and shared[block][0] >= closeness:
                     continue
-                if name := _in_both(self._work.blocks[block], other.blocks[block]):
+                if name := _in_both(self.work.blocks[block], other.blocks[block]):
                     shared[block] = closeness, name
         return self._weigh(shared)
 
+    @staticmethod
+    def among(
+        circles: Iterable["CoauthorCircle"], works: Sequence[AuthoredPaper]
+    ) -> Iterator[tuple["CoauthorCircle", Tie]]:
+        """Yield the circles that may meet those works, each with its tie to them."""
+        by_block = defaultdict(list)
+        for work in works:
+            for block in work.blocks:
+                by_block[block].append(work)
+        for circle in circles:
+            if blocks := (circle.work.blocks.keys() & by_block.keys()) - circle._own:
+                near = {work.id: work for block in blocks for work in by_block[block]}
+                yield circle, circle.tie(near.values())
+
+    def regularity(self, others: Iterable[AuthoredPaper]) -> int:
+        """On how many of those works the most regular of these co-authors appears."""
+        here = self.work.full_names - self._own_keys if len(self.work.authors) <= 2 * TEAM else ()
+        seen = Counter(key for other in others for key in other.full_names.intersection(here))
+        return max(seen.values(), default=0)
+
+    def through(self, theirs: Sequence[AuthoredPaper]) -> Tie:
+        """Measure the co-authors here who wrote with those of `theirs`, on papers without the name.
+
+        Common names and long lists are left out, since they would join anyone to anyone.
+        """
+        here, there = self._telling([self.work]), self._telling(theirs[::-1])
+        here = {key: name for key, name in here.items() if key not in there}
+        if not (here and there):
+            return NO_TIE
+        shared: dict[str, tuple[float, Name]] = {}
+        for bridge in self._frequencies.papers_joining(list(here), list(there)):
+            if len(bridge.authors) <= TEAM and not bridge.signature(self._name):
+                keys = bridge.full_names
+                best = max((self._rarity(there[key]) for key in keys & there.keys()), default=0.0)
+                for key in keys & here.keys() if best else ():
+                    shared[key] = max((best, here[key]), shared.get(key, (0.0, here[key])))
+        return self._weigh(shared)
+
+    def _telling(self, works: Iterable[AuthoredPaper]) -> dict[str, Name]:
+        """The first few co-authors on these works whose names are not common, by key."""
+        teams = (work for work in works if len(work.authors) <= TEAM)
+        names = {
+            name.key: name
+            for work in teams
+            for block, its in work.blocks.items()
+            for name in its
+            if block not in self._own and not is_initial(name)
+        }
+        first = islice(names.items(), _BRIDGED)
+        return {key: name for key, name in first if self._rarity(name) >= _TELLING}
+
     def is_tied(self, other: AuthoredPaper, strength: float) -> bool:
         """Whether the tie to that work has this strength. A quick bound spares comparing names."""
-        alike = len((self._work.blocks.keys() & other.blocks.keys()) - self._own)
-        at_best = alike * _size_weight(max(len(self._work.authors), len(other.authors)))
+        alike = len((self.work.blocks.keys() & other.blocks.keys()) - self._own)
+        at_best = alike * _size_weight(max(len(self.work.authors), len(other.authors)))
         return at_best >= strength and self.tie([other]).strength >= strength
 
     def tie_to_names(self, names: Iterable[Name]) -> Tie:
-        closeness = _size_weight(len(self._work.authors))
+        closeness = _size_weight(len(self.work.authors))
         shared = {}
         for listed in names:
-            here = self._work.blocks.get(listed.block, ())
+            here = self.work.blocks.get(listed.block, ())
             if listed.block not in self._own and (name := _in_both(here, [listed])):
                 shared[listed.block] = closeness, name
         return self._weigh(shared)
+
+    def tie_to_group(self, members: Iterable[Name]) -> Tie:
+        """Measure the members among the co-authors, but for those whose name could be anyone's."""
+        here = (name for name in members if name.block in self.work.blocks)
+        return self.tie_to_names(name for name in here if self._rarity(name) >= SOME_TIE)
 
     def distinctive_coauthors(
         self, works: Iterable[AuthoredPaper], names: Iterable[Name]
@@ -68,8 +130,8 @@ class CoauthorCircle:
         """Yield the co-authors shared with those works and names who have uncommon names."""
         seen = set(self._own)
         for blocks in (*(work.blocks for work in works), *({n.block: [n]} for n in names)):
-            for block in (self._work.blocks.keys() & blocks.keys()) - seen:
-                if name := _in_both(self._work.blocks[block], blocks[block]):
+            for block in (self.work.blocks.keys() & blocks.keys()) - seen:
+                if name := _in_both(self.work.blocks[block], blocks[block]):
                     seen.add(block)
                     frequencies = self._frequencies
                     if (
@@ -81,7 +143,7 @@ class CoauthorCircle:
     def _weigh(self, shared: dict[str, tuple[float, Name]]) -> Tie:
         ranked = sorted(shared.values(), key=lambda each: (-each[0], each[1].key))
         if not ranked:
-            return Tie(0, 0.0)
+            return NO_TIE
         first, rest = ranked[:_LOOKED_UP], ranked[_LOOKED_UP:]
         mean = sum(self._rarity(name) for _, name in first) / len(first)
         strength = sum(closeness * self._rarity(name) for closeness, name in first)
@@ -98,14 +160,14 @@ def possibly_tied(name: Name, works: Sequence[AuthoredPaper]) -> dict[str, set[s
     marks = {work.id: set(work.blocks) - {name.block} for work in works}
     bearing = defaultdict(set)
     for work in works:
-        marks[work.id].update(*_affiliations(name, work))
+        marks[work.id].update(*institutions(name, work))
         for mark in marks[work.id]:
             bearing[mark].add(work.id)
     return {id: set().union(*(bearing[mark] for mark in its)) for id, its in marks.items()}
 
 
 def _size_weight(authors: int) -> float:
-    return _TEAM / max(_TEAM, authors)
+    return TEAM / max(TEAM, authors)
 
 
 def _in_both(here: Sequence[Name], there: Sequence[Name]) -> Name | None:
@@ -115,23 +177,3 @@ def _in_both(here: Sequence[Name], there: Sequence[Name]) -> Name | None:
             if one.key == other.key or compatible(one, other):
                 return other if is_initial(other) else one
     return None
-
-
-def same_affiliation(name: Name, work: AuthoredPaper, others: Iterable[AuthoredPaper]) -> bool:
-    """Whether the name carries an affiliation here that it carries on one of the others."""
-    here = _affiliations(name, work)
-    return bool(here) and any(
-        len(one & two) >= 0.6 * len(one | two)
-        for other in others
-        for two in _affiliations(name, other)
-        for one in here
-    )
-
-
-def _affiliations(name: Name, work: AuthoredPaper) -> list[set[str]]:
-    signature = work.signature(name)
-    places = (
-        {word for word in words(place) if not word.isdigit()} - _INSTITUTION_WORDS
-        for place in (signature.author.affiliations if signature else ())
-    )
-    return [place for place in places if place]

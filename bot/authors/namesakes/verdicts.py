@@ -5,13 +5,17 @@ from dataclasses import replace
 from bot.authors.namesakes.evidence import Signals, gather_in_steps
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.model import LogisticModel, shipped
-from bot.authors.namesakes.rarity import RARE
+from bot.authors.namesakes.rarity import CROWDED
 from bot.authors.namesakes.records import AuthoredPaper, Decision, KnownPerson, Verdict
-from bot.authors.namesakes.ties import SOME_TIE, Tie
+from bot.authors.namesakes.ties import NO_TIE, SOME_TIE, TEAM
 from bot.authors.namesakes.topics import Distance
 from bot.text.folding import plural
 
-_FIRM_TIE = 0.9  # one rarely named co-author, or several others
+_SURE, _PROBABLE, _DOUBTFUL = 0.88, 0.5, 0.15  # the least probability of each verdict
+_SURE_ALONE = 0.75  # for a rare name with no co-author to show
+_RIVALS = 3  # untied papers that show others of the name at work in a category
+_FAINT_TIE = 0.15  # one co-author of any name, in a list of ordinary length
+_LONG_LIST = 4  # the most by which a long author list raises the tie that is needed
 _COLLABORATION = Verdict(Decision.SURE, 1.0, "a collaboration has no namesakes")
 
 
@@ -39,45 +43,49 @@ def decide(evidence: Signals, model: LogisticModel) -> Verdict:
     probability = model.probability(evidence)
     if _is_sure(evidence, model):
         return Verdict(Decision.SURE, probability, _reason_for(evidence) or "an uncommon name")
-    if _is_skipped(evidence, probability < model.skip_below):
+    if probability < _DOUBTFUL and _knows_enough(evidence):
         return Verdict(Decision.SKIP, probability, _reason_against(evidence))
-    reasons = [_reason_for(evidence), _reason_against(evidence)]
-    probable = probability >= model.probable_from and (evidence.known > 0 or _supported(evidence))
-    return Verdict(Decision.ASK, probability, ", but ".join(filter(None, reasons)), probable)
+    # Everyone in a field has a like subject, so that never posts a name with many bearers.
+    telling = evidence.distinctive or evidence.commonness < CROWDED
+    enough = _is_tied(evidence) or (evidence.known > 0 and telling)
+    reason = ", but ".join(filter(None, [_reason_for(evidence), _reason_against(evidence)]))
+    return Verdict(Decision.ASK, probability, reason, enough and probability >= _PROBABLE)
 
 
-def _supported(evidence: Signals) -> bool:
-    return evidence.affiliation or max(evidence.direct, evidence.indirect.strength) >= SOME_TIE
+def _knows_enough(evidence: Signals) -> bool:
+    """Whether more than a guess at the name's commonness speaks for a namesake."""
+    if evidence.unchosen or evidence.rejected.strength >= SOME_TIE:
+        return True
+    if evidence.distance is Distance.SAME_CATEGORY and not evidence.other_spelling:
+        return evidence.namesakes > 0 or evidence.rivals >= _RIVALS
+    return evidence.known > 0
+
+
+def _is_tied(evidence: Signals) -> bool:
+    tie = max(evidence.direct, evidence.circle.strength, evidence.bridged.strength)
+    return tie >= _FAINT_TIE or evidence.affiliation.ordinary + evidence.affiliation.giant > 0
 
 
 def _is_sure(evidence: Signals, model: LogisticModel) -> bool:
     if evidence.vague:
         # The other follows may be initials too, and two guesses do not confirm each other.
-        evidence = replace(evidence, colleagues=Tie(0, 0.0))
+        evidence = replace(evidence, colleagues=NO_TIE)
     probability = model.probability(evidence)
-    if _supported(evidence) and probability >= model.sure_from:
+    # A company's report lists so many that it will name a few of anyone's co-authors.
+    firm = SOME_TIE * min(max(1, evidence.authors / TEAM), _LONG_LIST)
+    tied = max(evidence.direct, evidence.anchored.strength) >= firm
+    if probability >= _SURE and (tied or evidence.affiliation.ordinary):
         return True
     if evidence.other_spelling:
         return False
+    if evidence.group.strength >= max(firm, evidence.rejected.strength):
+        return True
     if evidence.familiar and evidence.rejected.strength < evidence.direct:
         return True
     # What is left is a rare name, printed in full, with no sign of a second bearer.
-    if evidence.vague or evidence.common or evidence.second_team:
+    if evidence.vague or evidence.common or evidence.distance is Distance.OTHER_FIELD:
         return False
-    if not evidence.known:
-        return True
-    enough = model.probable_from if evidence.commonness < RARE else model.sure_alone_from
-    return probability >= enough and evidence.distance is not Distance.OTHER_FIELD
-
-
-def _is_skipped(evidence: Signals, unlikely: bool) -> bool:
-    if evidence.rejected.strength >= _FIRM_TIE and not _supported(evidence):
-        return True
-    if evidence.other_spelling and evidence.distance is Distance.OTHER_FIELD:
-        return unlikely or not _supported(evidence)
-    if evidence.distance is Distance.SAME_CATEGORY and not evidence.namesakes:
-        return False  # worth a question, until an answer has shown a namesake
-    return unlikely and (evidence.known > 0 or evidence.rejected.strength >= SOME_TIE)
+    return not evidence.known or probability >= _SURE_ALONE
 
 
 def _reason_for(evidence: Signals) -> str:
@@ -87,14 +95,20 @@ def _reason_for(evidence: Signals) -> str:
         return f"{plural(evidence.stated.people, 'co-author')} from their profile"
     if evidence.colleagues.people:
         return f"with {plural(evidence.colleagues.people, 'other author')} followed here"
-    if evidence.indirect.people:
-        return f"{plural(evidence.indirect.people, 'co-author')} from papers posted earlier"
-    return "same affiliation" if evidence.affiliation else ""
+    if evidence.circle.people:
+        return f"{plural(evidence.circle.people, 'co-author')} from their team's other papers"
+    if evidence.affiliation.ordinary or evidence.affiliation.giant:
+        return "same affiliation"
+    if evidence.bridged.people:
+        return f"with {plural(evidence.bridged.people, 'co-author')} of their co-authors"
+    return ""
 
 
 def _reason_against(evidence: Signals) -> str:
     if evidence.rejected.people:
         return f"{plural(evidence.rejected.people, 'co-author')} from a rejected paper"
+    if evidence.unchosen:
+        return "by someone who was offered and not chosen"
     if evidence.other_spelling:
         return "the name differs from that on their papers"
     if evidence.known and not _reason_for(evidence):

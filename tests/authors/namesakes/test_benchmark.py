@@ -22,7 +22,7 @@ def test_a_label_is_revealed_only_by_a_question():
     decisions = iter([Decision.SURE, Decision.SKIP, Decision.ASK, Decision.ASK, Decision.SKIP])
     case = Case("c", parse_name("Wei Wang"), "", (), tuple(zip(works, labels, strict=True)))
     *_, last = replay([case], lambda profile, work: next(decisions))
-    assert last.profile.presumed == (works[0],)
+    assert last.profile.others == (works[0], works[1])
     assert (last.profile.known, last.profile.rejected) == ((works[2],), (works[3],))
 
 
@@ -33,7 +33,7 @@ def test_without_answers_no_label_reaches_the_profile():
     )
     *_, last = replay([case], lambda profile, work: Decision.ASK, answers=False)
     assert (last.profile.known, last.profile.rejected) == ((), ())
-    assert last.profile.doubted == tuple(works[:2])
+    assert last.profile.others == tuple(works[:2])
 
 
 def test_it_writes_a_decision_for_each_candidate_and_prints_the_table(tmp_path):

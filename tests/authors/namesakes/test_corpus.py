@@ -54,7 +54,7 @@ def test_percy_liang_is_followed_from_two_papers_with_no_question_answered(
             decision = judge(profile, work, frequencies).decision
             (own if work.id in his_ids else others)[decision] += 1
             if decision is Decision.SURE:
-                profile = replace(profile, presumed=(*profile.presumed, work))
+                profile = replace(profile, others=(*profile.others, work))
     assert own[Decision.SKIP] == 0 and own[Decision.ASK] <= 5
     assert others == {Decision.SKIP: len(look_alikes)}
 

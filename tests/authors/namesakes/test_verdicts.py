@@ -163,7 +163,7 @@ def test_a_firmly_tied_sure_paper_vouches_for_its_co_authors():
     presumed = [paper("Wei Wang, Ada Quill, Bram Fenn, Dov Marsh, Edda Pike", **VISION)]
     work = paper("Wei Wang, Dov Marsh, Edda Pike", **VISION)
     assert verdict("Wei Wang", work, known=KNOWN).decision is ASK
-    assert verdict("Wei Wang", work, known=KNOWN, presumed=presumed).decision is SURE
+    assert verdict("Wei Wang", work, known=KNOWN, others=presumed).decision is SURE
 
 
 def test_one_wrong_sure_does_not_drag_the_profile_to_a_namesake():
@@ -172,14 +172,14 @@ def test_one_wrong_sure_does_not_drag_the_profile_to_a_namesake():
     namesakes = [paper("Wei Wang, Dov Marsh, Edda Pike, Finn Rook", **VISION) for _ in range(5)]
     for number, work in enumerate(namesakes):
         presumed = [wrong, *namesakes[:number]]  # even had the earlier ones been presumed too
-        assert verdict("Wei Wang", work, known=KNOWN, presumed=presumed).decision is ASK
+        assert verdict("Wei Wang", work, known=KNOWN, others=presumed).decision is ASK
     own = paper("Wei Wang, Cleo Thorn, Bram Fenn", **VISION)
-    assert verdict("Wei Wang", own, known=KNOWN, presumed=[wrong, *namesakes]).decision is SURE
+    assert verdict("Wei Wang", own, known=KNOWN, others=[wrong, *namesakes]).decision is SURE
 
 
 def test_a_presumed_paper_is_no_evidence_for_its_own_revision():
     work = paper("Wei Wang, Ada Quill, Bram Fenn, Dov Marsh", **VISION)
-    again = verdict("Wei Wang", work, known=KNOWN, presumed=[work])
+    again = verdict("Wei Wang", work, known=KNOWN, others=[work])
     assert again == verdict("Wei Wang", work, known=KNOWN)
 
 
@@ -196,7 +196,7 @@ def test_overlap_between_huge_author_lists_is_weak_and_cheap():
     known = [paper(", ".join(["Wei Wang", *strangers(1000)]), **VISION)]
     work = paper(", ".join(["Wei Wang", *strangers(1000, start=980)]), **PARSING)
     frequencies = CountingCensus()
-    assert verdict("Wei Wang", work, frequencies, known=known).decision is ASK
+    assert verdict("Wei Wang", work, frequencies, known=known).decision is SKIP
     assert frequencies.asked["names_with_surname"] < 20
 
 
@@ -226,17 +226,16 @@ def test_a_second_team_under_a_rare_name_is_asked_about_until_one_yes():
     known = [paper("Ada Quill, Bram Fenn", **VISION) for _ in range(2)]
     first, second = (paper("Ada Quill, Dov Marsh", **PARSING) for _ in range(2))
     assert verdict("Ada Quill", first, known=known).decision is SURE
-    assert verdict("Ada Quill", second, known=known, presumed=[first]).decision is ASK
-    third, fourth = (paper("Ada Quill, Edda Pike", **PARSING) for _ in range(2))
-    found = verdict("Ada Quill", fourth, known=[*known, second], presumed=[first, third])
-    assert found.decision is SURE
+    team = [paper("Ada Quill, Dov Marsh", **PARSING) for _ in range(6)]
+    assert verdict("Ada Quill", second, known=known, others=team).decision is ASK
+    assert verdict("Ada Quill", second, known=[*known, first], others=team).decision is SURE
 
 
 def test_a_third_team_shows_someone_who_works_with_many():
     known = [paper("Ada Quill, Bram Fenn", **VISION) for _ in range(2)]
     presumed = [paper(f"Ada Quill, {other}", **PARSING) for other in ("Dov Marsh", "Edda Pike")]
     work = paper("Ada Quill, Dov Marsh", **PARSING)
-    assert verdict("Ada Quill", work, known=known, presumed=presumed).decision is SURE
+    assert verdict("Ada Quill", work, known=known, others=presumed).decision is SURE
 
 
 @pytest.mark.parametrize("authors", [3, 3000])
@@ -284,10 +283,10 @@ def test_a_team_that_keeps_apart_from_the_known_papers_looks_ever_less_like_thei
     others = [paper("Wei Wang, Dov Marsh", **VISION) for _ in range(6)]
     work = paper("Wei Wang, Dov Marsh", "Counting occluded pedestrians", ("cs.CV",))
     alone, few, many = (
-        verdict("Wei Wang", work, known=KNOWN, doubted=others[:n]) for n in (0, 1, 6)
+        verdict("Wei Wang", work, known=KNOWN, others=others[:n]) for n in (0, 1, 6)
     )
     assert alone.probability > few.probability > many.probability
-    assert alone.probable and not many.probable
+    assert alone.probability > 0.5 > many.probability
 
 
 def test_a_large_team_is_no_stranger_once_any_of_its_papers_meets_the_known_ones():
@@ -295,5 +294,5 @@ def test_a_large_team_is_no_stranger_once_any_of_its_papers_meets_the_known_ones
     team = [paper("Ada Quill, Dov Marsh, Edda Pike", **PARSING) for _ in range(40)]
     bridge = paper("Ada Quill, Bram Fenn, Edda Pike", **PARSING)
     work = paper("Ada Quill, Dov Marsh", **PARSING)
-    assert verdict("Ada Quill", work, known=known, doubted=team).decision is ASK
-    assert verdict("Ada Quill", work, known=known, doubted=[*team, bridge]).decision is SURE
+    assert verdict("Ada Quill", work, known=known, others=team).decision is ASK
+    assert verdict("Ada Quill", work, known=known, others=[*team, bridge]).decision is SURE

@@ -59,9 +59,10 @@ async def test_a_digest_that_never_arrived_is_not_history(lab):
 
 
 async def test_a_probable_paper_leads_until_someone_says_that_it_is_a_namesakes(lab):
-    await lab.feed((paper("2605.00007", **VISION), "new"))
+    with_a_common_name = VISION | {"authors": "Wei Wang, Yang Liu"}
+    await lab.feed((paper("2605.00007", **with_a_common_name), "new"))
     await lab.ask("follow Wei Wang --paper 2605.00007")
-    await lab.feed(paper(8, **VISION | {"authors": "Wei Wang, Lu Orrery"}))
+    await lab.feed(paper(8, **with_a_common_name))
     assert [entry["sure"] for entry in await lab.entries()] == [True, False]
     assert await found(lab, "history") == [8, 6, 4, 2, 3, 1]
     await lab.ask("reject Wei Wang 2611.00008")

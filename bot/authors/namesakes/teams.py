@@ -1,0 +1,55 @@
+"""Sorting the other papers under a name by whether co-authors lead from them to the person."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.authors.namesakes.frequencies import NameFrequencies
+from bot.authors.namesakes.records import AuthoredPaper, KnownPerson
+from bot.authors.namesakes.ties import SOME_TIE, CoauthorCircle
+
+_LONGEST = 100  # authors; a longer list shows no team, and is costly to compare
+# The least tie that carries a chain on. One half-common name is too often a coincidence.
+_ALONE, _SEVERAL = 0.65, 0.4
+_ANCHOR = 1.1  # more than any one co-author can give
+
+
+class Teams(NamedTuple):
+    anchored: Sequence[AuthoredPaper]  # share several co-authors with known papers
+    tied: Sequence[AuthoredPaper]  # those, and all to which a chain of co-authors leads
+    untied: Sequence[AuthoredPaper]
+    strangers: Sequence[AuthoredPaper]  # untied, and of one team with the paper being judged
+    apart: bool  # neither that paper nor its team meets the person
+
+
+def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFrequencies) -> Teams:
+    """Sort the name's other papers, as evidence about the paper whose circle is `own`."""
+    work = own.work
+    # A paper is no evidence for itself, as it would be when it is judged again.
+    settled = {work.id, *(each.id for each in (*profile.known, *profile.rejected))}
+    circles = {
+        each.id: CoauthorCircle(profile.name, each, frequencies)
+        for each in (*profile.others, *profile.unchosen)
+        if each.id not in settled and len(each.authors) <= _LONGEST
+    }
+
+    def take(start: Sequence[AuthoredPaper]) -> list[AuthoredPaper]:
+        """Remove and return the papers to which a chain leads from these."""
+        found: list[AuthoredPaper] = []
+        while start:
+            near = CoauthorCircle.among(circles.values(), start)
+            start = [
+                circle.work
+                for circle, tie in near
+                if tie.strength >= (_SEVERAL if tie.people > 1 else _ALONE)
+                and tie.strength > circle.tie(profile.rejected).strength
+            ]
+            found += [circles.pop(each.id).work for each in start]
+        return found
+
+    near = CoauthorCircle.among(circles.values(), profile.known)
+    firm = {circle.work.id for circle, tie in near if tie.strength >= _ANCHOR}
+    tied = take(profile.known)
+    untied = [circle.work for circle in circles.values()]
+    apart = own.tie((*profile.known, *tied)).strength < SOME_TIE
+    anchored = [each for each in tied if each.id in firm]
+    return Teams(anchored, tied, untied, take([work]) if apart else (), apart)

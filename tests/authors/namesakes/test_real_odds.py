@@ -1,0 +1,98 @@
+"""Judging a name that many bear: the rate of others' papers, affiliations, groups and choices."""
+
+from dataclasses import replace
+
+import pytest
+
+from bot.authors.names import parse_name
+from bot.authors.namesakes import Decision
+from tests.authors.namesakes.samples import PARSING, VISION, paper, strangers, verdict
+
+SURE, ASK, SKIP = Decision.SURE, Decision.ASK, Decision.SKIP
+KNOWN = [paper(f"Wei Wang, {team}", **VISION) for team in ("Ada Quill", "Ada Quill, Bram Fenn")]
+
+
+def posted(found):
+    return found.decision is SURE or found.probable
+
+
+def at(work, *places):
+    return replace(work, affiliations=places)
+
+
+def test_a_like_subject_alone_never_posts_a_crowded_name():
+    found = verdict("Wei Wang", paper("Wei Wang, Dov Marsh", **VISION), known=KNOWN)
+    assert found.probability > 0.5 and not posted(found)
+
+
+def test_the_more_papers_others_write_under_the_name_the_less_a_weak_tie_is_worth():
+    known = [paper("Wei Wang, Yang Liu", **VISION)]
+    work = paper("Wei Wang, Yang Liu", "Counting pedestrians", ("cs.CV",))
+    crowd = [paper(f"Wei Wang, {other}", **VISION) for other in strangers(100)]
+    assert posted(verdict("Wei Wang", work, known=known))
+    assert not posted(verdict("Wei Wang", work, known=known, others=crowd))
+
+
+def test_an_unlikely_paper_is_no_question_once_others_are_seen_in_its_category():
+    work = paper("Wei Wang, Dov Marsh", "Staging lymphoma", ("cs.CV",))
+    crowd = [paper(f"Wei Wang, {other}", **VISION) for other in strangers(3)]
+    assert verdict("Wei Wang", work, known=KNOWN).decision is ASK
+    assert verdict("Wei Wang", work, known=KNOWN, others=crowd).decision is SKIP
+
+
+def test_a_chain_of_co_authors_makes_a_paper_probable_but_not_sure():
+    chain = [paper(f"Wei Wang, {a}, Dov Marsh", **VISION) for a in ("Ada Quill", "Edda Pike")]
+    found = verdict("Wei Wang", paper("Wei Wang, Edda Pike", **VISION), known=KNOWN, others=chain)
+    assert found.probable and found.reason.startswith("1 co-author from their team's other papers")
+
+
+def test_a_missing_affiliation_never_counts_against_and_a_giant_is_weak():
+    work = paper("Wei Wang, Dov Marsh", **PARSING)
+
+    def chance(theirs, *its):
+        known = [at(each, theirs) for each in KNOWN]
+        return verdict("Wei Wang", at(work, *its), known=known).probability
+
+    missing = chance("University of Tarn")
+    assert missing == verdict("Wei Wang", work, known=KNOWN).probability
+    giant = chance("Tsinghua University", "Department of Physics, Tsinghua University, Beijing")
+    assert missing < giant < chance("University of Tarn", "Tarn University, Albi, France")
+    assert chance("Tarn University, Albi, France", "Ouse Institute, Albi, France") < missing
+
+
+def test_a_shared_giant_is_never_sure():
+    known = [at(each, "Google") for each in KNOWN]
+    work = at(paper("Wei Wang, Dov Marsh", **VISION), "Google")
+    assert verdict("Wei Wang", work, known=known).decision is ASK
+
+
+def test_a_team_that_was_not_chosen_counts_against_until_a_paper_joins_it_to_the_person():
+    known = [paper("Ada Quill, Bram Fenn", **VISION)]
+    offered, later = (paper("Ada Quill, Dov Marsh", **VISION) for _ in range(2))
+    evidence = {"known": known, "unchosen": [offered], "history_people": 2}
+    for work in (offered, later):
+        found = verdict("Ada Quill", work, **evidence)
+        assert not posted(found) and found.reason == "by someone who was offered and not chosen"
+    joining = paper("Ada Quill, Bram Fenn, Dov Marsh", **VISION)
+    assert posted(verdict("Ada Quill", later, others=[joining], **evidence))
+
+
+@pytest.mark.parametrize(("member", "sure"), [("Mara Ulland", True), ("Yang Liu", False)])
+def test_writing_with_the_group_is_sure_unless_both_names_are_crowded(member, sure):
+    found = verdict("Wei Wang", paper(f"Wei Wang, {member}"), group=[parse_name(member)])
+    assert (found.decision is SURE) is sure
+
+
+def test_someone_who_goes_by_a_middle_name_is_not_the_person_with_that_initial():
+    known = [paper("Diyi Yang, Ada Quill", "Social agents", ("cs.CL", "cs.LG"))]
+    work = paper("Dov Marsh, D. ChangMo Yang", "Interatomic potentials", ("cs.LG",))
+    assert verdict("Diyi Yang", work, known=known).decision is SKIP
+    assert not posted(verdict("Diyi Yang", work))
+
+
+@pytest.mark.parametrize("name", ["Jinwoo Shin", "Juho Kim", "Sung Ju Hwang", "Minjoon Seo"])
+def test_a_company_report_is_not_surely_by_a_professor_with_a_common_korean_name(name):
+    known = [paper(f"Jaehyung Kim, Sihyun Lee, Ada Quill, {name}", **VISION) for _ in range(3)]
+    staff = [*strangers(30), name, "Jaehyung Kim", "Sihyun Lee", *strangers(25, start=30)]
+    report = paper(", ".join(staff), "Technical report on video", ("cs.CV",))
+    assert verdict(name, report, known=known).decision is not SURE

@@ -1,0 +1,74 @@
+"""What the stored papers, and a follow's group, say about who is meant."""
+
+import pytest
+
+from bot.base.ratelimit.fairness import Priority
+from bot.identity import earlier_papers
+from storage.follows import follows
+from tests.lab import CHANNEL, paper
+from tests.people import PHYSICS, VISION
+from tests.support import both_engines
+
+
+async def posted(lab):
+    return {entry["id"]: entry["sure"] for entry in await lab.entries()}
+
+
+@both_engines
+async def test_a_co_author_of_a_co_author_speaks_for_a_paper(offline_lab):
+    lab = offline_lab
+    await lab.feed(
+        paper("2605.00001", **VISION), paper("2605.00002", authors="Ines Ortolan, Lu Orrery")
+    )
+    await lab.ask("follow Wei Wang --paper 2605.00001")
+    near, far = ({"authors": f"Wei Wang, {other}"} for other in ("Lu Orrery", "Dov Marsh"))
+    await lab.feed(paper(1, **VISION | near), paper(2, **VISION | far))
+    assert await posted(lab) == {"2611.00001": False}
+    assert "1 co-author of their co-authors" in await lab.say("why 2611.00001")
+    assert "2611.00002" in await lab.say("review")
+
+
+@both_engines
+async def test_the_names_earlier_papers_show_that_a_stranger_is_no_question(offline_lab):
+    lab = offline_lab
+    crowd = (paper(f"2605.0001{n}", authors="Wei Wang", categories=("cs.CV",)) for n in range(5))
+    await lab.feed(paper("2605.00001", **VISION), *crowd)
+    await lab.ask("follow Wei Wang --paper 2605.00001")
+    await lab.feed(paper(1, authors="Wei Wang, Dov Marsh", categories=("cs.CV",)))
+    assert await posted(lab) == {}
+    assert "0 open questions, 1 skipped" in await lab.say("review")
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["follow Wei Wang", "follow Mara Ulland"],
+        ["follow Mara Ulland", "follow Wei Wang"],
+        ["follow Wei Wang; Mara Ulland"],
+        ["follow Wei Wang", "import Mara Ulland"],
+    ],
+)
+async def test_a_member_who_writes_with_the_group_needs_no_choice(lab, commands):
+    subjects = enumerate([VISION] * 4 + [PHYSICS] * 2, 1)
+    earlier = [paper(f"2605.0000{n}", **subject) for n, subject in subjects]
+    await lab.feed(*earlier)
+    for command in commands:
+        await lab.ask(f"{command} --group Lab", user="U1")
+    assert "a choice" not in await lab.say("review")
+    report = await lab.say("report Lab")
+    assert [one.id for one in earlier if one.id in report] == ["2605.00005", "2605.00006"]
+
+
+async def test_a_held_back_paper_comes_once_when_the_earlier_papers_arrive(lab):
+    known = paper("2605.00001", **VISION)
+    await lab.feed(known)
+    await lab.ask("follow Wei Wang --paper 2605.00001")
+    await lab.feed(paper(1, **VISION | {"authors": "Wei Wang, Lu Orrery"}))
+    assert await posted(lab) == {}
+    joining = VISION | {"authors": "Wei Wang, Ines Ortolan, Lu Orrery"}
+    lab.arxiv.publish(paper("2501.00001", **joining))
+    lab.clock.advance(days=2)
+    people = await lab.database.read(follows.of, CHANNEL)
+    await earlier_papers.fetch(lab.resources, people, Priority.BACKGROUND)
+    assert await posted(lab) == {"2611.00001": True}
+    assert await posted(lab) == {}
