@@ -8,7 +8,7 @@ from statistics import fmean
 from bot.authors.names import Likeness, Name, likeness
 from bot.authors.namesakes.affiliations import shared_affiliation
 from bot.authors.namesakes.frequencies import NameFrequencies, NoFrequencies
-from bot.authors.namesakes.rarity import COMMON, PROLIFIC, commonness, is_initial
+from bot.authors.namesakes.rarity import COMMON, CROWDED, PROLIFIC, commonness, is_initial
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
 from bot.authors.namesakes.ties import LINK, CoauthorCircle, possibly_tied
 from bot.authors.namesakes.topics import fields
@@ -18,7 +18,6 @@ _SMALL_SHARE = 0.15  # under a rare name, a smaller share of the papers is the s
 _CONVINCING = 3  # papers that must hang together to show that a common name has one bearer
 _MANY = 10  # papers
 _ENOUGH = 50  # papers that show one bearer even when the search has more results
-_MANY_BEARERS = 0.85  # from this commonness, several work on any subject
 _ALIKE = 0.85  # the probability from which a team is taken for the same person's
 _LEADERS, _SAMPLE = 3, 3  # teams that others may join; papers judged of each other team
 _SHOWN = 3
@@ -135,7 +134,7 @@ def _by_spelling(
 
 def _by_subject(name: Name, groups: list[_Group], frequencies: NameFrequencies) -> list[_Group]:
     """Join teams that share a subject, since a group leader's may share no co-author."""
-    if not COMMON <= commonness(name, frequencies) < _MANY_BEARERS:
+    if not COMMON <= commonness(name, frequencies) < CROWDED:
         return groups
     rest = sorted(groups, key=len, reverse=True)
     people: list[_Group] = []

@@ -103,3 +103,8 @@ def test_a_leaders_teams_on_one_subject_are_one_person():
 
     works = [*team("Ada Quill", VISION), *team("Bram Fenn", VISION), *team("Dov Marsh", PHONONS)]
     assert [len(person.works) for person in people("Wei Lan", works)] == [4, 2]
+
+
+def test_a_crowded_names_teams_are_not_joined_by_their_subject():
+    works = [paper(f"{member}, Yu Cheng", **VISION) for member in ("Ada Quill", "Bram Fenn") * 2]
+    assert [len(person.works) for person in people("Yu Cheng", works)] == [2, 2]
