@@ -3,7 +3,7 @@ from tests.support import both_engines
 
 
 @both_engines
-async def test_one_yes_leaves_the_other_questions_open(offline_lab):
+async def test_one_yes_releases_no_unrelated_paper(offline_lab):
     lab = offline_lab
     await lab.ask("follow Wei Wang")
     unrelated = (paper(n, authors="Wei Wang", title=f"Q{n}", abstract="") for n in range(1, 41))
@@ -11,9 +11,9 @@ async def test_one_yes_leaves_the_other_questions_open(offline_lab):
     await lab.entries()
     assert "40 open questions" in await lab.say("review")
     await lab.ask("confirm Wei Wang 2611.00001")
-    assert "39 open questions" in await lab.say("review")
-    await lab.entries()
-    assert "39 open questions" in await lab.say("review")
+    assert "0 open questions, 39 skipped" in await lab.say("review")
+    assert [entry["id"] for entry in await lab.entries()] == ["2611.00001"]
+    assert "0 open questions, 39 skipped" in await lab.say("review")
 
 
 async def test_questions_that_a_yes_settles_are_posted_and_not_reviewed(offline_lab):

@@ -93,6 +93,7 @@ async def test_learning_again_makes_no_waiting_or_open_paper_sure(lab, rare, aga
 async def test_a_catch_up_asks_about_a_stray_paper_that_the_history_took_in(lab, rare):
     await announce(lab, paper(1, **STRAY), paper(2, **HERS))
     await lab.ask(f"follow {RARE}")
+    await lab.ask("settings --questions here")
     assert await verdicts(lab, "--since 14d") == {"2611.00001": False, "2611.00002": True}
     assert "2611.00001" in await lab.say("review")
 

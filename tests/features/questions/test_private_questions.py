@@ -196,12 +196,13 @@ async def test_a_channel_that_is_asked_itself_is_not_asked_again_at_a_revision(l
 
 @pytest.fixture
 async def known(lab):
-    await lab.feed((paper("2605.00001", **VISION), "new"))
+    authors = f"{VISION['authors']}, Yang Liu"
+    await lab.feed((paper("2605.00001", **VISION | {"authors": authors}), "new"))
     await lab.ask("follow Wei Wang --paper 2605.00001", **ANN)
 
 
 async def test_an_answer_rewrites_a_probable_entry_and_undo_restores_it(lab, known):
-    one = paper(1, **VISION | {"authors": "Wei Wang, Lu Orrery"})
+    one = paper(1, **VISION | {"authors": "Wei Wang, Yang Liu"})
     assert [entry["sure"] for entry in await announce(lab, one)] == [False]
     before = card_of(lab, one, "C1")
     assert "probably your Wei Wang" in text_of([before])
