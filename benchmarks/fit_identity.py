@@ -27,7 +27,6 @@ from bot.authors.namesakes import (
 )
 from bot.authors.namesakes.evidence import Signals, gather_in_steps
 from bot.authors.namesakes.model import LogisticModel, arxiv_odds, unfitted
-from bot.authors.namesakes.ties import LINK
 from bot.authors.namesakes.verdicts import decide
 from bot.errors import BadInput
 from bot.identity.learning import PAPERS_PER_NAME
@@ -58,7 +57,9 @@ def examples(cases: Sequence[Case], frequencies: NameFrequencies, answers: bool)
 
     def verdict(profile: KnownPerson, work: AuthoredPaper) -> Decision:
         seen.append(found := signals(profile, work, frequencies))
-        return Decision.ASK if found and found.common and found.direct < LINK else Decision.SURE
+        return (
+            Decision.ASK if found and found.common and not found.coauthors.links else Decision.SURE
+        )
 
     steps = list(replay(cases, verdict, answers))
     return [Example(*pair) for pair in zip(steps, seen, strict=True)]

@@ -91,7 +91,8 @@ def _teams(
 
     def linked(one: _Group, other: _Group) -> bool:
         if not any(
-            circles[work.id].is_tied(each, LINK) or shared_affiliation(name, work, [each]).ordinary
+            (circles[work.id].is_tied(each, LINK) and circles[work.id].tie([each]).links)
+            or shared_affiliation(name, work, [each]).ordinary
             for work in one
             for each in other
             if each.id in near[work.id]

@@ -8,8 +8,6 @@ from bot.authors.namesakes.records import AuthoredPaper, KnownPerson
 from bot.authors.namesakes.ties import SOME_TIE, CoauthorCircle
 
 _LONGEST = 100  # authors; a longer list shows no team, and is costly to compare
-# The least tie that carries a chain on. One half-common name is too often a coincidence.
-_ALONE, _SEVERAL = 0.65, 0.4
 _ANCHOR = 1.1  # more than any one co-author can give
 
 
@@ -40,8 +38,7 @@ def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFre
             start = [
                 circle.work
                 for circle, tie in near
-                if tie.strength >= (_SEVERAL if tie.people > 1 else _ALONE)
-                and tie.strength > circle.tie(profile.rejected).strength
+                if tie.links and tie.strength > circle.tie(profile.rejected).strength
             ]
             found += [circles.pop(each.id).work for each in start]
         return found

@@ -12,9 +12,10 @@ from bot.authors.namesakes.rarity import COMMON, commonness, has_rare_surname, i
 from bot.authors.namesakes.records import AuthoredPaper
 
 SOME_TIE = 0.3  # one co-author, unless very commonly named or lost in a long author list
-LINK = 0.5  # one co-author whose own name is not common, or several whose names are
+LINK = 0.4  # two co-authors, however common their names
 
 TEAM = 15  # in longer author lists people need not know each other
+_LINK_ALONE = 0.65  # one whose name is not common
 _LOOKED_UP = 12  # names whose rarity is asked for; they stand for any beyond them
 _BRIDGED = 60  # co-authors whose other co-authors are looked for
 _TELLING = 0.45  # the least rarity of a name that can join two papers
@@ -24,6 +25,11 @@ _COMMON_NAME_DISCOUNT = 0.8
 class Tie(NamedTuple):
     people: int
     strength: float  # 1 for each rarely named co-author on papers of ordinary size
+
+    @property
+    def links(self) -> bool:
+        """Whether it shows one team. One half-common name is too often a coincidence."""
+        return self.strength >= (LINK if self.people > 1 else _LINK_ALONE)
 
 
 NO_TIE = Tie(0, 0.0)

@@ -108,3 +108,9 @@ def test_a_leaders_teams_on_one_subject_are_one_person():
 def test_a_crowded_names_teams_are_not_joined_by_their_subject():
     works = [paper(f"{member}, Yu Cheng", **VISION) for member in ("Ada Quill", "Bram Fenn") * 2]
     assert [len(person.works) for person in people("Yu Cheng", works)] == [2, 2]
+
+
+def test_one_half_common_co_author_does_not_join_two_teams():
+    members = ("Ada Quill", "Bram Fenn") * 2
+    works = [paper(f"{member}, Siyuan Huang, Yu Cheng", **VISION) for member in members]
+    assert [len(person.works) for person in people("Yu Cheng", works)] == [2, 2]

@@ -72,3 +72,22 @@ async def test_a_held_back_paper_comes_once_when_the_earlier_papers_arrive(lab):
     await earlier_papers.fetch(lab.resources, people, Priority.BACKGROUND)
     assert await posted(lab) == {"2611.00001": True}
     assert await posted(lab) == {}
+
+
+async def test_the_example_of_an_option_that_was_not_chosen_is_not_posted(offline_lab):
+    lab = offline_lab
+    teams = ["Wei Lan, Ines Ortolan"] * 2 + ["Wei Lan, Lu Orrery"]
+    titles = ["Segmenting images"] * 2 + ["Staging lymphoma"]
+    await lab.feed(
+        *(
+            paper(n, authors=team, title=title, abstract="", categories=("cs.CV",))
+            for n, (team, title) in enumerate(zip(teams, titles, strict=True), 1)
+        )
+    )
+    question = await lab.ask("follow Wei Lan", user="U1")
+    await lab.press([c for c in question.cards if "Ortolan" in c.title], "This one", user="U1")
+    assert {entry["id"] for entry in await lab.entries("--since 14d")} == {
+        "2611.00001",
+        "2611.00002",
+    }
+    assert "offered and not chosen" in await lab.say("why 2611.00003")
