@@ -198,6 +198,7 @@ class ListDraft:
             group=wish.group or was.group,
             orcid=wish.orcid or was.orcid,
             member=wish.member or was.member,
+            unchosen=was.unchosen or wish.unchosen,
             profiles=tuple(sorted(dict((*was.profiles, *wish.profiles)).items())),
         )
         if merged == was and not new_evidence and edit.has_profile(wish):

@@ -85,9 +85,10 @@ async def _fetch_evidence(resources: Resources, follow: Follow, turn: Priority, 
     """Fetch the papers that the follow names by id, by title or through an author page."""
     database, arxiv, wish = resources.database, resources.arxiv, follow.wish
     evidence = (await database.read(follows.evidence_of, [follow.id]))[follow.id]
-    stored = await database.read(papers.latest, evidence)
+    wanted = [*evidence, *wish.unchosen]
+    stored = await database.read(papers.latest, wanted)
     finder = PaperFinder(resources, asker, turn)
-    await finder.fetch_by_ids(id for id in evidence if id not in stored and is_arxiv(id))
+    await finder.fetch_by_ids(id for id in wanted if id not in stored and is_arxiv(id))
     resolved = await database.read(resolve_titles, parse_name(wish.name), wish.publications)
     if titles := [title for title in wish.publications if title not in resolved]:
         await finder.fetch_by_titles(titles)

@@ -25,7 +25,7 @@ COLUMNS = (
     "kind", "name", "label", "categories", "anyone", "group", "orcid", "member",
     "known", "confirmed", "rejected", "publications", "coauthors", "interests",
 )  # fmt: skip
-_LATER_COLUMNS = (*About._fields, "openalex")
+_LATER_COLUMNS = (*About._fields, "openalex", "unchosen")
 
 # Spreadsheets that split at semicolons would start a new cell, perhaps a formula, after one.
 _RESERVED = re.compile(r"[%|;]|\A | \Z|[^ -~]")
@@ -38,7 +38,7 @@ _YES, _NO = ("yes", "true", "1"), ("no", "false", "0", "")
 
 def write_export(wishes: Sequence[Wish], choices: Iterable[ExportedSetting] = ()) -> bytes:
     # A list that needs none of the later columns is written as it always was.
-    needs_more = any(any(wish.about) or wish.profiles for wish in wishes)
+    needs_more = any(any(wish.about) or wish.profiles or wish.unchosen for wish in wishes)
     columns = (*COLUMNS, *_LATER_COLUMNS) if needs_more else COLUMNS
     rows = sorted(map(_write_row, wishes), key=lambda row: (row[0], row[1].casefold(), row))
     rows += [_write_setting(setting) + [""] * len(columns) for setting in choices]
@@ -63,6 +63,7 @@ def _write_row(wish: Wish) -> list[str]:
         _join(wish.interests),
         *(_escape(said) if isinstance(said, str) else _join(said) for said in wish.about),
         _join(key if theirs else f"not {key}" for key, theirs in wish.profiles),
+        _write_papers(wish.unchosen),
     )
     return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in row]
 
@@ -167,6 +168,7 @@ def _read_row(row: Mapping[str, str]) -> Wish:
             *(_split(row[column]) for column in ("grants", "education", "awards")),
         ),
         profiles=tuple(sorted(dict(map(_read_profile, _split(row["openalex"]))).items())),
+        unchosen=_read_papers(row["unchosen"]),
     )
     if len(wish.name) > MAX_NAME:
         raise BadInput(f"a name has at most {MAX_NAME} characters")

@@ -74,3 +74,12 @@ async def test_those_not_chosen_are_recorded_until_that_is_taken_back(lab, names
     await choose(lab, question, "Ortolan")
     await lab.ask("follow Wei Wang --reset", **ANN)
     assert await unchosen(lab) == ()
+
+
+async def test_an_export_carries_who_was_not_chosen(lab, namesakes):
+    await choose(lab, await lab.ask("follow Wei Wang", **ANN), "Ortolan")
+    exported = (await lab.ask("export")).file
+    await lab.ask("forget --yes")
+    await lab.ask("import", file=exported)
+    assert await unchosen(lab) == IN_PHYSICS
+    assert (await lab.ask("export")).file == exported
