@@ -1,5 +1,6 @@
 """Which stored papers are one person's, for their card, their report and their citations."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -13,12 +14,11 @@ from bot.papers.name_frequencies import IndexFrequencies
 from bot.papers.spellings import papers_like
 from storage.database import Tx
 from storage.follows import follows
-from storage.paper_ids import id_order, is_arxiv
+from storage.paper_ids import is_arxiv
 from storage.papers import papers
 from storage.records import Evidence, Follow, Paper
 
 _MAIN_SHARE, _MAIN_PAPERS = 0.6, 5  # what makes someone the main person of their name
-_NEWEST = 200
 _CROWD = 10_000  # characters of an author line; longer ones are slow to read, and show no team
 
 
@@ -32,8 +32,9 @@ class LikelyPapers(NamedTuple):
     whose: Whose
     papers: list[Paper]  # newest first
     spellings: Sequence[str]
-    left_out: int  # papers under the name that are not among them
+    left_out: Sequence[Paper]  # those under the name that are not among them
     people: int  # how many seem to have written them
+    doubtful: Sequence[Paper] = ()  # those left out that may yet be the followed person's
 
     @property
     def mixed(self) -> bool:
@@ -46,39 +47,62 @@ class JudgedPapers(NamedTuple):
     excluded: Sequence[Paper]  # on arXiv and not known to be theirs, or rejected
     by_name_alone: bool  # so `theirs` may hold a namesake's
     mixed: bool  # `theirs` seem to be by several people
+    probable: Sequence[Paper] = ()  # those of `theirs` that are not sure
 
 
 def likely_papers(tx: Tx, name: Name, follow: Follow | None, limit: int) -> LikelyPapers:
     """Return the papers of the person followed, or else of the name's main person, or else all."""
-    return _likely_among(tx, name, follow, papers_like(tx, name, limit))
+    found = papers_like(tx, name, limit)
+    if follow and not follow.wish.anyone and _has_papers(tx, follow):
+        judged = _judged(tx, name, follow, follows.of(tx, follow.destination), found)
+        if theirs := newest_first(judged.theirs):
+            signed = (work_of(p).signature(name) for p in theirs if len(p.author_line) < _CROWD)
+            spellings = Counter(each.author.name.display for each in signed if each)
+            usual = [spelling for spelling, _ in spellings.most_common()]
+            return LikelyPapers(Whose.FOLLOWED, theirs, usual, judged.excluded, 1, judged.doubtful)
+    return _by_name(tx, name, found)
 
 
 def judged_papers(
     tx: Tx, name: Name, follow: Follow | None, everyone: Sequence[Follow], limit: int
 ) -> JudgedPapers:
-    """Start from `likely_papers`, and judge a follow's other papers as a digest would."""
+    """Judge a follow's papers as a digest would. Without a follow, go by the name."""
     found = papers_like(tx, name, limit)
-    likely = _likely_among(tx, name, follow, found)
+    if follow:
+        mixed = follow.wish.anyone or not _has_papers(tx, follow)
+        mixed = mixed and _by_name(tx, name, found).mixed
+        return _judged(tx, name, follow, everyone, found)._replace(mixed=mixed)
+    likely = _by_name(tx, name, found)
     chosen = {paper.id for paper in likely.papers}
-    if follow is None:
-        others = [paper for paper in found if paper.id not in chosen and likely.whose is Whose.MAIN]
-        return JudgedPapers(likely.papers, others, others, likely.whose is Whose.NAME, likely.mixed)
+    others = [paper for paper in found if paper.id not in chosen and likely.whose is Whose.MAIN]
+    return JudgedPapers(likely.papers, others, others, likely.whose is Whose.NAME, likely.mixed)
 
+
+def _has_papers(tx: Tx, follow: Follow) -> bool:
+    kinds = follows.evidence_of(tx, [follow.id])[follow.id].values()
+    return any(kind is not Evidence.REJECTED for kind in kinds)
+
+
+def _judged(
+    tx: Tx, name: Name, follow: Follow, everyone: Sequence[Follow], found: Sequence[Paper]
+) -> JudgedPapers:
+    """Take as theirs the papers that a digest would post, as sure or as probable."""
     evidence = follows.evidence_of(tx, [follow.id])[follow.id]
-    settled = {paper for paper, kind in evidence.items() if kind in TOLD}
-    if likely.whose is Whose.FOLLOWED:
-        settled |= chosen
     recognizer = Recognizer(tx, everyone, [follow.id])
-    judged: dict[Decision, list[Paper]] = {decision: [] for decision in Decision}
-    for paper in ({paper.id: paper for paper in found} | papers.latest(tx, evidence)).values():
-        if paper.id in settled:
-            judged[Decision.SURE].append(paper)
-        elif work_of(paper).signature(name):  # a revision may have dropped them
-            judged[recognizer.verdict(follow, [paper]).decision].append(paper)
-    unsure = (*judged[Decision.ASK], *judged[Decision.SKIP])
-    excluded = [p for p in unsure if is_arxiv(p.id) or evidence.get(p.id) is Evidence.REJECTED]
-    sure, doubtful = judged[Decision.SURE], judged[Decision.ASK]
-    return JudgedPapers(sure, doubtful, excluded, follow.wish.anyone, likely.mixed)
+    theirs, excluded = [], []
+    probable: list[Paper] = []
+    doubtful: list[Paper] = []
+    for paper in newest_first(({p.id: p for p in found} | papers.latest(tx, evidence)).values()):
+        if evidence.get(paper.id) not in TOLD and not work_of(paper).signature(name):
+            continue  # a revision may have dropped them
+        verdict = recognizer.verdict(follow, [paper])
+        if verdict.decision is Decision.SURE or verdict.probable:
+            theirs.append(paper)
+        elif is_arxiv(paper.id) or evidence.get(paper.id) is Evidence.REJECTED:
+            excluded.append(paper)
+        if verdict.decision is Decision.ASK:
+            (probable if verdict.probable else doubtful).append(paper)
+    return JudgedPapers(theirs, doubtful, excluded, follow.wish.anyone, False, probable)
 
 
 def known_papers(tx: Tx, address: str, people: Sequence[Follow]) -> dict[int, list[Paper]]:
@@ -102,28 +126,17 @@ def rejected_ids(tx: Tx, follow: Follow | None) -> set[str]:
     return {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
 
 
-def _likely_among(
-    tx: Tx, name: Name, follow: Follow | None, found: Sequence[Paper]
-) -> LikelyPapers:
+def _by_name(tx: Tx, name: Name, found: Sequence[Paper]) -> LikelyPapers:
     works = [work_of(paper) for paper in found if len(paper.author_line) < _CROWD]
     people = likely_people(name, works, IndexFrequencies(tx))
     placed = {work.id for person in people for work in person.works}
 
     def shown(whose: Whose, these: Sequence[Namesake], chosen: Sequence[Paper]) -> LikelyPapers:
         spellings = list(dict.fromkeys(each for person in these for each in person.spellings))
-        left_out = len(placed - {paper.id for paper in chosen})
+        others = placed - {paper.id for paper in chosen}
+        left_out = [paper for paper in found if paper.id in others]
         return LikelyPapers(whose, newest_first(chosen), spellings, left_out, len(these))
 
-    if follow and not follow.wish.anyone:
-        evidence = follows.evidence_of(tx, [follow.id])[follow.id]
-        rejected = {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
-        own = evidence.keys() - rejected
-        told = {paper for paper in own if evidence[paper] is not Evidence.PRESUMED}
-        meant = [person for person in people if any(work.id in told for work in person.works)]
-        ids = own | {work.id for person in meant for work in person.works} - rejected
-        stored = papers.latest(tx, sorted(ids, key=id_order)[-_NEWEST:]).values()
-        if theirs := [p for p in stored if p.id in placed or work_of(p).signature(name)]:
-            return shown(Whose.FOLLOWED, meant, theirs)
     if people[1:] and len(people[0].works) >= max(_MAIN_PAPERS, _MAIN_SHARE * len(found)):
         main = {work.id for work in people[0].works}
         return shown(Whose.MAIN, people[:1], [paper for paper in found if paper.id in main])

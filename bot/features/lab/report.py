@@ -153,9 +153,13 @@ def _caveats(
     """Say what was left out of the report, and what in it may be a namesake's."""
     listed = {row.paper.id for row in found}
     doubtful: dict[str, str] = {}
+    probable: dict[str, str] = {}
+    skipped: set[str] = set()
     undecided, by_name, without = [], [], []
     for person, judged, _ in outputs:
         unsure = [paper.id for paper in judged.doubtful if year in (None, paper.year)]
+        probable |= {paper.id: person.title for paper in judged.probable if paper.id in listed}
+        skipped |= {p.id for p in judged.excluded if year in (None, p.year)} - {*unsure, *listed}
         has_papers = any(year in (None, paper.year) for paper in judged.theirs)
         if has_papers and judged.by_name_alone:
             by_name.append(person.title)
@@ -166,12 +170,17 @@ def _caveats(
         # One choice settles a name of which nothing is known, so its papers are no list of chores.
         if judged.theirs or not person.follow or len(unsure) <= MOST_NAMED:
             doubtful |= {id: person.title for id in unsure if id not in listed}
+    if probable:
+        named = _some(f"{paper_id} ({title})" for paper_id, title in probable.items())
+        yield f"Included, as probably theirs: {named}. {context.spelt('reject')} takes one out."
     if doubtful:
         named = _some(f"{paper_id} ({title})" for paper_id, title in doubtful.items())
         followed = bool(outputs[0].person.follow)
         fix = context.spelt("confirm" if followed else "follow")
         advice = "adds one, given the name and the id" if followed else "settles who is meant"
         yield f"Left out, as perhaps a namesake's: {named}. {fix} {advice}."
+    if skipped:
+        yield f"Left out, as by namesakes: {plural(len(skipped), 'paper')}."
     if undecided and outputs[0].person.follow:
         how = f"{context.spelt('review --names')} settles who is meant by {_some(undecided)}."
         yield f"Papers that may be a namesake's are left out. {how}"

@@ -19,7 +19,7 @@ from bot.features.lookup.author_cards import (
 from bot.features.lookup.author_facts import AuthorFacts, has_profile, rows_of
 from bot.follows import following
 from bot.follows.watchlists.cells import ORCID
-from bot.identity.persons_papers import likely_papers, rejected_ids
+from bot.identity.persons_papers import Whose, likely_papers, rejected_ids
 from bot.messages import Button, Call, Reply, note
 from bot.papers.name_suggestions import close_spellings, people_named
 from bot.papers.researcher_profiles import CardSubject
@@ -61,6 +61,8 @@ async def author(context: Context) -> Reply:
         return await _no_papers(context, name, everyone, caveat)
 
     rejected = await database.read(rejected_ids, follow)
+    if stored.whose is Whose.FOLLOWED:  # or a profile would bring them back
+        rejected |= {paper.id for paper in stored.left_out}
     rows = await compute(rows_of, stored, career, rejected, linked=subject.follow is not None)
     facts = AuthorFacts(name, stored, career, imported, rows, since, caveat)
     if call.flag("json"):

@@ -168,7 +168,9 @@ def _basis(facts: AuthorFacts) -> str:
     if others := [s for s in shown.spellings if parse_name(s).key != facts.name.key]:
         text += f" Also printed as {' and '.join(others[:3])}."
     if shown.left_out:
-        text += f" Left out: {plural(shown.left_out, 'paper')} that may be by namesakes."
+        text += f" Left out: {plural(len(shown.left_out), 'paper')} that may be by namesakes."
+    if shown.doubtful:
+        text += f" In doubt: {first_of([paper.id for paper in shown.doubtful], 5, ', ')}."
     return f"{ARXIV}: {text}"
 
 
