@@ -1,7 +1,7 @@
 """`follow`: it takes effect at once, and any question about namesakes comes afterwards."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from bot.authors.names import parse_name
@@ -45,6 +45,7 @@ async def follow(context: Context) -> Reply:
         known=tuple([await context.finder.own_id(ref) for ref in refs_in(call, "paper")]),
     )
     wishes = [await _wish(context, template, name) for name in names]
+    offered = await choosing.were_offered(context)
     results = await add_typed(context, wishes, ping)
     people = [person for _, person in results]
     summary = [
@@ -72,7 +73,7 @@ async def follow(context: Context) -> Reply:
     for result, person in results if len(results) <= INTRODUCED else ():
         if result is not ResultKind.ALREADY or person.history_total is None:
             trouble = trouble or await choosing.fetch_history(context, person)
-        reply += await _introduce(context, person, template.known, trouble)
+        reply += await _introduce(context, person, template.known, trouble, offered)
     if len(results) > INTRODUCED:
         reply += await _single_word_warnings(context, people)
         reply += await choosing.learn_many(context, people)
@@ -145,7 +146,7 @@ def _described(person: Follow) -> str:
 
 
 async def _introduce(
-    context: Context, person: Follow, given: Sequence[str], trouble: str
+    context: Context, person: Follow, given: Sequence[str], trouble: str, offered: Container[int]
 ) -> list[Card]:
     """Show the person's latest papers, or ask which namesake is meant."""
     name = parse_name(person.wish.name)
@@ -157,7 +158,7 @@ async def _introduce(
     if not_theirs := await context.database.read(without_the_name) if given else []:
         await context.database.write(follows.drop_evidence, person.id, [Evidence.KNOWN], not_theirs)
     if theirs := [paper for paper in given if paper not in not_theirs]:
-        await choosing.remember(context, person, theirs, first=context.call.flag("reset"))
+        await choosing.remember(context, person, theirs, offered=person.id in offered)
     found = await learn(context.database, person.id)
     reply = [
         note(f"{paper} does not list {name.display}, so I left it out.", tone=Tone.WARNING)

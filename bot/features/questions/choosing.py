@@ -62,10 +62,23 @@ async def further_choices(
     return [replace(asked[0], heading="ARE THESE THEIRS TOO?"), *asked[1:]]
 
 
-async def remember(context: Context, person: Follow, given: Sequence[str], first: bool) -> None:
+async def were_offered(context: Context) -> set[int]:
+    """Return the follows whose choice this call may answer. Call it before changing them.
+
+    In chat a choice is a button. The terminal prints it as a command, while the name is undecided.
+    """
+    if not context.call.flag("reset") or (context.in_chat and not context.request.pressed):
+        return set()
+    among = follows.of if context.request.pressed else earlier_papers.undecided
+    return {person.id for person in await context.database.read(among, context.address)}
+
+
+async def remember(context: Context, person: Follow, given: Sequence[str], offered: bool) -> None:
     """Record who was not chosen, now that these papers were given as the person's."""
-    if first or person.wish.unchosen:
-        left = await context.database.read(options.not_chosen, person, given, first)
+    if context.call.flag("reset") and not offered:
+        await context.database.write(options.store_not_chosen, person, ())
+    elif offered or person.wish.unchosen:
+        left = await context.database.read(options.not_chosen, person, given, offered)
         await context.database.write(options.store_not_chosen, person, left)
 
 
