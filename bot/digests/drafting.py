@@ -16,6 +16,7 @@ from bot.digests.layout import Fits, Layout, arrange, arrange_for_forum, headlin
 from bot.digests.selection import Digest, add_citations, select
 from bot.harvest.matching import FollowIndex, stored_candidates
 from bot.identity import answers
+from bot.identity.answers import is_far_fetched
 from bot.identity.recognition import Recognizer
 from bot.messages import Card
 from bot.text.ids import Ref
@@ -150,7 +151,8 @@ def draft(
     withdrawn = [entry.paper.id for entry in entries if entry.kind is ChangeKind.WITHDRAWN]
     seen |= {paper for follow, paper in matches.shown_for(tx, withdrawn) if follow in everyone}
     entries, left_out = reconcile(tx, destination, entries)
-    digest = select(entries, destination, partial(registry.taste().scores, tx, destination), seen)
+    scorer = partial(registry.taste().scores, tx, destination)
+    digest = select(entries, destination, scorer, seen, partial(is_far_fetched, tx))
     for entry, why in left_out:
         digest.settle(entry, entry.matches, Outcome.MUTED, why)
     if waiting.citing:

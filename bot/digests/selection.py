@@ -11,7 +11,7 @@ from bot.digests import picks
 from bot.digests.entries import Entry, JudgedMatch, Section
 from bot.digests.preferences import CROSS_LISTS, PICKS, QUESTIONS
 from bot.identity.answers import first_of_each_team
-from storage.records import ChangeKind, Destination, Outcome, Paper
+from storage.records import ChangeKind, Destination, Follow, Outcome, Paper
 
 MAX_QUESTIONS = 5
 MOST_CITATIONS = 20  # the rest are counted
@@ -52,7 +52,11 @@ class Digest:
 
 
 def select(
-    entries: Iterable[Entry], destination: Destination, scorer: Scorer, seen: Container[str]
+    entries: Iterable[Entry],
+    destination: Destination,
+    scorer: Scorer,
+    seen: Container[str],
+    is_far_fetched: Callable[[Follow, Paper], bool] = lambda person, paper: False,
 ) -> Digest:
     """Sort entries into a digest's sections. Only a new paper, not yet `seen`, is asked about."""
     digest = Digest()
@@ -76,9 +80,10 @@ def select(
         asks.sort(key=lambda match: -match.verdict.probability)
         people = sure or [match for match in asks if match.verdict.probable]
         is_news = entry.kind is ChangeKind.NEW and entry.paper.id not in seen
+        to_ask = asks if is_news and not people and QUESTIONS.of(destination) == "here" else []
         if people or (recalled and topics):
             digest.by_people.append(replace(entry, matches=(*people, *topics)))
-        elif asks and is_news and QUESTIONS.of(destination) == "here":
+        elif not all(is_far_fetched(match.follow, entry.paper) for match in to_ask):
             unsure.append(replace(entry, matches=(*asks, *topics), section=Section.QUESTIONS))
         elif topics:
             topical.append(replace(entry, matches=topics, section=Section.PICKS))

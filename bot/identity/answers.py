@@ -6,18 +6,21 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from bot.authors.names import parse_name
+from bot.authors.names import Likeness, names_among, parse_name
 from bot.authors.namesakes import AuthoredPaper, Decision, Verdict, work_of
 from bot.authors.namesakes.frequencies import NameFrequencies
+from bot.authors.namesakes.people import expects_namesakes
 from bot.authors.namesakes.ties import CoauthorCircle
 from bot.errors import BadInput
 from bot.follows.edits import HELD_BACK
 from bot.identity.learning import learn
-from bot.identity.recognition import Recognizer
+from bot.identity.recognition import MOST_EVIDENCE, Recognizer
+from bot.papers.name_frequencies import IndexFrequencies
 from storage.database import Database, Tx
 from storage.features import questions
 from storage.follows import follows, matches
 from storage.outbox import digests
+from storage.paper_ids import id_order
 from storage.papers import papers
 from storage.records import ChangeKind, Evidence, Follow, Match, Outcome, Paper
 from storage.sql import lock_destination
@@ -243,6 +246,21 @@ def first_of_each_team(
     return {work.id for its in asked.values() for work in its}
 
 
+def is_far_fetched(tx: Tx, person: Follow, paper: Paper) -> bool:
+    """Whether the paper has only a loose form of a common name, and no tie to the person."""
+    name, work, frequencies = parse_name(person.wish.name), work_of(paper), IndexFrequencies(tx)
+    signed = work.signature(name)
+    if not (signed and signed.likeness is Likeness.LOOSE and expects_namesakes(name, frequencies)):
+        return False
+    evidence = follows.evidence_of(tx, [person.id])[person.id]
+    ids = sorted((id for id in evidence if evidence[id] is not Evidence.REJECTED), key=id_order)
+    theirs = [work_of(each) for each in papers.latest(tx, ids[-MOST_EVIDENCE:]).values()]
+    spellings = {its.author.name.key for each in theirs if (its := each.signature(name))}
+    circle = CoauthorCircle(name, work, frequencies)
+    stated = circle.tie_to_names(names_among(coauthor for coauthor, _ in person.wish.coauthors))
+    return not (signed.author.name.key in spellings or stated.people or circle.tie(theirs).people)
+
+
 def _newest(found: Iterable[Match], most: int = LOOKED_AT_AGAIN) -> list[Match]:
     return sorted(found, key=lambda match: match.change.day, reverse=True)[:most]
 
@@ -306,14 +324,23 @@ def _unanswered(tx: Tx, destination: str) -> list[Match]:
     )
 
 
+def queued_again(tx: Tx, destination: str) -> list[Match]:
+    """Return the matches that were held back, and that new evidence has queued for a digest."""
+    # Only a match that has been judged before has a reason.
+    return [m for m in matches.with_outcome(tx, destination, Outcome.WAITING) if m.reason]
+
+
+def hold_back_again(tx: Tx, destination: str) -> None:
+    """Take out of the queue what was queued again and would still not be posted."""
+    _apply(tx, destination, _judged(tx, destination, queued_again(tx, destination)))
+
+
 def _still_in_doubt(tx: Tx, destination: str) -> list[Match]:
     """Return the held-back papers that were queued again and are still doubtful."""
-    # Only a match that has been judged before has a reason.
-    again = [m for m in matches.with_outcome(tx, destination, Outcome.WAITING) if m.reason]
     return [
         replace(
             m, outcome=Outcome.ASKED if v.probable else _HOLDS_BACK[v.decision], reason=v.reason
         )
-        for m, v in _judged(tx, destination, again)
+        for m, v in _judged(tx, destination, queued_again(tx, destination))
         if v.decision is not Decision.SURE
     ]

@@ -11,6 +11,7 @@ from bot.commands.task_context import TaskContext
 from bot.digests.preferences import PAUSED_UNTIL, paused_until
 from bot.digests.sending import next_due
 from bot.features.channel.skipping import papers_owed, skip
+from bot.identity import answers
 from bot.messages import Button, Call, Reply, note
 from bot.text.folding import plural
 from storage.database import Tx
@@ -48,6 +49,9 @@ async def pause(context: Context) -> Reply:
 
 
 async def resume(context: Context) -> Reply:
+    if context.call.flag("skip"):  # what is still in doubt goes back to `review`
+        again = await context.database.read(answers.queued_again, context.address)
+        await answers.judge_again(context.database, context.address, again)
     waiting = await context.database.read(papers_owed, context.address)
     destination = context.destination
     skipping = waiting and context.call.flag("skip")

@@ -7,6 +7,7 @@ from bot.base.schedules import parse_schedule
 from bot.digests import drafting
 from bot.digests.preferences import paused_until
 from bot.features.channel import held_papers
+from bot.identity import answers
 from storage.database import Tx
 from storage.follows import destinations, matches
 from storage.outbox import digests, extras, notices
@@ -48,6 +49,7 @@ def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: date
         restores.doubt_unsent(tx, address, taken)
         schedule = parse_schedule(destination.schedule, destination.timezone)
         if served is not None or min(destination.next_due, schedule.next_after(taken)) <= now:
+            answers.hold_back_again(tx, address)
             matches.drop_waiting(tx, address, Outcome.HELD)
             extras.drop_waiting(tx, address, Outcome.HELD)
         count += 1

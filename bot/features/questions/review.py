@@ -131,6 +131,7 @@ def listing(tx: Tx, context: Context, private: bool = False) -> list[Card]:
     unasked = {
         "by the same teams, which those answers should settle": found.same_team,
         "waiting for a choice of who is meant": found.need_a_choice,
+        "under another form of a common name": found.far_fetched,
         "older, or only revised": found.old,
         "posted as probably theirs": found.posted,
     }

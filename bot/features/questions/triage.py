@@ -23,6 +23,7 @@ class Triage:
     same_team: list[Doubt] = field(default_factory=list)  # as one of the questions
     need_a_choice: list[Doubt] = field(default_factory=list)  # of whom the name means
     old: list[Doubt] = field(default_factory=list)
+    far_fetched: list[Doubt] = field(default_factory=list)  # a loose spelling, and no tie
     posted: list[Doubt] = field(default_factory=list)  # as "probably"
     skipped: list[Doubt] = field(default_factory=list)
 
@@ -35,6 +36,7 @@ def triage(
     undecided = earlier_papers.undecided(tx, destination.address) if doubts else ()
     several = {person.id for person in undecided if (person.history_people or 0) > 1}
     found, recent = Triage(), []
+    stored = papers.latest(tx, [doubt.paper_id for doubt in doubts if not doubt.skipped])
     for doubt in doubts:
         if doubt.skipped:
             found.skipped.append(doubt)
@@ -44,11 +46,12 @@ def triage(
             found.old.append(doubt)
         elif all(person.id in several for person in doubt.people):
             found.need_a_choice.append(doubt)
+        elif all(answers.is_far_fetched(tx, p, stored[doubt.paper_id]) for p in doubt.people):
+            found.far_fetched.append(doubt)
         else:
             recent.append(doubt)
     # A team's question is its oldest, so that its next paper raises no new one.
     oldest = sorted(recent, key=lambda doubt: (not doubt.shown, doubt.debut, doubt.paper_id))
-    stored = papers.latest(tx, [doubt.paper_id for doubt in recent])
     firsts = answers.first_of_each_team(
         ((stored[doubt.paper_id], doubt.people) for doubt in oldest), IndexFrequencies(tx)
     )
