@@ -81,7 +81,8 @@ class ListDraft:
             return False
         evidence = follows.evidence_of(self._tx, [old.id])[old.id]
         known = {paper for paper, kind in evidence.items() if kind is Evidence.KNOWN}
-        if known <= set(wish.known) and (wish.anyone or not old.wish.anyone):
+        guessed = wish.known and not known and Evidence.HISTORY in evidence.values()
+        if known <= set(wish.known) and not guessed and (wish.anyone or not old.wish.anyone):
             return False
         if not may_change(old):
             raise not_theirs(old)

@@ -22,7 +22,7 @@ from storage.follows import follows, matches
 from storage.outbox import digests
 from storage.paper_ids import id_order
 from storage.papers import papers
-from storage.records import ChangeKind, Evidence, Follow, Match, Outcome, Paper
+from storage.records import Change, ChangeKind, Evidence, Follow, Match, Outcome, Paper
 from storage.sql import lock_destination
 
 LOOKED_AT_AGAIN = 100  # of the newest held-back papers, at one time
@@ -79,6 +79,8 @@ async def give(
     for person, its, was_wrong in zip(people, held, corrected, strict=True):
         await learn(database, person.id)
         _, (released, ruled_out) = await judge_again(database, person.destination, its)
+        if reasons := await database.read(_new_reasons, person):
+            await database.write(_store_reasons, person, reasons)
         if was_wrong:  # the next digest judges them all, with the older ones
             await database.write(_requeue_all, person)
         effect.released.update(released)
@@ -98,6 +100,20 @@ def _held_back(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
     team = related(tx, follow, papers.latest(tx, [paper_id]).values())
     newest = _newest(match for match in held if match not in answered)
     return list(dict.fromkeys([*answered, *team, *newest]))
+
+
+def _new_reasons(tx: Tx, follow: Follow) -> dict[Change, str]:
+    """Judge again what was posted in doubt, so that `review` and `why` say what is known now."""
+    shown = _newest(still_open(tx, matches.of_follow(tx, follow.id, Outcome.ASKED)))
+    judged = _judged(tx, follow.destination, shown)
+    return {m.change: verdict.reason for m, verdict in judged if verdict.reason != m.reason}
+
+
+def _store_reasons(tx: Tx, follow: Follow, reasons: dict[Change, str]) -> None:
+    lock_destination(tx, follow.destination)
+    shown = matches.of_follow(tx, follow.id, Outcome.ASKED)
+    changed = [replace(m, reason=reasons[m.change]) for m in shown if m.change in reasons]
+    matches.settle(tx, follow.destination, changed)
 
 
 def _store(tx: Tx, follow: Follow, paper_id: str, said: Evidence | None) -> bool:
@@ -162,7 +178,11 @@ def related(
     if not (held := _newest([*matches.of_follow(tx, follow.id, *HELD_BACK), *unstored], SEARCHED)):
         return []
     met = {block for paper in to for block in work_of(paper).blocks}
-    met.discard(parse_name(follow.wish.name).block)
+    own = parse_name(follow.wish.name).block
+    met.discard(own)
+    # These papers may join a team that was not chosen to the person, and so all of that team's.
+    offered = (work_of(paper).blocks for paper in papers.latest(tx, follow.wish.unchosen).values())
+    met |= {block for its in offered if not met.isdisjoint(its) for block in its} - {own}
     stored = papers.latest(tx, {match.change.paper_id for match in held}).values()
     near = {paper.id for paper in stored if not met.isdisjoint(work_of(paper).blocks)}
     return _unposted(tx, follow.destination, _newest(m for m in held if m.change.paper_id in near))

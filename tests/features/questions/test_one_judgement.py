@@ -3,6 +3,7 @@
 import pytest
 
 from bot.features.channel.skipping import hold_everywhere
+from bot.identity import answers
 from bot.messages import TERMINAL
 from storage.follows import follows
 from tests.lab import CHANNEL, paper
@@ -96,3 +97,44 @@ async def test_a_common_name_swapped_with_no_tie_is_no_question(offline_lab, que
     review = await lab.say("review")
     assert "0 open questions" in review and "1 under another form of a common name" in review
     assert swapped.id in review
+
+
+@both_engines
+async def test_a_reset_drops_the_papers_that_were_only_guessed(offline_lab):
+    lab = offline_lab
+    physics = paper("2605.00009", **PHYSICS)
+    await lab.feed(*(paper(f"2604.000{n}", **VISION) for n in range(10, 22)), physics)
+    assert "Latest by Wei Wang" in await lab.say("follow Wei Wang")
+    await lab.ask(f"follow Wei Wang --paper {physics.id} --reset")
+    assert "1 paper by Wei Wang" in await lab.say("report Wei Wang")
+
+
+@both_engines
+async def test_a_paper_that_joins_a_team_not_chosen_has_that_team_judged_again(offline_lab):
+    lab = offline_lab
+    await lab.feed(paper(KNOWN, **VISION), by("2605.00002", "Wei Wang, Lu Orrery, Dov Marsh"))
+    await lab.ask("settings --questions off", TERMINAL, user="")
+    await lab.ask("follow Wei Wang", TERMINAL, user="")
+    await lab.ask(f"follow Wei Wang --paper {KNOWN} --reset", TERMINAL, user="")
+    held = by(1, "Wei Wang, Dov Marsh")
+    await lab.feed(held)
+    await lab.ask("digest", TERMINAL, user="")
+    [follow] = await lab.database.read(follows.of, TERMINAL)
+    joining = by(2, "Wei Wang, Ines Ortolan, Tom Reedling, Lu Orrery")
+    again = await lab.database.read(answers.related, follow, [joining])
+    assert [match.change.paper_id for match in again] == [held.id]
+
+
+@both_engines
+async def test_a_rejection_changes_what_is_said_of_the_teams_probable_papers(offline_lab):
+    lab = offline_lab
+    await lab.feed(by(KNOWN, "Wei Lan, Ines Ortolan, Tom Reedling"))
+    await lab.ask(f"follow Wei Lan --paper {KNOWN}")
+    first, second = (by(number, "Wei Lan, Dov Marsh, Lu Orrery") for number in (1, 2))
+    await lab.feed(first, second)
+    assert [entry["sure"] for entry in await lab.entries()] == [False, False]
+    await lab.ask(f"reject Wei Lan {first.id}")
+    assert "from a rejected paper" in await lab.say(f"why {second.id}")
+    await lab.ask(f"reject Wei Lan {first.id} --undo")
+    assert "from a rejected paper" not in await lab.say(f"why {second.id}")
+    assert await lab.digest() == []
