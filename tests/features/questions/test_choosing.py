@@ -2,6 +2,8 @@
 
 from datetime import date
 
+import csv
+
 import pytest
 
 from tests.lab import paper, text_of
@@ -54,7 +56,8 @@ async def test_a_wrong_choice_is_put_right_and_what_it_held_back_arrives(lab, na
     await choose(lab, question, "oskar vint", **ANN)
     await lab.feed((paper(1, 2, **VISION), "replace"), (paper(3, **VISION), "new"))
     assert await verdicts(lab) == {IN_PHYSICS.id: True}
-    assert "2605." not in (await lab.ask("export")).file.content.decode()
+    [row] = csv.DictReader((await lab.ask("export")).file.content.decode().splitlines())
+    assert [column for column, cell in row.items() if "2605." in cell] == ["unchosen"]
 
 
 async def test_only_its_owner_changes_whom_a_follow_means(lab, namesakes):
