@@ -14,14 +14,16 @@ from zlib import crc32
 from sqlalchemy import bindparam, func, select, text
 
 from storage.database import Tx
+from storage.paper_ids import id_order
 from storage.papers.candidates import TEXT_SEARCH, Phrase, Sieve, expression, numbers
 from storage.records import IndexedPaper
 from storage.sql import is_sqlite
-from storage.tables import versions
+from storage.tables import baseline, versions
 
 # Ranking every paper that says "model" would take seconds, so only the newest matches compete.
 RANKED = 400
 
+_SPARE = 300  # matches read beyond those wanted, since some will be passed over
 _COLUMNS = "title, abstract, terms"
 _INDEXED = "instr(paper_id, ':') = 0"  # SQLite's index leaves the others out; PostgreSQL's cannot
 
@@ -59,15 +61,26 @@ def unindex(tx: Tx, removed: Sequence[int]) -> None:
 
 
 def by_authors(tx: Tx, name_keys: Iterable[str], limit: int) -> list[str]:
-    """Return the ids of papers that list any of these names, most recently stored first."""
-    any_name = [(_token(key),) for key in name_keys]
-    return _ids(tx, numbers(tx, Sieve([any_name]), limit), limit) if any_name else []
+    """Return the ids of the newest papers that list any of these names.
+
+    These are what a search for the name brings. An older paper, fetched since for some other
+    reason, does not take the place of one.
+    """
+    if not (any_name := [(_token(key),) for key in name_keys]):
+        return []
+    stored = _ids(tx, numbers(tx, Sieve([any_name]), limit + _SPARE), limit + _SPARE)
+    return nlargest(limit, stored, key=id_order)
 
 
 def by_coauthors(tx: Tx, these: Iterable[str], those: Iterable[str], limit: int) -> list[str]:
-    """Return the ids of papers that list a name from each of two lists, which are not empty."""
+    """Return the ids of papers with a name from each of two lists, which are not empty.
+
+    Only those that a poll has listed count, so that what one destination fetches sways no other.
+    """
     both = [[(_token(key),) for key in keys] for keys in (these, those)]
-    return _ids(tx, numbers(tx, Sieve(both), limit), limit)
+    found = numbers(tx, Sieve(both), limit + _SPARE)
+    listed = select(versions.c.number).join(baseline, baseline.c.paper_id == versions.c.paper_id)
+    return _ids(tx, tx.scalars(listed.where(versions.c.number.in_(found))).all(), limit)
 
 
 def by_words(tx: Tx, words: Sequence[str], limit: int) -> list[str]:
