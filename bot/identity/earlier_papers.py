@@ -67,7 +67,8 @@ async def fetch(
         await database.write(
             follows.change, follow.id, history_due=HistoryDue.NO, history_total=total
         )
-        await learn(database, follow.id)
+        # Before the first search, the person was only a guess from the few papers stored.
+        await learn(database, follow.id, afresh=follow.history_total is None)
         await database.write(_judge_again_if_learnt, follow, known[follow.id])
 
 

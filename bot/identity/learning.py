@@ -1,6 +1,6 @@
 """Deciding which stored papers under a followed name count as evidence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from bot.authors.namesakes import (
     work_of,
 )
 from bot.authors.namesakes.people import leading
-from bot.authors.namesakes.ties import SOME_TIE, CoauthorCircle
+from bot.authors.namesakes.ties import LINK, SOME_TIE, CoauthorCircle
 from bot.authors.namesakes.topics import fields
 from bot.papers.index import newest_first, papers_by
 from bot.papers.name_frequencies import IndexFrequencies
@@ -60,24 +60,31 @@ class _Findings(NamedTuple):
     adopted: Iterable[str] = ()  # taken to be theirs, and stored as history
 
 
-async def learn(database: Database, follow_id: int) -> EarlierPapers:
-    """Work out afresh which stored papers under the name are the person's, and store that.
+async def learn(
+    database: Database, follow_id: int, *, afresh: bool = False, withdrawn: str = ""
+) -> EarlierPapers:
+    """Work out which stored papers under the name are the person's, and store that.
+
+    Those adopted before stay theirs until something speaks against them, unless `afresh`.
+    `withdrawn` is a paper whose answer was taken back: its team must be adopted anew.
 
     A reader does the work, which takes seconds for a collaboration's papers. It starts again if
     the follow or its evidence changes meanwhile.
     """
-    while studied := await database.read(study, follow_id):
+    while studied := await database.read(study, follow_id, afresh, withdrawn):
         if await database.write(save, *studied):
             return studied[1].history
     return EarlierPapers(())
 
 
-def study(tx: Tx, follow_id: int) -> tuple[_Inputs, _Findings] | None:
+def study(
+    tx: Tx, follow_id: int, afresh: bool = False, withdrawn: str = ""
+) -> tuple[_Inputs, _Findings] | None:
     """Do the reading half of `learn`. Returns None if the follow is gone."""
     if (follow := follows.get(tx, follow_id)) is None:
         return None
     inputs = _inputs(tx, follow)
-    return inputs, _study(tx, inputs)
+    return inputs, _study(tx, inputs, afresh, withdrawn)
 
 
 def save(tx: Tx, inputs: _Inputs, findings: _Findings) -> bool:
@@ -99,7 +106,7 @@ def _inputs(tx: Tx, follow: Follow) -> _Inputs:
     return _Inputs(follow, evidence, matches.papers_of(tx, follow.id))
 
 
-def _study(tx: Tx, inputs: _Inputs) -> _Findings:
+def _study(tx: Tx, inputs: _Inputs, afresh: bool, withdrawn: str) -> _Findings:
     follow, evidence, matched = inputs
     name = parse_name(follow.wish.name)
     if follow.wish.anyone or name.collective:
@@ -130,13 +137,16 @@ def _study(tx: Tx, inputs: _Inputs) -> _Findings:
     main = leading(people if among is works else likely_people(name, among, frequencies))
     rare = not told and is_rare(name, among, follow.history_total or len(among), frequencies)
     shown = told or (set() if rare else _with_group(tx, follow, rest, frequencies))
-    if not (shown or main or rare):
+    kept = {} if afresh else _still_adopted(tx, follow, evidence, frequencies)
+    undone = {w.id for p in people if any(w.id == withdrawn for w in p.works) for w in p.works}
+    kept = {paper_id: paper for paper_id, paper in kept.items() if paper_id not in undone}
+    if not (shown or main or rare or kept):
         return _Findings(EarlierPapers(found, people), namesakes, resolved)
 
     everyone, people = people, likely_people(name, rest, frequencies) if left_out else people
     # Only papers that print the full name can pick the person: "A. Quill" could be anyone.
     in_full = [w for w in works if any(a.name.key == name.key for a in w.authors)]
-    anchors = shown or {work.id for work in (main.works if main else in_full)}
+    anchors = shown or set(kept) or {work.id for work in (main.works if main else in_full)}
     if not anchors and any(person.spellings for person in everyone):
         # Only another spelling is printed. A paper or two under it may well be someone else's.
         if len(everyone[0].works) < _FEWEST_PAPERS:
@@ -146,14 +156,46 @@ def _study(tx: Tx, inputs: _Inputs) -> _Findings:
     theirs = [w for p in meant for w in p.works]
     if not shown and fields_of(theirs) & fields_of(w for w in in_full if w.id in rejected):
         theirs = []  # the name has two namesakes in this field, and nothing says which is meant
-    adopted = {work.id for work in theirs}
+    adopted = {work.id for work in theirs} | kept.keys()
+    pool |= kept
+    if kept:  # teams that were adopted together are one person
+        namesakes = min(namesakes, 1 + sum(p.works[0].id not in kept for p in everyone))
     posted = {paper for paper in news if evidence.get(paper) is Evidence.PRESUMED}
     history = EarlierPapers(
         newest_first(pool[paper] for paper in adopted | posted),
-        others=[person for person in people if person.works[0].id not in adopted],
+        others=[person for person in people if adopted.isdisjoint(w.id for w in person.works)],
         other_spellings=other_spellings(follow, meant),
     )
     return _Findings(history, namesakes, resolved, adopted)
+
+
+def _still_adopted(
+    tx: Tx, follow: Follow, evidence: Mapping[str, Evidence], frequencies: IndexFrequencies
+) -> dict[str, Paper]:
+    """Return the papers adopted before, less those that a user's word speaks against.
+
+    Sorting the name's papers again may split the person, and must not shrink them.
+    """
+
+    def stored(*kinds: Evidence) -> dict[str, Paper]:
+        ids = (p for p, kind in evidence.items() if kind in kinds and p not in follow.wish.unchosen)
+        return papers.latest(tx, ids)
+
+    name, history = parse_name(follow.wish.name), stored(Evidence.HISTORY)
+    if not history:
+        return {}
+    given, rejected = (
+        [work_of(paper) for paper in stored(kind).values()]
+        for kind in (Evidence.KNOWN, Evidence.REJECTED)
+    )
+    works = [work_of(paper) for paper in history.values()]
+    if fields_of(given) and fields_of(given).isdisjoint(fields_of(works)):
+        return {}  # the papers given are someone else's than the one guessed
+    return {
+        work.id: history[work.id]
+        for work in works
+        if not rejected or CoauthorCircle(name, work, frequencies).tie(rejected).strength < SOME_TIE
+    }
 
 
 def _with_group(
@@ -172,7 +214,7 @@ def _with_group(
         work.id
         for work in works
         if work.id not in follow.wish.unchosen
-        and CoauthorCircle(name, work, frequencies).tie_to_group(group).strength >= SOME_TIE
+        and CoauthorCircle(name, work, frequencies).tie_to_group(group).strength >= LINK
     }
 
 

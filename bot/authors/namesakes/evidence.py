@@ -18,7 +18,7 @@ from bot.authors.namesakes.rarity import (
 )
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
 from bot.authors.namesakes.teams import sort_by_ties
-from bot.authors.namesakes.ties import NO_TIE, CoauthorCircle, Tie
+from bot.authors.namesakes.ties import NO_TIE, TEAM, CoauthorCircle, Tie
 from bot.authors.namesakes.topics import Distance, closeness, distance, similarities
 
 _COLLEAGUE = 0.7  # what another follow is worth, against a co-author
@@ -36,7 +36,7 @@ class Signals:
     known: int
     theirs: int  # known papers, and those tied to them
     untied: int  # the other papers under the name
-    rivals: int  # those of them in one of its categories
+    rivals: int  # those of them in one of its categories, if the name is very common
     strangers: int  # those by this paper's team, if it never meets the person
     unchosen: bool  # that team was offered, and not chosen
     namesakes: int  # rejected papers that bear the very name
@@ -49,6 +49,7 @@ class Signals:
     regularity: int  # how many of those the most regular co-author here is on
     rejected: Tie
     familiar: bool  # a rare surname, beside two known co-authors with distinctive names
+    vouched: bool  # an initial in their category, beside one such co-author
     affiliation: SharedAffiliation
     topic: float
     rejected_topic: float
@@ -110,14 +111,20 @@ def gather_in_steps(
     team = {work.id, *(each.id for each in teams.strangers)} if teams.apart else set()
     theirs = [*profile.known, *teams.tied]
     here, usual = _place(name, [work]), _place(name, theirs)
-    distinctive_coauthors = circle.distinctive_coauthors(profile.known, profile.coauthors)
+    telling = len(list(islice(circle.distinctive_coauthors(profile.known, profile.coauthors), 2)))
     # "Adarsh Thorn" is rare, but that does not help to tell whether he is the A. Thorn followed.
     shared = name if vague and is_initial(name) else printed
     # Nor does "D. Zeno Quill" show more of Dara Quill than an initial, and he goes by another name.
     renamed = vague and bool(in_full) and printed.key == printed.block and not is_initial(printed)
+    renamed = renamed and not any(_same_middle_initial(each, printed) for each in in_full)
     shared = shared._replace(given=shared.given[:1]) if renamed else shared
+    by_name = commonness(shared, frequencies, in_company=len(work.authors) > 2 * TEAM)
+    rating = max(by_name, CROWDED if (profile.history_total or 0) > PROLIFIC else 0.0)
+    several = namesakes or (profile.history_people or 0) > 1
+    # Under a less common name, untied papers are as likely to be by the person's other teams.
+    rivals = teams.untied if rating >= CROWDED else ()
     evidence = Signals(
-        commonness=max(_commonness(profile, shared, frequencies), COMMON if namesakes else 0.0),
+        commonness=max(rating, COMMON if several else 0.0),
         vague=vague,
         other_spelling=renamed
         or (bool(spellings) and not any(likeness(each, printed) for each in spellings)),
@@ -127,7 +134,7 @@ def gather_in_steps(
         known=len(profile.known),
         theirs=len(theirs),
         untied=len(teams.untied),
-        rivals=sum(distance(each, [work]) is Distance.SAME_CATEGORY for each in teams.untied),
+        rivals=sum(distance(each, [work]) is Distance.SAME_CATEGORY for each in rivals),
         strangers=len(teams.strangers),
         unchosen=any(each.id in team for each in profile.unchosen),
         namesakes=namesakes,
@@ -139,8 +146,8 @@ def gather_in_steps(
         circle=circle.tie(theirs),
         regularity=circle.regularity(theirs),
         rejected=circle.tie(profile.rejected),
-        familiar=has_rare_surname(printed, frequencies)
-        and len(list(islice(distinctive_coauthors, 2))) == 2,
+        familiar=has_rare_surname(printed, frequencies) and telling == 2,
+        vouched=is_initial(printed) and telling > 0 and away is Distance.SAME_CATEGORY,
         affiliation=shared_affiliation(name, work, theirs),
         topic=_mean_of_best(similarities(work, profile.known, frequencies)),
         rejected_topic=_mean_of_best(similarities(work, profile.rejected, frequencies)),
@@ -155,18 +162,18 @@ def gather_in_steps(
 
 
 def _in_full(name: Name, printed: Name) -> bool:
-    """Whether all of the name is printed, as Zico Kolter is in J. Zico Kolter."""
-    found = likeness(name, printed)
-    return found is Likeness.SAME or (found is Likeness.INITIAL and printed.given[1:] == name.given)
+    """Whether the name is spelt out, as Zeno Quill and Dara Zeno Quill are in D. Zeno Quill."""
+    found, rest = likeness(name, printed), printed.given[1:]
+    spelt = any(len(part) > 1 for part in rest) and rest in (name.given, name.given[1:])
+    return found is Likeness.SAME or (found is Likeness.INITIAL and spelt)
+
+
+def _same_middle_initial(name: Name, printed: Name) -> bool:
+    return any(a[0] == b[0] for a, b in zip(name.given[1:], printed.given[1:], strict=False))
 
 
 def _spellings(name: Name, works: Sequence[AuthoredPaper]) -> list[Name]:
     return [signature.author.name for work in works if (signature := work.signature(name))]
-
-
-def _commonness(profile: KnownPerson, printed: Name, frequencies: NameFrequencies) -> float:
-    crowded = (profile.history_people or 0) > 1 or (profile.history_total or 0) > PROLIFIC
-    return max(commonness(printed, frequencies), CROWDED if crowded else 0.0)
 
 
 def _mean_of_best(values: list[float]) -> float:

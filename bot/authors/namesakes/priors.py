@@ -65,11 +65,14 @@ def surname_share(surname: str) -> float:
     return _SURNAMES.get(surname, 8e-4 if few else UNLISTED)
 
 
-def affinity(surname: str, given: str) -> float:
-    """How often the two parts meet, against chance: seldom in Peter Liu, often in Jiwon Shin."""
+def affinity(surname: str, given: str, in_company: bool) -> float:
+    """How often the two parts meet, against chance: seldom in Peter Liu, often in Jiwon Shin.
+
+    Korean names are few on arXiv as a whole, but collide within one country's teams and firms.
+    """
     if surname in _KOREAN_SURNAMES and _KOREAN_GIVEN.fullmatch(given):
         chinese = _ONE_SYLLABLE.fullmatch(given) or _TWO_SYLLABLES.fullmatch(given)
-        return 1 if chinese and _ONE_SYLLABLE.fullmatch(surname) else 8
+        return 8 if in_company and not (chinese and _ONE_SYLLABLE.fullmatch(surname)) else 1
     return 0.15 if _ONE_SYLLABLE.fullmatch(surname) and _GIVEN_NAMES.get(given, 0) >= 1e-3 else 1
 
 

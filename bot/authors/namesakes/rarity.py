@@ -31,11 +31,12 @@ def has_rare_surname(name: Name, frequencies: NameFrequencies) -> bool:
     return _surname_share(name, frequencies) < _RARE_SURNAME
 
 
-def commonness(name: Name, frequencies: NameFrequencies) -> float:
+def commonness(name: Name, frequencies: NameFrequencies, *, in_company: bool = False) -> float:
     """Rate a name from 0, surely one person's, to 1, the name of hundreds.
 
     It depends on how many other names share its two parts. Papers are not counted, since one
-    prolific person has as many as a crowd of namesakes.
+    prolific person has as many as a crowd of namesakes. `in_company` rates it among likely
+    compatriots: as a co-author, or in a firm's long author list.
     """
     given = _usual_given_name(name)
     share = _surname_share(name, frequencies)
@@ -43,7 +44,7 @@ def commonness(name: Name, frequencies: NameFrequencies) -> float:
         share *= priors.INITIAL
     else:
         share *= _share(frequencies.names_with_given(given), priors.given_share(given), frequencies)
-        share *= priors.affinity(name.surname, given)
+        share *= priors.affinity(name.surname, given, in_company)
     return min(1.0, max(0.0, (log10(share) - _RAREST) / (_COMMONEST - _RAREST)))
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson
-from bot.authors.namesakes.ties import SOME_TIE, CoauthorCircle
+from bot.authors.namesakes.ties import SOME_TIE, TELLING, CoauthorCircle, Tie
 
 _LONGEST = 100  # authors; a longer list shows no team, and is costly to compare
+_MANY = 5  # papers, among which a co-author of just one is only occasional
 _ANCHOR = 1.1  # more than any one co-author can give
 
 
@@ -33,12 +34,15 @@ def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFre
     def take(start: Sequence[AuthoredPaper]) -> list[AuthoredPaper]:
         """Remove and return the papers to which a chain leads from these."""
         found: list[AuthoredPaper] = []
+        reached: list[AuthoredPaper] = []
         while start:
             near = CoauthorCircle.among(circles.values(), start)
+            reached += start
             start = [
                 circle.work
                 for circle, tie in near
-                if tie.links and tie.strength > circle.tie(profile.rejected).strength
+                if _leads_on(circle, tie, reached)
+                and tie.strength > circle.tie(profile.rejected).strength
             ]
             found += [circles.pop(each.id).work for each in start]
         return found
@@ -50,3 +54,10 @@ def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFre
     apart = own.tie((*profile.known, *tied)).strength < SOME_TIE
     anchored = [each for each in tied if each.id in firm]
     return Teams(anchored, tied, untied, take([work]) if apart else (), apart)
+
+
+def _leads_on(circle: CoauthorCircle, tie: Tie, reached: Sequence[AuthoredPaper]) -> bool:
+    """Whether a chain runs through this paper. A lone co-author counts by how regular they are."""
+    if tie.people > 1 or tie.strength < TELLING:
+        return tie.links
+    return circle.regularity(reached) > 1 or (tie.links and len(reached) < _MANY)

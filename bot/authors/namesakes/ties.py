@@ -18,7 +18,7 @@ TEAM = 15  # in longer author lists people need not know each other
 _LINK_ALONE = 0.65  # one whose name is not common
 _LOOKED_UP = 12  # names whose rarity is asked for; they stand for any beyond them
 _BRIDGED = 60  # co-authors whose other co-authors are looked for
-_TELLING = 0.45  # the least rarity of a name that can join two papers
+TELLING = 0.45  # the least rarity of a name that can join two papers
 _COMMON_NAME_DISCOUNT = 0.8
 
 
@@ -108,7 +108,7 @@ class CoauthorCircle:
             if block not in self._own and not is_initial(name)
         }
         first = islice(names.items(), _BRIDGED)
-        return {key: name for key, name in first if self._rarity(name) >= _TELLING}
+        return {key: name for key, name in first if self._rarity(name) >= TELLING}
 
     def is_tied(self, other: AuthoredPaper, strength: float) -> bool:
         """Whether the tie to that work has this strength. A quick bound spares comparing names."""
@@ -126,9 +126,17 @@ class CoauthorCircle:
         return self._weigh(shared)
 
     def tie_to_group(self, members: Iterable[Name]) -> Tie:
-        """Measure the members among the co-authors, but for those whose name could be anyone's."""
-        here = (name for name in members if name.block in self.work.blocks)
-        return self.tie_to_names(name for name in here if self._rarity(name) >= SOME_TIE)
+        """Measure the members who are printed in full among the co-authors.
+
+        Each counts by the rarer name of the pair, and not at all if both could be anyone's.
+        """
+        keys = self.work.full_names - self._own_keys
+        if not (here := {name.key: name for name in members if name.key in keys}):
+            return NO_TIE
+        own = self._rarity(self._name) if self._name.key in self.work.full_names else 0.0
+        pairs = [max(own, self._rarity(n)) for n in here.values() if self.tie_to_names([n]).people]
+        telling = [rarity for rarity in pairs if rarity >= SOME_TIE]
+        return Tie(len(telling), sum(telling) * _size_weight(len(self.work.authors)))
 
     def distinctive_coauthors(
         self, works: Iterable[AuthoredPaper], names: Iterable[Name]
@@ -142,7 +150,7 @@ class CoauthorCircle:
                     frequencies = self._frequencies
                     if (
                         has_rare_surname(name, frequencies)
-                        or commonness(name, frequencies) < COMMON
+                        or commonness(name, frequencies, in_company=True) < COMMON
                     ):
                         yield name
 
@@ -157,7 +165,8 @@ class CoauthorCircle:
 
     def _rarity(self, name: Name) -> float:
         if name not in self._rarities:
-            self._rarities[name] = 1 - _COMMON_NAME_DISCOUNT * commonness(name, self._frequencies)
+            common = commonness(name, self._frequencies, in_company=True)
+            self._rarities[name] = 1 - _COMMON_NAME_DISCOUNT * common
         return self._rarities[name]
 
 

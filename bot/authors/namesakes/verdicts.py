@@ -15,6 +15,7 @@ _SURE, _PROBABLE, _DOUBTFUL = 0.88, 0.5, 0.15  # the least probability of each v
 _SURE_ALONE = 0.75  # for a rare name with no co-author to show
 _RIVALS = 3  # untied papers that show others of the name at work in a category
 _FAINT_TIE = 0.15  # one co-author of any name, in a list of ordinary length
+_UNCOMMON_TIE = 0.6  # one co-author whose name is not common
 _LONG_LIST = 4  # the most by which a long author list raises the tie that is needed
 _COLLABORATION = Verdict(Decision.SURE, 1.0, "a collaboration has no namesakes")
 
@@ -43,13 +44,18 @@ def decide(evidence: Signals, model: LogisticModel) -> Verdict:
     probability = model.probability(evidence)
     if _is_sure(evidence, model):
         return Verdict(Decision.SURE, probability, _reason_for(evidence) or "an uncommon name")
-    if probability < _DOUBTFUL and _knows_enough(evidence):
+    # Where initials are printed the co-authors' are too, and the model makes too little of them.
+    against = evidence.rejected.people or evidence.other_spelling
+    vouched = evidence.vouched and evidence.direct >= SOME_TIE and not against
+    if probability < _DOUBTFUL and _knows_enough(evidence) and not vouched:
         return Verdict(Decision.SKIP, probability, _reason_against(evidence))
     # Everyone in a field has a like subject, so that never posts a name with many bearers.
-    telling = evidence.distinctive or evidence.commonness < CROWDED
+    telling = not evidence.unchosen and (evidence.distinctive or evidence.commonness < CROWDED)
     enough = _is_tied(evidence) or (evidence.known > 0 and telling)
     reason = ", but ".join(filter(None, [_reason_for(evidence), _reason_against(evidence)]))
-    return Verdict(Decision.ASK, probability, reason, enough and probability >= _PROBABLE)
+    return Verdict(
+        Decision.ASK, probability, reason, vouched or (enough and probability >= _PROBABLE)
+    )
 
 
 def _knows_enough(evidence: Signals) -> bool:
@@ -78,7 +84,8 @@ def _is_sure(evidence: Signals, model: LogisticModel) -> bool:
         return True
     if evidence.other_spelling:
         return False
-    if evidence.group.strength >= max(firm, evidence.rejected.strength):
+    astray = evidence.common and evidence.distance is Distance.OTHER_FIELD
+    if evidence.group.strength >= max(firm, evidence.rejected.strength, astray * _UNCOMMON_TIE):
         return True
     if evidence.familiar and evidence.rejected.strength < evidence.direct:
         return True

@@ -1,12 +1,14 @@
 """Judging a name that many bear: the rate of others' papers, affiliations, groups and choices."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 
+from benchmarks.identity_frequencies import MemoryFrequencies
 from bot.authors.names import parse_name
-from bot.authors.namesakes import Decision
-from tests.authors.namesakes.samples import PARSING, VISION, paper, strangers, verdict
+from bot.authors.namesakes import Decision, likely_people
+from tests.authors.namesakes.samples import PARSING, PHONONS, VISION, paper, strangers, verdict
 
 SURE, ASK, SKIP = Decision.SURE, Decision.ASK, Decision.SKIP
 KNOWN = [paper(f"Wei Wang, {team}", **VISION) for team in ("Ada Quill", "Ada Quill, Bram Fenn")]
@@ -96,3 +98,58 @@ def test_a_company_report_is_not_surely_by_a_professor_with_a_common_korean_name
     staff = [*strangers(30), name, "Jaehyung Kim", "Sihyun Lee", *strangers(25, start=30)]
     report = paper(", ".join(staff), "Technical report on video", ("cs.CV",))
     assert verdict(name, report, known=known).decision is not SURE
+
+
+def test_two_common_names_of_a_group_do_not_outweigh_another_field():
+    work = paper("Oskar Vint, Wei Wang, David Smith", **PHONONS)
+    found = verdict("Wei Wang", work, known=KNOWN, group=[parse_name("David Smith")])
+    assert not posted(found)
+
+
+def test_the_rarer_name_of_two_members_makes_their_paper_sure_for_either():
+    work = paper("Wei Lan, Yang Liu")
+    for name, member in permutations(["Wei Lan", "Yang Liu"]):
+        assert verdict(name, work, group=[parse_name(member)]).decision is SURE
+
+
+@pytest.mark.parametrize("name", ["Yejin Choi", "Jinwoo Shin"])
+def test_a_korean_name_is_not_split_into_its_teams(name):
+    works = [paper(f"{name}, {other}", **PARSING) for other in strangers(6)]
+    assert len(likely_people(parse_name(name), works, MemoryFrequencies())) == 1
+
+
+def test_a_less_common_names_other_teams_are_no_rivals():
+    known = [paper("Wei Lan, Ada Quill", **VISION)]
+    teams = [paper(f"Wei Lan, {other}", **VISION) for other in strangers(8)]
+    evidence = {"known": known, "others": teams, "history_people": 9}
+    assert posted(verdict("Wei Lan", paper("Wei Lan, Dov Marsh", **VISION), **evidence))
+    unlike = paper("Wei Lan, Dov Marsh", "Staging lymphoma", ("cs.CV",))
+    assert verdict("Wei Lan", unlike, **evidence).decision is ASK
+
+
+@pytest.mark.parametrize("name", ["James Doyne Farmer", "James D. Farmer"])
+def test_someone_may_go_by_their_own_middle_name(name):
+    known = [paper(f"{name}, Ada Quill", **VISION)]
+    assert posted(verdict(name, paper("J. Doyne Farmer, Dov Marsh", **VISION), known=known))
+
+
+def test_an_initial_beside_a_rare_known_co_author_is_probable():
+    known = [paper("J. Miller, I. Ortolan", "Dwarf galaxies", ("astro-ph.GA",))]
+    work = paper("J. Miller, I. Ortolan, L. Orrery", "Quasar winds", ("astro-ph.GA",))
+    assert verdict("John Miller", work, known=known).probable
+
+
+def test_a_regular_co_author_joins_a_team_that_was_not_chosen():
+    known = [paper("Yong Li, Ada Quill, Wei Lan", **VISION) for _ in range(2)]
+    offered = [paper("Yong Li, Wei Lan, Dov Marsh, Edda Pike", **VISION)]
+    work = paper("Yong Li, Dov Marsh, Edda Pike", **VISION)
+    assert not posted(verdict("Yong Li", work, known=known[:1], unchosen=offered))
+    assert posted(verdict("Yong Li", work, known=known, unchosen=offered))
+
+
+def test_a_paper_that_hangs_by_an_occasional_co_author_brings_in_no_team():
+    known = [paper("Wei Wang, Ada Quill", **VISION) for _ in range(5)]
+    known.append(paper("Wei Wang, Ada Quill, Bram Fenn", **VISION))
+    first = paper("Wei Wang, Bram Fenn, Dov Marsh, Edda Pike", **VISION)
+    second = paper("Wei Wang, Dov Marsh, Edda Pike", **VISION)
+    assert not posted(verdict("Wei Wang", second, known=known, others=[first]))
