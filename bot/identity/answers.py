@@ -77,7 +77,7 @@ async def give(
     corrected = await database.write(store)
     effect = AnswerEffect(set(), set())
     for person, its, was_wrong in zip(people, held, corrected, strict=True):
-        await learn(database, person.id)
+        await learn(database, person.id, withdrawn=paper_id if was_wrong else "")
         _, (released, ruled_out) = await judge_again(database, person.destination, its)
         if reasons := await database.read(_new_reasons, person):
             await database.write(_store_reasons, person, reasons)
