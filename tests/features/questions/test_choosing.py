@@ -1,8 +1,7 @@
 """Who a follow is taken to mean, as papers, choices and answers come in any order."""
 
-from datetime import date
-
 import csv
+from datetime import date
 
 import pytest
 
