@@ -64,7 +64,7 @@ class Watchdog:
         self.holds = set()
         self._running = {}
         self._collecting = Counter()
-        self._collection_began = 0.0
+        self._collection_began = None  # while one is under way
         self._stopped = threading.Event()
         self._sampler = threading.Thread(target=self._sample, daemon=True)
 
@@ -99,16 +99,20 @@ class Watchdog:
     def _time_collection(self, phase, _):
         if phase == "start":
             self._collection_began = time.thread_time()
-        else:
+        elif self._collection_began is not None:
             self._collecting[threading.get_ident()] += time.thread_time() - self._collection_began
+            self._collection_began = None
 
     def _sample(self):
         while not self._stopped.wait(SAMPLE_SECONDS):
             for thread, hold in self._running.copy().items():
                 try:
-                    now = time.clock_gettime(hold.clock) - self._collecting[thread]
+                    used = time.clock_gettime(hold.clock)
                 except OSError:  # the thread has just ended
                     continue
+                if self._collection_began is not None:  # its time is not booked yet
+                    continue
+                now = used - self._collecting[thread]
                 with _without_collection():
                     stack = _own_stack(sys._current_frames().get(thread), hold.what)
                 spent, hold.sampled_at = now - hold.sampled_at, now

@@ -97,6 +97,15 @@ async def test_garbage_collection_passes(watchdog, too_long):
     watchdog.check()
 
 
+async def test_a_sample_taken_before_a_collection_is_booked_passes(watchdog, too_long):
+    """Another library's callback, such as Hypothesis's, can let the sampler in first."""
+    gc.callbacks.insert(0, eval("lambda phase, _: phase == 'stop' and time.sleep(0.05)"))
+    try:
+        await test_garbage_collection_passes(watchdog, 2 * too_long)
+    finally:
+        del gc.callbacks[0]
+
+
 def test_a_test_that_asks_for_nothing_is_watched(tmp_path):
     (tmp_path / "test_stall.py").write_text(
         "import asyncio\n"
