@@ -99,11 +99,16 @@ async def test_garbage_collection_passes(watchdog, too_long):
 
 async def test_a_sample_taken_before_a_collection_is_booked_passes(watchdog, too_long):
     """Another library's callback, such as Hypothesis's, can let the sampler in first."""
-    gc.callbacks.insert(0, eval("lambda phase, _: phase == 'stop' and time.sleep(0.05)"))
+    waits = [too_long]
+    scope = {"spin": byline.spin, "waits": waits}
+    gc.callbacks.insert(
+        0, eval("lambda at, _: at == 'stop' and waits and spin(waits.pop())", scope)
+    )
     try:
-        await test_garbage_collection_passes(watchdog, 2 * too_long)
+        await byline.on_the_loop(gc.collect)
     finally:
         del gc.callbacks[0]
+    watchdog.check()
 
 
 def test_a_test_that_asks_for_nothing_is_watched(tmp_path):
