@@ -30,6 +30,7 @@ def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFre
         for each in (*profile.others, *profile.unchosen)
         if each.id not in settled and len(each.authors) <= _LONGEST
     }
+    offered = {each.id for each in profile.unchosen}
 
     def take(start: Sequence[AuthoredPaper]) -> list[AuthoredPaper]:
         """Remove and return the papers to which a chain leads from these."""
@@ -38,10 +39,12 @@ def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFre
         while start:
             near = CoauthorCircle.among(circles.values(), start)
             reached += start
+            # Once one paper of someone who was not chosen is reached, the rest of theirs follow.
+            joined = [each for each in start if each.id in offered]
             start = [
                 circle.work
                 for circle, tie in near
-                if _leads_on(circle, tie, reached)
+                if _leads_on(circle, tie, reached, joined if circle.work.id in offered else ())
                 and tie.strength > circle.tie(profile.rejected).strength
             ]
             found += [circles.pop(each.id).work for each in start]
@@ -56,8 +59,15 @@ def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFre
     return Teams(anchored, tied, untied, take([work]) if apart else (), apart)
 
 
-def _leads_on(circle: CoauthorCircle, tie: Tie, reached: Sequence[AuthoredPaper]) -> bool:
+def _leads_on(
+    circle: CoauthorCircle,
+    tie: Tie,
+    reached: Sequence[AuthoredPaper],
+    joined: Sequence[AuthoredPaper],
+) -> bool:
     """Whether a chain runs through this paper. A lone co-author counts by how regular they are."""
     if tie.people > 1 or tie.strength < TELLING:
         return tie.links
+    if circle.tie(joined).people:
+        return True
     return circle.regularity(reached) > 1 or (tie.links and len(reached) < _MANY)

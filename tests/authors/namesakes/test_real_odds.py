@@ -147,6 +147,14 @@ def test_a_regular_co_author_joins_a_team_that_was_not_chosen():
     assert posted(verdict("Yong Li", work, known=known, unchosen=offered))
 
 
+def test_the_rest_of_an_option_follows_its_paper_that_was_joined():
+    known = [paper("Yong Li, Ada Quill", **VISION) for _ in range(5)]
+    teams = ("Ada Quill, Bram Fenn", "Bram Fenn, Dov Marsh")
+    offered = [paper(f"Yong Li, {team}", **VISION) for team in teams]
+    work = paper("Yong Li, Dov Marsh", **VISION)
+    assert posted(verdict("Yong Li", work, known=known, unchosen=offered))
+
+
 def test_a_paper_that_hangs_by_an_occasional_co_author_brings_in_no_team():
     known = [paper("Wei Wang, Ada Quill", **VISION) for _ in range(5)]
     known.append(paper("Wei Wang, Ada Quill, Bram Fenn", **VISION))
