@@ -45,10 +45,10 @@ class CoauthorCircle:
         signature = work.signature(name)
         self._own = {name.block, signature.author.name.block} if signature else {name.block}
         self._own_keys = {name.key, signature.author.name.key} if signature else {name.key}
-        self._rarities: dict[Name, float] = {}
+        self._rarities = frequencies.derived.rarities
 
     def tie(self, others: Iterable[AuthoredPaper]) -> Tie:
-        """Measure the co-authors shared with those works. Each counts once, at their closest."""
+        """Measure the co-authors shared with those works. Each counts by their smallest team."""
         shared: dict[str, tuple[float, Name]] = {}
         for other in others:
             closeness = _size_weight(max(len(self.work.authors), len(other.authors)))

@@ -1,9 +1,8 @@
 """How alike papers are in their words and in their arXiv categories."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from functools import cache
 from math import fsum, hypot, log, sqrt
 
 from bot.authors.namesakes.frequencies import NameFrequencies
@@ -50,13 +49,11 @@ def similarities(
 ) -> list[float]:
     """Rate each of the others' likeness to the work, from 0 to 1, by their shared words."""
     own = {word for word in work.vocabulary - _FILLER if len(word) > 2 and not word.isdigit()}
-    weights: dict[str, float] = {}
     found = []
     for other in others:
         shared = own & other.vocabulary
-        weights.update({word: _weight(word, frequencies) for word in shared - weights.keys()})
         size = sqrt((len(work.vocabulary) + _PADDING) * (len(other.vocabulary) + _PADDING))
-        found.append(sum(weights[word] for word in sorted(shared)) / size)
+        found.append(sum(_weight(word, frequencies) for word in sorted(shared)) / size)
     return found
 
 
@@ -64,29 +61,36 @@ def closeness(
     work: AuthoredPaper, others: Iterable[AuthoredPaper], frequencies: NameFrequencies
 ) -> float:
     """The cosine between a paper and the mean of the others: what recurs in them counts most."""
-    weight = cache(lambda word: sqrt(_weight(word, frequencies)))
     centre: dict[str, float] = defaultdict(float)
     for other in others:
-        for stem, value in _vector(other, weight).items():
+        for stem, value in _vector(other, frequencies).items():
             centre[stem] += value
-    shared = fsum(value * centre.get(stem, 0.0) for stem, value in _vector(work, weight).items())
+    own = _vector(work, frequencies)
+    shared = fsum(value * centre.get(stem, 0.0) for stem, value in own.items())
     return shared / hypot(*centre.values()) if shared else 0.0
 
 
-def _vector(work: AuthoredPaper, weight: Callable[[str], float]) -> dict[str, float]:
+def _vector(work: AuthoredPaper, frequencies: NameFrequencies) -> dict[str, float]:
+    known, text = frequencies.derived.vectors, (work.title, work.abstract)
+    if text in known:
+        return known[text]
     values: dict[str, float] = {}
     for word in work.vocabulary - _FILLER:
         if len(word) > 2 and not word.isdigit():
-            value = weight(word) * (_TITLE if word in work.title_words else 1.0)
+            value = sqrt(_weight(word, frequencies)) * (_TITLE if word in work.title_words else 1.0)
             values[word[:_STEM]] = max(value, values.get(word[:_STEM], 0.0))
     length = hypot(*values.values(), _SHORTEST)
-    return {stem: value / length for stem, value in values.items()}
+    known[text] = {stem: value / length for stem, value in values.items()}
+    return known[text]
 
 
 def _weight(word: str, frequencies: NameFrequencies) -> float:
-    papers = frequencies.word_share(word) * frequencies.papers + _PRIOR_SHARE * _PRIOR_PAPERS
-    share = papers / (frequencies.papers + _PRIOR_PAPERS)
-    return (log(max(share, _RAREST)) / log(_RAREST)) ** 2
+    known = frequencies.derived.word_weights
+    if word not in known:
+        papers = frequencies.word_share(word) * frequencies.papers + _PRIOR_SHARE * _PRIOR_PAPERS
+        share = papers / (frequencies.papers + _PRIOR_PAPERS)
+        known[word] = (log(max(share, _RAREST)) / log(_RAREST)) ** 2
+    return known[word]
 
 
 class Distance(Enum):
