@@ -25,6 +25,12 @@ class Phrasing:
         named = in_chat and platform_of(request.destination).named_options
         return cls(in_chat, named, request.call.flag("me"), request.destination)
 
+    @classmethod
+    def for_notice(cls, address: str) -> Self:
+        """Spell commands for a destination's readers, in a message that answers no request."""
+        platform = platform_of(address)
+        return cls(bool(platform.token), platform.named_options, False, address)
+
     def argument(self, name: str) -> str:
         return f"{name}:…" if self.named_options else name.upper()
 

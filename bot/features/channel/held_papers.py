@@ -3,7 +3,6 @@
 import secrets
 from datetime import datetime, timedelta
 
-from bot.base.addresses import platform_of
 from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.commands.task_context import TaskContext
@@ -92,8 +91,7 @@ def begin_anew(tx: Tx, address: str) -> None:
 
 
 def _card(address: str, since: str, count: int) -> Card:
-    platform = platform_of(address)
-    phrasing = Phrasing(bool(platform.token), platform.named_options, False, address)
+    phrasing = Phrasing.for_notice(address)
     command = phrasing.command(f"digest --since {since}")
     return note(
         f"Byline was restored from a backup. I am holding {plural(count, 'paper')} "
@@ -101,5 +99,5 @@ def _card(address: str, since: str, count: int) -> Card:
         f"To post what is held: {command}",
         f"To look first, add {phrasing.option('preview')}",
         buttons=[Button("Look first", Call.of("digest", since=since, preview=True))]
-        * bool(platform.token),
+        * phrasing.in_chat,
     )

@@ -44,7 +44,7 @@ class JournalClub:
         if self.group.saved_at and self.group.saved_at > now + SLACK and not is_behind(tx, now):
             self._undo_clock_jump()
         platform = platform_of(self.address)
-        self._dialect = Phrasing(bool(platform.token), platform.named_options, False, self.address)
+        self._dialect = Phrasing.for_notice(self.address)
         # Elsewhere a message cannot be edited, or its one reader has just had the reply.
         self._keeps_list = bool(platform.prompt) and not platform.is_direct(destination)
 
