@@ -33,9 +33,12 @@ ENV_FILE = Path(".env")
 TOKENS = (
     "SLACK_BOT_TOKEN",
     "SLACK_APP_TOKEN",
+    "SLACK_CLIENT_SECRET",
     "DISCORD_TOKEN",
     "OPENALEX_API_KEY",
     "SEMANTIC_SCHOLAR_API_KEY",
+    "BYLINE_MODEL_KEY",
+    "BYLINE_SECRET_KEY",
 )
 SECRETS = (*TOKENS, "BYLINE_DATABASE_URL")
 
@@ -76,6 +79,12 @@ def _database_url(secret: SecretStr) -> SecretStr:
     return secret
 
 
+def _phrase(secret: SecretStr) -> SecretStr:
+    if len(secret.get_secret_value()) < 32:
+        raise ValueError("It should be a phrase of 32 characters or more")
+    return secret
+
+
 def _source_names(text: str) -> str:
     known = [source.name for source in registry.sources()]
     names = text.lower().replace(",", " ").split()
@@ -102,6 +111,7 @@ def _default_database() -> SecretStr:
 
 Token = Annotated[SecretStr, AfterValidator(_token)]
 HttpUrl = Annotated[str, _address("http", "https")]
+Port = Annotated[int, Field(ge=1, le=65535)]
 _ANY_CASE = BeforeValidator(str.lower)
 
 
@@ -110,6 +120,11 @@ class Settings(BaseSettings):
 
     slack_bot_token: Token | None = Field(None, validation_alias="slack_bot_token")
     slack_app_token: Token | None = Field(None, validation_alias="slack_app_token")
+    slack_client_id: str | None = Field(None, validation_alias="slack_client_id")
+    slack_client_secret: Token | None = Field(None, validation_alias="slack_client_secret")
+    public_url: HttpUrl | None = None
+    install_port: Port = 3000
+    secret_key: Annotated[SecretStr, AfterValidator(_phrase)] | None = None
     discord_token: Token | None = Field(None, validation_alias="discord_token")
     database_url: Annotated[SecretStr, AfterValidator(_database_url)] = Field(
         default_factory=_default_database
@@ -122,11 +137,17 @@ class Settings(BaseSettings):
     arxiv_url: HttpUrl | None = None
     arxiv_interval: float = Field(ARXIV_INTERVAL, ge=0, le=3600)
     arxiv_timeout: float = Field(200, gt=0, le=3600)
+    pages_per_day: int = Field(1500, ge=0)
+    model_url: HttpUrl | None = None
+    model: str | None = None
+    model_key: Token | None = None
+    model_tokens_per_day: int = Field(1_000_000, ge=0)
+    model_context: int = Field(4096, ge=1024)
     slack_api_url: HttpUrl | None = None
     discord_api_url: HttpUrl | None = None
     discord_gateway_url: Annotated[str, _address("ws", "wss")] | None = None
     health_host: str = "127.0.0.1"
-    health_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    health_port: Port | None = None
     retention_days: int = Field(180, ge=1, le=36500)
     log_format: Annotated[Literal["plain", "json"], _ANY_CASE] = "plain"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] | None = None
@@ -176,7 +197,7 @@ class Settings(BaseSettings):
 
     def secret(self, variable: str) -> str:
         """A token by its variable's name; empty if it is not set."""
-        secret: SecretStr | None = getattr(self, variable.lower())
+        secret: SecretStr | None = getattr(self, variable.removeprefix("BYLINE_").lower())
         return secret.get_secret_value() if secret else ""
 
     @property
@@ -200,7 +221,8 @@ def _family_of(name: str) -> PlatformVariables | None:
 
 
 def _variable(field: str) -> str:
-    return field.upper() if field.upper() in TOKENS else f"BYLINE_{field.upper()}"
+    is_bare = Settings.model_fields.get(field, Field()).validation_alias
+    return field.upper() if is_bare else f"BYLINE_{field.upper()}"
 
 
 VARIABLES = (*map(_variable, Settings.model_fields), *(f"{name}_FILE" for name in SECRETS))

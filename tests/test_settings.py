@@ -14,6 +14,17 @@ PROJECT = Path(__file__).parents[1]
 CASES = {
     "SLACK_BOT_TOKEN": ("xoxb-1\r", "xoxb-1", ['"xoxb-hunter2"', "xoxb-\nhunter2"]),
     "SLACK_APP_TOKEN": (" xapp-1", "xapp-1", ["xapp-hunter2…"]),
+    "SLACK_CLIENT_ID": ("123.456 ", "123.456", []),
+    "SLACK_CLIENT_SECRET": ("aB3 ", "aB3", ['"hunter2"']),
+    "BYLINE_PUBLIC_URL": ("https://localhost", "https://localhost", ["localhost"]),
+    "BYLINE_INSTALL_PORT": ("8081", 8081, ["0", "65536"]),
+    "BYLINE_SECRET_KEY": ("eight words, " * 3, ("eight words, " * 3).strip(), ["hunter2"]),
+    "BYLINE_PAGES_PER_DAY": ("0", 0, ["-1", "all"]),
+    "BYLINE_MODEL_URL": ("http://localhost:1/v1", "http://localhost:1/v1", ["localhost:1"]),
+    "BYLINE_MODEL": ("qwen3:8b ", "qwen3:8b", []),
+    "BYLINE_MODEL_KEY": ("sk-1 ", "sk-1", ["Bearer hunter2"]),
+    "BYLINE_MODEL_TOKENS_PER_DAY": ("5000", 5000, ["-1", "5k"]),
+    "BYLINE_MODEL_CONTEXT": ("32768", 32768, ["100", "32k"]),
     "DISCORD_TOKEN": ("MTIz.a_b.c-d", "MTIz.a_b.c-d", ["Bot hunter2"]),
     "BYLINE_DATABASE_URL": (
         "postgresql://ann@lab:p%40ss@db/x",
@@ -108,17 +119,18 @@ def test_a_dot_env_that_is_not_text_is_refused_and_a_folder_is_ignored():
 
 @pytest.mark.parametrize("name", SECRETS)
 def test_the_environment_outranks_dot_env_in_either_form(monkeypatch, name):
-    Path("secret").write_text("from-file\n")
+    in_file, in_environment = "from-file" * 4, "from-environment" * 4
+    Path("secret").write_text(f"{in_file}\n")
     Path(".env").write_text(f"{name}_FILE=secret\n")
-    assert value_of(name) == "from-file"
-    monkeypatch.setenv(name, "from-environment")
-    assert value_of(name) == "from-environment"
+    assert value_of(name) == in_file
+    monkeypatch.setenv(name, in_environment)
+    assert value_of(name) == in_environment
     monkeypatch.setenv(f"{name}_FILE", "secret")
     with pytest.raises(BadInput, match="both set"):
         load_settings()
     monkeypatch.delenv(name)
     Path(".env").write_text(f"{name}=from-dot-env\n")
-    assert value_of(name) == "from-file"
+    assert value_of(name) == in_file
 
 
 @pytest.mark.parametrize(("path", "cause"), [("xoxb-hunter2", "No such"), ("empty", "empty")])
