@@ -1,0 +1,1 @@
+"""Reading the HTML page that arXiv makes of a paper."""

@@ -1,0 +1,125 @@
+"""Parsing a LaTeXML page, and reading its text. Parts are found by class, which seldom changes."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from lxml import etree
+
+from bot.papers.pages.outline import UnreadablePage
+from bot.text.folding import one_line, words
+from bot.text.tex import readable
+from storage.records import Paper
+
+Element: TypeAlias = etree._Element
+
+MAX_PAGE_BYTES = 10_000_000
+MAX_TAGS = 500_000  # opening and closing
+MAX_DEPTH = 200
+SAME_TITLE = 0.5  # the share of the title's words that its page must begin with
+
+_UNSEEN_TAGS = frozenset({"script", "style", "svg", "nav", "button"})
+_UNSEEN = frozenset({"ltx_ERROR", "ltx_rdf"})
+_BLOCKS = frozenset({"p", "div", "br", "li", "td", "th", "dt", "dd", "figcaption", "h5", "h6"})
+_SPACED = frozenset({"ltx_p", "ltx_td", "ltx_bibblock", "ltx_note", "ltx_item"})
+_NOT_BODY = frozenset({"ltx_bibliography", "ltx_authors", "ltx_title_document", "ltx_dates"})
+_SECTIONS = frozenset(
+    f"ltx_{kind}" for kind in ("chapter", "section", "appendix", "subsection", "subsubsection")
+)
+_TOO_DEEP = etree.XPath(f"boolean({'/*' * MAX_DEPTH})")
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    label: str  # "3.1" or "Appendix A"
+    title: str
+    anchor: str
+    depth: int  # 1 for a section and 2 for a subsection; 0 for text outside any
+    text: str  # without that of its subsections
+
+
+def parse_page(html: bytes, paper: Paper) -> Element:
+    """Return the page's `article`. Raises UnreadablePage, with the cause."""
+    if len(html) > MAX_PAGE_BYTES or html.count(b"<") > MAX_TAGS:
+        raise UnreadablePage("The page is too large to read.")
+    parser = etree.HTMLParser(encoding="utf-8", collect_ids=False)
+    try:
+        root = etree.fromstring(html.decode(errors="replace").encode(), parser)
+    except etree.LxmlError:
+        root = None
+    if root is None:
+        raise UnreadablePage("The page is empty or broken.")
+    if _TOO_DEEP(root):
+        raise UnreadablePage("The page is nested too deeply to read.")
+    article = next((e for e in root.iter("article") if "ltx_document" in classes(e)), None)
+    if article is None:
+        raise UnreadablePage("The page was not made by LaTeXML.")
+    # The parser would close it silently, and the rest of the paper would seem to be dropped.
+    if b"</article>" not in html:
+        raise UnreadablePage("The page is cut short.")
+    if not _is_of(paper, article):
+        raise UnreadablePage("The page holds another paper.")
+    return article
+
+
+def _is_of(paper: Paper, article: Element) -> bool:
+    wanted = set(words(readable(paper.title)))
+    return len(wanted.intersection(words(text_of(article)[:3000]))) >= SAME_TITLE * len(wanted)
+
+
+def classes(element: Element) -> list[str]:
+    return (element.get("class") or "").split()
+
+
+def find_all(element: Element, name: str) -> list[Element]:
+    """Return the elements of a class, in the page's order."""
+    return [e for e in element.iterfind(".//*[@class]") if name in classes(e)]
+
+
+def text_of(element: Element, without: Collection[str] = ()) -> str:
+    """Return the text on one line, less the classes in `without`. A formula is `$its TeX$`."""
+    pieces: list[str] = []
+    _gather(element, _UNSEEN.union(without), pieces)
+    return one_line("".join(pieces))
+
+
+def _gather(element: Element, without: frozenset[str], pieces: list[str]) -> None:
+    if element.tag == "math":
+        pieces.append("$" + re.sub(r"%\n", "", element.get("alttext") or "") + "$")
+        return
+    pieces.append(element.text or "")
+    for child in element:
+        if isinstance(child.tag, str) and child.tag not in _UNSEEN_TAGS:
+            names = classes(child)
+            gap = " " if child.tag in _BLOCKS or not _SPACED.isdisjoint(names) else ""
+            pieces.append(gap)
+            if without.isdisjoint(names):
+                _gather(child, without, pieces)
+                pieces.append(gap)
+        pieces.append(child.tail or "")
+
+
+def heading_of(element: Element, kind: str = "ltx_title") -> tuple[str, str]:
+    """Return the label and the title of a section or theorem, or those in a table's caption."""
+    heading = next((child for child in element if kind in classes(child)), None)
+    if heading is None:
+        return "", ""
+    label = next((text_of(child) for child in heading if "ltx_tag" in classes(child)), "")
+    return label.strip(" .:"), text_of(heading, ("ltx_tag", "ltx_note")).strip(" .:")
+
+
+def sections_of(article: Element, without: Collection[str] = ()) -> list[Section]:
+    """Return the paper as plain text, less its authors, references and the classes in `without`.
+
+    The first section is untitled, and holds the abstract and any other text outside a section.
+    """
+    skipped = _SECTIONS.union(_NOT_BODY, without, (f"ltx_title_{name[4:]}" for name in _SECTIONS))
+    found = [Section("", "", "", 0, text_of(article, skipped))]
+    for element in article.iter("section"):
+        if not _SECTIONS.isdisjoint(classes(element)):
+            above = element.iterancestors("section")
+            depth = 1 + sum(not _SECTIONS.isdisjoint(classes(parent)) for parent in above)
+            text = text_of(element, skipped)
+            found.append(Section(*heading_of(element), element.get("id") or "", depth, text))
+    return found

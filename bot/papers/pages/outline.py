@@ -1,0 +1,91 @@
+"""What is kept of a paper's page, and how it is stored. It holds no full text."""
+
+import json
+import zlib
+from dataclasses import astuple, dataclass, replace
+
+from bot.errors import Failure
+
+MAX_OUTLINE_BYTES = 128_000  # when packed
+
+
+class UnreadablePage(Failure):
+    """The page is of no use, and fetching it again will not help."""
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    source: str  # the image's address, which may be relative to the page's
+    caption: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    text: str  # as printed in the list of references
+    ids: tuple[str, ...] = ()  # arXiv ids, and DOIs as "doi:10.1/x"
+    context: str = ""  # the sentence that cites it
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A section, table or theorem, known by hashes of its contents."""
+
+    label: str  # "3.1", "Table 2" or "Lemma 4"
+    title: str
+    anchor: str
+    words: tuple[int, ...] = ()  # a sample of the hashes of its phrases
+    numbers: tuple[int, ...] = ()  # a table's
+    depth: int = 0  # 1 for a section and 2 for a subsection; 0 for text outside any
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    converter: str = ""  # "LaTeXML 0.8.8"
+    licence: str = ""  # "CC BY 4.0"
+    institutions: tuple[str, ...] = ()  # short names, in the page's order
+    # An author's name as arXiv lists it, and their institutions.
+    affiliations: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    code: str | None = None
+    figure: Figure | None = None
+    references: tuple[Reference, ...] = ()
+    sections: tuple[Part, ...] = ()
+    tables: tuple[Part, ...] = ()
+    theorems: tuple[Part, ...] = ()
+    ceiling: int = 0  # the sections keep only the hashes below this
+
+    def pack(self) -> bytes:
+        text = json.dumps(astuple(self), ensure_ascii=False, separators=(",", ":"))
+        return zlib.compress(text.encode())
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Outline":
+        *facts, figure, references, sections, tables, theorems, ceiling = json.loads(
+            zlib.decompress(packed)
+        )
+        converter, licence, institutions, affiliations, code = facts
+        sections, tables, theorems = (
+            tuple(Part(a, b, c, tuple(d), tuple(e), f) for a, b, c, d, e, f in parts)
+            for parts in (sections, tables, theorems)
+        )
+        return cls(
+            converter,
+            licence,
+            tuple(institutions),
+            tuple((name, tuple(places)) for name, places in affiliations),
+            code,
+            Figure(*figure) if figure else None,
+            tuple(Reference(text, tuple(ids), context) for text, ids, context in references),
+            sections,
+            tables,
+            theorems,
+            ceiling,
+        )
+
+    def within_limit(self) -> "Outline":
+        """Return it, without the citing sentences if they make it too large to keep."""
+        if len(self.pack()) <= MAX_OUTLINE_BYTES:
+            return self
+        bare = replace(self, references=tuple(replace(r, context="") for r in self.references))
+        if len(bare.pack()) > MAX_OUTLINE_BYTES:
+            raise UnreadablePage(f"The page's outline is over {MAX_OUTLINE_BYTES // 1000} kB.")
+        return bare
