@@ -16,6 +16,7 @@ from sqlalchemy import (
     ForeignKeyConstraint,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -149,6 +150,21 @@ changes = Table(
     _required("day", Date, index=True),
     _one_of("kind", "withdrawn new revised published"),
     sqlite_with_rowid=False,
+)
+
+# What was read of each version's HTML page, or why nothing was.
+pages = Table(
+    "pages",
+    metadata,
+    Column("paper_id", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    _required("fetched_at", Moment, index=True),
+    _required("problem", Text),  # empty if it was read
+    _required("failures", Integer),
+    Column("retry_at", Moment),  # null once the outcome is final
+    _required("institutions", JSON),
+    _required("code", Text),
+    _required("outline", LargeBinary),  # packed; empty if there is none
 )
 
 # What belongs to one destination, and goes with it.
@@ -460,7 +476,23 @@ citations = Table(
     _required("own", Boolean),
     Column("news_on", Date),
     _required("sketch", Text, server_default=""),
+    _required("context", Text, server_default=""),  # the sentence that cites
     Index(None, "destination", "citing"),
+)
+
+# Pages that a destination waits for. A row goes once its purpose has been told of the page.
+page_requests = Table(
+    "page_requests",
+    metadata,
+    _destination(primary_key=True),
+    Column("purpose", Text, primary_key=True),
+    Column("paper_id", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    _required("urgency", Integer),
+    _required("turn", Integer),  # destinations take turns within one urgency
+    _required("wanted_at", Moment),
+    Index(None, "urgency", "turn"),
+    Index(None, "paper_id", "version"),
 )
 
 # Housekeeping.

@@ -81,6 +81,7 @@ class Citation(NamedTuple):
     own: bool  # the two papers share an author
     news_on: date | None  # None if it was taken in silently
     sketch: str = ""
+    context: str = ""  # the sentence that cites
 
 
 def add_watch(tx: Tx, watch: Watch) -> None:
