@@ -178,7 +178,7 @@ class Settings(BaseSettings):
 
     def lacking_token(self) -> str | None:
         """Say which token is missing, if any. Only sending needs tokens, so it is no error yet."""
-        if self.slack_app_token and not self.slack_bot_token:
+        if self.slack_app_token and not (self.slack_bot_token or self.slack_client_id):
             return "SLACK_APP_TOKEN is set, but Slack needs SLACK_BOT_TOKEN too."
         return None
 

@@ -495,6 +495,17 @@ page_requests = Table(
     Index(None, "paper_id", "version"),
 )
 
+# A Slack workspace that added Byline through the install page.
+installations = Table(
+    "installations",
+    metadata,
+    Column("workspace", Text, primary_key=True),
+    _required("token", Text),  # encrypted with BYLINE_SECRET_KEY
+    _required("bot_user", Text),
+    _required("plain", Boolean),  # its addresses leave out the workspace
+    _required("installed_at", Moment),
+)
+
 # Housekeeping.
 
 faults = Table(
