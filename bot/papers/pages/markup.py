@@ -24,9 +24,8 @@ _UNSEEN = frozenset({"ltx_ERROR", "ltx_rdf"})
 _BLOCKS = frozenset({"p", "div", "br", "li", "td", "th", "dt", "dd", "figcaption", "h5", "h6"})
 _SPACED = frozenset({"ltx_p", "ltx_td", "ltx_bibblock", "ltx_note", "ltx_item"})
 _NOT_BODY = frozenset({"ltx_bibliography", "ltx_authors", "ltx_title_document", "ltx_dates"})
-_SECTIONS = frozenset(
-    f"ltx_{kind}" for kind in ("chapter", "section", "appendix", "subsection", "subsubsection")
-)
+_DEPTHS = {"chapter": 1, "section": 1, "appendix": 1, "subsection": 2, "subsubsection": 3}
+_SECTIONS = {f"ltx_{kind}": depth for kind, depth in _DEPTHS.items()}
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * MAX_DEPTH})")
 
 
@@ -114,12 +113,11 @@ def sections_of(article: Element, without: Collection[str] = ()) -> list[Section
 
     The first section is untitled, and holds the abstract and any other text outside a section.
     """
-    skipped = _SECTIONS.union(_NOT_BODY, without, (f"ltx_title_{name[4:]}" for name in _SECTIONS))
+    skipped = _NOT_BODY.union(_SECTIONS, without, (f"ltx_title_{kind}" for kind in _DEPTHS))
     found = [Section("", "", "", 0, text_of(article, skipped))]
     for element in article.iter("section"):
-        if not _SECTIONS.isdisjoint(classes(element)):
-            above = element.iterancestors("section")
-            depth = 1 + sum(not _SECTIONS.isdisjoint(classes(parent)) for parent in above)
+        # By class, since an appendix may be nested in the last section.
+        if depth := max((_SECTIONS.get(name, 0) for name in classes(element)), default=0):
             text = text_of(element, skipped)
             found.append(Section(*heading_of(element), element.get("id") or "", depth, text))
     return found

@@ -36,6 +36,7 @@ class Part:
     words: tuple[int, ...] = ()  # a sample of the hashes of its phrases
     numbers: tuple[int, ...] = ()  # a table's
     depth: int = 0  # 1 for a section and 2 for a subsection; 0 for text outside any
+    size: int = 0  # a section's words, without those of its subsections
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ class Outline:
         )
         converter, licence, institutions, affiliations, code = facts
         sections, tables, theorems = (
-            tuple(Part(a, b, c, tuple(d), tuple(e), f) for a, b, c, d, e, f in parts)
+            tuple(Part(a, b, c, tuple(d), tuple(e), *rest) for a, b, c, d, e, *rest in parts)
             for parts in (sections, tables, theorems)
         )
         return cls(
@@ -82,10 +83,10 @@ class Outline:
         )
 
     def within_limit(self) -> "Outline":
-        """Return it, without the citing sentences if they make it too large to keep."""
-        if len(self.pack()) <= MAX_OUTLINE_BYTES:
-            return self
-        bare = replace(self, references=tuple(replace(r, context="") for r in self.references))
-        if len(bare.pack()) > MAX_OUTLINE_BYTES:
-            raise UnreadablePage(f"The page's outline is over {MAX_OUTLINE_BYTES // 1000} kB.")
-        return bare
+        """Return it, shedding the citing sentences and then the fingerprints if it is too big."""
+        plain = replace(self, sections=(), tables=(), theorems=())
+        bare = tuple(Reference(one.text, one.ids) for one in self.references)
+        for outline in (self, replace(self, references=bare), replace(plain, references=bare)):
+            if len(outline.pack()) <= MAX_OUTLINE_BYTES:
+                return outline
+        raise UnreadablePage(f"The page's outline is over {MAX_OUTLINE_BYTES // 1000} kB.")

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from bot.papers.pages.fingerprints import section_prints, table_prints, theorem_prints
 from bot.papers.pages.markup import Element, parse_page, text_of
 from bot.papers.pages.outline import Outline
 from storage.records import Paper
@@ -15,9 +16,14 @@ def read_page(html: bytes, paper: Paper) -> Outline:
     """Return a page's outline, or raise UnreadablePage. Call it off the event loop."""
     article = parse_page(html, paper)
     root = article.getroottree().getroot()
+    sections, ceiling = section_prints(article)
     return Outline(
         converter=_converter(root),
         licence=_licence(root),
+        sections=sections,
+        tables=table_prints(article),
+        theorems=theorem_prints(article),
+        ceiling=ceiling,
     ).within_limit()
 
 

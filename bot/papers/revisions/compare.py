@@ -1,10 +1,13 @@
 """What changed between two versions of a paper. The rules are in docs/revisions.md."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from bot.papers.pages.outline import Outline
 from bot.papers.revisions.authorship import author_changes
+from bot.papers.revisions.body import BodyChange, compare_bodies
 from bot.papers.revisions.journals import same_venue
 from bot.papers.revisions.notes import Weight, revision_note, weigh
 from bot.papers.revisions.venues import accepted_at, distinction
@@ -46,6 +49,7 @@ class Revision:
     note: str | None = field(default=None, compare=False)
     distinction: str | None = None  # "oral" or "spotlight"
     authors_renamed: tuple[tuple[str, str], ...] = ()  # old and new
+    body: BodyChange | None = None  # None unless both versions' pages could be compared
 
     @property
     def _note_weight(self) -> Weight:
@@ -66,6 +70,7 @@ class Revision:
             or self.venue
             or self.code_link
             or self._note_weight is Weight.MAJOR
+            or (self.body and self.body.substantial)
         )
 
     def account(self) -> list[str]:
@@ -78,6 +83,8 @@ class Revision:
             phrases.append(f"chosen for {self.distinction} presentation")
         if self._note_weight is Weight.MAJOR:
             phrases.append(f"“{self.note}”")
+        if self.body and self.body.substantial:
+            phrases += self.body.account()
         if self.old_title is not None:
             phrases.append(f"retitled (was “{clip(self.old_title, 200)}”)")
         if self.authors_added:
@@ -100,7 +107,24 @@ class Revision:
     def summary(self) -> list[str]:
         """Return the account, or what little there is to say of a quiet revision."""
         slight = [f"“{self.note}”"] if self.note else []
+        if self.body and not self.body.substantial:
+            return [*(self.account() or slight), *self.body.account()]
         return self.account() or ["same title, authors and abstract", *slight]
+
+    def as_json(self) -> dict[str, Any]:
+        renamed = [{"old": old, "new": new} for old, new in self.authors_renamed]
+        return {
+            "from_version": self.from_version,
+            "old_title": self.old_title,
+            "authors_added": list(self.authors_added),
+            "authors_removed": list(self.authors_removed),
+            "abstract_changed": self.abstract_changed,
+            "venue": self.venue,
+            "note": self.note,
+            "body": self.body and self.body.as_json(),
+            **({"distinction": self.distinction} if self.distinction else {}),
+            **({"authors_renamed": renamed} if renamed else {}),
+        }
 
 
 def _some(names: Sequence[str], longest: int = 50) -> str:
@@ -109,7 +133,11 @@ def _some(names: Sequence[str], longest: int = 50) -> str:
     return first_of(shown, _NAMES_SHOWN, ", ") if shown[_NAMES_SHOWN + 1 :] else in_series(shown)
 
 
-def compare_versions(old: Paper, new: Paper) -> Revision:
+def compare_versions(
+    old: Paper, new: Paper, outlines: Mapping[tuple[str, int], Outline] | None = None
+) -> Revision:
+    """Compare the metadata, and the bodies if `outlines` has both, by id and version."""
+    before, after = ((outlines or {}).get((paper.id, paper.version)) for paper in (old, new))
     added, removed, renamed = author_changes(old.author_line, new.author_line)
     edited = _differ(old.abstract, new.abstract)
     venue = _new_venue(old, new)
@@ -127,6 +155,7 @@ def compare_versions(old: Paper, new: Paper) -> Revision:
         code_link=_new_code_link(old, new),
         note=revision_note(old, new),
         distinction=honour if venue or not maybe_old else None,
+        body=compare_bodies(before, after) if before and after else None,
     )
 
 
