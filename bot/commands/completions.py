@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from bot import registry
 from bot.base.declarations import Completion
+from bot.follows.following import groups_of
 from bot.papers.name_suggestions import complete_name
 from bot.text.folding import fold
 from storage.database import Tx
@@ -23,16 +24,17 @@ def complete(tx: Tx, kind: Completion, typed: str, address: str) -> list[str]:
             # The people followed here who have papers, then the names that arXiv has listed.
             start = f" {fold(typed).strip()}"
             names = (person.wish.name for person in people if person.history_total)
-            ours = sorted(name for name in names if start in f" {fold(name)}")
+            ours = sorted((name for name in names if start in f" {fold(name)}"), key=fold)
             return list(dict.fromkeys([*ours, *complete_name(tx, typed)]))[:MOST]
         case Completion.FOLLOWED_PERSON:
             return _containing(typed, (person.title for person in people))
         case Completion.PERSON_OR_GROUP:
-            groups = _containing(typed, (person.wish.group for person in people))
+            groups = _containing(typed, groups_of(everyone))
             return [*groups, *_containing(typed, (person.title for person in people))][:MOST]
         case Completion.FOLLOW_OR_GROUP:
             return _containing(typed, (name for f in everyone for name in (f.title, f.wish.group)))
 
 
 def _containing(typed: str, titles: Iterable[str]) -> list[str]:
-    return sorted(title for title in set(titles) - {""} if fold(typed) in fold(title))[:MOST]
+    found = (title for title in dict.fromkeys(titles) if title and fold(typed) in fold(title))
+    return sorted(found, key=fold)[:MOST]

@@ -1,6 +1,6 @@
 """Reading a destination's list: its limits, finding follows by what was typed, and exporting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -32,6 +32,11 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
         topics = (follow for follow in everyone if follow.wish.kind is FollowKind.TOPIC)
         return [follow for follow in topics if key and topic_key(follow.wish.name) == key]
     return []
+
+
+def groups_of(everyone: Iterable[Follow]) -> list[str]:
+    people = (follow.wish for follow in everyone if follow.wish.kind is FollowKind.AUTHOR)
+    return sorted({wish.group for wish in people if wish.group}, key=str.casefold)
 
 
 def in_group(everyone: Sequence[Follow], group: str) -> list[Follow]:

@@ -6,17 +6,12 @@ from bot.authors.namesakes import Decision
 from bot.digests.entries import Entry
 from bot.errors import BadInput
 from bot.features.lab import LAB
-from bot.follows.following import in_group
+from bot.follows.following import groups_of, in_group
 from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip
 from storage.database import Tx
 from storage.follows import follows
 from storage.records import ChangeKind, Destination, Follow, FollowKind
-
-
-def groups_of(everyone: Iterable[Follow]) -> list[str]:
-    people = (follow.wish for follow in everyone if follow.wish.kind is FollowKind.AUTHOR)
-    return sorted({wish.group for wish in people if wish.group}, key=str.casefold)
 
 
 def members_of(everyone: Iterable[Follow], group: str) -> list[Follow]:

@@ -11,7 +11,7 @@ from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.features.journals.careers import publication_lists
 from bot.features.lab import LAB, formats
-from bot.features.lab.our_papers import groups_of, members_of
+from bot.features.lab.our_papers import members_of
 from bot.features.lab.publications import (
     MOST_PAPERS,
     Publication,
@@ -22,6 +22,7 @@ from bot.features.lab.publications import (
     with_profile,
 )
 from bot.follows import following
+from bot.follows.following import groups_of
 from bot.identity.learning import PAPERS_PER_NAME
 from bot.messages import Call, File, Reply, note
 from bot.papers.bibtex import keys
