@@ -12,7 +12,7 @@ from bot.errors import BadInput
 from bot.messages import MAX_TEXT, Button, Call, Card, note
 from bot.text.categories import parse_category
 from bot.text.dois import find_ids, parse_id
-from bot.text.folding import clip, one_line
+from bot.text.folding import ascii_punctuation, clip, one_line
 from bot.text.ids import Ref, find_refs
 
 T = TypeVar("T")
@@ -113,7 +113,7 @@ def ref_in(call: Call) -> Ref:
 
 
 def categories_in(call: Call) -> tuple[str, ...]:
-    typed = re.findall(r"[^\s,;]+", call.text("in"))
+    typed = re.findall(r"[^\s,;]+", ascii_punctuation(call.text("in")))
     return tuple(dict.fromkeys(map(parse_category, typed)))
 
 

@@ -50,8 +50,8 @@ class ListDraft:
         self._destination = destination
         self._limit = limit
         self._read = follows.of(tx, destination)
-        everyone = map(with_current_key, self._read)
-        self._follows = {(follow.wish.kind, follow.key): follow for follow in everyone}
+        self._follows = {(f.wish.kind, with_current_key(f).key): f for f in self._read}
+        self._stored = {(follow.wish.kind, follow.key): follow for follow in self._read}
         self._edits: dict[int, FollowEdit] = {}
 
     def add(self, wish: Wish, user: str, may_change: MayChange) -> FollowResult:
@@ -94,7 +94,7 @@ class ListDraft:
         cleared = replace(old.wish, anyone=False, profiles=(), unchosen=(), choice_skipped=False)
         follow = replace(old, wish=cleared, history_due=history_due(cleared))
         follows.rewrite(self._tx, [follow])
-        self._follows[wish.kind, old.key] = follow
+        self._follows[wish.kind, old.key] = self._stored[wish.kind, old.key] = follow
         return True
 
     def has_same_follows(self, other: "ListDraft") -> bool:
@@ -105,11 +105,11 @@ class ListDraft:
     def save(self, tx: Tx) -> None:
         """Write each changed follow once. The caller must hold the destination's lock."""
         for follow in save(tx, self._edits.values()):
-            self._follows[follow.wish.kind, follow.key] = follow
+            self._stored[follow.wish.kind, follow.key] = follow
 
     def saved(self, added: FollowResult) -> FollowResult:
         """Return the result with its follow as it was saved, and so with its id."""
-        return added._replace(follow=self._follows[added.follow.wish.kind, added.follow.key])
+        return added._replace(follow=self._stored[added.follow.wish.kind, added.follow.key])
 
     def _add(
         self, wish: Wish, user: str, may_change: MayChange, first_names: dict[str, str]
@@ -167,6 +167,8 @@ class ListDraft:
     def _insert(self, key: str, wish: Wish, user: str) -> Follow:
         if wish.label and self._is_followed_name(wish.label):
             raise BadInput(f"“{wish.label}” is already followed here. Choose another label.")
+        while (wish.kind, key) in self._stored:  # RRT* was once stored under the key of RRT
+            key += "+"
         bare = replace(wish, known=(), confirmed=(), rejected=())
         unsaved = -1 - len(self._edits)
         follow = Follow(unsaved, self._destination, key, bare, user, history_due(wish), None, None)

@@ -106,4 +106,4 @@ def _anywhere(tx: Tx, clause: Clause, most_tested: int) -> Iterator[tuple[int, D
 
 def _is_strict(clause: Clause) -> bool:
     """Whether the broad sieve lets through much that does not match."""
-    return any(term.acronyms or len(term.tokens) > 1 for term in clause.terms)
+    return any(term.acronyms or term.signed or len(term.tokens) > 1 for term in clause.terms)

@@ -45,12 +45,12 @@ class Passage:
         return plain(self.text)
 
     @cached_property
-    def _folded(self) -> str:
+    def folded(self) -> str:
         return fold(self.plain)
 
     @cached_property
     def _skeleton(self) -> bytes:
-        return _skeleton(self._folded)
+        return _skeleton(self.folded)
 
     @cached_property
     def tokens(self) -> list[str]:
@@ -80,13 +80,13 @@ class Passage:
         return False
 
     def has_word(self, word: str) -> bool:
-        return word in _words_beginning(word).findall(self._folded)
+        return word in _words_beginning(word).findall(self.folded)
 
     def has_stem(self, wanted: str) -> bool:
         beginning = wanted[: max(len(wanted) - 1, 1)]  # the stem of policy ends in i
-        if beginning not in self._folded:
+        if beginning not in self.folded:
             return False
-        found = _words_beginning(beginning).findall(self._folded)
+        found = _words_beginning(beginning).findall(self.folded)
         return any(len(word) > 2 and stem(word) == wanted for word in found)  # "us" is not "use"
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bot.errors import BadInput
 from bot.query.terms import Clause, Field, Query, Term
 from bot.text.categories import parse_category
-from bot.text.folding import clip, one_line
+from bot.text.folding import ascii_punctuation, clip, one_line
 from bot.text.ids import parse_ref
 from bot.text.taxonomy import ARCHIVES
 
@@ -24,7 +24,7 @@ _FIELDS = {
 # Not "Ti:" or "Au:", which begin Ti:sapphire and Au:Si.
 _FIELD = "|".join(spelling for name in _FIELDS for spelling in (name, name.upper()))
 _LEXEME = re.compile(
-    rf"""(?P<minus>(?<![^\s(;])[-–−](?=[^\s-]))?
+    rf"""(?:(?<![^\s(;])(?:(?P<minus>[-–−](?=[^\s-])|!(?=[\w"(]))|(?P<plus>\+(?=[^\W\d]|["(]))))?
     (?:(?P<field>(?:{_FIELD})|Author|Title|Cat):\s?(?=[^\s;]))?
     (?: (?<!\\)"(?P<quoted>(?:[^"\\]|\\.)*)"
       | '(?P<single>[^\s'][^';]*\s[^';]*[^\s'])'(?![^\s;)])
@@ -32,9 +32,13 @@ _LEXEME = re.compile(
       | (?P<mark>;))""",
     re.VERBOSE,
 )
-_STRAIGHT = str.maketrans("“”„«»‘’", '"""""\'\'')
-_OPERATORS = {"OR": "OR", "|": "OR", ";": ";", "AND": "AND", "NOT": "NOT", "ANDNOT": "NOT"}
-_GROUPED = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b| \| |(?<!\S)-\(")
+_OPERATORS = {
+    "OR": "OR", "|": "OR", "||": "OR", ";": ";", "AND": "AND", "&&": "AND", "NOT": "NOT",
+    "ANDNOT": "NOT",
+}  # fmt: skip
+# An operator without its spaces. The bars of KL(p||q) and P||Cmax are none.
+_GLUED = re.compile(r"&&|(?<=\w{3})\|\|?(?=\w{3})|(?<=\))(?:AND|OR)\b|\b(?:AND|OR)(?=\()")
+_GROUPED = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b| \|\|? |&&|(?<!\S)[-!+]\(")
 _NO_WORD = "There is no word to look for. Give at least one word that is not excluded."
 _ALSO_WORDS = ("math", "physics")  # archives
 
@@ -50,7 +54,7 @@ def parse_query(text: str, *, phrases: bool = False) -> Query:
 
     With `phrases`, as in a topic, adjacent words are one phrase, and only `au:` finds authors.
     """
-    typed = one_line(text).translate(_STRAIGHT)
+    typed = ascii_punctuation(text)
     if len(typed) > MAX_LENGTH:
         raise BadInput(f"A query can have at most {MAX_LENGTH} characters.")
     if ref := parse_ref(typed):
@@ -70,6 +74,7 @@ def plain_words(text: str) -> Query:
 
 
 def _lexemes(typed: str) -> list[_Lexeme]:
+    typed = _GLUED.sub(r" \g<0> ", typed)
     # Without an operator, brackets group nothing and are part of the text.
     grouped = bool(_GROUPED.search(typed))
     found: list[_Lexeme] = []
@@ -80,6 +85,8 @@ def _lexemes(typed: str) -> list[_Lexeme]:
         word = match["word"] or match["mark"] or ""
         if match["minus"]:
             found.append(_Lexeme("NOT"))
+        elif match["plus"] and found and found[-1].kind in ("word", "quoted", ")"):
+            found.append(_Lexeme("AND"))
         if not word:
             found.append(_Lexeme("quoted", match["quoted"] or match["single"] or "", field))
         elif grouped and word[0] == "(" and word.count("(") > word.count(")"):

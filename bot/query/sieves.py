@@ -36,6 +36,7 @@ def narrow(clause: Clause, *, title_only: bool = False) -> Sieve:
     terms = _terms(clause, title_only)
     phrases = [choice for term in terms for choice in _in_order(term)]
     literals = [literal for term in terms for literal in term.acronyms if literal.isalpha()]
+    literals += [sign for term in terms for _, sign in term.signed]
     return Sieve(phrases, title_only, _categories(clause), literals + _signs(terms))
 
 

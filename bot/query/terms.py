@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from bot.query.document import Document, Passage
-from bot.query.tokens import STOPS, plain, singular, stem, tokens
+from bot.query.tokens import STOPS, WILDCARD, plain, singular, stem, tokens
 from bot.text.accents import accented
 from bot.text.categories import within
 from bot.text.folding import fold, words
@@ -20,6 +20,8 @@ LONGEST_IN_PHRASE = 4  # in a phrase, a longer one may be in any case: LIDAR odo
 _ACRONYM = re.compile(r"(?<![A-Za-z0-9])((?:[0-9]*[A-Z]){2,}[0-9]*)s?(?![A-Za-z0-9])")
 _NOW_WORDS = frozenset({"COVID", "LASER", "LASSO", "LIDAR", "MASER", "RADAR", "SONAR"})
 _FUNCTION = re.compile(r"(?<![A-Za-z])([A-Za-z]{1,4}) ?\(([\w, ]{1,24})\)")
+# A name with its sign: A*, RRT*, H+. Not a product, a sum, C++ or *emphasis*.
+_SIGNED = re.compile(r"(?<![^\W_]|\*)([^\W_]+(?= ?\^?\*)|[a-z]) ?\^?((?<! )\+|\*)(?![\w*+])")
 _LYMAN = re.compile(r"ly(?:man)?(?=alpha|beta|gamma)")
 _ISE = re.compile(r"(?<=\w{3})([iy])[sz](?=e[dr]?s?$|ing$|ations?$)")
 
@@ -87,6 +89,17 @@ class Term:
         return [(name, inside) for name, inside in found if len(name) < 2 or not inside.isdigit()]
 
     @cached_property
+    def signed(self) -> list[tuple[str, str]]:
+        """Each A* or H+, as its word and its sign. Without the sign, a term finds either."""
+        text = fold(plain(WILDCARD.sub("_", self.typed)))
+        return [(found[1], found[2]) for found in _SIGNED.finditer(text) if text[0] != "*"]
+
+    @cached_property
+    def _is_marked(self) -> bool:
+        """Whether it asks for more than its letters."""
+        return bool(self.acronyms or self._functions or self.signed)
+
+    @cached_property
     def _is_short(self) -> bool:
         """Whether it must match one whole word. Otherwise a search for He would find H&E."""
         return (
@@ -106,18 +119,18 @@ class Term:
         if self.field is Field.AUTHOR:
             return f"au:{' '.join(sorted(self.name))}"
         marks = [*self.acronyms, *(f"({inside})" for _, inside in self._functions)]
+        marks += map("".join, self.signed)
         return f"{self.field}:{'~' * self.loose}{'/'.join([self.spellings[0], *marks])}"
 
     @cached_property
     def is_only_letters(self) -> bool:
         """Whether any title or abstract that has one of its spellings matches."""
-        return self.field is Field.TEXT and not (self.acronyms or self._functions)
+        return self.field is Field.TEXT and not self._is_marked
 
     @property
     def is_plain(self) -> bool:
         """Whether it is just a word of a search: no quotes, field, acronym or formula."""
-        strict = self.acronyms or self._functions or self.field is not Field.ALL
-        return self.loose and not strict
+        return self.loose and self.field is Field.ALL and not self._is_marked
 
     def is_in(self, document: Document) -> bool:
         if self.field is Field.AUTHOR:
@@ -144,6 +157,9 @@ class Term:
                 return False
         for name, inside in self._functions:
             if not _has_function(passage.plain, name, inside):
+                return False
+        for word, sign in self.signed:
+            if not _has_sign(passage.folded, word, sign, alone=word == self.tokens[0]):
                 return False
         if self._is_short:
             return passage.has_word(self.tokens[0])
@@ -188,6 +204,14 @@ def _has_function(text: str, name: str, inside: str) -> bool:
     argument = r"[\s_]*".join(re.findall(r"[^\W_]|,", inside))
     flags = "" if inside != inside.lower() else "i"
     return bool(re.search(rf"(?i:{name}) *\( *(?{flags}:{argument}) *\)", text))
+
+
+def _has_sign(folded: str, word: str, sign: str, alone: bool) -> bool:
+    """Whether the sign follows the word. Unless `alone`, it may end a longer one, as in SgrA*."""
+    start = r"(?<![^\W_]|\*)" * alone
+    gap = " ?" * (len(word) > 1)  # as after a spelt-out Greek letter
+    letters = "[_ ]?".join(word)
+    return bool(re.search(rf"{start}{letters}{gap}\^?\{sign}(?!\{sign})", folded))
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ SYNONYMS = {
     **dict.fromkeys(("rightarrow", "longrightarrow", "mapsto", "textrightarrow"), "to"),
     **{f"{prefix}{name}": name for name in GREEK for prefix in ("var", "up", "text")},
 }
+# A star after a longer word, unlike that of A*, RRT* or Theta*, is meant as a wildcard.
+WILDCARD = re.compile(rf"\b(?!(?i:{'|'.join(GREEK)})\*)\w*[^\W\d]{{4}}\*(?!\S)")
 _SILENT = {*STYLES, *SWITCHES, *OVER, "mathbb", "ion"} - {"not"}
 _RELATIONS = {"sim", "simeq", "approx", "le", "leq", "ge", "geq", "lesssim", "gtrsim", "cdot"}
 
@@ -34,9 +36,11 @@ _NAMED = {
     **{ord(c): f" {name} " for name, signs in SYMBOLS.items() for c in signs},
     **dict.fromkeys(range(0x300, 0x370), ""),
     **dict.fromkeys(map(ord, "‐‑‒–—−"), "-"),
+    **dict.fromkeys(map(ord, "∗⋆"), "*"),
     ord("ς"): " sigma ",
 }
 _MACRO = re.compile(r"\\([A-Za-z]+|[,;:! ])")
+_STAR = re.compile(r"\\(?:ast|textasteriskcentered)\b|\^\{?\\star\b")
 _ION = re.compile(r"(?:\\sc |\\textsc\{|\\ion\{\w+\}\{) ?[ivx]+\b")  # H\,{\sc ii} is HII
 _COUNTED_S = re.compile(r"(?<=[sS])_(?=\d)")  # MoS_2 is MoS2, and not a plural of Mo
 _GROUPING = str.maketrans("", "", "{}$")
@@ -62,7 +66,7 @@ def plain(text: str) -> str:
     """Remove markup and accents, and spell symbols out. Case is kept."""
     if "\\" in text:
         text = _ION.sub(lambda ion: re.sub(r"\b[ivx]+$", lambda n: n[0].upper(), ion[0]), text)
-        text = _MACRO.sub(_spelt, accented(text))
+        text = _MACRO.sub(_spelt, accented(_STAR.sub("*", text)))
     if "$" in text or "{" in text or "}" in text:
         text = text.translate(_GROUPING)
     if "_" in text:

@@ -10,20 +10,24 @@ from bot.errors import BadInput
 from bot.query.document import Document
 from bot.query.parser import MAX_LENGTH, parse_query
 from bot.query.terms import LONGEST_IN_PHRASE, Clause, Field, Query, Term
+from bot.query.tokens import WILDCARD
 from bot.text.categories import within
-from bot.text.folding import clip, one_line, words
+from bot.text.folding import ascii_punctuation, clip, one_line, words
 from storage.records import Paper
 
-_PART = re.compile(r"""(?:["“][^"”]*["”]|[^;])+""")
-_QUOTED = re.compile(r"""["“][^"”]*["”]""")
-_WRAPPED = re.compile(r"""["'“‘]([^"”]* -\S[^"”]*)["'”’]""")
+_PART = re.compile(r'(?:"[^"]*"|[^;])+')
+_QUOTED = re.compile(r'"[^"]*"')
+_WRAPPED = re.compile(r"""["']([^"]* -\S[^"]*)["']""")
 _EXCLUSION = re.compile(r"""(?<!\S)[-–−](?:["“]([^"”]*)["”]|([^\s-]\S*))""")
 # What would be taken for part of a phrase, and so would never match.
 _MISTAKES = {
     re.compile(
-        r"\S, \S| or "
+        r"\S, \S|[^\W\d]{3},[^\W\d]{3}| or "
     ): 'Put OR or a semicolon between topics, or quote the "exact phrase".',
-    re.compile(r"[^\W\d]{4}\*(?!\S)"): "There are no wildcards. Give the words, with OR between.",
+    re.compile(r"[^\W\d]{3}(?: (?:[&+!/]|NEAR(?:/\d+)?) | ~)[^\W\d]{3}"): (
+        'Write AND for both, OR for either and -word to exclude, or quote the "exact phrase".'
+    ),
+    WILDCARD: "There are no wildcards. Give the words, with OR between.",
     # An unknown field. A material has a capital and no number: Nd:YAG, PEDOT:PSS.
     re.compile(r"(?<!\S)(?:[a-z][a-z_-]+:\S|[A-Za-z]{3,}: ?\d)"): (
         'The fields are au:, ti:, abs: and cat:. Quote the "exact phrase" if it is one.'
@@ -35,7 +39,8 @@ _LONG_CAPITALS = re.compile(rf"\b(?!ANDNOT\b)[A-Z]{{{LONGEST_IN_PHRASE + 1},}}\b
 
 def split_topics(typed: str) -> list[str]:
     """Split at the semicolons that are outside quotes."""
-    return list(dict.fromkeys(filter(None, map(str.strip, _PART.findall(typed)))))
+    parts = _PART.findall(ascii_punctuation(typed))
+    return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
 def parse_topic(typed: str) -> Query:
@@ -62,12 +67,13 @@ def in_any_case(typed: str) -> str:
 
 
 def _unquoted(query: Query, typed: str) -> Iterator[Term]:
-    quoted = {phrase[1:-1] for phrase in _QUOTED.findall(typed)}
+    quoted = {phrase[1:-1] for phrase in _QUOTED.findall(ascii_punctuation(typed))}
     terms = (term for clause in query.clauses for term in clause.terms)
     return (term for term in terms if term.typed not in quoted and term.field is not Field.AUTHOR)
 
 
 def _parse(typed: str) -> Query:
+    typed = ascii_punctuation(typed)
     if wrapped := _WRAPPED.fullmatch(typed):  # quoted whole, as for a shell
         typed = wrapped[1]
     if _NOT.search(_QUOTED.sub("", typed)):  # a controlled NOT gate

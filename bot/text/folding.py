@@ -13,6 +13,18 @@ _PLAIN: dict[int, str] = {
     **dict.fromkeys(map(ord, "‘’ʼʻ"), "'"),
     **dict.fromkeys(map(ord, "“”„"), '"'),
 }
+# Full-width and small forms, and the marks of Chinese, Japanese and Arabic. Their commas and stops
+# include the space that follows.
+_PUNCTUATION = {
+    **{
+        code: unicodedata.normalize("NFKC", chr(code))
+        for code in (*range(0xFF01, 0xFF5F), *range(0xFE54, 0xFE6C))
+    },
+    **dict.fromkeys(map(ord, "，、､﹐﹑،"), ", "),
+    **dict.fromkeys(map(ord, "。｡"), ". "),
+    **dict.fromkeys(map(ord, "“”„«»「」『』《》"), '"'),
+    **dict(zip(map(ord, "‘’‹›【】〔〕〈〉؛؟"), "''''()()<>;?", strict=True)),
+}
 _WORD = re.compile(r"[^\W_]+")
 _TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with them
@@ -24,6 +36,11 @@ def fold(text: str) -> str:
         return text.lower()
     bare = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
     return unicodedata.normalize("NFC", bare)
+
+
+def ascii_punctuation(text: str) -> str:
+    """Put ASCII in place of other keyboards' punctuation, on one line. Accents and case stay."""
+    return one_line(text.translate(_PUNCTUATION))
 
 
 def words(text: str) -> list[str]:

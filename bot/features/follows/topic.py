@@ -51,7 +51,7 @@ async def topic(context: Context) -> Reply:
     if ping:
         summary.append(ping.announce(context, topics))
     rate = await context.database.read(_weekly_rate, topics)
-    told = note(*summary, _acronym_warning(wishes), rate, context.next_digest())
+    told = note(*summary, _reading_warning(wishes), rate, context.next_digest())
     return Reply((told, *await context.posting_warnings()))
 
 
@@ -69,9 +69,12 @@ def _described(wish: Wish) -> str:
     return " in ".join(filter(None, [phrase, ", ".join(wish.categories)]))
 
 
-def _acronym_warning(wishes: Sequence[Wish]) -> str:
+def _reading_warning(wishes: Sequence[Wish]) -> str:
     clauses = (clause for wish in wishes if wish.name for clause in parse_topic(wish.name).clauses)
-    found = [word for clause in clauses for term in clause.terms for word in term.acronyms]
+    terms = [term for clause in clauses for term in clause.terms]
+    if any(sign == "*" for term in terms for _, sign in term.signed):
+        return "The star is taken as part of the name, since there are no wildcards."
+    found = [word for term in terms for word in term.acronyms]
     if longer := [word for word in found if len(word) > 4]:  # which papers may write as a word
         return f"{longer[0]} is taken as an acronym. {longer[0].lower()} would match in any case."
     return ""
