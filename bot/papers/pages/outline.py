@@ -15,13 +15,13 @@ class UnreadablePage(Failure):
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    source: str  # the image's address, which may be relative to the page's
+    source: str  # the image's address at arXiv
     caption: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    text: str  # as printed in the list of references
+    text: str  # its folded words, with a comma wherever a title could begin or end
     ids: tuple[str, ...] = ()  # arXiv ids, and DOIs as "doi:10.1/x"
     context: str = ""  # the sentence that cites it
 
@@ -46,6 +46,7 @@ class Outline:
     institutions: tuple[str, ...] = ()  # short names, in the page's order
     # An author's name as arXiv lists it, and their institutions.
     affiliations: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    addresses: tuple[str, ...] = ()  # the affiliations as printed, with departments and towns
     code: str | None = None
     figure: Figure | None = None
     references: tuple[Reference, ...] = ()
@@ -63,7 +64,7 @@ class Outline:
         *facts, figure, references, sections, tables, theorems, ceiling = json.loads(
             zlib.decompress(packed)
         )
-        converter, licence, institutions, affiliations, code = facts
+        converter, licence, institutions, affiliations, addresses, code = facts
         sections, tables, theorems = (
             tuple(Part(a, b, c, tuple(d), tuple(e), *rest) for a, b, c, d, e, *rest in parts)
             for parts in (sections, tables, theorems)
@@ -73,6 +74,7 @@ class Outline:
             licence,
             tuple(institutions),
             tuple((name, tuple(places)) for name, places in affiliations),
+            tuple(addresses),
             code,
             Figure(*figure) if figure else None,
             tuple(Reference(text, tuple(ids), context) for text, ids, context in references),

@@ -5,8 +5,11 @@ import re
 from lxml import etree
 
 from bot.papers.pages.fingerprints import section_prints, table_prints, theorem_prints
+from bot.papers.pages.institutions import read_affiliations
+from bot.papers.pages.links import code_link, first_figure
 from bot.papers.pages.markup import Element, parse_page, text_of
 from bot.papers.pages.outline import Outline
+from bot.papers.pages.references import read_references
 from storage.records import Paper
 
 _CONVERTER = re.compile(r"by (LaTeXML[^()]{0,20}?) ?\(version ([^()]{1,20})\)")
@@ -17,9 +20,16 @@ def read_page(html: bytes, paper: Paper) -> Outline:
     article = parse_page(html, paper)
     root = article.getroottree().getroot()
     sections, ceiling = section_prints(article)
+    affiliations = read_affiliations(article, paper.author_line)
     return Outline(
         converter=_converter(root),
         licence=_licence(root),
+        institutions=affiliations.institutions,
+        affiliations=tuple(affiliations.by_author.items()),
+        addresses=affiliations.addresses,
+        code=code_link(article),
+        figure=first_figure(article, f"https://arxiv.org/html/{paper.id}v{paper.version}"),
+        references=read_references(article),
         sections=sections,
         tables=table_prints(article),
         theorems=theorem_prints(article),
