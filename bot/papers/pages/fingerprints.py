@@ -7,19 +7,18 @@ import re
 from collections.abc import Sequence
 from zlib import crc32
 
-from bot.papers.pages.markup import Element, classes, heading_of, sections_of, text_of
+from bot.papers.pages.markup import Element, classes, heading_of, phrases, sections_of, text_of
 from bot.papers.pages.outline import Part
 from bot.text.folding import clip, fold
 from bot.text.tex import readable
 
-PHRASE = 4  # words
+PHRASE = 3  # words
 MOST_PHRASES = 3000  # hashes that are kept of a paper's text
 MOST_OF_PART = 64  # and of the words of a table or theorem
 MAX_TITLE = 80
 _HASHES = 1 << 24
 
 _POINTERS = ("ltx_tag", "ltx_ref", "ltx_cite", "ltx_note_mark")
-_FORMULA = re.compile(r"\$[^$]*\$")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TOKEN = re.compile(r"[^\W_]+")
 # Not the digits of a name such as "ResNet-50", nor those of a length or colour in TeX.
@@ -34,8 +33,8 @@ def section_prints(article: Element) -> tuple[tuple[Part, ...], int]:
 
     Two pages thus hold the same sample of any text that they share, wherever it stands.
     """
-    sections = sections_of(article, (*_POINTERS, "ltx_tabular", "ltx_acknowledgements"))
-    prose = [_WORD.findall(fold(_FORMULA.sub(" ", section.text))) for section in sections]
+    sections = sections_of(article, (*_POINTERS, "math", "ltx_tabular", "ltx_acknowledgements"))
+    prose = [_WORD.findall(fold(section.text)) for section in sections]
     hashes = [_hashes(words, PHRASE) for words in prose]
     ceiling = min(sorted(set().union(*hashes))[MOST_PHRASES:], default=_HASHES)
     parts = []
@@ -91,8 +90,7 @@ def _names(label: str, title: str, anchor: str) -> tuple[str, str, str]:
 
 
 def _hashes(words: Sequence[str], length: int) -> set[int]:
-    runs = zip(*(words[start:] for start in range(length)), strict=False)
-    return {_hash(" ".join(run)) for run in runs}
+    return set(map(_hash, phrases(words, length)))
 
 
 def _hash(text: str) -> int:

@@ -1,7 +1,7 @@
 """Parsing a LaTeXML page, and reading its text. Parts are found by class, which seldom changes."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -17,10 +17,11 @@ Element: TypeAlias = etree._Element
 MAX_PAGE_BYTES = 10_000_000
 MAX_TAGS = 500_000  # opening and closing
 MAX_DEPTH = 200
-SAME_TITLE = 0.5  # the share of the title's words that its page must begin with
+OPENING = 5000  # characters, in which the title or the abstract must stand
+SAME_TITLE = 0.7  # the share of its pairs of words that are found there
+SAME_ABSTRACT = 0.15  # likewise, of its runs of four words
 
-_UNSEEN_TAGS = frozenset({"script", "style", "svg", "nav", "button"})
-_UNSEEN = frozenset({"ltx_ERROR", "ltx_rdf"})
+_UNSEEN = frozenset({"script", "style", "svg", "nav", "button", "ltx_ERROR", "ltx_rdf"})
 _BLOCKS = frozenset({"p", "div", "br", "li", "td", "th", "dt", "dd", "figcaption", "h5", "h6"})
 _SPACED = frozenset({"ltx_p", "ltx_td", "ltx_bibblock", "ltx_note", "ltx_item"})
 _NOT_BODY = frozenset({"ltx_bibliography", "ltx_authors", "ltx_title_document", "ltx_dates"})
@@ -63,8 +64,26 @@ def parse_page(html: bytes, paper: Paper) -> Element:
 
 
 def _is_of(paper: Paper, article: Element) -> bool:
-    wanted = set(words(readable(paper.title)))
-    return len(wanted.intersection(words(text_of(article)[:3000]))) >= SAME_TITLE * len(wanted)
+    """Whether the page opens with the title or the abstract. Either may have been revised."""
+    opening = f"{article.getroottree().findtext('head/title') or ''} {article.text or ''}"
+    for child in article.iterchildren("*"):
+        opening += f" {text_of(child)} {child.tail or ''}"
+        if len(opening) > OPENING:
+            break
+    found = words(readable(opening[:OPENING]))
+    title, abstract = words(readable(paper.title)), words(readable(paper.abstract))
+
+    def share(wanted: list[str], length: int) -> float:
+        runs = phrases(wanted, length)
+        return len(runs & phrases(found, length)) / (len(runs) or 1)
+
+    same_title = not title or share(title, min(2, len(title))) >= SAME_TITLE
+    return same_title or share(abstract, 4) >= SAME_ABSTRACT
+
+
+def phrases(found: Sequence[str], length: int) -> set[str]:
+    """Return every run of so many words."""
+    return set(map(" ".join, zip(*(found[start:] for start in range(length)), strict=False)))
 
 
 def classes(element: Element) -> list[str]:
@@ -77,7 +96,7 @@ def find_all(element: Element, name: str) -> list[Element]:
 
 
 def text_of(element: Element, without: Collection[str] = ()) -> str:
-    """Return the text on one line, less the classes in `without`. A formula is `$its TeX$`."""
+    """Return the text on one line, less the tags and classes in `without`. Maths is `$TeX$`."""
     pieces: list[str] = []
     _gather(element, _UNSEEN.union(without), pieces)
     return one_line("".join(pieces))
@@ -89,7 +108,7 @@ def _gather(element: Element, without: frozenset[str], pieces: list[str]) -> Non
         return
     pieces.append(element.text or "")
     for child in element:
-        if isinstance(child.tag, str) and child.tag not in _UNSEEN_TAGS:
+        if isinstance(child.tag, str) and child.tag not in without:
             names = classes(child)
             gap = " " if child.tag in _BLOCKS or not _SPACED.isdisjoint(names) else ""
             pieces.append(gap)
@@ -104,8 +123,9 @@ def heading_of(element: Element, kind: str = "ltx_title") -> tuple[str, str]:
     heading = next((child for child in element if kind in classes(child)), None)
     if heading is None:
         return "", ""
-    label = next((text_of(child) for child in heading if "ltx_tag" in classes(child)), "")
-    return label.strip(" .:"), text_of(heading, ("ltx_tag", "ltx_note")).strip(" .:")
+    apart = ("ltx_note", kind)
+    label = next((text_of(tag, apart) for tag in heading if "ltx_tag" in classes(tag)), "")
+    return label.strip(" .:"), text_of(heading, ("ltx_tag", *apart)).strip(" .:")
 
 
 def sections_of(article: Element, without: Collection[str] = ()) -> list[Section]:

@@ -5,9 +5,8 @@ A part is known by its contents, so a new name, number or place is no change.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import Any
 
 from bot.papers.pages.outline import Outline, Part
@@ -16,16 +15,20 @@ from bot.text.folding import clip, first_of, in_series, plural, words
 SHORTEST_PAPER = 50  # words; a page with fewer only wraps a PDF, or failed to convert
 SHORTEST_SECTION = 25  # words
 LONG_SECTION = 100  # words, which make its coming or going substantial
-NEW_SECTION = 0.7  # the share of a section's phrases that the other version lacks
+NEW_SECTION = 0.65  # the share of a section's phrases that the other version lacks
 MUCH_TEXT = 0.2  # the share of new or cut text that is substantial by itself
 LITTLE_TEXT = 0.02
-SAME_PART = 0.4  # the share of their hashes that two versions of a table or theorem have in common
-MOST_PARTS = 300  # tables or theorems, which are compared each with each
+# How much two versions of a part have in common, at least.
+SAME_TITLE = 0.6
+SAME_THEOREM = 0.8
+SAME_TABLE = 0.6  # the share of its words, plus that of its numbers
+MOST_PARTS = 500  # tables or theorems, which are compared each with each
 
 _FORMALITY = re.compile(
     r"(?i)acknowledg|funding|(?:conflicts?|declarations?) of|competing interest|declarations?$"
-    r"|authors?\W*s? contribution|(?:data|code) availability|checklist"
+    r"|authors?\W*s? contribution|(?:data|code) availability|checklist|ethics statement"
 )
+_CONTAINER = re.compile(r"(?i)appendi(?:x|ces)|supplementa(?:ry|l)(?: materials?| information)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,7 @@ class BodyChange:
     tables_removed: tuple[Part, ...] = ()
     theorems_added: tuple[Part, ...] = ()
     theorems_removed: tuple[Part, ...] = ()
+    theorems_edited: tuple[Part, ...] = ()  # perhaps only in notation, so no more than slight
     more_references: int = 0
     same_converter: bool = True
 
@@ -71,15 +75,16 @@ class BodyChange:
             if parts:
                 phrases.append(f"{_labels(parts, noun)} dropped")
         amount = self.amount()
-        if not phrases:
-            places = [f" in {_name(part)}" for part, share in self.sections_edited if share > 0.5]
-            phrases = [amount or "text barely changed"]
-            if places and self.new_text >= LITTLE_TEXT:
-                phrases = [f"{amount}, mostly{places[0]}"]
-            if self.more_references > 0:
-                phrases.append(f"{plural(self.more_references, 'reference')} added")
-            return phrases
-        return phrases[:2] + ([amount] if amount else phrases[2:3])
+        if phrases:
+            return phrases[:2] + ([amount] if amount else phrases[2:3])
+        most = [part for part, share in self.sections_edited if share > 0.5]
+        if most and self.new_text >= LITTLE_TEXT:
+            amount += f", mostly in {_name(most[0])}"
+        if self.theorems_edited:
+            phrases.append(f"{_labels(self.theorems_edited, 'theorem')} edited")
+        if self.more_references > 0:
+            phrases.append(f"{plural(self.more_references, 'reference')} added")
+        return [amount, *phrases] if amount else [*phrases, "text barely changed"]
 
     def amount(self) -> str:
         """Say how much of the text changed, unless it is little."""
@@ -119,26 +124,25 @@ def _labels(parts: Sequence[Part], noun: str) -> str:
 
 def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
     """Return what changed, or None if the pages cannot tell."""
-    old_size, new_size = (sum(part.size for part in one.sections) for one in (old, new))
-    shorter, longer = (old, new) if old_size < new_size else (new, old)
-    lopsided = min(old_size, new_size) < (1 - MUCH_TEXT) * max(old_size, new_size)
-    # A conversion that gives up halfway loses the later sections and the references with them.
-    broke_off = lopsided and longer.references and not shorter.references
-    if broke_off or min(old_size, new_size) < SHORTEST_PAPER:
+    old_size, new_size = _size(old.sections), _size(new.sections)
+    most_parts = max(map(len, (old.tables, new.tables, old.theorems, new.theorems)))
+    if min(old_size, new_size) < SHORTEST_PAPER or most_parts > MOST_PARTS:
         return None
     fresh, gone = _unshared(new, old), _unshared(old, new)
-    added = tuple(_only_in(new.sections, fresh, old.sections, gone))
-    removed = tuple(_only_in(old.sections, gone, new.sections, fresh))
+    if _breaks_off(old, new, fresh) or _breaks_off(new, old, gone):
+        return None
+    added = tuple(_only_in(new.sections, fresh, old.sections))
+    removed = tuple(_only_in(old.sections, gone, new.sections))
     changed, tables_added = _new_numbers(new.tables, old.tables)
     new_text = sum(fresh) / new_size
     if old.converter != new.converter:
         # Converters differ in the text and environments that they lose, so only a whole titled
-        # section or a table that both made out is safe to report.
-        in_sections = sum(part.size for part in added) / new_size
-        safe = BodyChange(min(new_text, in_sections), 0, added, removed, same_converter=False)
-        safe = replace(safe, tables_changed=changed)
+        # section, or a table that both made out, is safe to report.
+        safe = BodyChange(min(new_text, _size(added) / new_size), 0, added, removed)
+        safe = replace(safe, tables_changed=changed, same_converter=False)
         alike = max(new_text, sum(gone) / old_size) < LITTLE_TEXT and not tables_added
         return safe if safe.substantial or alike else None
+    theorems_added, theorems_edited = _new_theorems(new.theorems, old.theorems)
     return BodyChange(
         new_text=new_text,
         cut_text=max(0, 1 - new_size / old_size),
@@ -146,16 +150,21 @@ def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
         sections_removed=removed,
         sections_edited=tuple(
             (part, count / sum(fresh))
-            for part, count in _top_sections(new.sections, fresh)
-            if count >= SHORTEST_SECTION
+            for part, count in _wholes(new.sections, fresh)
+            if part.depth == 1 and _is_news(part) and count >= SHORTEST_SECTION
         ),
         tables_changed=changed,
         tables_added=tables_added,
         tables_removed=_new_numbers(old.tables, new.tables)[1],
-        theorems_added=_new_theorems(new.theorems, old.theorems),
-        theorems_removed=_new_theorems(old.theorems, new.theorems),
+        theorems_added=theorems_added,
+        theorems_removed=_new_theorems(old.theorems, new.theorems)[0],
+        theorems_edited=theorems_edited,
         more_references=len(new.references) - len(old.references) if old.references else 0,
     )
+
+
+def _size(sections: Sequence[Part]) -> int:
+    return sum(part.size for part in sections)
 
 
 def _unshared(ours: Outline, theirs: Outline) -> list[float]:
@@ -168,18 +177,20 @@ def _unshared(ours: Outline, theirs: Outline) -> list[float]:
     return counts
 
 
+def _breaks_off(page: Outline, other: Outline, unshared: Sequence[float]) -> bool:
+    """Whether it lacks the other's references and last sections, as when a converter gives up."""
+    shared = [n for n, part in enumerate(other.sections) if unshared[n] < NEW_SECTION * part.size]
+    rest = other.sections[max(shared, default=-1) + 1 :]
+    return bool(other.references) and not page.references and _size(rest) >= LONG_SECTION
+
+
 def _wholes(sections: Sequence[Part], unshared: Sequence[float]) -> Iterator[tuple[Part, float]]:
     """Yield each section with its subsections counted in, and how many of its words differ."""
     for start, part in enumerate(sections):
-        later = range(start + 1, len(sections))
-        inner = takewhile(lambda n, top=part: sections[n].depth > top.depth > 0, later)  # type: ignore[misc]
-        span = [start, *inner]
-        size = sum(sections[n].size for n in span)
-        yield replace(part, size=size), sum(unshared[n] for n in span)
-
-
-def _top_sections(sections: Sequence[Part], unshared: Sequence[float]) -> list[tuple[Part, float]]:
-    return [(p, n) for p, n in _wholes(sections, unshared) if p.depth == 1 and _is_news(p)]
+        end = start + 1
+        while end < len(sections) and sections[end].depth > part.depth > 0:
+            end += 1
+        yield replace(part, size=_size(sections[start:end])), sum(unshared[start:end])
 
 
 def _is_news(section: Part) -> bool:
@@ -187,22 +198,27 @@ def _is_news(section: Part) -> bool:
 
 
 def _only_in(
-    ours: Sequence[Part], unshared: Sequence[float], theirs: Sequence[Part], lost: Sequence[float]
+    ours: Sequence[Part], unshared: Sequence[float], theirs: Sequence[Part]
 ) -> Iterator[Part]:
     """Yield our sections whose text and title they both lack, but not the subsections of those."""
-    titles = {tuple(words(part.title)) for part in theirs}
-    within = 0  # the depth of the section that is being passed over
-    for part, count in _wholes(ours, unshared):
+    our_titles, titles = ({frozenset(words(p.title)) for p in one} for one in (ours, theirs))
+    former = list(titles - our_titles)[:MOST_PARTS]
+    within = 0  # the depth of the section that was yielded last, while in it
+    for (part, count), own in zip(_wholes(ours, unshared), ours, strict=True):
         if within and part.depth > within:
             continue
-        is_new = count >= NEW_SECTION * part.size and tuple(words(part.title)) not in titles
-        within = part.depth if part.title and (is_new or not _is_news(part)) else 0
-        if is_new and _is_news(part) and part.size >= SHORTEST_SECTION:
+        within, title = 0, frozenset(words(part.title))
+        # "Appendix" says less than the names of its subsections.
+        if not _is_news(part) or (_CONTAINER.fullmatch(part.title) and own.size < part.size / 2):
+            continue
+        is_new = part.size >= SHORTEST_SECTION and count >= NEW_SECTION * part.size
+        if is_new and title not in titles and all(_likeness(title, t) < SAME_TITLE for t in former):
+            within = part.depth
             yield part
 
 
-def _likeness(one: Sequence[int], other: Sequence[int]) -> float:
-    return 2 * len(set(one).intersection(other)) / (len({*one}) + len({*other}) or 1)
+def _likeness(one: Set[object], other: Set[object]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
 def _new_numbers(
@@ -211,15 +227,18 @@ def _new_numbers(
     """Return our tables that hold numbers which they lack: those that they have, and the rest."""
     surplus = Counter(number for table in ours for number in table.numbers)
     surplus -= Counter(number for table in theirs for number in table.numbers)
+    our_sets, their_sets = (
+        [(n, {*table.words}, {*table.numbers}) for n, table in enumerate(tables) if table.label]
+        for tables in (ours, theirs)
+    )
     scores = [
-        (_likeness(a.words, b.words) + _likeness(a.numbers, b.numbers), i, j)
-        for i, a in enumerate(ours)
-        for j, b in enumerate(theirs)
-        if a.label and b.label
+        (_likeness(our_words, their_words) + _likeness(our_numbers, their_numbers), i, j)
+        for i, our_words, our_numbers in our_sets
+        for j, their_words, their_numbers in their_sets
     ]
     pairs: dict[int, int] = {}
     for score, i, j in sorted(scores, reverse=True):
-        if score >= SAME_PART and i not in pairs and j not in pairs.values():
+        if score >= SAME_TABLE and i not in pairs and j not in pairs.values():
             pairs[i] = j
     changed, added = [], []
     for i, table in enumerate(ours):
@@ -232,14 +251,19 @@ def _new_numbers(
     return tuple(changed), tuple(added)
 
 
-def _new_theorems(ours: Sequence[Part], theirs: Sequence[Part]) -> tuple[Part, ...]:
-    """Return as many of our theorems as we have more, the least like theirs.
+def _new_theorems(
+    ours: Sequence[Part], theirs: Sequence[Part]
+) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
+    """Return our theorems that they lack: those that are new, and those that are edited.
 
-    Going by likeness alone would take a change of notation for a new theorem.
+    No more are new than we have more, since a change of notation can leave little in common.
     """
+    known = {frozenset(part.words) for part in theirs}
     likeness = {
-        part: max((_likeness(part.words, other.words) for other in theirs), default=0)
+        part: max((_likeness({*part.words}, other) for other in known), default=0)
         for part in ours
+        if frozenset(part.words) not in known
     }
     more = sorted(likeness, key=likeness.__getitem__)[: max(0, len(ours) - len(theirs))]
-    return tuple(part for part in ours if part in more and likeness[part] < 2 * SAME_PART)
+    added = tuple(part for part in likeness if part in more and likeness[part] < SAME_THEOREM)
+    return added, tuple(part for part in likeness if part not in added)
