@@ -15,6 +15,7 @@ from bot.messages import Fault, Request, SendError
 from bot.service.harvesting import harvest
 from bot.service.runner import Service
 from bot.sources.arxiv.client import Arxiv
+from bot.sources.arxiv.pages import PageClient
 from bot.sources.arxiv.reading import read_listing
 from bot.sources.resources import Resources
 from storage.follows import follows
@@ -126,6 +127,11 @@ class Lab:
         self.resources.sources[source] = lambda: client
         self.service = self._service()
 
+    def read_pages(self, per_day=1500, interval=0.01, seconds=30):
+        """Turn on the reading of papers' pages, which most tests have no use for."""
+        client = PageClient(self.database, self.clock, self.arxiv.url, interval, per_day, seconds)
+        object.__setattr__(self.resources, "pages", client)
+
     def _service(self):
         return Service(
             self.resources,
@@ -185,5 +191,7 @@ class Lab:
 
     async def close(self):
         await self.resources.arxiv.close()
+        if self.resources.pages:
+            await self.resources.pages.close()
         for client in self.resources.sources.values():
             await client().close()

@@ -69,6 +69,7 @@ async def _poll_sources(app: App) -> bool:
     from bot.features.citations.checking import check_now
     from bot.features.journals.polling import poll
     from bot.service.harvesting import harvest
+    from bot.service.page_reading import read_waiting
 
     resources, failure, complete = app.resources, None, True
     # With no source on, the harvest says why it is off.
@@ -79,6 +80,10 @@ async def _poll_sources(app: App) -> bool:
             print(f"Read {found}.")
         except Failure as error:
             failure = error
+    if not failure:
+        with _progress("Reading papers' pages") as progress:
+            if count := await read_waiting(resources, progress):
+                print(f"Asked for {plural(count, 'page')} of papers.")
     if resources.contacts(openalex.NAME):
         try:
             with _progress("Harvesting OpenAlex") as progress:

@@ -15,7 +15,7 @@ from bot.features.journals import polling
 from bot.features.questions import weekly
 from bot.features.reading_group import meetings
 from bot.features.taste import importing
-from bot.service import deliveries, harvesting, tidying, upkeep
+from bot.service import deliveries, harvesting, page_reading, tidying, upkeep
 from bot.sources import arxiv, openalex
 from bot.sources.resources import Resources
 from storage.errors import StorageError
@@ -69,6 +69,8 @@ TASKS = (
                  records_faults=True, source=arxiv.SOURCE.name),
     PeriodicTask(Work.HISTORY, harvesting.history_as_task, due=harvesting.history_due,
                  pause=harvesting.retry_pause, source=arxiv.SOURCE.name),
+    PeriodicTask(Work.PAGES, page_reading.read_as_task, due=page_reading.pages_due,
+                 source=arxiv.SOURCE.name),
     PeriodicTask(Work.JOURNALS, polling.poll_as_task, 30 * MINUTE, may_lag=True,
                  source=openalex.NAME),
     PeriodicTask(Work.LIKED_PAPERS, importing.fetch_due, 5 * MINUTE),

@@ -61,6 +61,8 @@ async def forget_other_faults(context: TaskContext, running: set[Work]) -> None:
     """Clear the faults of work that is not running, such as a source that was turned off."""
     if Work.POLL in running:
         running = running | {Work.POLL_RECORDS, Work.POLL_DAYS}
+    if context.resources.pages:
+        running = running | {Work.UNREAD_PAGES}
     for failing in await context.database.read(faults.current):
         if failing.destination is None and failing.work not in running:
             await context.database.write(faults.clear, failing.work)

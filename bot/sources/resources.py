@@ -11,6 +11,7 @@ from bot.sources import arxiv as arxiv_source
 from bot.sources import openalex, semantic_scholar
 from bot.sources.arxiv.client import Arxiv
 from bot.sources.arxiv.limits import Timeouts
+from bot.sources.arxiv.pages import PageClient
 from storage.database import Database
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Resources:
     offline: bool = False  # arXiv is not contacted
     sources: SourceClients = field(default_factory=SourceClients)
     _opened: list["JsonApi"] = field(default_factory=list)
+    pages: PageClient | None = None  # None if papers' pages are not read
 
     def contacts(self, source: str) -> bool:
         return not self.offline if source == "arxiv" else source in self.sources
@@ -42,6 +44,8 @@ class Resources:
         """Close the clients that have been made. The database stays open."""
         for client in self._opened:
             await client.close()
+        if self.pages:
+            await self.pages.close()
         await self.arxiv.close()
 
 
@@ -80,4 +84,8 @@ def connect(settings: Settings, database: Database) -> Resources:
         sources["openalex"] = to_openalex
     if not settings.why_off(semantic_scholar.SOURCE):
         sources["semantic_scholar"] = to_semantic_scholar
-    return Resources(database, arxiv, clock, bool(why_offline), sources, opened)
+    pages = None
+    if settings.pages_per_day and not why_offline:
+        pace = settings.arxiv_interval, settings.pages_per_day, settings.arxiv_timeout
+        pages = PageClient(database, clock, settings.arxiv_url, *pace)
+    return Resources(database, arxiv, clock, bool(why_offline), sources, opened, pages)

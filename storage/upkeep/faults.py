@@ -25,6 +25,8 @@ class Work(Enum):
     SAVED_LISTING = "Reading a saved listing"
     MATCHING = "Matching"
     HISTORY = "Fetching history"
+    PAGES = "Reading pages"
+    UNREAD_PAGES = "Reading papers' pages"
     JOURNALS = "Reading OpenAlex"
     LIKED_PAPERS = "Fetching liked papers"
     READING_GROUP = "The reading group"

@@ -3,6 +3,7 @@
 async with ArxivStandIn() as arxiv:
     arxiv.publish(paper, day=date(2026, 11, 3))
     arxiv.fail("oai", status=503, retry_after=10, times=2)
+    arxiv.add_page(paper, html_page(paper, ["Introduction", "Proofs"]))
     client = Arxiv(database, clock, base_url=arxiv.url)
 """
 
@@ -28,11 +29,14 @@ from tests.standins.arxiv_documents import (
     rss_document,
     submission,
 )
+from tests.standins.arxiv_pages import NO_HTML, NOT_PUBLIC, ROBOTS, html_page
 from tests.standins.arxiv_search import compile_query
 
-__all__ = ["ArxivStandIn", "Fault", "api_document", "oai_document", "rss_document"]
+__all__ = ["ArxivStandIn", "Fault", "api_document", "html_page", "oai_document", "rss_document"]
 
 ENDPOINTS = {"/oai": "oai", "/rss/{name}": "rss", "/api/query": "api", "/a/{name}": "author"}
+# These have a pace of their own. Their requests are listed apart, and fail only when named.
+PAGE_ENDPOINTS = {"/html/{name:.+}": "html", "/robots.txt": "robots"}
 FEED_NAME = re.compile(
     r"(astro-ph|cond-mat|cs|econ|eess|gr-qc|hep-(ex|lat|ph|th)|math|math-ph|nlin|nucl-(ex|th)"
     r"|physics|q-bio|q-fin|quant-ph|stat)(\.[A-Za-z-]+)?"
@@ -58,7 +62,7 @@ class Fault:
 
 @dataclass
 class Request:
-    endpoint: str  # oai, rss, api or author
+    endpoint: str  # oai, rss, api, author, html or robots
     path: str
     params: dict[str, str]
     headers: dict[str, str]
@@ -99,6 +103,8 @@ class ArxivStandIn:
         self.caches_empty_lists = False  # until midnight, as arXiv's CDN does
         self.bad_records: set[str] = set()  # ids; a page that holds one is answered with 500
         self.requests: list[Request] = []
+        self.page_requests: list[Request] = []
+        self.robots: str | None = ROBOTS
         self.most_at_once = 0
         self.url = ""
         self._today, self._clock = today, clock
@@ -106,6 +112,7 @@ class ArxivStandIn:
         self._datestamps: dict[str, date] = {}
         self._announced: dict[date, dict[str, tuple[Paper, str | None]]] = {}
         self._author_pages: dict[str, tuple[str, list[Paper]]] = {}
+        self._pages: dict[str, tuple[int, bytes]] = {}
         self._scripts: list[_Script] = []
         self._healed = asyncio.Event()
         self._at_once = 0
@@ -120,7 +127,8 @@ class ArxivStandIn:
 
     async def __aenter__(self):
         app = web.Application()
-        app.add_routes(web.get(path, self._handle, name=name) for path, name in ENDPOINTS.items())
+        for path, name in (ENDPOINTS | PAGE_ENDPOINTS).items():
+            app.router.add_get(path, self._handle, name=name)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -155,6 +163,15 @@ class ArxivStandIn:
     def add_author_page(self, identifier, name, papers):
         self._author_pages[identifier] = (name, list(papers))
 
+    def add_page(self, paper, html=None, *, private=False, **parts):
+        """Serve a version's page: `html`, or else `html_page(paper, **parts)`."""
+        page = (403, NOT_PUBLIC) if private else (200, html or html_page(paper, **parts))
+        self._pages[f"{paper.id}v{paper.version}"] = page
+
+    def pages_asked(self):
+        """Such as ["2611.00001v2"], in order."""
+        return [request.path.removeprefix("/html/") for request in self.requests_to("html")]
+
     def fail(self, endpoint=None, *, times=1, when=lambda request: True, **fault):
         """Answer with Fault(**fault) on one endpoint or all; times=None lasts until healed."""
         chosen = Fault(**fault)
@@ -162,7 +179,7 @@ class ArxivStandIn:
 
     def fail_by(self, choose, endpoint=None, *, times=None):
         """`choose(request)` gives a Fault, or None for the right reply."""
-        if endpoint is not None and endpoint not in ENDPOINTS.values():
+        if endpoint is not None and endpoint not in (ENDPOINTS | PAGE_ENDPOINTS).values():
             raise ValueError(f"no endpoint is called {endpoint}")
         self._scripts.append(_Script(endpoint, choose, times))
 
@@ -172,14 +189,21 @@ class ArxivStandIn:
         self._healed = asyncio.Event()
 
     def requests_to(self, endpoint):
-        return [request for request in self.requests if request.endpoint == endpoint]
+        return [
+            request
+            for request in self.requests + self.page_requests
+            if request.endpoint == endpoint
+        ]
 
     async def _handle(self, http):
         now = self._clock.now().timestamp() if self._clock else time.monotonic()
         endpoint = http.match_info.route.name
         request = Request(endpoint, http.path, dict(http.query), dict(http.headers), now)
-        self.requests.append(request)
+        is_page = endpoint in PAGE_ENDPOINTS.values()
+        (self.page_requests if is_page else self.requests).append(request)
         request.fault = self._fault_for(request)
+        if is_page:
+            return await self._answer(http, request, request.fault or Fault())
         self._at_once += 1
         self.most_at_once = max(self.most_at_once, self._at_once)
         try:
@@ -189,7 +213,8 @@ class ArxivStandIn:
 
     def _fault_for(self, request):
         for script in self._scripts:
-            applies = script.endpoint in (None, request.endpoint) and script.times != 0
+            named = [script.endpoint] if script.endpoint else ENDPOINTS.values()
+            applies = request.endpoint in named and script.times != 0
             if applies and (fault := script.choose(request)):
                 script.times = script.times and script.times - 1
                 return fault
@@ -229,6 +254,12 @@ class ArxivStandIn:
         if http.transport:
             http.transport.close()
         return response
+
+    def _html(self, name, _):
+        return self._pages.get(name, (404, NO_HTML))
+
+    def _robots(self, *_):
+        return (404, b"") if self.robots is None else (200, self.robots.encode())
 
     def _latest(self, paper_id):
         versions = self._versions[paper_id]

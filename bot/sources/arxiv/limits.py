@@ -12,6 +12,7 @@ MB = 1024 * 1024
 MAX_REPLY_BYTES = 32 * MB  # fetched, both as sent and unpacked; a harvest page is about 3.4 MB
 MAX_FILE_BYTES = 256 * MB  # saved, unpacked: about 100,000 OAI-PMH records
 MAX_RECORD_BYTES = 2 * MB  # one OAI-PMH record; the longest author lists are under 0.1 MB
+MAX_HTML_BYTES = 10_000_000  # a paper's page, unpacked; the median is 0.3 MB
 MAX_FEED_TAGS = 500_000  # feeds and query replies are held whole; a full feed has about 50,000
 MAX_UNREADABLE_RECORDS = 1000  # in one document
 
