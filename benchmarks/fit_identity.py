@@ -5,6 +5,7 @@ import json
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +26,7 @@ from bot.authors.namesakes import (
     likely_people,
     work_of,
 )
-from bot.authors.namesakes.evidence import Signals, gather_in_steps
+from bot.authors.namesakes.evidence import Gatherer, Signals
 from bot.authors.namesakes.model import LogisticModel, arxiv_odds, unfitted
 from bot.authors.namesakes.verdicts import decide
 from bot.errors import BadInput
@@ -47,8 +48,11 @@ class Example(NamedTuple):
 def signals(
     profile: KnownPerson, work: AuthoredPaper, frequencies: NameFrequencies
 ) -> Signals | None:
-    signature = work.signature(profile.name)
-    return [*gather_in_steps(profile, work, signature, frequencies)][-1] if signature else None
+    if not (signature := work.signature(profile.name)):
+        return None
+    gatherer = Gatherer(profile, frequencies)
+    found = gatherer.signals(work, signature)
+    return replace(found, subject=gatherer.subject(work), bridged=gatherer.bridged(work))
 
 
 def examples(cases: Sequence[Case], frequencies: NameFrequencies, answers: bool) -> list[Example]:

@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from bot.authors.namesakes import AuthoredPaper
-from bot.authors.namesakes.frequencies import Derived
 
 
 class MemoryFrequencies:
     """Counts over the papers that it is given, each id counted once."""
 
     def __init__(self, works: Iterable[AuthoredPaper] = ()) -> None:
-        self.derived = Derived()
         self._ids: set[str] = set()
         self._keys: set[str] = set()
         self._surnames: Counter[str] = Counter()
@@ -23,7 +21,6 @@ class MemoryFrequencies:
     def add(self, work: AuthoredPaper) -> None:
         if work.id in self._ids:
             return
-        self.derived = Derived()
         self._ids.add(work.id)
         self._words.update(work.vocabulary)
         for key in {author.name.key for author in work.authors} - self._keys:

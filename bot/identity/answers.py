@@ -94,7 +94,7 @@ def _held_back(tx: Tx, follow: Follow, paper_id: str) -> list[Match]:
     its = _unposted(tx, address, matches.of_follow(tx, follow.id, Outcome.WAITING, *HELD_BACK))
     # Only a match that has been judged before has a reason.
     queued = _newest(match for match in its if match.outcome is Outcome.WAITING and match.reason)
-    held = [match for match, verdict in _judged(tx, address, queued) if not _is_posted(verdict)]
+    held = [match for match, verdict in _judged(tx, address, queued) if not verdict.posted]
     held += [match for match in its if match.outcome in HELD_BACK]
     answered = [match for match in held if match.change.paper_id == paper_id]
     team = related(tx, follow, papers.latest(tx, [paper_id]).values())
@@ -305,15 +305,11 @@ def _judged(tx: Tx, destination: str, found: Sequence[Match]) -> _Judged:
     ]
 
 
-def _is_posted(verdict: Verdict) -> bool:
-    return verdict.decision is Decision.SURE or verdict.probable
-
-
 def _apply(tx: Tx, destination: str, judged: _Judged) -> AnswerEffect:
     """Queue the matches that would now be posted, and hold the others back."""
     effect, settled = AnswerEffect(set(), set()), []
     for match, verdict in judged:
-        if _is_posted(verdict):
+        if verdict.posted:
             effect.released.add(match.change.paper_id)
             settled.append(Match(match.follow_id, match.change, Outcome.WAITING, verdict.reason))
             continue

@@ -8,10 +8,10 @@ from bot.authors.names import Name, names_among, parse_name
 from bot.authors.namesakes import (
     AuthoredPaper,
     Decision,
+    Judge,
     KnownPerson,
     Namesake,
     is_rare,
-    judge,
     likely_people,
     work_of,
 )
@@ -239,7 +239,5 @@ def _with_namesakes(
         known=[work for work in works if work.id in told],
         rejected=[work_of(paper) for paper in theirs],
     )
-    frequencies = IndexFrequencies(tx)
-    return rejected | {
-        w.id for w in works if judge(profile, w, frequencies).decision is Decision.SKIP
-    }
+    judge = Judge(profile, IndexFrequencies(tx))
+    return rejected | {w.id for w in works if judge.verdict(w).decision is Decision.SKIP}

@@ -96,7 +96,7 @@ def _judged(
         if evidence.get(paper.id) not in TOLD and not work_of(paper).signature(name):
             continue  # a revision may have dropped them
         verdict = recognizer.verdict(follow, [paper])
-        if verdict.decision is Decision.SURE or verdict.probable:
+        if verdict.posted:
             theirs.append(paper)
         elif is_arxiv(paper.id) or evidence.get(paper.id) is Evidence.REJECTED:
             excluded.append(paper)

@@ -6,8 +6,17 @@ from dataclasses import replace
 from functools import cached_property
 from math import inf
 
-from bot.authors.names import Name, names_among, parse_name
-from bot.authors.namesakes import AuthoredPaper, Decision, KnownPerson, Verdict, judge, work_of
+from bot.authors.names import Name, compatible, names_among, parse_name
+from bot.authors.namesakes import (
+    AuthoredPaper,
+    Colleague,
+    Decision,
+    Judge,
+    KnownPerson,
+    Verdict,
+    judge,
+    work_of,
+)
 from bot.authors.namesakes.people import expects_namesakes
 from bot.follows.edits import HELD_BACK
 from bot.identity import profile_evidence
@@ -24,6 +33,7 @@ from storage.records import Evidence, Follow, FollowKind, Outcome, Paper
 MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now
 
 _LONGEST_LINE = 3000  # characters; a longer author line shows no team, and is slow to read
+_FEW_COLLEAGUES = 5  # on one paper; more are no coincidence, and slow to check
 _SETTLED = {
     Evidence.REJECTED: Verdict(Decision.SKIP, 0.0, "you said it is someone else"),
     Evidence.CONFIRMED: Verdict(Decision.SURE, 1.0, "you said it is them"),
@@ -43,28 +53,37 @@ class Recognizer:
         self._everyone = everyone
         self._evidence = follows.evidence_of(tx, judged)
         self._frequencies = IndexFrequencies(tx)
-        self._profiles: dict[int, KnownPerson] = {}
+        self._judges: dict[int, Judge] = {}
         self._listed: dict[int, list[ProfilePaper]] = {}
 
     def verdict(self, follow: Follow, versions: Sequence[Paper]) -> Verdict:
         """Judge whether a paper is by the person followed, given its versions, newest first."""
         if follow.wish.kind is FollowKind.TOPIC:
             return _TOPIC
-        evidence = self._evidence[follow.id].get(versions[0].id)
+        return self._verdict(follow, versions, check_colleagues=True)
+
+    def _verdict(
+        self, follow: Follow, versions: Sequence[Paper], check_colleagues: bool
+    ) -> Verdict:
+        evidence = self._evidence_of(follow).get(versions[0].id)
         if evidence and evidence is not Evidence.HISTORY:
             return _SETTLED[evidence]
         if follow.wish.anyone:
             return _ANYONE
-        if follow.id not in self._profiles:
-            self._profiles[follow.id] = self._profile(follow)
-        profile = self._profiles[follow.id]
+        if follow.id not in self._judges:
+            self._judges[follow.id] = Judge(self._profile(follow), self._frequencies)
+        profile = self._judges[follow.id].profile
         work = _version_listing(profile.name, versions)
-        near = self._colleagues(profile.name, work)
-        group = [name for name, its in near if its and its == follow.wish.group]
-        profile = replace(profile, colleagues=[name for name, _ in near], group=group)
         if evidence is Evidence.HISTORY:
             return self._from_history(profile, work)
-        verdict = judge(profile, work, self._frequencies)
+        near = self._colleagues(profile.name, work)
+        if check_colleagues and len(near) <= _FEW_COLLEAGUES:
+            near = [(name, other) for name, other in near if self._may_be(other, name, versions)]
+        group = follow.wish.group
+        colleagues = [
+            Colleague(name, bool(group) and other.wish.group == group) for name, other in near
+        ]
+        verdict = self._judges[follow.id].verdict(work, colleagues)
         if verdict.decision is Decision.SURE:
             return verdict
         if follow.id not in self._listed:
@@ -72,6 +91,21 @@ class Recognizer:
         return profile_evidence.weigh(
             verdict, profile, work, self._listed[follow.id], self._frequencies
         )
+
+    def _may_be(self, colleague: Follow, name: Name, versions: Sequence[Paper]) -> bool:
+        """Whether a colleague may be on the paper. Their namesake is no evidence for anyone."""
+        evidence = self._evidence_of(colleague)
+        if not (Evidence.REJECTED in evidence.values() or self._is_shared(colleague, name)):
+            return True
+        return self._verdict(colleague, versions, False).decision is not Decision.SKIP
+
+    def _is_shared(self, follow: Follow, name: Name) -> bool:
+        return (follow.history_people or 0) > 1 or expects_namesakes(name, self._frequencies)
+
+    def _evidence_of(self, follow: Follow) -> Mapping[str, Evidence]:
+        if follow.id not in self._evidence:
+            self._evidence |= follows.evidence_of(self._tx, [follow.id])
+        return self._evidence[follow.id]
 
     def _from_history(self, profile: KnownPerson, work: AuthoredPaper) -> Verdict:
         """Take a paper that the search for the name found as sure, unless alone in its field.
@@ -90,7 +124,7 @@ class Recognizer:
         name = parse_name(follow.wish.name)
         doubted = matches.of_follow(self._tx, follow.id, Outcome.ASKED, *HELD_BACK)
         others = {match.change.paper_id for match in doubted}
-        if (follow.history_people or 0) > 1 or expects_namesakes(name, self._frequencies):
+        if self._is_shared(follow, name):
             others.update(search.by_authors(self._tx, [name.key], PAPERS_PER_NAME))
         unchosen = set(follow.wish.unchosen) - evidence.keys()
         return KnownPerson(
@@ -113,19 +147,23 @@ class Recognizer:
         found = papers.latest(self._tx, sorted(paper_ids, key=id_order)[-MOST_EVIDENCE:])
         return [work_of(paper) for paper in found.values() if len(paper.author_line) <= longest]
 
-    def _colleagues(self, name: Name, work: AuthoredPaper) -> list[tuple[Name, str]]:
-        """Return the other follows who could be among its authors, each with their group."""
+    def _colleagues(self, name: Name, work: AuthoredPaper) -> list[tuple[Name, Follow]]:
+        """Return the other follows who could be among its authors."""
         shared = sorted(work.blocks.keys() & self._followed.keys())
-        near = (other for block in shared for other in self._followed[block])
-        return [(other, group) for other, group in near if other.key != name.key]
+        return [
+            (other, follow)
+            for block in shared
+            for other, follow in self._followed[block]
+            if other.key != name.key and any(compatible(other, its) for its in work.blocks[block])
+        ]
 
     @cached_property
-    def _followed(self) -> Mapping[str, Sequence[tuple[Name, str]]]:
-        """The followed names and their groups, by surname and initial. There may be thousands."""
+    def _followed(self) -> Mapping[str, Sequence[tuple[Name, Follow]]]:
+        """The people followed, by surname and initial. There may be thousands."""
         by_block = defaultdict(list)
-        for wish in (f.wish for f in self._everyone if f.wish.kind is FollowKind.AUTHOR):
-            for name in names_among([wish.name]):
-                by_block[name.block].append((name, wish.group))
+        for follow in (f for f in self._everyone if f.wish.kind is FollowKind.AUTHOR):
+            for name in names_among([follow.wish.name]):
+                by_block[name.block].append((name, follow))
         return by_block
 
 

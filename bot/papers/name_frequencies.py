@@ -10,7 +10,6 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from bot.authors.namesakes import AuthoredPaper, work_of
-from bot.authors.namesakes.frequencies import Derived
 from bot.text.folding import words
 from storage.database import Tx
 from storage.papers import names, papers, search
@@ -45,7 +44,6 @@ class IndexFrequencies:
     """Counts over the stored papers, valid for the length of one transaction."""
 
     def __init__(self, tx: Tx) -> None:
-        self.derived = Derived()
         self._tx = tx
         self._database = str(tx.engine.url)
 

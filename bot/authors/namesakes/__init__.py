@@ -2,12 +2,21 @@
 
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.people import Namesake, is_rare, likely_people
-from bot.authors.namesakes.records import AuthoredPaper, Decision, KnownPerson, Verdict, work_of
-from bot.authors.namesakes.verdicts import judge
+from bot.authors.namesakes.records import (
+    AuthoredPaper,
+    Colleague,
+    Decision,
+    KnownPerson,
+    Verdict,
+    work_of,
+)
+from bot.authors.namesakes.verdicts import Judge, judge
 
 __all__ = [
     "AuthoredPaper",
+    "Colleague",
     "Decision",
+    "Judge",
     "KnownPerson",
     "NameFrequencies",
     "Namesake",

@@ -1,7 +1,7 @@
 """Everything that speaks for or against one paper being a followed person's."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from math import log, log1p, sqrt
 
@@ -16,10 +16,10 @@ from bot.authors.namesakes.rarity import (
     has_rare_surname,
     is_initial,
 )
-from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
-from bot.authors.namesakes.teams import sort_by_ties
-from bot.authors.namesakes.ties import NO_TIE, TEAM, CoauthorCircle, Tie
-from bot.authors.namesakes.topics import Distance, closeness, distance, similarities
+from bot.authors.namesakes.records import AuthoredPaper, Colleague, KnownPerson, Signature
+from bot.authors.namesakes.teams import Teams
+from bot.authors.namesakes.ties import NO_TIE, SOME_TIE, TEAM, Tie
+from bot.authors.namesakes.topics import Distance, Subjects, distance
 
 _COLLEAGUE = 0.7  # what another follow is worth, against a co-author
 _MOST = 10  # papers; the labelled cases say little of more
@@ -92,73 +92,92 @@ class Signals:
         }
 
 
-def gather_in_steps(
-    profile: KnownPerson, work: AuthoredPaper, signature: Signature, frequencies: NameFrequencies
-) -> Iterator[Signals]:
-    """Yield the signals without the subject and the co-authors' co-authors, and then with them.
+class Gatherer:
+    """Gathers the signals about any number of papers, and works out the person's side once."""
 
-    Those cost the most and can only speak for the paper, so a caller may stop early.
-    """
-    name, printed = profile.name, signature.author.name
-    spellings = _spellings(name, profile.known)
-    in_full = [each for each in (name, *spellings) if not is_initial(each)]
-    vague = is_initial(printed) or not any(_in_full(each, printed) for each in in_full)
-    circle = CoauthorCircle(name, work, frequencies)
-    namesakes = sum(each.key == printed.key for each in _spellings(name, profile.rejected))
-    away = distance(work, profile.known)
-    elsewhere = away in (Distance.SAME_FIELD, Distance.OTHER_FIELD)
-    teams = sort_by_ties(profile, circle, frequencies)
-    team = {work.id, *(each.id for each in teams.strangers)} if teams.apart else set()
-    theirs = [*profile.known, *teams.tied]
-    here, usual = _place(name, [work]), _place(name, theirs)
-    telling = len(list(islice(circle.distinctive_coauthors(profile.known, profile.coauthors), 2)))
-    # "Adarsh Thorn" is rare, but that does not help to tell whether he is the A. Thorn followed.
-    shared = name if vague and is_initial(name) else printed
-    # Nor does "D. Zeno Quill" show more of Dara Quill than an initial, and he goes by another name.
-    renamed = vague and bool(in_full) and printed.key == printed.block and not is_initial(printed)
-    renamed = renamed and not any(_same_middle_initial(each, printed) for each in in_full)
-    shared = shared._replace(given=shared.given[:1]) if renamed else shared
-    by_name = commonness(shared, frequencies, in_company=len(work.authors) > 2 * TEAM)
-    rating = max(by_name, CROWDED if (profile.history_total or 0) > PROLIFIC else 0.0)
-    several = namesakes or (profile.history_people or 0) > 1
-    # Under a less common name, untied papers are as likely to be by the person's other teams.
-    rivals = teams.untied if rating >= CROWDED else ()
-    evidence = Signals(
-        commonness=max(rating, COMMON if several else 0.0),
-        vague=vague,
-        other_spelling=renamed
-        or (bool(spellings) and not any(likeness(each, printed) for each in spellings)),
-        distinctive=printed.full_key != printed.key
-        and any(each.full_key == printed.full_key for each in (name, *spellings)),
-        authors=len(work.authors),
-        known=len(profile.known),
-        theirs=len(theirs),
-        untied=len(teams.untied),
-        rivals=sum(distance(each, [work]) is Distance.SAME_CATEGORY for each in rivals),
-        strangers=len(teams.strangers),
-        unchosen=any(each.id in team for each in profile.unchosen),
-        namesakes=namesakes,
-        coauthors=circle.tie(profile.known),
-        stated=circle.tie_to_names(profile.coauthors),
-        colleagues=circle.tie_to_names(() if vague and elsewhere else profile.colleagues),
-        group=circle.tie_to_group(() if vague and elsewhere else profile.group),
-        anchored=circle.tie(teams.anchored),
-        circle=circle.tie(theirs),
-        regularity=circle.regularity(theirs),
-        rejected=circle.tie(profile.rejected),
-        familiar=has_rare_surname(printed, frequencies) and telling == 2,
-        vouched=is_initial(printed) and telling > 0 and away is Distance.SAME_CATEGORY,
-        affiliation=shared_affiliation(name, work, theirs),
-        topic=_mean_of_best(similarities(work, profile.known, frequencies)),
-        rejected_topic=_mean_of_best(similarities(work, profile.rejected, frequencies)),
-        distance=away,
-        seniority_gap=0.0 if here is None or usual is None else abs(here - usual),
-        senior=(here or 0.0) * (usual or 0.0),
-    )
-    yield evidence
-    recent = [*teams.tied[:_RECENT], *profile.known[-_RECENT:]]
-    subject = closeness(work, recent, frequencies)
-    yield replace(evidence, subject=subject, bridged=circle.through(recent))
+    def __init__(self, profile: KnownPerson, frequencies: NameFrequencies) -> None:
+        self._profile = profile
+        self._frequencies = frequencies
+        self._spellings = set(_spellings(profile.name, profile.known))
+        self._teams = Teams(profile, frequencies)
+        self._subjects = Subjects(frequencies)
+        self._coauthors: dict[tuple[str, ...], dict[str, Name]] = {}
+
+    def signals(
+        self, work: AuthoredPaper, signature: Signature, colleagues: Sequence[Colleague] = ()
+    ) -> Signals:
+        """Return all but `subject` and `bridged`, which cost the most and may not be needed."""
+        profile, frequencies, teams = self._profile, self._frequencies, self._teams
+        name, known, printed = profile.name, profile.known, signature.author.name
+        spellings = self._spellings
+        in_full = [each for each in (name, *spellings) if not is_initial(each)]
+        vague = is_initial(printed) or not any(_in_full(each, printed) for each in in_full)
+        circle = teams.circle(work)
+        namesakes = sum(each.key == printed.key for each in _spellings(name, profile.rejected))
+        away = distance(work, known)
+        if vague and away in (Distance.SAME_FIELD, Distance.OTHER_FIELD):
+            colleagues = ()
+        theirs, untied = [*known, *teams.tied(work)], teams.untied(work)
+        to_theirs = circle.tie(theirs)
+        team = [work, *teams.strangers(work)] if to_theirs.strength < SOME_TIE else []
+        here, usual = _place(name, [work]), _place(name, theirs)
+        telling = len(list(islice(circle.distinctive_coauthors(known, profile.coauthors), 2)))
+        # "Adarsh Thorn" is rare, but that does not show him to be the A. Thorn followed.
+        shared = name if vague and is_initial(name) else printed
+        # "D. Zeno Quill" shows only an initial of Dara Quill, and he goes by another name.
+        renamed = vague and printed.key == printed.block and not is_initial(printed)
+        renamed &= bool(in_full) and not any(_same_middle_initial(n, printed) for n in in_full)
+        shared = shared._replace(given=shared.given[:1]) if renamed else shared
+        by_name = commonness(shared, frequencies, in_company=len(work.authors) > 2 * TEAM)
+        rating = max(by_name, CROWDED if (profile.history_total or 0) > PROLIFIC else 0.0)
+        several = namesakes or (profile.history_people or 0) > 1
+        # Under a less common name, untied papers are as likely to be by the person's other teams.
+        rivals = untied if rating >= CROWDED else ()
+        categories = set(work.categories)
+        return Signals(
+            commonness=max(rating, COMMON if several else 0.0),
+            vague=vague,
+            other_spelling=renamed
+            or (bool(spellings) and not any(likeness(each, printed) for each in spellings)),
+            distinctive=printed.full_key != printed.key
+            and any(each.full_key == printed.full_key for each in (name, *spellings)),
+            authors=len(work.authors),
+            known=len(known),
+            theirs=len(theirs),
+            untied=len(untied),
+            rivals=sum(not categories.isdisjoint(each.categories) for each in rivals),
+            strangers=len(team[1:]),
+            unchosen=any(each.id == one.id for each in profile.unchosen for one in team),
+            namesakes=namesakes,
+            coauthors=circle.tie(known),
+            stated=circle.tie_to_names(profile.coauthors),
+            colleagues=circle.tie_to_names(each.name for each in colleagues),
+            group=circle.tie_to_group(each.name for each in colleagues if each.in_group),
+            anchored=circle.tie(teams.anchored(work)) if to_theirs.people else NO_TIE,
+            circle=to_theirs,
+            regularity=circle.regularity(theirs) if to_theirs.people else 0,
+            rejected=circle.tie(profile.rejected),
+            familiar=telling == 2 and has_rare_surname(printed, frequencies),
+            vouched=is_initial(printed) and telling > 0 and away is Distance.SAME_CATEGORY,
+            affiliation=shared_affiliation(name, work, theirs),
+            topic=self._subjects.nearest(work, known),
+            rejected_topic=self._subjects.nearest(work, profile.rejected),
+            distance=away,
+            seniority_gap=0.0 if here is None or usual is None else abs(here - usual),
+            senior=(here or 0.0) * (usual or 0.0),
+        )
+
+    def subject(self, work: AuthoredPaper) -> float:
+        return self._subjects.closeness(work, self._recent(work))
+
+    def bridged(self, work: AuthoredPaper) -> Tie:
+        circle, recent = self._teams.circle(work), self._recent(work)
+        if (ids := tuple(each.id for each in recent)) not in self._coauthors:
+            self._coauthors[ids] = circle.telling(recent[::-1])
+        return circle.through(self._coauthors[ids])
+
+    def _recent(self, work: AuthoredPaper) -> list[AuthoredPaper]:
+        return [*self._teams.tied(work)[:_RECENT], *self._profile.known[-_RECENT:]]
 
 
 def _in_full(name: Name, printed: Name) -> bool:
@@ -174,11 +193,6 @@ def _same_middle_initial(name: Name, printed: Name) -> bool:
 
 def _spellings(name: Name, works: Sequence[AuthoredPaper]) -> list[Name]:
     return [signature.author.name for work in works if (signature := work.signature(name))]
-
-
-def _mean_of_best(values: list[float]) -> float:
-    best = sorted(values)[-3:]
-    return sum(best) / len(best) if best else 0.0
 
 
 def _place(name: Name, works: Sequence[AuthoredPaper]) -> float | None:

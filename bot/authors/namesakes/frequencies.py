@@ -1,25 +1,12 @@
 """What the judge asks of the index: counts of names and words, and who wrote with whom."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Protocol
 
-from bot.authors.names import Name
 from bot.authors.namesakes.records import AuthoredPaper
 
 
-@dataclass
-class Derived:
-    """What has been worked out from the counts, kept as a name's papers are compared often."""
-
-    rarities: dict[Name, float] = field(default_factory=dict)
-    word_weights: dict[str, float] = field(default_factory=dict)
-    vectors: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)  # by text
-
-
 class NameFrequencies(Protocol):
-    derived: Derived  # has to be emptied when the counts change
-
     @property
     def papers(self) -> int:
         """How many papers are indexed."""
@@ -49,6 +36,3 @@ class NameFrequencies(Protocol):
 
 class NoFrequencies(NameFrequencies):
     """An empty index, with which only the priors count."""
-
-    def __init__(self) -> None:
-        self.derived = Derived()

@@ -12,7 +12,7 @@ from bot.authors.namesakes.rarity import COMMON, CROWDED, PROLIFIC, commonness, 
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
 from bot.authors.namesakes.ties import LINK, CoauthorCircle, possibly_tied
 from bot.authors.namesakes.topics import fields
-from bot.authors.namesakes.verdicts import judge
+from bot.authors.namesakes.verdicts import Judge
 
 _SMALL_SHARE = 0.15  # under a rare name, a smaller share of the papers is the same person's
 _CONVINCING = 3  # papers that must hang together to show that a common name has one bearer
@@ -141,9 +141,9 @@ def _by_subject(name: Name, groups: list[_Group], frequencies: NameFrequencies) 
     people: list[_Group] = []
     while len(rest) > 1 and len(rest[0]) > 1 and len(people) < _LEADERS:
         leader, *others = rest
-        profile, rest = KnownPerson(name, tuple(leader)), []
+        judge, rest = Judge(KnownPerson(name, tuple(leader)), frequencies), []
         for team in others:
-            chances = [judge(profile, work, frequencies).probability for work in team[:_SAMPLE]]
+            chances = [judge.verdict(work).probability for work in team[:_SAMPLE]]
             if fmean(chances) >= _ALIKE:
                 leader = leader + team
             else:

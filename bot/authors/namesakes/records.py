@@ -102,11 +102,16 @@ class KnownPerson:
     rejected: Sequence[AuthoredPaper] = ()
     others: Sequence[AuthoredPaper] = ()  # have the name, and nobody has said whose they are
     unchosen: Sequence[AuthoredPaper] = ()  # of the people who were offered, and not chosen
-    colleagues: Sequence[Name] = ()  # the destination's other follows
-    group: Sequence[Name] = ()  # those of them in the person's own group
     coauthors: Sequence[Name] = ()  # stated on an imported profile page
     history_total: int | None = None  # results of the search for the name
     history_people: int | None = None  # likely people among those results
+
+
+class Colleague(NamedTuple):
+    """Someone else whom the destination follows."""
+
+    name: Name
+    in_group: bool = False  # the person's own
 
 
 class Decision(StrEnum):
@@ -121,3 +126,7 @@ class Verdict:
     probability: float  # that the paper is theirs; it ranks questions
     reason: str
     probable: bool = False  # an ASK that is likely enough to be posted as "probably"
+
+    @property
+    def posted(self) -> bool:
+        return self.decision is Decision.SURE or self.probable

@@ -1,62 +1,105 @@
 """Sorting the other papers under a name by whether co-authors lead from them to the person."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson
-from bot.authors.namesakes.ties import SOME_TIE, TELLING, CoauthorCircle, Tie
+from bot.authors.namesakes.ties import TELLING, CoauthorCircle, Tie
 
 _LONGEST = 100  # authors; a longer list shows no team, and is costly to compare
 _MANY = 5  # papers, among which a co-author of just one is only occasional
 _ANCHOR = 1.1  # more than any one co-author can give
 
 
-class Teams(NamedTuple):
-    anchored: Sequence[AuthoredPaper]  # share several co-authors with known papers
-    tied: Sequence[AuthoredPaper]  # those, and all to which a chain of co-authors leads
-    untied: Sequence[AuthoredPaper]
-    strangers: Sequence[AuthoredPaper]  # untied, and of one team with the paper being judged
-    apart: bool  # neither that paper nor its team meets the person
+class Teams:
+    """A name's undecided papers, sorted once for all the papers that are judged against them."""
 
+    def __init__(self, profile: KnownPerson, frequencies: NameFrequencies) -> None:
+        self._name, self._frequencies = profile.name, frequencies
+        self._rejected = profile.rejected
+        self._offered = {each.id for each in profile.unchosen}
+        settled = {each.id for each in (*profile.known, *profile.rejected)}
+        self._circles = {
+            each.id: CoauthorCircle(profile.name, each, frequencies)
+            for each in (*profile.others, *profile.unchosen)
+            if each.id not in settled and len(each.authors) <= _LONGEST
+        }
+        # Ids by co-author. Surname and initial would be too wide a net for names printed in full.
+        self._by_key: dict[str, set[str]] = defaultdict(set)
+        self._by_block: dict[str, set[str]] = defaultdict(set)
+        for id, circle in self._circles.items():
+            for name in (name for block in circle.blocks for name in circle.work.blocks[block]):
+                self._by_key[name.key].add(id)
+                self._by_block[name.block].add(id)
+        near = self._near(profile.known, set(self._circles))
+        self._anchors = {circle.work.id for circle, tie in near if tie.strength >= _ANCHOR}
+        self._steps = self._chain(profile.known, set(self._circles))
+        self._untied = self._circles.keys() - {each.id for each in chain(*self._steps)}
 
-def sort_by_ties(profile: KnownPerson, own: CoauthorCircle, frequencies: NameFrequencies) -> Teams:
-    """Sort the name's other papers, as evidence about the paper whose circle is `own`."""
-    work = own.work
-    # A paper is no evidence for itself, as it would be when it is judged again.
-    settled = {work.id, *(each.id for each in (*profile.known, *profile.rejected))}
-    circles = {
-        each.id: CoauthorCircle(profile.name, each, frequencies)
-        for each in (*profile.others, *profile.unchosen)
-        if each.id not in settled and len(each.authors) <= _LONGEST
-    }
-    offered = {each.id for each in profile.unchosen}
+    def circle(self, work: AuthoredPaper) -> CoauthorCircle:
+        known = self._circles.get(work.id)
+        if known and known.work == work:  # and not another version
+            return known
+        return CoauthorCircle(self._name, work, self._frequencies)
 
-    def take(start: Sequence[AuthoredPaper]) -> list[AuthoredPaper]:
-        """Remove and return the papers to which a chain leads from these."""
+    def tied(self, work: AuthoredPaper) -> list[AuthoredPaper]:
+        """Return the papers to which a chain of co-authors leads from the known ones.
+
+        A paper is no evidence for itself, so the chain stops at the step that reaches this one.
+        """
         found: list[AuthoredPaper] = []
-        reached: list[AuthoredPaper] = []
-        while start:
-            near = CoauthorCircle.among(circles.values(), start)
-            reached += start
-            # Once one paper of someone who was not chosen is reached, the rest of theirs follow.
-            joined = [each for each in start if each.id in offered]
-            start = [
-                circle.work
-                for circle, tie in near
-                if _leads_on(circle, tie, reached, joined if circle.work.id in offered else ())
-                and tie.strength > circle.tie(profile.rejected).strength
-            ]
-            found += [circles.pop(each.id).work for each in start]
+        for step in self._steps:
+            found += (others := [each for each in step if each.id != work.id])
+            if len(others) < len(step):
+                break
         return found
 
-    near = CoauthorCircle.among(circles.values(), profile.known)
-    firm = {circle.work.id for circle, tie in near if tie.strength >= _ANCHOR}
-    tied = take(profile.known)
-    untied = [circle.work for circle in circles.values()]
-    apart = own.tie((*profile.known, *tied)).strength < SOME_TIE
-    anchored = [each for each in tied if each.id in firm]
-    return Teams(anchored, tied, untied, take([work]) if apart else (), apart)
+    def anchored(self, work: AuthoredPaper) -> list[AuthoredPaper]:
+        """Return the tied papers that share several co-authors with known ones."""
+        return [each for each in self.tied(work) if each.id in self._anchors]
+
+    def untied(self, work: AuthoredPaper) -> list[AuthoredPaper]:
+        return [self._circles[id].work for id in self._untied if id != work.id]
+
+    def strangers(self, work: AuthoredPaper) -> list[AuthoredPaper]:
+        """Return the untied papers of this one's team."""
+        return list(chain(*self._chain([work], self._untied - {work.id})))
+
+    def _chain(self, start: Sequence[AuthoredPaper], left: set[str]) -> list[list[AuthoredPaper]]:
+        """Follow co-authors from these papers through those `left`. Returns each step's papers."""
+        steps: list[list[AuthoredPaper]] = []
+        reached: list[AuthoredPaper] = []
+        while start:
+            reached += start
+            # Once one paper of someone who was not chosen is reached, the rest of theirs follow.
+            joined = [each for each in start if each.id in self._offered]
+            start = [
+                circle.work
+                for circle, tie in self._near(start, left)
+                if _leads_on(
+                    circle, tie, reached, joined if circle.work.id in self._offered else ()
+                )
+                and tie.strength > circle.tie(self._rejected).strength
+            ]
+            left = left - {each.id for each in start}
+            steps.append(start)
+        return steps
+
+    def _near(
+        self, works: Iterable[AuthoredPaper], among: set[str]
+    ) -> list[tuple[CoauthorCircle, Tie]]:
+        """Return the papers `among` these ids that may meet those works, each with its tie."""
+        met: dict[str, dict[str, AuthoredPaper]] = defaultdict(dict)
+        for work in works:
+            for block in work.blocks.keys() & self._by_block.keys():
+                keys = {name.key for name in work.blocks[block]}
+                alike = [self._by_key[key] for key in (block, *keys)]
+                for id in chain(*[self._by_block[block]] if block in keys else alike):
+                    if id in among:
+                        met[id][work.id] = work
+        return [(self._circles[id], self._circles[id].tie(met[id].values())) for id in sorted(met)]
 
 
 def _leads_on(

@@ -1,7 +1,7 @@
 """Co-authors that papers have in common."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -45,33 +45,20 @@ class CoauthorCircle:
         signature = work.signature(name)
         self._own = {name.block, signature.author.name.block} if signature else {name.block}
         self._own_keys = {name.key, signature.author.name.key} if signature else {name.key}
-        self._rarities = frequencies.derived.rarities
+        self.blocks = work.blocks.keys() - self._own
+        self._rarities: dict[Name, float] = {}
 
     def tie(self, others: Iterable[AuthoredPaper]) -> Tie:
         """Measure the co-authors shared with those works. Each counts by their smallest team."""
         shared: dict[str, tuple[float, Name]] = {}
         for other in others:
-            closeness = _size_weight(max(len(self.work.authors), len(other.authors)))
-            for block in (self.work.blocks.keys() & other.blocks.keys()) - self._own:
+            for block in self.blocks.intersection(other.blocks):
+                closeness = _size_weight(max(len(self.work.authors), len(other.authors)))
                 if block in shared and shared[block][0] >= closeness:
                     continue
                 if name := _in_both(self.work.blocks[block], other.blocks[block]):
                     shared[block] = closeness, name
         return self._weigh(shared)
-
-    @staticmethod
-    def among(
-        circles: Iterable["CoauthorCircle"], works: Sequence[AuthoredPaper]
-    ) -> Iterator[tuple["CoauthorCircle", Tie]]:
-        """Yield the circles that may meet those works, each with its tie to them."""
-        by_block = defaultdict(list)
-        for work in works:
-            for block in work.blocks:
-                by_block[block].append(work)
-        for circle in circles:
-            if blocks := (circle.work.blocks.keys() & by_block.keys()) - circle._own:
-                near = {work.id: work for block in blocks for work in by_block[block]}
-                yield circle, circle.tie(near.values())
 
     def regularity(self, others: Iterable[AuthoredPaper]) -> int:
         """On how many of those works the most regular of these co-authors appears."""
@@ -79,13 +66,12 @@ class CoauthorCircle:
         seen = Counter(key for other in others for key in other.full_names.intersection(here))
         return max(seen.values(), default=0)
 
-    def through(self, theirs: Sequence[AuthoredPaper]) -> Tie:
-        """Measure the co-authors here who wrote with those of `theirs`, on papers without the name.
+    def through(self, there: Mapping[str, Name]) -> Tie:
+        """Measure the co-authors here who wrote with one of those, on papers without the name.
 
         Common names and long lists are left out, since they would join anyone to anyone.
         """
-        here, there = self._telling([self.work]), self._telling(theirs[::-1])
-        here = {key: name for key, name in here.items() if key not in there}
+        here = {key: name for key, name in self.telling([self.work]).items() if key not in there}
         if not (here and there):
             return NO_TIE
         shared: dict[str, tuple[float, Name]] = {}
@@ -97,7 +83,7 @@ class CoauthorCircle:
                     shared[key] = max((best, here[key]), shared.get(key, (0.0, here[key])))
         return self._weigh(shared)
 
-    def _telling(self, works: Iterable[AuthoredPaper]) -> dict[str, Name]:
+    def telling(self, works: Iterable[AuthoredPaper]) -> dict[str, Name]:
         """The first few co-authors on these works whose names are not common, by key."""
         teams = (work for work in works if len(work.authors) <= TEAM)
         names = {
@@ -112,7 +98,7 @@ class CoauthorCircle:
 
     def is_tied(self, other: AuthoredPaper, strength: float) -> bool:
         """Whether the tie to that work has this strength. A quick bound spares comparing names."""
-        alike = len((self.work.blocks.keys() & other.blocks.keys()) - self._own)
+        alike = len(self.blocks.intersection(other.blocks))
         at_best = alike * _size_weight(max(len(self.work.authors), len(other.authors)))
         return at_best >= strength and self.tie([other]).strength >= strength
 

@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from functools import cache
+from heapq import nlargest
 from math import fsum, hypot, log, sqrt
+from statistics import fmean
 
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.records import AuthoredPaper
@@ -28,6 +31,7 @@ _PRIOR_SHARE, _PRIOR_PAPERS = 0.02, 200  # what is assumed of a word while the i
 _RAREST = 1e-3  # a floor, or a larger index would make the same word count for more
 _PADDING = 10  # words added to each length, so that one word shared by bare titles proves little
 _SHORTEST = 1.5  # the same for a vector's length
+_NEAREST = 3  # papers
 _STEM = 6  # letters; "segmenting" and "segmentation" are one word
 _TITLE = 2.5  # a word of the title, against one of the abstract
 
@@ -44,53 +48,55 @@ _FIELDS = {
 }
 
 
-def similarities(
-    work: AuthoredPaper, others: Iterable[AuthoredPaper], frequencies: NameFrequencies
-) -> list[float]:
-    """Rate each of the others' likeness to the work, from 0 to 1, by their shared words."""
-    own = {word for word in work.vocabulary - _FILLER if len(word) > 2 and not word.isdigit()}
-    found = []
-    for other in others:
-        shared = own & other.vocabulary
-        size = sqrt((len(work.vocabulary) + _PADDING) * (len(other.vocabulary) + _PADDING))
-        found.append(sum(_weight(word, frequencies) for word in sorted(shared)) / size)
-    return found
+class Subjects:
+    """Compares papers by their words. It weighs each word, and each paper, only once."""
+
+    def __init__(self, frequencies: NameFrequencies) -> None:
+        self._frequencies = frequencies
+        self._weight = cache(self._weigh)
+        self._vectors: dict[str, dict[str, float]] = {}
+        self._centres: dict[tuple[str, ...], dict[str, float]] = {}
+
+    def nearest(self, work: AuthoredPaper, others: Sequence[AuthoredPaper]) -> float:
+        """Rate the work's likeness to the few nearest of the others, from 0 to 1."""
+        if not others:
+            return 0.0
+        own, found = _telling_words(work), []
+        for other in others:
+            size = sqrt((len(work.vocabulary) + _PADDING) * (len(other.vocabulary) + _PADDING))
+            found.append(fsum(map(self._weight, own & other.vocabulary)) / size)
+        return fmean(nlargest(_NEAREST, found))
+
+    def closeness(self, work: AuthoredPaper, others: Sequence[AuthoredPaper]) -> float:
+        """The cosine between a paper and the mean of the others: what recurs counts most."""
+        if (ids := tuple(other.id for other in others)) not in self._centres:
+            total: dict[str, float] = defaultdict(float)
+            for other in others:
+                for stem, value in self._vector(other).items():
+                    total[stem] += value
+            self._centres[ids] = total
+        centre = self._centres[ids]
+        shared = fsum(value * centre.get(stem, 0.0) for stem, value in self._vector(work).items())
+        return shared / hypot(*centre.values()) if shared else 0.0
+
+    def _vector(self, work: AuthoredPaper) -> dict[str, float]:
+        if work.id not in self._vectors:
+            values: dict[str, float] = {}
+            for word in _telling_words(work):
+                value = sqrt(self._weight(word)) * (_TITLE if word in work.title_words else 1.0)
+                values[word[:_STEM]] = max(value, values.get(word[:_STEM], 0.0))
+            length = hypot(*values.values(), _SHORTEST)
+            self._vectors[work.id] = {stem: value / length for stem, value in values.items()}
+        return self._vectors[work.id]
+
+    def _weigh(self, word: str) -> float:
+        papers = self._frequencies.papers
+        with_it = self._frequencies.word_share(word) * papers + _PRIOR_SHARE * _PRIOR_PAPERS
+        return (log(max(with_it / (papers + _PRIOR_PAPERS), _RAREST)) / log(_RAREST)) ** 2
 
 
-def closeness(
-    work: AuthoredPaper, others: Iterable[AuthoredPaper], frequencies: NameFrequencies
-) -> float:
-    """The cosine between a paper and the mean of the others: what recurs in them counts most."""
-    centre: dict[str, float] = defaultdict(float)
-    for other in others:
-        for stem, value in _vector(other, frequencies).items():
-            centre[stem] += value
-    own = _vector(work, frequencies)
-    shared = fsum(value * centre.get(stem, 0.0) for stem, value in own.items())
-    return shared / hypot(*centre.values()) if shared else 0.0
-
-
-def _vector(work: AuthoredPaper, frequencies: NameFrequencies) -> dict[str, float]:
-    known, text = frequencies.derived.vectors, (work.title, work.abstract)
-    if text in known:
-        return known[text]
-    values: dict[str, float] = {}
-    for word in work.vocabulary - _FILLER:
-        if len(word) > 2 and not word.isdigit():
-            value = sqrt(_weight(word, frequencies)) * (_TITLE if word in work.title_words else 1.0)
-            values[word[:_STEM]] = max(value, values.get(word[:_STEM], 0.0))
-    length = hypot(*values.values(), _SHORTEST)
-    known[text] = {stem: value / length for stem, value in values.items()}
-    return known[text]
-
-
-def _weight(word: str, frequencies: NameFrequencies) -> float:
-    known = frequencies.derived.word_weights
-    if word not in known:
-        papers = frequencies.word_share(word) * frequencies.papers + _PRIOR_SHARE * _PRIOR_PAPERS
-        share = papers / (frequencies.papers + _PRIOR_PAPERS)
-        known[word] = (log(max(share, _RAREST)) / log(_RAREST)) ** 2
-    return known[word]
+def _telling_words(work: AuthoredPaper) -> set[str]:
+    return {word for word in work.vocabulary - _FILLER if len(word) > 2 and not word.isdigit()}
 
 
 class Distance(Enum):

@@ -1,13 +1,14 @@
 """Deciding sure, ask or skip, from the model's probability and rules that override it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.authors.namesakes.evidence import Signals, gather_in_steps
+from bot.authors.namesakes.evidence import Gatherer, Signals
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.model import LogisticModel, shipped
 from bot.authors.namesakes.rarity import CROWDED
-from bot.authors.namesakes.records import AuthoredPaper, Decision, KnownPerson, Verdict
-from bot.authors.namesakes.ties import NO_TIE, SOME_TIE, TEAM
+from bot.authors.namesakes.records import AuthoredPaper, Colleague, Decision, KnownPerson, Verdict
+from bot.authors.namesakes.ties import NO_TIE, SOME_TIE, TEAM, Tie
 from bot.authors.namesakes.topics import Distance
 from bot.text.folding import plural
 
@@ -17,27 +18,45 @@ _RIVALS = 3  # untied papers that show others of the name at work in a category
 _FAINT_TIE = 0.15  # one co-author of any name, in a list of ordinary length
 _UNCOMMON_TIE = 0.6  # one co-author whose name is not common
 _LONG_LIST = 4  # the most by which a long author list raises the tie that is needed
+_FIRM_BRIDGE = Tie(1, 1.0)
 _COLLABORATION = Verdict(Decision.SURE, 1.0, "a collaboration has no namesakes")
 
 
+class Judge:
+    """Decides which papers are one person's. Reuse it, since setting it up costs the most."""
+
+    def __init__(self, profile: KnownPerson, frequencies: NameFrequencies) -> None:
+        self.profile = profile
+        self._gatherer = Gatherer(profile, frequencies)
+
+    def verdict(self, work: AuthoredPaper, colleagues: Sequence[Colleague] = ()) -> Verdict:
+        """Decide whether a work is the person's. One that lacks the name is skipped."""
+        profile = self.profile
+        if any(each.id == work.id for each in profile.rejected):
+            return Verdict(Decision.SKIP, 0.0, "marked as someone else's")
+        if any(each.id == work.id for each in profile.known):
+            return Verdict(Decision.SURE, 1.0, "known to be theirs")
+        if profile.name.collective:
+            return _COLLABORATION
+        signature = work.signature(profile.name)
+        if signature is None:
+            return Verdict(Decision.SKIP, 0.0, "no author of that name")
+        if signature.author.name.collective:  # followed as "Belle II", which could be a person
+            return _COLLABORATION
+        gatherer, model = self._gatherer, shipped()
+        evidence = gatherer.signals(work, signature, colleagues)
+        if (verdict := decide(evidence, model)).decision is Decision.SURE:
+            return verdict  # the rest can only speak for it
+        evidence = replace(evidence, subject=gatherer.subject(work))
+        verdict = decide(evidence, model)
+        if verdict.posted or not decide(replace(evidence, bridged=_FIRM_BRIDGE), model).posted:
+            return verdict  # which spares a search of the index
+        return decide(replace(evidence, bridged=gatherer.bridged(work)), model)
+
+
 def judge(profile: KnownPerson, work: AuthoredPaper, frequencies: NameFrequencies) -> Verdict:
-    """Decide whether a work is the followed person's. One that lacks the name is skipped."""
-    if any(each.id == work.id for each in profile.rejected):
-        return Verdict(Decision.SKIP, 0.0, "marked as someone else's")
-    if any(each.id == work.id for each in profile.known):
-        return Verdict(Decision.SURE, 1.0, "known to be theirs")
-    if profile.name.collective:
-        return _COLLABORATION
-    signature = work.signature(profile.name)
-    if signature is None:
-        return Verdict(Decision.SKIP, 0.0, "no author of that name")
-    if signature.author.name.collective:  # followed as "Belle II", which could have been a person
-        return _COLLABORATION
-    for evidence in gather_in_steps(profile, work, signature, frequencies):
-        verdict = decide(evidence, shipped())
-        if verdict.decision is Decision.SURE:
-            break
-    return verdict
+    """Decide about a single paper."""
+    return Judge(profile, frequencies).verdict(work)
 
 
 def decide(evidence: Signals, model: LogisticModel) -> Verdict:

@@ -5,7 +5,7 @@ from itertools import count, product
 from benchmarks.identity_frequencies import MemoryFrequencies
 from bot.authors.lines import parse_authors
 from bot.authors.names import parse_name
-from bot.authors.namesakes import AuthoredPaper, KnownPerson, judge
+from bot.authors.namesakes import AuthoredPaper, Colleague, Judge, KnownPerson
 
 VISION = {"title": "Segmenting occluded pedestrians in video", "categories": ("cs.CV",)}
 PHONONS = {"title": "Phonon drag in thin bismuth films", "categories": ("cond-mat.mes-hall",)}
@@ -25,7 +25,6 @@ def strangers(number, start=0):
     return [f"{stem.title()}rik {stem.title()}vold" for stem in stems]
 
 
-def verdict(name, work, frequencies=None, **evidence):
-    return judge(
-        KnownPerson(parse_name(name), **evidence), work, frequencies or MemoryFrequencies()
-    )
+def verdict(name, work, frequencies=None, colleagues=(), group=(), **evidence):
+    judge = Judge(KnownPerson(parse_name(name), **evidence), frequencies or MemoryFrequencies())
+    return judge.verdict(work, [*map(Colleague, colleagues), *(Colleague(n, True) for n in group)])

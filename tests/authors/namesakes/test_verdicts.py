@@ -5,7 +5,6 @@ import pytest
 from benchmarks.identity_frequencies import MemoryFrequencies
 from bot.authors.names import parse_name
 from bot.authors.namesakes import Decision, work_of
-from bot.authors.namesakes.frequencies import Derived
 from storage.records import Paper
 from tests.authors.namesakes.samples import PARSING, PHONONS, VISION, paper, strangers, verdict
 
@@ -206,7 +205,6 @@ class ScaledCensus:
 
     def __init__(self, papers):
         self.papers, self.names = papers, 2 * papers
-        self.derived = Derived()
 
     def names_with_surname(self, surname):
         return self.names // 50 if surname == "wang" else 1
