@@ -128,6 +128,7 @@ class Card:
     tone: Tone = Tone.PLAIN
     more: tuple[Button, ...] = ()  # further actions, which a platform folds into a menu
     papers: tuple[str, ...] = field(default=(), compare=False)  # the ids of those that it shows
+    picture: str = ""  # an image's address. The card must make sense without it
 
 
 def note(*lines: str | Line, buttons: Iterable[Button] = (), tone: Tone = Tone.PLAIN) -> Card:

@@ -1,12 +1,15 @@
 """A paper's card: in full for `paper`, and in brief for lists and previews."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
+from bot.authors.names import Name
 from bot.messages import Button, Call, Card, Line, Request, Span, Tone, line, note
 from bot.papers import cards
 from bot.papers.citation_counts import CACHED_FIGURES, Figures, venue_of
+from bot.papers.pages.outline import Outline
 from bot.papers.revisions.compare import publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip, plural
@@ -19,6 +22,7 @@ from storage.papers.papers import Versions, versions_of
 from storage.records import Paper
 
 AUTHORS_SHOWN = 40
+INSTITUTIONS_SHOWN = 10
 
 _BUTTON_LINK = re.compile(r"https?://[!-~]{1,500}")  # Discord refuses a longer or malformed one
 
@@ -48,9 +52,9 @@ def stored_card(tx: Tx, ref: Ref, now: datetime) -> Card | None:
 
 
 def full_cards(
-    request: Request, paper: Paper, versions: Versions, figures: Figures | None
+    request: Request, paper: Paper, versions: Versions, figures: Figures | None, outline: Outline
 ) -> list[Card]:
-    authors = cards.names_on(paper)
+    authors, code = cards.names_on(paper), outline.code
     exact = f"{paper.id}v{paper.version}" if paper.version < max(versions) else paper.id
     buttons = [*cards.pdf_buttons(paper), cards.bibtex_button(paper)]
     if paper.version > 1:
@@ -63,6 +67,7 @@ def full_cards(
             line(readable(paper.abstract)),
             _labelled("Comments", "" if paper.withdrawn else readable(paper.comments)),
             _labelled("Published", publication(paper)),
+            line(Span("Code: ", bold=True), Span(code, url=code)) if code else (),
             line(Span("Versions: ", bold=True), *timeline(versions)),
         ]
     else:
@@ -78,6 +83,7 @@ def full_cards(
         paper,
         [
             cards.byline(authors, whole_up_to=AUTHORS_SHOWN),
+            _institutions(outline.institutions),
             _withdrawal(paper),
             *lines,
             _figures_line(figures),
@@ -87,6 +93,8 @@ def full_cards(
         tone=Tone.WARNING if paper.withdrawn else Tone.PLAIN,
     )
     card = replace(card, more=tuple(cards.feature_buttons(paper)))
+    if request.user:
+        card = _with_figure(card, authors, outline)
     if not request.user or not authors:
         return [card]
     follow = [
@@ -94,6 +102,21 @@ def full_cards(
         for name in dict.fromkeys(author.display for author in (*authors[:2], authors[-1]))
     ]
     return [card, note("Hear of their next papers:", buttons=follow)]
+
+
+def _institutions(names: Sequence[str]) -> Line:
+    more = len(names) - INSTITUTIONS_SHOWN
+    return line(", ".join(names[:INSTITUTIONS_SHOWN]), f" and {more} more" if more > 0 else "")
+
+
+def _with_figure(card: Card, authors: Sequence[Name], outline: Outline) -> Card:
+    """Add the first figure and its credit. Only a Creative Commons licence allows that."""
+    if not (outline.figure and authors and outline.licence.startswith("CC")):
+        return card
+    source, caption = outline.figure.source, outline.figure.caption
+    credit = line(*cards.byline(authors), f", {outline.licence}")
+    row = cards.joined([line(Span(caption or "Figure", url=source)), credit])
+    return replace(card, lines=(*card.lines, row), picture=source)
 
 
 def own_venue(paper: Paper) -> str:

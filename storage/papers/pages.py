@@ -107,6 +107,13 @@ def latest_problems(tx: Tx, limit: int) -> list[tuple[str, str]]:
     return [(paper_id, problem) for paper_id, problem in tx.execute(query.limit(limit))]
 
 
+def unsettled(tx: Tx, wanted: Iterable[PageId]) -> list[PageId]:
+    """Return those pages that have not been read, nor given up."""
+    asked = [page for page in dict.fromkeys(wanted) if is_arxiv(page[0])]
+    tried = _rows(tx, asked, pages.c.retry_at)
+    return [page for page in asked if page not in tried or tried[page][0]]
+
+
 def want(
     tx: Tx,
     destination: str,
@@ -119,10 +126,7 @@ def want(
 
     Asking again can only raise the urgency. `purpose` names who is told when one has come.
     """
-    asked = [page for page in dict.fromkeys(wanted) if is_arxiv(page[0])]
-    tried = get(tx, asked)
-    asked = [page for page in asked if page not in tried or tried[page].retry_at][:MOST_REQUESTS]
-    if not asked:
+    if not (asked := unsettled(tx, wanted)[:MOST_REQUESTS]):
         return []
     lock_destination(tx, destination)
     if not tx.scalar(select(exists().where(destinations.c.address == destination))):
@@ -186,7 +190,8 @@ def next_request(tx: Tx, now: datetime) -> PageRequest | None:
 
 def expecting(tx: Tx, since: datetime, now: datetime) -> set[str]:
     """Return the destinations that have asked since then for a page that their digest needs."""
-    query = select(requests.c.destination).distinct().where(requests.c.wanted_at > since)
+    query = select(requests.c.destination).distinct()
+    query = query.where(requests.c.urgency == Urgency.FOLLOWED, requests.c.wanted_at > since)
     return set(tx.scalars(query.where(_ready(now, Urgency.FOLLOWED))))
 
 

@@ -80,7 +80,7 @@ def _continue(embed: Embed, above: Card, card: Card, text: str) -> bool:
     recoloured = card.tone is not above.tone and {card.tone, above.tone} & {*_STANDS_APART}
     close = all(one.papers and len(one.lines) + bool(one.title) <= 1 for one in (above, card))
     description = embed["description"] + ("\n" if close else "\n\n") + text
-    if card.heading or recoloured or markdown.length(description) > MAX_DESCRIPTION:
+    if card.heading or card.picture or recoloured or markdown.length(description) > MAX_DESCRIPTION:
         return False
     embed["description"] = description
     return True
@@ -90,6 +90,8 @@ def _framed(embed: Embed, card: Card) -> Embed:
     if heading := markdown.plain(card.heading, MAX_TITLE):
         embed["author"] = {"name": heading}
     embed = embed or {"description": markdown.GAP}  # an empty embed is refused
+    if picture := markdown.address(card.picture):  # Discord leaves out one that fails
+        embed["image"] = {"url": picture}
     if card.tone in COLOURS:
         embed["color"] = COLOURS[card.tone]
     return embed

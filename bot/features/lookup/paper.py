@@ -1,5 +1,6 @@
 """`paper`, `share`, `bibtex` and `search`."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from bot.papers import cards
 from bot.papers.bibtex import entries, keys
 from bot.papers.citation_counts import FOR_A_CARD, Figures, FiguresFound, Imprint, figures_of
 from bot.papers.finder import SearchResult
+from bot.papers.pages.fetching import outlines_now
+from bot.papers.pages.outline import Outline
 from bot.papers.paper_cards import brief_card, full_cards, own_venue
 from bot.query import parse_query
 from bot.text.folding import clip, plural
@@ -53,15 +56,21 @@ async def paper(context: Context) -> Reply:
     if not refs or (call.flag("json") and len({ref.id for ref in refs}) > 1):
         refs = [ref_in(call)]
     found = await context.finder.by_ids(refs)
-    figures, lacking = await _figures(context, found.papers)
+    pages = [(each.id, each.version) for each in found.papers]
+    (figures, lacking), outlines = await asyncio.gather(
+        _figures(context, found.papers),
+        outlines_now(context.resources, context.address, pages, FOR_A_CARD, context.request.user),
+    )
     shown: list[Card] = []
     for each in found.papers:
-        versions = found.versions[each.id]
-        shown += await compute(full_cards, context.request, each, versions, figures.get(each.id))
+        versions, its = found.versions[each.id], figures.get(each.id)
+        outline = outlines.get((each.id, each.version), Outline())
+        shown += await compute(full_cards, context.request, each, versions, its, outline)
     if lacking:
         shown.append(note(f"Citations are missing. {lacking}"))
     first = found.papers[0]
     told = figures.get(first.id) or Figures("")
+    outline = outlines.get(pages[0], Outline())
     data = paper_json(first) | {
         "abstract": readable(first.abstract),
         "withdrawn": first.withdrawn,
@@ -72,6 +81,8 @@ async def paper(context: Context) -> Reply:
         "venue": told.venue or own_venue(first) or None,
         "citations": told.citations,
         "open_access": told.open_access,
+        "institutions": list(outline.institutions) or None,
+        "code": outline.code,
     }
     return replace(found.reply(*shown), data=data)
 

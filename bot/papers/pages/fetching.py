@@ -60,11 +60,8 @@ async def fetch_now(
     with suppress(TimeoutError, PagesStopped, StorageError):
         async with asyncio.timeout(seconds):
             while missing:
-                turn = await database.read(client.availability)
-                if turn.wait > seconds - (clock.now() - now).total_seconds():
-                    break
-                page = missing[0]
-                await fetch(resources, client, page, tried.get(page), Urgency.COMMAND, asker)
+                page, by = missing[0], now + timedelta(seconds=seconds)
+                await fetch(resources, client, page, tried.get(page), Urgency.COMMAND, by, asker)
                 del missing[0]
     if missing:
         with suppress(StorageError):
@@ -83,6 +80,7 @@ async def fetch(
     page: PageId,
     before: Page | None,
     urgency: Urgency,
+    by: datetime | None,
     asker: str = "",
 ) -> None:
     """Read a page and store how that went, unless another has since `before` was read.
@@ -92,7 +90,7 @@ async def fetch(
     database = resources.database
     if not (versions := (await database.read(papers.versions_of, [page[0]])).get(page[0])):
         return  # nothing could show that the page is this paper's
-    async with client.turn(urgency, asker):
+    async with client.turn(urgency, asker, by):
         if (await database.read(pages.get, [page])).get(page) != before:
             return
         paper, outline, packed = versions.get(page[1]) or versions[max(versions)], Outline(), b""
@@ -134,8 +132,9 @@ async def page_html(resources: Resources, paper: Paper, asker: str, seconds: flo
         raise Failure("Papers' pages are not read here.")
     if not is_arxiv(paper.id):
         raise NoPage("Only papers on arXiv have a page that I can read.")
+    by = resources.clock.now() + timedelta(seconds=seconds)
     try:
-        async with asyncio.timeout(seconds), client.turn(Urgency.COMMAND, asker):
+        async with asyncio.timeout(seconds), client.turn(Urgency.COMMAND, asker, by):
             return await client.download((paper.id, paper.version))
     except TimeoutError:
         raise PageFailed("The paper's page did not come in time. Try again later.") from None

@@ -78,7 +78,7 @@ class Availability:
     banned: bool  # by a 403
     spent: int  # of today's budget
     pace: float  # seconds between two pages
-    wait: float  # seconds before the next may be asked for
+    next_turn: float  # in POSIX seconds
 
 
 class PageClient:
@@ -124,17 +124,18 @@ class PageClient:
             stopped = "arXiv's robots.txt forbids reading pages."
         elif spent >= math.ceil(self.per_day * SHARES[urgency]):
             stopped = "Today's budget of pages is spent."
-        # robots.txt takes a turn of its own.
-        wait = max(ours.last_request + pace - now, 0) + (0 if is_fresh else pace)
-        return Availability(stopped, bool(ban), spent, pace, wait)
+        return Availability(stopped, bool(ban), spent, pace, ours.last_request + pace)
 
     @asynccontextmanager
-    async def turn(self, urgency: Urgency, asker: str = "") -> AsyncIterator[None]:
-        """Wait for the right to `download` one page. Raises PagesStopped."""
+    async def turn(self, urgency: Urgency, asker: str, by: datetime | None) -> AsyncIterator[None]:
+        """Wait for the right to `download` one page.
+
+        Raises PagesStopped, which it does at once if the turn cannot come `by` that time.
+        """
         if not (await self._database.read(self._robots))[1]:
-            async with self._slot(urgency, asker):
+            async with self._slot(urgency, asker, by):
                 await self._fetch_robots()
-        async with self._slot(urgency, asker):
+        async with self._slot(urgency, asker, by):
             yield
 
     async def download(self, page: PageId) -> bytes:
@@ -158,8 +159,10 @@ class PageClient:
         await self._http.aclose()
 
     @asynccontextmanager
-    async def _slot(self, urgency: Urgency, asker: str) -> AsyncIterator[None]:
-        await self._require_available(urgency)
+    async def _slot(self, urgency: Urgency, asker: str, by: datetime | None) -> AsyncIterator[None]:
+        found = await self._require_available(urgency)
+        if by and found.next_turn > by.timestamp():
+            raise PagesStopped(f"arXiv allows only one page in {found.pace:.0f} seconds.")
         priority = Priority.LOOKUP if urgency is Urgency.COMMAND else Priority.BACKGROUND
         try:
             async with self._limiter.slot(_PAUSE, priority, asker, seconds=self._seconds):
@@ -168,11 +171,12 @@ class PageClient:
         except RateLimited as hold:
             raise PagesStopped(str(hold)) from None
 
-    async def _require_available(self, urgency: Urgency) -> None:
+    async def _require_available(self, urgency: Urgency) -> Availability:
         found = await self._database.read(self.availability, urgency)
         self._pace = found.pace
         if found.stopped:
             raise PagesStopped(found.stopped)
+        return found
 
     async def _fetch_robots(self) -> None:
         if (await self._database.read(self._robots))[1]:  # another was quicker
