@@ -31,6 +31,7 @@ async def poll(app: App, files: Sequence[Path], skip: bool = False) -> int:
     complete = True
     if files:
         await _read_files(app, files)
+        await _read_pages(app)
     else:
         complete = await _poll_sources(app)
     if hold_all:
@@ -64,12 +65,23 @@ async def _read_files(app: App, files: Sequence[Path]) -> None:
     print(f"Read {running.tally}.")
 
 
+async def _read_pages(app: App) -> None:
+    if not app.resources.pages:
+        return
+    from bot.papers.pages.needed import queue_needed
+    from bot.service.page_reading import read_waiting
+
+    await queue_needed(app.resources)
+    with _progress("Reading papers' pages") as progress:
+        if count := await read_waiting(app.resources, progress):
+            print(f"Asked arXiv for {plural(count, 'HTML page')}.")
+
+
 async def _poll_sources(app: App) -> bool:
     """Poll each source, and return whether all worked. arXiv's failure is raised at the end."""
     from bot.features.citations.checking import check_now
     from bot.features.journals.polling import poll
     from bot.service.harvesting import harvest
-    from bot.service.page_reading import read_waiting
 
     resources, failure, complete = app.resources, None, True
     # With no source on, the harvest says why it is off.
@@ -80,10 +92,7 @@ async def _poll_sources(app: App) -> bool:
             print(f"Read {found}.")
         except Failure as error:
             failure = error
-    if not failure:
-        with _progress("Reading papers' pages") as progress:
-            if count := await read_waiting(resources, progress):
-                print(f"Asked for {plural(count, 'page')} of papers.")
+    await _read_pages(app)
     if resources.contacts(openalex.NAME):
         try:
             with _progress("Harvesting OpenAlex") as progress:

@@ -18,14 +18,18 @@ from bot.digests.layout import Fits
 from bot.digests.storing import DigestWrites
 from bot.messages import SendError
 from bot.papers.finder import PaperFinder
+from bot.papers.pages.fetching import fetch_now
+from bot.papers.pages.needed import needed_pages
 from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
+from storage.papers.pages import Urgency
 from storage.records import Destination
 from storage.sql import lock_destination
 
 log = logging.getLogger(__name__)
 
 MOST_TRIALS = 200  # after these, what is still suspect is set aside whole
+PAGE_SECONDS = 60.0  # that a digest which someone asks for waits for its pages
 _NO_FOLLOW = 0
 
 
@@ -54,8 +58,10 @@ class Composer:
         resources: Resources,
         fits_on: Callable[[str], Fits],
         survey: Callable[[Destination], Awaitable[ChannelInfo]],
+        asker: str | None = None,
     ) -> None:
-        """`fits_on` gives a platform's limit on a message."""
+        """`fits_on` gives a platform's limit on a message. No `asker` waits for a scheduled one."""
+        self._asker = asker
         self._survey = survey
         self._fits_on = fits_on
         self._resources = resources
@@ -116,6 +122,15 @@ class Composer:
             wanted = drafting.earlier_versions(match.change for match in waiting.matches)
             if wanted and destination.revisions != "none":
                 await PaperFinder(self._resources, asker="digests").versions(wanted)
+        if self._asker is not None and self._resources.pages:
+            with logged(log, "Fetching pages"):
+                people, topics = await self._database.read(
+                    needed_pages, destination, waiting.matches
+                )
+                address, later = destination.address, Urgency.FOLLOWED
+                await fetch_now(
+                    self._resources, address, people + topics, PAGE_SECONDS, self._asker, later
+                )
 
     async def _attempt(
         self,

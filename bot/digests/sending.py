@@ -45,13 +45,13 @@ def next_due(destination: Destination, now: datetime) -> datetime:
 
 
 class DigestSender:
-    """Composes and delivers digests, on any platform."""
+    """Composes and delivers digests, on any platform. One for an `asker` waits for its pages."""
 
-    def __init__(self, resources: Resources, outbox: Outbox) -> None:
+    def __init__(self, resources: Resources, outbox: Outbox, asker: str | None = None) -> None:
         self._database = resources.database
         self._clock = resources.clock
         self._outbox = outbox
-        self._composer = Composer(resources, outbox.senders.fits_on, outbox.senders.survey)
+        self._composer = Composer(resources, outbox.senders.fits_on, outbox.senders.survey, asker)
 
     async def compose(self, destination: Destination, since: date | None = None) -> DigestDraft:
         """Draft what a digest would hold now. Changes nothing but the cache of earlier versions."""

@@ -15,7 +15,7 @@ from bot.sources.arxiv.pages import PageClient, PagesStopped
 from bot.sources.resources import Resources
 from storage.database import Tx, on_behalf_of
 from storage.papers import pages
-from storage.papers.pages import PageId
+from storage.papers.pages import PageId, Urgency
 from storage.upkeep.faults import Work
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,18 @@ async def pages_due(context: TaskContext) -> bool:
 
     client = context.resources.pages
     return client is not None and await context.database.read(is_due, client)
+
+
+async def awaiting_pages(context: TaskContext) -> set[str]:
+    """Return the destinations whose next pages are on their way, for a digest with no set time."""
+
+    def expecting(tx: Tx, client: PageClient) -> set[str]:
+        now, found = context.now, client.availability(tx, Urgency.FOLLOWED)
+        patience = min(timedelta(seconds=max(20 * found.pace, 10)), LONGEST_READING)
+        return set() if found.stopped else pages.expecting(tx, now - patience, now)
+
+    client = context.resources.pages
+    return await context.database.read(expecting, client) if client else set()
 
 
 async def read_as_task(context: TaskContext) -> None:
@@ -57,10 +69,7 @@ async def read_waiting(
                 page, urgency = request
                 tried = (await database.read(pages.get, [page])).get(page)
                 if tried is None or tried.retry_at:
-                    wait = (await database.read(client.availability)).wait
-                    if strict and wait > (end - clock.now()).total_seconds():
-                        break
-                    await fetch(resources, client, page, tried, urgency)
+                    await fetch(resources, client, page, tried, urgency, end if strict else None)
                     progress(count := count + 1)
                 await _tell_askers(resources, page)
     await page_status.watch(resources, client)

@@ -6,7 +6,18 @@ from sqlalchemy import ColumnElement, Text, and_, delete, exists, or_, select, u
 
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
-from storage.tables import changes, destinations, digests, events, faults, notices, posts, versions
+from storage.tables import (
+    changes,
+    destinations,
+    digests,
+    events,
+    faults,
+    notices,
+    page_requests,
+    pages,
+    posts,
+    versions,
+)
 
 SLACK = timedelta(minutes=10)  # between replicas' clocks
 LONGEST_WAIT = timedelta(days=1)  # of any back-off
@@ -20,9 +31,11 @@ _PAST = (
     notices.c.queued_at,
     faults.c.since,
     versions.c.stored_at,
+    pages.c.fetched_at,
+    page_requests.c.wanted_at,
 )
 _ATTEMPTS = (posts.c.attempted_at, notices.c.attempted_at)
-_WAITS = (destinations.c.retry_at, notices.c.retry_at, faults.c.tell_at)
+_WAITS = (destinations.c.retry_at, notices.c.retry_at, faults.c.tell_at, pages.c.retry_at)
 
 
 def is_behind(tx: Tx, now: datetime) -> bool:

@@ -19,6 +19,8 @@ from storage.tables import (
     follows,
     kept,
     matches,
+    page_requests,
+    pages,
     posts,
     receipts,
     versions,
@@ -34,7 +36,9 @@ def _references() -> list[Column[Any]]:
     return [
         table.c.paper_id
         for table in tables.metadata.sorted_tables
-        if "paper_id" in table.c and ("destination" in table.c or "follow_id" in table.c)
+        if "paper_id" in table.c
+        and ("destination" in table.c or "follow_id" in table.c)
+        and table is not page_requests  # which pass, and must not unpin a paper that was looked up
     ]
 
 
@@ -125,6 +129,24 @@ def expire_citations(tx: Tx, silent_before: date, undeliverable_before: date) ->
     expired = select(*citations.primary_key).where(old).limit(BATCH).correlate(None)
     gone = tx.execute(delete(citations).where(tuple_(*citations.primary_key).in_(expired)))
     return len(dropped) + gone.rowcount
+
+
+def expire_pages(tx: Tx, before: datetime) -> int:
+    """Delete one batch of old outlines. Those of followed people's papers stay, as evidence."""
+    of_a_person = exists().where(
+        matches.c.paper_id == pages.c.paper_id,
+        follows.c.id == matches.c.follow_id,
+        follows.c.kind == FollowKind.AUTHOR,
+    )
+    unused = [~of_a_person, ~_among(tx, pages.c.paper_id, tables.evidence.c.paper_id)]
+    old = select(*pages.primary_key).where(pages.c.fetched_at < before, *unused)
+    expired = old.limit(BATCH).correlate(None)
+    return tx.execute(delete(pages).where(tuple_(*pages.primary_key).in_(expired))).rowcount
+
+
+def expire_page_requests(tx: Tx, before: datetime) -> None:
+    old = unlocked(tx, page_requests, page_requests.c.wanted_at < before)
+    tx.execute(delete(page_requests).where(old))
 
 
 def expire_messages(tx: Tx, before: datetime) -> None:

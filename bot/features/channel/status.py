@@ -7,7 +7,7 @@ from bot.base.schedules import iso
 from bot.commands.context import Context
 from bot.digests import delivery_status, drafting
 from bot.digests.sending import next_due
-from bot.features.channel import arxiv_status, held_papers
+from bot.features.channel import arxiv_status, held_papers, page_status
 from bot.features.citations import semantic_scholar_status
 from bot.features.journals import openalex_status
 from bot.messages import Card, Reply, line
@@ -25,7 +25,12 @@ WRITE_SECONDS = 5
 
 async def status(context: Context) -> Reply:
     read, address, destination = context.database.read, context.address, context.destination
-    of_each = (arxiv_status.status, openalex_status.status, semantic_scholar_status.status)
+    of_each = (
+        arxiv_status.status,
+        page_status.status,
+        openalex_status.status,
+        semantic_scholar_status.status,
+    )
     sources = [await status_of(context) for status_of in of_each]
     of_sources = [row for rows, _ in sources for row in rows]
     failing = [f for f in await read(faults.current) if f.destination in (None, address)]
