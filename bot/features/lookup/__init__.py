@@ -49,7 +49,7 @@ FEATURE = Feature(
             "diff", "Show what changed between two versions", "diff 2412.06966", "diff:diff",
             (ID,),
             (Parameter("old", "The earlier version's number", ParameterKind.NUMBER),
-             Parameter("new", "The later version's number", ParameterKind.NUMBER)),
+             Parameter("new", "The later version's number", ParameterKind.NUMBER), JSON),
             Right.LOOK_UP, section=_SECTION,
         ),
         Command(

@@ -1,6 +1,8 @@
-"""`diff`: two versions of a paper, word by word."""
+"""`diff`: two versions of a paper, word by word, and what changed in its body."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from urllib.parse import quote
 
 from bot.base.computing import compute
 from bot.commands.arguments import number_in, ref_in
@@ -8,12 +10,18 @@ from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, Tone, line, note
 from bot.papers import cards
+from bot.papers.pages.fetching import outlines_now
+from bot.papers.pages.outline import Outline, Part
 from bot.papers.paper_cards import timeline
-from bot.papers.revisions.compare import compare_versions, withdrawal_reason
+from bot.papers.revisions.body import BodyChange
+from bot.papers.revisions.compare import Revision, compare_versions, withdrawal_reason
 from bot.papers.revisions.wording import word_diff
 from bot.text.ids import Ref
 from storage.papers.papers import Versions
 from storage.records import Paper
+
+WAIT_SECONDS = 40  # for two pages, which arXiv asks to be fetched 15 seconds apart
+MOST_LINKS = 6  # of one kind
 
 
 async def diff(context: Context) -> Reply:
@@ -22,17 +30,29 @@ async def diff(context: Context) -> Reply:
     ref = Ref(ref.id, number_in(context.call, "new") or ref.version)
     [new], known, _ = await context.finder.by_ids([ref])
     if max(known[new.id]) == 1 and not wanted:
-        return Reply((note(f"{new.id} has only one version, so nothing has changed yet."),))
+        alone = note(f"{new.id} has only one version, so nothing has changed yet.")
+        return Reply((alone,), data={"id": new.id, "changes": None})
     wanted = wanted or new.version - 1 or 2
     if wanted == new.version:
         raise BadInput(f"Give two different versions; both are v{wanted}.")
     versions = (await context.finder.by_ids([Ref(new.id, wanted)])).versions[new.id]
     old, new = (versions[n] for n in sorted((wanted, new.version)))
-    return Reply((await compute(_card, old, new, versions),))
+    pages = [] if new.withdrawn else [(paper.id, paper.version) for paper in (new, old)]
+    outlines = await outlines_now(
+        context.resources, context.address, pages, WAIT_SECONDS, context.request.user
+    )
+    return await compute(_reply, old, new, versions, outlines)
 
 
-def _card(old: Paper, new: Paper, versions: Versions) -> Card:
-    revision = compare_versions(old, new)
+def _reply(
+    old: Paper, new: Paper, versions: Versions, outlines: Mapping[tuple[str, int], Outline]
+) -> Reply:
+    revision = compare_versions(old, new, outlines)
+    data = {"id": new.id, "changes": revision.as_json()}
+    return Reply((_card(old, new, versions, revision),), data=data)
+
+
+def _card(old: Paper, new: Paper, versions: Versions, revision: Revision) -> Card:
     account = revision.summary()
     if new.withdrawn:
         account.insert(0, f"withdrawn: {withdrawal_reason(new)}".rstrip(": "))
@@ -48,12 +68,36 @@ def _card(old: Paper, new: Paper, versions: Versions) -> Card:
                 "Abstract",
                 word_diff(old.abstract, new.abstract) if revision.abstract_changed else (),
             ),
+            *(_body(revision.body, old, new) if revision.body else ()),
             _part("Versions", timeline(versions)),
         ],
         cards.pdf_buttons(new),
         detail=f"v{old.version} → v{new.version}",
         tone=Tone.REVISED,
     )
+
+
+def _body(body: BodyChange, old: Paper, new: Paper) -> Iterator[Line]:
+    """Yield a line for each kind of change, with links to the parts in their version's page."""
+    edited = [part for part, _ in sorted(body.sections_edited, key=lambda pair: -pair[1])]
+    for label, parts, paper in (
+        ("New sections", body.sections_added, new),
+        ("Numbers changed", body.tables_changed, new),
+        ("Added", body.theorems_added + body.tables_added, new),
+        ("Dropped", body.sections_removed + body.theorems_removed + body.tables_removed, old),
+        ("Edited", [*body.theorems_edited, *edited], new),
+    ):
+        links = [line(_link(part, paper)) for part in parts[:MOST_LINKS]]
+        rest = len(parts) - len(links)
+        yield _part(label, cards.joined([*links, f"{rest} more" if rest else ""]))
+    if not body.same_converter:
+        yield line("arXiv converted these two versions differently, so some changes may not show.")
+
+
+def _link(part: Part, paper: Paper) -> Span:
+    name = f"{part.label} {part.title}".strip() if part.depth else part.label
+    address = f"https://arxiv.org/html/{paper.id}v{paper.version}#{quote(part.anchor)}"
+    return Span(name, url=address)
 
 
 def _part(label: str, content: Line) -> Line:
