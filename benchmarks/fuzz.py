@@ -30,9 +30,13 @@ with atheris.instrument_imports(include=["bot"]):
     from bot.errors import BadInput
     from bot.features.reading_group.timetable import parse_meeting
     from bot.messages import Call
+    from bot.papers.pages.outline import MAX_OUTLINE_BYTES, Outline, UnreadablePage
+    from bot.papers.pages.reader import read_page
+    from bot.papers.revisions.body import compare_bodies
     from bot.query import parse_query
     from bot.text.tex import readable
     from storage.records import Paper
+    from tests.pages import page, prose, section, table, theorem
 
 SLOW_SECONDS = 2
 NOW = datetime(2026, 3, 28, 12, tzinfo=UTC)
@@ -75,6 +79,32 @@ def commands(text):
     assert Call.decode(call.encode()) == call
 
 
+def pages(text):
+    try:
+        outline = read_page(text.encode(), UNTITLED)
+    except UnreadablePage:
+        return
+    assert len(outline.pack()) <= MAX_OUTLINE_BYTES
+    assert Outline.unpack(outline.pack()) == outline
+    same = compare_bodies(outline, outline)
+    assert not same or same.account() == ["text barely changed"]
+    for body in filter(None, (compare_bodies(outline, OUTLINE), compare_bodies(OUTLINE, outline))):
+        assert 0 <= body.as_json()["new_text"] <= 1
+        assert body.account() and "\n" not in "".join(body.account())
+
+
+UNTITLED = Paper("2611.00001", 1, "", "Ada Quill, Bo Fenn")  # so that any page passes for its own
+BODY = section("1", "Tides", prose(1, 60), table(1, "Ebb", "1.5", "2,000"), theorem(1, "Ebb", 2))
+FRONT = (
+    '<div class="ltx_authors"><span class="ltx_personname">Ada Quill<sup>1</sup>, Bo Fenn<br>'
+    '<sup>1</sup>Dept. of Tides, Harbour University, UK</span></div><p class="ltx_p">Our code is '
+    '<a href="https://github.com/a/b">here</a> <cite class="ltx_cite"><a href="#bib.bib1" '
+    'class="ltx_ref">1</a></cite>. <math alttext="x^2"></math></p><figure class="ltx_figure">'
+    '<img class="ltx_graphics" src="x1.png"><figcaption>Ebb</figcaption></figure>'
+    '<li id="bib.bib1" class="ltx_bibitem">C. Marsh. Caches. arXiv:2301.00001, doi:10.1000/x</li>'
+)
+OUTLINE = read_page(page(BODY), UNTITLED)
+
 SEEDS = {
     authors: [
         r"Z. Mar\'en (1 and 2), Bo van Fenn Jr. and A. Quill, for the ARA Collaboration ((1) MIT)",
@@ -90,6 +120,7 @@ SEEDS = {
         "2w",
     ],
     commands: [command.example for command in COMMANDS.values()],
+    pages: [page(part).decode() for part in (BODY, FRONT, FRONT + BODY)],
 }
 
 
@@ -126,7 +157,8 @@ def main():
     corpus = Path(mkdtemp(prefix="byline-fuzz-"))
     for number, seed in enumerate(SEEDS[target]):
         (corpus / str(number)).write_text(seed, encoding="utf-8")
-    atheris.Setup([sys.argv[0], str(corpus), "-max_len=400", "-seed=1", "-verbosity=0"], try_one)
+    longest = f"-max_len={4000 if target is pages else 400}"
+    atheris.Setup([sys.argv[0], str(corpus), longest, "-seed=1", "-verbosity=0"], try_one)
     atheris.Fuzz()
 
 

@@ -22,7 +22,7 @@ _POINTERS = ("ltx_tag", "ltx_ref", "ltx_cite", "ltx_note_mark")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TOKEN = re.compile(r"[^\W_]+")
 # Not the digits of a name such as "ResNet-50", nor those of a length or colour in TeX.
-_NUMBER = re.compile(r"(?<![\w.])(?<![^\W\d]-)-?(?:\d+(?:\.\d+)?|\.\d+)(?![\d.]*(?:pt|mu|em|ex))")
+_NUMBER = re.compile(r"(?<![\w.])(?<![^\W\d]-)-?(?>\d+(?:\.\d+)?|\.\d+)(?!pt|mu|em|ex)")
 _TEX = re.compile(r"\\(?:definecolor|color)(?:\[\w*\])?(?:\{[^{}]*\}){1,3}|\\[a-zA-Z]+")
 _THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}|\\,)(?=\d{3}\b)")
 _RESULT = re.compile(r"(?i)\b(?:theorem|lemma|proposition|corollary)\b")

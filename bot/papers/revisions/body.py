@@ -152,6 +152,7 @@ def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
             (part, count / sum(fresh))
             for part, count in _wholes(new.sections, fresh)
             if part.depth == 1 and _is_news(part) and count >= SHORTEST_SECTION
+            if part not in added
         ),
         tables_changed=changed,
         tables_added=tables_added,
