@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
@@ -34,7 +35,7 @@ def _words_beginning(letters: str) -> re.Pattern[str]:
 
 
 class Passage:
-    """A title, an abstract or an author line."""
+    """A title, an abstract, an author line or an affiliation."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -93,11 +94,18 @@ class Passage:
 class Document:
     """A paper prepared for matching. Reuse one to test the paper against several queries."""
 
-    def __init__(self, paper: Paper) -> None:
+    def __init__(self, paper: Paper, on_page: Sequence[str] = ()) -> None:
+        """`on_page` holds the affiliations that the paper's page gives."""
         self.paper = paper
+        self._on_page = on_page
         self.title = Passage(paper.title)
         self.abstract = Passage(paper.abstract)
         self.byline = Passage(paper.author_line)
+
+    @cached_property
+    def affiliations(self) -> list[Passage]:
+        listed = (each for one in parse_authors(self.paper.author_line) for each in one.affiliations)
+        return [Passage(text) for text in {*self._on_page, *listed}]
 
     @cached_property
     def authors(self) -> list[list[str]]:

@@ -19,13 +19,13 @@ MAX_CLAUSES = 32
 
 _FIELDS = {
     "au": "au", "author": "au", "ti": "ti", "title": "ti", "abs": "abs", "abstract": "abs",
-    "cat": "cat", "category": "cat", "all": "", "id": "id",
+    "cat": "cat", "category": "cat", "all": "", "id": "id", "aff": "aff", "affiliation": "aff",
 }  # fmt: skip
 # Not "Ti:" or "Au:", which begin Ti:sapphire and Au:Si.
 _FIELD = "|".join(spelling for name in _FIELDS for spelling in (name, name.upper()))
 _LEXEME = re.compile(
     rf"""(?:(?<![^\s(;])(?:(?P<minus>[-–−](?=[^\s-])|!(?=[\w"(]))|(?P<plus>\+(?=[^\W\d]|["(]))))?
-    (?:(?P<field>(?:{_FIELD})|Author|Title|Cat):\s?(?=[^\s;]))?
+    (?:(?P<field>(?:{_FIELD})|Author|Title|Cat|Aff):\s?(?=[^\s;]))?
     (?: (?<!\\)"(?P<quoted>(?:[^"\\]|\\.)*)"
       | '(?P<single>[^\s'][^';]*\s[^';]*[^\s'])'(?![^\s;)])
       | (?P<word>(?:\\.|[^\s;"])+)
@@ -62,6 +62,8 @@ def parse_query(text: str, *, phrases: bool = False) -> Query:
     clauses = _Parser(typed, phrases).query()
     if not clauses or not all(c.terms or c.categories or c.paper_id for c in clauses):
         raise BadInput(_NO_WORD)
+    if not phrases and any(clause.needs_page for clause in clauses):
+        raise BadInput("Only a topic can have aff:, since most papers' pages are never read.")
     return Query(tuple(dict.fromkeys(clauses)))
 
 

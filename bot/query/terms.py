@@ -34,6 +34,7 @@ class Field(StrEnum):
     TITLE = "ti"
     ABSTRACT = "abs"
     AUTHOR = "au"
+    AFFILIATION = "aff"
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,13 @@ class Term:
         """Whether it is just a word of a search: no quotes, field, acronym or formula."""
         return self.loose and self.field is Field.ALL and not self._is_marked
 
+    @property
+    def is_affiliation(self) -> bool:
+        return self.field is Field.AFFILIATION
+
     def is_in(self, document: Document) -> bool:
+        if self.is_affiliation:
+            return any(map(self.is_within, document.affiliations))
         if self.field is Field.AUTHOR:
             return self._is_author_of(document)
         return any(map(self.is_within, self._passages(document)))
@@ -229,6 +236,10 @@ class Clause:
     def named_categories(self) -> tuple[str, ...]:
         return sum(self.also_in, self.categories)
 
+    @property
+    def needs_page(self) -> bool:
+        return any(term.is_affiliation for term in (*self.terms, *self.excluded))
+
     def matches(self, document: Document) -> bool:
         return all(term.is_in(document) for term in self.terms) and self.allows(document)
 
@@ -255,6 +266,7 @@ class Clause:
             for term in self.terms
             if term.field is not Field.AUTHOR
             for unwanted in self.excluded
+            if unwanted.is_affiliation == term.is_affiliation
         )
 
     @property

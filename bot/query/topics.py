@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, reduce
 from operator import or_
 
@@ -30,7 +31,7 @@ _MISTAKES = {
     WILDCARD: "There are no wildcards. Give the words, with OR between.",
     # An unknown field. A material has a capital and no number: Nd:YAG, PEDOT:PSS.
     re.compile(r"(?<!\S)(?:[a-z][a-z_-]+:\S|[A-Za-z]{3,}: ?\d)"): (
-        'The fields are au:, ti:, abs: and cat:. Quote the "exact phrase" if it is one.'
+        'The fields are au:, ti:, abs:, aff: and cat:. Quote the "exact phrase" if it is one.'
     ),
 }
 _NOT = re.compile(r"(?<!AND )\bNOT\b")
@@ -103,6 +104,14 @@ def stored_topic(typed: str) -> Query:
         return Query((Clause((phrase,), tuple(term for term in excluded if term.tokens)),))
 
 
+def _without_affiliations(clause: Clause) -> Clause:
+    terms, excluded = (
+        tuple(term for term in its if not term.is_affiliation)
+        for its in (clause.terms, clause.excluded)
+    )
+    return replace(clause, terms=terms, excluded=excluded)
+
+
 class TopicIndex:
     """Finds the topics of many papers at once.
 
@@ -118,7 +127,8 @@ class TopicIndex:
         self._terms: set[Term] = set()
 
     def add(self, typed: str) -> None:
-        query = stored_topic(typed)
+        """Add a topic. Its affiliations are left out, so it finds the papers that may match."""
+        query = Query(tuple(map(_without_affiliations, stored_topic(typed).clauses)))
         terms = {term for clause in query.clauses for term in (*clause.terms, *clause.excluded)}
         for term in terms - self._terms:
             for letters in term.spellings if term.field is not Field.AUTHOR else ():
