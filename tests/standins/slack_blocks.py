@@ -47,6 +47,10 @@ def check_blocks(blocks, surface="message"):
                 check_text(block["text"], 3000)
                 if "accessory" in block:
                     _check_control(block["accessory"])
+            case "image":
+                _check_url(block["image_url"])
+                require(0 < len(block["alt_text"]) <= 2000, "alt_text")
+                require("missing" not in block["image_url"], "downloading image failed")
             case "context":
                 for element in _elements(block, 10):
                     check_text(element, 3000)

@@ -15,6 +15,7 @@ from bot.messages import Fault, File, Reply, SendError, note, paginate
 log = logging.getLogger(__name__)
 
 MAX_MESSAGES = 5  # the uses of one response_url
+_SUMMARY = "Byline's answer"
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,12 @@ async def answer(api: SlackApi, origin: Origin, reply: Reply, most: int = MAX_ME
             ending = f"The rest is too long to show, and could not be sent as a file. {error}"
         pages[most - 1 :] = [blocks.render([note(ending)])]
     for page in pages:
-        await _show(api, origin, blocks.message(page, "Byline's answer"), reply.public)
+        text = [block for block in page if block["type"] != "image"]
+        if text != page:
+            with suppress(SendError):  # Slack refuses a message whose image it cannot download
+                await _show(api, origin, blocks.message(page, _SUMMARY), reply.public)
+                continue
+        await _show(api, origin, blocks.message(text, _SUMMARY), reply.public)
 
 
 async def _with_file_sent(api: SlackApi, origin: Origin, reply: Reply, file: File) -> Reply:

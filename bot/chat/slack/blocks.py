@@ -108,14 +108,16 @@ def _measure(key: _ByIdentity) -> tuple[int, int]:
 def _card(card: Card, rich: bool = False) -> list[Block]:
     rows, menu = _rows(card), _menu(card.more)
     blocks: list[Block] = [{"type": "divider"}] if card.heading else []
+    picture = _address(card.picture)
+    image = [{"type": "image", "image_url": picture, "alt_text": "A figure"}] if picture else []
     if menu and not rich and (text := _as_mrkdwn(rows)):
         shown = {"type": "mrkdwn", "text": text, "verbatim": True}
         section = {"type": "section", "text": shown, "accessory": menu}
-        return [*blocks, section, *_actions(card.buttons)]
+        return [*blocks, section, *image, *_actions(card.buttons)]
     spans = [span for row in rows for span in (Span("\n"), *row)][1:]
     if elements := [element for span in _joined(spans) for element in _elements(span)]:
         blocks.append(_rich("rich_text_section", elements))
-    return blocks + _actions(card.buttons, menu)
+    return blocks + image + _actions(card.buttons, menu)
 
 
 def _rows(card: Card) -> list[list[Span]]:
