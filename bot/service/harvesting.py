@@ -11,10 +11,12 @@ from bot.base.schedules import next_poll
 from bot.commands.task_context import TaskContext
 from bot.delivery.outbox import Outbox
 from bot.digests.drafting import earlier_versions
+from bot.errors import Failure
 from bot.harvest import harvest_state
 from bot.harvest.poll import PATIENCE, PollTally, polling
 from bot.identity import earlier_papers
 from bot.papers.finder import PaperFinder
+from bot.papers.pages.needed import queue_needed
 from bot.sources.resources import Resources
 from storage.database import Tx
 from storage.errors import StorageError
@@ -90,7 +92,11 @@ async def poll_as_task(context: TaskContext) -> None:
         )
         log.info("Read %s.", tally)
         note_progress()
+        await queue_needed(resources)
         await fetch_earlier_versions(resources)
+    except Failure:
+        await queue_needed(resources)  # for what was read before it failed
+        raise
     finally:
         context.polling_until = None
 
