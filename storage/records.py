@@ -34,6 +34,7 @@ class Paper:
     withdrawn: bool = False
     submitted: Mapping[int, datetime] = field(default_factory=dict)  # by version, where known
     source: Source = Source.OAI
+    retracted: bool = False  # by its journal
 
     @property
     def url(self) -> str:
