@@ -7,6 +7,7 @@ from enum import IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
 from storage import paper_ids
+from storage.addresses import channel_of
 
 
 class Source(IntEnum):
@@ -224,7 +225,7 @@ class Destination:
 
     @property
     def channel(self) -> str:
-        return self.address.partition(":")[2]
+        return channel_of(self.address)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,40 @@
 """What a Sender or a Desk may be able to do beyond bot/messages.py. Each is optional."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol, Self, runtime_checkable
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, runtime_checkable
 
-from bot.messages import Card, Request
+from bot.messages import Card, Desk, Fault, Platform, Post, Request, Sender, SendError
+
+if TYPE_CHECKING:
+    from aiohttp.web import RouteDef
+
+Admit = Callable[[str, str], Awaitable[bool]]  # whether a platform's workspace is served
+
+
+class Host(Platform, Protocol):
+    """A Platform that workspaces install, each with a token of its own."""
+
+    def of(self, workspace: str) -> Sender: ...
+
+    def pages(self, desk: Desk, admit: Admit) -> "list[RouteDef]":
+        """Return the routes through which a workspace installs Byline."""
+
+
+class SearchPaused(SendError):
+    """A search of history has to wait. A `retry_after` holds for its whole workspace."""
+
+    def __init__(self, cause: SendError, place: str) -> None:
+        super().__init__(Fault.LATER, str(cause), cause.retry_after)
+        self.place = place
+
+
+@runtime_checkable
+class ResumableSearch(Protocol):
+    """A Sender whose `find` may raise SearchPaused."""
+
+    async def resume(self, channel: str, post: Post, since: datetime, place: str) -> str | None:
+        """Go on with `find` from where it paused."""
 
 
 class ChannelInfo(NamedTuple):

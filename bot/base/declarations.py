@@ -13,7 +13,10 @@ from bot.messages import MAX_TEXT, Button, Reply, Sender
 if TYPE_CHECKING:
     from pydantic import SecretStr
 
+    from bot.base.abilities import Host
+    from bot.base.clock import Clock
     from bot.settings import Settings
+    from storage.database import Database
     from storage.records import Destination
 
 
@@ -181,6 +184,8 @@ class PlatformSpec:
     channel_pattern: str = ""  # what follows the colon. Empty if the prefix is the whole address
     channel_help: str = ""  # the same for people: "CHANNEL_ID (a number)"
     token: str = ""  # the variable that turns it on. Without one it is always on
+    hosts: "Callable[[Settings], bool]" = lambda _: False  # whether workspaces can install Byline
+    host: "Callable[[Settings, Database, Clock], Host] | None" = None  # then in place of `connect`
     set_up: Callable[[], Reply] | None = None  # gives what `byline setup` prints
     prompt: str = ""  # what a command starts with: "/papers". Empty where none can be typed
     has_threads: "Callable[[Destination], bool]" = lambda _: False

@@ -10,6 +10,7 @@ from bot.chat.terminal.render import console, print_cards, print_waiting
 from bot.cli.wiring import App
 from bot.delivery.workspaces import not_served
 from bot.digests import delivery_status
+from bot.errors import BylineError
 from bot.features.channel import arxiv_status
 from bot.features.citations import semantic_scholar_status
 from bot.features.journals import openalex_status
@@ -18,6 +19,7 @@ from bot.registry import platforms
 from bot.settings import ENV_FILE, misspelt
 from bot.sources import arxiv, openalex, semantic_scholar
 from bot.text.folding import one_line
+from storage.addresses import channel_of
 from storage.database import StorageError
 from storage.follows import destinations
 from storage.records import Destination
@@ -56,9 +58,9 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
     for name in app.tokens:
         try:
             problems = await app.platform(name).verify()
-        except SendError as error:
+        except BylineError as error:
             yield False, f"{name.title()}: {error}"
-            if error.fault is not Fault.INSTALLATION:
+            if isinstance(error, SendError) and error.fault is not Fault.INSTALLATION:
                 closed[name] = f"not checked, as {name.title()} does not answer."
             continue
         del closed[name]
@@ -76,7 +78,7 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         said.add((destination.address, fault))
         if destination.removed_at is None:
             if app.outbox.workspaces.allows(destination.workspace):
-                obstacle = await _obstacle(app, destination.address, closed)
+                obstacle = await _obstacle(app, destination.address, closed, destination.workspace)
             else:
                 obstacle = not_served(destination.workspace)
             well, found = _destination(destination, obstacle, fault)
@@ -112,16 +114,19 @@ def _settings(app: App) -> list[Finding]:
     return [(False, problem) for problem in problems] or [(True, "Settings are valid.")]
 
 
-async def _obstacle(app: App, address: str, closed: dict[str, str]) -> str | None:
-    platform, _, channel = address.partition(":")
+async def _obstacle(
+    app: App, address: str, closed: dict[str, str], workspace: str = ""
+) -> str | None:
+    if reason := closed.get(address.partition(":")[0]):
+        return reason
     try:
-        return closed.get(platform) or await app.outbox.senders.of(platform).obstacle(channel)
-    except SendError as error:
+        return await app.outbox.senders.at(address, workspace).obstacle(channel_of(address))
+    except BylineError as error:
         return f"could not be checked. {error}"
 
 
 async def _advice(app: App, destination: Destination) -> str:
-    with suppress(SendError):
+    with suppress(BylineError):
         return (await app.outbox.senders.survey(destination)).advice
     return ""
 

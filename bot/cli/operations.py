@@ -16,7 +16,7 @@ from storage.upkeep import backups
 
 
 async def serve(app: App) -> int:
-    from bot.service.health import serving_health
+    from bot.service.health import serving, serving_health
     from bot.service.runner import Service
 
     settings = app.settings
@@ -28,7 +28,12 @@ async def serve(app: App) -> int:
         retention=timedelta(days=settings.retention_days),
         arxiv_interval=timedelta(seconds=settings.arxiv_interval),
     )
-    async with serving_health(service, settings.health_host, settings.health_port):
+    admit = app.outbox.workspaces.admit
+    pages = [page for name in app.hosts for page in app.host(name).pages(app.desk, admit)]
+    async with (
+        serving_health(service, settings.health_host, settings.health_port),
+        serving(pages, settings.health_host, settings.install_port, "BYLINE_INSTALL_PORT"),
+    ):
         await service.run()
     return 0
 

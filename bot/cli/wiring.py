@@ -18,6 +18,7 @@ from storage.database import Database
 from storage.errors import BadDatabaseUrl
 
 if TYPE_CHECKING:
+    from bot.base.abilities import Host
     from bot.commands.desk import CommandDesk
     from bot.delivery.outbox import Outbox
 
@@ -33,14 +34,26 @@ class App:
             raise BadInput(f"BYLINE_DATABASE_URL: {error}.") from None
         self.database.migrate()
         self.resources = connect(settings, self.database)
-        tokens = {p.prefix: settings.secret(p.token) for p in platforms().values() if p.token}
-        self.tokens = {prefix: token for prefix, token in tokens.items() if token}
+        self.hosts = [name for name, spec in platforms().items() if spec.hosts(settings)]
+        self.tokens = [  # the platforms that have any
+            name
+            for name, spec in platforms().items()
+            if name in self.hosts or (spec.token and settings.secret(spec.token))
+        ]
         self._platforms: dict[str, Platform] = {}
 
     def platform(self, name: str) -> Platform:
         if name not in self._platforms:
-            self._platforms[name] = cast(Platform, platforms()[name].connect(self.settings))
+            spec = platforms()[name]
+            if spec.host and name in self.hosts:
+                made: Sender = spec.host(self.settings, self.database, self.resources.clock)
+            else:
+                made = spec.connect(self.settings)
+            self._platforms[name] = cast(Platform, made)
         return self._platforms[name]
+
+    def host(self, name: str) -> "Host":
+        return cast("Host", self.platform(name))
 
     def platforms(self) -> dict[str, Platform]:
         if lacking := self.settings.lacking_token():
@@ -58,10 +71,9 @@ class App:
             (p.prefix, ""): partial(p.connect, settings) for p in always_on
         }
         senders |= {(name, ""): partial(self.platform, name) for name in self.tokens}
+        every = Senders(senders, {name: partial(self.host, name) for name in self.hosts})
         operator, served = settings.operator, settings.workspaces or ""
-        return Outbox(
-            self.resources, Senders(senders), operator, needs_listener=True, workspaces=served
-        )
+        return Outbox(self.resources, every, operator, needs_listener=True, workspaces=served)
 
     @cached_property
     def desk(self) -> "CommandDesk":
@@ -72,7 +84,12 @@ class App:
     async def say(self, request: Request) -> int:
         """Answer a request from the terminal. Returns the exit status."""
         from bot.chat.terminal.render import print_reply, print_waiting
+        from bot.delivery.workspaces import locate
 
+        if request.destination.startswith("slack:"):
+            own = bool(self.settings.slack_bot_token)
+            address = await self.database.read(locate, request.destination, own)
+            request = replace(request, destination=address)
         reply = await self.desk.answer(replace(request, waiting=print_waiting))
         assert reply is not None  # only chat platforms repeat a request
         print_reply(reply, request.destination)

@@ -19,6 +19,7 @@ from bot.messages import Call, Card, Request, SendError, Tone, note
 from bot.papers.finder import PaperFinder
 from bot.sources.resources import Resources
 from bot.text.folding import clip, fold
+from storage.addresses import workspace_in
 from storage.database import Database, Tx
 from storage.follows import destinations, follows
 from storage.records import Destination, Follow, FollowKind
@@ -30,7 +31,8 @@ def new_destination(request: Request, default_zone: str, now: datetime) -> Desti
         zone = parse_zone(request.timezone or zone)
     editors = platform_of(request.destination).editors
     destination = Destination(request.destination, zone, now, editors)
-    return replace(destination, next_due=next_due(destination, now))
+    workspace = workspace_in(request.destination)
+    return replace(destination, next_due=next_due(destination, now), workspace=workspace)
 
 
 @dataclass

@@ -29,6 +29,7 @@ from bot.messages import MAX_TEXT, Call, Card, Reply, Request, Span, Tone, line,
 from bot.sources.resources import Resources
 from bot.text.dois import parse_id
 from bot.text.folding import clip, one_line
+from storage.addresses import beside
 from storage.database import StorageError, Tx, on_behalf_of
 from storage.follows import destinations
 from storage.outbox import requests
@@ -57,7 +58,7 @@ class CommandDesk:
             now = self._resources.clock.now()
             if request.user and not await self._database.write(admit, request, now):
                 return None
-            with on_behalf_of(request.destination, request.user):
+            with on_behalf_of(request.destination, _person(request)):
                 reply = await self._run(request)
         except BylineError as error:
             reply = _refusal(str(error), error.exit_status)
@@ -106,7 +107,7 @@ class CommandDesk:
             # Someone is using the channel, so it may have been fixed.
             await context.change(retry_at=None, removed_at=None)
 
-        async with willing_to_wait(request.user, request.waiting):
+        async with willing_to_wait(request.user, request.waiting, _person(request)):
             reply = await load_handler(handler)(context)
         if request.call.flag("json") and reply.data is not None:
             text = json.dumps(reply.data, ensure_ascii=False)
@@ -140,7 +141,8 @@ class CommandDesk:
     async def home(
         self, request: Request, channels: Sequence[str]
     ) -> Sequence[tuple[str, Sequence[Card]]]:
-        with logged(log, "Making a member's page"), on_behalf_of(request.destination, request.user):
+        tenants = (request.destination, _person(request))
+        with logged(log, "Making a member's page"), on_behalf_of(*tenants):
             try:
                 await self._outbox.workspaces.require(request)
             except BadInput as error:
@@ -197,16 +199,20 @@ def _to_parent_list(tx: Tx, request: Request) -> Request:
     return replace(request, destination=request.parent)
 
 
+def _person(request: Request) -> str:
+    """Return who asks, apart from anyone with that id elsewhere. Empty for the operator."""
+    return request.user and beside(request.destination, request.user)
+
+
 def _refusal(reason: str, exit_status: int = 1) -> Reply:
     return Reply((note(reason, tone=Tone.WARNING),), exit_status=exit_status)
 
 
 def admit(tx: Tx, request: Request, now: datetime) -> bool:
     """Record a request, or return False for a repeat, which may have reached another replica."""
-    platform = request.destination.partition(":")[0]
-    person = f"{platform}:{request.user}"
+    person = _person(request)
     recent = requests.recent(tx, person, now - timedelta(minutes=1))
-    key = f"{platform}:{request.event or secrets.token_hex(12)}"
+    key = beside(request.destination, request.event or secrets.token_hex(12))
     press = f"{request.destination} {request.call.encode()}" if request.pressed else ""
     if requests.seen(tx, key):
         return False

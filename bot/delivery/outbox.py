@@ -70,7 +70,7 @@ class Outbox:
         async with lease.held(patience):
             # Read under the lease: another process may just have delivered.
             to = await self._database.read(destinations.get, address)
-            sender = self.senders.of(platform.prefix, to.workspace if to else "")
+            sender = self.senders.at(address, to.workspace if to else "")
             if to is None:
                 yield None
                 return

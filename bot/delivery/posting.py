@@ -12,9 +12,11 @@ from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from bot.base.abilities import ResumableSearch, SearchPaused
 from bot.base.clock import Clock
 from bot.base.leases import Lease
 from bot.delivery import frozen
+from bot.delivery.back_off import back_off
 from bot.delivery.senders import Senders
 from bot.errors import BylineError
 from bot.messages import Button, Card, Editor, Fault, Post, Sender, SendError, without_help
@@ -22,6 +24,7 @@ from storage.database import Database, StorageError, Tx
 from storage.follows import destinations
 from storage.outbox import digests, forum_posts
 from storage.records import Destination, FrozenPost
+from storage.upkeep import state
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ SETTLE = 2.0  # seconds before a look in the history: a request may still be arr
 DATABASE_PATIENCE = 30  # seconds
 FINISHING_SECONDS = 5
 CRASHES_ALLOWED = 2  # at the next, a message that crashes its sender is set aside
+SEARCHES = "history search "  # begins the stored keys, which tidying clears
 
 
 class Withheld(Exception):
@@ -146,12 +150,12 @@ class Poster:
                     return
                 async with self._slot():
                     sent_at = self.clock.now()
-                    await _finishing(self._attempt(message, in_doubt or sent_at))
+                    await _finishing(self._attempt(message, sent_at))
                 return
             except SendError as error:
                 self.counts[error.fault.name.lower()] += 1
                 if error.fault is Fault.UNKNOWN:
-                    in_doubt = in_doubt or sent_at
+                    in_doubt = sent_at or in_doubt
                 elif in_doubt is None:
                     await self.database.write(self._mark_attempt, message, None)
                 if pause is None or error.fault not in (Fault.LATER, Fault.UNKNOWN):
@@ -170,16 +174,49 @@ class Poster:
         self.posted += 1
         self.counts["edited"] += 1
 
-    async def _attempt(self, message: Outgoing, first_at: datetime) -> None:
-        await self.database.write(self._mark_attempt, message, first_at)
+    async def _attempt(self, message: Outgoing, at: datetime) -> None:
+        await self.database.write(self._mark_attempt, message, at)
         message_id = await self.sender.send(message.channel, self._as_shown(message.post))
         await self._mark_sent(message, message_id)
 
     async def _look_for(self, message: Outgoing, attempted_at: datetime) -> str | None:
-        await self.database.write(self.lease.renew)
-        found = await self.sender.find(message.channel, message.post, attempted_at)
+        """Search the history. A search that has to wait is stored, for any process to resume."""
+        sender, sought = self.sender, (message.channel, message.post, attempted_at)
+        search = f"{SEARCHES}{message.post.key} {attempted_at.timestamp()}"
+        place = await self.database.write(self._begin_search, search)
+        try:
+            if place and isinstance(sender, ResumableSearch):
+                found = await sender.resume(*sought, place)
+            else:
+                found = await sender.find(*sought)
+        except SearchPaused as pause:
+            await self.database.write(self._pause_search, search, pause)
+            raise
+        if place:
+            await self.database.write(state.put, search, None)
         self.counts["found_in_history"] += bool(found)
         return found
+
+    @property
+    def _history_limit(self) -> str:
+        return f"{SEARCHES}{self.destination.platform}:{self.destination.workspace}"
+
+    def _begin_search(self, tx: Tx, search: str) -> str | None:
+        """Return where it paused, if it has. Raises SendError while the workspace has to wait."""
+        self.lease.renew(tx)
+        since, until = state.get(tx, self._history_limit) or (0, 0)
+        if since <= (now := self.clock.now().timestamp()) < until:
+            reason = "A message may have been posted, and waits for its turn to be looked for."
+            raise SendError(Fault.LATER, reason, until - now)
+        place: str | None = state.get(tx, search)
+        return place
+
+    def _pause_search(self, tx: Tx, search: str, pause: SearchPaused) -> None:
+        state.put(tx, search, pause.place)
+        if pause.retry_after:
+            now = self.clock.now()
+            until = now + back_off(0, pause.retry_after)
+            state.put(tx, self._history_limit, [now.timestamp(), until.timestamp()])
 
     def _mark_attempt(self, tx: Tx, message: Outgoing, at: datetime | None) -> None:
         self.lease.renew(tx)

@@ -12,8 +12,11 @@ from bot.delivery.senders import Senders
 from bot.errors import BadInput, BylineError
 from bot.messages import Request
 from bot.registry import platforms
+from bot.text.folding import first_of
+from storage.addresses import channel_of, workspace_in
 from storage.database import Database, Tx
 from storage.follows import destinations
+from storage.outbox import installations
 from storage.sql import serialize
 from storage.upkeep import state
 
@@ -113,6 +116,29 @@ class ServedWorkspaces:
             if await directory.is_in(workspace, request.user):
                 return True
         return not served
+
+
+def locate(tx: Tx, address: str, has_own_token: bool) -> str:
+    """Return the stored form of a Slack address that the operator typed, or raise BadInput.
+
+    The workspace can be left out wherever only one can be meant.
+    """
+    workspace, channel = workspace_in(address), channel_of(address)
+    if destinations.get(tx, address):
+        return address
+    if workspace:
+        if installation := installations.get(tx, workspace):
+            return f"slack:{channel}" if installation.plain else address
+        raise BadInput(
+            f"The workspace {workspace} has not added Byline. If it is that of SLACK_BOT_TOKEN, "
+            f"write slack:{channel}."
+        )
+    meant = installations.addresses_of(tx, channel)
+    if not (meant or has_own_token or installations.get(tx, "")):
+        meant = sorted(f"slack:{each.workspace}:{channel}" for each in installations.everyone(tx))
+    if len(meant) > 1:
+        raise BadInput(f"{address} could be in several workspaces. Say which: {first_of(meant)}.")
+    return meant[0] if meant else address
 
 
 def leave(tx: Tx, platform: str, workspace: str) -> None:

@@ -26,8 +26,7 @@ async def digests_due(context: TaskContext) -> list[str]:
     return [
         due.address
         for due in await context.database.read(destinations.due, context.now)
-        if context.outbox.senders.has(due.platform, due.workspace)
-        and not _awaits_poll(context, due)
+        if context.outbox.senders.reaches(due.address) and not _awaits_poll(context, due)
     ]
 
 
@@ -55,7 +54,7 @@ async def deliver_digest(context: TaskContext, address: str) -> None:
 
 async def notices_due(context: TaskContext) -> list[str]:
     due = await context.database.read(notices.due, None if context.once else context.now)
-    return [a for a in due if context.once or context.outbox.senders.has(a.partition(":")[0])]
+    return [a for a in due if context.once or context.outbox.senders.reaches(a)]
 
 
 async def deliver_notices(context: TaskContext, address: str) -> None:

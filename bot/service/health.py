@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
@@ -31,20 +31,25 @@ DATABASE_SECONDS = 5.0  # a probe needs its answer even when the database gives 
 T = TypeVar("T")
 
 
+def serving_health(
+    service: Service, host: str, port: int | None
+) -> AbstractAsyncContextManager[None]:
+    health = Health(service)
+    pages = {"/healthz": health.alive, "/readyz": health.ready, "/metrics": health.metrics}
+    routes = [web.get(path, handler) for path, handler in pages.items()]
+    return serving(routes, host, port, "BYLINE_HEALTH_PORT")
+
+
 @asynccontextmanager
-async def serving_health(service: Service, host: str, port: int | None) -> AsyncIterator[None]:
-    if port is None:
+async def serving(
+    routes: Sequence[web.RouteDef], host: str, port: int | None, setting: str
+) -> AsyncIterator[None]:
+    """Serve the routes, if there are any and a port. `setting` is the port's name."""
+    if port is None or not routes:
         yield
         return
-    health = Health(service)
     app = web.Application()
-    app.add_routes(
-        [
-            web.get("/healthz", health.alive),
-            web.get("/readyz", health.ready),
-            web.get("/metrics", health.metrics),
-        ]
-    )
+    app.add_routes(routes)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
@@ -54,8 +59,7 @@ async def serving_health(service: Service, host: str, port: int | None) -> Async
             code = error.errno or 0  # negative when the host's name is unknown
             cause = os.strerror(code) if code > 0 else "no such address here"
             raise Failure(
-                f"Cannot listen on {host}:{port}: {cause}. "
-                "Check BYLINE_HEALTH_HOST and BYLINE_HEALTH_PORT."
+                f"Cannot listen on {host}:{port}: {cause}. Check BYLINE_HEALTH_HOST and {setting}."
             ) from None
         yield
     finally:
@@ -97,7 +101,7 @@ class Health:
         active = [d for d in destinations.everyone(tx) if not (d.paused or d.removed_at)]
         if suspended := sum(destination.suspended for destination in active):
             lesser.append(f"{plural(suspended, 'destination')} suspended")
-        if unserved := sum(not self._service.outbox.senders.has(d.platform) for d in active):
+        if unserved := sum(not self._service.outbox.senders.reaches(d.address) for d in active):
             lesser.append(f"{plural(unserved, 'destination')} on a platform that has no token here")
         return serious, lesser
 

@@ -8,6 +8,7 @@ from itertools import chain
 from bot.authors.lines import parse_authors
 from bot.base.computing import compute
 from bot.commands.task_context import TaskContext
+from bot.delivery import posting
 from bot.papers.cache import CACHED_SEARCHES
 from bot.sources.resources import Resources
 from storage.database import Database
@@ -51,6 +52,7 @@ async def _delete(
     await database.write(retention.expire_messages, as_of - MESSAGES_KEPT)
     await database.write(notices.expire, as_of - MESSAGES_KEPT)
     await database.write(state.clear, CACHED_SEARCHES)
+    await database.write(state.clear, posting.SEARCHES)
     await database.write(retention.expire_saved_calls, now, as_of - SAVED_CALLS_KEPT)
     undeliverable = (as_of - UNDELIVERABLE_KEPT).date()
     unshown = min((as_of - keep_metadata).date(), undeliverable)

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from sqlalchemy import Text, delete, exists, func, select, tuple_, update
 
+from storage.addresses import channel_of
 from storage.database import Tx
 from storage.records import ChangeKind, Outcome
 from storage.sql import upsert
@@ -73,7 +74,7 @@ def erase_copies(tx: Tx, destination: str) -> None:
     for carrier, key, asked in tx.execute(
         query.where(questions.c.destination == destination)
     ).all():
-        theirs = (notices.c.destination == carrier, notices.c.recipient == asked.partition(":")[2])
+        theirs = (notices.c.destination == carrier, notices.c.recipient == channel_of(asked))
         unposted = delete(notices).where(
             *theirs, notices.c.key == key, notices.c.message_id.is_(None)
         )

@@ -33,6 +33,14 @@ def record(tx: Tx, person: str, event: Event) -> None:
     tx.execute(insert(events).values(person=person, **event._asdict()))
 
 
+def use_once(tx: Tx, key: str, now: datetime) -> bool:
+    """Record a key, and return whether it is new."""
+    serialize(tx, key)
+    if is_new := not seen(tx, key):
+        record(tx, "", Event(key, "", now))
+    return is_new
+
+
 def save_actions(tx: Tx, destination: str, by_token: Mapping[str, str]) -> None:
     ordered = sorted(by_token.items())  # so that two writers cannot deadlock
     rows = [{"token": t, "destination": destination, "action": a} for t, a in ordered]

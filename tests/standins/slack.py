@@ -5,6 +5,7 @@ import json
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from email.utils import formatdate
 
 from aiohttp import web
 
@@ -12,7 +13,7 @@ from bot.chat.slack.setup import manifest
 from bot.messages import File
 from tests.standins import slack_blocks
 from tests.standins.slack_blocks import Refused, require
-from tests.standins.slack_workspace import BOT_USER, METHODS, TEAM, Message, Workspace
+from tests.standins.slack_workspace import BOT_USER, METHODS, TEAM, Message, Throttled, Workspace
 
 ACK_SECONDS = 3
 RESPONSE_USES = 5
@@ -62,8 +63,8 @@ class SlackStandIn(Workspace):
     bot_token = "xoxb-stand-in"
     app_token = "xapp-stand-in"
 
-    def __init__(self):
-        super().__init__(manifest()["oauth_config"]["scopes"]["bot"])
+    def __init__(self, team=TEAM):
+        super().__init__(manifest()["oauth_config"]["scopes"]["bot"], team)
         self.events = set(manifest()["settings"]["event_subscriptions"]["bot_events"])
         self.refusals = []  # what Slack itself would refuse; injected faults are not among them
         self.faults = []  # the kinds injected so far
@@ -78,6 +79,7 @@ class SlackStandIn(Workspace):
         self._acks = defaultdict(asyncio.Queue)
         self._downloads = {}
         self._turn = 0
+        self._first = self  # the workspace whose server this is
 
     async def __aenter__(self):
         app = web.Application(client_max_size=2**26)
@@ -103,6 +105,12 @@ class SlackStandIn(Workspace):
             "SLACK_APP_TOKEN": self.app_token,
             "BYLINE_SLACK_API_URL": self.api_url,
         }
+
+    def new_id(self, prefix):
+        """Channels, users and groups are numbered within a workspace, so that their ids recur."""
+        if len(prefix) > 1 or prefix == "F":
+            return Workspace.new_id(self._first, prefix)
+        return super().new_id(prefix)
 
     def use_first_manifest(self):
         """As an app that was installed from Byline 0.1."""
@@ -138,7 +146,7 @@ class SlackStandIn(Workspace):
         answer = Answer(self, channel, user, len(self.posted))
         if channel in self.channels:
             self.channels[channel].people.add(user)
-        where = {"team_id": TEAM, "channel_id": channel, "user_id": user}
+        where = {"team_id": self.team, "channel_id": channel, "user_id": user}
         payload = {"command": "/papers", "text": text, **where}
         await self._interact(answer, "slash_commands", payload, wait)
         return await self.submit(answer, file=file) if file and answer.dialog else answer
@@ -155,8 +163,8 @@ class SlackStandIn(Workspace):
         answer = Answer(self, message.channel, user, len(self.posted), pressed=message)
         payload = {
             "type": "block_actions",
-            "team": {"id": TEAM},
-            "user": {"id": user, "team_id": self.users.get(user, {}).get("team_id", TEAM)},
+            "team": {"id": self.team},
+            "user": {"id": user, "team_id": self.users.get(user, {}).get("team_id", self.team)},
             "channel": {"id": message.channel},
             "container": {"message_ts": message.id, "is_ephemeral": message.private},
             "actions": [{"block_id": "auto", "action_id": "auto", **button}],
@@ -175,8 +183,8 @@ class SlackStandIn(Workspace):
         button = [action for name, action in _controls(before.body) if name == label][nth]
         payload = {
             "type": "block_actions",
-            "team": {"id": TEAM},
-            "user": {"id": user, "team_id": TEAM},
+            "team": {"id": self.team},
+            "user": {"id": user, "team_id": self.team},
             "trigger_id": self.new_id("trigger"),
             "container": {"type": "view", "view_id": before.id},
             "view": before.body | {"id": before.id},
@@ -224,10 +232,11 @@ class SlackStandIn(Workspace):
             state[block["block_id"]] = {element["action_id"]: {"type": element["type"], **value}}
         payload = {
             "type": "view_submission",
-            "team": {"id": TEAM},
-            "user": {"id": answer.user, "team_id": TEAM},
+            "team": {"id": self.team},
+            "user": {"id": answer.user, "team_id": self.team},
             "trigger_id": self.new_id("trigger"),
-            "view": answer.dialog | {"state": {"values": state}},
+            "view": answer.dialog
+            | {"state": {"values": state}, "app_installed_team_id": self.team},
         }
         answer.end = None
         answer.ack_seconds, reply = await self.deliver(self._envelope("interactive", payload))
@@ -237,8 +246,13 @@ class SlackStandIn(Workspace):
     async def event(self, type, event_id=None, **fields):
         if type != "message" and type not in self.events:
             return
-        payload = {"type": "event_callback", "team_id": TEAM, "event": {"type": type, **fields}}
-        payload["event_id"] = event_id or self.new_id("Ev")
+        payload = {
+            "type": "event_callback",
+            "team_id": self.team,
+            "event": {"type": type, **fields},
+        }
+        payload |= {"event_id": event_id or self.new_id("Ev"), "event_time": int(self.now())}
+        payload["authorizations"] = [{"team_id": self.team, "user_id": BOT_USER, "is_bot": True}]
         await self.deliver(self._envelope("events_api", payload))
 
     async def share(self, *urls, channel, user, event_id=None, source="conversations_history"):
@@ -250,9 +264,9 @@ class SlackStandIn(Workspace):
     async def deliver(self, envelope):
         """To one of the connections, in turn. Returns the acknowledgement's delay and payload."""
         await self.connected()
-        self._turn += 1
+        self._first._turn += 1
         sent = time.monotonic()
-        await self.sockets[self._turn % len(self.sockets)].send_json(envelope)
+        await self.sockets[self._first._turn % len(self.sockets)].send_json(envelope)
         arrived, reply = await asyncio.wait_for(self._acks[envelope["envelope_id"]].get(), 30)
         if arrived - sent > ACK_SECONDS:
             self.refusals.append(f"{envelope['type']}: acknowledged after {arrived - sent:.1f} s")
@@ -308,6 +322,13 @@ class SlackStandIn(Workspace):
         name = request.match_info["method"]
         is_json = request.content_type == "application/json"
         args = {**request.query, **(await request.json() if is_json else await request.post())}
+        return await self._holder(request)._call(request, name, args)
+
+    def _holder(self, request):
+        """The workspace whose token a request bears."""
+        return self
+
+    async def _call(self, request, name, args):
         kind = self.broken.get(name)
         if name == "chat.postMessage" and not kind:
             kind = self._planned.popleft() if self._planned else self.fault and self.fault()
@@ -316,6 +337,7 @@ class SlackStandIn(Workspace):
             token = self.app_token if name == "apps.connections.open" else self.bot_token
             require("Authorization" in request.headers, "", "not_authed")
             require(request.headers["Authorization"] == f"Bearer {token}", "", "invalid_auth")
+            require(args.get("team_id", self.team) == self.team, "", "team_access_not_granted")
             require(name in METHODS, "", "unknown_method")
             function, scope = METHODS[name]
             self.need(scope)
@@ -336,7 +358,7 @@ class SlackStandIn(Workspace):
                 answer.messages.append(answer.pressed)
             else:
                 only_for = "" if body.get("response_type") == "in_channel" else answer.user
-                answer.messages.append(self.record(answer.channel, body, only_for))
+                answer.messages.append(answer.slack.record(answer.channel, body, only_for))
             answer.messages[-1].ack_seconds = answer.ack_seconds
             return {}
 
@@ -348,10 +370,7 @@ class SlackStandIn(Workspace):
         if kind:
             self.faults.append(kind)
         if kind == "429":
-            wait = {"Retry-After": str(self.retry_after)}
-            return web.json_response(
-                {"ok": False, "error": "ratelimited"}, status=429, headers=wait
-            )
+            return _throttled(self.retry_after)
         if kind == "500":
             return web.Response(
                 status=500, text="<html>Server Error</html>", content_type="text/html"
@@ -362,8 +381,11 @@ class SlackStandIn(Workspace):
             code = "invalid_blocks" if kind == "payload" else kind
             return web.json_response({"ok": False, "error": code}, status=refusal_status)
         try:
-            scopes = {"x-oauth-scopes": ",".join(sorted(self.scopes))}
-            response = web.json_response({"ok": True, **run()}, headers=scopes)
+            headers = {"x-oauth-scopes": ",".join(sorted(self.scopes))}
+            headers["Date"] = formatdate(self.now(), usegmt=True)
+            response = web.json_response({"ok": True, **run()}, headers=headers)
+        except Throttled as throttled:
+            response = _throttled(*throttled.args)
         except Refused as refused:
             self.refusals.append(f"{name}: {refused}")
             body = {"ok": False, "error": refused.code, **refused.extra}
@@ -379,11 +401,17 @@ class SlackStandIn(Workspace):
 
     async def _download(self, request):
         self.calls.append("download")
-        authorized = request.headers.get("Authorization") == f"Bearer {self.bot_token}"
-        if not authorized or "files:read" not in self.scopes:
+        own, id = self._holder(request), request.match_info["id"]
+        authorized = request.headers.get("Authorization") == f"Bearer {own.bot_token}"
+        if not authorized or "files:read" not in own.scopes or id not in own._downloads:
             self.refusals.append("download: not_authed")
             return web.Response(status=403)
-        return web.Response(body=self._downloads[request.match_info["id"]])
+        return web.Response(body=own._downloads[id])
+
+
+def _throttled(seconds):
+    body = {"ok": False, "error": "ratelimited"}
+    return web.json_response(body, status=429, headers={"Retry-After": str(seconds)})
 
 
 def _controls(body):

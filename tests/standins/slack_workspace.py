@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import time
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from tests.standins.slack_blocks import Refused, require
 TEAM = "T0LAB"
 BOT, BOT_USER = "B0BYLINE", "U0BYLINE"
 TRIGGER_SECONDS = 3
+LIMITED_PAGE = 15
 METHODS = {}
 
 
@@ -55,6 +57,10 @@ class Message:
         return self.body.get("thread_ts", "")
 
 
+class Throttled(Exception):
+    """Its argument is the seconds to wait."""
+
+
 def method(name, scope=None):
     def register(function):
         METHODS[name] = (function, scope)
@@ -64,8 +70,10 @@ def method(name, scope=None):
 
 
 class Workspace:
-    def __init__(self, scopes):
+    def __init__(self, scopes, team=TEAM):
+        self.team = team
         self.scopes = set(scopes)
+        self.now = time.time  # Slack's clock
         self.channels = {}
         self.users = {}
         self.groups = {}
@@ -77,7 +85,10 @@ class Workspace:
         self.unfurls = []  # a Message for each preview, with the link as its id
         self.history_readable = True
         self.history_page = 100
+        self.history_seconds = 0  # between two calls of a method, as for a distributed app
+        self.history_calls = []  # when each was asked, and its arguments
         self.url = ""
+        self._last_read = {}
         self._numbers = itertools.count(1)
         self._last_ts = 0
         self._triggers = {}  # by id: when it was issued, and the Answer that it belongs to
@@ -127,7 +138,7 @@ class Workspace:
         return self.messages(self.direct_channel(user))
 
     def record(self, channel, body, only_for="", files=()):
-        self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
+        self._last_ts = max(self._last_ts + 1, int(self.now() * 10**6))
         ts = f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06d}"
         self.posted.append(Message(channel, ts, body, only_for, list(files)))
         self.pings += slack_blocks.pinged(body)
@@ -153,7 +164,7 @@ class Workspace:
 
     @method("auth.test")
     def _auth_test(self, args):
-        return {"team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT}
+        return {"team_id": self.team, "user_id": BOT_USER, "bot_id": BOT}
 
     @method("apps.connections.open")
     def _connections_open(self, args):
@@ -219,14 +230,23 @@ class Workspace:
 
     @method("conversations.history")
     def _conversations_history(self, args):
+        self._limit("history", args)
         found = [one for one in self._readable(args["channel"]) if not one.thread]
         return self._page(found[::-1], args)
 
     @method("conversations.replies")
     def _conversations_replies(self, args):
+        self._limit("replies", args)
         readable = self._readable(args["channel"])
         require(any(one.id == args["ts"] for one in readable), args["ts"], "thread_not_found")
         return self._page([one for one in readable if args["ts"] in (one.id, one.thread)], args)
+
+    def _limit(self, name, args):
+        now = self.now()
+        self.history_calls.append((now, args))
+        if (wait := self._last_read.get(name, -math.inf) + self.history_seconds - now) > 0:
+            raise Throttled(math.ceil(wait))
+        self._last_read[name] = now
 
     def _readable(self, channel):
         scope = f"{self._joined(channel).kind}:history"
@@ -235,9 +255,13 @@ class Workspace:
         return self.messages(channel)
 
     def _page(self, messages, args):
-        messages = [one for one in messages if float(one.id) > float(args.get("oldest", 0))]
-        start = int(args.get("cursor", 0))
-        end = start + min(int(args.get("limit", 100)), self.history_page)
+        oldest, latest = float(args.get("oldest", 0)), float(args.get("latest", math.inf))
+        messages = [one for one in messages if oldest < float(one.id) < latest]
+        ids = [f"next:{one.id}" for one in messages]
+        require(args.get("cursor", "") in ("", *ids), "", "invalid_cursor")
+        start = ids.index(args["cursor"]) if args.get("cursor") else 0
+        most = LIMITED_PAGE if self.history_seconds else self.history_page
+        end = start + min(int(args.get("limit", 100)), most)
         listed = []
         for one in messages[start:end]:
             shown = {name: one.body[name] for name in ("text", "blocks") if name in one.body}
@@ -245,7 +269,7 @@ class Workspace:
                 whole = args.get("include_all_metadata") in ("1", "true")
                 shown["metadata"] = metadata if whole else {"event_type": metadata["event_type"]}
             listed.append({"type": "message", "ts": one.id, "bot_id": BOT, **shown})
-        cursor = str(end) if end < len(messages) else ""
+        cursor = ids[end] if end < len(messages) else ""
         more = {"has_more": bool(cursor), "response_metadata": {"next_cursor": cursor}}
         return {"messages": listed, **more}
 

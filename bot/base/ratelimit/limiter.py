@@ -63,8 +63,8 @@ class RateLimiter:
 
         `timeout` is the caller's own. It stands still while an asker who is willing to wait queues.
         """
-        ticket, served = Ticket(priority, asker), False
         waiter = waiter_for(asker)
+        ticket, served = Ticket(priority, waiter.person if waiter else asker), False
         self._queue.join(ticket)
         try:
             with waiter.queueing(self._source, timeout) if waiter else nullcontext():

@@ -19,8 +19,9 @@ Tell = Callable[[str], Awaitable[None]]
 class Waiter:
     """A person whose requests queue without a time limit, and how long they have waited."""
 
-    def __init__(self, asker: str, tell: Tell | None) -> None:
+    def __init__(self, asker: str, tell: Tell | None, person: str = "") -> None:
         self.asker = asker
+        self.person = person or asker  # whose turn is taken: two workspaces can share an id
         self.waited = 0.0  # seconds in queues so far
         self.telling: asyncio.Task[None] | None = None
         self._tell = tell
@@ -58,13 +59,13 @@ _current: ContextVar[Waiter | None] = ContextVar("waiter", default=None)
 
 
 @asynccontextmanager
-async def willing_to_wait(asker: str, tell: Tell | None) -> AsyncIterator[None]:
+async def willing_to_wait(asker: str, tell: Tell | None, person: str = "") -> AsyncIterator[None]:
     """Let this asker's requests to any source queue for as long as it takes.
 
     `tell` is called at most once, and has finished when the block ends, so that its words come
     before the answer. Requests under another name, such as a digest's, keep their own time-outs.
     """
-    waiter = Waiter(asker, tell)
+    waiter = Waiter(asker, tell, person)
     token = _current.set(waiter)
     try:
         yield

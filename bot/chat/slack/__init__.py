@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING
 from bot.base.declarations import PlatformSpec
 
 if TYPE_CHECKING:
+    from bot.base.abilities import Host
+    from bot.base.clock import Clock
     from bot.messages import Platform, Reply
     from bot.settings import Settings
+    from storage.database import Database
 
 
 def _connect(settings: "Settings") -> "Platform":
@@ -16,18 +19,27 @@ def _connect(settings: "Settings") -> "Platform":
     return SlackPlatform(settings.secret(PLATFORM.token), app_token, settings.slack_api_url)
 
 
+def _host(settings: "Settings", database: "Database", clock: "Clock") -> "Host":
+    from bot.chat.slack.hosting import HostedSlack
+
+    return HostedSlack(settings, database, clock)
+
+
 def _set_up() -> "Reply":
     from bot.chat.slack.setup import instructions
+    from bot.settings import load_settings
 
-    return instructions()
+    return instructions((load_settings().public_url or "").rstrip("/"))
 
 
 PLATFORM: PlatformSpec = PlatformSpec(
     prefix="slack",
     connect=_connect,
-    channel_pattern=r"[A-Z][A-Z0-9_]{1,30}",
+    channel_pattern=r"(?:T[A-Z0-9]{1,30}:)?[A-Z][A-Z0-9_]{1,30}",
     channel_help="CHANNEL_ID (such as slack:C0123ABCD)",
     token="SLACK_BOT_TOKEN",
+    host=_host,
+    hosts=lambda settings: bool(settings.slack_client_id),
     set_up=_set_up,
     prompt="/papers",
     has_threads=lambda _: True,

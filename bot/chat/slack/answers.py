@@ -10,7 +10,7 @@ from bot.chat.slack import blocks, files
 from bot.chat.slack.api import TIMEOUT, Json, SlackApi, call, classified
 from bot.chat.slack.blocks import Block
 from bot.chat.slack.faults import SlackRefusal
-from bot.messages import Fault, File, Reply, SendError, note, paginate
+from bot.messages import Fault, File, Reply, SendError, Tone, note, paginate
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +51,13 @@ async def answer(api: SlackApi, origin: Origin, reply: Reply, most: int = MAX_ME
                 await _show(api, origin, blocks.message(page, _SUMMARY), reply.public)
                 continue
         await _show(api, origin, blocks.message(text, _SUMMARY), reply.public)
+
+
+async def explain(api: SlackApi, response_url: str, problem: str) -> None:
+    """Tell whoever asked why their workspace cannot be answered, without using any token."""
+    message = blocks.message(blocks.render([note(problem, tone=Tone.WARNING)]), "Byline's answer")
+    with suppress(SendError):
+        await _respond(api, response_url, message, public=False)
 
 
 async def _with_file_sent(api: SlackApi, origin: Origin, reply: Reply, file: File) -> Reply:

@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Iterator
+import time
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -12,12 +14,14 @@ from urllib.request import proxy_bypass
 
 import aiohttp
 from async_lru import alru_cache
+from cachetools import LRUCache
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.base.abilities import Role
-from bot.chat.slack.faults import BARRED, SlackRefusal, classify
+from bot.chat.slack.faults import BARRED, SlackRefusal, classify, lacking
+from bot.chat.slack.setup import LATER_SCOPE, SCOPES
 from bot.messages import Fault, Request, SendError
 from bot.sources.http import NoReply, no_reply, retry_after
 
@@ -29,6 +33,7 @@ TIMEOUT = 20
 MAX_CHANNEL_PAGES = 10
 BRIEF_TIMEOUT = 5  # for what an answer can do without
 KEPT_SECONDS = 60  # for what Slack says of a member or of user groups
+MOST_KEPT = 1000  # members, for each workspace
 
 
 class Member(NamedTuple):
@@ -39,6 +44,7 @@ class Member(NamedTuple):
     outsider: bool = False
     deactivated: bool = False
     undescribed: bool = False
+    teams: tuple[str, ...] = ()
 
 
 @contextmanager
@@ -79,16 +85,21 @@ async def call(request: Awaitable[AsyncSlackResponse], seconds: float = TIMEOUT)
 class SlackApi:
     """The Web API client for one token, which is also Slack's Directory."""
 
-    def __init__(self, token: str, url: str | None) -> None:
+    distributed = False  # as an app for many workspaces, which may read little history
+
+    def __init__(
+        self, token: str, url: str | None, client: Callable[..., AsyncWebClient] = AsyncWebClient
+    ) -> None:
         # The SDK's default handler sends again after a dropped connection, and so posts twice.
-        self.web = AsyncWebClient(token, url or AsyncWebClient.BASE_URL, TIMEOUT, retry_handlers=[])
+        self.web = client(token or None, url or AsyncWebClient.BASE_URL, TIMEOUT, retry_handlers=[])
         if proxy_bypass(urlsplit(self.web.base_url).netloc):  # the SDK ignores NO_PROXY
             self.web.proxy = None
-        self._members = alru_cache(maxsize=None, ttl=KEPT_SECONDS)(self._describe)
+        self._members = alru_cache(MOST_KEPT, ttl=KEPT_SECONDS)(self._describe)
         self._groups = alru_cache(ttl=KEPT_SECONDS)(self._list_groups)
         self.user_id = ""  # the bot's own, once it has identified itself
         self.team = ""  # the token's workspace, likewise
-        self._direct: dict[str, str] = {}
+        self.prefix = "slack:"  # of the workspace's addresses
+        self._direct: LRUCache[str, str] = LRUCache(MOST_KEPT)
 
     async def identify(self) -> tuple[str, set[str] | None]:
         """Check the token. Returns its workspace, and its scopes if Slack tells them."""
@@ -98,6 +109,21 @@ class SlackApi:
         granted = response.headers.get("x-oauth-scopes")
         scopes = {scope.strip() for scope in granted.split(",")} if granted else None
         return self.team, scopes
+
+    async def lacking_scopes(self) -> list[str]:
+        _, granted = await self.identify()
+        return [
+            f"{lacking(scope)}, so that Byline can {purpose}."
+            for scope, purpose in SCOPES.items()
+            if granted is not None and scope not in granted and scope != LATER_SCOPE
+        ]
+
+    async def clock(self) -> tuple[float, float]:
+        """Return Slack's time, and by how many seconds it is ahead of this machine's."""
+        with classified():
+            date = (await self.web.auth_test()).headers.get("Date")
+            now = parsedate_to_datetime(date).timestamp() if date else time.time()
+        return now, now - time.time()
 
     async def socket_url(self, app_token: str) -> str:
         try:
@@ -115,10 +141,12 @@ class SlackApi:
     async def member(self, user: str, team: str = "") -> Member:
         """Describe a user. If Slack will not, they are a guest, or an outsider by `team`."""
         try:
-            return await self._members(user)
+            found = await self._members(user)
         except SendError as error:
             log.warning("Could not look up Slack user %s: %s", user, error)
             return Member(guest=True, outsider=team not in ("", self.team), undescribed=True)
+        # Someone from another workspace can have the id of one of ours.
+        return found if found.outsider or team in ("", *found.teams) else Member(outsider=True)
 
     async def _describe(self, user: str) -> Member:
         found = (await call(self.web.users_info(user=user), BRIEF_TIMEOUT)).get("user") or {}
@@ -133,6 +161,7 @@ class SlackApi:
             guest=bool(found.get("is_restricted") or found.get("is_ultra_restricted")),
             outsider=outsider,
             deactivated=bool(found.get("deleted")),
+            teams=(*teams, (found.get("enterprise_user") or {}).get("enterprise_id", "")),
         )
 
     async def workspace_of(self, channel: str) -> str:

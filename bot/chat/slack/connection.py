@@ -4,20 +4,26 @@ import asyncio
 import logging
 import re
 from collections.abc import Awaitable, Callable
-from typing import Any
+from math import inf
+from typing import TYPE_CHECKING, Any
 
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
-from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
+from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.base.logs import logged
 from bot.chat.slack import dialog
-from bot.chat.slack.api import TIMEOUT, Json, SlackApi
+from bot.chat.slack.answers import explain
+from bot.chat.slack.api import TIMEOUT, Json
 from bot.chat.slack.listener import SlackListener
 from bot.messages import Desk, Fault, SendError
+
+if TYPE_CHECKING:
+    from bot.chat.slack.platform import SlackPlatform
 
 log = logging.getLogger(__name__)
 # Bolt finds SLACK_BOT_TOKEN by itself, and would open every log by saying that it ignores it.
@@ -29,11 +35,12 @@ MAX_PAUSE = 60
 
 
 class SocketConnection:
-    def __init__(self, api: SlackApi, app_token: str, desk: Desk) -> None:
-        self._api = api
+    def __init__(self, platform: "SlackPlatform", app_token: str, desk: Desk) -> None:
+        self._platform = platform
+        self._api = platform.socket_api
         self._app_token = app_token
         self._desk = desk
-        self._app = _routes(SlackListener(api, desk))
+        self._app = _routes(platform, desk)
         self._socket: SocketModeClient | None = None
         self._working: set[asyncio.Task[Any]] = set()
 
@@ -69,7 +76,7 @@ class SocketConnection:
 
     async def _connect(self) -> None:
         # Checked here, since the SDK only logs a refused token.
-        workspace, _ = await self._api.identify()
+        workspace = await self._platform.own_workspace()
         url = await self._api.socket_url(self._app_token)
         await self._desk.set_installed("slack", workspace, True)
         handler = _Handler(self._app, self._app_token, web_client=self._api.web)
@@ -118,7 +125,7 @@ def _dialog_errors(payload: Json) -> Json | None:
     return {"response_action": "errors", "errors": errors} if errors else None
 
 
-def _routes(listener: SlackListener) -> AsyncApp:
+def _routes(platform: "SlackPlatform", desk: Desk) -> AsyncApp:
     # Bolt gets no token, so that every call goes through our client and its error handling.
     app = AsyncApp(
         name="byline",
@@ -128,28 +135,44 @@ def _routes(listener: SlackListener) -> AsyncApp:
         request_verification_enabled=False,  # signatures exist only over HTTP
         ignoring_self_events_enabled=False,
     )
+
+    def to(handle: Callable[[SlackListener, Json], Awaitable[None]]) -> Callable[..., Any]:
+        """Route to the workspace whose installation a payload is for, which Bolt works out."""
+
+        async def route(ack: AsyncAck, body: Json, context: AsyncBoltContext) -> None:
+            await ack()  # without which Bolt logs the request as unhandled
+            workspace = context.team_id or "unknown"  # none would stand for our own
+            try:
+                api = await platform.api_of(workspace)
+            except SendError as error:
+                log.warning("Could not answer the Slack workspace %s. %s", workspace, error)
+                if url := body.get("response_url"):  # which needs no token
+                    await explain(platform.socket_api, url, str(error))
+                return
+            await handle(SlackListener(api, desk, workspace), body)
+
+        return route
+
+    async def removal(body: Json, context: AsyncBoltContext) -> None:
+        tokens, workspace = body["event"].get("tokens"), context.team_id
+        if not workspace or (tokens and not tokens.get("bot")):  # a person's token is not ours
+            return
+        with logged(log, "Noting a removal"):
+            if await platform.uninstall(workspace, body.get("event_time") or inf):
+                await desk.set_installed("slack", workspace, False)
+
     anything = re.compile(".*")
-    app.command(anything)(_acked(listener.command))  # a workspace may have renamed /papers
-    app.block_action(anything)(_acked(listener.button))
-    app.view_submission(dialog.CALLBACK)(_acked(listener.submission))
-    app.event("message")(listener.message)
-    app.event("app_home_opened")(listener.visit)
-    app.event("member_joined_channel")(listener.arrival)
-    app.event("link_shared")(listener.links)
-    app.event("app_uninstalled")(listener.removal)
-    app.event("tokens_revoked")(listener.removal)
-    app.event("channel_id_changed")(listener.move)
+    app.command(anything)(to(SlackListener.command))  # a workspace may have renamed /papers
+    app.block_action(anything)(to(SlackListener.button))
+    app.view_submission(dialog.CALLBACK)(to(SlackListener.submission))
+    app.event("message")(to(SlackListener.message))
+    app.event("app_home_opened")(to(SlackListener.visit))
+    app.event("member_joined_channel")(to(SlackListener.arrival))
+    app.event("link_shared")(to(SlackListener.links))
+    app.event("channel_id_changed")(to(SlackListener.move))
+    app.event("app_uninstalled")(removal)
+    app.event("tokens_revoked")(removal)
     return app
-
-
-def _acked(handle: Callable[[Json], Awaitable[None]]) -> Callable[..., Awaitable[None]]:
-    """Wrap a handler to call `ack()`, without which Bolt logs the request as unhandled."""
-
-    async def route(ack: AsyncAck, body: Json) -> None:
-        await ack()
-        await handle(body)
-
-    return route
 
 
 async def _authorize(enterprise_id: str | None, team_id: str | None) -> AuthorizeResult:

@@ -31,7 +31,7 @@ BARRED = {
     "two_factor_setup_required": "Slack requires two-factor authentication. Whoever installed "
     "the app must set it up",
 }
-_TOKEN = {
+BAD_TOKEN = {
     "invalid_auth",
     "not_authed",
     "account_inactive",
@@ -80,7 +80,7 @@ def classify(status: int, code: str, wait: float | None = None, needed: str = ""
         return SendError(Fault.UNKNOWN, reason, wait)
     if advice := _DESTINATION.get("restricted_action" if code.startswith("restricted_") else code):
         return SlackRefusal(code, Fault.DESTINATION, advice)
-    if code in _TOKEN:
+    if code in BAD_TOKEN:
         advice = "Slack refuses SLACK_BOT_TOKEN. Copy the xoxb- token from the app's Install page"
         return SlackRefusal(code, Fault.INSTALLATION, advice)
     if code in BARRED:

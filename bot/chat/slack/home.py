@@ -10,6 +10,7 @@ from bot.chat.slack.api import SlackApi, call
 from bot.chat.slack.blocks import Block
 from bot.delivery.buttons import map_calls
 from bot.messages import Call, Card, Reply, Request, SendError, Tone, note
+from storage.addresses import channel_of
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +35,10 @@ async def publish(
             log.warning("Could not list a Slack user's channels: %s", error)
             channels, top = [], top + blocks.render([note(_NO_CHANNELS, tone=Tone.WARNING)])
         request = Request(
-            Call("list"), f"slack:{direct}", user=user, direct=True, workspace=api.team
+            Call("list"), api.prefix + direct, user=user, direct=True, workspace=api.team
         )
-        parts = await pages.home(request, [f"slack:{channel}" for channel in channels])
-        cards = [card for address, its in parts for card in _about(address.partition(":")[2], its)]
+        parts = await pages.home(request, [api.prefix + channel for channel in channels])
+        cards = [card for address, its in parts for card in _about(channel_of(address), its)]
         view = {"type": "home", "blocks": top + _fitted(cards, MAX_BLOCKS - len(top))}
         await call(api.web.views_publish(user_id=user, view=view))
     except SendError as error:

@@ -27,17 +27,14 @@ ANSWER_SECONDS = 29 * 60  # a response_url lasts thirty minutes
 class SlackListener:
     """Each handler takes a payload that has been acknowledged already."""
 
-    def __init__(self, api: SlackApi, desk: Desk) -> None:
+    def __init__(self, api: SlackApi, desk: Desk, workspace: str) -> None:
         self._api = api
         self._desk = desk
+        self._workspace = workspace
 
     async def command(self, body: Json) -> None:
-        origin = Origin(
-            body["user_id"],
-            body["channel_id"],
-            body.get("team_id", ""),
-            body.get("response_url", ""),
-        )
+        where = (body["user_id"], body["channel_id"], self._workspace)
+        origin = Origin(*where, body.get("response_url", ""))
         async with self._reporting_errors(origin):
             asked = parse_command(as_typed(body.get("text") or ""))
             await self._start(asked, origin, body.get("trigger_id", ""), pressed=False)
@@ -60,7 +57,7 @@ class SlackListener:
         event = body["event"]
         if not markup.is_typed(event) or event["user"] == self._api.user_id:
             return
-        where = (event["user"], event["channel"], body.get("team_id", ""))
+        where = (event["user"], event["channel"], self._workspace)
         origin = Origin(*where, "", typed=True, thread=event.get("thread_ts", ""))
         async with self._reporting_errors(origin):
             if (asked := markup.call_in(event, self._api.user_id)) is None:
@@ -83,21 +80,26 @@ class SlackListener:
 
     async def arrival(self, body: Json) -> None:
         """Byline greets a channel that it has joined."""
-        event, own_id = body["event"], self._api.user_id
-        if event.get("user") != own_id:
-            return
-        origin = Origin(own_id, event["channel"], body.get("team_id", ""), "")
-        where = f"slack:{origin.channel}"
+        event = body["event"]
+        if event.get("user") == self._api.user_id:
+            await self.greet(event["channel"], event=body.get("event_id", ""))
+
+    async def greet(self, channel: str, installer: str = "", event: str = "") -> bool:
+        """Greet a channel, or an installer in their direct messages. Returns whether it did."""
+        origin = Origin(installer or self._api.user_id, channel, self._workspace, "")
         request = Request(
             Call("welcome"),
-            where,
-            own_id,
-            workspace=origin.workspace,
-            event=body.get("event_id", ""),
+            self._api.prefix + channel,
+            origin.user,
+            direct=bool(installer),
+            workspace=self._workspace,
+            event=event,
         )
         if (reply := await self._desk.answer(request)) and reply.public:
             with suppress(SendError):
                 await answer(self._api, origin, reply)
+                return True
+        return False
 
     async def submission(self, body: Json) -> None:
         form = dialog.Submission(body["view"])
@@ -117,9 +119,9 @@ class SlackListener:
         refs = {url: ref for url in urls if (ref := parse_id(unescape(url)))}
         poster = Request(
             LOOK_UP,
-            f"slack:{event.get('channel')}",
+            f"{self._api.prefix}{event.get('channel')}",
             user=event.get("user") or "nobody",  # an app's message; no user would be the operator
-            workspace=body.get("team_id", ""),
+            workspace=self._workspace,
             event=body.get("event_id", ""),
         )
         # Slack also reports links in a draft, as it is typed. Those must not use up the allowance.
@@ -129,14 +131,9 @@ class SlackListener:
             first_url = {ref: url for url, ref in reversed(refs.items())}
             await self._unfurl(event, {first_url[r]: card for r, card in found.items() if card})
 
-    async def removal(self, body: Json) -> None:
-        tokens = body["event"].get("tokens")
-        if not tokens or tokens.get("bot"):  # a person's own token is not ours
-            await self._desk.set_installed("slack", body.get("team_id", ""), False)
-
     async def move(self, body: Json) -> None:
         old, new = body["event"]["old_channel_id"], body["event"]["new_channel_id"]
-        await self._desk.move(f"slack:{old}", f"slack:{new}")
+        await self._desk.move(self._api.prefix + old, self._api.prefix + new)
 
     async def _start(self, asked: Call, origin: Origin, trigger: str, pressed: bool) -> None:
         if dialog.is_needed(asked):  # before any look-up: a trigger lasts three seconds
@@ -165,7 +162,7 @@ class SlackListener:
         waiting = SlowAnswer(lambda reason: self._show(origin, Reply((note(reason),))))
         request = Request(
             asked,
-            f"slack:{channel}",
+            self._api.prefix + channel,
             user=origin.user,
             direct=direct,
             workspace=origin.workspace,

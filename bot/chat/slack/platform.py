@@ -1,27 +1,21 @@
 """Slack as a Platform. Bolt is loaded only for listening."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from typing import TYPE_CHECKING
 
-from slack_sdk.web.async_slack_response import AsyncSlackResponse
-
 from bot.base.abilities import Role
-from bot.chat.slack import blocks
+from bot.chat.slack import blocks, history
 from bot.chat.slack.api import BRIEF_TIMEOUT, Json, SlackApi, call
-from bot.chat.slack.faults import SlackRefusal, classify, lacking
-from bot.chat.slack.setup import LATER_SCOPE, OLD_MANIFEST, SCOPES
-from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
+from bot.chat.slack.faults import SlackRefusal, classify
+from bot.chat.slack.setup import LATER_SCOPE, OLD_MANIFEST
+from bot.messages import Card, Desk, Fault, Post, SendError
 
 if TYPE_CHECKING:
     from bot.chat.slack.connection import SocketConnection
 
-Read = Callable[..., Awaitable[AsyncSlackResponse]]
-
-MAX_HISTORY_PAGES = 50
 _NO_THREAD = {
     "cannot_reply_to_message",
     "restricted_action_non_threadable_channel",
@@ -37,8 +31,12 @@ _NO_APP_TOKEN = (
 class SlackPlatform:
     pace = 1.0
 
-    def __init__(self, bot_token: str, app_token: str | None, api_url: str | None = None) -> None:
-        self._api = self.directory = SlackApi(bot_token, api_url)
+    def __init__(
+        self, bot: str | SlackApi, app_token: str | None, api_url: str | None = None
+    ) -> None:
+        """`bot` is the bot's token, or a client that finds its own."""
+        api = SlackApi(bot, api_url) if isinstance(bot, str) else bot
+        self._api = self.directory = self.socket_api = api
         self._app_token = app_token
         self._connection: SocketConnection | None = None
 
@@ -83,29 +81,10 @@ class SlackPlatform:
         await call(self._api.web.chat_update(channel=channel, ts=message_id, **content))
 
     async def find(self, channel: str, post: Post, since: datetime) -> str | None:
-        web = self._api.web
-        oldest = f"{max(0, (since - CLOCK_SKEW).timestamp()):.6f}"
-        if post.thread:
-            replies = partial(web.conversations_replies, channel=channel, ts=post.thread)
-            if found := await self._search(channel, replies, post.key, oldest):
-                return found
-        # A later message is here too when its thread could not be had.
-        history = partial(web.conversations_history, channel=channel)
-        return await self._search(channel, history, post.key, oldest)
+        return await history.find(self._api, channel, post, since)
 
-    async def _search(self, channel: str, read: Read, key: str, oldest: str) -> str | None:
-        try:
-            try:
-                return await _scan(read, key, oldest)
-            except SlackRefusal as refusal:
-                if refusal.code != "not_in_channel":
-                    raise
-            await self._api.join(channel)  # as `send` would, and would then post again
-            return await _scan(read, key, oldest)
-        except SlackRefusal as refusal:
-            if refusal.fault is Fault.INSTALLATION and refusal.code != "missing_scope":
-                raise  # a new token will see the same history
-            return None
+    async def resume(self, channel: str, post: Post, since: datetime, place: str) -> str | None:
+        return await history.find(self._api, channel, post, since, place)
 
     async def obstacle(self, channel: str) -> str | None:
         if self._api.is_direct(channel):
@@ -140,19 +119,24 @@ class SlackPlatform:
 
     async def verify(self) -> list[str]:
         try:
-            _, granted = await self._api.identify()
+            problems = await self._api.lacking_scopes()
             if self._app_token:
                 await self._api.socket_url(self._app_token)
         except SendError as error:
-            if error.fault is Fault.INSTALLATION:
-                raise
-            raise SendError(Fault.LATER, str(error), error.retry_after) from error
-        problems = [
-            f"{lacking(scope)}, so that Byline can {purpose}."
-            for scope, purpose in SCOPES.items()
-            if granted is not None and scope not in granted and scope != LATER_SCOPE
-        ]
+            raise certain(error) from None
         return problems if self._app_token else [*problems, _NO_APP_TOKEN]
+
+    async def own_workspace(self) -> str:
+        """Return the workspace of SLACK_BOT_TOKEN. Raises SendError if Slack refuses that."""
+        return (await self._api.identify())[0]
+
+    async def api_of(self, workspace: str) -> SlackApi:
+        """Return the client that answers a workspace. Raises SendError if none can."""
+        return self._api
+
+    async def uninstall(self, workspace: str, at: float) -> bool:
+        """Drop what is kept of a workspace's token. False if it has added Byline again since."""
+        return True
 
     async def listen(self, desk: Desk) -> None:
         """Answer commands, or just wait without an app token. Raises SendError for a bad token."""
@@ -161,7 +145,7 @@ class SlackPlatform:
             return
         from bot.chat.slack.connection import SocketConnection
 
-        self._connection = SocketConnection(self._api, self._app_token, desk)
+        self._connection = SocketConnection(self, self._app_token, desk)
         await self._connection.run()
 
     async def close(self) -> None:
@@ -179,20 +163,8 @@ def _message(post: Post, rich: bool = False) -> Json:
     return blocks.message(content, summary) | {"metadata": metadata}
 
 
-async def _scan(read: Read, key: str, oldest: str) -> str | None:
-    cursor = None
-    for _ in range(MAX_HISTORY_PAGES):
-        page = await call(read(oldest=oldest, cursor=cursor, limit=200, include_all_metadata=True))
-        for message in page.get("messages") or ():
-            if _has_key(message, key):
-                return str(message.get("ts", ""))
-        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
-            break
-    return None
-
-
-def _has_key(message: Json, key: str) -> bool:
-    payload = (message.get("metadata") or {}).get("event_payload") or {}
-    return payload.get("key") == key or any(
-        block.get("block_id") == key for block in message.get("blocks") or ()
-    )
+def certain(error: SendError) -> SendError:
+    """Return the error of a request that posts nothing, and so leaves no doubt."""
+    if error.fault is Fault.INSTALLATION:
+        return error
+    return SendError(Fault.LATER, str(error), error.retry_after)

@@ -1,10 +1,17 @@
 """The app's manifest, and the steps that create the app from it."""
 
 import json
-from typing import Any
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlsplit
 
-from bot.messages import Card, Reply, Span, line
+from bot.errors import BadInput
+from bot.messages import Card, Line, Reply, Span, line
+from bot.text.folding import in_series
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+INSTALL_PATH, REDIRECT_PATH = "/slack/install", "/slack/oauth_redirect"
 
 # Each scope, with what it lets Byline do.
 SCOPES = {
@@ -36,9 +43,32 @@ OLD_MANIFEST = (
     f"curators (the scope {LATER_SCOPE}). Paste what `byline setup slack` prints under App "
     "Manifest at api.slack.com/apps, and reinstall."
 )
+_APP_TOKEN = (
+    "3. Under Basic Information, generate an App-Level Token (xapp-…) with the scope "
+    "connections:write. Set `SLACK_APP_TOKEN` to it."
+)
+_ONE = (
+    "2. Under Install App, install it. Set `SLACK_BOT_TOKEN` to the Bot User OAuth Token (xoxb-…).",
+    _APP_TOKEN,
+    "4. Start `byline run`, and type `/papers follow Percy Liang` in a channel. A private channel "
+    "needs /invite @Byline first.",
+    "To let many workspaces add this Byline, set `BYLINE_PUBLIC_URL` and run this command again.",
+)
+_MANY = (
+    "2. Under Basic Information, copy the Client ID and Client Secret to `SLACK_CLIENT_ID` and "
+    "`SLACK_CLIENT_SECRET`.",
+    _APP_TOKEN,
+    "4. Under Manage Distribution, activate public distribution.",
+    "5. Set `BYLINE_SECRET_KEY` to 32 or more random characters, and keep a copy apart from your "
+    "backups. Set `BYLINE_WORKSPACES` to the ids of those who may join, or to `any`.",
+    "6. Start `byline run` behind an HTTPS proxy, and send people to `{url}`",
+    "If Byline has an app already, skip step 1 and paste the manifest under its App Manifest. "
+    "Keep `SLACK_BOT_TOKEN`.",
+)
 
 
-def manifest() -> dict[str, Any]:
+def manifest(public_url: str = "") -> dict[str, Any]:
+    redirect = {"redirect_urls": [public_url + REDIRECT_PATH]} if public_url else {}
     return {
         "display_information": {"name": "Byline", "description": "Follows researchers on arXiv"},
         "features": {
@@ -58,7 +88,7 @@ def manifest() -> dict[str, Any]:
             ],
             "unfurl_domains": ["arxiv.org", "doi.org"],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}, **redirect},
         "settings": {
             "socket_mode_enabled": True,
             "interactivity": {"is_enabled": True},
@@ -67,31 +97,36 @@ def manifest() -> dict[str, Any]:
     }
 
 
-def instructions() -> Reply:
-    compact = quote(json.dumps(manifest(), separators=(",", ":")), safe="")
+def instructions(public_url: str = "") -> Reply:
+    """Return the steps for one workspace, or with `public_url` for many that install Byline."""
+    app = manifest(public_url)
+    compact = quote(json.dumps(app, separators=(",", ":")), safe="")
     link = f"https://api.slack.com/apps?new_app=1&manifest_json={compact}"
-    steps = (
-        line("1. Open this link, pick your workspace and choose Create:"),
-        line(Span(link, url=link)),
-        line(
-            "2. Under Install App, install it. Set ",
-            Span("SLACK_BOT_TOKEN", code=True),
-            " to the Bot User OAuth Token (xoxb-…).",
-        ),
-        line(
-            "3. Under Basic Information, generate an App-Level Token (xapp-…) with the scope "
-            "connections:write. Set ",
-            Span("SLACK_APP_TOKEN", code=True),
-            " to it.",
-        ),
-        line(
-            "4. Start ",
-            Span("byline run", code=True),
-            ", and type ",
-            Span("/papers follow Percy Liang", code=True),
-            " in a channel. A private channel needs /invite @Byline first.",
-        ),
-        line("If the link fails, choose “From a manifest” at api.slack.com/apps and paste this:"),
+    steps: tuple[str | Span, ...] = (
+        "1. Open this link, pick your workspace and choose Create:",
+        Span(link, url=link),
+        *((step.format(url=public_url + INSTALL_PATH) for step in _MANY) if public_url else _ONE),
+        "If the link fails, choose “From a manifest” at api.slack.com/apps and paste this:",
     )
-    card = Card(title="Set up Byline in Slack", lines=steps)
-    return Reply((card,), verbatim=json.dumps(manifest(), indent=2))
+    card = Card(title="Set up Byline in Slack", lines=tuple(map(_with_code, steps)))
+    return Reply((card,), verbatim=json.dumps(app, indent=2))
+
+
+def _with_code(step: str | Span) -> Line:
+    if isinstance(step, Span):
+        return line(step)
+    return line(*(Span(part, code=n % 2 == 1) for n, part in enumerate(step.split("`"))))
+
+
+def check_hosting(settings: "Settings") -> None:
+    """Raise BadInput unless workspaces can install Byline with these settings."""
+    needed = ("SLACK_CLIENT_SECRET", "SLACK_APP_TOKEN", "BYLINE_SECRET_KEY")
+    missing = [name for name in needed if not settings.secret(name)]
+    if missing := missing + ["BYLINE_PUBLIC_URL"] * (not settings.public_url):
+        raise BadInput(
+            f"SLACK_CLIENT_ID lets workspaces install Byline, which needs {in_series(missing)} "
+            "too. For one workspace alone, leave SLACK_CLIENT_ID out."
+        )
+    url = urlsplit(settings.public_url or "")
+    if url.scheme != "https" and url.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise BadInput("BYLINE_PUBLIC_URL must begin with https://, as Slack requires.")

@@ -29,8 +29,8 @@ async def named_role(context: Context, typed: str) -> Role | None:
     if fold(typed).lstrip("@") in ("everyone", "here", "channel"):
         raise BadInput(f"Give a {noun} that members can join and leave, not {typed}.")
     ids = re.findall(platform.role_pattern, typed)
-    serves = context.outbox.senders.has(platform.prefix)
-    sender = context.outbox.senders.of(platform.prefix) if serves else None
+    senders = context.outbox.senders
+    sender = senders.at(context.address) if senders.reaches(context.address) else None
     if isinstance(sender, RoleDirectory):
         return _among(await sender.roles(channel), typed, ids, noun)
     if not ids:
