@@ -47,7 +47,7 @@ async def answer(api: SlackApi, origin: Origin, reply: Reply, most: int = MAX_ME
     for page in pages:
         text = [block for block in page if block["type"] != "image"]
         if text != page:
-            with suppress(SendError):  # Slack refuses a message whose image it cannot download
+            with suppress(SlackRefusal):  # Slack refuses a message whose image it cannot download
                 await _show(api, origin, blocks.message(page, _SUMMARY), reply.public)
                 continue
         await _show(api, origin, blocks.message(text, _SUMMARY), reply.public)
