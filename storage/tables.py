@@ -22,6 +22,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 
 
@@ -117,6 +118,7 @@ versions = Table(
     _required("author_line", Text),
     _required("abstract", Text),
     _required("terms", Text),
+    _required("retracted", Boolean, server_default=false()),  # by its journal
     UniqueConstraint("paper_id", "version"),
 )
 

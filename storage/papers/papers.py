@@ -94,6 +94,7 @@ def _merged(old: Paper, new: Paper) -> Paper:
         journal_ref=rich.journal_ref or poor.journal_ref,
         doi=rich.doi or poor.doi,
         withdrawn=rich.withdrawn or poor.withdrawn,
+        retracted=rich.retracted or poor.retracted,
         submitted={**poor.submitted, **rich.submitted},
     )
 
@@ -165,12 +166,13 @@ def _row(paper: Paper, terms: str, now: datetime) -> tuple[Any, ...]:
         paper.author_line,
         paper.abstract,
         terms,
+        paper.retracted,
     )
 
 
 def _paper(row: Sequence[Any]) -> Paper:
     # Unpacked, since a look-up loads hundreds and a row's attributes are slow.
-    _, paper_id, version, source, withdrawn, categories, submitted, *texts = row
+    _, paper_id, version, source, withdrawn, categories, submitted, *texts, retracted = row
     title, comments, journal_ref, doi, author_line, abstract = texts
     dates = (pair.split(":") for pair in submitted.split())
     return Paper(
@@ -186,4 +188,5 @@ def _paper(row: Sequence[Any]) -> Paper:
         withdrawn=withdrawn,
         submitted={int(n): datetime.fromtimestamp(int(at), UTC) for n, at in dates},
         source=Source(source),
+        retracted=retracted,
     )
