@@ -13,6 +13,7 @@ from bot.identity.answers import Doubt
 from bot.messages import Button, Call, Card, Line, Purpose, Span, Tone, line
 from bot.papers import cards
 from bot.text.folding import clip, in_series
+from storage.addresses import channel_of
 from storage.database import Tx
 from storage.features import questions
 from storage.follows import matches
@@ -146,4 +147,4 @@ def _answer_line(name: str, said: Evidence) -> Line:
 
 def place(address: str) -> Span:
     """Return a span that the platform shows as the channel's name."""
-    return Span(address, channel=address.partition(":")[2])
+    return Span(address, channel=channel_of(address))

@@ -27,6 +27,7 @@ from bot.papers import cards
 from bot.papers.paper_cards import brief_card
 from bot.text.folding import plural
 from bot.text.ids import Ref
+from storage.addresses import beside
 from storage.database import Tx
 from storage.follows import destinations, follows, matches
 from storage.outbox import digests, extras
@@ -253,9 +254,9 @@ async def answer(context: Context) -> Reply:
 def _own_follows(tx: Tx, context: Context) -> tuple[Destination, list[Follow]]:
     """Return the follows that the call names, if the one who pressed added them."""
     numbers = [n for n in context.call.text("follows").split() if n.isdecimal() and len(n) < 10]
-    platform, user = context.destination.platform, context.request.user
+    person = beside(context.address, context.request.user)  # in this workspace
     found = filter(None, (follows.get(tx, int(number)) for number in numbers[:MOST_NAMED]))
-    own = [f for f in found if f.added_by == user and f.destination.startswith(f"{platform}:")]
+    own = [f for f in found if beside(f.destination, f.added_by) == person]
     destination = destinations.get(tx, own[0].destination) if own else None
     if destination is None or destination.removed_at:
         raise BadInput("That follow is gone, or is not one that you added. Nothing was changed.")

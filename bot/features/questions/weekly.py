@@ -21,6 +21,7 @@ from bot.identity import answers
 from bot.identity.answers import Doubt
 from bot.messages import Button, Call, Card, Request, line, note
 from bot.text.folding import clip, first_of, plural
+from storage.addresses import beside, channel_of
 from storage.database import Database, Tx
 from storage.features import questions
 from storage.follows import destinations
@@ -52,7 +53,7 @@ async def ask(context: TaskContext) -> None:
     channels: dict[str, list[str]] = defaultdict(list)  # by person, as "slack:U1"
     unattended: dict[str, list[str]] = defaultdict(list)  # by channel: users, "" for nobody
     for address, user in await database.read(questions.wanted, (now - RECENT).date()):
-        person = f"{address.partition(':')[0]}:{user}"
+        person = beside(address, user)
         try:
             is_asked = bool(user) and not await _lost_right(context, address, person, now)
         except Failure as error:
@@ -67,7 +68,7 @@ async def ask(context: TaskContext) -> None:
         if found := await _find(database, address, [address], users, now):
             await database.write(_count_in_channel, address, found, now)
     for person, addresses in channels.items():
-        platform, _, user = person.partition(":")
+        platform, user = person.partition(":")[0], channel_of(person)
         if found := await _find(database, person, addresses, [user], now):
             fits = context.outbox.senders.fits_on(platform)
             await database.write(_ask_privately, person, found, fits, now)
@@ -76,7 +77,7 @@ async def ask(context: TaskContext) -> None:
 async def _lost_right(context: TaskContext, address: str, person: str, now: datetime) -> bool:
     """Whether a person who is due for questions may no longer answer them for this destination."""
     for destination in await context.database.read(_due, person, [address], now):
-        request = Request(Call(ANSWER), address, user=person.partition(":")[2])
+        request = Request(Call(ANSWER), address, user=channel_of(person))
         there = await as_if_in(context.outbox, request, destination)
         return there is None or await right_of(there, destination) < Right.EDIT
     return False
@@ -150,7 +151,7 @@ def _count_in_channel(tx: Tx, address: str, found: Sequence[_ChannelDoubts], now
 def _ask_privately(
     tx: Tx, person: str, found: Sequence[_ChannelDoubts], fits: Fits, now: datetime
 ) -> None:
-    user = person.partition(":")[2]
+    user = channel_of(person)
     batches = _in_turn(_still_due(tx, person, found, now), now)
     if not batches:
         return
