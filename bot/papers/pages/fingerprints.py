@@ -15,6 +15,7 @@ from bot.text.tex import readable
 PHRASE = 3  # words
 MOST_PHRASES = 3000  # hashes that are kept of a paper's text
 MOST_OF_PART = 64  # and of the words of a table or theorem
+LONGEST_TABLE = 100_000  # characters that are read
 MAX_TITLE = 80
 _HASHES = 1 << 24
 
@@ -60,7 +61,7 @@ def table_prints(article: Element) -> tuple[Part, ...]:
     parts = []
     for figure, texts in cells.items():
         label, caption = captions.get(figure, ("", ""))
-        text = _TEX.sub(" ", _THOUSANDS.sub("", fold(" ".join(texts))))
+        text = _TEX.sub(" ", _THOUSANDS.sub("", fold(" ".join(texts)[:LONGEST_TABLE])))
         numbers = sorted(_hash(f"{float(n):.12g}") for n in _NUMBER.findall(text))
         words = _lowest(_hashes(_WORD.findall(f"{fold(caption)} {text}"), 1))
         parts.append(Part(*_names(label, caption, figure.get("id") or ""), words, tuple(numbers)))
