@@ -72,7 +72,7 @@ async def read_waiting(
                     await fetch(resources, client, page, tried, urgency, end if strict else None)
                     progress(count := count + 1)
                 await _tell_askers(resources, page)
-    await page_status.watch(resources, client)
+    await page_status.watch(resources)
     return count
 
 

@@ -1,13 +1,15 @@
 """The service's housekeeping: repairing stored times, faults and leases, and sounding alarms."""
 
 import logging
+from contextlib import suppress
 from datetime import datetime
 
 from bot.commands.task_context import TaskContext
 from bot.digests.preferences import PAUSED_UNTIL
 from bot.digests.sending import next_due
 from bot.errors import BadInput
-from storage.database import Tx
+from bot.features.channel import page_status
+from storage.database import StorageError, Tx
 from storage.follows import destinations
 from storage.upkeep import clock_repair, faults, leases, restores
 from storage.upkeep.faults import Work
@@ -81,4 +83,6 @@ async def release_abandoned(context: TaskContext) -> None:
 
 async def tell_operator(context: TaskContext) -> None:
     await context.outbox.alarms.check_database()
+    with suppress(StorageError):  # which the line above has told of
+        await page_status.watch(context.resources)  # a command's page may have met a ban
     await context.outbox.alarms.sound()

@@ -52,19 +52,22 @@ async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
     return [f"{row} {stopped}".rstrip()], {"pages": data}
 
 
-async def watch(resources: Resources, client: PageClient) -> None:
+async def watch(resources: Resources) -> None:
     """Record a ban or a jump in unreadable pages, for the operator to hear of. Clears it after."""
 
-    def diagnose(tx: Tx) -> tuple[str, Failing | None]:
+    def diagnose(tx: Tx, client: PageClient) -> tuple[str, Failing | None]:
         now = client.availability(tx)
         reason = now.stopped if now.banned else jump(pages.latest_problems(tx, COUNTED))
         return reason, faults.get(tx, Work.UNREAD_PAGES)
 
-    reason, known = await resources.database.read(diagnose)
+    if not resources.pages:
+        return
+    reason, known = await resources.database.read(diagnose, resources.pages)
     if reason:
         now = resources.clock.now()
-        failing = Failing(Work.UNREAD_PAGES, None, f"{reason} Digests go on without.", now, now)
-        await resources.database.write(faults.record, failing)
+        failing = Failing(Work.UNREAD_PAGES, None, f"{reason} Digests go on without them.", now, now)
+        if not known or known.reason != failing.reason:
+            await resources.database.write(faults.record, failing)
     elif known:
         await resources.database.write(faults.clear, Work.UNREAD_PAGES)
 

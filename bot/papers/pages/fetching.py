@@ -57,13 +57,12 @@ async def fetch_now(
         for page in dict.fromkeys(wanted)
         if is_arxiv(page[0]) and _worth_asking(tried.get(page), now)
     ]
+    by = now + timedelta(seconds=seconds)
     with suppress(TimeoutError, PagesStopped, StorageError):
         async with asyncio.timeout(seconds):
-            while missing:
-                page, by = missing[0], now + timedelta(seconds=seconds)
+            for page in missing:
                 await fetch(resources, client, page, tried.get(page), Urgency.COMMAND, by, asker)
-                del missing[0]
-    if missing:
+    if missing and (missing := await database.read(pages.unsettled, missing)):
         with suppress(StorageError):
             await database.write(pages.want, destination, missing, later, now)
 
