@@ -11,7 +11,7 @@ from bot.cli.wiring import App
 from bot.delivery.workspaces import not_served
 from bot.digests import delivery_status
 from bot.errors import BylineError
-from bot.features.channel import arxiv_status
+from bot.features.channel import arxiv_status, page_status
 from bot.features.citations import semantic_scholar_status
 from bot.features.journals import openalex_status
 from bot.messages import TERMINAL, Fault, SendError, Tone, note
@@ -101,6 +101,8 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         async with willing_to_wait("", print_waiting):
             finding = await check(app.resources, app.settings)
         yield finding
+        if source is arxiv.SOURCE and finding[0]:
+            yield await page_status.check(app.resources)
 
 
 def _settings(app: App) -> list[Finding]:

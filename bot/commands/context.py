@@ -69,7 +69,7 @@ class Context:
 
     @property
     def digest_sender(self) -> DigestSender:
-        return DigestSender(self.resources, self.outbox)
+        return DigestSender(self.resources, self.outbox, self.request.user)
 
     @property
     def in_chat(self) -> bool:

@@ -9,6 +9,7 @@ from bot.delivery import notice_delivery
 from bot.delivery.outbox import PATIENCE
 from bot.errors import Failure
 from bot.messages import SendError
+from bot.service import page_reading
 from bot.text.folding import plural
 from storage.follows import destinations
 from storage.outbox import notices
@@ -23,11 +24,14 @@ LATE = timedelta(minutes=10)
 async def digests_due(context: TaskContext) -> list[str]:
     if context.once:
         return [owed.address for owed in await context.database.read(destinations.owed)]
-    return [
-        due.address
+    ready = [
+        due
         for due in await context.database.read(destinations.due, context.now)
         if context.outbox.senders.reaches(due.address) and not _awaits_poll(context, due)
     ]
+    instant = {due.address for due in ready if due.schedule == "instant"}
+    held = instant and instant & await page_reading.awaiting_pages(context)
+    return [due.address for due in ready if due.address not in held]
 
 
 def _awaits_poll(context: TaskContext, destination: Destination) -> bool:

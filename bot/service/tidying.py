@@ -21,6 +21,8 @@ REMOVAL_GRACE = timedelta(days=30)
 UNDELIVERABLE_KEPT = timedelta(days=30)  # topic papers and citations, for a closed channel
 SAVED_CALLS_KEPT = timedelta(days=90)
 SILENT_CITATIONS_KEPT = timedelta(days=3 * 365)  # longer than any reading looks back
+PAGES_KEPT = timedelta(days=14)  # unless the paper is a followed person's
+PAGE_REQUESTS_KEPT = timedelta(days=7)
 TIDY_EVERY = timedelta(days=1)
 LEAP = timedelta(days=2)  # a longer time since the last tidying may be a wrong clock
 
@@ -60,6 +62,9 @@ async def _delete(
         pass
     silent = (as_of - SILENT_CITATIONS_KEPT).date()
     while await database.write(retention.expire_citations, silent, undeliverable):
+        pass
+    await database.write(retention.expire_page_requests, as_of - PAGE_REQUESTS_KEPT)
+    while await database.write(retention.expire_pages, as_of - PAGES_KEPT):
         pass
     while expired := await database.write(retention.expire_metadata, as_of - keep_metadata):
         await database.write(names.discount, await compute(_names_on, expired))
