@@ -89,6 +89,9 @@ class RateLimiter:
                 self._queue.leave(ticket, served=False)
                 self._wake_queue()
 
+    def set_interval(self, interval: float) -> None:
+        self._process = replace(self._process, interval=interval)
+
     def hold(self, service: str, period: timedelta) -> datetime:
         """Bar all processes from a service, or EVERYTHING, for up to a day. Call it in a slot."""
         until = self._clock.now() + min(period, LONGEST_HOLD)
