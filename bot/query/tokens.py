@@ -28,7 +28,7 @@ SYNONYMS = {
 }
 # A star after a longer word, unlike that of A*, RRT* or Theta*, is meant as a wildcard.
 WILDCARD = re.compile(rf"\b(?!(?i:{'|'.join(GREEK)})\*)\w*[^\W\d]{{4}}\*(?!\S)")
-_SILENT = {*STYLES, *SWITCHES, *OVER, "mathbb", "ion"} - {"not"}
+_SILENT = {*STYLES, *SWITCHES, *OVER, "mathbb", "ion", "textsubscript", "textsuperscript"} - {"not"}
 _RELATIONS = {"sim", "simeq", "approx", "le", "leq", "ge", "geq", "lesssim", "gtrsim", "cdot"}
 
 _NAMED = {
@@ -39,7 +39,7 @@ _NAMED = {
     **dict.fromkeys(map(ord, "∗⋆"), "*"),
     ord("ς"): " sigma ",
 }
-_MACRO = re.compile(r"\\([A-Za-z]+|[,;:! ])")
+_MACRO = re.compile(r"\\([A-Za-z]+|[,;:! ()])")
 _STAR = re.compile(r"\\(?:ast|textasteriskcentered)\b|\^\{?\\star\b")
 _ION = re.compile(r"(?:\\sc |\\textsc\{|\\ion\{\w+\}\{) ?[ivx]+\b")  # H\,{\sc ii} is HII
 _COUNTED_S = re.compile(r"(?<=[sS])_(?=\d)")  # MoS_2 is MoS2, and not a plural of Mo
@@ -78,7 +78,7 @@ def plain(text: str) -> str:
 
 def _spelt(macro: re.Match[str]) -> str:
     name = macro[1]
-    if name in _SILENT:
+    if name in _SILENT or name in "()":
         return ""
     if name in _RELATIONS or not name.isalpha():
         return " "

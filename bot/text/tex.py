@@ -9,7 +9,7 @@ import unicodedata
 
 from bot.text import tex_scripts as scripts
 from bot.text import tex_symbols as symbols
-from bot.text.accents import accented
+from bot.text.accents import LETTERS, accented, in_text_mode
 from bot.text.folding import one_line
 
 _MAYBE_TEX = re.compile(r"[\\${~^]|--|``")
@@ -23,6 +23,14 @@ _TOKEN = re.compile(
     | [${^_]""",
     re.VERBOSE,
 )
+_FORMULA = re.compile(r"\\\$|(\$\$?(?:[^$\\]|\\.){1,1000}\$\$?|\\\(.{1,1000}?\\\))")
+_ACCENT_BY_SIGN = re.compile(r"""\\[`'^~=."] ?(?:\{[^{}]*\}|\\[ij]\b|\w)""")
+# In astronomy these are relations. Elsewhere they stand for lambda, gamma or a bracket.
+_ROUGHLY = re.compile(r"\\([lg])a(?=[$}\\,~ ]*-?\d)")
+_INFIX = re.compile(r"\\(over|choose|atop)(?![A-Za-z])|\\.|\{")
+_DEGREE_OF = re.compile(r"(?<!\d)(?<!\d )(?<!\\,)\\deg(?: ?[({_]| [A-Za-z])")
+_NO_BRACKET = re.compile(r"\{\}?[\w\\]")  # \log{n}
+_OPTIONAL = re.compile(r" ?\[([^\[\]]{0,40})\]")
 _DOLLARS = re.compile(r"\$((?:[^$\\]|\\.){1,1000})\$")
 _BRACE = re.compile(r"\\.|[{}]")
 _SINGLE = re.compile(r"\\(?:[A-Za-z]+|.)|[^\s{}$]")
@@ -45,11 +53,32 @@ _RELATIONS = frozenset("~≈≃≅≡≠≤≥⩽⩾≲≳≪≫<>∝→←↔�
 
 def readable(text: str) -> str:
     """Convert TeX to Unicode on one line. Never raises."""
-    text = accented(one_line(text))
+    text = _accented(one_line(text))
     if not _MAYBE_TEX.search(text):
         return text
     read = scripts.resolved(_Reader(text, math=False, depth=0).read())
     return unicodedata.normalize("NFC", one_line(read))
+
+
+def _accented(text: str) -> str:
+    r"""Convert accents. In a formula \O and \d are an author's own, unless within a word."""
+    if "\\" not in text:
+        return accented(text)
+    text = _ROUGHLY.sub(r"\\\1sim", in_text_mode(text))
+    pieces, at = [], 0
+    for found in _FORMULA.finditer(text):
+        around = text[max(found.start() - 1, 0) : found.start()] + text[found.end() :][:1]
+        in_word = re.search("[a-z]", around) and accented(found[0]).strip("$").isalpha()
+        if found[1] and not in_word and not _is_prose(found[1]):
+            formula = _ACCENT_BY_SIGN.sub(lambda accent: accented(accent[0]), found[1])
+            pieces += accented(text[at : found.start()]), formula
+            at = found.end()
+    return "".join([*pieces, accented(text[at:])])
+
+
+def _is_prose(span: str) -> bool:
+    """Whether what stands between two dollar signs is the text between two prices."""
+    return bool(re.fullmatch(r"\$\d.* [A-Za-z]+ \$", span))
 
 
 def means_about(text: str, at: int) -> bool:
@@ -69,6 +98,8 @@ class _Reader:
     def read(self) -> str:
         if self.depth > _DEEPEST:
             return self.text
+        if self.math and (divided := self._divided()):
+            return divided
         pieces = []
         while token := _TOKEN.search(self.text, self.at):
             pieces.append(self.text[self.at : token.start()])
@@ -76,9 +107,21 @@ class _Reader:
             pieces.append(self._token(token))
         return "".join(pieces) + self.text[self.at :]
 
+    def _divided(self) -> str:
+        r"""Convert a group such as {a \over b}, whose macro takes all that stands beside it."""
+        at = 0
+        while found := _INFIX.search(self.text, at):
+            at = self.closing.get(found.start(), found.end())
+            if found[1] == "atop":
+                return f"{{{self.text}}}"
+            if found[1]:
+                name = "frac" if found[1] == "over" else "binom"
+                return self._pair(name, self.text[: found.start()].strip(), self.text[at:].strip())
+        return ""
+
     def _inner(self, text: str, math: bool = False) -> str:
         read = _Reader(text, math or self.math, self.depth + 1).read()
-        return scripts.formula(read) if math else read
+        return scripts.formula(read) if math or self.math else read
 
     def _token(self, token: re.Match[str]) -> str:
         text = token[0]
@@ -93,9 +136,13 @@ class _Reader:
                     self.at += self._ends_only_the_macro(converted, token)
                     return converted
                 self.at = token.end()
+                if (option := _OPTIONAL.match(self.text, self.at)) and option.end() in self.closing:
+                    self.at = option.end()
                 while self.at in self.closing:
                     self.at = self.closing[self.at] + 1
                 return self.text[token.start() : self.at]
+            case "dash" if self.math:
+                return text
             case "dash":
                 return "–" if text == "--" else "—"
             case "tie":
@@ -139,9 +186,16 @@ class _Reader:
         self.at = start
         content = self._argument() or ""
         # In prose, {0, 1} is a set, whereas {BERT} and {\em so} are TeX.
-        if self.math or content == "," or _PROTECTED.fullmatch(content):
+        if re.search(r"\\(?:over|choose)\b", content):
+            return self._raised(self._inner(content, math=True))
+        if self.math:
+            return self._raised(self._inner(content))
+        if content == "," or _PROTECTED.fullmatch(content):
             return self._inner(content)
         return f"{{{self._inner(content)}}}"
+
+    def _raised(self, group: str) -> str:
+        return scripts.base(group) if self.text.startswith(("^", " ^"), self.at) else group
 
     def _argument(self) -> str | None:
         """Take the next group or single token, unconverted."""
@@ -160,21 +214,27 @@ class _Reader:
         if name in symbols.SWITCHES:
             self.at += self.text.startswith((" ", ".") if self.math else " ", self.at)
             return ""
-        if name in symbols.OPERATORS:
-            before = self.text[: self.at - len(name) - 1][-1:]
-            after = self.text[self.at : self.at + 1]
-            return (
-                " " * (before.isalnum() or before == "}")
-                + name
-                + " " * (after == "\\" or after.isalnum())
-            )
+        start, after = self.at - len(name) - 1, self.text[self.at : self.at + 1]
+        if name in symbols.OPERATORS or (self.math and _DEGREE_OF.match(self.text, start)):
+            before = self.text[max(start - 1, 0) : start]
+            follows = after.isalnum() or after == "\\" or _NO_BRACKET.match(self.text, self.at)
+            return " " * (before.isalnum() or before == "}") + name + " " * bool(follows)
+        if name == "begin" and self.math and (end := self.text.rfind("\\end{")) > start:
+            self.at = self.closing.get(end + 4, end) + 1  # a matrix needs its rows
+            return self.text[start : self.at]
+        if name == "sqrt" and (index := _OPTIONAL.match(self.text, self.at)):
+            self.at = index.end()
+            under = self._argument()
+            return under and scripts.root(self._inner(under, math=True), self._inner(index[1]))
+        if name == "AA" and not re.match(r"_|\^\{?[1a-z]", self.text[self.at : self.at + 3]):
+            return "Å"
         if name in ("mkern", "kern") and (kern := _KERN.match(self.text, self.at)):
             self.at = kern.end()
             return ""
         if name in ("~", "^") and self.text.startswith("{}", self.at):
             return name
         braced = self.at in self.closing or self.at + 1 in self.closing
-        if not (self.math or braced):  # in prose, the next letter is no argument
+        if not (self.math or braced or name in LETTERS):  # in prose, a letter is no argument
             return symbols.symbol(name)
         if name in _WITH_TWO:
             first, second = self._argument(), self._argument()
@@ -182,9 +242,10 @@ class _Reader:
         if name in _WITH_ONE:
             argument = self._argument()
             return None if argument is None else self._single(name, argument)
-        if self.math and name != "S" and _STYLED_LETTER.fullmatch(name):
+        is_section = name == "S" and after not in ("^", "_", "(")
+        if (self.math or name in LETTERS) and not is_section and _STYLED_LETTER.fullmatch(name):
             return symbols.blackboard(name[0]) if name[0] in "CNPQRZ" else name[-1]
-        return symbols.symbol(name)
+        return None if name in LETTERS else symbols.symbol(name)
 
     def _single(self, name: str, argument: str) -> str | None:
         if name == "url":
@@ -194,14 +255,14 @@ class _Reader:
         if name in _CITATIONS:
             return f"[{argument}]"
         if name.startswith("text"):
-            text = _Reader(argument, False, self.depth + 1).read()
+            text = _Reader(accented(argument), False, self.depth + 1).read()
         else:
-            text = self._inner(argument)
+            text = self._inner(argument, math=name in ("sqrt", "ensuremath"))
         if name in symbols.OVER:
-            return _LETTER.sub(lambda one: one[0] + symbols.OVER[name], scripts.bare(text).strip())
+            return _under(symbols.OVER[name], scripts.bare(text).strip())
         match name:
             case "sqrt":
-                return None if argument == "[" else "√" + symbols.operand(text)
+                return scripts.root(text, "")
             case "mathbb" | "Bbb" | "mathds" | "mathbbm":
                 return symbols.blackboard(text)
             case "textsuperscript":
@@ -237,7 +298,7 @@ class _Reader:
                 return f"C({self._inner(first, math=True)}, {self._inner(second, math=True)})"
             case "SI":
                 return f"{self._inner(first)} {self._inner(second)}"
-        return "/".join(symbols.operand(self._inner(part, math=True)) for part in (first, second))
+        return scripts.fraction(self._inner(first, math=True), self._inner(second, math=True))
 
 
 _CITATIONS = {"cite", "citep", "citet"}
@@ -246,7 +307,8 @@ _WITH_ONE = {
     "textsuperscript", "textsubscript", "enquote", "color", "hspace", "vspace", "Bbb", "mathds",
     "mathbbm", "ket", "bra", "pmod",
 }  # fmt: skip
-_WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "frac", "tfrac", "dfrac", "binom"}
+_WITH_TWO = {"href", "textcolor", "texorpdfstring", "ion", "SI", "binom"}
+_WITH_TWO |= {f"{kind}frac" for kind in ("", "t", "d", "c", "s", "nice")}
 
 
 def brace_pairs(text: str, tokens: re.Pattern[str] = _BRACE, marks: str = "{}") -> dict[int, int]:
@@ -258,6 +320,18 @@ def brace_pairs(text: str, tokens: re.Pattern[str] = _BRACE, marks: str = "{}") 
         elif brace[0] == marks[1] and opened:
             pairs[opened.pop()] = brace.start()
     return pairs
+
+
+def _under(mark: str, text: str) -> str:
+    r"""Put an accent on a text, so that \hat{ab} differs from \hat a\hat b."""
+    letters = _LETTER.findall(text)
+    if re.fullmatch(r"\w_\w+", text):
+        return text[0] + mark + text[1:]
+    if len(letters) > 1 and mark == symbols.OVER["bar"]:
+        mark = "\u0305"  # which joins its neighbours
+    elif len(letters) > 1 and text.isalnum():
+        return f"({text}){mark}"
+    return "".join(letter + mark for letter in letters)
 
 
 def _address(url: str) -> str:

@@ -31,7 +31,7 @@ _SYMBOLS = {
     **dict.fromkeys((" ", ",", ";", ":", "\\", "par", "quad", "qquad", "newline"), " "),
     **dict.fromkeys("!/-@", ""),
     "|": "‖", "Vert": "‖", "lVert": "‖", "rVert": "‖", "mid": "|", "deg": "°", "degree": "°",
-    "over": "/", "sim": "~", "ast": "*", "colon": ":", "lt": "<", "gt": ">", "ne": "≠", "neq": "≠",
+    "sim": "~", "ast": "*", "colon": ":", "lt": "<", "gt": ">", "ne": "≠", "neq": "≠",
     "iff": "⇔", "implies": "⇒", "textquotedbl": '"', "TeX": "TeX", "LaTeX": "LaTeX", "S": "§",
     "eg": "e.g.", "ie": "i.e.", "etal": "et al.", "epsilon": "ε", "phi": "φ", "eps": "ε",
     "etc": "etc.", "pounds": "£", "copyright": "©", "P": "¶", "ddag": "‡", "ddagger": "‡",
@@ -40,12 +40,15 @@ _SYMBOLS = {
     "textperiodcentered": "·", "textasteriskcentered": "*", "textminus": "−", "textlnot": "¬",
     "textordfeminine": "ª", "textordmasculine": "º", "textonesuperior": "¹", "texttwosuperior": "²",
     "textthreesuperior": "³", "slash": "/", "lq": "‘", "rq": "’", "thinspace": " ", "enspace": " ",
+    "textbraceleft": "{", "textbraceright": "}", "guillemetleft": "«", "guillemetright": "»",
+    "textbardbl": "‖", "textsurd": "√", "textlquill": "⁅", "textrquill": "⁆", "SS": "SS",
+    "textgravedbl": "˵", "textmarried": "⚭", "textdivorced": "⚮", "textinterrobangdown": "⸘",
     "gets": "←", "Box": "□", "Diamond": "◇", "triangle": "△", "neg": "¬", "land": "∧", "lor": "∨",
     "bot": "⊥", "Re": "Re", "Im": "Im", "hbar": "ℏ", "varinjlim": "lim→", "varprojlim": "lim←",
     # The astronomy journals' macros, and units that authors take for granted.
     "arcsec": "″", "arcmin": "′", "degr": "°", "arcdeg": "°", "micron": "μm", "farcs": ".″",
     "farcm": ".′", "fdg": ".°", "sun": "⊙", "Sun": "⊙", "earth": "⊕", "Earth": "⊕", "sq": "□",
-    "la": "≲", "ga": "≳", "lsim": "≲", "gsim": "≳", "ltsim": "≲", "gtsim": "≳", "simlt": "≲",
+    "lsim": "≲", "gsim": "≳", "ltsim": "≲", "gtsim": "≳", "simlt": "≲",
     "simgt": "≳", "lesssim": "≲", "kms": "km/s", "angstrom": "Å", "Angstrom": "Å", "Halpha": "Hα",
     "Lya": "Lyα", "lya": "Lyα", "Teff": "T_eff", "teff": "T_eff", "logg": "log g",
     **{
@@ -111,11 +114,6 @@ def script(sign: str, text: str) -> str:
     if all(character in small for character in text):
         return "".join(small[character] for character in text)
     return sign + (text if len(text) == 1 else f"({text})")
-
-
-def operand(text: str) -> str:
-    """Put brackets around text that would be ambiguous beside a slash or under a root."""
-    return text if len(text) == 1 or text.isalnum() else f"({text})"
 
 
 def ionisation(stage: str) -> str:

@@ -14,6 +14,7 @@ _SPECIAL = {
     "{": r"\textbraceleft{}", "}": r"\textbraceright{}",  # BibTeX counts even an escaped brace
     "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "−": "$-$", "′": "$'$",
     "″": "$''$", "√": r"$\surd$", "☉": r"$\odot$",
+    "∛": r"$\sqrt[3]{}$", "∜": r"$\sqrt[4]{}$",
 }  # fmt: skip
 # The default font has no ogonek, so the cedilla stands in for it.
 _ACCENTS = dict(
@@ -65,6 +66,10 @@ def _character(character: str) -> str:
     plain = unicodedata.normalize("NFKC", character).replace("−", "-")
     if kind in _SCRIPTS and re.fullmatch(r"[A-Za-z0-9+=()-]", plain):
         return f"${_SCRIPTS[kind]}{{{plain}}}$"
+    if kind == "<fraction>":  # 2⅓ is not 21/3
+        return "$\\frac{{{}}}{{{}}}$".format(*plain.split("\u2044"))
+    if kind in _SCRIPTS and (greek := _symbols().get(plain, "")).startswith("$"):
+        return f"${_SCRIPTS[kind]}{{{greek.strip('$')}}}$"
     if "DOUBLE-STRUCK CAPITAL" in unicodedata.name(character, "") and plain.isascii():
         return rf"$\mathbb{{{plain}}}$"
     return _symbols().get(plain) or _transliterated(character)

@@ -39,6 +39,7 @@ MATH_WITH_ONE = _set(
 MATH_WITH_TWO = _set("frac tfrac dfrac binom")
 # Other packages' commands, as the nearest of these.
 SUBSTITUTES = {
+    **dict.fromkeys(("nicefrac", "sfrac", "cfrac"), "frac"),
     "bm": "boldsymbol",
     "mathscr": "mathcal",
     "Bbb": "mathbb",

@@ -3,10 +3,12 @@
 import re
 
 from bot.papers.bibtex import commands
+from bot.papers.bibtex.characters import literal
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.?|.")
 _PLAIN = re.compile(r"[A-Za-z0-9 +\-*/=<>()\[\]|,.;:!?@~]|\\[%&#_$,;:!| ]")
 _BRACES = {r"\{": r"\lbrace ", r"\}": r"\rbrace "}  # BibTeX counts even an escaped brace
+_INDEX = re.compile(r"\[[A-Za-z0-9+-]+\]")
 _DEEPEST = 12
 
 
@@ -32,6 +34,8 @@ class _Formula:
         scripts = ""  # those of the last symbol; TeX allows one of each
         while self.tokens and self.tokens[-1] != "}":
             token = self.tokens.pop()
+            if token == r"\over" and token not in self.tokens:
+                return f"\\frac{{{''.join(written)}}}{{{self.group(depth)}}}"
             if token in ("^", "_", "'"):
                 run_of_primes = written[-1:] == ["'"] and token != "_"
                 sign = "_" if token == "_" else "^"
@@ -55,6 +59,11 @@ class _Formula:
             return f"{{{self.group(depth + 1)}}}"
         if token in _BRACES or _PLAIN.fullmatch(token):
             return _BRACES.get(token, token)
+        if not token.isascii() and (symbol := re.fullmatch(r"\$(\\[A-Za-z]+|-)\$", literal(token))):
+            return f"{symbol[1]} "
+        if token == r"\sqrt" and (index := _INDEX.match("".join(self.tokens[:-9:-1]))):
+            del self.tokens[-len(index[0]) :]
+            return token + index[0] + self._argument(depth, braced=True)
         name = commands.SUBSTITUTES.get(token[1:], token[1:]) if token[0] == "\\" else ""
         if name in commands.MATH_SYMBOLS or name in commands.MATH_WORDS:
             return token

@@ -5,7 +5,7 @@ import re
 from bot.papers.bibtex import commands
 from bot.papers.bibtex.characters import literal
 from bot.papers.bibtex.formulas import sound_formula
-from bot.text.accents import accented
+from bot.text.accents import accented, in_text_mode
 from bot.text.folding import one_line
 from bot.text.tex import brace_pairs, means_about, readable
 
@@ -21,13 +21,13 @@ _TOKEN = re.compile(
     | \\.? | [^\\$^_{{}}~]+ | .""",
     re.VERBOSE,
 )
-_ARGUMENTS = re.compile(rf"(?:{_GROUP})*")
+_ARGUMENTS = re.compile(rf"(?:\[\w+\](?=\{{))?(?:{_GROUP})*")
 _SCRIPTS = re.compile(rf"(?:{_SCRIPT})*")
 _DEEPEST = 12
 
 
 def typeset(title: str) -> str:
-    return _text(one_line(title), depth=0)
+    return _text(in_text_mode(one_line(title)), depth=0)
 
 
 def _text(text: str, depth: int) -> str:
@@ -57,6 +57,9 @@ def _piece(token: re.Match[str]) -> str:
     if formula := token["display"] or token["inline"] or token["dollars"]:
         shown = readable(source)
         money = shown.count("$") == 2 and "\\$" not in source
+        around = token.string[: token.start()][-1:] + token.string[token.end() :][:1]
+        if "frac" in source and any(map(str.isalnum, around)):
+            shown = f"({shown})"
         return literal(shown) if money else _formula(formula) or literal(shown)
     if token["script"]:
         power = re.sub(r"^\^([\d+-]+)$", r"^{\1}", source)
@@ -83,7 +86,8 @@ def _command(token: re.Match[str], braced: bool) -> tuple[str, int]:
     text, name = token.string, token["name"]
     if name in commands.FONTS or (braced and name in commands.TEXT_WITH_ONE):
         return token[0], token.end()
-    if name in commands.TEXT_SYMBOLS or name in commands.LOGOS:
+    is_own = name != "AA" and text.startswith(("_", "^"), token.end())  # \O_X
+    if (name in commands.TEXT_SYMBOLS or name in commands.LOGOS) and not is_own:
         # TeX swallows the next space. That suits "Gro\ss mann", and not "5 \AA wide".
         near = accented(text[max(token.start() - 2, 0) : token.end() + 5])
         swallowed = accented(token[0]) != token[0] and f"{accented(token[0])} " not in near

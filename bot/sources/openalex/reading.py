@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from html import unescape
 from typing import Any
 
 from bot.sources.openalex.records import (
@@ -18,20 +17,13 @@ from bot.sources.replies import MALFORMED
 from bot.text.dois import DOI
 from bot.text.folding import one_line
 from bot.text.ids import parse_ref
+from bot.text.markup import as_tex
+from bot.text.tex import readable
 
 Json = dict[str, Any]
 
 PLACEHOLDERS = frozenset({"A9999999999", "A5317838346"})  # stand for unknown and deleted authors
 
-# Only known elements, since a title may also say "n<k and k>2".
-_ELEMENT = re.compile(
-    r"</?(?:(?:mml|jats):[\w-]+|i|b|u|p|em|strong|sub|sup|inf|scp|sc|tt|br|span|title|italic|bold"
-    r"|math|m[inos]|mrow|msub|msup|mtext|(?:inline-)?formula|tex(?:-math)?|roman|font)"
-    r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>""",
-    re.IGNORECASE,
-)
-_GLUED_ITALICS = re.compile(r"(?<=[a-z]{2})(?=<(?:i|em)>)|(?<=</i>)(?=[a-z]{2})|(?=<br\b)")
-_ENTITY = re.compile(r"&#?\w+;")
 _DOI = re.compile(rf"(?ai)(?:https?://(?:dx\.)?doi\.org/|doi:)({DOI})")
 # Ids are stored and sent back in filters, where a malformed one would spoil the whole request.
 _ID = re.compile(r"[WA]\d{1,12}|(?:\d{4}-){3}\d{3}[\dX]", re.ASCII)
@@ -40,11 +32,9 @@ _HOST = re.compile(r" \([^()]*\)$")  # "bioRxiv (Cold Spring Harbor Laboratory)"
 
 
 def plain(text: str | None) -> str:
-    """Strip HTML from a text, also where a publisher has escaped it twice."""
-    text = text or ""
-    for _ in range(2):
-        text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
-    return one_line(_ELEMENT.sub("", _GLUED_ITALICS.sub(" ", text)))
+    """Convert the markup in a name, which unlike a title is shown as it is stored."""
+    tex = as_tex(text or "")
+    return readable(tex) if "\\" in tex else tex
 
 
 def bare(url: str | None) -> str:
@@ -73,7 +63,7 @@ def read_work(record: Json) -> OpenAlexWork:
     pages = filter(None, (biblio.get("first_page"), biblio.get("last_page")))
     return OpenAlexWork(
         id=bare(record.get("id")),
-        title=plain(record.get("title") or record.get("display_name")),
+        title=as_tex(record.get("title") or record.get("display_name") or ""),
         doi=dois[0] if record.get("doi") and dois else "",
         type=one_line(record.get("type")),
         published=_day(record.get("publication_date")),
@@ -102,7 +92,7 @@ def _abstract(places: dict[str, list[int]]) -> str:
         in_order = sorted((place, word) for word, its in places.items() for place in its)
     except MALFORMED:
         return ""
-    return plain(" ".join(word for _, word in in_order)).removeprefix("Abstract ")
+    return as_tex(" ".join(word for _, word in in_order)).removeprefix("Abstract ")
 
 
 def _names(locations: list[Json]) -> Iterator[str | None]:

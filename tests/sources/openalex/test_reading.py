@@ -16,7 +16,7 @@ CAPTURES = DATA / "scholarly/openalex"
     ("marked", "text"),
     [
         ("Text Mining in<i>R</i>", "Text Mining in R"),
-        ("CO<sub>2</sub> and <i>E. coli</i>growth", "CO2 and E. coli growth"),
+        ("CO<sub>2</sub> and <i>E. coli</i>growth", "CO₂ and E. coli growth"),
         ("&lt;i&gt;In vivo&lt;/i&gt; R&amp;amp;D &copy", "In vivo R&D &copy"),
         ('<mml:math xmlns:mml="http://x"><mml:mi>Z</mml:mi></mml:math> decay', "Z decay"),
         ("When a<b and b>c, $x<y$", "When a<b and b>c, $x<y$"),
