@@ -21,6 +21,10 @@ _FORTNIGHTLY = re.compile(
 )
 _DAY = re.compile(r"(?i)(?<![\w/])(?:mon|tue|wed|thu|fri|sat|sun)")
 _TIME = re.compile(r"(?i)(?<![\w/+-])(?:\d|noon|midnight)")
+_CLOCK = r"(\d\d?(?:[:.h]\d\d|h)?|noon) ?([ap]\.?m\b\.?)?"
+_RANGE = re.compile(
+    rf"(?i)(?:from )?(?<![\w/:.+-]){_CLOCK} ?(?:[-–—~]+|to|until|till) ?{_CLOCK}(?![\w:-])"
+)
 _EARLY = re.compile(r"(?i)(?<![^\s,])[1-7](?:[:.]\d\d)?(?![^\s,]| ?[ap]\.?m\b| weeks)")
 
 
@@ -35,7 +39,7 @@ class Step(StrEnum):
 
 def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
     """Return the schedule and the weeks between meetings. Both day and time must be given."""
-    text, fortnightly = _FORTNIGHTLY.subn(" ", typed)
+    text, fortnightly = _FORTNIGHTLY.subn(" ", _RANGE.sub(_start_of, typed))
     if early := _EARLY.search(text):
         raise BadInput(f"Is {early[0]} in the afternoon? Write {early[0]}pm, or else {early[0]}am.")
     if _DAY.search(text) and _TIME.search(text):
@@ -46,6 +50,18 @@ def parse_meeting(typed: str, default_zone: str) -> tuple[Schedule, int]:
         if len(schedule.days) == 1:
             return schedule, 2 if fortnightly else 1
     raise BadInput(f"A meeting needs one weekday and a time, not “{clip(typed, 60)}”. {_EXAMPLES}")
+
+
+def _start_of(times: re.Match[str]) -> str:
+    """Return the start of a range such as 3-4pm. In 10:00 -05:00 the second is an offset."""
+    start, half, end, ends_in = times.groups("")
+    first, last = (int(re.split(r"\D", time)[0] or 12) for time in (start, end))
+    if end[0] == "0" and last < first:
+        return times[0]
+    if ends_in and not half and 0 < first <= 12 and start[0].isdigit():
+        is_afternoon = (ends_in[0] in "pP") == (first % 12 <= last % 12)
+        half = "pm" if is_afternoon else "am"
+    return f"{start}{half} "
 
 
 def parse_change(typed: str, group: MeetingPlan, channel_zone: str) -> tuple[Schedule, int]:
