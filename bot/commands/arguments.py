@@ -63,10 +63,10 @@ def names_in(call: Call) -> list[str]:
 
 def refs_in(call: Call, name: str = "id") -> list[Ref]:
     refs = []
-    for item in filter(None, _BETWEEN_IDS.split(call.text(name))):
+    for item in filter(None, _BETWEEN_IDS.split(ascii_punctuation(call.text(name)))):
         if ref := parse_id(item):
             refs.append(ref)
-        elif item.lower() not in _FILLERS:
+        elif item.lower().lstrip("(") not in _FILLERS:
             raise BadInput(
                 f"“{clip(item, 80)}” is not an arXiv id or link, such as 2501.19393, nor a DOI or "
                 f"a link that holds one.{_advice(item, call.text(name))}"

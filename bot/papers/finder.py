@@ -3,6 +3,7 @@
 Whatever is fetched is stored, so the next look-up needs no request.
 """
 
+import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
@@ -154,8 +155,8 @@ class PaperFinder:
         from bot.papers.openalex_lookups import could_be_one, look_up
 
         record = await look_up(self._resources, id, self._asker)
-        if record is None:
-            return {}
+        if record is None:  # a publisher's link may go on after the DOI, as with /mmc1
+            return await self._from_openalex(id.rpartition("/")[0]) if _has_tail(id) else {}
         paper, arxiv_id = record
         known, _ = await self._stored_or_on_arxiv([Ref(arxiv_id)] if arxiv_id else [])
         versions = known.get(arxiv_id, {})
@@ -241,6 +242,14 @@ class PaperFinder:
         await index.store(self._database, found, now)
         await self._database.write(_SEARCHES.put, {key: ids}, now)
         return Found(ids)
+
+
+def _has_tail(id: str) -> bool:
+    """Whether a DOI's last part follows a number and begins with a letter.
+
+    An ISSN is no such number: with nothing after it, the DOI would be the whole journal's.
+    """
+    return id.count("/") < 6 and bool(re.search(r"/.*[0-9][^/]*(?<!/....-....)/[a-z][^/]*$", id))
 
 
 def _not_found(ref: Ref, trouble: str) -> BylineError:

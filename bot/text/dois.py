@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote
 
+from bot.text.folding import ascii_punctuation
 from bot.text.ids import Ref, find_refs, parse_ref
 
 MAX_DOI = 200  # characters
@@ -14,12 +15,10 @@ _LABEL = re.compile(r"^(?:doi(?!\.):? ?|(?:https?://)?(?:dx\.)?doi\.org/(?=doi|h
 _TYPESET = str.maketrans("‐‑‒–—−", "------", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _ADDRESS = re.compile(r"(?:https?://)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?::[0-9]+)?([/?]\S*)", _FLAGS)
 _IN_ADDRESS = re.compile(rf"(?<=[/=:]){DOI}", _FLAGS)
-# What a publisher's site puts after the DOI.
-_PAGE = re.compile(
-    r"(?:/(?:full|fulltext|abstract|meta|e?pdf|html|summary|references|figures|metrics|tables)"
-    r"(?:/[0-9]+)?|\.pdf|\.html?|/)+$",
-    _FLAGS,
-)
+# A DOI's own words come before its numbers, so a word after them is the site's name for a page.
+# IOP's serial numbers are hexadecimal, and some have no digit.
+_BEFORE_PAGE = re.compile(r"[^/]+/.*?[0-9].*?(?=/(?!a[a-f]{5}\b)[a-z][a-z_.-]+(?:/|$))|.*")
+_FORMAT = re.compile(r"(?:\.(?:e?pdf|html?|xml|epub|full|short|long|abstract)|/(?:full|pdf)?)+$")
 _PREPRINT = re.compile(r"10\.(?:1101|64898)/(?:[0-9]{4}\.[0-9]{2}\.[0-9]{2}\.)?[0-9]{6,8}(?![0-9])")
 _VERSIONED = re.compile(rf"({_PREPRINT.pattern})v[0-9]+(?:\.[a-z.+-]+)?")
 # Oxford, MIT Press, AIP and others on their platform add an article's number and a name.
@@ -37,11 +36,16 @@ _SHORTENED = {
 _OPENALEX = re.compile(
     r"(?:openalex:|(?:https?://)?(?:api\.)?openalex\.org/(?:works/)?)(W[0-9]{1,12})/?", _FLAGS
 )
-_CANDIDATE = re.compile(r"(?:https?://|www\.|doi\.org/|\b10\.[0-9]{4,9}/)[^\s\"{|}]+", _FLAGS)
+# Chinese and Japanese put no space after a DOI.
+_CANDIDATE = re.compile(
+    r"(?:https?://|www\.|doi\.org/|\b10\.[0-9]{4,9}/)[^\s\"{|}\u3000-\ud7ff]+", _FLAGS
+)
+_ESCAPED = re.compile(r"\{\\_\}|\\_|\\textunderscore(?:\{\}| )?")
 
 
 def parse_id(text: str) -> Ref | None:
     """The paper that the whole of `text` names: by arXiv's id, `doi:10.…` or `openalex:W…`."""
+    text = ascii_punctuation(text)
     if ref := parse_ref(text):
         return ref
     if work := _OPENALEX.fullmatch(_trimmed(text)):
@@ -56,7 +60,7 @@ def find_ids(text: str) -> list[Ref]:
 
 def find_dois(text: str) -> list[str]:
     """Return the DOIs in order, once each, in lower case and without arXiv's own."""
-    found = _CANDIDATE.findall(text.replace("](", " "))
+    found = _CANDIDATE.findall(_plain(text).replace("](", " "))
     return list(dict.fromkeys(filter(None, map(parse_doi, found))))
 
 
@@ -64,11 +68,15 @@ def parse_doi(text: str) -> str:
     """Return the DOI in lower case, from itself or a link. Empty if none, or if arXiv's."""
     if len(text) > 10 * MAX_DOI:
         return ""
-    text = _LABEL.sub("", _trimmed(text.translate(_TYPESET).replace("\\_", "_")).lower())
+    text = _LABEL.sub("", _trimmed(_plain(text)).lower())
     address = _ADDRESS.fullmatch(text)
     doi = _in_address(*address.groups()) if address else unquote(text)
     doi = preprint[1] if (preprint := _VERSIONED.fullmatch(doi)) else doi
     return doi if re.fullmatch(DOI, doi) and not doi.startswith("10.48550/") else ""
+
+
+def _plain(text: str) -> str:
+    return ascii_punctuation(_ESCAPED.sub("_", text.translate(_TYPESET)))
 
 
 def _in_address(host: str, rest: str) -> str:
@@ -84,7 +92,8 @@ def _in_address(host: str, rest: str) -> str:
             return numbered[1]
         if found := _IN_ADDRESS.search(part):
             known = _PREPRINT.match(found[0])
-            return known[0] if known else _PAGE.sub("", found[0].partition(";jsessionid")[0])
+            doi = _BEFORE_PAGE.findall(found[0].partition(";jsessionid")[0])[0]
+            return known[0] if known else _FORMAT.sub("", doi)
     for site, (pattern, prefix) in _SHORTENED.items():
         if _is_site(host, site) and (found := re.search(pattern, rest)):
             return prefix + found[1]
@@ -98,8 +107,8 @@ def _is_site(host: str, site: str) -> bool:
 
 def _trimmed(text: str) -> str:
     """Strip the punctuation around a DOI, but keep brackets that pair up within it."""
-    text = text.strip().lstrip("<([\"'`“‘*")
-    end = len(text.rstrip(">)]\"'`”’*.,;:!?。 "))
+    text = text.strip().lstrip("<([\"'`*")
+    end = len(text.rstrip("(>)]\"'`*.,;:!? "))
     for opening, closing in ("()", "[]", "<>"):
         if text[end : end + 1] == closing and text.count(opening) > text.count(closing, 0, end):
             end += 1

@@ -13,7 +13,7 @@ _PLAIN: dict[int, str] = {
     **dict.fromkeys(map(ord, "‘’ʼʻ"), "'"),
     **dict.fromkeys(map(ord, "“”„"), '"'),
 }
-# Full-width and small forms, and the marks of Chinese, Japanese and Arabic. Their commas and stops
+# Full-width and small forms, and the marks of Chinese, Japanese and Arabic. Their separators
 # include the space that follows.
 _PUNCTUATION = {
     **{
@@ -22,8 +22,9 @@ _PUNCTUATION = {
     },
     **dict.fromkeys(map(ord, "，、､﹐﹑،"), ", "),
     **dict.fromkeys(map(ord, "。｡"), ". "),
+    **dict.fromkeys(map(ord, "；﹔؛"), "; "),
     **dict.fromkeys(map(ord, "“”„«»「」『』《》"), '"'),
-    **dict(zip(map(ord, "‘’‹›【】〔〕〈〉؛؟"), "''''()()<>;?", strict=True)),
+    **dict(zip(map(ord, "‘’‹›【】〔〕〈〉؟"), "''''()()<>?", strict=True)),
 }
 _WORD = re.compile(r"[^\W_]+")
 _TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
