@@ -17,6 +17,8 @@ from storage.records import Paper
 FOR_A_CARD = 2.0  # seconds
 FOR_A_LIST = 30.0
 BATCH = 50
+# By a work's form, which a stored journal paper has as its comments.
+ENTRY_TYPES = {"": "article", "conference-paper": "inproceedings", "book-chapter": "incollection"}
 
 
 class Imprint(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.authors.lines import parse_authors
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import Failure
-from bot.papers.citation_counts import CACHED_FIGURES, Figures, Imprint
+from bot.papers.citation_counts import CACHED_FIGURES, ENTRY_TYPES, Figures, Imprint
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import Catalogue, catalogue
 from bot.sources.openalex.client import OutOfCredit
@@ -16,12 +16,6 @@ from bot.text.folding import words
 from storage.paper_ids import is_arxiv
 from storage.papers.dois import journal_ids
 from storage.records import Paper
-
-_ENTRY_TYPES = {
-    **dict.fromkeys(("article", "review", "letter", "editorial"), "article"),
-    "conference-paper": "inproceedings",
-    "book-chapter": "incollection",
-}
 
 
 def could_be_one(preprint: Paper, published: Paper) -> bool:
@@ -98,7 +92,7 @@ def figures_from(records: Sequence[OpenAlexWork]) -> Figures | None:
         sum(work.citations for work in works),
         on_arxiv or (any(known) if known else None),
         next((work.open_url for work in (main, *works) if work.open_url), ""),
-        main.retracted,
+        any(work.retracted for work in works),
         _imprint(main) if venue else None,
     )
 
@@ -109,5 +103,5 @@ def main_record(works: Sequence[OpenAlexWork]) -> OpenAlexWork:
 
 def _imprint(work: OpenAlexWork) -> Imprint:
     year = work.published.year if work.published else 0
-    kind = _ENTRY_TYPES.get(work.type, "misc") if work.is_published else "misc"
+    kind = ENTRY_TYPES.get(work.form, "misc") if work.is_published else "misc"
     return Imprint(kind, work.venue, year, work.volume, work.issue, work.pages, work.doi)

@@ -104,7 +104,9 @@ class Document:
 
     @cached_property
     def affiliations(self) -> list[Passage]:
-        listed = (each for one in parse_authors(self.paper.author_line) for each in one.affiliations)
+        listed = (
+            each for one in parse_authors(self.paper.author_line) for each in one.affiliations
+        )
         return [Passage(text) for text in {*self._on_page, *listed}]
 
     @cached_property

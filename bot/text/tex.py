@@ -65,7 +65,8 @@ def _accented(text: str) -> str:
     if "\\" not in text:
         return accented(text)
     text = _ROUGHLY.sub(r"\\\1sim", in_text_mode(text))
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for found in _FORMULA.finditer(text):
         around = text[max(found.start() - 1, 0) : found.start()] + text[found.end() :][:1]
         in_word = re.search("[a-z]", around) and accented(found[0]).strip("$").isalpha()

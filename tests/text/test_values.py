@@ -12,7 +12,8 @@ from bot.text.tex import readable
 
 
 @pytest.mark.parametrize(("tex", "text"), [
-    (r"$\frac{1}{2}n$, $\frac{1}{2n}$, $\frac12 n$, $\frac{1}{n^2}$", "(1/2)n, 1/(2n), (1/2) n, 1/n²"),
+    (r"$\frac{1}{2}n$, $\frac{1}{2n}$, $\frac12 n$", "(1/2)n, 1/(2n), (1/2) n"),
+    (r"$\frac{1}{n^2}$, $\frac{f(x)}{\sqrt{n}}$", "1/n², f(x)/√n"),
     (r"$2\frac{1}{2}$, 2$\tfrac13$, $3\frac{10}{71}$, $2\frac{n}{3}$", "2½, 2⅓, 3 10/71, 2(n/3)"),
     (r"$\frac{a}{b}^2$, $1/\frac{a}{b}$, $\log\frac{a}{b}$", "(a/b)², 1/(a/b), log (a/b)"),
     (r"spin-$\frac{1}{2}$ chains, a $\frac{2}{3}$-fit", "spin-1/2 chains, a 2/3-fit"),
@@ -41,7 +42,8 @@ def test_what_cannot_be_shown_rightly_stays_as_written(tex):
 @pytest.mark.parametrize(("tex", "name"), [
     (r"Wr\'obli\ifmmode \acute{n}\else \'{n}\fi{}ski, Marek", "Marek Wróbliński"),
     (r"\ifmmode \check{S}\else \v{S}\fi{}imrak, Lena", "Lena Šimrak"),
-    (r"Y\ifmmode \imath \else \i \fi{}lmaz, Fran\ifmmode \mbox{\c{c}}\else \c{c}\fi{}a", "França Yılmaz"),
+    (r"Y\ifmmode \imath \else \i \fi{}lmaz, Ada", "Ada Yılmaz"),
+    (r"Fran\ifmmode \mbox{\c{c}}\else \c{c}\fi{}a, Bo", "Bo França"),
 ])  # fmt: skip
 def test_physical_reviews_accents_are_read(tex, name):
     assert clean_name(tex) == name
@@ -83,7 +85,7 @@ def test_two_formulas_of_different_value_never_show_alike():
 
 
 def maths(inner):
-    return f'<mml:math xmlns:mml="x">{inner.replace("<m", "<mml:m").replace("</m", "</mml:m")}</mml:math>'
+    return f'<math xmlns:mml="x">{inner}</math>'.replace("<m", "<mml:m").replace("</m", "</mml:m")
 
 
 ONE, TWO, N = "<mn>1</mn>", "<mn>2</mn>", "<mi>n</mi>"
@@ -101,7 +103,7 @@ ONE, TWO, N = "<mn>1</mn>", "<mn>2</mn>", "<mi>n</mi>"
     (maths(f"<mroot>{TWO}<mn>3</mn></mroot>"), "∛2", r"$\sqrt[3]{2}$"),
     (maths(f"<msubsup>{N}{ONE}{TWO}</msubsup>"), "n₁²", "$n_{1}^{2}$"),
     (maths(f"<mover>{N}<mo>¯</mo></mover>"), "n̄", r"$\overline{n}$"),
-    (maths(f"<mmultiscripts><mi>H</mi><mprescripts/><none/>{TWO}</mmultiscripts>"), "²H", "${}^{2}H$"),
+    (maths(f"<mmultiscripts>{N}<mprescripts/><none/>{TWO}</mmultiscripts>"), "²n", "${}^{2}n$"),
     (maths(f"<mfenced>{N}{TWO}</mfenced>"), "(n,2)", "$(n,2)$"),
     (f"<math><semantics>{N}<annotation>n</annotation></semantics></math>", "n", "$n$"),
     ('<tex-math notation="LaTeX">$H_2$ </tex-math>control', "H₂ control", "$H_2$ control"),

@@ -97,7 +97,7 @@ def compare(
     for one in sorted(works, key=order):
         work, paper, keys = one.work, one.work.paper, keys_in(one.work)
         title = work.title[:MOST_TITLE]
-        authors = ", ".join(authorship.name for authorship in work.authorships[:MOST_AUTHORS])
+        authors = ", ".join(each.in_line for each in work.authorships[:MOST_AUTHORS])
         sketch = _sketch(work)
         twins = index.find(keys, title, authors, sketch)
         ids = [*(row.paper_id for row in twins), *work.arxiv_ids]

@@ -8,7 +8,7 @@ from bot.authors.names import Name
 from bot.papers.bibtex.characters import literal
 from bot.papers.bibtex.keys import stem
 from bot.papers.bibtex.titles import typeset
-from bot.papers.citation_counts import Imprint, venue_of
+from bot.papers.citation_counts import ENTRY_TYPES, Imprint, venue_of
 from bot.text.folding import one_line, words
 from storage.paper_ids import is_arxiv
 from storage.records import Paper
@@ -44,7 +44,7 @@ def bibtex(
 def _own_imprint(paper: Paper) -> Imprint | None:
     """Make an imprint from the stored record. Only a paper outside a journal has comments."""
     venue = venue_of(paper)
-    return Imprint("misc" if paper.comments else "article", venue) if venue else None
+    return Imprint(ENTRY_TYPES.get(paper.comments, "misc"), venue) if venue else None
 
 
 def _published(imprint: Imprint) -> dict[str, str]:

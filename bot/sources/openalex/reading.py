@@ -12,6 +12,7 @@ from bot.sources.openalex.records import (
     OpenAlexWork,
     Profile,
     Year,
+    is_organisation,
 )
 from bot.sources.replies import MALFORMED
 from bot.text.dois import DOI
@@ -28,6 +29,9 @@ _DOI = re.compile(rf"(?ai)(?:https?://(?:dx\.)?doi\.org/|doi:)({DOI})")
 # Ids are stored and sent back in filters, where a malformed one would spoil the whole request.
 _ID = re.compile(r"[WA]\d{1,12}|(?:\d{4}-){3}\d{3}[\dX]", re.ASCII)
 _ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/", re.IGNORECASE)
+_PROCEEDINGS = re.compile(r"\b(?:Conference|Symposium|Workshop)\b")
+# The DOIs of Elsevier and of JHEP have a year there instead.
+_NUMBERED = r"/j\.[a-z]+\.[0-9]{4}\.(?=[0-9]{6}$)|/jhep[0-9]{2}\([0-9]{4}\)"
 _HOST = re.compile(r" \([^()]*\)$")  # "bioRxiv (Cold Spring Harbor Laboratory)"
 
 
@@ -61,11 +65,20 @@ def read_work(record: Json) -> OpenAlexWork:
     open_url = one_line(access.get("oa_url"))
     biblio = {name: plain(text) for name, text in (record.get("biblio") or {}).items()}
     pages = filter(None, (biblio.get("first_page"), biblio.get("last_page")))
+    doi = dois[0] if record.get("doi") and dois else ""
+    volume, issue = biblio.get("volume", ""), biblio.get("issue", "")
+    kind = one_line(record.get("type"))
+    if kind == "article" and (
+        source.get("type") == "conference"
+        or primary.get("raw_type") == "proceedings-article"
+        or (not source.get("type") and _PROCEEDINGS.search(venue))
+    ):
+        kind = "conference-paper"
     return OpenAlexWork(
         id=bare(record.get("id")),
         title=as_tex(record.get("title") or record.get("display_name") or ""),
-        doi=dois[0] if record.get("doi") and dois else "",
-        type=one_line(record.get("type")),
+        doi=doi,
+        type=kind,
         published=_day(record.get("publication_date")),
         created=_day(record.get("created_date")),
         authorships=tuple(authorship for authorship in authorships if authorship.name),
@@ -80,10 +93,17 @@ def read_work(record: Json) -> OpenAlexWork:
         retracted=bool(record.get("is_retracted")),
         references=tuple(map(bare, record.get("referenced_works") or ())),
         abstract=_abstract(record.get("abstract_inverted_index") or {}),
-        volume=biblio.get("volume", ""),
-        issue=biblio.get("issue", ""),
-        pages="--".join(dict.fromkeys(pages)),
+        volume=volume,
+        issue=issue,
+        pages="--".join(dict.fromkeys(pages)) or _article_number(doi, volume, issue),
     )
+
+
+def _article_number(doi: str, volume: str, issue: str) -> str:
+    """Read it from a DOI that ends with the volume, any issue, and the number."""
+    place = rf"(?<![./][0-9]{{4}})[./]{re.escape(volume)}(?:[./]0?{re.escape(issue)})?[./]"
+    found = re.search(rf"(?:{place}|{_NUMBERED})([a-z]?[0-9]{{3,}})$", doi) if volume else None
+    return found[1].upper() if found and found[1] != issue else ""
 
 
 def _abstract(places: dict[str, list[int]]) -> str:
@@ -121,7 +141,9 @@ def _authorship(record: Json) -> Authorship:
 
 def _given_first(name: str | None) -> str:
     """Turn "Quill, Ada" into "Ada Quill", since commas separate names in an author line."""
-    first, *rest = (part.strip() for part in plain(name).split(","))
+    if is_organisation(name := plain(name)):
+        return name
+    first, *rest = (part.strip() for part in name.split(","))
     after = [part for part in rest if part.rstrip(".") in ("Jr", "Sr", "II", "III", "PhD", "MD")]
     return " ".join(filter(None, [*(part for part in rest if part not in after), first, *after]))
 

@@ -1,9 +1,12 @@
 """OpenAlex's works and authors, as Byline uses them. Ids are bare: W2741809807, A5025255782."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
+from bot.authors.spelling import GROUP_WORDS
+from bot.text.folding import words
 from storage.records import Paper, Source
 
 ARXIV_DOI = "10.48550/arxiv."
@@ -11,6 +14,23 @@ ARXIV_DOI = "10.48550/arxiv."
 PAPER_TYPES = frozenset(
     {"article", "preprint", "conference-paper", "review", "book-chapter", "book", "letter"}
 )
+_ORGANISATIONS = GROUP_WORDS | frozenset(
+    words(
+        """organization organisation ministry agency council department commission office centre
+        center programme program authority administration academy college federation corporation
+        company ltd gmbh investigators study panel hospital museum partnership coalition secretariat
+        government nations union national international european federal world global"""
+    )
+)
+# What may follow a person's name: an affiliation, or the group that they write for.
+_AFTER_NAME = re.compile(r" (?:\(|for the |on behalf of ).*")
+
+
+def is_organisation(name: str) -> bool:
+    """Whether an author is one, which OpenAlex does not say."""
+    own = _AFTER_NAME.sub("", name)
+    named = len(found := words(own)) > 1 and not _ORGANISATIONS.isdisjoint(found)
+    return named or bool(re.search(r"\w (?:of|for|on) \w", own))
 
 
 class Authorship(NamedTuple):
@@ -21,13 +41,18 @@ class Authorship(NamedTuple):
     orcid: str = ""
     profile_name: str = ""
 
+    @property
+    def in_line(self) -> str:
+        """The name for an author line, where braces keep an organisation whole."""
+        return f"{{{{{self.name}}}}}" if is_organisation(self.name) else self.name
+
 
 @dataclass(frozen=True, slots=True)
 class OpenAlexWork:
     """One record. A paper may have several, and a record's id may change."""
 
     id: str
-    title: str = ""  # without HTML; TeX is kept
+    title: str = ""  # with its markup as TeX
     doi: str = ""  # in lower case; the publisher's where OpenAlex has merged the versions
     type: str = ""
     published: date | None = None  # 1 January where only the year is known
@@ -81,7 +106,7 @@ class OpenAlexWork:
             f"doi:{self.dois[0]}" if self.dois else f"openalex:{self.id}",
             1,
             self.title or "Untitled",
-            ", ".join(authorship.name for authorship in self.authorships),
+            ", ".join(authorship.in_line for authorship in self.authorships),
             comments=self.form,
             journal_ref=f"{self.venue} ({day.year})" if self.venue and day else self.venue,
             doi=self.dois[0] if self.dois else "",

@@ -25,7 +25,7 @@ ARTICLE = work(
     biblio=BIBLIO,
     abstract_inverted_index={"Caches": [0], "ebb": [1, 3], "and": [2], "again.": [4]},
 )
-TITLE = "Tides of E. coli & CO2"
+TITLE = "Tides of E. coli & CO₂"
 
 
 async def as_json(lab, typed):
@@ -62,7 +62,7 @@ async def test_a_doi_is_cited_as_published(lab, openalex):
     cited = await entry(lab, "10.1126/science.abc")
     assert cited.type == "article"
     assert dict(cited.fields) == {
-        "title": r"{Tides of E. coli \& CO2}",
+        "title": r"{Tides of E. coli \& CO\textsubscript{2}}",
         "journal": "Science",
         "year": "2025",
         "volume": "12",
