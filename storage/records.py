@@ -175,6 +175,7 @@ class Evidence(StrEnum):
 class Outcome(StrEnum):
     """What has become of a match."""
 
+    UNREAD = auto()  # only the paper's page can tell whether it matches
     WAITING = auto()
     POSTED = auto()
     ASKED = auto()  # posted as a question
