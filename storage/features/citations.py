@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, func, insert, select, update
 
 from storage.database import Tx
-from storage.records import Outcome
+from storage.paper_ids import is_arxiv
+from storage.records import ChangeKind, Outcome
 from storage.sql import batches, insert_many
+from storage.tables import changes, citations, destinations, extras, pages, versions, watched_papers
 from storage.tables import citation_watches as watches
-from storage.tables import citations, destinations, extras, watched_papers
 
 
 class WatchKind(StrEnum):
@@ -82,6 +83,32 @@ class Citation(NamedTuple):
     news_on: date | None  # None if it was taken in silently
     sketch: str = ""
     context: str = ""  # the sentence that cites
+
+
+class NewPaper(NamedTuple):
+    """A paper that arXiv announced, and how the reading of its page went."""
+
+    id: str
+    version: int
+    day: date
+    categories: str  # with spaces
+    problem: str | None  # None until the page is tried, and empty if it was read
+
+
+def new_papers(tx: Tx, since: date) -> list[NewPaper]:
+    """Return the papers announced on or after a day, newest first."""
+    new = changes.c
+    stored, page = (
+        (table.c.paper_id == new.paper_id) & (table.c.version == new.version)
+        for table in (versions, pages)
+    )
+    query = (
+        select(new.paper_id, new.version, new.day, versions.c.categories, pages.c.problem)
+        .select_from(changes.join(versions, stored).outerjoin(pages, page))
+        .where(new.kind == ChangeKind.NEW, new.day >= since)
+        .order_by(new.day.desc(), new.paper_id)
+    )
+    return [NewPaper(*row) for row in tx.execute(query) if is_arxiv(row[0])]
 
 
 def add_watch(tx: Tx, watch: Watch) -> None:

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from bot.base.computing import compute
@@ -12,7 +12,7 @@ from bot.base.ratelimit.fairness import Priority
 from bot.commands.task_context import TaskContext
 from bot.digests.entries import CITES
 from bot.errors import Failure
-from bot.features.citations import from_openalex, from_semantic_scholar, listing, news
+from bot.features.citations import from_arxiv, from_openalex, from_semantic_scholar, listing, news
 from bot.features.citations.news import CitationListing
 from bot.sources import openalex, semantic_scholar
 from bot.sources.batching import in_turns
@@ -37,7 +37,10 @@ ROWS_PER_WRITE = 500
 
 Reader = Callable[[Resources, Sequence[WatchedPaper], bool], AsyncIterator[list[CitationListing]]]
 
-READERS: Sequence[tuple[str, str, Reader]] = (
+_Source = tuple[str, str, Reader]  # with its name and its title
+
+READERS: Sequence[_Source] = (
+    (from_arxiv.NAME, from_arxiv.TITLE, from_arxiv.listings),
     (openalex.NAME, openalex.SOURCE.title, from_openalex.listings),
     (semantic_scholar.NAME, semantic_scholar.TITLE, from_semantic_scholar.listings),
 )
@@ -59,6 +62,12 @@ async def check_as_task(context: TaskContext) -> None:
         log.info("%s", check)
 
 
+async def check_pages(resources: Resources) -> None:
+    """Search the pages that have just been read. If a check is running, the next one does it."""
+    with suppress(Busy):
+        await CitationCheck(resources).run(among=READERS[:1])
+
+
 class CitationCheck:
     """One pass over all destinations' watches, at each source that is on."""
 
@@ -76,9 +85,9 @@ class CitationCheck:
         later = " The rest waits for tomorrow's credits." if self._postponed else ""
         return f"Checked the citations of {plural(self.watched, 'paper')}: {found}.{later}"
 
-    async def run(self, again: bool = False) -> None:
+    async def run(self, again: bool = False, among: Sequence[_Source] = READERS) -> None:
         """Check what is due, or with `again` everything. Raises Failure only at the end."""
-        readers = [reader for reader in READERS if self._resources.contacts(reader[0])]
+        readers = [reader for reader in among if self._is_on(reader[0])]
         addresses = await self._database.read(citations.watching) if readers else []
         if not addresses:
             return
@@ -93,6 +102,10 @@ class CitationCheck:
                         await self._record(name, title, some)
         if self._failures:
             raise Failure(" ".join(dict.fromkeys(self._failures)))
+
+    def _is_on(self, source: str) -> bool:
+        resources = self._resources
+        return bool(resources.pages) if source == from_arxiv.NAME else resources.contacts(source)
 
     @contextmanager
     def _step(self) -> Iterator[None]:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from datetime import date
 from difflib import get_close_matches
+from itertools import compress
+from math import ceil
 from typing import NamedTuple
 
 from bot.commands.arguments import page_of, refs_in
 from bot.commands.context import Context
 from bot.errors import BadInput, Failure
-from bot.features.citations import listing
+from bot.features.citations import from_arxiv, listing
 from bot.features.citations.listing import MOST_WATCHED
 from bot.features.citations.section import citing_papers, in_one_line
 from bot.features.journals.linking import people_of
@@ -17,8 +19,9 @@ from bot.identity.persons_papers import known_papers
 from bot.messages import MAX_TEXT, Button, Call, Card, Reply, Tone, note
 from bot.papers import cards
 from bot.sources import openalex, semantic_scholar
+from bot.sources.arxiv.pages import SHARES
 from bot.text.dois import find_ids, parse_id
-from bot.text.folding import clip, first_of, fold, plural
+from bot.text.folding import clip, first_of, fold, in_series, plural
 from bot.text.ids import Ref
 from storage.database import Tx
 from storage.features import citations as stored
@@ -26,6 +29,7 @@ from storage.features import profiles
 from storage.features.citations import Watch, WatchKind
 from storage.follows import follows
 from storage.papers import dois, papers
+from storage.papers.pages import Urgency
 from storage.records import Follow, FollowKind, Paper
 from storage.sql import lock_destination
 
@@ -122,9 +126,8 @@ async def _start(context: Context, typed: str) -> Reply:
         members = people_of(named.watch, people)
         rows += await context.database.read(_without_papers, context, members)
     undo = [Button("Undo", Call.of("citations", name=typed, undo=True))] * (new == targets)
-    return Reply(
-        (note(*rows, buttons=undo), *_source_notes(context), *await context.posting_warnings())
-    )
+    sources = await _source_notes(context)
+    return Reply((note(*rows, buttons=undo), *sources, *await context.posting_warnings()))
 
 
 def _unknown(context: Context, typed: str, people: list[Follow]) -> BadInput:
@@ -155,21 +158,26 @@ def _without_papers(tx: Tx, context: Context, people: Sequence[Follow]) -> list[
     ]
 
 
-def _source_notes(context: Context) -> list[Card]:
+async def _source_notes(context: Context) -> list[Card]:
     """Say which sources are on, and what is missed without the others."""
     on = [context.resources.contacts(source.NAME) for source in (openalex, semantic_scholar)]
-    if not any(on):
+    names = in_series(compress((openalex.SOURCE.title, semantic_scholar.TITLE), on))
+    if client := context.resources.pages:
+        budget = ceil(client.per_day * SHARES[Urgency.SCAN])
+        read = await context.database.read(from_arxiv.coverage, context.address, budget)
+        return [note(read, names and f"Other citations come from {names}.")]
+    if not names:
         off = "OpenAlex and Semantic Scholar are both turned off here, so none will be found yet."
         return [note(off, tone=Tone.WARNING)]
     if not on[1]:
         return [
             note(
                 "Citations come from OpenAlex, which misses most of those by papers that are only "
-                "on arXiv. To add them from Semantic Scholar, whoever runs Byline can set "
+                "on arXiv. To add them, whoever runs Byline can let it read papers' pages, or set "
                 "SEMANTIC_SCHOLAR_API_KEY."
             )
         ]
-    return [note(f"Citations come from {'OpenAlex and ' * on[0]}Semantic Scholar.")]
+    return [note(f"Citations come from {names}.")]
 
 
 async def _end(context: Context, typed: str) -> Reply:
@@ -229,15 +237,16 @@ async def _overview(context: Context) -> Reply:
         return _described(tx, watches), len(stored.watched_in(tx, address)), shown
 
     watches, count, shown = await context.database.read(read)
+    sources = await _source_notes(context)
     if not watches:
         example = f"{context.spelt('citations')} with a paper, a followed person or a group starts."
-        return Reply((note(f"No citations are watched here. {example}"), *_source_notes(context)))
+        return Reply((note(f"No citations are watched here. {example}"), *sources))
     rows = [f"Watching for citations of {_listed(watches)}."]
     if count and any(watch.subject is not WatchKind.PAPER for watch, _ in watches):
         limit = ", the newest: that is the limit" if count >= MOST_WATCHED else ""
         rows.append(f"That covers {plural(count, 'paper')} so far{limit}.")
     rows.append("The latest papers to cite them:" if shown else "No new citation yet.")
-    return Reply((note(*rows), *shown, *_source_notes(context)))
+    return Reply((note(*rows), *shown, *sources))
 
 
 def _listed(targets: Sequence[WatchTarget]) -> str:

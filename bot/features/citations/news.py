@@ -31,6 +31,7 @@ class CitingPaper(NamedTuple):
     appeared: date | None  # at the source
     abstract: str
     is_preprint: bool
+    context: str = ""  # the sentence that cites
 
 
 class CitationListing(NamedTuple):
@@ -132,6 +133,7 @@ def _citation(paper: WatchedPaper, one: CitingPaper, source: str, today: date) -
         one.fresh and share_an_author(paper.author_line, authors),
         today if one.fresh else None,
         sketch_of(one.abstract) if one.is_preprint else "",
+        one.context,
     )
 
 

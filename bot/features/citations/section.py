@@ -93,10 +93,12 @@ def in_one_line(one: CitationGroup) -> Card:
 
 def _entry(one: CitationGroup) -> Entry:
     venue = next((row.venue for row in one.rows if row.venue), "")
+    context = next((row.context for row in one.rows if row.context), "")
     fields = {
         "cites": [cited.paper_id for cited in one.cited],
         "self_citation": one.own,
         "cited_according_to": sorted({row.source for row in one.rows}),
+        "context": context or None,
     }
     citing = Citing(_remark(one), clip(venue, MOST_VENUE), one.whose, fields)
     return Entry(one.paper, ChangeKind.NEW, None, None, (), Section.CITATIONS, citing=citing)

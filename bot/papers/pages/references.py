@@ -18,7 +18,7 @@ LONGEST_REFERENCE = 1200  # characters; a title may come after a hundred authors
 LONGEST_CONTEXT = 300
 LONGEST_PARAGRAPH = 10_000
 MOST_PHRASES = 12  # in a title
-SHORT_TITLE = 5  # words; with fewer, the first author has to lead the reference
+SHORT_TITLE = 5  # words; with fewer, one of the first two authors has to lead the reference
 LEADING_WORDS = 5
 
 _UNREAD = frozenset({"ltx_note", "ltx_tag_bibitem", "ltx_ERROR", "ltx_bib_cited"})
@@ -139,7 +139,7 @@ class CitedIndex:
 
 
 def _has_author(cited: _Cited, found: Sequence[str]) -> bool:
-    authors = parse_authors(cited.author_line)[: 1 if cited.is_short else 3]
+    authors = parse_authors(cited.author_line)[: 2 if cited.is_short else 3]
     among = found[:LEADING_WORDS] if cited.is_short else found
     return any(author.name.parts[-1] in among for author in authors)
 

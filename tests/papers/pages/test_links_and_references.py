@@ -101,5 +101,5 @@ def test_a_paper_is_found_by_id_or_by_its_whole_title_with_an_author(
 ) -> None:
     index = CitedIndex()
     index.add("long", ["2501.01234", "doi:10.1000/tide"], TITLE, "Zo\\\"e Mar\\'en, Bo Fenn")
-    index.add("short", ["2401.00001"], "Tidal Caches", "Ada Quill, Bo Fenn")
+    index.add("short", ["2401.00001"], "Tidal Caches", "Tidewell, Ada Quill, Bo Fenn")
     assert list(index.find(references("", item))) == expected
