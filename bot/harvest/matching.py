@@ -13,12 +13,12 @@ from bot.authors.lines import Author, parse_authors
 from bot.authors.names import Likeness, parse_name
 from bot.follows.keys import predates_acronyms
 from bot.harvest.compare import is_published
-from bot.query.topics import TopicIndex, in_any_case
+from bot.query.topics import TopicIndex, in_any_case, stored_topic
 from bot.text.categories import within
 from storage.database import Database, Tx
 from storage.follows import follows
 from storage.papers import papers
-from storage.records import Change, ChangeKind, Follow, FollowKind, Paper
+from storage.records import Change, ChangeKind, Follow, FollowKind, Paper, Wish
 from storage.sql import batches
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,13 @@ class ChangedPaper(NamedTuple):
     paper: Paper
     authors: Sequence[Author]  # of this version and the one before: a dropped author hears of it
     categories: tuple[str, ...]
+
+
+def needs_page(wish: Wish) -> bool:
+    """Whether it is a topic with `aff:`, whose matches are only candidates."""
+    if wish.kind is not FollowKind.TOPIC or "aff" not in wish.name.lower():
+        return False
+    return any(clause.needs_page for clause in stored_topic(wish.name).clauses)
 
 
 def candidate(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from bot.harvest.matching import needs_page
 from storage.database import Tx
 from storage.follows import follows, matches
 from storage.records import Change, ChangeKind, Follow, Outcome
@@ -9,8 +10,14 @@ from storage.upkeep import restores
 
 
 def queue(tx: Tx, changes: Iterable[Change], found: Sequence[tuple[Follow, Change]]) -> None:
-    """Queue the matches in `found`. Those that may have been posted before a restore are held."""
-    found = [*found, *_withdrawals(tx, changes)]
+    """Queue the matches in `found`. Those that only a paper's page can confirm are unread."""
+    known = [pair for pair in found if not needs_page(pair[0].wish)]
+    queue_known(tx, [*known, *_withdrawals(tx, changes)])
+    matches.queue(tx, [pair for pair in found if needs_page(pair[0].wish)], Outcome.UNREAD)
+
+
+def queue_known(tx: Tx, found: Sequence[tuple[Follow, Change]]) -> None:
+    """Queue matches for a digest. Those that may have been posted before a restore are held."""
     days = restores.days(tx) if found else {}
     # Listings have no time of day, so the restore's own day counts only until it has been read.
     unpolled = bool(days) and restores.is_unpolled(tx)

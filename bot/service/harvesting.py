@@ -6,20 +6,23 @@ from datetime import datetime, timedelta
 
 from bot.base.faults import recorded
 from bot.base.leases import Lease
+from bot.base.logs import logged
 from bot.base.ratelimit.fairness import Priority
 from bot.base.schedules import next_poll
 from bot.commands.task_context import TaskContext
 from bot.delivery.outbox import Outbox
 from bot.digests.drafting import earlier_versions
 from bot.errors import Failure
-from bot.harvest import harvest_state
+from bot.features.citations import from_arxiv
+from bot.harvest import affiliation_topics, harvest_state
 from bot.harvest.poll import PATIENCE, PollTally, polling
 from bot.identity import earlier_papers
 from bot.papers.finder import PaperFinder
 from bot.papers.pages.needed import queue_needed
 from bot.sources.resources import Resources
-from storage.database import Tx
+from storage.database import Tx, on_behalf_of
 from storage.errors import StorageError
+from storage.features import citations
 from storage.follows import follows, matches
 from storage.upkeep import faults
 from storage.upkeep.clock_repair import SLACK
@@ -77,7 +80,18 @@ async def harvest(
                 await database.write(faults.tell_by, clock.now(), Work.POLL)
             await outbox.alarms.sound()
             raise
+    await _request_scans(resources)
     return poll.tally
+
+
+async def _request_scans(resources: Resources) -> None:
+    """Queue the new papers' pages for topics and citations. Digests and checks ask again."""
+    for address in await resources.database.read(matches.with_unread):
+        with logged(log, f"Asking for pages for {address}"), on_behalf_of(address):
+            await affiliation_topics.release(resources, address)
+    for address in await resources.database.read(citations.watching):
+        with logged(log, f"Asking for pages for {address}"):
+            await from_arxiv.request_pages(resources, address)
 
 
 async def poll_as_task(context: TaskContext) -> None:

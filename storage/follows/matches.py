@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Select, bindparam, exists, func, select, union, update
+from sqlalchemy import Select, bindparam, delete, exists, func, select, union, update
 
 from storage.database import Tx
-from storage.papers.baseline import change_in
+from storage.papers.baseline import change_in, key_of
 from storage.records import Change, Follow, FollowKind, Match, Outcome
 from storage.sql import batches, insert_many
 from storage.tables import changes, destinations, extras, follows, matches, receipts
@@ -61,6 +61,19 @@ def settle(tx: Tx, destination: str, settled: Sequence[Match]) -> None:
     ]
     updates = ", ".join(f"{name} = excluded.{name}" for name in _RESULT)
     insert_many(tx, list(matches.c), rows, f"({', '.join(_KEY)}) DO UPDATE SET {updates}")
+
+
+def with_unread(tx: Tx) -> list[str]:
+    """Return the destinations in which a match waits for its paper's page."""
+    settings = destinations.c
+    its = (matches.c.destination == settings.address) & (matches.c.outcome == Outcome.UNREAD)
+    return sorted(tx.scalars(select(settings.address).where(exists().where(its))))
+
+
+def remove_unread(tx: Tx, follow: Follow, change: Change) -> bool:
+    """Delete a match if it still waits for its paper's page. Returns whether it did."""
+    query = delete(matches).filter_by(follow_id=follow.id, outcome=Outcome.UNREAD, **key_of(change))
+    return bool(tx.execute(query).rowcount)
 
 
 def still_followed(tx: Tx, ids: Iterable[int]) -> set[int]:
@@ -158,8 +171,10 @@ def requeue(tx: Tx, follow_id: int, paper_id: str | None, outcomes: Iterable[Out
 
 
 def drop_waiting(tx: Tx, destination: str, outcome: Outcome = Outcome.DROPPED) -> None:
-    here = (matches.c.destination == destination) & (matches.c.outcome == Outcome.WAITING)
-    tx.execute(update(matches).where(here).values(outcome=outcome))
+    here = update(matches).where(matches.c.destination == destination)
+    tx.execute(here.where(matches.c.outcome == Outcome.WAITING).values(outcome=outcome))
+    # These are not known to match, so they cannot be held. `digest --since` finds them again.
+    tx.execute(here.where(matches.c.outcome == Outcome.UNREAD).values(outcome=Outcome.DROPPED))
 
 
 def _read(tx: Tx, query: Select[Any], **values: Any) -> list[Match]:

@@ -41,7 +41,7 @@ FEATURE = Feature(
         Command(
             "topic", "Follow a phrase or a category", "topic test-time scaling --in cs.CL",
             "topic:topic",
-            (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti: and cat:",
+            (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti:, aff: and cat:",
                        limit=None),),
             (IN, PING, YES, ME), Right.EDIT, section=_SECTION, excludes=True,
         ),
