@@ -65,9 +65,11 @@ def main() -> None:
     start = time.process_time()
     gists = [gist(" ".join(paper["source"]), paper["title"]) for paper in papers]
     spent = time.process_time() - start
-    pairs = list(zip(gists, papers, strict=True))
+    pairs = [(text, paper) for text, paper in zip(gists, papers, strict=True) if text]
+    gists = [text for text, _ in pairs]
     rouge = mean(max(rouge_1(text, target) for target in paper["target"]) for text, paper in pairs)
     print(f"{len(papers):,} abstracts, {1000 * spent / len(papers):.1f} ms of CPU each")
+    print(f"have a gist       {len(pairs) / len(papers):.1%}, and of those:")
     print(f"leaning openings  {mean(map(leans, gists)):.1%}")
     print(f"restate the title {mean(restates(text, paper['title']) for text, paper in pairs):.1%}")
     print(f"ROUGE-1           {rouge:.3f}")

@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from operator import itemgetter
-from typing import NamedTuple
 
 from bot.papers.quoting import MACRO, SELF, heading, shortened, standalone, without_macros
 from bot.text.folding import words
@@ -14,10 +13,11 @@ from bot.text.tex import readable
 
 MAX_GIST = 320
 _MAX_READ = 6000  # three times what arXiv allows in an abstract
+_BRIEF = 200  # characters of an abstract
 _EASY_WORDS = 28
-_LEAST_NEW = 5  # a sentence that adds fewer words to the title only restates it
-_SOUND, _FLAWED = 1.5, 3  # bounds on the score and the flaws of one that takes its place
-_RESULT = 4.5  # the least that a result is worth
+_LEAST_NEW = 7  # words that a gist adds to the title
+_LEAST_SCORE = 2  # below it, a sentence is background or a detail
+_FLAWED = 5
 
 _WE = rf"(?:\bwe|\b(?-i:I)|{SELF.pattern[4:]})(?: [\w,]+){{0,3}}? "
 # What a sentence claims, and what that is worth. The first that fits counts.
@@ -33,7 +33,7 @@ _CLAIMS = [
         ),
         (4, _WE + r"(?:propos|introduc|present|develop|report|unveil|contribut)(?:e?s?|ed)\b"),
         (
-            _RESULT,
+            4.5,
             r"\b(?:results?|analys[ie]s|findings|simulations?|observations|calculations|data"
             r"|measurements|experiments)(?: \w+)? (?:show|reveal|indicate|suggest|imply)s? that",
         ),
@@ -80,7 +80,7 @@ _FLAWS = [
         (
             8,
             r"^(?:(?! and |; |, (?:which|where) ).){0,130}?\b(?:this|these|such(?! as| that)"
-            r"|the (?:above|aforementioned|latter|former|resulting|resultant))\b",
+            rf"|the (?:above|aforementioned|latter|former|resulting|resultant)|above {_THING})\b",
         ),
         (1.8, r"\b(?:this|these|such(?! as| that)|the same)\b|^(?:\S+ ){0,10}(?:them|their)\b"),
         (
@@ -109,6 +109,8 @@ _FLAWS = [
             r"|extensive|state.of.the.art results)\b",
         ),
         (8, r"https?://|www\.|\b(?:code|data\w*)\b.{0,40}\bavailable\b|\bwithdrawn\b"),
+        # It only boasts.
+        (5, r"^(?!.*(?:\bwe\b|\d)).*\b(?:outperform|superior|state.of.the.art|surpass)"),
         # It is about other work.
         (2.5, r"^(?:\w+ )?(?:existing|previous|prior|current|conventional|traditional|let)\b"),
         (3, r"^(?!.*\b[Ww]e\b).*\b(?:is|are) (?:an? )?(?:important|crucial|essential)\b"),
@@ -148,49 +150,27 @@ _PADDING = """aim designed specifically comprehensive effective efficient robust
     advanced powerful first improve enhance enable leverage systematically evaluate assess measure
     ability capability performance benchmark dataset system technique strategy pipeline paradigm
     task large language LLMs address achieve provide explore towards through across various"""
-_BOAST = re.compile(
-    r"^(?!.*\d ?[%×x]).*\b(?:outperform|superior|state.of.the.art|surpass|competitive"
-    r"|effectiveness)"
-)
-
-
-class _Sentence(NamedTuple):
-    """A sentence as it would be quoted."""
-
-    score: float
-    text: str
-    worth: float  # of its claim
-    measured: bool  # it gives a result of the paper's as a figure
-    named: bool  # it names the method that the title opens with
 
 
 @lru_cache(maxsize=4096)  # a paper is shown to many destinations
 def gist(abstract: str, title: str = "") -> str:
-    """Return the best sentence that stands alone and adds to the title, cut to MAX_GIST."""
-    text = abstract[:_MAX_READ]
-    title = readable(title)
+    """Return the best sentence that says something, cut to MAX_GIST, or "" if none does.
+
+    A sentence says something if it is about the paper, stands alone and adds to the title.
+    """
+    text, title = abstract[:_MAX_READ], readable(title)
     scored = sorted(_scored(text, title), key=itemgetter(0), reverse=True)
-    best = _most_telling(scored, title) if scored else readable(text)
-    return shortened(without_macros(best), MAX_GIST)
-
-
-def _most_telling(scored: Sequence[_Sentence], title: str) -> str:
-    """Return the top sentence, unless it restates the title and another says more."""
-    first = scored[0].text
-    if not title or (news := _new_words(first, title)) >= _LEAST_NEW:
-        return first
-    sound = [
-        s
-        for s in scored
-        if s.score >= _SOUND and _flaws(s.text) < _FLAWED and not _BOAST.search(s.text)
-        if _new_words(s.text, title) > _LEAST_NEW
-    ]
-    telling = [
-        *(s for s in sound if s.measured),
-        *(s for s in sound if s.worth >= _RESULT and news < _LEAST_NEW - 2),
-        *(s for s in sound if s.named and news < _LEAST_NEW - 1),
-    ]
-    return telling[0].text if telling else first
+    if len(readable(text)) <= _BRIEF:  # it has no room for padding, and little to choose from
+        telling = (sentence for _, sentence in scored[:1] if _new_words(sentence, title))
+    else:
+        telling = (
+            sentence
+            for score, sentence in scored
+            if score >= _LEAST_SCORE
+            and _flaws(sentence) < _FLAWED
+            and _new_words(sentence, title) >= _LEAST_NEW
+        )
+    return shortened(without_macros(next(telling, "")), MAX_GIST)
 
 
 def _new_words(sentence: str, title: str) -> int:
@@ -202,7 +182,7 @@ def _new_words(sentence: str, title: str) -> int:
     return len(_stems(sentence) - known)
 
 
-def _scored(abstract: str, title: str) -> Iterator[_Sentence]:
+def _scored(abstract: str, title: str) -> Iterator[tuple[float, str]]:
     """Score each sentence as a gist. Run `benchmarks.gists` after changing a weight."""
     originals = [readable(sentence) for sentence in sentences(abstract)]
     counts = Counter(stem for sentence in originals for stem in sorted(_stems(sentence)))
@@ -233,7 +213,7 @@ def _scored(abstract: str, title: str) -> Iterator[_Sentence]:
                 - 2.5 * bool(_AFTERTHOUGHT.search(original))
                 - 0.3 * position
             )
-            yield _Sentence(score, sentence, worth, measured, named)
+            yield score, sentence
             claimed |= worth >= 2
         terms.update(*(pattern.findall(original) for pattern in _INTRODUCED))
 

@@ -1,6 +1,7 @@
 import pytest
 
 from bot.papers.gist import MAX_GIST, gist
+from bot.papers.quoting import shortened
 from bot.text.sentences import sentences
 from tests.support import corpus, needs_data
 
@@ -107,7 +108,20 @@ def test_the_title_again_gives_way_to_a_sentence_that_tells_more(telling):
     ],
 )
 def test_but_not_to_a_boast_a_fragment_or_other_peoples_result(before, after):
-    assert gist(f"{before} {RESTATED} {after}".strip(), TITLE) == RESTATED
+    assert gist(f"Caches go stale. {before} {RESTATED} {after}", TITLE) == ""
+
+
+@pytest.mark.parametrize(
+    "empty",
+    [
+        "We propose a novel approach called EasyEbb.",
+        "We propose a tidal gauge that addresses above challenges in crowded northern harbours.",
+        "Stale entries in crowded harbours have lately sparked significant research interest.",
+    ],
+)
+def test_no_gist_is_better_than_one_that_says_nothing(empty):
+    background = "Harbours are busy, and the ships that wait in them ask for the same tables. " * 3
+    assert gist(f"{background}{empty}", TITLE) == ""
 
 
 @pytest.mark.parametrize(
@@ -148,7 +162,7 @@ def test_powers_intervals_and_directions_are_no_markup(said):
 
 def test_a_cut_is_never_inside_brackets():
     opening = "We show " + "very " * 59 + "slow tides"
-    assert gist(f"{opening} (e.g. those of Titan, Europa and Io).") == f"{opening}…"
+    assert shortened(f"{opening} (e.g. those of Titan, Europa and Io).", MAX_GIST) == f"{opening}…"
 
 
 def test_without_a_claim_it_quotes_the_opening():
@@ -157,7 +171,11 @@ def test_without_a_claim_it_quotes_the_opening():
 
 
 def test_an_endless_sentence_is_cut():
-    assert len(gist("We show " + "very " * 500)) <= MAX_GIST
+    endless = (
+        "We show that "
+        + "spring tides return to shallow harbours, estuaries and sheltered bays, " * 5
+    )
+    assert MAX_GIST / 2 < len(gist(endless)) <= MAX_GIST
 
 
 @pytest.mark.parametrize(
@@ -179,7 +197,9 @@ def test_sentences_end_only_where_they_end(first):
 
 @needs_data
 @pytest.mark.slow
-def test_every_real_abstract_splits_without_loss_and_has_a_gist():
-    for abstract in {row["abstract"] for row in corpus()}:
+def test_every_real_abstract_splits_without_loss_and_most_have_a_gist():
+    titles = {row["abstract"]: row["title"] for row in corpus()}
+    for abstract in titles:
         assert " ".join(sentences(abstract)) == " ".join(abstract.split())
-        assert 0 < len(gist(abstract)) <= MAX_GIST
+    lengths = [len(gist(abstract, title)) for abstract, title in titles.items()]
+    assert max(lengths) <= MAX_GIST and lengths.count(0) < 0.2 * len(lengths)
