@@ -22,7 +22,7 @@ from storage.records import Destination, Paper
 from storage.sql import batches
 
 RECENT = timedelta(weeks=4)  # what "the best" covers, without --since
-PER_PAGE = 5
+PER_PAGE = 10
 MOST_COMPARED = 300
 PAPERS_PER_STEP = 300  # each step is a short transaction, so that other commands get their turn
 
@@ -49,7 +49,9 @@ async def history(context: Context) -> Reply:
         summary = f"Nothing{' like that' if posted else ''} was posted here{when}."
         if query:
             summary += f" {context.spelt('search')} looks through all papers."
-    page, turner = page_of(found, context.call, PER_PAGE if context.in_chat else 2 * PER_PAGE)
+    page, turner = page_of(found, context.call, PER_PAGE)
+    if not query:  # the best come first, so nobody needs to know how many pages follow
+        turner = [replace(card, lines=()) for card in turner]
     shown = [_card(paper, its, context.destination) for paper, its in page]
     listed = [paper_json(p) | {"posted": its.at.isoformat(), "read": its.read} for p, its in found]
     return Reply((note(summary), *shown, *turner), data={"papers": listed})

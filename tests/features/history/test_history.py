@@ -1,7 +1,7 @@
 import pytest
 
 from bot.base.declarations import Score
-from tests.lab import paper
+from tests.lab import paper, text_of
 from tests.people import VISION
 from tests.support import both_engines
 
@@ -67,3 +67,13 @@ async def test_a_probable_paper_leads_until_someone_says_that_it_is_a_namesakes(
     assert await found(lab, "history") == [8, 6, 4, 2, 3, 1]
     await lab.ask("reject Wei Wang 2611.00008")
     assert await found(lab, "history") == [6, 4, 2, 3, 1, 8]
+
+
+async def test_the_best_ten_come_first_with_no_count_of_pages(lab):
+    await lab.feed(*map(paper, range(10, 40)))
+    await lab.digest()
+    reply = await lab.ask("history", user="U1")
+    assert sum(bool(card.papers) for card in reply.cards) == 10
+    assert "Page" not in text_of(reply.cards) and len(reply.data["papers"]) == 35
+    more = await lab.press(reply.cards, "Next", user="U1")
+    assert not {c.papers for c in more.cards if c.papers} & {c.papers for c in reply.cards}
