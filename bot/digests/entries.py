@@ -12,8 +12,9 @@ from bot.base.declarations import Score
 from bot.messages import Line
 from bot.papers.gist import gist
 from bot.papers.revisions.compare import Revision, compare_versions
+from bot.papers.revisions.notes import Weight, weigh
 from bot.query.document import Document
-from bot.query.terms import Clause
+from bot.query.terms import Clause, Field
 from bot.query.topics import stored_topic
 from bot.text.categories import within
 from bot.text.folding import clip
@@ -39,6 +40,15 @@ class JudgedMatch(NamedTuple):
         """Whether a topic's words brought the paper, as opposed to a whole category."""
         return any(clause.terms for clause in self._clauses(paper))
 
+    def is_in_title(self, document: Document) -> bool:
+        """Whether the title has a topic's words. Those with a field, such as au:, count as is."""
+        for clause in self._clauses(document.paper):
+            loose = (term for term in clause.terms if term.field in (Field.TEXT, Field.ALL))
+            in_title = clause.terms and all(term.is_within(document.title) for term in loose)
+            if in_title and clause.matches(document):
+                return True
+        return False
+
     def is_cross_list(self, paper: Paper) -> bool:
         """Whether a topic brought the paper only through a category that is not its primary one."""
         primary, clauses = paper.categories[:1], self._clauses(paper)
@@ -47,10 +57,14 @@ class JudgedMatch(NamedTuple):
 
     def categories_of(self, paper: Paper) -> str:
         """Those of a topic's categories that the paper is in, or else the topic's title."""
-        named = [name for clause in self._clauses(paper) for name in clause.named_categories]
-        wanted = dict.fromkeys((*named, *self.follow.wish.categories))
+        wanted = self.wanted_categories(paper)
         own = ", ".join(name for name in wanted if within(paper.categories, [name]))
         return self.follow.wish.label or own or self.follow.title
+
+    def wanted_categories(self, paper: Paper) -> list[str]:
+        """The categories and archives that a topic names."""
+        named = [name for clause in self._clauses(paper) for name in clause.named_categories]
+        return list(dict.fromkeys((*named, *self.follow.wish.categories)))
 
     def _clauses(self, paper: Paper) -> Sequence[Clause]:
         """Return a topic's OR clauses. If some name a category, only those that match."""
@@ -94,6 +108,8 @@ class Entry:
     score: Score | None = None  # None while the destination's taste is unknown
     celebrated: tuple[Follow, ...] = ()  # the lab's members, if it is their good news
     citing: Citing | None = None
+    institutions: Sequence[str] = ()  # from its page, like the next
+    code: str = ""  # the address of its own code
 
     @cached_property
     def revision(self) -> Revision | None:
@@ -110,19 +126,38 @@ class Entry:
         return self.kind is ChangeKind.REVISED and not notable
 
     @cached_property
+    def minor(self) -> bool:
+        """Whether it is a small revision with no honour or note to tell, and so only a link."""
+        if not (self.small and self.revision):
+            return self.small
+        note = self.revision.note
+        return not (self.revision.distinction or (note and weigh(note) > Weight.SLIGHT))
+
+    @cached_property
     def phrases(self) -> list[Follow]:
         """The topics that match it by their words, and not just by a category."""
         return [match.follow for match in self.matches if match.is_phrase_in(self.paper)]
 
-    @property
-    def likeness(self) -> str:
-        return self.score.reason if self.score and not self.score.disliked else ""
+    @cached_property
+    def in_title(self) -> list[Follow]:
+        """The topics whose words are in its title, and not just mentioned in passing."""
+        document = Document(self.paper)
+        return [match.follow for match in self.matches if match.is_in_title(document)]
+
+    @cached_property
+    def category(self) -> str:
+        """Its first category among those that are followed. Empty for a phrase's match."""
+        if self.phrases:
+            return ""
+        wanted = [name for match in self.matches for name in match.wanted_categories(self.paper)]
+        return next((name for name in self.paper.categories if within([name], wanted)), "")
 
     @property
     def reason(self) -> str:
         """Why a pick is in the digest."""
         phrases = ", ".join(f"“{clip(topic.title, 60)}”" for topic in self.phrases[:2])
-        reasons = filter(None, (phrases and f"matches {phrases}", self.likeness))
+        likeness = self.score.reason if self.score and not self.score.disliked else ""
+        reasons = filter(None, (phrases and f"matches {phrases}", likeness))
         return ", ".join(reasons) or f"in {self.matches[0].categories_of(self.paper)}"
 
     @property

@@ -1,5 +1,6 @@
-"""A digest's entry in its two forms: a card of its own, or one line."""
+"""A digest's entry in its three forms: a card of its own, one line, or a link on a shared line."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.authors.names import parse_name
@@ -10,11 +11,17 @@ from bot.papers.revisions.compare import publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip, first_of
 from storage.paper_ids import is_arxiv
-from storage.records import ChangeKind
+from storage.records import ChangeKind, Follow
+from storage.sql import batches
 
 LINE_TITLE = 160
+LINK_TITLE = 48
+LINKS_ON_A_LINE = 6  # two choices for each fill a card's menu in Slack
 MOST_NAMED = 3  # followed people on a line
 MOST_IN_BOLD = 8
+MOST_INSTITUTIONS = 3
+MOST_CHOICES = 5
+MAX_LABEL = 75
 
 _TONES = {
     ChangeKind.NEW: Tone.NEW,
@@ -32,7 +39,7 @@ def in_full(entry: Entry, compact: bool) -> Card:
     if entry.citing and not entry.matches:
         rows, detail = [_first_authors(entry), entry.citing.remark, gist], entry.citing.venue
     elif entry.kind is ChangeKind.NEW:
-        rows = [_authors(entry), gist, _congratulations(entry)]
+        rows = [cards.joined([_authors(entry), _institutions(entry)]), gist]
     else:
         rows = [cards.joined([_whose(entry), *_what_changed(entry)]), _congratulations(entry)]
     card = cards.paper_card(
@@ -43,13 +50,15 @@ def in_full(entry: Entry, compact: bool) -> Card:
         tone=_TONES[entry.kind] if entry.people else Tone.PLAIN,
     )
     if not compact:
-        # Slack's menu holds five calls, so a revision offers its changes in place of its abstract.
-        first = cards.diff_button(paper, entry.from_version) if entry.from_version else None
-        card = replace(card, more=tuple(cards.menu(paper, first)))
+        # Slack's menu holds five calls, so a reason or a comparison displaces the last.
+        code = [Button("Code", url=entry.code)] if entry.code else []
+        own = [*_choices(entry), *cards.reading_buttons(paper), *code]
+        calls = [button for button in own if button.call][:MOST_CHOICES]
+        card = replace(card, more=(*calls, *(button for button in own if button.url)))
     return _with_citation(entry, card)
 
 
-def in_one_line(entry: Entry) -> Card:
+def in_one_line(entry: Entry, compact: bool = False) -> Card:
     if entry.section is Section.QUESTIONS:
         return in_full(entry, compact=False)  # a line would not be enough to answer by
     paper = entry.paper
@@ -57,13 +66,46 @@ def in_one_line(entry: Entry) -> Card:
     changed = "; ".join(_what_changed(entry))
     if entry.kind is ChangeKind.REVISED:
         changed = f"v{paper.version}: {changed}" if changed else f"v{paper.version}"
-    if entry.citing and not entry.matches:
-        whose = entry.citing.remark
-    else:
-        whose = cards.joined([_et_al(entry), _whose(entry)])
-    row = cards.joined([line(title), whose, changed, _congratulations(entry), paper.id])
-    card = Card(lines=(row,), buttons=tuple(_reject_buttons(entry)), papers=(paper.id,))
+    cites = entry.citing.remark if entry.citing and not entry.matches else ()
+    row = cards.joined(
+        [line(title), _whose(entry), cites, changed, _congratulations(entry), paper.id]
+    )
+    card = Card(
+        lines=(row,),
+        buttons=tuple(_reject_buttons(entry)),
+        more=() if compact else tuple(_choices(entry)),
+        papers=(paper.id,),
+    )
     return _with_citation(entry, card)
+
+
+def as_links(entries: Sequence[Entry], compact: bool) -> list[Card]:
+    """Put minor revisions on a shared line, with a menu to like or queue each."""
+    made: list[Card] = []
+    for some in batches(entries, LINKS_ON_A_LINE):
+        links, choices, remarks = [], [], []
+        for entry in some:
+            paper, title = entry.paper, cards.title_of(entry.paper, LINK_TITLE)
+            links.append(line(Span(title, url=paper.url), f" ({paper.id}v{paper.version})"))
+            for button in () if compact else cards.first_feature_buttons(paper):
+                choices.append(replace(button, label=f"{button.label}: {title}"))
+            remarks += [line(f"{paper.id} ", *entry.citing.remark)] if entry.citing else []
+        ids = tuple(entry.paper.id for entry in some)
+        heading = "" if made else "MINOR REVISIONS"
+        rows = (cards.joined(links), *remarks)
+        made.append(Card(lines=rows, heading=heading, more=tuple(choices), papers=ids))
+    return made
+
+
+def _choices(entry: Entry) -> list[Button]:
+    """Return what every entry's menu offers: the features' buttons, its changes and its reason."""
+    paper = entry.paper
+    choices = cards.feature_buttons(paper)
+    if entry.from_version:
+        choices.append(cards.diff_button(paper, entry.from_version))
+    if entry.section is Section.PICKS:
+        choices.append(Button(clip(f"Why: {entry.reason}", MAX_LABEL), Call.of("why", id=paper.id)))
+    return choices
 
 
 def _with_citation(entry: Entry, card: Card) -> Card:
@@ -101,9 +143,9 @@ def _followed(entry: Entry) -> str:
 
 
 def _whose(entry: Entry) -> Line:
-    """Say why the paper is in the digest: its followed authors, or a pick's reason."""
+    """Name the paper's followed authors, or else give its authors' surnames."""
     if not entry.people:
-        return _italic(entry.reason)
+        return line(cards.surnames(cards.names_on(entry.paper)))
     if entry.sure:
         return line(Span(_followed(entry), bold=True))
     return line(your(_followed(entry), confirmed=False))
@@ -115,22 +157,21 @@ def your(people: str, *, confirmed: bool) -> Span:
     return Span(clip(text, cards.MAX_SENTENCE), italic=True, purpose=Purpose.WHOSE, about=people)
 
 
-def _et_al(entry: Entry) -> str:
-    """Name the first author of a pick that only a category brought, as a listing would."""
-    if entry.people or entry.phrases or entry.likeness:
-        return ""
-    names = cards.names_on(entry.paper)
-    return clip(names[0].display, cards.MAX_AUTHOR) + " et al." * (len(names) > 1) if names else ""
-
-
 def _first_authors(entry: Entry) -> Line:
     return cards.byline(cards.names_on(entry.paper), whole_up_to=4)
 
 
 def _authors(entry: Entry) -> Line:
     if not entry.people:
-        return cards.joined([_first_authors(entry), _whose(entry)])
-    return cards.joined([_byline(entry), _venue(entry), () if entry.sure else _whose(entry)])
+        return _first_authors(entry)
+    doubt = () if entry.sure else _whose(entry)
+    names = cards.joined([_congratulations(entry), _byline(entry, _congratulated(entry))], " ")
+    return cards.joined([names, _venue(entry), doubt])
+
+
+def _institutions(entry: Entry) -> str:
+    names = [clip(name, cards.MAX_AUTHOR) for name in entry.institutions]
+    return first_of(names, MOST_INSTITUTIONS, ", ")
 
 
 def _venue(entry: Entry) -> str:
@@ -138,12 +179,18 @@ def _venue(entry: Entry) -> str:
     return "" if is_arxiv(entry.paper.id) else clip(entry.paper.journal_ref, cards.MAX_AUTHOR)
 
 
-def _byline(entry: Entry) -> Line:
-    """List the authors with the followed ones in bold, then the follows' labels and groups."""
+def _byline(entry: Entry, named: Sequence[Follow] = ()) -> Line:
+    """List the authors with the followed ones in bold, then the follows' labels and groups.
+
+    Those who were `named` just before are left out.
+    """
     authors = cards.names_on(entry.paper)
+    for follow in named:
+        for position in cards.positions(authors, parse_name(follow.wish.name))[:1]:
+            del authors[position]
     marked: list[int] = []
     behind: list[str] = []
-    for follow, _ in entry.people:
+    for follow in (match.follow for match in entry.people if match.follow not in named):
         found = cards.positions(authors, parse_name(follow.wish.name))[:3]
         marked += found
         if follow.wish.label or not found:
@@ -152,6 +199,7 @@ def _byline(entry: Entry) -> Line:
             behind.append(follow.wish.group)
     because = ", ".join(dict.fromkeys(behind))
     shown = cards.byline(authors, marked[:MOST_IN_BOLD])
+    shown = line("With ", *shown) if named and shown else shown
     return cards.joined([shown, _italic(because and f"for {because}")])
 
 
@@ -171,11 +219,18 @@ def _what_changed(entry: Entry) -> list[str]:
     return [f"accepted at {venue}"] if venue else []
 
 
-def _congratulations(entry: Entry) -> Line:
-    """Congratulate the lab, and members on their own new paper if it is surely theirs."""
+def _congratulated(entry: Entry) -> list[Follow]:
+    """Return the lab's people, and members if it is surely their own new paper."""
     people = list(entry.celebrated)
     if entry.kind is ChangeKind.NEW and entry.sure:
-        people += [match.follow for match in entry.people if match.follow.wish.member]
+        people += [
+            m.follow for m in entry.people if m.follow.wish.member and m.follow not in people
+        ]
+    return people
+
+
+def _congratulations(entry: Entry) -> Line:
+    people = _congratulated(entry)
     members = {f.wish.member: clip(f.title, cards.MAX_AUTHOR) for f in people if f.wish.member}
     others = [clip(f.title, cards.MAX_AUTHOR) for f in people if not f.wish.member]
     names = [line(Span(name, mention=member)) for member, name in members.items()]

@@ -1,7 +1,7 @@
 """A digest as a headline and cards, for any platform: one message, and the rest for its thread."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import groupby
@@ -17,12 +17,14 @@ from bot.digests.preferences import QUESTIONS
 from bot.digests.screen import EntryForm, Screen, fill
 from bot.digests.selection import Digest
 from bot.messages import Button, Call, Card, Purpose, Span, line, note
+from bot.text.categories import subject
 from bot.text.folding import in_series, plural
 from storage.records import ChangeKind, Destination
 
 MAX_WORDS = 450  # in the channel
 RESERVED_WORDS = 50  # for the headline, and the labels of menus
 LONG_AWAY = timedelta(days=8)
+BEST_PICKS = 10  # stay in order of merit, where the others are grouped by subject
 
 _HEADINGS = {Section.CITATIONS: "NEW CITATIONS", Section.PICKS: "PICKS", Section.QUESTIONS: ""}
 _NOUNS = {Section.CITATIONS: "citing paper", Section.PICKS: "pick", Section.QUESTIONS: "question"}
@@ -92,9 +94,8 @@ def arrange(
     # Asking a platform means rendering, so it is asked at each step only if its limit matters.
     if not fits(renderer.channel(screen)):
         screen = fill(digest, lambda s: is_short(s) and fits(renderer.channel(s)), long_away)
-    rest = renderer.rest(screen)
-    thread = renderer.sections(rest, lambda _: EntryForm.LINE)
-    return Layout(renderer.channel(screen), thread, screen.shown(renderer.entries) + rest)
+    thread = renderer.thread(screen)
+    return Layout(renderer.channel(screen), thread, renderer.in_order(screen))
 
 
 def arrange_for_forum(digest: Digest, destination: Destination) -> Layout:
@@ -103,6 +104,8 @@ def arrange_for_forum(digest: Digest, destination: Destination) -> Layout:
     for entry in entries:
         card = entry_cards.in_full(entry, destination.layout == "compact")
         heading = "PICK" if entry.section is Section.PICKS else _heading(entry) or card.heading
+        if entry.people and entry.section is Section.PEOPLE and not entry.celebrated:
+            heading = str(entry.kind).upper()  # a forum's tags can be named after it
         rows = (*card.lines, *ping_lines([entry], digest.pings))
         cards.append(replace(card, heading=heading, lines=rows))
     return Layout(cards, [], entries)
@@ -110,16 +113,26 @@ def arrange_for_forum(digest: Digest, destination: Destination) -> Layout:
 
 def _heading(entry: Entry) -> str:
     """Return the heading of an entry's section. A question's card has its own."""
-    return _HEADINGS.get(entry.section, "OUR LAB" if entry.celebrated else str(entry.kind).upper())
+    if entry.section in _HEADINGS:
+        return _HEADINGS[entry.section]
+    return "OUR LAB" if entry.celebrated else "PEOPLE YOU FOLLOW" if entry.people else "WITHDRAWN"
+
+
+def _subjects(picks: Sequence[Entry]) -> dict[str, str]:
+    """Return a heading for each pick after the best, by id, if they are of several categories."""
+    listed = {e.paper.id: e.category for e in picks[BEST_PICKS:] if e.category}
+    if len(set(listed.values())) < 2:
+        return {}
+    return {id: f"{subject(name).upper()} · {name}" for id, name in listed.items()}
 
 
 def _noun(entry: Entry) -> str:
     """Return what an entry is called where those in the thread are counted."""
+    if entry.small:
+        return "minor revision"
     if entry.section in _NOUNS:
         return f"more {_NOUNS[entry.section]}"
-    if entry.kind is ChangeKind.NEW:
-        return "more new paper"
-    return "small revision" if entry.small else "update"
+    return "more new paper" if entry.kind is ChangeKind.NEW else "update"
 
 
 class _Renderer:
@@ -132,34 +145,36 @@ class _Renderer:
         self._threads = threads and platform_of(destination.address).has_threads(destination)
         pings = ping_lines(digest.entries, digest.pings)
         self._pings = [note(*pings)] if pings else []  # only here, so that each role hears once
+        self._compact = destination.layout == "compact"
         self._made: dict[tuple[str, EntryForm], Card] = {}
-        self.entries = [*digest.by_people, *digest.citations, *digest.by_topics, *digest.questions]
+        self._subjects = _subjects(digest.by_topics)
+        picks = sorted(digest.by_topics, key=lambda entry: self._subjects.get(entry.paper.id, ""))
+        entries = [*digest.by_people, *digest.citations, *picks, *digest.questions]
+        self._entries = sorted(entries, key=lambda entry: entry.minor)
 
-    def rest(self, screen: Screen) -> list[Entry]:
-        """Return the entries for the thread, with small revisions last."""
-        left = [entry for entry in self.entries if entry.paper.id not in screen.forms]
-        return sorted(left, key=lambda e: e.small and e.section is not Section.QUESTIONS)
+    def in_order(self, screen: Screen) -> list[Entry]:
+        return screen.shown(self._entries) + screen.absent(self._entries)
 
     def channel(self, screen: Screen) -> list[Card]:
         opening = [self._summary()] if screen.backlog else []
-        body = self.sections(screen.shown(self.entries), lambda e: screen.forms[e.paper.id])
-        return [*self._pings, *opening, *body, *self._closing(self.rest(screen))]
+        body = self._sections(screen.shown(self._entries), screen.forms)
+        return [*self._pings, *opening, *body, *self._closing(screen.absent(self._entries))]
 
-    def sections(
-        self, entries: Sequence[Entry], form_of: Callable[[Entry], EntryForm]
-    ) -> list[Card]:
+    def thread(self, screen: Screen) -> list[Card]:
+        return self._sections(screen.absent(self._entries), {})
+
+    def _sections(self, entries: Sequence[Entry], forms: Mapping[str, EntryForm]) -> list[Card]:
         laid: list[Card] = []
-        for heading, its in groupby(entries, _heading):
-            first, *others = (self._card(entry, form_of(entry)) for entry in its)
+        told = (entry for entry in entries if not entry.minor)
+        for heading, its in groupby(told, lambda e: self._subjects.get(e.paper.id) or _heading(e)):
+            first, *others = (self._card(e, forms.get(e.paper.id, EntryForm.LINE)) for e in its)
             laid += [replace(first, heading=heading or first.heading), *others]
-        return laid
+        return laid + entry_cards.as_links([e for e in entries if e.minor], self._compact)
 
     def _card(self, entry: Entry, form: EntryForm) -> Card:
         if (key := (entry.paper.id, form)) not in self._made:
-            if form is EntryForm.CARD:
-                self._made[key] = entry_cards.in_full(entry, self._destination.layout == "compact")
-            else:
-                self._made[key] = entry_cards.in_one_line(entry)
+            make = entry_cards.in_full if form is EntryForm.CARD else entry_cards.in_one_line
+            self._made[key] = make(entry, self._compact)
         return self._made[key]
 
     def _summary(self) -> Card:

@@ -1,40 +1,55 @@
 """The order of the papers that topics and categories bring."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from bot.digests.entries import Entry
 from storage.records import ChangeKind
 
+NARROW = 2  # titles with a phrase, in one digest
+
 
 def choose(candidates: Iterable[Entry], most: int | None) -> list[Entry]:
     """Return all candidates, best first. The first `most` are those that a digest takes.
 
-    Phrase matches come before papers that only a category brought, and disliked ones last.
+    No phrase's match is left out for a paper that only a category brought. Among those taken,
+    the ones that earn a card come first. A narrow phrase's best title leads, since taste may know
+    nothing of its subject; a broad one's titles compete by taste.
     """
     ranked = sorted(candidates, key=_merit)
-    fair = _in_turns(ranked)
-    taken = {entry.paper.id for entry in fair[:most]}
-    return sorted(ranked, key=lambda entry: entry.paper.id not in taken)
+    taken = {entry.paper.id for entry in _in_turns(ranked)[:most]}
+    titles = defaultdict(list)
+    for entry in filter(earns_card, ranked):
+        for topic in entry.in_title:
+            titles[topic.id].append(entry.paper.id)
+    leading = {ids[0] for ids in titles.values() if len(ids) <= NARROW}
+    return sorted(ranked, key=lambda e: (e.paper.id not in taken, e.paper.id not in leading))
 
 
-def is_strong(entry: Entry) -> bool:
-    """Whether it may be shown in the channel. Someone asked for a phrase, so it needs no score."""
-    score = entry.score
-    return not (score and score.disliked) and bool(entry.phrases or not score or score.strong)
+def earns_card(entry: Entry) -> bool:
+    """Whether the channel's taste favours it, or its title has a topic's words."""
+    if entry.small or is_disliked(entry):
+        return False
+    return bool((entry.score and entry.score.strong) or entry.in_title)
+
+
+def is_disliked(entry: Entry) -> bool:
+    return bool(entry.score and entry.score.disliked)
 
 
 def _tier(entry: Entry) -> int:
-    if entry.score and entry.score.disliked:
+    if is_disliked(entry):
         return 2
     return 0 if entry.phrases else 1
 
 
 def _merit(entry: Entry) -> tuple[object, ...]:
-    """Sort by score, or without one by the topics matched, and then cross-lists last."""
+    """Sort those that earn a card first and other matches next, each by score or else by topics."""
     cross_listed = all(match.is_cross_list(entry.paper) for match in entry.matches)
     return (
-        _tier(entry),
+        is_disliked(entry),
+        not earns_card(entry),
+        not (earns_card(entry) or entry.phrases),
         entry.kind is not ChangeKind.NEW,
         -entry.score.value if entry.score else 0,
         -len(entry.matches),

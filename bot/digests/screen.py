@@ -1,6 +1,6 @@
 """Fitting a digest to one screen: what the channel's message shows, and what goes to its thread."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -10,10 +10,9 @@ from bot.digests.selection import Digest
 from storage.records import ChangeKind
 
 MOST_PICKS = 5
-FIRST_PICKS = 2  # get their cards before followed people's papers grow from lines to cards
 FEW = 3
 MOST_CITATIONS = 5
-FIRST_CITATIONS = 2  # get their lines before any pick
+FIRST_CITATIONS = 2  # get their lines before followed people's papers grow from lines to cards
 
 
 class EntryForm(Enum):
@@ -42,52 +41,50 @@ class Screen:
     def shown(self, entries: Iterable[Entry]) -> list[Entry]:
         return [entry for entry in entries if entry.paper.id in self.forms]
 
+    def absent(self, entries: Iterable[Entry]) -> list[Entry]:
+        return [entry for entry in entries if entry.paper.id not in self.forms]
+
 
 def fill(digest: Digest, fits: Callable[[Screen], bool], long_away: bool) -> Screen:
-    """Choose what the channel shows. `long_away` says that the digest covers over a week."""
+    """Choose what the channel shows. Picks get only the room that followed people leave.
+
+    `long_away` says that the digest covers over a week.
+    """
     news = [entry for entry in digest.by_people if not entry.small]
-    strong = [e for e in digest.by_topics if picks.is_strong(e) and not e.small][:MOST_PICKS]
+    # Acceptances come first, since they are rarer.
+    ours = sorted((e for e in news if e.celebrated), key=lambda e: e.kind is ChangeKind.NEW)
     screen = Screen(fits, backlog=long_away and len(digest.entries) > MOST_PICKS)
-    screen.show(_celebrated(news), EntryForm.LINE)
+    screen.show(ours, EntryForm.LINE)
     screen.show(digest.questions[:1], EntryForm.CARD)
     if not screen.show(news, EntryForm.LINE):
-        return _best_of_backlog(digest, news, strong, Screen(fits, backlog=True))
-    screen.show(_celebrated(news), EntryForm.CARD)
+        screen = Screen(fits, backlog=True)  # again, with room for its summary
+        screen.show(ours, EntryForm.LINE)
+        screen.show(ours[:FEW], EntryForm.CARD)
+        screen.show(screen.absent(news), EntryForm.LINE)
+        return screen
+    screen.show(ours, EntryForm.CARD)
     citations = digest.citations[:MOST_CITATIONS]
     screen.show(citations[:FIRST_CITATIONS], EntryForm.LINE)
-    screen.show(strong[:FIRST_PICKS], EntryForm.CARD)
-    screen.show(news, EntryForm.CARD)
+    # A revision's line says all that its card would.
+    in_full = [e for e in news if e.kind in (ChangeKind.NEW, ChangeKind.WITHDRAWN)]
+    if not screen.show(in_full, EntryForm.CARD):
+        return screen
+    earned = [entry for entry in digest.by_topics if picks.earns_card(entry)][:MOST_PICKS]
     screen.show(digest.questions, EntryForm.CARD)
-    screen.show(strong, EntryForm.CARD)
-    if screen.show(citations[FIRST_CITATIONS:], EntryForm.LINE):
-        screen.show(citations, EntryForm.CARD)
+    screen.show(citations[:FIRST_CITATIONS], EntryForm.CARD)
+    screen.show(earned, EntryForm.LINE)
+    screen.show(screen.absent(citations), EntryForm.LINE)
+    screen.show(screen.shown([*earned, *citations]), EntryForm.CARD)
     _avoid_a_thread(digest, screen)
     return screen
 
 
-def _celebrated(news: Sequence[Entry]) -> list[Entry]:
-    """Return the lab's good news, with acceptances first since they are rarer."""
-    return sorted((e for e in news if e.celebrated), key=lambda e: e.kind is ChangeKind.NEW)
-
-
-def _best_of_backlog(
-    digest: Digest, news: Sequence[Entry], strong: Sequence[Entry], screen: Screen
-) -> Screen:
-    """Show a few papers in full when even their titles would not all fit."""
-    screen.show(_celebrated(news), EntryForm.LINE)
-    screen.show(news[:FEW], EntryForm.CARD)
-    screen.show(digest.citations[:1], EntryForm.LINE)
-    screen.show(strong[:FIRST_PICKS], EntryForm.CARD)
-    screen.show(digest.questions[:1], EntryForm.CARD)
-    screen.show(news, EntryForm.CARD)
-    return screen
-
-
 def _avoid_a_thread(digest: Digest, screen: Screen) -> None:
-    """Fill an empty screen, and add the last few small revisions to save opening a thread."""
+    """Fill an empty screen with lines, and add the last few to save opening a thread."""
     if not screen.forms:
-        unliked = [e for e in digest.by_topics if not (e.small or (e.score and e.score.disliked))]
-        screen.show(unliked[:FEW], EntryForm.CARD)
-    rest = [entry for entry in digest.entries if entry.paper.id not in screen.forms]
-    if not screen.forms or (len(rest) <= FEW and all(entry.small for entry in rest)):
-        screen.show(rest[:FEW], EntryForm.LINE)
+        fair = [e for e in digest.by_topics if not (e.small or picks.is_disliked(e))]
+        screen.show(fair[:MOST_PICKS], EntryForm.LINE)
+    rest = screen.absent(digest.entries)
+    lines = [entry for entry in rest if not entry.minor]
+    if not screen.forms or (len(lines) <= FEW and not any(map(picks.is_disliked, lines))):
+        screen.show([*lines[:FEW], *(entry for entry in rest if entry.minor)], EntryForm.LINE)

@@ -172,8 +172,10 @@ def _is_muted(entry: Entry, revisions: str) -> bool:
 def _importance(entry: Entry) -> tuple[object, ...]:
     return (
         not entry.celebrated,
+        not entry.people,
         _ORDER.index(entry.kind),
         entry.small,
+        entry.minor,
         entry.quiet,
         not entry.sure,
         -len(entry.people),

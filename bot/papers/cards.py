@@ -8,7 +8,7 @@ from bot.authors.names import Name
 from bot.messages import Button, Call, Card, Line, Span, Tone, line
 from bot.papers.gist import gist
 from bot.registry import features
-from bot.text.folding import clip
+from bot.text.folding import clip, words
 from bot.text.tex import readable
 from storage.records import Paper
 
@@ -16,6 +16,7 @@ MAX_TITLE = 240
 MAX_AUTHOR = 80
 MAX_SENTENCE = 320
 LEADING_AUTHORS = 3
+MOST_SURNAMES = 4
 
 
 def title_of(paper: Paper, limit: int = MAX_TITLE) -> str:
@@ -69,6 +70,22 @@ def byline(authors: Sequence[Name], marked: Iterable[int] = (), *, whole_up_to: 
     return tuple(spans)
 
 
+def surnames(authors: Sequence[Name]) -> str:
+    """List up to four surnames. A longer list keeps its last, who often leads the group."""
+    if len(authors) > MOST_SURNAMES:
+        return f"{surnames(authors[: MOST_SURNAMES - 1])} … {surnames(authors[-1:])}"
+    return ", ".join(clip(_surname(name), MAX_AUTHOR) for name in authors)
+
+
+def _surname(name: Name) -> str:
+    """Return the surname as it is printed, since a Name holds it only folded."""
+    printed, wanted = name.display.split(), "".join(words(name.surname))
+    for start in reversed(range(len(printed)) if name.given else ()):
+        if "".join(words(rest := " ".join(printed[start:]))).startswith(wanted):
+            return rest
+    return name.display
+
+
 def joined(parts: Iterable[Line | str], separator: str = " · ") -> Line:
     spans: list[Span] = []
     for part in filter(None, parts):
@@ -87,14 +104,18 @@ def reading_buttons(paper: Paper) -> list[Button]:
     return [abstract, *pdf_buttons(paper), bibtex_button(paper)]
 
 
-def menu(paper: Paper, in_place_of_abstract: Button | None = None) -> list[Button]:
+def menu(paper: Paper) -> list[Button]:
     """Return a paper's menu: the features' buttons, then Abstract, PDF and BibTeX."""
-    abstract, *others = reading_buttons(paper)
-    return [*feature_buttons(paper), in_place_of_abstract or abstract, *others]
+    return [*feature_buttons(paper), *reading_buttons(paper)]
 
 
 def feature_buttons(paper: Paper) -> list[Button]:
     return [button for f in features() for button in f.buttons(paper.id)]
+
+
+def first_feature_buttons(paper: Paper) -> list[Button]:
+    """Return each feature's first button, for a menu that several papers share."""
+    return [button for f in features() for button in [*f.buttons(paper.id)][:1]]
 
 
 def pdf_buttons(paper: Paper) -> list[Button]:

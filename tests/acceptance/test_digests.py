@@ -22,7 +22,7 @@ async def test_a_scheduled_digest_of_80_papers_arrives_whole_and_only_once(site)
 
     for room in site.rooms:
         assert [len(room.showing(paper.id)) for paper in papers] == [1] * 80
-        assert "Ada Quill and 2,996 more" in room.showing(huge.id)[0].text
+        assert f"Ada Quill · {huge.id}" in room.showing(huge.id)[0].text
         assert HOSTILE in room.showing(hostile.id)[0].text
         assert room.chat.pings == []
     first, *rest = [message for message in site.slack.messages() if "Tidal" in message.text]

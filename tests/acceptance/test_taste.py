@@ -33,8 +33,10 @@ async def test_a_members_buttons_teach_the_next_digest(site):
     await digest_of(second)
 
     async def read(room):
-        shown = (await room.posted(second[-1].id)).text
-        assert f"close to “{bees.title}”" in shown
+        digest = await room.posted(second[-1].id)
+        shown = digest.text
+        why = await room.press(digest, f"Why: close to “{bees.title}”", user=room.member)
+        assert f"close to “{bees.title}”" in why.text
         assert not any(other.id in shown for other in second[:-1])
         await room.posted(second[0].id)  # in the thread, not lost
         similar = await room.press(replies[room.platform], "Similar papers", user=room.member)
@@ -49,3 +51,5 @@ async def test_a_members_buttons_teach_the_next_digest(site):
         assert shown.index(third[1].id) < shown.index(third[2].id)
         assert "close to" not in shown
         assert third[0].id not in shown
+        queued = await room.press(await room.posted(third[0].id), "Queue", user=room.member)
+        assert third[0].title in queued.text

@@ -81,11 +81,17 @@ async def test_sections_run_from_new_papers_to_the_quiet_line(following):
     await following.digest()
     [(_, post)] = following.chat.posts
     assert post.headline == "Wed 4 Nov · 1 new, 1 withdrawn, 1 published, 2 revised"
-    assert [c.heading for c in post.cards] == ["NEW", "WITHDRAWN", "PUBLISHED", "REVISED", "", ""]
+    assert [c.heading for c in post.cards] == [
+        "PEOPLE YOU FOLLOW",
+        *[""] * 3,
+        "MINOR REVISIONS",
+        "",
+    ]
+    assert "withdrawn" in text_of(post.cards[1:2])
     assert "We show that they also ebb." in text_of(post.cards[:1])
     assert "J. Tides 4" in text_of(post.cards[2:3])
     assert "accepted at ICML 2026" in text_of(post.cards[3:4])
-    assert "v2: same title, authors and abstract" in text_of(post.cards[4:5])
+    assert text_of(post.cards[4:5]) == "MINOR REVISIONS\nTidal caches, part 001 (2611.00001v2)"
 
 
 async def test_a_long_author_list_keeps_whole_names_and_the_followed_one(following):
@@ -130,7 +136,7 @@ async def test_without_the_earlier_version_the_digest_does_not_claim_sameness(la
     lab.arxiv.fail(status=429, times=None)
     await lab.feed(paper(1, 2))
     assert (await lab.entries())[0]["changes"] is None
-    assert "Ada Quill · v2 · 2611.00001" in text_of(lab.chat.cards())
+    assert "part 001 (2611.00001v2)\n" in text_of(lab.chat.cards())
 
 
 async def test_a_preview_keeps_everything_pending(following):

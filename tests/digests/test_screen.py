@@ -11,10 +11,11 @@ from bot.base.declarations import Score
 from bot.chat.discord import render as discord
 from bot.chat.slack import blocks as slack
 from bot.digests.entries import Entry, JudgedMatch
+from bot.digests.entry_cards import in_full
 from bot.digests.layout import arrange, headline
 from bot.digests.selection import select
 from bot.identity.recognition import Recognizer
-from bot.messages import Post
+from bot.messages import Button, Post, paginate
 from storage.records import ChangeKind, Destination, Follow, FollowKind, Wish
 from tests.lab import paper, text_of
 from tests.support import FakeClock, both_engines
@@ -70,12 +71,14 @@ async def test_people_lead_then_phrases_then_the_best_of_the_category(lab, score
     assert numbers(channel) == [50, 2, 40, 39, 38, 37]
     assert numbers(thread) == list(range(36, 21, -1))
     assert lab.chat.posts[0][1].headline == "Wed 4 Nov · 1 new, 20 picks from 40"
-    assert "matches “neap tides”" in text_of(channel[1:2])
-    assert "close to “Paper 40”" in text_of(channel[2:3])
+    assert "matches" not in text_of(channel) and "close to" not in text_of([*channel, *thread])
+    said = text_of((await lab.press(channel, "Why: matches “neap tides”")).cards)
+    assert "ranked 1 of 40; matches “neap tides”" in said
+    assert "Why: close to “Paper 36”" in {button.label for button in thread[0].more}
     assert text_of(channel[-1:]) == (
         "15 more picks are in the thread · Not shown: 20 more papers on your topics · /papers help"
     )
-    assert all((len(card.lines), card.title, card.more) == (1, "", ()) for card in thread)
+    assert all((len(card.lines), card.title) == (1, "") for card in thread)
     assert {"Abstract", "PDF", "BibTeX"} <= {button.label for button in channel[0].more}
 
 
@@ -99,9 +102,11 @@ async def test_a_low_score_moves_a_pick_to_the_thread_and_drops_nothing(lab, sco
 
 
 async def test_the_channel_is_never_left_with_only_a_pointer_to_the_thread(lab, scores):
-    scores.update({n: Score(-n, strong=False) for n in range(1, 6)})
-    await lab.feed(*map(other, range(1, 6)))
-    assert [numbers(part) for part in await posted(lab)] == [[1, 2, 3], [4, 5]]
+    scores.update({n: Score(-n, strong=False) for n in range(1, 10)})
+    await lab.feed(*map(other, range(1, 10)))
+    channel, thread = await posted(lab)
+    assert (numbers(channel), numbers(thread)) == ([1, 2, 3, 4, 5], [6, 7, 8, 9])
+    assert not any(card.title for card in channel)
 
 
 async def test_a_busy_phrase_crowds_out_no_other(lab):
@@ -110,7 +115,7 @@ async def test_a_busy_phrase_crowds_out_no_other(lab):
     await lab.feed(
         *(other(n, title="Neap tides") for n in range(1, 9)), other(9, title="Slack water")
     )
-    assert numbers((await posted(lab))[0]) == [1, 2, 9]
+    assert numbers((await posted(lab))[0]) == [9, 1, 2]
 
 
 async def test_picks_all_without_cross_lists_is_a_fields_whole_listing(lab):
@@ -119,7 +124,7 @@ async def test_picks_all_without_cross_lists_is_a_fields_whole_listing(lab):
     await lab.feed(*map(other, range(1, 131)), other(200, **crossed), paper(201, **crossed))
     channel, thread = await posted(lab)
     assert numbers([*channel, *thread]) == [201, *range(1, 131)]
-    assert text_of(thread[-1:]) == "Tidal caches, part 130 · Cy Moss · in cs.LG · 2611.00130"
+    assert text_of(thread[-1:]) == "Tidal caches, part 130 · Moss · 2611.00130"
     assert "cross-lists is set to no" in await lab.say("why 2611.00200")
 
 
@@ -136,7 +141,11 @@ async def test_a_category_inside_a_query_is_no_phrase_match(lab, scores, topic):
     await lab.ask(f"topic {topic}")
     scores.update({1: Score(-1, strong=False), 2: Score(1), 3: Score(-2, strong=False)})
     await lab.feed(other(1, categories=("cs.CV",)), other(2), other(3, title="Neap tides"))
-    assert [numbers(part) for part in await posted(lab)] == [[3, 2], [1]]
+    channel, _ = await posted(lab)
+    assert (numbers(channel), numbers(card for card in channel if card.title)) == (
+        [3, 2, 1],
+        [3, 2],
+    )
 
 
 async def test_words_beside_a_category_stay_a_phrase_and_take_its_cross_lists(lab):
@@ -152,7 +161,7 @@ async def test_picks_takes_only_its_range(lab, typed):
     assert "picks: 20" in await lab.say("settings")
 
 
-async def test_a_small_revision_gets_a_line_and_a_major_one_a_card(lab):
+async def test_minor_revisions_share_a_line_and_a_major_one_has_its_own(lab):
     await lab.saved_harvest(*(paper(n) for n in range(1, 7)))
     await lab.digest()
     edited = "Caches drift. We show that they also ebb, daily."
@@ -161,13 +170,12 @@ async def test_a_small_revision_gets_a_line_and_a_major_one_a_card(lab):
         paper(6, 2, comments="error in Theorem 2 corrected"),
     )
     channel, thread = await posted(lab)
-    assert (numbers(channel), numbers(thread)) == ([6], [1, 2, 3, 4, 5])
-    assert "Ada Quill · “error in Theorem 2 corrected”" in text_of(channel)
-    assert "5 small revisions are in the thread" in text_of(channel)
-    assert (
-        text_of(thread[1:2])
-        == "Tidal caches, part 002 · Ada Quill · v2: abstract edited · 2611.00002"
-    )
+    assert ([numbers([card]) for card in channel], thread) == ([[6], [1, 2, 3, 4, 5], []], [])
+    assert "Ada Quill · v2: “error in Theorem 2 corrected”" in text_of(channel)
+    assert [span.url for span in channel[1].lines[0] if span.url] == [
+        paper(n).url for n in range(1, 6)
+    ]
+    assert "abstract edited" not in text_of(channel)
 
 
 async def test_a_small_revision_of_a_pick_gets_no_card_either(lab):
@@ -177,6 +185,81 @@ async def test_a_small_revision_of_a_pick_gets_no_card_either(lab):
     await lab.saved_harvest(other(1, version=2, abstract=f"{GIST} Daily."))
     channel, thread = await posted(lab)
     assert (numbers(channel), channel[0].title, thread) == ([1], "", [])
+
+
+async def test_a_minor_revision_with_something_to_tell_keeps_its_line(lab):
+    await lab.saved_harvest(paper(1))
+    await lab.digest()
+    await lab.saved_harvest(paper(1, 2, comments="added experiments on estuaries"))
+    assert "“added experiments on estuaries”" in text_of((await posted(lab))[0])
+
+
+@both_engines
+async def test_what_shares_a_line_is_posted_once_and_stays_in_history(lab):
+    await lab.saved_harvest(*(paper(n) for n in range(1, 9)))
+    await lab.digest()
+    lab.clock.advance(days=2)
+    await lab.saved_harvest(*(paper(n, 2) for n in range(1, 9)))
+    assert [entry["changes"]["from_version"] for entry in await lab.entries()] == [1] * 8
+    assert await lab.entries("--since 1w") == []
+    assert len((await lab.ask("history --since 1d")).data["papers"]) == 8
+
+
+async def test_a_phrase_in_passing_is_kept_but_earns_no_card(lab, scores):
+    await lab.ask("settings --picks 6")
+    scores.update({n: Score(n, strong=n > 8) for n in range(1, 11)})
+    passing = [other(n, abstract=f"{GIST} So do neap tides.") for n in range(1, 5)]
+    await lab.feed(*passing, *map(other, range(5, 11)))
+    assert [numbers(part) for part in await posted(lab)] == [[10, 9], [4, 3, 2, 1]]
+
+
+async def test_a_broad_phrases_titles_compete_by_taste(lab, scores):
+    scores.update({n: Score(n, strong=n > 3) for n in range(1, 6)})
+    await lab.feed(*(other(n, title="Neap tides") for n in (1, 2, 3)), other(4), other(5))
+    channel, _ = await posted(lab)
+    assert numbers(card for card in channel if card.title) == [5, 4, 3, 2, 1]
+
+
+@pytest.mark.parametrize("followed", [3, 7, 9, 12])
+async def test_no_pick_has_a_card_while_a_followed_paper_lacks_one(lab, scores, followed):
+    scores.update({n: Score(n) for n in range(50, 55)})
+    theirs = range(1, followed + 1)
+    await lab.feed(*(paper(n, abstract=GIST) for n in theirs), *map(other, range(50, 55)))
+    channel, _ = await posted(lab)
+    in_full = numbers(card for card in channel if card.title)
+    assert numbers(channel)[:followed] == list(theirs)
+    assert in_full[:followed] == list(theirs)[: len(in_full)]
+
+
+@pytest.mark.parametrize(
+    ("authors", "shown"),
+    [
+        ("A. Li, B. van Fenn, Zoë Marén-Ek, Cy Moss Jr.", "Li, van Fenn, Marén-Ek, Moss Jr."),
+        ("Al Abel, Bo Fenn, Cy Moss, Di Reed, Eva Zorn", "Abel, Fenn, Moss … Zorn"),
+        ("Tide Collaboration", "Tide Collaboration"),
+    ],
+)  # fmt: skip
+async def test_a_picks_line_gives_up_to_four_surnames(lab, authors, shown):
+    await lab.feed(paper(1, authors=authors))
+    assert f"Tidal caches, part 001 · {shown} · 2611.00001" in text_of((await posted(lab))[0])
+
+
+async def test_an_archives_listing_is_grouped_by_subject_after_its_best_ten(lab):
+    await lab.ask("topic --in math")
+    subjects = [("math.PR",), ("math.AG", "hep-th")]
+    await lab.feed(*(other(n, categories=subjects[n % 2]) for n in range(1, 15)), name="math")
+    channel, thread = await posted(lab)
+    assert [(card.heading, *numbers([card])) for card in thread if card.heading][1:] == [
+        ("ALGEBRAIC GEOMETRY · math.AG", 11),
+        ("PROBABILITY · math.PR", 12),
+    ]
+    assert "in math" not in text_of([*channel, *thread])
+
+
+async def test_a_member_is_congratulated_with_the_other_authors(lab):
+    await lab.ask("follow Di Reed --anyone --this-is-me", user="U1")
+    await lab.feed(paper(1, authors="Cy Moss, Di Reed, Eva Zorn"))
+    assert "Congratulations, Di Reed! With Cy Moss, Eva Zorn" in text_of((await posted(lab))[0])
 
 
 async def test_many_papers_by_followed_people_become_lines_before_any_leaves_the_channel(lab):
@@ -199,8 +282,7 @@ async def test_a_backlog_opens_with_a_summary_and_its_best_papers(lab, scores):
         "Since Wed 4 Nov: 90 new papers by 1 of the people you follow and 3 papers on your "
         "topics. These are the best."
     )
-    assert numbers(channel)[:3] == [90, 89, 88] and numbers(channel)[-2:] == [102, 101]
-    assert all(card.title for card in channel[1:-1])
+    assert numbers(channel) == list(range(90, 62, -1))  # all that a message holds, and no pick
     assert len(numbers([*channel, *thread])) == 93
 
 
@@ -308,6 +390,20 @@ def test_the_channel_gets_one_message_of_450_words_and_every_paper_is_shown_once
     shown = [found for card in laid.channel + laid.thread for found in card.papers]
     assert shown == [entry.paper.id for entry in laid.entries]
     assert sorted(shown) == sorted(entry.paper.id for entry in digest.entries)
+    for page in paginate(laid.channel + laid.thread, fits) if layout == "full" else ():
+        offered = {b.call.encode() for card in page for b in card.more if b.call}
+        asked = {entry.paper.id for entry in digest.questions}
+        for found in {found for card in page for found in card.papers} - asked:
+            assert {f"like?id={found}", f"queue?id={found}"} <= offered
+        assert fits(page)
+
+
+def test_a_card_names_institutions_and_links_to_code():
+    entry = Entry(paper(1), ChangeKind.NEW, None, None, (_claim(1, Wish("Ada Quill")),))
+    places = ("Harbour University", "Tide Labs", "Pier Institute", "Ebb College")
+    card = in_full(replace(entry, institutions=places, code="https://example.org/ebb"), False)
+    assert "Bo Fenn · Harbour University, Tide Labs, Pier Institute and 1 more" in text_of([card])
+    assert Button("Code", url="https://example.org/ebb") in card.more
 
 
 def _visible(node):

@@ -71,5 +71,6 @@ def _placeholder(numbered: Sequence[tuple[Card, str]]) -> str:
     """Return a menu's label, such as "1–5 · More like this, Less, Queue"."""
     first, last = numbered[0][1], numbered[-1][1]
     span = first if first == last else f"{first.rstrip(' ·')}–{last}"
-    labels = dict.fromkeys(label for card, _ in numbered for label, _ in choices(card))
-    return markdown.plain(span + ", ".join(labels), MAX_PLACEHOLDER) or "…"
+    # What follows a colon is about one paper.
+    labels = [label.partition(": ")[0] for card, _ in numbered for label, _ in choices(card)]
+    return markdown.plain(span + ", ".join(dict.fromkeys(labels)), MAX_PLACEHOLDER) or "…"

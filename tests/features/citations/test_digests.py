@@ -75,9 +75,8 @@ async def test_many_are_ranked_capped_and_keep_to_one_screen(world, lab):
     first, *thread = (post for _, post in lab.chat.posts)
     assert words_in(first.cards) + len(first.headline.split()) <= MAX_WORDS
     assert [card.heading for card in first.cards if card.heading] == [
-        "NEW",
+        "PEOPLE YOU FOLLOW",
         "NEW CITATIONS",
-        "PICKS",
     ]
     assert "30 citing papers" in first.headline
     assert "10 more citing papers" in text_of(first.cards[-1:])

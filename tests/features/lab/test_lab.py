@@ -51,7 +51,7 @@ async def test_a_new_paper_leads_with_a_congratulation(ours):
     cards = await posted(ours, paper(1, authors="Cy Moss"), paper(2))
     assert [(c.heading, c.papers) for c in cards[:2]] == [
         ("OUR LAB", ("2611.00002",)),
-        ("NEW", ("2611.00001",)),
+        ("PEOPLE YOU FOLLOW", ("2611.00001",)),
     ]
     assert "Congratulations, Ada Quill and Bo Fenn!" in text_of(cards[:1])
     assert mentioned(cards) == ["U1"]
