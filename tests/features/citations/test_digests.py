@@ -45,6 +45,7 @@ async def test_an_entry_in_json_and_in_the_channel(world, lab):
                 "cites": [GRAPHS.id],
                 "self_citation": True,
                 "cited_according_to": ["OpenAlex"],
+                "context": None,
             }
         ]
     )
