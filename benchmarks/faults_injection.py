@@ -21,6 +21,18 @@ PAGES = {
     "arXiv 429": (0.04, Fault(status=429)),
     "arXiv 5xx": (0.04, Fault(status=503)),
 }
+HTML = {
+    "HTML page slow": (0.04, Fault(delay=3)),
+    "HTML page hangs": (0.01, Fault(hang=True)),
+    "HTML page 500": (0.06, Fault(status=500)),
+    "HTML page 503": (0.04, Fault(status=503, retry_after=1)),
+    "HTML page 429": (0.03, Fault(status=429)),
+    "HTML page cut off": (0.05, Fault(cut=True)),
+    "HTML page truncated": (0.05, Fault(truncate=True)),
+    "HTML page garbled": (0.05, Fault(body=b"\x00\xff<article><div" * 999)),
+    "HTML page missing": (0.10, Fault(status=404)),
+}
+KILL_HTML = "SIGKILL while reading an HTML page"
 
 KILL = "SIGKILL at a random moment"
 KILL_HARVEST = "SIGKILL during a harvest"
@@ -42,6 +54,7 @@ class Injector:
         self._restarting = asyncio.Lock()
         self._after_post = []
         self._at_page = []
+        self._at_html = []
         self._tasks = []
         self._killed = set()
 
@@ -50,6 +63,7 @@ class Injector:
         kinds = [KILL_POST, RESTART_POST] if self.postgres else [KILL_POST]
         self._after_post = self._spread(kinds * crashes, posts)
         self._at_page = self._spread([KILL_HARVEST], pages)
+        self._at_html = self._spread([KILL_HTML], pages)
         for kind in ([KILL, RESTART] if self.postgres else [KILL]) * crashes:
             self._spawn(self._later(kind, self.random.uniform(0, 5 * crashes)))
 
@@ -67,6 +81,12 @@ class Injector:
             self._spawn(self._later(KILL_HARVEST, self.random.uniform(0, 0.05)))
         chosen = self.draw({kind: share for kind, (share, _) in PAGES.items()})
         return chosen and PAGES[chosen][1]
+
+    def for_html(self, _request):
+        if self._at_html and self._at_html.pop():
+            self._spawn(self._later(KILL_HTML, self.random.uniform(0, 0.05)))
+        chosen = self.draw({kind: share for kind, (share, _) in HTML.items()})
+        return chosen and HTML[chosen][1]
 
     async def accepted(self, replica):
         """Between a stand-in taking a post and the replica hearing of it."""
@@ -92,8 +112,8 @@ class Injector:
         await asyncio.sleep(seconds)
         if kind == RESTART:
             await self._restart(kind, asyncio.Event())
-        elif kind == KILL_HARVEST:
-            self.kill(kind, await asyncio.to_thread(self.holder, "harvest"))
+        elif lease := {KILL_HARVEST: "harvest", KILL_HTML: "rate limit of pages"}.get(kind):
+            self.kill(kind, await asyncio.to_thread(self.holder, lease))
         else:
             self.kill(kind, self.random.choice([*self.replicas.values()] or [None]))
 
