@@ -200,5 +200,5 @@ class Relay:
 
 
 def _passed_on(message):
-    names = ("Authorization", "Content-Type", "Via", "x-oauth-scopes")
+    names = ("Authorization", "Content-Type", "Retry-After", "Via", "x-oauth-scopes")
     return {name: message.headers[name] for name in names if name in message.headers}
