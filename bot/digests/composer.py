@@ -16,14 +16,16 @@ from bot.digests import drafting, storing
 from bot.digests.drafting import DigestDraft, Waiting
 from bot.digests.layout import Fits
 from bot.digests.storing import DigestWrites
+from bot.harvest import affiliation_topics
 from bot.messages import SendError
 from bot.papers.finder import PaperFinder
 from bot.papers.pages.fetching import fetch_now
 from bot.papers.pages.needed import needed_pages
 from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
+from storage.follows import matches
 from storage.papers.pages import Urgency
-from storage.records import Destination
+from storage.records import Destination, Outcome
 from storage.sql import lock_destination
 
 log = logging.getLogger(__name__)
@@ -76,7 +78,11 @@ class Composer:
         self, destination: Destination, since: date | None, on_commit: OnCommit | None
     ) -> tuple[DigestDraft, LeftOut | None]:
         """Draft what waits, and store it. Without `on_commit` it is a preview, and not stored."""
+        with logged(log, "Matching affiliations"):
+            await affiliation_topics.release(self._resources, destination.address)
         waiting = await drafting.gather(self._database, destination, since)
+        if on_commit and waiting.unread:
+            await self._database.write(matches.queue, waiting.unread, Outcome.UNREAD)
         await self._fetch_ahead(destination, waiting)
         channel = ChannelInfo()
         try:

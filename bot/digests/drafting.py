@@ -14,6 +14,7 @@ from bot.digests.entries import CITES, Entry, JudgedMatch, entry_json, had_befor
 from bot.digests.journal_versions import reconcile
 from bot.digests.layout import Fits, Layout, arrange, arrange_for_forum, headline
 from bot.digests.selection import Digest, add_citations, select
+from bot.harvest.affiliation_topics import Candidate, replayed
 from bot.harvest.matching import FollowIndex, stored_candidates
 from bot.identity import answers
 from bot.identity.answers import is_far_fetched
@@ -38,6 +39,7 @@ class Waiting(NamedTuple):
     matches: Sequence[Match]
     citing: Sequence[str]  # papers' ids
     since: date | None  # the first day of a catch-up, which may bring counted papers back
+    unread: Sequence[Candidate] = ()  # of a catch-up: a later digest has those that match
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ async def gather(database: Database, destination: Destination, since: date | Non
     replay = await database.read(ChangeReplay, address, since, waiting.matches)
     while await database.read(replay.step):
         pass
-    return waiting._replace(matches=replay.found)
+    return waiting._replace(matches=replay.found, unread=replay.unread)
 
 
 class ChangeReplay:
@@ -84,6 +86,7 @@ class ChangeReplay:
 
     def __init__(self, tx: Tx, address: str, since: date, queued: Sequence[Match]) -> None:
         self.found = list(queued)
+        self.unread: list[Candidate] = []
         self._address = address
         self._queued = {(match.follow_id, match.change) for match in queued}
         self._everyone = follows.of(tx, address)
@@ -96,9 +99,9 @@ class ChangeReplay:
         batch = next(self._batches, [])
         has_people = any(follow.wish.kind is FollowKind.AUTHOR for follow in self._everyone)
         candidates = stored_candidates(tx, batch, has_people)
-        pairs = (
-            (f.id, change) for f, change in self._follow_index.match(self._everyone, candidates)
-        )
+        known, unread = replayed(tx, self._follow_index.match(self._everyone, candidates))
+        self.unread += unread
+        pairs = ((follow.id, change) for follow, change in known)
         missed = [Match(*pair) for pair in pairs if pair not in self._queued]
         received = _received(tx, self._address, missed)
         self.found += [m for m in missed if not had_before(m.change, received[m.change.paper_id])]

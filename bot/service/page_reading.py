@@ -10,6 +10,7 @@ from bot.base.faults import recorded
 from bot.base.logs import logged
 from bot.commands.task_context import TaskContext
 from bot.features.channel import page_status
+from bot.features.citations import checking
 from bot.papers.pages.fetching import fetch
 from bot.sources.arxiv.pages import PageClient, PagesStopped
 from bot.sources.resources import Resources
@@ -50,7 +51,8 @@ async def awaiting_pages(context: TaskContext) -> set[str]:
 
 async def read_as_task(context: TaskContext) -> None:
     # The service finishes the page in hand, since nobody waits for it to end.
-    await read_waiting(context.resources, strict=context.once)
+    if await read_waiting(context.resources, strict=context.once) and not context.once:
+        await checking.check_pages(context.resources)  # in `run --once` a whole check follows
 
 
 async def read_waiting(
