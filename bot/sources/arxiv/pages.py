@@ -174,6 +174,7 @@ class PageClient:
     async def _require_available(self, urgency: Urgency) -> Availability:
         found = await self._database.read(self.availability, urgency)
         self._pace = found.pace
+        self._limiter.set_interval(found.pace)
         if found.stopped:
             raise PagesStopped(found.stopped)
         return found
