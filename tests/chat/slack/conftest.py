@@ -5,6 +5,7 @@ import pytest
 
 from bot.chat.slack.platform import SlackPlatform
 from bot.messages import Card, Reply, line, note
+from tests.chat.slack.hosted import hosted  # noqa: F401
 from tests.standins.slack import SlackStandIn
 
 
