@@ -1,6 +1,7 @@
 """`topic`."""
 
 from collections.abc import Sequence
+from math import ceil
 
 from bot.commands.arguments import categories_in, limited
 from bot.commands.catalog import COMMANDS
@@ -11,14 +12,16 @@ from bot.features.channel.roles import Ping
 from bot.features.follows.adding import VERBS, add_typed
 from bot.follows.drafts import ResultKind
 from bot.follows.keys import key_of, with_current_key
-from bot.harvest.matching import FollowIndex, candidate
+from bot.harvest.matching import FollowIndex, candidate, needs_page
 from bot.messages import Reply, note
 from bot.query.terms import Clause
 from bot.query.topics import parse_topic, split_topics
+from bot.sources.arxiv.pages import SHARES
 from bot.text.folding import plural
 from storage.database import Tx
 from storage.follows import follows
 from storage.papers import baseline, papers
+from storage.papers.pages import Urgency
 from storage.records import ChangeKind, Follow, FollowKind, HistoryDue, Wish
 
 ANNOUNCEMENTS_A_WEEK = 5
@@ -50,14 +53,19 @@ async def topic(context: Context) -> Reply:
     context.announcements += [text for text in summary if not text.startswith("Already")]
     if ping:
         summary.append(ping.announce(context, topics))
-    rate = await context.database.read(_weekly_rate, topics)
-    told = note(*summary, _reading_warning(wishes), rate, context.next_digest())
+    plain = [follow for follow in topics if not needs_page(follow.wish)]
+    rates = [await context.database.read(_weekly_rate, plain)] if plain else []
+    if by_page := [follow for follow in topics if needs_page(follow.wish)]:
+        rates += await _about_pages(context, by_page)
+    told = note(*summary, _reading_warning(wishes), *rates, context.next_digest())
     return Reply((told, *await context.posting_warnings()))
 
 
 def _wish(typed: str, categories: tuple[str, ...]) -> Wish:
     """Make the wish for one topic. `topic cs.LG` is taken as `topic --in cs.LG`."""
     clauses = parse_topic(limited(typed)).clauses
+    if not categories and any(c.needs_page and not c.named_categories for c in clauses):
+        raise BadInput("aff: needs a category, since each paper's page is read. Add --in cs.LG.")
     if not categories and all(each == Clause(categories=each.categories) for each in clauses):
         named = dict.fromkeys(name for clause in clauses for name in clause.categories)
         return Wish("", FollowKind.TOPIC, categories=tuple(named))
@@ -89,7 +97,7 @@ async def _weekly_if_broad(context: Context, wishes: Sequence[Wish]) -> int:
         tried = [
             Follow(number, context.address, key_of(wish), wish, "", HistoryDue.NO, None, None)
             for number, wish in enumerate(wishes)
-            if key_of(wish) not in followed
+            if key_of(wish) not in followed and not needs_page(wish)
         ]
         found, days = _recent_matches(tx, tried) if tried else (0, 0)
         return round(found * ANNOUNCEMENTS_A_WEEK / max(days, 1))
@@ -107,6 +115,23 @@ def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
     stored = papers.versions_of(tx, (change.paper_id for change in new))
     recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
     return len({change for _, change in FollowIndex().match(topics, recent)}), len(days)
+
+
+async def _about_pages(context: Context, added: Sequence[Follow]) -> list[str]:
+    """Say how topics with `aff:` are matched, and what they will miss."""
+    if not (client := context.resources.pages):
+        return ["Papers' pages are not read here, so aff: will find hardly anything."]
+    said = [
+        "Affiliations come from each paper's HTML page, so a paper may come a digest late. "
+        "A paper with no page, or no affiliation on it, is missed unless arXiv's listing gives one."
+    ]
+    found, days = await context.database.read(_recent_matches, added)
+    if (daily := found // max(days, 1)) > (budget := ceil(client.per_day * SHARES[Urgency.SCAN])):
+        said.append(
+            f"That takes about {daily:,} pages with each listing, and the budget allows {budget:,} "
+            "a day at most, so some will be missed. More words or a smaller category take fewer."
+        )
+    return said
 
 
 def _weekly_rate(tx: Tx, added: Sequence[Follow]) -> str:
