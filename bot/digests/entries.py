@@ -11,6 +11,7 @@ from bot.authors.namesakes import Decision, Verdict
 from bot.base.declarations import Score
 from bot.messages import Line
 from bot.papers.gist import gist
+from bot.papers.pages.outline import Outline
 from bot.papers.revisions.compare import Revision, compare_versions
 from bot.papers.revisions.notes import Weight, weigh
 from bot.query.document import Document
@@ -108,12 +109,13 @@ class Entry:
     score: Score | None = None  # None while the destination's taste is unknown
     celebrated: tuple[Follow, ...] = ()  # the lab's members, if it is their good news
     citing: Citing | None = None
-    institutions: Sequence[str] = ()  # from its page, like the next
+    institutions: Sequence[str] = ()  # from its page, like the next two
     code: str = ""  # the address of its own code
+    outlines: Mapping[tuple[str, int], Outline] | None = None  # of the two versions compared
 
     @cached_property
     def revision(self) -> Revision | None:
-        return compare_versions(self.earlier, self.paper) if self.earlier else None
+        return compare_versions(self.earlier, self.paper, self.outlines) if self.earlier else None
 
     @property
     def quiet(self) -> bool:
@@ -221,7 +223,6 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     kind, follows = str(entry.kind), [match.follow.title for match in entry.matches]
     if citing and not entry.matches:
         kind, follows = CITES, list(citing.watched)
-    renamed = revision and [{"old": old, "new": new} for old, new in revision.authors_renamed]
     return {
         **paper_json(entry.paper),
         "kind": kind,
@@ -229,17 +230,8 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "sure": entry.sure,
         "gist": gist(entry.paper.abstract, entry.paper.title),
         **({"reason": entry.reason} if entry.matches and not entry.people else {}),
-        "changes": revision
-        and {
-            "from_version": revision.from_version,
-            "old_title": revision.old_title,
-            "authors_added": list(revision.authors_added),
-            "authors_removed": list(revision.authors_removed),
-            "abstract_changed": revision.abstract_changed,
-            "venue": revision.venue,
-            "note": revision.note,
-            **({"distinction": revision.distinction} if revision.distinction else {}),
-            **({"authors_renamed": renamed} if renamed else {}),
-        },
+        "institutions": list(entry.institutions) or None,
+        "code": entry.code or None,
+        "changes": revision and revision.as_json(),
         **(citing.fields if citing else {}),
     }
