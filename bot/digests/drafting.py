@@ -20,11 +20,12 @@ from bot.identity import answers
 from bot.identity.answers import is_far_fetched
 from bot.identity.recognition import Recognizer
 from bot.messages import Card
+from bot.papers.pages.fetching import stored_outlines
 from bot.text.ids import Ref
 from storage.database import Database, Tx
 from storage.follows import follows, matches, pings
 from storage.outbox import digests, extras
-from storage.papers import baseline, papers
+from storage.papers import baseline, pages, papers
 from storage.records import Change, ChangeKind, Destination, Follow, FollowKind, Match, Outcome
 from storage.sql import batches
 from storage.upkeep import restores
@@ -149,7 +150,7 @@ def draft(
         else:
             by_paper[match.change.paper_id].append(match)
 
-    entries = _entries(tx, by_paper, everyone)
+    entries = _with_pages(tx, _entries(tx, by_paper, everyone))
     seen = {paper_id for paper_id, changes in received.items() if changes}
     withdrawn = [entry.paper.id for entry in entries if entry.kind is ChangeKind.WITHDRAWN]
     seen |= {paper for follow, paper in matches.shown_for(tx, withdrawn) if follow in everyone}
@@ -159,7 +160,8 @@ def draft(
     for entry, why in left_out:
         digest.settle(entry, entry.matches, Outcome.MUTED, why)
     if waiting.citing:
-        add_citations(digest, registry.citations().entries(tx, destination, waiting.citing))
+        citing = registry.citations().entries(tx, destination, waiting.citing)
+        add_citations(digest, _with_pages(tx, citing))
     settled = [
         Match(
             match.follow_id,
@@ -201,6 +203,21 @@ def _entries(
         judged = [JudgedMatch(f, recognizer.verdict(f, newest_first)) for f in behind]
         entries.append(merge({match.change for match in its}, stored[paper_id], judged))
     return entries
+
+
+def _with_pages(tx: Tx, entries: Sequence[Entry]) -> list[Entry]:
+    """Add what the papers' pages say, where they have been read."""
+    tried = pages.get(tx, ((entry.paper.id, entry.paper.version) for entry in entries))
+    found = []
+    for entry in entries:
+        paper, earlier = entry.paper, entry.earlier
+        if (page := tried.get((paper.id, paper.version))) and not page.problem:
+            pair = [(paper.id, paper.version), (paper.id, earlier.version)] if earlier else []
+            outlines, names = stored_outlines(tx, pair), page.places.institutions
+            found.append(replace(entry, institutions=names, code=page.code, outlines=outlines))
+        else:
+            found.append(entry)
+    return found
 
 
 def _counted_before(tx: Tx, address: str, waiting: Waiting) -> dict[Change, Match]:

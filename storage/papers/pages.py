@@ -37,7 +37,7 @@ class Places(NamedTuple):
     affiliations: Sequence[tuple[str, Sequence[str]]] = ()  # an author, and their institutions
 
 
-class Page(NamedTuple):
+class Attempt(NamedTuple):
     """How the last attempt at a page ended."""
 
     fetched_at: datetime
@@ -56,11 +56,11 @@ class PageRequest(NamedTuple):
 _ITS_PAGE = (pages.c.paper_id == requests.c.paper_id) & (pages.c.version == requests.c.version)
 
 
-def get(tx: Tx, wanted: Iterable[PageId]) -> dict[PageId, Page]:
+def get(tx: Tx, wanted: Iterable[PageId]) -> dict[PageId, Attempt]:
     """Return the pages that have been tried, without the cost of their outlines."""
-    columns = (*(pages.c[name] for name in Page._fields[:-1]), pages.c.institutions)
+    columns = (*(pages.c[name] for name in Attempt._fields[:-1]), pages.c.institutions)
     rows = _rows(tx, wanted, *columns)
-    return {page: Page._make((*row[:-1], _places(row[-1]))) for page, row in rows.items()}
+    return {page: Attempt._make((*row[:-1], _places(row[-1]))) for page, row in rows.items()}
 
 
 def places(tx: Tx, ids: Iterable[str]) -> dict[str, Places]:
@@ -94,7 +94,7 @@ def _rows(tx: Tx, wanted: Iterable[PageId], *columns: Column[Any]) -> dict[PageI
     }
 
 
-def store(tx: Tx, page: PageId, outcome: Page, packed: bytes = b"") -> None:
+def store(tx: Tx, page: PageId, outcome: Attempt, packed: bytes = b"") -> None:
     values = outcome._asdict() | {"outline": packed}
     values["institutions"] = values.pop("places")
     insert = upsert(tx, pages).values(paper_id=page[0], version=page[1], **values)

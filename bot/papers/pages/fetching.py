@@ -14,7 +14,7 @@ from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
 from storage.paper_ids import is_arxiv
 from storage.papers import pages, papers
-from storage.papers.pages import ABSENT, Page, PageId, Places, Urgency
+from storage.papers.pages import ABSENT, Attempt, PageId, Places, Urgency
 from storage.records import Paper
 
 log = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ async def fetch_now(
             await database.write(pages.want, destination, missing, later, now)
 
 
-def _worth_asking(tried: Page | None, now: datetime) -> bool:
+def _worth_asking(tried: Attempt | None, now: datetime) -> bool:
     if tried is None:
         return True
     return bool(tried.problem) and (tried.retry_at or tried.fetched_at + ASK_AGAIN) <= now
@@ -77,7 +77,7 @@ async def fetch(
     resources: Resources,
     client: PageClient,
     page: PageId,
-    before: Page | None,
+    before: Attempt | None,
     urgency: Urgency,
     by: datetime | None,
     asker: str = "",
@@ -108,7 +108,7 @@ async def fetch(
                 retry_at = resources.clock.now() + min(wait, ASK_AGAIN)
         places = Places(outline.institutions, outline.affiliations)
         now = resources.clock.now()
-        outcome = Page(now, problem, failures, retry_at, outline.code or "", places)
+        outcome = Attempt(now, problem, failures, retry_at, outline.code or "", places)
         await database.write(pages.store, page, outcome, packed)
 
 

@@ -1,0 +1,50 @@
+"""What the papers' own pages bring to both chats, through a real `byline run`."""
+
+import json
+from dataclasses import replace
+
+from storage.papers import pages
+
+
+async def pages_read(site, *papers):
+    wanted = [(paper.id, paper.version) for paper in papers]
+    await site.until(
+        lambda tx: not any(pages.unsettled(tx, wanted) or pages.askers(tx, one) for one in wanted)
+    )
+
+
+async def test_a_revision_says_what_changed_in_its_body(site):
+    first = site.earlier("Ada Quill, Bo Fenn")
+    second = replace(first, version=2)
+    site.arxiv.add_page(first, sections=["Introduction", "Method"])
+    site.arxiv.add_page(second, sections=["Introduction", "Method", "Failure Cases"])
+    await site.start()
+    await site.both(lambda room: room.ask("follow Ada Quill --anyone"))
+    await site.discord.ask("schedule instant")
+    await site.announce(second)
+    await site.discord.posted(first.id)
+    await pages_read(site, first, second)
+    await site.pass_slot()
+    for room in site.rooms:
+        assert "Failure Cases" in (await room.posted(first.id)).text
+    assert sorted(site.arxiv.pages_asked()) == [f"{first.id}v1", f"{first.id}v2"]
+
+
+async def test_a_card_shows_its_figure_and_survives_one_that_fails(site):
+    shown, broken = site.earlier("Ada Quill"), site.earlier("Bo Fenn")
+    site.arxiv.add_page(shown, figure="x1.png", licence="CC BY 4.0")
+    site.arxiv.add_page(broken, figure="missing.png", licence="CC BY 4.0")
+    await site.start()
+    for paper in (shown, broken):
+        await site.slack.ask(f"paper {paper.id}")
+        await pages_read(site, paper)
+    address = f"https://arxiv.org/html/{shown.id}v1/x1.png"
+    for room, image in zip(site.rooms, ('"image_url": ', '"image": {"url": '), strict=True):
+        answer = await room.ask(f"paper {shown.id}")
+        assert "Ada Quill, CC BY 4.0" in answer.text
+        assert f'{image}"{address}"' in json.dumps([each.body for each in answer.messages])
+        assert broken.abstract in (await room.ask(f"paper {broken.id}")).text
+    refusals = site.slack.chat.refusals
+    assert refusals
+    assert all("downloading image failed" in str(refusal) for refusal in refusals)
+    refusals.clear()
