@@ -28,6 +28,13 @@ def table(number, caption, *cells):
     )
 
 
+def figure(number, seed):
+    return (
+        f'<figure class="ltx_figure" id="F{number}"><figcaption class="ltx_caption">'
+        f'<span class="ltx_tag">FIG. {number}: </span>{prose(seed, 12)}</figcaption></figure>'
+    )
+
+
 def theorem(number, formula, seed, kind="Theorem"):
     return (
         f'<div class="ltx_theorem" id="Thm{number}"><h6 class="ltx_title">'

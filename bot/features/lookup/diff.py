@@ -83,7 +83,7 @@ def _body(body: BodyChange, old: Paper, new: Paper) -> Iterator[Line]:
     for label, parts, paper in (
         ("New sections", body.sections_added, new),
         ("Numbers changed", body.tables_changed, new),
-        ("Added", body.theorems_added + body.tables_added, new),
+        ("Added", body.theorems_added + body.tables_added + body.figures_added, new),
         ("Dropped", body.sections_removed + body.theorems_removed + body.tables_removed, old),
         ("Edited", [*body.theorems_edited, *edited], new),
     ):

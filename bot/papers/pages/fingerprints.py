@@ -1,4 +1,4 @@
-"""Hashes of a page's sections, tables and theorems, by which two versions are compared.
+"""Hashes of a page's sections, tables, theorems and figures, by which two versions are compared.
 
 They leave out whatever changes with the numbering, the citation style or the converter.
 """
@@ -14,7 +14,7 @@ from bot.text.tex import readable
 
 PHRASE = 3  # words
 MOST_PHRASES = 3000  # hashes that are kept of a paper's text
-MOST_OF_PART = 64  # and of the words of a table or theorem
+MOST_OF_PART = 64  # and of the words of any other part
 LONGEST_TABLE = 100_000  # characters that are read
 MAX_TITLE = 80
 _HASHES = 1 << 24
@@ -25,7 +25,7 @@ _TOKEN = re.compile(r"[^\W_]+")
 # Not the digits of a name such as "ResNet-50", nor those of a length or colour in TeX.
 _NUMBER = re.compile(r"(?<![\w.])(?<![^\W\d]-)-?(?>\d+(?:\.\d+)?|\.\d+)(?!pt|mu|em|ex)")
 _TEX = re.compile(r"\\(?:definecolor|color)(?:\[\w*\])?(?:\{[^{}]*\}){1,3}|\\[a-zA-Z]+")
-_THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}|\\,)(?=\d{3}\b)")
+_THOUSANDS = re.compile(r"(?<=\d)(?:[,']|\{,\}|\\,)(?=\d{3}\b)")
 _RESULT = re.compile(r"(?i)\b(?:theorem|lemma|proposition|corollary)\b")
 
 
@@ -48,11 +48,7 @@ def section_prints(article: Element) -> tuple[tuple[Part, ...], int]:
 
 def table_prints(article: Element) -> tuple[Part, ...]:
     """Return the tables. The first has no label, and holds the cells that are under no caption."""
-    captions = {
-        figure: heading
-        for figure in article.iter("figure")
-        if (heading := heading_of(figure, "ltx_caption"))[0].lower().startswith("tab")
-    }
+    captions = _captions(article, "Tab")
     cells: dict[Element, list[str]] = {figure: [] for figure in (article, *captions)}
     for grid in article.iter("table", "span"):
         if _is_grid(grid) and not any(map(_is_grid, grid.iterancestors("table", "span"))):
@@ -64,8 +60,27 @@ def table_prints(article: Element) -> tuple[Part, ...]:
         text = _TEX.sub(" ", _THOUSANDS.sub("", fold(" ".join(texts)[:LONGEST_TABLE])))
         numbers = sorted(_hash(f"{float(n):.12g}") for n in _NUMBER.findall(text))
         words = _lowest(_hashes(_WORD.findall(f"{fold(caption)} {text}"), 1))
-        parts.append(Part(*_names(label, caption, figure.get("id") or ""), words, tuple(numbers)))
+        parts.append(Part(*_names(label, "", figure.get("id") or ""), words, tuple(numbers)))
     return tuple(parts)
+
+
+def figure_prints(article: Element) -> tuple[Part, ...]:
+    parts = []
+    for figure, (label, caption) in _captions(article, "Fig").items():
+        words = _lowest(_hashes(_TOKEN.findall(fold(caption)), 2))
+        parts.append(Part(*_names(label, "", figure.get("id") or ""), words))
+    return tuple(parts)
+
+
+def _captions(article: Element, kind: str) -> dict[Element, tuple[str, str]]:
+    """Return labels and captions by the label's start, since a table may stand in any float."""
+    found = {}
+    for figure in article.iter("figure"):
+        label, caption = heading_of(figure, "ltx_caption")
+        word, space, number = label.partition(" ")
+        if word.capitalize().startswith(kind):
+            found[figure] = (word.capitalize() + space + number, caption)
+    return found
 
 
 def _is_grid(element: Element) -> bool:

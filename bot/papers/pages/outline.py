@@ -28,7 +28,7 @@ class Reference:
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A section, table or theorem, known by hashes of its contents."""
+    """A section, table, theorem or figure, known by hashes of its contents."""
 
     label: str  # "3.1", "Table 2" or "Lemma 4"
     title: str
@@ -53,6 +53,7 @@ class Outline:
     sections: tuple[Part, ...] = ()
     tables: tuple[Part, ...] = ()
     theorems: tuple[Part, ...] = ()
+    figures: tuple[Part, ...] = ()  # known by their captions
     ceiling: int = 0  # the sections keep only the hashes below this
 
     def pack(self) -> bytes:
@@ -61,13 +62,13 @@ class Outline:
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Outline":
-        *facts, figure, references, sections, tables, theorems, ceiling = json.loads(
+        *facts, figure, references, sections, tables, theorems, figures, ceiling = json.loads(
             zlib.decompress(packed)
         )
         converter, licence, institutions, affiliations, addresses, code = facts
-        sections, tables, theorems = (
+        sections, tables, theorems, figures = (
             tuple(Part(a, b, c, tuple(d), tuple(e), *rest) for a, b, c, d, e, *rest in parts)
-            for parts in (sections, tables, theorems)
+            for parts in (sections, tables, theorems, figures)
         )
         return cls(
             converter,
@@ -81,12 +82,13 @@ class Outline:
             sections,
             tables,
             theorems,
+            figures,
             ceiling,
         )
 
     def within_limit(self) -> "Outline":
         """Return it, shedding the citing sentences and then the fingerprints if it is too big."""
-        plain = replace(self, sections=(), tables=(), theorems=())
+        plain = replace(self, sections=(), tables=(), theorems=(), figures=())
         bare = tuple(Reference(one.text, one.ids) for one in self.references)
         for outline in (self, replace(self, references=bare), replace(plain, references=bare)):
             if len(outline.pack()) <= MAX_OUTLINE_BYTES:

@@ -4,7 +4,12 @@ import re
 
 from lxml import etree
 
-from bot.papers.pages.fingerprints import section_prints, table_prints, theorem_prints
+from bot.papers.pages.fingerprints import (
+    figure_prints,
+    section_prints,
+    table_prints,
+    theorem_prints,
+)
 from bot.papers.pages.institutions import read_affiliations
 from bot.papers.pages.links import code_link, first_figure
 from bot.papers.pages.markup import Element, parse_page, text_of
@@ -33,6 +38,7 @@ def read_page(html: bytes, paper: Paper) -> Outline:
         sections=sections,
         tables=table_prints(article),
         theorems=theorem_prints(article),
+        figures=figure_prints(article),
         ceiling=ceiling,
     ).within_limit()
 

@@ -18,11 +18,12 @@ LONG_SECTION = 100  # words, which make its coming or going substantial
 NEW_SECTION = 0.65  # the share of a section's phrases that the other version lacks
 MUCH_TEXT = 0.2  # the share of new or cut text that is substantial by itself
 LITTLE_TEXT = 0.02
+MANY_FIGURES = 2  # one alone is often only an illustration
 # How much two versions of a part have in common, at least.
 SAME_TITLE = 0.6
-SAME_THEOREM = 0.8
+SAME_STATEMENT = 0.8
 SAME_TABLE = 0.6  # the share of its words, plus that of its numbers
-MOST_PARTS = 500  # tables or theorems, which are compared each with each
+MOST_PARTS = 500  # tables, theorems or figures, which are compared each with each
 
 _FORMALITY = re.compile(
     r"(?i)acknowledg|funding|(?:conflicts?|declarations?) of|competing interest|declarations?$"
@@ -46,6 +47,7 @@ class BodyChange:
     theorems_added: tuple[Part, ...] = ()
     theorems_removed: tuple[Part, ...] = ()
     theorems_edited: tuple[Part, ...] = ()  # perhaps only in notation, so no more than slight
+    figures_added: tuple[Part, ...] = ()
     more_references: int = 0
     same_converter: bool = True
 
@@ -55,6 +57,7 @@ class BodyChange:
         tables = self.tables_changed + self.tables_added + self.tables_removed
         return (
             bool(tables or self.theorems_added or self.theorems_removed)
+            or len(self.figures_added) >= MANY_FIGURES
             or any(section.size >= LONG_SECTION for section in sections)
             or max(self.new_text, self.cut_text) >= MUCH_TEXT
         )
@@ -66,7 +69,11 @@ class BodyChange:
             phrases.append(f"new {_sections(self.sections_added)}")
         if self.tables_changed:
             phrases.append(f"numbers changed in {_labels(self.tables_changed, 'table')}")
-        for parts, noun in ((self.theorems_added, "theorem"), (self.tables_added, "table")):
+        for parts, noun in (
+            (self.theorems_added, "theorem"),
+            (self.tables_added, "table"),
+            (self.figures_added, "figure"),
+        ):
             if parts:
                 phrases.append(f"{_labels(parts, noun)} added")
         if self.sections_removed:
@@ -104,6 +111,7 @@ class BodyChange:
             "tables_removed": [part.label for part in self.tables_removed],
             "theorems_added": [part.label for part in self.theorems_added],
             "theorems_removed": [part.label for part in self.theorems_removed],
+            "figures_added": [part.label for part in self.figures_added],
             "new_text": round(self.new_text, 2),
         }
 
@@ -113,9 +121,9 @@ def _name(section: Part) -> str:
 
 
 def _sections(parts: Sequence[Part]) -> str:
-    names = [_name(part) for part in sorted(parts, key=lambda part: -part.size)]
+    names = list(dict.fromkeys(map(_name, sorted(parts, key=lambda part: -part.size))))
     listed = first_of(names, 2, ", ") if names[2:] else in_series(names)
-    return f"section{'s' * (len(parts) > 1)} {listed}"
+    return f"section{'s' * (len(names) > 1)} {listed}"
 
 
 def _labels(parts: Sequence[Part], noun: str) -> str:
@@ -125,7 +133,7 @@ def _labels(parts: Sequence[Part], noun: str) -> str:
 def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
     """Return what changed, or None if the pages cannot tell."""
     old_size, new_size = _size(old.sections), _size(new.sections)
-    most_parts = max(map(len, (old.tables, new.tables, old.theorems, new.theorems)))
+    most_parts = max(max(map(len, (one.tables, one.theorems, one.figures))) for one in (old, new))
     if min(old_size, new_size) < SHORTEST_PAPER or most_parts > MOST_PARTS:
         return None
     fresh, gone = _unshared(new, old), _unshared(old, new)
@@ -142,7 +150,7 @@ def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
         safe = replace(safe, tables_changed=changed, same_converter=False)
         alike = max(new_text, sum(gone) / old_size) < LITTLE_TEXT and not tables_added
         return safe if safe.substantial or alike else None
-    theorems_added, theorems_edited = _new_theorems(new.theorems, old.theorems)
+    theorems_added, theorems_edited = _new_statements(new.theorems, old.theorems)
     return BodyChange(
         new_text=new_text,
         cut_text=max(0, 1 - new_size / old_size),
@@ -158,8 +166,9 @@ def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
         tables_added=tables_added,
         tables_removed=_new_numbers(old.tables, new.tables)[1],
         theorems_added=theorems_added,
-        theorems_removed=_new_theorems(old.theorems, new.theorems)[0],
+        theorems_removed=_new_statements(old.theorems, new.theorems)[0],
         theorems_edited=theorems_edited,
+        figures_added=_new_statements(new.figures, old.figures)[0],
         more_references=len(new.references) - len(old.references) if old.references else 0,
     )
 
@@ -252,10 +261,10 @@ def _new_numbers(
     return tuple(changed), tuple(added)
 
 
-def _new_theorems(
+def _new_statements(
     ours: Sequence[Part], theirs: Sequence[Part]
 ) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
-    """Return our theorems that they lack: those that are new, and those that are edited.
+    """Return our theorems or captions that they lack: the new ones, and the edited ones.
 
     No more are new than we have more, since a change of notation can leave little in common.
     """
@@ -266,5 +275,5 @@ def _new_theorems(
         if frozenset(part.words) not in known
     }
     more = sorted(likeness, key=likeness.__getitem__)[: max(0, len(ours) - len(theirs))]
-    added = tuple(part for part in likeness if part in more and likeness[part] < SAME_THEOREM)
+    added = tuple(part for part in likeness if part in more and likeness[part] < SAME_STATEMENT)
     return added, tuple(part for part in likeness if part not in added)

@@ -5,7 +5,7 @@ import pytest
 from bot.papers.pages.reader import read_page
 from bot.papers.revisions.compare import compare_versions
 from storage.records import Paper
-from tests.pages import page, prose, section, table, theorem
+from tests.pages import figure, page, prose, section, table, theorem
 
 OLD = Paper("2611.00001", 1, "Tidal Caches", "Ada Quill", "Caches ebb.")
 NEW = replace(OLD, version=2)
@@ -41,6 +41,7 @@ SUBSTANTIAL = {
     "dropped section “Method”; Theorem 1 dropped; 20% shorter": INTRO + RESULTS,
     "numbers changed in Table 1": PAPER.replace("91.5", "92.5"),
     "Table 1 added": with_results(table(1, "Costs", "7", "8"), HITS.replace("Table 1", "Table 2")),
+    "Fig. 1 and Fig. 2 added": with_results(HITS, figure(1, 30), figure(2, 31)),
     "Lemma 2 added": with_results(HITS, theorem(2, "a<b", 21, "Lemma")),
     "40% new text, mostly in “Introduction”": PAPER.replace(prose(1, 800), prose(9, 800)),
 }
@@ -59,6 +60,7 @@ NO_NEWS = {
     "renumbered": PAPER.replace("Table 1", "Table IV").replace("Theorem 1", "Theorem 2.1"),
     "split": INTRO + METHOD + section(3, "Setup", HITS) + section(4, "Findings", prose(3, 800)),
     "respelt numbers": PAPER.replace("1,200", "1200").replace("0.50", "<b>.5</b>"),
+    "Swiss thousands": PAPER.replace("1,200", "1’200"),
     "a citation in a cell": PAPER.replace("Ours", 'Ours <cite class="ltx_cite">[12]</cite>'),
     "a dollar sign": PAPER.replace('"ltx_p">', '"ltx_p">$', 1),
     "thanks": PAPER + section(4, "Acknowledgments", prose(4, 30)),
@@ -83,6 +85,11 @@ def test_a_slight_change_says_where_it_is():
     revision = revised(with_results(HITS, prose(5, 100)))
     assert revision.summary() == ["5% new text, mostly in “Results”"]
     assert not revision.major
+
+
+def test_one_new_figure_is_named_but_slight():
+    revision = revised(with_results(HITS, figure(1, 30)))
+    assert (revision.summary(), revision.major) == (["Fig. 1 added"], False)
 
 
 def test_a_rewritten_section_under_a_like_name_is_neither_new_nor_dropped():
