@@ -36,7 +36,8 @@ _AFFILIATION_MACRO = re.compile(r"\\(?:addr(?:ess)?$|\w*(?:affil|institut))", re
 _PLAIN_MARK = re.compile(r"(^|[\n\f])\s*\[?(\d{1,2})(?:\]|\. |\) |(?=[A-Z][a-z]))")
 _WORD = re.compile(r"[^\W\d_]+")
 _SENTENCE_END = re.compile(
-    r"(?:(?<=[a-z]{4})|(?<=[A-Z]{2})|(?<=[\d)⟫]))(?<!Natl)\.\)?\s*(?=[A-Z⟪⟦(])|\.\s*(?=[⟪⟦])"
+    r"(?:(?<=[a-z]{4})|(?<=[A-Z]{2})|(?<=[\d)⟫]))(?<!Natl)\.(?:[\s,;]*\))?\s*(?=[A-Z⟪⟦(])"
+    r"|\.\s*(?=[⟪⟦])|,\s*(?=⟪\d*⟫ is )"
 )
 _CONTACT = re.compile(
     r"\(?(?:\b(?i:e-?mails?\b(?: address\w*)?):?|https?://\S+|www\.\S+|\b\d{4}-\d{4}-\d{4}-\w{4}"
@@ -53,15 +54,15 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _PARTS = re.compile(r",(?! *(?:Inc|Ltd|LLC)\b)| [-–—|/] |\b[a-z]+=")
-_CAMPUS = re.compile(r"(University of California),\s*(?=(?:San|Santa|Los) |[A-Z][a-z]+\b)")
+_CAMPUS = re.compile(r"(University of California)(?:,| -)\s*(?=(?:San|Santa|Los) |[A-Z][a-z]+\b)")
 # These three are matched on folded text. An address names its institution by the first, or else
 # by the second. The third is only ever a part of one.
 _WHOLE = re.compile(
     r"univ(?:ersi|\b)|universid|pol[yi]te[ck]h?n|hochschule|academy of|\bcollege\b(?! of| park)"
-    r"|institute? of (?:science and )?technology|\b(?:eth|epfl)\b"
+    r"|institute? of (?:science and )?technology|\b(?:eth|epfl)\b|^[kt]u |\w tech$|medical school"
 )
 _BODY = re.compile(
-    r"\b(?:in?stitu|lab(?:s?\b|orato)|cent(?:er|re|ro)\b|hospital|hopital|clinic\b|academ|ecole"
+    r"\b(?:in?stitu|lab(?:s?\b|orato)|[cz]ent(?:er|re|ro|rum)\b|hospital|hopital|clinic\b|academ|ecole"
     r"|observato|research\b|foundation|corporation|(?:inc|ltd|llc|gmbh)\b)"
 )
 _UNIT = re.compile(
@@ -87,8 +88,10 @@ class _Address:
 
 def read_affiliations(article: Element, author_line: str) -> Affiliations:
     names = [author.name for author in parse_authors(author_line)]
-    text = _PLAIN_MARK.sub(r"\1⟦\2⟧", "".join(_front_matter(article))[:MOST_TEXT])
-    addresses, marks = _addresses(_with_names(text, names))
+    text = re.sub(r"\s{2,}", _strongest_break, "".join(_front_matter(article))[:MOST_TEXT])
+    text = _PLAIN_MARK.sub(r"\1⟦\2⟧", text)
+    text = re.sub(r"⟫(\d(?:,?\d)*)", r"⟫⟦\1⟧", _with_names(text, names))
+    addresses, marks = _addresses(text)
     spellings: dict[str, str] = {}
     for one in addresses:
         one.institutions = [spellings.setdefault("".join(words(n)), n) for n in _institutions(one)]
@@ -96,6 +99,8 @@ def read_affiliations(article: Element, author_line: str) -> Affiliations:
     by_author = {}
     for place, name in enumerate(names[: 10 * MOST_AFFILIATIONS]):
         its = [one for one in addresses if not marks[place].isdisjoint(one.marks)]
+        digits = set("".join(marks[place]))  # 12 may be 1 and 2
+        its = its or [one for one in addresses if not digits.isdisjoint(one.marks)]
         its = its or [one for one in addresses if place in one.authors]
         if found := tuple(dict.fromkeys(each for one in its for each in one.institutions)):
             by_author[name.display] = found[:5]
@@ -105,6 +110,11 @@ def read_affiliations(article: Element, author_line: str) -> Affiliations:
         tuple(dict.fromkeys(printed))[:MOST_AFFILIATIONS],
         by_author,
     )
+
+
+def _strongest_break(spaces: re.Match[str]) -> str:
+    """Shorten a run of white space, over which the patterns here would take quadratic time."""
+    return next((sign for sign in "\f\n" if sign in spaces[0]), " ")
 
 
 def _front_matter(article: Element) -> Iterator[str]:
@@ -231,7 +241,8 @@ def _addresses(text: str) -> tuple[list[_Address], defaultdict[int, set[str]]]:
                 elif run:
                     marks[run[-1]].update(_marks(mark))
             if _kind(rest := _clean(line.rpartition("⟫")[2])):
-                found.append(current := _Address([rest], (), run))
+                label = _marks("".join(_MARK.findall(line)[-1:]))
+                found.append(current := _Address([rest], label, run))
             continue
         elif not (cleaned := _clean(line)):
             current = None
@@ -266,6 +277,7 @@ def _institutions(address: _Address) -> Iterator[str]:
     for one in _ANOTHER.split(_CAMPUS.sub(r"\1 ", "\n".join(address.lines))):
         lines = [list(filter(None, map(_short, _PARTS.split(line)))) for line in one.split("\n")]
         parts = [part for line in lines for part in line]
+        parts = [each for part in parts for each in _apart(part)]
         whole = [part for part in parts if _WHOLE.search(fold(part))]
         others = [part for part in parts if not _UNIT.match(fold(part))]
         if whole:
@@ -281,9 +293,15 @@ def _institutions(address: _Address) -> Iterator[str]:
         address.certain = False
 
 
+def _apart(part: str) -> list[str]:
+    """Split "Harbour University and Reef University", but not "Science and Technology"."""
+    pieces = part.split(" and ")
+    return pieces if all(_WHOLE.search(fold(piece)) for piece in pieces) else [part]
+
+
 def _short(part: str) -> str:
     """Return a part of an address as a name, or nothing if it is prose, a street or a number."""
-    part = re.sub(r"\([^()]*(?:\)|$)|(?<=[a-z])- (?=[a-z])", "", part)
+    part = re.sub(r"\([^()]*(?:\)|$)|(?<=[a-z])- (?![au]nd )(?=[a-z])", "", part)
     part = re.sub(r" [A-Z]{2} \d{5}.*", "", part) if _kind(part) else part
     if _UNIT.search(fold(part)):  # Department of Physics at the University of Bath
         part = re.split(r" (?:at|of the) (?=.*Univ)", part)[-1]

@@ -58,6 +58,9 @@ STYLES = {
             tagged(f'<math alttext="{{}}^{{a}}"/>{ADDRESS}<br><math alttext="^b"/>{TIDE}, Oslo'),
         ),
     ),
+    "plain digits": (
+        author("Ada Quill1, Bo Fenn<sup>13</sup>, Zoë Marén2", tagged(f"1{ADDRESS}<br>2{TIDE}")),
+    ),
     "doubled marks": (
         author("Ada Quill", "11") + author("Bo Fenn", "11") + author("Zoë Marén", "22"),
         institute(1, ADDRESS) + institute(2, f"{TIDE}, Oslo, Norway"),
@@ -100,6 +103,7 @@ def test_names_that_the_metadata_spells_otherwise_are_no_institutions(style: str
         ("Harbour University, Tide Laboratory", [HARBOUR]),
         ("Harbour University<br>of the Arts", ["Harbour University of the Arts"]),
         ("Tide Co., Ltd., Oslo; Harbour University", ["Tide Co., Ltd", HARBOUR]),
+        ("Harbour University and Reef University", [HARBOUR, "Reef University"]),
         ("Department of Physics, Norway", []),
         ("these authors contributed equally", []),
         ("Independent researcher", []),
