@@ -31,6 +31,8 @@ async def test_waiting_versions_merge_into_one_revision_from_the_first(following
             "sure": True,
             "url": "https://arxiv.org/abs/2611.00001",
             "gist": "We show that they also ebb.",
+            "institutions": None,
+            "code": None,
             "changes": {
                 "from_version": 1,
                 "old_title": "Tidal Caches",
@@ -39,6 +41,7 @@ async def test_waiting_versions_merge_into_one_revision_from_the_first(following
                 "abstract_changed": False,
                 "venue": None,
                 "note": None,
+                "body": None,
             },
         }
     ]

@@ -41,6 +41,8 @@ async def test_an_entry_in_json_and_in_the_channel(world, lab):
                 "follows": ["Ada Quill"],
                 "sure": True,
                 "gist": "",
+                "institutions": None,
+                "code": None,
                 "changes": None,
                 "cites": [GRAPHS.id],
                 "self_citation": True,
