@@ -62,6 +62,8 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
             yield False, f"{name.title()}: {error}"
             if isinstance(error, SendError) and error.fault is not Fault.INSTALLATION:
                 closed[name] = f"not checked, as {name.title()} does not answer."
+            elif name in app.hosts:
+                closed[name] = f"not checked until {name.title()}'s settings are mended."
             continue
         del closed[name]
         for problem in problems:

@@ -39,12 +39,12 @@ _QUIET = logging.getLogger("slack_bolt.oauth.install")
 _QUIET.disabled = True
 
 STATE_SECONDS = 600
-_NOT_ADDED = "Byline was not added"
+_SPENT = (
+    "It was used already, is over ten minutes old, or was opened in another browser or without "
+    "cookies. If you have just added Byline, look for its message in Slack."
+)
 _FAILURES = {
     "access_denied": "You cancelled, so nothing was changed.",
-    "invalid_browser": "This link is over ten minutes old, or was opened in another browser or "
-    "without cookies.",
-    "invalid_state": "This link was used already, is over ten minutes old, or is not from here.",
     "invalid_code": "Slack did not confirm the installation. If that happens again, ask Byline's "
     "operator to check SLACK_CLIENT_ID, SLACK_CLIENT_SECRET and BYLINE_PUBLIC_URL.",
 }
@@ -204,11 +204,16 @@ class InstallFlow(AsyncOAuthFlow):
         return _html(200, page)
 
     async def _failed(self, args: AsyncFailureArgs) -> BoltResponse:
+        status = args.suggested_status_code
+        if args.reason in ("invalid_browser", "invalid_state"):  # as after reloading the last page
+            return self._refusal(status, _SPENT, "This link no longer works")
         reason = _FAILURES.get(args.reason, "Slack did not complete the installation.")
-        return self._refusal(args.suggested_status_code, reason)
+        return self._refusal(status, reason)
 
-    def _refusal(self, status: int, reason: str) -> BoltResponse:
-        page = _page(_NOT_ADDED, reason, label="Start again", url=self._host.install_url)
+    def _refusal(
+        self, status: int, reason: str, title: str = "Byline was not added"
+    ) -> BoltResponse:
+        page = _page(title, reason, label="Start again", url=self._host.install_url)
         return _html(status, page)
 
 
