@@ -21,7 +21,7 @@ from bot.errors import Failure
 from bot.harvest import harvest_state, queueing, set_aside, undecided
 from bot.harvest.compare import FIRST_HARVEST, compare, lowest_first_submitted
 from bot.harvest.days import remaining_pages
-from bot.harvest.matching import ChangedPaper, FollowIndex, candidate
+from bot.harvest.matching import ChangedPaper, FollowIndex, candidate, needs_page
 from bot.papers.index import indexed
 from bot.sources.arxiv.listing import ArxivError, Forbidden, Listing, Sighting
 from bot.sources.resources import Resources
@@ -293,8 +293,9 @@ class Poll:
                 updates = updates[len(some) :]
                 changes = [update.change for update in some if update.change]
                 self.tally.changes.update(change.kind for change in changes)
+                pairs = ((f, c) for c in changes for f in found.get(c, ()))
                 self.tally.queued += len(
-                    {(f.destination, c.paper_id) for c in changes for f in found.get(c, ())}
+                    {(f.destination, c.paper_id) for f, c in pairs if not needs_page(f.wish)}
                 )
                 self._progress(self.tally)
 

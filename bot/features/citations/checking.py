@@ -224,9 +224,13 @@ def _maybe_posted(
     destination = destinations.get(tx, address)
     if not (destination and restores.day_of(destination)):
         return set()
+    # Pages come in over days, so an earlier reading does not show that this one is new.
+    by_reading = source != from_arxiv.NAME
     return {
         one.id
         for paper, _, citing in listings
         for one in citing
-        if restores.may_repeat(destination, paper.progress_at(source).read_on, one.appeared)
+        if restores.may_repeat(
+            destination, paper.progress_at(source).read_on if by_reading else None, one.appeared
+        )
     }

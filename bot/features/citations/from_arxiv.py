@@ -134,12 +134,13 @@ def coverage(tx: Tx, address: str, per_day: int) -> str:
     if not categories:
         return "No new papers are read for citations until a paper on arXiv is watched here."
     said = f"I read the references of new papers in {first_of(categories, 6, ', ')}."
+    said += " Papers in other categories, or with no HTML page, are not read."
     if not (days := baseline.announcement_days(tx, LISTINGS)):
-        return f"{said} Papers elsewhere, or with no HTML page, are not read."
+        return said
     new = _within(citations.new_papers(tx, min(days)), categories)
     problems = [paper.problem for paper in new if paper.day >= _first_day(since, days)]
     said += (
-        f" Of the latest {plural(len(problems), 'paper')} there, I have read {problems.count(''):,}"
+        f" Of the latest {plural(len(problems), 'paper')}, I have read {problems.count(''):,}"
         f", found no readable page for {sum(map(bool, problems)):,}"
         f" and not yet reached {problems.count(None):,}."
     )
