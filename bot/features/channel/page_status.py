@@ -53,11 +53,13 @@ async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
 
 
 async def watch(resources: Resources) -> None:
-    """Record a ban or a jump in unreadable pages, for the operator to hear of. Clears it after."""
+    """Record a stop or a jump in unreadable pages, for the operator to hear of. Clears it after."""
 
     def diagnose(tx: Tx, client: PageClient) -> tuple[str, Failing | None]:
         now = client.availability(tx)
-        reason = now.stopped if now.banned else jump(pages.latest_problems(tx, COUNTED))
+        reason = jump(pages.latest_problems(tx, COUNTED))
+        if now.alarming:
+            reason = now.stopped or "arXiv is not serving pages."
         return reason, faults.get(tx, Work.UNREAD_PAGES)
 
     if not resources.pages:
@@ -65,7 +67,9 @@ async def watch(resources: Resources) -> None:
     reason, known = await resources.database.read(diagnose, resources.pages)
     if reason:
         now = resources.clock.now()
-        failing = Failing(Work.UNREAD_PAGES, None, f"{reason} Digests go on without them.", now, now)
+        failing = Failing(
+            Work.UNREAD_PAGES, None, f"{reason} Digests go on without them.", now, now
+        )
         if not known or known.reason != failing.reason:
             await resources.database.write(faults.record, failing)
     elif known:

@@ -36,6 +36,7 @@ SPACING = 5  # intervals between two pages
 ROBOTS_KEPT = timedelta(days=1)
 MAX_ROBOTS_BYTES = 512_000
 FAILURES_BEFORE_A_PAUSE = 5
+FAILURES_BEFORE_AN_ALARM = 10
 LONGEST_PAUSE = timedelta(hours=1)
 # How much of the day's budget may be spent before each urgency stops. The rest is for the others.
 SHARES = dict(zip(Urgency, (1.0, 0.95, 0.95, 0.9, 0.85), strict=True))
@@ -75,7 +76,7 @@ class Availability:
     """Whether pages can be fetched now."""
 
     stopped: str  # why not, or empty
-    banned: bool  # by a 403
+    alarming: bool  # a ban, a prohibition or a long outage, which the operator should hear of
     spent: int  # of today's budget
     pace: float  # seconds between two pages
     next_turn: float  # in POSIX seconds
@@ -108,23 +109,26 @@ class PageClient:
         )
 
     def availability(self, tx: Tx, urgency: Urgency = Urgency.COMMAND) -> Availability:
-        now, spent = self._clock.now().timestamp(), self._usage(tx).spent
+        now, usage = self._clock.now().timestamp(), self._usage(tx)
         rules, is_fresh = self._robots(tx)
-        pace = max(self._least_pace, (rules and rules.crawl_delay(AGENT)) or 0)
+        asked = (rules and rules.crawl_delay(AGENT)) or 0
+        pace = max(self._least_pace, min(asked, ROBOTS_KEPT.total_seconds()))
         ours, harvests = shared.load(tx, _LIMITER), shared.load(tx, fetching.LIMITER_KEY)
         for limiter in (ours, harvests):
             limiter.expire(now)
         ban = max(limiter.holds.get(shared.EVERYTHING, 0) for limiter in (ours, harvests))
+        forbidden = bool(rules and is_fresh and not rules.can_fetch(_ANY_PAGE, AGENT))
         stopped = ""
         if ban:
             stopped = f"arXiv refused us (HTTP 403), so no page is read until {self._at(ban)}."
         elif pause := ours.holds.get(_PAUSE):
             stopped = f"arXiv is not serving pages, so none is read until {self._at(pause)}."
-        elif rules and is_fresh and not rules.can_fetch(_ANY_PAGE, AGENT):
+        elif forbidden:
             stopped = "arXiv's robots.txt forbids reading pages."
-        elif spent >= math.ceil(self.per_day * SHARES[urgency]):
+        elif usage.spent >= math.ceil(self.per_day * SHARES[urgency]):
             stopped = "Today's budget of pages is spent."
-        return Availability(stopped, bool(ban), spent, pace, ours.last_request + pace)
+        alarming = bool(ban) or forbidden or usage.failures >= FAILURES_BEFORE_AN_ALARM
+        return Availability(stopped, alarming, usage.spent, pace, ours.last_request + pace)
 
     @asynccontextmanager
     async def turn(self, urgency: Urgency, asker: str, by: datetime | None) -> AsyncIterator[None]:
@@ -185,6 +189,7 @@ class PageClient:
         try:
             reply = await self._get("/robots.txt")
             if reply.status != 200 and not 400 <= reply.status < 500:
+                await self._back_off()
                 raise PageFailed(f"arXiv answered HTTP {reply.status}.")
             if reply.body is None:
                 raise PageFailed("It is too large.")
@@ -218,7 +223,7 @@ class PageClient:
         elif reply.status > 500 or reply.status == 408:
             await self._back_off(asked)
         else:
-            if (await self._database.read(self._usage)).failures:
+            if reply.status != 500 and (await self._database.read(self._usage)).failures:
                 await self._database.write(self._count_failure, False)
             return reply
         raise PageFailed(f"arXiv answered HTTP {reply.status}.")

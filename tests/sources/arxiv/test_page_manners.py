@@ -87,6 +87,16 @@ async def test_no_page_is_read_until_robots_txt_has_been(lab, fault):
     assert await read(lab) == ["", "", ""]
 
 
+async def test_the_operator_hears_if_robots_txt_stays_unreadable(lab):
+    lab.arxiv.fail("robots", status=500, times=None)
+    await read(lab)
+    for _ in range(12):
+        await lab.tick()
+        lab.clock.advance(minutes=11)
+    [alarm] = lab.chat.cards("COPS")
+    assert "not serving pages" in str(alarm)
+
+
 async def test_a_403_stops_pages_for_hours_and_tells_the_operator_but_spares_the_harvest(lab):
     lab.arxiv.fail("html", status=403)
     await read(lab)
