@@ -12,6 +12,7 @@ from bot.papers.cache import LAZILY, Cache
 from bot.sources import openalex
 from bot.sources.resources import Resources
 from storage.paper_ids import is_arxiv
+from storage.papers.papers import set_retracted
 from storage.records import Paper
 
 FOR_A_CARD = 2.0  # seconds
@@ -31,6 +32,7 @@ class Imprint(NamedTuple):
     number: str = ""
     pages: str = ""
     doi: str = ""
+    retracted: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,9 @@ async def figures_of(
             lacking = str(error)
     if fresh:
         await database.write(CACHED_FIGURES.put, fresh, now)
+    # Only the journal's own record can say that a retraction no longer stands.
+    if told := {id: f.retracted for id, f in fresh.items() if f and (f.retracted or f.imprint)}:
+        await database.write(set_retracted, told)
     return FiguresFound({id: its for id, its in (found | fresh).items() if its}, lacking)
 
 

@@ -5,6 +5,7 @@ Whatever is fetched is stored, so the next look-up needs no request.
 
 import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
@@ -164,6 +165,9 @@ class PaperFinder:
             versions, now = {paper.version: paper}, self._clock.now()
             await index.store(self._database, [paper], now, for_good=self._for_good)
         own = versions[max(versions)].id
+        if paper.retracted:
+            await self._database.write(papers.set_retracted, {own: True})
+            versions = {n: replace(each, retracted=True) for n, each in versions.items()}
         await self._database.write(dois.add, [(alias, own) for alias in {id, paper.id} - {own}])
         return versions
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.authors.lines import parse_authors
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import Failure
+from bot.papers import index
 from bot.papers.citation_counts import CACHED_FIGURES, ENTRY_TYPES, Figures, Imprint
 from bot.sources.openalex import SOURCE
 from bot.sources.openalex.catalogue import Catalogue, catalogue
@@ -49,13 +50,22 @@ async def figures(
     if ask is None:
         return {}
     if len(papers) == 1:
-        return {papers[0].id: figures_from(await _records_of(ask, papers[0]))}
+        works = await _records_of(ask, papers[0])
+        await _refresh(resources, papers[0], works)
+        return {papers[0].id: figures_from(works)}
     ids = {paper.id: [paper.id, *journal_ids(paper)[:1]] for paper in papers}
     found = await ask.of_papers(id for its in ids.values() for id in its)
     return {
         paper_id: figures_from([work for id in its for work in found.get(id, ())])
         for paper_id, its in ids.items()
     }
+
+
+async def _refresh(resources: Resources, paper: Paper, works: Sequence[OpenAlexWork]) -> None:
+    """Store a journal paper again if its record reads otherwise by now. No poll would do so."""
+    for fresh in (replace(work.paper, abstract=paper.abstract) for work in works):
+        if fresh.id == paper.id and fresh != paper:
+            await index.store(resources.database, [fresh], resources.clock.now(), for_good=False)
 
 
 async def _records_of(ask: Catalogue, paper: Paper) -> list[OpenAlexWork]:
@@ -104,4 +114,5 @@ def main_record(works: Sequence[OpenAlexWork]) -> OpenAlexWork:
 def _imprint(work: OpenAlexWork) -> Imprint:
     year = work.published.year if work.published else 0
     kind = ENTRY_TYPES.get(work.form, "misc") if work.is_published else "misc"
-    return Imprint(kind, work.venue, year, work.volume, work.issue, work.pages, work.doi)
+    place = work.volume, work.issue, work.pages
+    return Imprint(kind, work.venue, year, *place, work.doi, work.retracted)

@@ -1,6 +1,6 @@
 """The metadata of each version."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -97,6 +97,14 @@ def _merged(old: Paper, new: Paper) -> Paper:
         retracted=rich.retracted or poor.retracted,
         submitted={**poor.submitted, **rich.submitted},
     )
+
+
+def set_retracted(tx: Tx, retracted: Mapping[str, bool]) -> None:
+    """Note, by paper id, whether a journal has retracted it. Papers not stored are passed over."""
+    for row in list(_rows(tx, set(retracted))):
+        if row.retracted != (now := retracted[row.paper_id]):
+            serialize(tx, "versions")
+            tx.execute(versions.update().where(versions.c.number == row.number), {"retracted": now})
 
 
 def remove(tx: Tx, numbers: Iterable[int]) -> None:

@@ -27,7 +27,7 @@ from storage.features import profiles
 from storage.features.profiles import Link, ProfilePaper
 from storage.follows import destinations, follows, matches
 from storage.paper_ids import is_arxiv
-from storage.papers import baseline, papers
+from storage.papers import baseline, dois, papers
 from storage.records import Change, ChangeKind, Follow, Outcome, Paper
 from storage.sql import serialize
 from storage.upkeep import restores
@@ -64,6 +64,8 @@ class ProfileReader:
         if self._years and not complete:  # the works that it lacks would later look new
             raise BadRequest("OpenAlex listed only some of a profile's works.")
         await self._follow_merges(works)
+        if retracted := [key for work in works if work.retracted for key in news.keys_in(work)]:
+            await self._resources.database.write(_note_retractions, retracted)
         by_follow = await compute(self._works_by_follow, works)
         if missing := await self._record(by_follow, ()):
             finder = PaperFinder(self._resources, turn=Priority.BACKGROUND)
@@ -219,6 +221,10 @@ class ProfileReader:
         matches.queue(tx, [(follow, change)], Outcome.HELD if held else Outcome.WAITING)
         self._queued.add((follow.destination, paper.id))
         return True
+
+
+def _note_retractions(tx: Tx, keys: Sequence[str]) -> None:
+    papers.set_retracted(tx, dict.fromkeys([*keys, *dois.resolve(tx, keys).values()], True))
 
 
 def _matched(tx: Tx, follow: Follow, rows: Sequence[ProfilePaper]) -> list[Paper]:

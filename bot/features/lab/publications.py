@@ -55,7 +55,8 @@ class Publication:
     @property
     def venue(self) -> str:
         figures = self.figures or Figures("")
-        return f"{self.own_venue or figures.venue}{' (retracted)' * figures.retracted}".strip()
+        is_retracted = figures.retracted or self.paper.retracted
+        return f"{self.own_venue or figures.venue}{' (retracted)' * is_retracted}".strip()
 
     @property
     def citations(self) -> int | None:

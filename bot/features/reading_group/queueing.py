@@ -15,6 +15,7 @@ from bot.features.reading_group.club import SOURCE, JournalClub, in_club
 from bot.features.reading_group.finding import meant, one_meant, queued
 from bot.features.reading_group.scheduling import announce_change
 from bot.messages import Button, Call, Card, Reply, note
+from bot.papers.citation_counts import FOR_A_CARD, figures_of
 from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.text.tex import readable
@@ -54,7 +55,8 @@ def _without_verb(call: Call) -> Call:
 
 def _as_json(found: QueuedPaper) -> dict[str, Any]:
     paper = found.paper
-    return {"id": paper.id, "title": readable(paper.title), "votes": len(found.voters)}
+    told = {"id": paper.id, "title": readable(paper.title), "votes": len(found.voters)}
+    return told | ({"retracted": True} if paper.retracted else {})
 
 
 async def _shown(context: Context, found: Sequence[QueuedPaper]) -> Reply:
@@ -80,7 +82,10 @@ async def _add(context: Context) -> Reply:
     if not refs:
         raise BadInput(f"Say which paper. For example: {context.spelt('queue 2501.19393')}")
     found = await context.finder.by_ids(refs)
-    papers = found.papers
+    published = [paper for paper in found.papers if paper.doi]
+    figures, _ = await figures_of(context.resources, published, context.request.user, FOR_A_CARD)
+    retracted = {id for id, its in figures.items() if its.retracted}
+    papers = [replace(p, retracted=True) if p.id in retracted else p for p in found.papers]
 
     def write(club: JournalClub) -> list[str]:
         waiting = club.queue()
@@ -117,7 +122,7 @@ def _enqueue(context: Context, club: JournalClub, paper: Paper) -> str:
     if before and before.read_at:
         day = spoken_day(before.read_at, context.destination.timezone)
         return f"Queued {title} again. It was read on {day}."
-    return f"Queued {title}."
+    return f"Queued {title}." + " It was withdrawn." * paper.withdrawn
 
 
 async def _remove(context: Context) -> Reply:

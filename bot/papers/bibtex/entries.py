@@ -34,6 +34,10 @@ def bibtex(
         key, number = stem(paper), numbers[paper.id]
         imprint = imprints.get(paper.id) or _own_imprint(paper)
         fields = _fields(paper) | (_published(imprint) if imprint else {})
+        if paper.retracted or (imprint and imprint.retracted):
+            fields["note"] = f"Retracted. {fields['note']}".strip(". ")
+        elif paper.withdrawn:
+            fields["note"] = f"Withdrawn. {fields['note']}".strip(". ")
         fields |= (more or {}).get(paper.id, {})
         body = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
         kind = imprint.kind if imprint else "misc"

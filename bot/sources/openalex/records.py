@@ -112,6 +112,7 @@ class OpenAlexWork:
             doi=self.dois[0] if self.dois else "",
             submitted={1: datetime.combine(day, time(12), UTC)} if day else {},
             source=Source.OPENALEX,
+            retracted=self.retracted,
         )
 
 
