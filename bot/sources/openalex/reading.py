@@ -29,7 +29,7 @@ _DOI = re.compile(rf"(?ai)(?:https?://(?:dx\.)?doi\.org/|doi:)({DOI})")
 # Ids are stored and sent back in filters, where a malformed one would spoil the whole request.
 _ID = re.compile(r"[WA]\d{1,12}|(?:\d{4}-){3}\d{3}[\dX]", re.ASCII)
 _ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/", re.IGNORECASE)
-_PROCEEDINGS = re.compile(r"\b(?:Conference|Symposium|Workshop)\b")
+_MEETING = re.compile(r"\b(?:Conference|Symposium|Workshop)\b")
 # The DOIs of Elsevier and of JHEP have a year there instead.
 _NUMBERED = r"/j\.[a-z]+\.[0-9]{4}\.(?=[0-9]{6}$)|/jhep[0-9]{2}\([0-9]{4}\)"
 _HOST = re.compile(r" \([^()]*\)$")  # "bioRxiv (Cold Spring Harbor Laboratory)"
@@ -71,7 +71,7 @@ def read_work(record: Json) -> OpenAlexWork:
     if kind == "article" and (
         source.get("type") == "conference"
         or primary.get("raw_type") == "proceedings-article"
-        or (not source.get("type") and _PROCEEDINGS.search(venue))
+        or (_MEETING.search(venue) and (not source.get("type") or venue.startswith("Proceedings")))
     ):
         kind = "conference-paper"
     return OpenAlexWork(

@@ -19,7 +19,11 @@ PROCEEDINGS = "Proceedings of the 9th Conference on Tides"
         ),
         ({"source": None, "raw_source_name": PROCEEDINGS}, "inproceedings", "booktitle"),
         ({"raw_type": "proceedings-article"}, "inproceedings", "booktitle"),
-        ({"source": {"display_name": PROCEEDINGS, "type": "journal"}}, "article", "journal"),
+        (
+            {"source": {"display_name": PROCEEDINGS, "type": "journal"}},
+            "inproceedings",
+            "booktitle",
+        ),
     ],
 )
 async def test_a_conference_paper_is_cited_in_its_proceedings(lab, openalex, location, kind, field):
@@ -28,6 +32,11 @@ async def test_a_conference_paper_is_cited_in_its_proceedings(lab, openalex, loc
     openalex.add(record)
     entry = await lab.say("bibtex 10.1234/w1")
     assert f"@{kind}{{" in entry and f"{field} = {{{PROCEEDINGS}}}" in entry
+
+
+@pytest.mark.parametrize("venue", ["Proceedings of the Tide Society", "Tides: Conference Series"])
+def test_a_journal_with_such_a_name_stays_one(venue):
+    assert read_work(work(1, venue=venue)).type == "article"
 
 
 @both_engines
