@@ -89,9 +89,9 @@ class OpenAlexWork:
     @property
     def form(self) -> str:
         """Its kind, such as "dataset" or "preprint". Empty for a journal article."""
-        if self.type in ("article", "review", "letter", "editorial"):
-            return "in a repository" if self.in_repository else ""
-        return self.type
+        form = "" if self.type in ("article", "review", "letter", "editorial") else self.type
+        is_copy = self.in_repository and form in ("", "conference-paper", "book-chapter")
+        return "in a repository" if is_copy else form
 
     @property
     def paper_id(self) -> str:
