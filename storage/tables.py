@@ -169,6 +169,16 @@ pages = Table(
     _required("outline", LargeBinary),  # packed; empty if there is none
 )
 
+# A language model's sentence on a version.
+summaries = Table(
+    "summaries",
+    metadata,
+    Column("paper_id", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    _required("sentence", Text),  # empty if the checks refused it
+    _required("written_at", Moment, index=True),
+)
+
 # What belongs to one destination, and goes with it.
 
 destinations = Table(
