@@ -18,7 +18,7 @@ ET_AL = re.compile(
 _PLAIN_WORDS = re.compile(r"[A-Z][a-z]+(?:[ -][A-Z][a-z]+)+")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,10});")
 _HTML = re.compile(r"<sup>[^<]{0,20}</sup>|</?(?:a|b|i|u|p|em|strong|span|li|br)\b[^<>@]*>")
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）|【[^【】]*】")
 _EMOJI = re.compile(r"(?:[\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]\u200d?)+")
 _QUOTED = re.compile(r"""^["'“‘]([^"“”]*)["'”’]$""")
 _AROUND = "*†‡_`“”,; \u200c\u200d"
@@ -32,6 +32,16 @@ _FULL_STOP = re.compile(r"(?<=[a-z]{3})\.$")
 _SPEAKER = re.compile(
     r"(\S.{2,60}?),? \(?(?:for|on behalf of) (?:the )?(.{1,60} collaboration)\)?", re.IGNORECASE
 )
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_FULL_WIDTH |= str.maketrans("【】「」『』。\u3000", '[]"""". ')
+_UNSPACED = r"[\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff]"  # Chinese, Japanese and Korean
+_OWN = rf"(?:{_UNSPACED}|[\u0370-\u1cff](?![A-Za-z]))"  # a letter of a script that is not Latin
+_OWN_NAME = rf"{_OWN}(?:[ .·-]{{0,2}}{_OWN}){{1,60}}+\.?"
+_LATIN_NAME = r"[A-Za-zÀ-ɏ][A-Za-zÀ-ɏḀ-ỿ.,'’ -]{2,80}+"
+_OWN_FIRST = re.compile(
+    rf"^([\W\d]{{0,8}}){_OWN_NAME}[ /|–—-]*(?:\(({_LATIN_NAME})\)|({_LATIN_NAME}))"
+)
+_OWN_LAST = re.compile(rf"^( ?)({_LATIN_NAME})(?:[/|] ?)?{_OWN_NAME}$")
 _ACRONYM = re.compile(r"[A-Z]{3,6}")
 
 
@@ -49,6 +59,7 @@ def clean_name(typed: str) -> str:
 def bare(typed: str) -> str:
     """Remove titles, degrees, addresses, asides, markup and footnote marks. Commas stay."""
     text = _EMOJI.sub("", _HTML.sub("", one_line(unescaped(typed))))
+    text = _in_latin(text.translate(_FULL_WIDTH))
     if _INSPIRE_ID.fullmatch(text):
         return " ".join(f"{word}." if len(word) == 1 else word for word in text.split(".")[:-1])
     if profile := _OPENREVIEW_ID.fullmatch(text):
@@ -60,6 +71,33 @@ def bare(typed: str) -> str:
     if " " in (before := _REMARK.sub("", text)):  # not "Jean - Luc Fenn"
         text = before
     return without_degrees(without_titles(_NUMBER.sub("", text) if " " in text else text))
+
+
+def separated(text: str) -> str:
+    """Turn the full-width marks between names into semicolons, and prefer Latin letters."""
+    text = _ASIDE.sub(lambda aside: re.sub("[;；，、]", ",", aside[0]), text)
+    if text.isascii():
+        return text
+    pieces = re.sub("[；、､] ?", "; ", text).split(";")
+    for at, piece in enumerate(pieces):
+        parts = [part.strip() for part in piece.split("，") if part.strip()]
+        several = all(_is_full(part) or re.match(f"{_UNSPACED}{{2}}", part) for part in parts)
+        pieces[at] = piece.replace("，", "; " if several else ", ")
+    return ";".join(_in_latin(piece.translate(_FULL_WIDTH)) for piece in pieces)
+
+
+def _in_latin(text: str) -> str:
+    """Keep the Latin spelling, which arXiv prints, of a name that is given in two scripts."""
+
+    def latin(found: re.Match[str]) -> str:
+        name = found[found.lastindex or 0]
+        return found[1] + name if _is_full(name.replace(",", "")) else found[0]
+
+    return text if text.isascii() else _OWN_LAST.sub(latin, _OWN_FIRST.sub(latin, text))
+
+
+def _is_full(name: str) -> bool:
+    return is_full_name(name) and not is_affiliation(_ASIDE.sub("", name))
 
 
 def unescaped(text: str) -> str:
