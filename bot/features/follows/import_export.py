@@ -22,7 +22,7 @@ from bot.features.follows.import_replies import (
 from bot.features.questions import choosing
 from bot.follows.drafts import FollowResult, ResultKind
 from bot.follows.following import wishes_of
-from bot.follows.watchlists.doubtful_names import doubtful_names
+from bot.follows.watchlists.doubtful_names import doubtful_names, is_page
 from bot.follows.watchlists.watchlist import FileFormat, Watchlist, check_count
 from bot.messages import Card, File, Reply, note
 from bot.papers.titles import resolve_titles
@@ -38,8 +38,10 @@ async def import_list(context: Context) -> Reply:
     from bot.follows.watchlists.reading import read_watchlist
 
     call = context.call
+    advice = "Give a file, names with semicolons, or a starter list"
+    file = given_file(context, f"{advice}: {context.spelt('import percy-liang')}")
     try:
-        read = await compute(read_watchlist, _file(context), call.text("name"))
+        read = await compute(read_watchlist, file, call.text("name"))
     except BadInput as error:
         if context.dialect.named_options:  # the readers' advice is worded for flags
             raise BadInput(re.sub(r'--name "(.*)"', r"name:\1", str(error))) from None
@@ -84,12 +86,11 @@ async def import_list(context: Context) -> Reply:
 
 
 async def _doubtful(context: Context, read: Watchlist) -> dict[str, Wish]:
-    """Find a plain list's lines that are probably not people. Other formats mark their names."""
-    if read.form is not FileFormat.LIST:
+    """Find a pasted page's lines that are probably not people. Other formats mark their names."""
+    if read.form is not FileFormat.LIST or not await compute(is_page, read):
         return {}
     wishes = {wish.name: wish for _, wish in read.wishes if not wish.orcid}
-    is_page = len(read.refused) > max(1, len(wishes) // 5)
-    names = await context.database.read(doubtful_names, wishes, is_page)
+    names = await context.database.read(doubtful_names, wishes)
     return {name: wish for name, wish in wishes.items() if name in names}
 
 
@@ -98,16 +99,13 @@ async def _with_indexed_titles(context: Context, wish: Wish) -> Wish:
     return replace(wish, known=tuple(dict.fromkeys((*wish.known, *found.values()))))
 
 
-def _file(context: Context) -> File:
+def given_file(context: Context, advice: str) -> File:
     from bot.follows.watchlists.starters import starter
 
     source = context.call.text("source")
-    if file := context.request.file or starter(source):
-        return file
-    if not source:
-        example = context.spelt("import percy-liang")
-        raise BadInput(f"Give a file, names with semicolons, or a starter list: {example}")
-    return File("pasted text", source.encode(errors="replace"))
+    if not (context.request.file or source):
+        raise BadInput(advice)
+    return context.request.file or starter(source) or File("", source.encode(errors="replace"))
 
 
 async def _profile_card(context: Context, wish: Wish, printed_ids: Sequence[str]) -> Card:

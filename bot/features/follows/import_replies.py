@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from bot.base.addresses import platform_of
 from bot.commands.context import Context
@@ -63,7 +64,7 @@ def summary_card(context: Context, titles: Mapping[ResultKind, Sequence[str]]) -
 
 def offer_card(context: Context, offered: Sequence[Wish], form: FileFormat) -> Card:
     who = "Its most frequent authors" if form is FileFormat.BIBLIOGRAPHY else "Frequent co-authors"
-    listed = f"{who}: {first_of([wish.name for wish in offered], 25)}."
+    listed = f"{who}: {first_of([wish.name for wish in offered], 25).removesuffix('.')}."
     if not context.in_chat:
         return note(listed, "Import again with --coauthors to follow them.")
     return note(listed, buttons=[_button(context, "Follow them", offered)])
@@ -99,14 +100,8 @@ def refusal_cards(context: Context, refused: list[Refusal]) -> Iterator[Card]:
         f"{'lines' if len(lines) > 1 else 'line'} {first_of(lines, 20, ', ')}: {why}"
         for why, lines in sorted(lines_by_reason.items(), key=lambda item: -len(item[1]))
     ]
+    whole = (f"{f'line {n}: ' if n else ''}{clip(text, 60)}: {why}" for n, text, why in refused)
+    grouped[REFUSALS_IN_FULL:] = ["and others"] if len(grouped) > REFUSALS_IN_FULL else []
     if refused:
-        yield note(
-            f"Refused {len(refused):,}:",
-            *(
-                f"{f'line {n}: ' if n else ''}{clip(text, 60)}: {why}"
-                for n, text, why in refused[:in_full]
-            ),
-            *grouped[:REFUSALS_IN_FULL],
-            "and others" if len(grouped) > REFUSALS_IN_FULL else "",
-            tone=Tone.WARNING,
-        )
+        heading = f"Refused {len(refused):,}:"
+        yield note(heading, *islice(whole, in_full), *grouped, tone=Tone.WARNING)

@@ -8,13 +8,14 @@ from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
 from bot.commands.context import Context
 from bot.commands.task_context import TaskContext
-from bot.errors import BadInput
+from bot.errors import BadInput, Failure
+from bot.features.follows.import_export import given_file
 from bot.features.follows.import_replies import refusal_cards
 from bot.features.taste.examples import MOST_LIKES
 from bot.features.taste.liking import nothing_to_rank, store
 from bot.follows.watchlists.bibliographies import Reference
 from bot.follows.watchlists.library import read_library
-from bot.messages import File, Reply, note
+from bot.messages import Reply, note
 from bot.papers.finder import PaperFinder
 from bot.sources.arxiv.listing import ArxivError
 from bot.text.folding import first_of, plural, words
@@ -26,27 +27,27 @@ from storage.papers import papers
 
 SOURCE = "library"
 MOST_TITLE, MOST_TEXT = 500, 3000  # characters kept of an entry's title, abstract and authors
-
 BATCH = 100  # one request's worth
+_ADVICE = "Give a library's file: BibTeX, RIS, Zotero's CSV or CSL JSON."
 
 
 async def import_likes(context: Context) -> Reply:
     for name in ("anyone", "coauthors", "group", "name"):
         if context.call.flag(name):
             raise BadInput(f"“{name}” is for following people, and likes follow nobody.")
-    library = await compute(read_library, _file(context))
+    library = await compute(read_library, given_file(context, _ADVICE))
     wanted = await compute(_newest, context.request.user, library.entries)
     stored = await context.database.read(papers.latest, wanted)
-    refused, new = list(library.refused), []
-    for paper_id, like in wanted.items():
-        if paper_id in stored:
-            new.append(Like(like.member, paper_id))
-        elif like.title or is_arxiv(paper_id):
-            new.append(like)
-        else:
-            refused.append((0, paper_id, "a DOI alone says too little; export titles with it"))
+    wanted |= {id: Like(context.request.user, id) for id in stored}
+    refused, preview = list(library.refused), context.call.flag("preview")
+    bare = [id for id, like in wanted.items() if not (like.title or is_arxiv(id) or id in stored)]
+    if bare and not preview:
+        found, why = await _look_up(context, bare)
+        refused += [(0, id, why) for id in bare if id not in found]
+        kept = (found.get(id) if id in bare else like for id, like in wanted.items())
+        wanted = {like.paper_id: like for like in kept if like}
+    new = list(wanted.values())
 
-    preview = context.call.flag("preview")
     lines = [f"{'Would like' if preview else 'Liked'} {plural(len(new), 'paper')}."]
     if len(library.entries) > likes.MOST_PER_MEMBER:
         lines.append(f"They are the newest of the file's {len(library.entries):,}.")
@@ -65,12 +66,21 @@ async def import_likes(context: Context) -> Reply:
     return reply if new else replace(reply, exit_status=2)
 
 
-def _file(context: Context) -> File:
-    if context.request.file:
-        return context.request.file
-    if source := context.call.text("source"):
-        return File("pasted text", source.encode(errors="replace"))
-    raise BadInput("Give a library's file: BibTeX, RIS, Zotero's CSV or CSL JSON.")
+async def _look_up(context: Context, dois: Sequence[str]) -> tuple[dict[str, Like], str]:
+    """Return a like in OpenAlex's words for each DOI that it knows, and why others have none."""
+    from bot.sources.openalex.catalogue import catalogue
+
+    if not (ask := catalogue(context.resources, asker=context.request.user)):
+        return {}, "a DOI alone says too little; export titles with it"
+    try:
+        works = await ask.of_papers(dois)
+    except Failure as error:
+        return {}, f"{error} Import the file again later."
+    found = {}
+    for id, (work, *_) in works.items():
+        entry = Reference(work.paper.title, "", (work.paper.author_line,), abstract=work.abstract)
+        found[id] = _like(context.request.user, entry)._replace(paper_id=(*work.arxiv_ids, id)[0])
+    return found, "OpenAlex does not know this DOI"
 
 
 def _newest(member: str, entries: Sequence[Reference]) -> dict[str, Like]:

@@ -2,42 +2,49 @@
 
 import re
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from bot.text.folding import words
 
 
-class Column(Enum):
+class Column(StrEnum):
     NAME = auto()
     GIVEN = auto()
     MIDDLE = auto()
     SURNAME = auto()
     ORCID = auto()
-    PAPERS = auto()
+    KNOWN = auto()
     CATEGORIES = auto()
 
 
+# The headings of a table of papers, with full names before initials.
+AUTHORS = ("authorfullnames", "authornames", "authors", "author")
+TITLES = ("title", "articletitle", "itemtitle", "documenttitle", "papertitle", "worktitle")
+_TAGS = {  # Web of Science's
+    "af": AUTHORS[0], "au": "authors", "ti": "title", "ab": "abstract", "py": "year", "di": "doi",
+}  # fmt: skip
 # Headings without spaces or punctuation, the surest of each column first.
 _CLEAR = {
-    Column.NAME: """fullname authorname researchername name names displayname personname membername
-        facultyname studentname lastfirst surnamegiven lastnamefirstname firstnamelastname
-        nameofauthor nameofresearcher employeename staffname scientistname professorname
-        firstandlastname nom nombre nome naam authornames author authors researcher researchers""",
+    Column.NAME: """authorfullnames authornames authors fullname authorname researchername name
+        names displayname personname membername facultyname studentname lastfirst surnamegiven
+        lastnamefirstname firstnamelastname nameofauthor nameofresearcher employeename staffname
+        scientistname professorname firstandlastname nom nombre nome naam author researcher
+        researchers nomcomplet nombrecompleto nomecompleto""",
     Column.GIVEN: """firstname firstnames givenname givennames forename forenames first given fname
         vorname prenom voornaam authorfirstname""",
-    Column.MIDDLE: "middlename middlenames middle middleinitial",
+    Column.MIDDLE: "middlename middlenames middle middleinitial nameparticle",
     Column.SURNAME: """lastname surname familyname familynames last family lname
         nachname familienname apellido apellidos cognome achternaam nomdefamille
         authorlastname""",
     Column.ORCID: "orcid orcidid orcids orcidurl orcidlink arxivauthorid arxivauthoridentifier",
-    Column.PAPERS: "knownpapers knownpaper knownids arxivids arxivid arxivpapers paperids paperid",
+    Column.KNOWN: "knownpapers knownpaper knownids arxivids arxivid arxivpapers paperids paperid",
     Column.CATEGORIES: "categories arxivcategories arxivcategory",
 }
 # These may as well hold a count, a role or a supervisor.
 _VAGUE = {
     Column.NAME: """person people member members labmember teammember scientist scholar faculty
         facultymember professor student collaborator coauthor coauthors investigator pi who""",
-    Column.PAPERS: "papers paper known publications arxiv",
+    Column.KNOWN: "papers paper known publications arxiv",
     Column.CATEGORIES: "category subjects subject fields field",
 }
 _MEANINGS = {
@@ -51,6 +58,21 @@ _MEANINGS = {
 def heading_key(cell: str) -> str:
     """Normalise a heading, so that "Full_Name" and "full name (required):" are equal."""
     return "".join(words(re.sub(r"\([^()]*\)", "", cell[:100])))
+
+
+def heading_keys(header: Sequence[str]) -> list[str]:
+    keys = list(map(heading_key, header))
+    # Beside authors, a name is that of the paper.
+    meant = _TAGS if {"au", "ti"} <= set(keys) else {"name": "title"} if "authors" in keys else {}
+    return [meant.get(key, key) for key in keys]
+
+
+def is_of_papers(header: Sequence[str]) -> bool:
+    """Whether a row is a work with its authors. A person may have a title too, but one ORCID."""
+    keys, names = heading_keys(header), find_columns(header).get(Column.NAME)
+    if not names or keys[names[0]] not in AUTHORS or {"orcid", "orcidid", "knownpapers"} & {*keys}:
+        return False
+    return bool({*TITLES, "doi"} & {*keys}) or keys[names[0]] != "author"
 
 
 def is_vague(cell: str) -> bool:
@@ -68,7 +90,7 @@ def is_detail_heading(cell: str) -> bool:
 
 def find_columns(header: Sequence[str]) -> dict[Column, list[int]]:
     """The positions of each column's surest heading; empty unless some column holds names."""
-    meanings = [_MEANINGS.get(heading_key(cell)) for cell in header]
+    meanings = list(map(_MEANINGS.get, heading_keys(header)))
     columns: dict[Column, list[int]] = {}
     for column in Column:
         if found := [meaning for meaning in meanings if meaning and meaning[0] is column]:

@@ -4,34 +4,36 @@ from collections.abc import Iterable
 
 from bot.authors.names import Name, parse_name
 from bot.authors.vocabulary import ALSO_NAMES, PAGE_WORDS, SUBJECTS
+from bot.follows.watchlists.watchlist import Watchlist
 from bot.papers.index import papers_by
 from bot.papers.name_frequencies import IndexFrequencies
+from bot.text.folding import words
 from storage.database import Tx
 
 ORDINARY = 0.001  # the share of abstracts that makes a word an ordinary one
+_ORDINARY_WORDS = ALSO_NAMES | PAGE_WORDS | SUBJECTS
 
 
-def doubtful_names(tx: Tx, typed: Iterable[str], among_other_text: bool) -> set[str]:
+def is_page(read: Watchlist) -> bool:
+    """Whether a list has so much besides names that it must be a pasted page."""
+    ordinary = sum(set(words(wish.name)) <= _ORDINARY_WORDS for _, wish in read.wishes)
+    count = len(read.wishes)
+    return ordinary > max(1, count // 100) or len(read.refused) > max(1, count // 5)
+
+
+def doubtful_names(tx: Tx, typed: Iterable[str]) -> set[str]:
     """Return the texts that are probably not people. An indexed author is never one."""
     frequencies = IndexFrequencies(tx)
-    names = ((text, parse_name(text)) for text in set(typed))
-    return {
-        text
-        for text, name in names
-        if _reads_as_words(frequencies, name, among_other_text) and not papers_by(tx, name, 1)
-    }
+    odd = (text for text in set(typed) if _reads_as_words(frequencies, parse_name(text)))
+    return {text for text in odd if not papers_by(tx, parse_name(text), 1)}
 
 
-def _reads_as_words(frequencies: IndexFrequencies, name: Name, among_other_text: bool) -> bool:
+def _reads_as_words(frequencies: IndexFrequencies, name: Name) -> bool:
     parts = [word for word in name.parts if len(word) > 1]
     if not parts or not name.given:
         return name.collective and name.parts[-1] not in ("collaboration", "consortium", "team")
-    if any(word in SUBJECTS or word in PAGE_WORDS for word in parts) or set(parts) <= ALSO_NAMES:
+    if set(parts) <= ALSO_NAMES or any(word in SUBJECTS or word in PAGE_WORDS for word in parts):
         return True
-    if not among_other_text:  # a plain list may well name a student with no paper yet
-        return False
-    return any(
-        frequencies.word_share(word) >= ORDINARY
-        and not (frequencies.names_with_surname(word) or frequencies.names_with_given(word))
-        for word in parts
-    )
+    common = (word for word in parts if frequencies.word_share(word) >= ORDINARY)
+    counts = (frequencies.names_with_surname, frequencies.names_with_given)
+    return any(not any(count(word) for count in counts) for word in common)

@@ -41,7 +41,8 @@ def write_export(wishes: Sequence[Wish], choices: Iterable[ExportedSetting] = ()
     needs_more = any(any(wish.about) or wish.profiles or wish.unchosen for wish in wishes)
     columns = (*COLUMNS, *_LATER_COLUMNS) if needs_more else COLUMNS
     rows = sorted(map(_write_row, wishes), key=lambda row: (row[0], row[1].casefold(), row))
-    rows += [_write_setting(setting) + [""] * len(columns) for setting in choices]
+    # A setting's value is in the column `label`.
+    rows += [_guarded(map(_escape, setting)) + [""] * len(columns) for setting in choices]
     text = io.StringIO()
     csv.writer(text).writerows([columns, *(row[: len(columns)] for row in rows)])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
@@ -65,12 +66,12 @@ def _write_row(wish: Wish) -> list[str]:
         _join(key if theirs else f"not {key}" for key, theirs in wish.profiles),
         _write_papers(wish.unchosen),
     )
-    return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in row]
+    return _guarded(row)
 
 
-def _write_setting(setting: ExportedSetting) -> list[str]:
-    """Return a setting's row, with its value in the column `label`."""
-    return [f"'{cell}" if _could_be_interpreted(cell) else cell for cell in map(_escape, setting)]
+def _guarded(row: Iterable[str]) -> list[str]:
+    """Mark as text each cell that a spreadsheet could take for a formula, a number or a date."""
+    return [f"'{c}" if c and (not c[0].isalpha() or _DATE_OR_TRUTH.match(c)) else c for c in row]
 
 
 def _write_papers(ids: Sequence[str]) -> str:
@@ -83,10 +84,6 @@ def _read_papers(cell: str) -> tuple[str, ...]:
         ref = parse_id(item)
         ids += [ref.id] if ref and not is_arxiv(ref.id) else cells.read_ids(item)
     return tuple(dict.fromkeys(ids))
-
-
-def _could_be_interpreted(cell: str) -> bool:
-    return bool(cell) and (not cell[0].isalpha() or bool(_DATE_OR_TRUTH.match(cell)))
 
 
 def _escape(text: str) -> str:

@@ -4,19 +4,27 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from bot.authors.spelling import tidy
 from bot.errors import BadInput
-from bot.follows.watchlists.watchlist import Row, limited
+from bot.follows.watchlists.watchlist import Line, Refusal, Row, limited
 from bot.messages import MAX_FILE_BYTES
 from bot.text.encodings import encoding_of
+from bot.text.folding import words
 
 MAX_UNPACKED_BYTES = 50 * 1024 * 1024
 MAX_COLUMNS = 200
 ZIP = b"PK\x03\x04"
+CODE_FENCE = re.compile(r"^```[a-z]*$", re.MULTILINE)  # around text pasted from a chat
 
 _SAVE_AS = "Save it as .xlsx, CSV or plain text."
+# What the letters of other code pages become in Windows-1252: £ukasz, Micha³, KuŸma, Èâàí.
+_NO_LETTER = r"[\x80-\x9f¢-¨¬¯±³µ¶¸¼-¾×÷\ufffd]"
+_GARBLED = re.compile(
+    rf"\w{_NO_LETTER}|(?:{_NO_LETTER}|[¹º©®¿¡])[a-zà-ÿ]|[a-z][À-ÞŒŠŽŸ]|[À-ÿ]{{4}}"
+)
 _UNREADABLE = {
     b"%PDF-": "That is a PDF. Copy its text and import that.",
     b"\xd0\xcf\x11\xe0": f"That is an old .xls or .doc file, or has a password. {_SAVE_AS}",
@@ -25,15 +33,14 @@ _UNREADABLE = {
 }
 
 
-def check_size(content: bytes) -> None:
+def _check_size(content: bytes) -> None:
     if len(content) > MAX_FILE_BYTES:
-        raise BadInput(
-            f"That file is over {MAX_FILE_BYTES >> 20} MB. Split it, or save only the names."
-        )
+        raise BadInput(f"That file is over {MAX_FILE_BYTES >> 20} MB. Split it.")
 
 
 def decode(content: bytes) -> str:
     """Decode a file to text whose lines end in "\\n". Raises BadInput if it is not text."""
+    _check_size(content)
     for signature, reason in _UNREADABLE.items():
         if content.startswith(signature):
             raise BadInput(reason)
@@ -43,7 +50,17 @@ def decode(content: bytes) -> str:
     return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
-def numbered_lines(text: str) -> list[tuple[int, str]]:
+def check_accents(content: bytes, names: Iterable[str], refused: Iterable[Refusal]) -> None:
+    """Refuse a file in another code page, which shows in a name with a sign for a letter."""
+    if content.isascii() or content.startswith(ZIP) or encoding_of(content) != "Windows-1252":
+        return
+    read = set(words(tidy(" ".join([*names, *(text for _, text, _ in refused)]))))
+    for word in dict.fromkeys(re.split(r'[\s,;"{}]+', decode(content))):
+        if _GARBLED.search(word) and (its := set(words(tidy(word)))) and its <= read:
+            raise BadInput(f'A name in that file reads "{word[:40]}". Save the file as UTF-8.')
+
+
+def numbered_lines(text: str) -> list[Line]:
     """Each line with its number. Of several blank lines in a row, only the first."""
     lines = text.split("\n")
     filled = limited(number for number, line in enumerate(lines) if line.strip())
@@ -55,15 +72,18 @@ def read_sheets(content: bytes) -> dict[str, list[Row]]:
     """The filled rows of each visible sheet of an xlsx file, by the sheet's title."""
     import openpyxl
 
+    _check_size(content)
     try:
-        _check_archive(content)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            # zipfile never yields more than a member's declared size, so the sum is a true bound.
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise BadInput("That file unpacks to over 50 MB. Save only the names, as CSV.")
+            if not any(name.endswith("workbook.xml") for name in archive.namelist()):
+                raise BadInput(f"That is a zip archive, not an xlsx workbook. {_SAVE_AS}")
         with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            sheets = {}
-            for sheet in book.worksheets:
-                if sheet.sheet_state == "visible":
-                    sheets[sheet.title] = limited(_filled_rows(sheet))
-            return sheets
+            visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+            return {sheet.title: limited(_filled_rows(sheet)) for sheet in visible}
     except BadInput:
         raise
     except Exception as error:  # openpyxl passes on whatever zip, zlib and XML parsers raise
@@ -82,15 +102,6 @@ def _filled_rows(sheet: Any) -> Iterator[Row]:
             row = {cell["column"]: cell["value"] for cell in cells if cell["column"] <= MAX_COLUMNS}
             if any(row.values()):
                 yield number, [_cell_text(row.get(column)) for column in range(1, max(row) + 1)]
-
-
-def _check_archive(content: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        # zipfile never yields more than a member's declared size, so the sum is a true bound.
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise BadInput("That file unpacks to over 50 MB. Save only the names, as CSV.")
-        if not any(name.endswith("workbook.xml") for name in archive.namelist()):
-            raise BadInput(f"That is a zip archive or a document, not an xlsx workbook. {_SAVE_AS}")
 
 
 def _cell_text(value: object) -> str:

@@ -1,70 +1,83 @@
 """Reading the papers in a file, where the other readers take its authors."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
+from bot.authors.typed import ADDRESS
 from bot.errors import BadInput
 from bot.follows.watchlists import files, references, tables
 from bot.follows.watchlists.bibliographies import Bibliography, Reference, distinct, title_of
-from bot.follows.watchlists.columns import heading_key
-from bot.follows.watchlists.watchlist import Row, check_count
+from bot.follows.watchlists.people import mostly
+from bot.follows.watchlists.watchlist import Row, check_count, limited
 from bot.messages import File
 from bot.text.dois import find_dois
 from bot.text.folding import clip, one_line
-from bot.text.ids import find_refs
+from bot.text.ids import find_refs, parse_ref
+
+_NO_PAPERS = "There are no papers in that file. Give BibTeX, RIS, CSV, or arXiv ids, links or DOIs."
+# What ends an id in CSV, JSON, HTML or Markdown. Old DOIs end in ";2-P", and may hold brackets.
+_AFTER_AN_ID = re.compile(r'[,"]|;(?!2-)|\\[nrt](?![a-z])|</\w+>|<br|(?<=\))(?=[]*]|\[\D)|\.svg')
 
 
 def read_library(file: File) -> Bibliography:
-    """Each paper once, from BibTeX, RIS, CSL JSON, a table of papers, or a list of ids and links.
+    """Return each paper once: an export's records, and every id, link and DOI outside them.
 
     Every entry has an arXiv id, a DOI or a title, and titles are plain text.
     """
-    files.check_size(file.content)
-    if file.content.startswith(files.ZIP):
-        rows = next(filter(None, files.read_sheets(file.content).values()), [])
-        found = _read_table(rows) or _read_list(_as_lines(rows))
-    else:
-        text = files.decode(file.content)
-        found = (
-            references.read_references(text)
-            or _read_table(tables.split_rows(text, _known_headings))
-            or _read_list(files.numbered_lines(text))
-        )
-    check_count(len(found.entries) + len(found.refused))
+    found, advice = _read_records(file)
     entries = [e for e in distinct(found.entries) if e.paper or e.doi or e.title]
+    known = {id for entry in entries for id in (entry.paper, entry.doi)}
+    without = []
+    lines = (line for at, text in found.rest for line in enumerate(text.split("\n"), at))
+    for number, line in limited(line for line in lines if line[1].strip()):
+        named = limited(dict.fromkeys(_papers_in(line)))
+        entries += [entry for entry in named if (entry.paper or entry.doi) not in known]
+        known.update(entry.paper or entry.doi for entry in named)
+        if not named and not re.match(r"\s*#+\s", line):
+            without.append((number, clip(one_line(line), 100), "no arXiv id or DOI here"))
+    check_count(max(len(entries), len(found.entries), len(without)) + len(found.refused))
     if not entries:
-        raise BadInput(
-            "There are no papers in that file. Give BibTeX, RIS, Zotero's CSV or CSL JSON, or a "
-            "list of arXiv ids, links or DOIs."
-        )
-    return Bibliography(tuple(replace(e, title=title_of(e)) for e in entries), found.refused)
+        raise BadInput(advice or _NO_PAPERS)
+    if len(without) > len(entries):  # a page, and not a list of ids with a few slips
+        without = [(0, f"{len(without):,} other lines", "no arXiv id or DOI there")]
+    files.check_accents(file.content, (a for entry in entries for a in entry.authors), found.unread)
+    titled = tuple(replace(entry, title=title_of(entry)) for entry in entries)
+    return Bibliography(titled, (*found.refused, *without))
 
 
-def _known_headings(row: Sequence[str]) -> int:
-    return len(references.PAPER_HEADINGS.intersection(map(heading_key, row)))
+def _read_records(file: File) -> tuple[Bibliography, str]:
+    """Return what the file's format marks as papers, and advice in case it has none."""
+    if file.content.startswith(files.ZIP):
+        sheets = [
+            _read_table(rows) or Bibliography((), rest=tuple(tables.as_lines(rows)))
+            for rows in files.read_sheets(file.content).values()
+        ]
+        entries = tuple(entry for sheet in sheets for entry in sheet.entries)
+        return Bibliography(entries, rest=tuple(line for s in sheets for line in s.rest)), ""
+    text = files.CODE_FENCE.sub("", files.decode(file.content))
+    found, advice = references.read_references(text), references.other_format(text)
+    if not (found or advice):
+        found = _read_table(tables.split_table(text, references.paper_headings, ",;\t"))
+    return found or Bibliography((), rest=((1, text),)), advice
 
 
 def _read_table(rows: Sequence[Row]) -> Bibliography | None:
-    for at, header in enumerate(rows[: tables.HEADER_WITHIN]):
-        if not _known_headings(header[1]):
-            continue
-        if len(header[1]) == 1 and heading_key(header[1][0]) != "title":  # a list with a heading
-            return _read_list(_as_lines(rows[:at]) + _as_lines(rows[at + 1 :]))
-        return references.read_paper_table(header, rows[at + 1 :])
+    for at, (_, header) in enumerate(rows[: tables.HEADER_WITHIN]):
+        # A page's line may be "## Title" or "Paper, link, code", with no rows under it.
+        lone = at == 0 and len(header) == 1 and header[0][0].isalpha()
+        below = (row[1:] for _, row in rows[at + 1 :])
+        if references.paper_headings(header) and (lone or (header[1:] and mostly(list(below)))):
+            found = references.read_paper_table(rows[at], rows[at + 1 :])
+            above = (line for line in tables.as_lines(rows[:at]) if any(_papers_in(line[1])))
+            return replace(found, rest=(*above, *found.rest))
     return None
 
 
-def _as_lines(rows: Sequence[Row]) -> list[tuple[int, str]]:
-    return [(number, " ".join(row)) for number, row in rows]
-
-
-def _read_list(lines: Sequence[tuple[int, str]]) -> Bibliography:
-    entries, refused = [], []
-    for number, line in lines:
-        found = [Reference("", ref.id, ()) for ref in find_refs(line)]
-        found = found or [Reference("", "", (), doi) for doi in find_dois(line)]
-        entries += found
-        check_count(len(entries))
-        if not found and line.strip() and not line.lstrip().startswith("#"):
-            refused.append((number, clip(one_line(line), 100), "no arXiv id or DOI here"))
-    return Bibliography(tuple(entries), tuple(refused))
+def _papers_in(line: str) -> Iterator[Reference]:
+    line = normalize("NFKC", line).replace("\\/", "/").replace("{\\_}", "_").replace("](", " ")
+    line = _AFTER_AN_ID.sub(" ", line)
+    refs = [*find_refs(line), *filter(None, map(parse_ref, ADDRESS.findall(line)))]
+    yield from (Reference("", ref.id, ()) for ref in refs)
+    yield from (Reference("", "", (), doi) for doi in find_dois(line))

@@ -8,13 +8,11 @@ from itertools import dropwhile, pairwise, takewhile
 from bot.errors import BadInput
 from bot.follows.watchlists import cells, people
 from bot.follows.watchlists.columns import heading_key
-from bot.follows.watchlists.watchlist import FileFormat, Refusal, Watchlist
+from bot.follows.watchlists.watchlist import FileFormat, Line, Refusal, Watchlist
 from bot.text.folding import unwrapped
 from bot.text.ids import find_refs
 from bot.text.sentences import sentences
 from storage.records import About, Wish
-
-Line = tuple[int, str]
 
 _ROLE = re.compile(
     r"\b(?:professor|lecturer|reader|researcher|scientist|post-?doc(?:toral)?|student|candidate"
@@ -44,8 +42,7 @@ _HEADINGS = {
     ProfileSection.ABOUT: "about aboutme bio biography overview",
     ProfileSection.TOPICS: "researchtopics topics researchinterests interests researchareas",
     ProfileSection.PUBLICATIONS: """selectedpublications publications recentpublications
-        selectedpapers
-        recentpapers selectedworks""",
+        selectedpapers recentpapers selectedworks""",
     ProfileSection.COAUTHORS: "frequentcoauthors coauthors topcoauthors frequentcollaborators",
     ProfileSection.GRANTS: "recentgrants grants funding",
     ProfileSection.EDUCATION: "education",
@@ -55,7 +52,7 @@ _HEADINGS = {
         affiliations service news talks patents similarresearchers""",
 }
 _SECTIONS = {key: section for section, keys in _HEADINGS.items() for key in keys.split()}
-_BULLET = re.compile(r"\s*(?:[•◦▪●‣]\s*|(?:[-–*·]|\d{1,3}[.)])\s+)")
+_BULLET = re.compile(r"^\s*(?:[•◦▪●‣]\s*|(?:[-–*·]|\d{1,3}[.)])\s+)")
 _SHARED = re.compile(r"\(?\b(\d[\d,]{0,6}) shared\b(?: papers?| publications?)?\)?", re.IGNORECASE)
 _SOURCE = re.compile(r" · |\b\d{4}-\d\d-\d\d\b|^arXiv:", re.IGNORECASE)
 _SUBJECT = re.compile(
@@ -79,13 +76,9 @@ def is_only_names(lines: Sequence[Line]) -> bool:
     sections = _sections(lines)
     texts = [text for section in sections.values() for _, text in section]
     # A topic can look like a name, as Quantum Optics does.
-    if (
-        sections[ProfileSection.TOPICS]
-        or sections[ProfileSection.COAUTHORS]
-        or _biography_subject(sections)
-    ):
+    if sections[ProfileSection.TOPICS] or sections[ProfileSection.COAUTHORS]:
         return False
-    if any(_SHARED.search(text) or _SOURCE.search(text) for text in texts):
+    if _biography_subject(sections) or any(_SHARED.search(t) or _SOURCE.search(t) for t in texts):
         return False
     names = set(filter(_is_listed_name, texts))
     return len(names) > 1 and 2 * len(names) >= len(set(texts))
@@ -96,24 +89,18 @@ def without_headings(lines: Sequence[Line]) -> list[Line]:
 
 
 def _is_listed_name(text: str) -> bool:
-    bullet = _BULLET.match(text)
-    return len(text) < _DETAIL_LENGTH and people.is_proper_name(
-        text[bullet.end() if bullet else 0 :]
-    )
+    return len(text) < _DETAIL_LENGTH and people.is_proper_name(_BULLET.sub("", text))
 
 
 def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
     sections = _sections(lines)
     opening = sections[ProfileSection.TOP] + sections[ProfileSection.ABOUT]
-    number, name = (
-        (1, people.read_name(person, single=True)) if person else _whose_profile(sections)
-    )
+    number, name = (1, people.read_name(person, single=True)) if person else _owner(sections)
     refused: list[Refusal] = []
     listed = [(at, text) for at, text in opening if name not in text and _is_listed_name(text)]
     if len(listed) > 1:  # one may be the site's own name
-        refused += [
-            (at, text, f"not followed: this reads as {name}'s profile") for at, text in listed
-        ]
+        why = f"not followed: this reads as {name}'s profile"
+        refused += [(at, text, why) for at, text in listed]
     orcid = ""
     for at, text in opening:
         if "orcid" in text.lower() and (found := cells.ORCID.search(text)):
@@ -126,12 +113,12 @@ def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
     for item in _coauthor_items(sections[ProfileSection.COAUTHORS]):
         at, text = item[0]
         count = _SHARED.search(" ".join(detail for _, detail in item))
-        try:
-            typed = _SHARED.sub("", text).partition("·")[0].strip(" -–—:")
-            coauthor = people.read_name(typed, single=True)
+        typed = _SHARED.sub("", text).partition("·")[0].strip(" -–—:")
+        coauthor, why = people.name_or_reason(typed, single=True)
+        if why:
+            refused.append((at, text, why))
+        else:
             coauthors.setdefault(coauthor, int(count[1].replace(",", "")) if count else 1)
-        except BadInput as error:
-            refused.append((at, text, str(error)))
 
     publications = _publication_items(sections[ProfileSection.PUBLICATIONS])
     details = [text for item in publications for _, text in item if len(text) < _DETAIL_LENGTH]
@@ -184,15 +171,12 @@ def _sections(lines: Sequence[Line]) -> dict[ProfileSection, list[Line]]:
             and len(text.split()) < 6
             and (indented or current is ProfileSection.TOPICS or _SHARED.search(filled[at - 1][1]))
         )
-        if section := (None if bullet else _section(text)) or (
-            ProfileSection.OTHER if foreign else None
-        ):
-            current, listing = section, False
+        section = None if bullet else _section(text)
+        if section or foreign:
+            current, listing = section or ProfileSection.OTHER, False
         else:
             sections[current].append((number, unwrapped(text)))
-            listing = listing or (
-                bullet and current not in (ProfileSection.TOP, ProfileSection.ABOUT)
-            )
+            listing |= bullet and current not in (ProfileSection.TOP, ProfileSection.ABOUT)
     return sections
 
 
@@ -201,9 +185,8 @@ def _indent(text: str) -> int:
 
 
 def _top(sections: dict[ProfileSection, list[Line]]) -> list[Line]:
-    return [
-        (at, re.sub(r"(?i)^(?:#+|name:)\s*", "", text)) for at, text in sections[ProfileSection.TOP]
-    ]
+    top = sections[ProfileSection.TOP]
+    return [(at, re.sub(r"(?i)^(?:#+|name:)\s*", "", text)) for at, text in top]
 
 
 def _biography_subject(sections: dict[ProfileSection, list[Line]]) -> Line | None:
@@ -217,7 +200,7 @@ def _biography_subject(sections: dict[ProfileSection, list[Line]]) -> Line | Non
     return None
 
 
-def _whose_profile(sections: dict[ProfileSection, list[Line]]) -> Line:
+def _owner(sections: dict[ProfileSection, list[Line]]) -> Line:
     """Return the biography's subject, or else the only name above the first heading."""
     if subject := _biography_subject(sections):
         return subject
@@ -237,7 +220,7 @@ def _items(lines: Sequence[Line], starts: Sequence[bool]) -> list[list[Line]]:
     for (number, text), bullet, start in zip(lines, bullets, starts, strict=True):
         if bullet or (start and not bulleted):
             items.append([])
-        if items and (rest := text[bullet.end() if bullet else 0 :]):
+        if items and (rest := _BULLET.sub("", text)):
             items[-1].append((number, rest))
     return [item for item in items if item]
 

@@ -14,6 +14,7 @@ T = TypeVar("T")
 MAX_ENTRIES = 50_000  # whether or not they can be read
 _HEADINGS = 100  # lines or rows that a file may have besides
 
+Line = tuple[int, str]  # with its number
 Refusal = tuple[int, str, str]  # the line's number, its text and the reason
 Row = tuple[int, list[str]]  # the line on which a table's row starts, and its cells
 

@@ -149,3 +149,9 @@ async def test_a_preview_says_what_an_import_would_do_and_changes_nothing(offlin
     assert "Would add 1: Ada Quill.\nAlready followed 1: Bo Fenn.\nNothing was changed" in said
     assert "Marsh: only one word" in said
     assert (await follows(lab), lab.chat.posts) == ([{"kind": "author", "name": "Bo Fenn"}], [])
+
+
+async def test_a_plain_list_is_followed_line_for_line(offline_lab):
+    names = ["Ada Quill", "Are Varnick", "Joshua Talks", "Mark Page", "Tam Reading", "Wei Quantum"]
+    await offline_lab.ask("import", file=File("", "\n".join(names).encode()))
+    assert sorted(each["name"] for each in await follows(offline_lab)) == names

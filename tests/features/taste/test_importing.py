@@ -12,6 +12,7 @@ from storage.follows import destinations, follows
 from storage.papers import papers
 from tests.features.taste.shelf import flat, ids, stock
 from tests.lab import CHANNEL, text_of
+from tests.standins.openalex import work
 from tests.support import both_engines
 
 
@@ -97,3 +98,13 @@ async def test_a_preview_or_a_mistake_stores_nothing(lab):
         assert (cause in text_of(reply.cards), reply.exit_status) == (True, 2)
     assert await lab.database.read(destinations.get, CHANNEL) is None
     assert lab.arxiv.requests == []
+
+
+@both_engines
+async def test_bare_dois_are_looked_up_together(lab, openalex):
+    openalex.add(work(1, "Harbour tides"), work(2, "Ebbs in moss"))
+    file = File("dois.txt", b"10.1234/w1\nhttps://doi.org/10.1234/w2\n10.1234/none")
+    said = await lab.say("import --likes", file=file)
+    assert "Liked 2 papers." in said and "doi:10.1234/none: OpenAlex does not know" in said
+    assert await titles(lab) == {"Harbour tides", "Ebbs in moss"}
+    assert len(openalex.requests) == 1

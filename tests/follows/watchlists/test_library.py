@@ -97,7 +97,7 @@ def test_inspires_collaborations_are_authors():
         ("Ada Quill\nBo Fenn", "no papers"),
         (CSL[:-9], "JSON is damaged"),
         ("%0 Journal Article\n%A Quill, Ada", "EndNote"),
-        ("PMID- 1\nAU  - Quill A", "PubMed"),
+        ("RT Journal Article\nA1 Quill, Ada", "RefWorks"),
         ("\\bibitem{a} Quill, A. 2024", "LaTeX"),
     ],
 )

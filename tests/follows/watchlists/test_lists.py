@@ -84,6 +84,7 @@ def test_names_of_every_shape_are_taken(line, name):
         "Quill, Ada; Fenn, Bo; Lan, Wei;",
         "Ada Quill, Bo Fenn, Wei Lan",
         "Ada Quill, Bo Fenn, and Wei Lan",
+        "Ada Quill, Bo Fenn & Wei Lan",
         "Quill, Ada and Fenn, Bo and Lan, Wei",
         "Ada Quill <a@example.org>; Bo Fenn <b@example.org>; Wei Lan (MIT)",
     ],
