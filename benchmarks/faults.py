@@ -141,10 +141,6 @@ class Replay:
                 lists[address].add(name)
             names_file = File("names.txt", "\n".join(sorted(lists[address])).encode())
             await lab.ask("import --anyone", address, file=names_file)
-            # The import shows a name with a word such as Talks as doubtful, and offers `follow`.
-            added = {follow.wish.name for follow in await self.database.read(follows.of, address)}
-            for name in lists[address] - added:
-                await lab.ask(f"follow {name} --anyone", address)
             await lab.ask("schedule instant", address)
             await self.journals.follow(lab, address, self.random, address in cited)
             await self.database.write(_skip_history, address)
