@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import faults_listings as listings
 from benchmarks import faults_upgrade as released
-from benchmarks.faults_injection import Injector, Relay
+from benchmarks.faults_injection import HTML, Injector, Relay
 from benchmarks.faults_meetings import Meetings
 from benchmarks.faults_openalex import Journals
 from bot.base.clock import Clock
@@ -104,6 +104,7 @@ class Replay:
         self.injector = Injector(self.random, postgres)
         self.injector.holder = self._holder
         self.arxiv.fail_by(self.injector.for_page, "oai")
+        self.arxiv.fail_by(self.injector.for_html, "html")
         self.relay = await stack.enter_async_context(Relay(self.injector, self.slack, self.discord))
         self.processes = await stack.enter_async_context(Processes(folder, url, self.arxiv.url))
         self.problems += await released.upgrade(
@@ -168,6 +169,8 @@ class Replay:
             self.discord.nonce_seconds = 180 if number % 2 else 0
             from_journals = self.journals.publish(number, OPENALEX_FAULTS * self.size.crashes)
             self.owed.update([*pairs, *from_journals])
+            for paper in papers:
+                self.arxiv.add_page(paper, sections=["Introduction", f"Part {paper.version}"])
             self.arxiv.publish(*papers, *([] if number else [released.KNOWN]))
             published = sum(map(len, self.rounds[: number + 1]))
             self.arxiv.page_size = max(len(papers), published // 2) // PAGES_A_ROUND
@@ -201,7 +204,10 @@ class Replay:
         if status:
             self.problems.append(f"The closing `run --once` exited with {status}:\n{output}")
         self.problems += self.processes.tracebacks()
-        if self.injector.counts.total() < self.size.least_faults:
+        of_html = sum(self.injector.counts[kind] for kind in HTML)
+        if not of_html:
+            self.problems.append("No HTML page met a fault.")
+        if self.injector.counts.total() - of_html < self.size.least_faults:
             self.problems.append(f"Fewer than {self.size.least_faults} faults were injected.")
 
     def _holder(self, name):
@@ -233,6 +239,7 @@ class Replay:
             f"{'real' if self.real else 'generated'} announcements": sum(map(len, self.rounds)),
             "follows": sum(map(len, self.lists.values())),
             "entries owed": self.owed.total(),
+            "HTML pages asked for": len(self.arxiv.pages_asked()),
             "messages": len(self._shown),
             "  forum posts": len(self.discord.posts(self.forum)),
             "ballots, winners and reminders owed": self.meetings.owed.total(),
