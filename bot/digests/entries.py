@@ -215,7 +215,7 @@ def paper_json(paper: Paper) -> dict[str, Any]:
         "url": paper.url,
         "title": readable(paper.title),
         "authors": [author.name.display for author in parse_authors(paper.author_line)],
-    }
+    } | ({"retracted": True} if paper.retracted else {})
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:

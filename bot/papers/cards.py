@@ -20,7 +20,10 @@ MOST_SURNAMES = 4
 
 
 def title_of(paper: Paper, limit: int = MAX_TITLE) -> str:
-    return clip(readable(paper.title), limit) or paper.id
+    """Return the title to show. A retraction is said in it, and so wherever the paper is named."""
+    title = readable(paper.title) or paper.id
+    is_unmarked = paper.retracted and not title.lower().startswith("retracted")
+    return clip("Retracted: " * is_unmarked + title, limit)
 
 
 def paper_card(
