@@ -68,7 +68,7 @@ def _card(old: Paper, new: Paper, versions: Versions, revision: Revision) -> Car
                 "Abstract",
                 word_diff(old.abstract, new.abstract) if revision.abstract_changed else (),
             ),
-            *(_body(revision.body, old, new) if revision.body else ()),
+            *_body(revision.body, old, new),
             _part("Versions", timeline(versions)),
         ],
         cards.pdf_buttons(new),
@@ -77,8 +77,11 @@ def _card(old: Paper, new: Paper, versions: Versions, revision: Revision) -> Car
     )
 
 
-def _body(body: BodyChange, old: Paper, new: Paper) -> Iterator[Line]:
+def _body(body: BodyChange | None, old: Paper, new: Paper) -> Iterator[Line]:
     """Yield a line for each kind of change, with links to the parts in their version's page."""
+    if not body:
+        yield _part("Text", line("not compared, since I could not read both versions as HTML"))
+        return
     edited = [part for part, _ in sorted(body.sections_edited, key=lambda pair: -pair[1])]
     for label, parts, paper in (
         ("New sections", body.sections_added, new),

@@ -34,7 +34,7 @@ async def test_diff_links_each_change_into_its_page(lab):
 
 async def test_diff_does_without_a_page_that_is_missing(lab):
     publish(lab, None, KEPT)
-    assert "same title, authors and abstract" in await lab.say("diff 2611.00001")
+    assert "authors and abstract\nText: not compared" in await lab.say("diff 2611.00001")
     assert json.loads((await lab.ask("diff 2611.00001 --json")).verbatim)["changes"]["body"] is None
 
 
