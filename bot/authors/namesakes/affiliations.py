@@ -9,13 +9,11 @@ from bot.authors.names import Name
 from bot.authors.namesakes.records import AuthoredPaper
 from bot.text.folding import words
 
-Institution = frozenset[str]  # the words that tell it from others
-
-_ALIKE = 0.6  # the share of their words that two spellings of an institution have in common
-_PART = re.compile(r"[,;/()]| - ")
+_PART = re.compile(r"[,;/()]| - |(?<=University) (?=School|College|Hospital)")
 _KIND = re.compile(r"univ|institu|academy|college|polytec|lab(?:s|orator.*)?$|research$|inc$")
 _UNIT = frozenset(words("department dept school faculty division"))
-_FILLER = frozenset(words("of the for and at de ai group corporation co ltd"))
+_JOINING = frozenset(words("of the for and at de"))
+_FILLER = _JOINING | frozenset(words("ai artificial intelligence group corporation co ltd"))
 # From general knowledge: each employs several bearers of any common name.
 _GIANT_NAMES = """tsinghua, peking, zhejiang, fudan, nanjing, shanghai, shanghai jiao tong,
     shanghai jiaotong, chinese sciences, science technology china, harbin technology,
@@ -25,6 +23,15 @@ _GIANT_NAMES = """tsinghua, peking, zhejiang, fudan, nanjing, shanghai, shanghai
     microsoft asia, meta, facebook, amazon, nvidia, alibaba, tencent, huawei, huawei technologies,
     bytedance, baidu"""
 _GIANTS = frozenset(frozenset(name.split()) for name in _GIANT_NAMES.split(","))
+
+
+class Institution(NamedTuple):
+    words: frozenset[str]  # those that tell it from others
+    short: str  # its initials, if it has three or more
+
+    @property
+    def is_giant(self) -> bool:
+        return any(giant <= self.words for giant in _GIANTS)
 
 
 class SharedAffiliation(NamedTuple):
@@ -45,7 +52,7 @@ def shared_affiliation(
     ordinary = giant = 0.0
     for one in here:
         share = sum(any(_alike(one, two) for two in its) for its in theirs) / len(theirs)
-        if one in _GIANTS:
+        if one.is_giant:
             giant = max(giant, share)
         else:
             ordinary = max(ordinary, share)
@@ -64,12 +71,16 @@ def _read(text: str) -> tuple[Institution, ...]:
     """Find the institutions in an address, without its departments, town and country."""
     parts = [its for part in _PART.split(text) if (its := words(part)) and its[0] not in _UNIT]
     named = [part for part in parts if any(map(_KIND.match, part))] or parts[:1]
-    telling = (
-        frozenset(word for word in part if not (word.isdigit() or _KIND.match(word))) - _FILLER
+    found = (
+        Institution(
+            frozenset(word for word in part if not (word.isdigit() or _KIND.match(word))) - _FILLER,
+            "".join(word[0] for word in part if word not in _JOINING) if part[2:] else "",
+        )
         for part in named
     )
-    return tuple(filter(None, telling))
+    return tuple(each for each in found if each.words)
 
 
 def _alike(one: Institution, other: Institution) -> bool:
-    return len(one & other) >= _ALIKE * len(one | other)
+    """Whether they are the same. Shared words are not enough: Hong Kong has five universities."""
+    return one.words in (other.words, {other.short}) or other.words == {one.short}
