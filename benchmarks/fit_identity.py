@@ -90,7 +90,7 @@ def arxiv_examples(path: Path, indexed_days: int) -> Iterator[Example]:
 
 
 def fit(examples: Sequence[Example]) -> LogisticModel:
-    """Ridge logistic regression by Newton's method, on top of the terms set by hand."""
+    """Fit the weights, on top of the terms set by hand."""
     steps, seen = zip(*(each for each in examples if each.evidence), strict=True)
     rows = [evidence.features() for evidence in seen]
     x = np.array([list(row.values()) for row in rows], dtype=float)
@@ -98,12 +98,18 @@ def fit(examples: Sequence[Example]) -> LogisticModel:
     on_arxiv = np.array([step.case.stratum.startswith(ON_ARXIV) for step in steps])
     fixed = [unfitted(e) for e in seen] + on_arxiv * [arxiv_odds(e) for e in seen]
     worth = np.array([(LONG / max(LONG, len(step.case.candidates))) ** 0.5 for step in steps])
+    weights = regress(x, y, fixed, worth)
+    return LogisticModel({t: round(float(w), 3) for t, w in zip(rows[0], weights, strict=True)})
+
+
+def regress(x, y, fixed=0.0, worth=1.0):
+    """Ridge logistic regression by Newton's method."""
     weights = np.zeros(x.shape[1])
     for _ in range(15):
         p = 1 / (1 + np.exp(-x @ weights - fixed))
         curvature = (x.T * (worth * p * (1 - p))) @ x + RIDGE * np.eye(len(weights))
         weights += np.linalg.solve(curvature, x.T @ (worth * (y - p)) - RIDGE * weights)
-    return LogisticModel({t: round(float(w), 3) for t, w in zip(rows[0], weights, strict=True)})
+    return weights
 
 
 def fold_of(example: Example) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from math import log, log1p, sqrt
+from math import log, log1p
 
 from bot.authors.names import Likeness, Name, likeness
 from bot.authors.namesakes.affiliations import SharedAffiliation, shared_affiliation
@@ -51,8 +51,7 @@ class Signals:
     familiar: bool  # a rare surname, beside two known co-authors with distinctive names
     vouched: bool  # an initial in their category, beside one such co-author
     affiliation: SharedAffiliation
-    topic: float
-    rejected_topic: float
+    rejected_subject: float
     distance: Distance
     seniority_gap: float
     senior: float  # signs late in the list, both here and as a rule
@@ -69,6 +68,10 @@ class Signals:
             self.coauthors.strength, self.stated.strength, _COLLEAGUE * self.colleagues.strength
         )
 
+    @property
+    def bridge(self) -> float:
+        return min(1.0, self.bridged.strength / SOME_TIE)
+
     def features(self) -> dict[str, float]:
         """The terms whose weights are fitted."""
         return {
@@ -84,9 +87,8 @@ class Signals:
             "affiliation": self.affiliation.ordinary,
             "giant affiliation": self.affiliation.giant,
             "other affiliation": self.affiliation.elsewhere * self.commonness,
-            "topic": sqrt(self.topic),
             "subject": self.subject,
-            "rejected topic": sqrt(self.rejected_topic),
+            "rejected subject": self.rejected_subject,
             "seniority gap": self.seniority_gap,
             "senior": self.senior,
         }
@@ -160,8 +162,7 @@ class Gatherer:
             familiar=telling == 2 and has_rare_surname(printed, frequencies),
             vouched=is_initial(printed) and telling > 0 and away is Distance.SAME_CATEGORY,
             affiliation=shared_affiliation(name, work, theirs),
-            topic=self._subjects.nearest(work, known),
-            rejected_topic=self._subjects.nearest(work, profile.rejected),
+            rejected_subject=self._subjects.closeness(work, profile.rejected[-_RECENT:]),
             distance=away,
             seniority_gap=0.0 if here is None or usual is None else abs(here - usual),
             senior=(here or 0.0) * (usual or 0.0),

@@ -8,14 +8,13 @@ from importlib.resources import files
 from math import exp
 
 from bot.authors.namesakes.evidence import Signals
-from bot.authors.namesakes.ties import SOME_TIE
 from bot.authors.namesakes.topics import Distance
 
 # Log-odds set by hand, since the labelled papers are all of one field and nobody chose among them.
 _DISTANCE = {Distance.SAME_FIELD: -1.0, Distance.OTHER_FIELD: -7.0}  # times commonness
 _OTHER_SPELLING = -3.0
 _UNCHOSEN = -3.0
-_BRIDGED = 1.6  # in 40 days of arXiv, it was eight times as frequent on a person's own papers
+_BRIDGED = 2.0  # but this one is fitted apart, by benchmarks/identity_bridges.py
 _ARXIV_ODDS = -1.3  # 39% of the identity set's namesake candidates are true, and 15% on arXiv
 
 
@@ -41,7 +40,7 @@ def unfitted(evidence: Signals) -> float:
         _DISTANCE.get(evidence.distance, 0.0) * evidence.commonness * unexplained
         + _OTHER_SPELLING * evidence.other_spelling
         + _UNCHOSEN * evidence.unchosen
-        + _BRIDGED * min(1.0, evidence.bridged.strength / SOME_TIE)
+        + _BRIDGED * evidence.bridge
     )
 
 

@@ -135,7 +135,9 @@ def _by_spelling(
 
 def _by_subject(name: Name, groups: list[_Group], frequencies: NameFrequencies) -> list[_Group]:
     """Join teams that share a subject, since a group leader's may share no co-author."""
-    if not COMMON <= commonness(name, frequencies) < CROWDED:
+    common = commonness(name, frequencies)
+    # Under a crowded name a like subject shows nothing, unless a middle name narrows it.
+    if common < COMMON or (common >= CROWDED and name.full_key == name.key):
         return groups
     rest = sorted(groups, key=len, reverse=True)
     people: list[_Group] = []

@@ -15,18 +15,20 @@ def _shares(tiers: dict[float, str]) -> dict[str, float]:
     return {name: share for share, names in tiers.items() for name in names.split()}
 
 
-_SURNAMES = _shares(
+_INDIAN_SURNAMES = _shares(
+    {2.5e-3: "singh kumar gupta", 8e-4: "sharma jain patel shah das agarwal ghosh roy"}
+)
+_SURNAMES = _INDIAN_SURNAMES | _shares(
     {
         1.5e-2: "wang li zhang chen liu",
         6e-3: "yang wu huang xu zhao zhou zhu lin yu sun kim lee",
         2.5e-3: """hu jiang he lu ma gao guo zheng song han luo tang shi cheng xie cao shen liang
             wei yan feng ding jin yuan xiao dong du chang fu tan ye peng cai fan zeng yao deng pan
-            ren park choi nguyen singh kumar gupta""",
+            ren park choi nguyen""",
         8e-4: """smith johnson williams brown jones miller davis wilson taylor anderson thomas
             martin white garcia rodriguez martinez lopez gonzalez fernandez perez sanchez silva
-            santos muller mueller schmidt cohen sharma jain patel shah das agarwal ghosh roy khan
-            ahmed ali islam rahman tran le pham wong chan ng ho hsu
-            sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi""",
+            santos muller mueller schmidt cohen khan ahmed ali islam rahman tran le pham wong chan ng
+            ho hsu sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi""",
     }
 )
 _GIVEN_NAMES = _shares(
@@ -70,6 +72,8 @@ def affinity(surname: str, given: str, in_company: bool) -> float:
 
     Korean names are few on arXiv as a whole, but collide within one country's teams and firms.
     """
+    if surname in _INDIAN_SURNAMES:
+        return 5  # they take their given names from one country's stock
     if surname in _KOREAN_SURNAMES and _KOREAN_GIVEN.fullmatch(given):
         chinese = _ONE_SYLLABLE.fullmatch(given) or _TWO_SYLLABLES.fullmatch(given)
         return 8 if in_company and not (chinese and _ONE_SYLLABLE.fullmatch(surname)) else 1

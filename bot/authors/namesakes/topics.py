@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import cache
-from heapq import nlargest
-from math import fsum, hypot, log, sqrt
-from statistics import fmean
+from math import fsum, hypot, log
 
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.records import AuthoredPaper
@@ -29,9 +27,7 @@ _FILLER = frozenset(
 )
 _PRIOR_SHARE, _PRIOR_PAPERS = 0.02, 200  # what is assumed of a word while the index is small
 _RAREST = 1e-3  # a floor, or a larger index would make the same word count for more
-_PADDING = 10  # words added to each length, so that one word shared by bare titles proves little
-_SHORTEST = 1.5  # the same for a vector's length
-_NEAREST = 3  # papers
+_SHORTEST = 1.5  # added to a vector's length, so that one word shared by bare titles proves little
 _STEM = 6  # letters; "segmenting" and "segmentation" are one word
 _TITLE = 2.5  # a word of the title, against one of the abstract
 
@@ -57,18 +53,10 @@ class Subjects:
         self._vectors: dict[str, dict[str, float]] = {}
         self._centres: dict[tuple[str, ...], dict[str, float]] = {}
 
-    def nearest(self, work: AuthoredPaper, others: Sequence[AuthoredPaper]) -> float:
-        """Rate the work's likeness to the few nearest of the others, from 0 to 1."""
-        if not others:
-            return 0.0
-        own, found = _telling_words(work), []
-        for other in others:
-            size = sqrt((len(work.vocabulary) + _PADDING) * (len(other.vocabulary) + _PADDING))
-            found.append(fsum(map(self._weight, own & other.vocabulary)) / size)
-        return fmean(nlargest(_NEAREST, found))
-
     def closeness(self, work: AuthoredPaper, others: Sequence[AuthoredPaper]) -> float:
         """The cosine between a paper and the mean of the others: what recurs counts most."""
+        if not others:
+            return 0.0
         if (ids := tuple(other.id for other in others)) not in self._centres:
             total: dict[str, float] = defaultdict(float)
             for other in others:
@@ -82,21 +70,20 @@ class Subjects:
     def _vector(self, work: AuthoredPaper) -> dict[str, float]:
         if work.id not in self._vectors:
             values: dict[str, float] = {}
-            for word in _telling_words(work):
-                value = sqrt(self._weight(word)) * (_TITLE if word in work.title_words else 1.0)
-                values[word[:_STEM]] = max(value, values.get(word[:_STEM], 0.0))
+            for word in work.vocabulary - _FILLER:
+                value = self._weight(word) * (_TITLE if word in work.title_words else 1.0)
+                if value > values.get(stem := word[:_STEM], 0.0):
+                    values[stem] = value
             length = hypot(*values.values(), _SHORTEST)
             self._vectors[work.id] = {stem: value / length for stem, value in values.items()}
         return self._vectors[work.id]
 
     def _weigh(self, word: str) -> float:
+        if len(word) <= 2 or word.isdigit():
+            return 0.0
         papers = self._frequencies.papers
         with_it = self._frequencies.word_share(word) * papers + _PRIOR_SHARE * _PRIOR_PAPERS
-        return (log(max(with_it / (papers + _PRIOR_PAPERS), _RAREST)) / log(_RAREST)) ** 2
-
-
-def _telling_words(work: AuthoredPaper) -> set[str]:
-    return {word for word in work.vocabulary - _FILLER if len(word) > 2 and not word.isdigit()}
+        return log(max(with_it / (papers + _PRIOR_PAPERS), _RAREST)) / log(_RAREST)
 
 
 class Distance(Enum):

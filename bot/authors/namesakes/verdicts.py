@@ -79,10 +79,13 @@ def decide(evidence: Signals, model: LogisticModel) -> Verdict:
 
 def _knows_enough(evidence: Signals) -> bool:
     """Whether more than a guess at the name's commonness speaks for a namesake."""
-    if evidence.unchosen or evidence.rejected.strength >= SOME_TIE:
+    # Under a less common name, an option that was not chosen is often the person's other team.
+    unchosen = evidence.unchosen and evidence.commonness >= CROWDED
+    if unchosen or evidence.rejected.strength >= SOME_TIE:
         return True
     if evidence.distance is Distance.SAME_CATEGORY and not evidence.other_spelling:
-        return evidence.namesakes > 0 or evidence.rivals >= _RIVALS
+        # Against a single paper, the person's own other teams look like rivals.
+        return evidence.namesakes > 0 or (evidence.rivals >= _RIVALS and evidence.theirs > 1)
     return evidence.known > 0
 
 

@@ -161,3 +161,20 @@ def test_a_paper_that_hangs_by_an_occasional_co_author_brings_in_no_team():
     first = paper("Wei Wang, Bram Fenn, Dov Marsh, Edda Pike", **VISION)
     second = paper("Wei Wang, Dov Marsh, Edda Pike", **VISION)
     assert not posted(verdict("Wei Wang", second, known=known, others=[first]))
+
+
+@pytest.mark.parametrize(
+    ("theirs", "its", "same"),
+    [
+        ("Chinese University of Hong Kong", "University of Hong Kong", False),
+        ("Vector Institute for Artificial Intelligence", "Artificial Intelligence Lab", False),
+        ("Indian Institute of Technology Delhi", "Indian Institute of Technology Bombay", False),
+        ("Hong Kong University of Science and Technology", "HKUST", True),
+        ("Shanghai AI Laboratory", "Shanghai Artificial Intelligence Laboratory", True),
+        ("Tarn University", "Tarn University School of Medicine", True),
+    ],
+)
+def test_institutions_are_one_only_if_their_names_agree(theirs, its, same):
+    known = [at(each, theirs) for each in KNOWN]
+    work = at(paper("Wei Wang, Dov Marsh", **VISION), its)
+    assert posted(verdict("Wei Wang", work, known=known)) is same

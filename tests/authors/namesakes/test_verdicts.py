@@ -280,10 +280,10 @@ def test_nothing_is_probable_on_a_name_alone():
 
 
 def test_a_team_that_keeps_apart_from_the_known_papers_looks_ever_less_like_theirs():
-    others = [paper("Wei Wang, Dov Marsh", **VISION) for _ in range(6)]
+    others = [paper("Wei Wang, Dov Marsh", **VISION) for _ in range(8)]
     work = paper("Wei Wang, Dov Marsh", "Counting occluded pedestrians", ("cs.CV",))
     alone, few, many = (
-        verdict("Wei Wang", work, known=KNOWN, others=others[:n]) for n in (0, 1, 6)
+        verdict("Wei Wang", work, known=KNOWN, others=others[:n]) for n in (0, 1, 8)
     )
     assert alone.probability > few.probability > many.probability
     assert alone.probability > 0.5 > many.probability

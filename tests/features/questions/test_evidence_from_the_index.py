@@ -32,11 +32,68 @@ async def test_a_co_author_of_a_co_author_speaks_for_a_paper(offline_lab):
 async def test_the_names_earlier_papers_show_that_a_stranger_is_no_question(offline_lab):
     lab = offline_lab
     crowd = (paper(f"2605.0001{n}", authors="Wei Wang", categories=("cs.CV",)) for n in range(5))
-    await lab.feed(paper("2605.00001", **VISION), *crowd)
+    await lab.feed(paper("2605.00001", **VISION), paper("2605.00002", **VISION), *crowd)
     await lab.ask("follow Wei Wang --paper 2605.00001")
     await lab.feed(paper(1, authors="Wei Wang, Dov Marsh", categories=("cs.CV",)))
     assert await posted(lab) == {}
     assert "0 open questions, 1 skipped" in await lab.say("review")
+
+
+async def test_someone_known_from_one_paper_has_their_other_teams_asked_about(offline_lab):
+    lab, vision = offline_lab, {"categories": ("cs.CV",)}
+    teams = (paper(f"2605.0001{n}", authors="Wei Wang", **vision) for n in range(5))
+    await lab.feed(paper("2605.00001", **VISION), *teams)
+    await lab.ask("follow Wei Wang --paper 2605.00001")
+    await lab.feed(*(paper(n, authors="Wei Wang, Dov Marsh, Lu Orrery", **vision) for n in (1, 2)))
+    assert await posted(lab) == {}
+    assert "1 open question, 0 skipped" in await lab.say("review")
+    await lab.ask("confirm Wei Wang 2611.00001")
+    assert await posted(lab) == {"2611.00001": True, "2611.00002": True}
+
+
+@both_engines
+async def test_a_tie_is_found_behind_a_crowded_names_newest_papers(offline_lab, monkeypatch):
+    monkeypatch.setattr("bot.identity.recognition.PAPERS_PER_NAME", 3)
+    lab = offline_lab
+    await lab.feed(paper("2605.00001", **VISION))
+    await lab.ask("follow Wei Wang --paper 2605.00001")
+    await lab.ask("pause")
+    joining = VISION | {"authors": f"{VISION['authors']}, Dov Marsh, Lu Orrery"}
+    crowd = (paper(f"2607.0000{n}", **PHYSICS) for n in range(3))
+    await lab.feed(paper("2606.00001", **joining), *crowd)
+    await lab.ask("resume --skip --yes")
+    await lab.feed(paper(1, **VISION | {"authors": "Wei Wang, Dov Marsh, Lu Orrery"}))
+    assert list(await posted(lab)) == ["2611.00001"]
+
+
+@pytest.mark.parametrize("theirs", [True, False])
+async def test_a_colleague_is_no_evidence_on_a_paper_that_is_not_theirs(offline_lab, theirs):
+    lab, ours = offline_lab, VISION if theirs else PHYSICS
+    await lab.feed(
+        paper("2605.00001", **VISION), paper("2605.00002", **ours | {"authors": "Wei Lan"})
+    )
+    await lab.ask("follow Wei Wang --paper 2605.00001 --group Lab")
+    await lab.ask("follow Wei Lan --paper 2605.00002 --group Lab")
+    await lab.feed(paper(1, **VISION | {"authors": "Wei Wang, Wei Lan"}))
+    if not theirs:
+        await lab.ask("reject Wei Lan 2611.00001")
+    assert await posted(lab) == ({"2611.00001": True} if theirs else {})
+
+
+async def test_a_given_paper_does_not_adopt_the_other_teams_of_a_shared_name(offline_lab):
+    lab, name = offline_lab, "Amit Agarwal"
+    theirs = paper("2605.00001", **VISION | {"authors": f"{name}, Ines Ortolan"})
+    await lab.feed(theirs, paper("2605.00002", authors=f"{name}, Dov Marsh", categories=("cs.CL",)))
+    reply = await lab.say(f"follow {name} --paper 2605.00001")
+    assert "2605.00001" in reply and "2605.00002" not in reply
+
+
+async def test_a_middle_initial_joins_a_crowded_names_teams(offline_lab):
+    others = ["Ines Ortolan"] * 8 + ["Dov Marsh", "Lu Orrery"] * 2
+    await offline_lab.feed(
+        *(paper(n, **VISION | {"authors": f"Wei K. Wang, {x}"}) for n, x in enumerate(others, 1))
+    )
+    assert "Latest by Wei K. Wang" in await offline_lab.say("follow Wei K. Wang")
 
 
 @pytest.mark.parametrize(
