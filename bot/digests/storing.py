@@ -17,10 +17,13 @@ from bot.digests.entries import CITES
 from bot.digests.layout import Fits
 from bot.follows.edits import HELD_BACK
 from bot.identity import answers
+from bot.identity.pages import PURPOSE, deciding_pages
 from bot.messages import TERMINAL, paginate
 from storage.database import Database, Tx
 from storage.follows import destinations, follows, matches
 from storage.outbox import digests, extras, forum_posts, requests
+from storage.papers import pages
+from storage.papers.pages import PageId, Urgency
 from storage.records import Change, Evidence, Follow, FrozenPost, Match, Outcome, Paper
 from storage.sql import batches, lock_destination
 
@@ -36,6 +39,7 @@ class DigestWrites(NamedTuple):
     batches: Sequence[Sequence[Match]]  # the first goes with the messages
     presumed: Mapping[int, Sequence[Paper]]  # by follow: posted as sure, and so now evidence
     to_judge_again: Sequence[Match]  # held back, and perhaps settled by that evidence
+    pages: Mapping[Urgency, Sequence[PageId]]  # that may settle what is held back
 
 
 def prepare(tx: Tx, draft: DigestDraft, fits: Fits) -> DigestWrites:
@@ -61,7 +65,8 @@ def prepare(tx: Tx, draft: DigestDraft, fits: Fits) -> DigestWrites:
         if match.change not in shown
     ]
     in_batches = _in_batches([*settled, *draft.repeats])
-    return DigestWrites(shown, *_freeze(draft, fits), in_batches, presumed, to_judge_again)
+    wanted = deciding_pages(tx, (match for its in held.values() for match in its))
+    return DigestWrites(shown, *_freeze(draft, fits), in_batches, presumed, to_judge_again, wanted)
 
 
 def _freeze(draft: DigestDraft, fits: Fits) -> tuple[list[FrozenPost], dict[str, str]]:
@@ -73,8 +78,8 @@ def _freeze(draft: DigestDraft, fits: Fits) -> tuple[list[FrozenPost], dict[str,
             FrozenPost(frozen.new_key(), _THIS_DIGEST, position, card.title, frozen.stored([card]))
             for position, card in enumerate(cards)
         ], calls
-    pages = [page for part in (cards[:cut], cards[cut:]) for page in paginate(part, fits)]
-    return frozen.freeze(_THIS_DIGEST, draft.headline, pages), calls
+    messages = [page for part in (cards[:cut], cards[cut:]) for page in paginate(part, fits)]
+    return frozen.freeze(_THIS_DIGEST, draft.headline, messages), calls
 
 
 def _in_batches(settled: Sequence[Match]) -> list[list[Match]]:
@@ -108,6 +113,8 @@ def commit(tx: Tx, draft: DigestDraft, writes: DigestWrites) -> int | None:
     _settle(tx, address, writes.batches[0], digest_id)
     _settle_citations(tx, draft, digest_id)
     _presume(tx, address, writes)
+    for urgency, wanted in writes.pages.items():
+        pages.want(tx, address, wanted, urgency, draft.now, PURPOSE)
     return digest_id
 
 

@@ -16,12 +16,14 @@ from bot.follows.edits import HELD_BACK
 from bot.identity.learning import learn
 from bot.identity.recognition import MOST_EVIDENCE, Recognizer
 from bot.papers.name_frequencies import IndexFrequencies
+from bot.sources.resources import Resources
 from storage.database import Database, Tx
 from storage.features import questions
 from storage.follows import follows, matches
 from storage.outbox import digests
 from storage.paper_ids import id_order
 from storage.papers import papers
+from storage.papers.pages import PageId
 from storage.records import Change, ChangeKind, Evidence, Follow, Match, Outcome, Paper
 from storage.sql import lock_destination
 
@@ -168,6 +170,19 @@ async def look_again_aside(database: Database, follow: Follow, papers: Iterable[
     await judge_again(database, follow.destination, await database.read(related, follow, papers))
 
 
+async def judge_with_page(resources: Resources, destination: str, page: PageId) -> None:
+    """Judge again the held-back papers of the people whose paper this is, or may be."""
+
+    def find(tx: Tx) -> list[Match]:
+        held = matches.with_outcome(tx, destination, *HELD_BACK)
+        evidence = follows.evidence_of(tx, {match.follow_id for match in held})
+        its = [match for match in held if match.change.paper_id == page[0]]
+        compared = _newest(match for match in held if page[0] in evidence[match.follow_id])
+        return _unposted(tx, destination, list(dict.fromkeys(its + compared)))
+
+    await judge_again(resources.database, destination, await resources.database.read(find))
+
+
 def related(
     tx: Tx, follow: Follow, to: Iterable[Paper], unstored: Iterable[Match] = ()
 ) -> list[Match]:
@@ -231,9 +246,12 @@ def _unasked(tx: Tx, destination: str) -> list[Match]:
     return [match for match in held if match.change.paper_id not in told]
 
 
-def doubts(tx: Tx, destination: str, users: Collection[str] | None = None) -> list[Doubt]:
-    """Return the open doubts by paper. With `users`, only for the follows that they added."""
-    theirs = {f.id: f for f in follows.of(tx, destination) if users is None or f.added_by in users}
+def doubts(
+    tx: Tx, destination: str, users: Collection[str] | None = None, person: Follow | None = None
+) -> list[Doubt]:
+    """Return the open doubts by paper: all, or about one person, or about those `users` added."""
+    people = [person] if person else follows.of(tx, destination)
+    theirs = {f.id: f for f in people if users is None or f.added_by in users}
     return _by_paper((m for m in _unanswered(tx, destination) if m.follow_id in theirs), theirs)
 
 

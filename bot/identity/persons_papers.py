@@ -19,6 +19,7 @@ from storage.papers import papers
 from storage.records import Evidence, Follow, Paper
 
 _MAIN_SHARE, _MAIN_PAPERS = 0.6, 5  # what makes someone the main person of their name
+_LIKELIEST = 3  # doubtful papers that are worth naming; an answer to them settles others
 _CROWD = 10_000  # characters of an author line; longer ones are slow to read, and show no team
 
 
@@ -91,7 +92,7 @@ def _judged(
     recognizer = Recognizer(tx, everyone, [follow.id])
     theirs, excluded = [], []
     probable: list[Paper] = []
-    doubtful: list[Paper] = []
+    doubts: list[tuple[float, Paper]] = []
     for paper in newest_first(({p.id: p for p in found} | papers.latest(tx, evidence)).values()):
         if evidence.get(paper.id) not in TOLD and not work_of(paper).signature(name):
             continue  # a revision may have dropped them
@@ -100,8 +101,12 @@ def _judged(
             theirs.append(paper)
         elif is_arxiv(paper.id) or evidence.get(paper.id) is Evidence.REJECTED:
             excluded.append(paper)
-        if verdict.decision is Decision.ASK:
-            (probable if verdict.probable else doubtful).append(paper)
+        if verdict.probable:
+            probable.append(paper)
+        elif verdict.decision is Decision.ASK:
+            doubts.append((verdict.probability, paper))
+    doubtful = [paper for _, paper in sorted(doubts, key=lambda pair: -pair[0])]
+    doubtful = doubtful[:_LIKELIEST] if _has_papers(tx, follow) else doubtful
     return JudgedPapers(theirs, doubtful, excluded, follow.wish.anyone, False, probable)
 
 

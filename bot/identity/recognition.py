@@ -18,21 +18,25 @@ from bot.authors.namesakes import (
     work_of,
 )
 from bot.authors.namesakes.people import expects_namesakes
+from bot.authors.namesakes.ties import CoauthorCircle
 from bot.follows.edits import HELD_BACK
 from bot.identity import profile_evidence
 from bot.identity.learning import PAPERS_PER_NAME, fields_of
+from bot.identity.pages import with_places
 from bot.papers.name_frequencies import IndexFrequencies
 from storage.database import Tx
 from storage.features import profiles
 from storage.features.profiles import ProfilePaper
 from storage.follows import follows, matches
 from storage.paper_ids import id_order
-from storage.papers import papers, search
+from storage.papers import pages, papers, search
+from storage.papers.pages import Places
 from storage.records import Evidence, Follow, FollowKind, Outcome, Paper
 
 MOST_EVIDENCE = 150  # papers of each kind; the newest say most about who someone works with now
 
 _LONGEST_LINE = 3000  # characters; a longer author line shows no team, and is slow to read
+_OLDER = 40  # papers with a known co-author
 _FEW_COLLEAGUES = 5  # on one paper; more are no coincidence, and slow to check
 _SETTLED = {
     Evidence.REJECTED: Verdict(Decision.SKIP, 0.0, "you said it is someone else"),
@@ -54,6 +58,7 @@ class Recognizer:
         self._evidence = follows.evidence_of(tx, judged)
         self._frequencies = IndexFrequencies(tx)
         self._judges: dict[int, Judge] = {}
+        self._places: dict[str, Places | None] = {}
         self._listed: dict[int, list[ProfilePaper]] = {}
 
     def verdict(self, follow: Follow, versions: Sequence[Paper]) -> Verdict:
@@ -76,6 +81,7 @@ class Recognizer:
         work = _version_listing(profile.name, versions)
         if evidence is Evidence.HISTORY:
             return self._from_history(profile, work)
+        [work] = self._affiliated([work])
         near = self._colleagues(profile.name, work)
         if check_colleagues and len(near) <= _FEW_COLLEAGUES:
             near = [(name, other) for name, other in near if self._may_be(other, name, versions)]
@@ -122,30 +128,47 @@ class Recognizer:
     def _profile(self, follow: Follow) -> KnownPerson:
         evidence = self._evidence[follow.id]
         name = parse_name(follow.wish.name)
+        known = self._works(evidence, Evidence.KNOWN, Evidence.CONFIRMED)
+        known += self._works(evidence, Evidence.HISTORY)
         doubted = matches.of_follow(self._tx, follow.id, Outcome.ASKED, *HELD_BACK)
-        others = {match.change.paper_id for match in doubted}
+        others, older = {match.change.paper_id for match in doubted}, set[str]()
         if self._is_shared(follow, name):
-            others.update(search.by_authors(self._tx, [name.key], PAPERS_PER_NAME))
+            others.update(newest := search.by_authors(self._tx, [name.key], PAPERS_PER_NAME))
+            # Those may cover only weeks of a crowded name, so look further back for the person's.
+            if len(newest) == PAPERS_PER_NAME and (keys := self._coauthors(name, known)):
+                older.update(search.by_coauthors(self._tx, [name.key], keys, _OLDER))
         unchosen = set(follow.wish.unchosen) - evidence.keys()
         return KnownPerson(
             name=name,
-            known=self._works(evidence, Evidence.KNOWN, Evidence.CONFIRMED)
-            + self._works(evidence, Evidence.HISTORY),
+            known=known,
             rejected=self._works(evidence, Evidence.REJECTED),
             others=self._works(evidence, Evidence.PRESUMED)
-            + self._stored(others - evidence.keys() - unchosen, _LONGEST_LINE),
+            + self._stored(others - evidence.keys() - unchosen, _LONGEST_LINE)
+            + self._stored(older - evidence.keys() - unchosen - others, _LONGEST_LINE),
             unchosen=self._stored(unchosen, _LONGEST_LINE),
             coauthors=names_among(coauthor for coauthor, _ in follow.wish.coauthors),
             history_total=follow.history_total,
             history_people=follow.history_people,
         )
 
+    def _coauthors(self, name: Name, known: Sequence[AuthoredPaper]) -> list[str]:
+        if not known:
+            return []
+        return list(CoauthorCircle(name, known[0], self._frequencies).telling(known[::-1]))
+
     def _works(self, evidence: Mapping[str, Evidence], *kinds: Evidence) -> list[AuthoredPaper]:
         return self._stored(paper for paper, kind in evidence.items() if kind in kinds)
 
     def _stored(self, paper_ids: Iterable[str], longest: float = inf) -> list[AuthoredPaper]:
         found = papers.latest(self._tx, sorted(paper_ids, key=id_order)[-MOST_EVIDENCE:])
-        return [work_of(paper) for paper in found.values() if len(paper.author_line) <= longest]
+        return self._affiliated(
+            [work_of(p) for p in found.values() if len(p.author_line) <= longest]
+        )
+
+    def _affiliated(self, works: Sequence[AuthoredPaper]) -> list[AuthoredPaper]:
+        unread = {work.id for work in works} - self._places.keys()
+        self._places |= dict.fromkeys(unread) | pages.places(self._tx, unread)
+        return [with_places(work, self._places[work.id]) for work in works]
 
     def _colleagues(self, name: Name, work: AuthoredPaper) -> list[tuple[Name, Follow]]:
         """Return the other follows who could be among its authors."""

@@ -19,18 +19,22 @@ from bot.features.lookup.author_cards import (
 from bot.features.lookup.author_facts import AuthorFacts, has_profile, rows_of
 from bot.follows import following
 from bot.follows.watchlists.cells import ORCID
+from bot.identity.pages import institution, newest_pages
 from bot.identity.persons_papers import Whose, likely_papers, rejected_ids
 from bot.messages import Button, Call, Reply, note
 from bot.papers.name_suggestions import close_spellings, people_named
+from bot.papers.pages.fetching import fetch_now
 from bot.papers.researcher_profiles import CardSubject
 from storage.database import Tx
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
-from storage.records import Follow, FollowKind, Wish
+from storage.papers.pages import Urgency
+from storage.records import Follow, FollowKind, Paper, Wish
 
 MOST_FETCHED = 100  # one page of arXiv's search
 MOST_PAPERS = 200
 PEOPLE_OFFERED = 5
+PAGE_SECONDS = 2.0
 
 
 async def author(context: Context) -> Reply:
@@ -64,7 +68,8 @@ async def author(context: Context) -> Reply:
     if stored.whose is Whose.FOLLOWED:  # or a profile would bring them back
         rejected |= {paper.id for paper in stored.left_out}
     rows = await compute(rows_of, stored, career, rejected, linked=subject.follow is not None)
-    facts = AuthorFacts(name, stored, career, imported, rows, since, caveat)
+    place = "" if stored.mixed else await _institution(context, name, stored.papers)
+    facts = AuthorFacts(name, stored, career, imported, rows, since, caveat, place)
     if call.flag("json"):
         return Reply(data=await compute(author_json, facts, call))
     if call.flag("more"):
@@ -72,6 +77,17 @@ async def author(context: Context) -> Reply:
     venues = [one.figures.venue for one in career.credits if not is_arxiv(one.id)]
     offered = offer(context.destination, subject.follow, venues) if subject.follow else []
     return Reply((*await compute(author_cards, facts, call, bool(followed)), *offered))
+
+
+async def _institution(context: Context, name: Name, theirs: Sequence[Paper]) -> str:
+    """Return where they work. If no stored page says, read the newest, or else queue it."""
+    if found := await context.database.read(institution, name, theirs):
+        return found
+    wanted, user = newest_pages(theirs, 2), context.request.user
+    await fetch_now(
+        context.resources, context.address, wanted, PAGE_SECONDS, user, Urgency.BACKGROUND
+    )
+    return await context.database.read(institution, name, theirs) if context.resources.pages else ""
 
 
 async def _no_papers(

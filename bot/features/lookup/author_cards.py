@@ -64,7 +64,7 @@ def author_cards(facts: AuthorFacts, call: Call, followed: bool) -> list[Card]:
     overview = note(
         _position(facts),
         _totals(facts),
-        _listed("Topics", facts.topics.items, facts.topics.source, TOPICS_SHOWN),
+        _listed("Topics", facts.topics.items[:TOPICS_SHOWN], facts.topics.source),
         _listed("Co-authors", _counted(coauthors.items[:COAUTHORS_SHOWN]), coauthors.source),
         *_chart(facts),
         _basis(facts),
@@ -132,7 +132,9 @@ def _credited(text: str, source: str) -> Line:
 
 def _position(facts: AuthorFacts) -> Line:
     position = _credited(facts.imported.about.position, IMPORTED)
-    places = _credited(clip(", ".join(facts.career.affiliations[:2]), 200), facts.career.source)
+    places = _credited(
+        clip(", ".join(facts.affiliations.items[:2]), 200), facts.affiliations.source
+    )
     return cards.joined([position, places])
 
 
@@ -152,10 +154,10 @@ def _counted(counts: Iterable[tuple[str, int]]) -> list[str]:
     return [f"{item} ({count:,})" for item, count in counts]
 
 
-def _listed(label: str, items: Sequence[str], source: str = "", most: int = MOST_LISTED) -> Line:
+def _listed(label: str, items: Sequence[str], source: str = "") -> Line:
     # OpenAlex's topics have commas of their own.
     separator = "; " if any("," in item for item in items) else ", "
-    text = first_of([clip(item, 100) for item in items], most, separator)
+    text = first_of([clip(item, 100) for item in items], MOST_LISTED, separator)
     return line(Span(f"{label}: ", bold=True), *_credited(text, source)) if items else ()
 
 
@@ -199,7 +201,9 @@ def _bars(years: Mapping[int, int]) -> list[Line]:
 def _row(facts: AuthorFacts, row: PaperRow) -> Line:
     link = Span(row.id, url=url(row.id))
     title = line(cards.title_of(row.paper, 120), " ", link)
-    return cards.joined([title, row.role(facts.name), row.date, *paper_cards.facts(row.figures)])
+    # Every paper on arXiv is open, so saying so is news only for the others.
+    figures = replace(row.figures, open_access=False) if is_arxiv(row.id) else row.figures
+    return cards.joined([title, row.role(facts.name), row.date, *paper_cards.facts(figures)])
 
 
 def author_json(facts: AuthorFacts, call: Call) -> dict[str, Any]:
@@ -210,7 +214,7 @@ def author_json(facts: AuthorFacts, call: Call) -> dict[str, Any]:
     )
     years = [{"year": year, "citations": count} for year, count in career.citations_by_year]
     sourced: dict[str, tuple[Any, str]] = {
-        "affiliations": (career.affiliations, career.source),
+        "affiliations": facts.affiliations,
         "works": (career.works, career.source),
         "citations": (career.citations, career.source),
         "h_index": (career.h_index, career.source),

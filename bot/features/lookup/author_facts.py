@@ -69,6 +69,7 @@ class AuthorFacts:
     rows: Sequence[PaperRow]  # newest first
     since: date | None
     caveat: str  # why arXiv could not be asked
+    institution: str = ""  # by their newest papers
 
     @property
     def newest(self) -> list[PaperRow]:
@@ -80,6 +81,12 @@ class AuthorFacts:
         counted = [(row.credit.figures.citations or 0, row) for row in self.newest if row.credit]
         ranked = sorted(counted, key=lambda pair: -pair[0])
         return [row for citations, row in ranked[:MOST_CITED] if citations]
+
+    @property
+    def affiliations(self) -> Sourced[str]:
+        if self.institution:
+            return Sourced([self.institution], ARXIV)
+        return Sourced(self.career.affiliations, self.career.source)
 
     @property
     def topics(self) -> Sourced[str]:

@@ -1,5 +1,7 @@
 """Asking whether a paper is by the person followed: `confirm`, `reject`, `review` and `why`."""
 
+from dataclasses import replace
+
 from bot.base.declarations import FOLLOWED, ID, ME, PAGE, Command, Feature, Parameter, Right, flag
 
 _SECTION = "The right person"
@@ -21,7 +23,7 @@ FEATURE = Feature(
         ),
         Command(
             "review", "List open questions and skipped namesakes", "review", "review:review",
-            (),
+            (replace(FOLLOWED, required=False),),
             (flag("topics", "List the topic papers that digests left out, best first"),
              flag("names", "Choose who is meant by each name that several people share"),
              Parameter("skip", "A name to leave without a choice"), PAGE, ME),

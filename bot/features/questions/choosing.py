@@ -10,14 +10,19 @@ from bot.features.questions import options
 from bot.follows.keys import comparable
 from bot.identity import earlier_papers
 from bot.identity.learning import EarlierPapers, learn
+from bot.identity.pages import PURPOSE, known_pages
 from bot.messages import Button, Call, Card, Reply, Tone, line, note
 from bot.papers import cards
+from bot.papers.pages.fetching import fetch_now
 from bot.sources.arxiv.listing import ArxivError
 from bot.text.folding import clip, first_of, plural
 from storage.database import Tx
 from storage.follows import follows
+from storage.papers import pages
+from storage.papers.pages import Urgency
 from storage.records import Follow, HistoryDue
 
+PAGE_SECONDS = 3.0  # that a choice waits for its options' institutions; the rest come later
 LATEST_SHOWN = 3
 SKIPPED_SHOWN = 5
 LEARNT_AT_ONCE = 200  # names of a longer list wait for their turn in the background
@@ -35,6 +40,14 @@ async def fetch_history(context: Context, person: Follow) -> str:
     return ""
 
 
+async def queue_pages(context: Context, person: Follow) -> None:
+    """Queue the pages of the person's newest papers, as evidence of where they work."""
+    if context.resources.pages and (wanted := await context.database.read(known_pages, person.id)):
+        await context.database.write(
+            pages.want, context.address, wanted, Urgency.BACKGROUND, context.now, PURPOSE
+        )
+
+
 def latest(person: Follow, found: EarlierPapers) -> Card:
     rows = [
         line(cards.title_of(p, 120), " ", cards.link_to(p)) for p in found.papers[:LATEST_SHOWN]
@@ -45,11 +58,24 @@ def latest(person: Follow, found: EarlierPapers) -> Card:
 
 
 async def question(context: Context, person: Follow, people: Sequence[Namesake]) -> list[Card]:
+    if context.resources.pages:
+        wanted = await context.database.read(options.option_pages, person, people)
+        user = context.request.user
+        await fetch_now(context.resources, context.address, wanted, PAGE_SECONDS, user)
     asked = await context.database.read(options.option_cards, person, people, context.now, True)
     who = clip(person.wish.name, 100).upper()
     asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
     opening = "If several are theirs, choose one and add the rest. None of these?"
     return [*asked, _other_ways(context, person, opening if people[1:] else "Someone else?")]
+
+
+async def if_undecided(context: Context, person: Follow) -> list[Card]:
+    """Ask who is meant, if that is still open."""
+    undecided = await context.database.read(earlier_papers.undecided, context.address)
+    if all(each.id != person.id for each in undecided):
+        return []
+    people = (await learn(context.database, person.id)).choices
+    return await question(context, person, people) if people else []
 
 
 async def further_choices(
@@ -120,6 +146,13 @@ def _skip(tx: Tx, person: Follow) -> None:
         follows.rewrite(tx, [replace(follow, wish=replace(follow.wish, choice_skipped=True))])
 
 
+async def next_name(context: Context) -> list[Card]:
+    """After a choice, ask for the next at once, so that each takes one press."""
+    if context.request.pressed and await context.database.read(_to_choose, context.address):
+        return list((await walk(context)).cards)
+    return await reminder(context, "Next name")
+
+
 async def reminder(context: Context, label: str, but: Follow | None = None) -> list[Card]:
     """Say which names, other than `but`, still need a choice."""
     undecided = await context.database.read(_to_choose, context.address)
@@ -132,11 +165,13 @@ async def reminder(context: Context, label: str, but: Follow | None = None) -> l
     return [note(f"{need}: {first_of(titles)}.", why, buttons=[walk], tone=Tone.QUESTION)]
 
 
+async def skip(context: Context, typed: str) -> None:
+    context.require_editor()
+    await context.database.write(_skip, await context.followed_person(typed))
+
+
 async def walk(context: Context) -> Reply:
     """Handle `review --names`, one name at a time. A name that was skipped does not come back."""
-    if typed := context.call.text("skip"):
-        context.require_editor()
-        await context.database.write(_skip, await context.followed_person(typed))
     settled: dict[int, Card] = {}
     while left := await context.database.read(_to_choose, context.address):
         person = left[0]

@@ -1,6 +1,5 @@
 """The people offered for a shared name: their order, their cards, and who was not chosen."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -10,6 +9,7 @@ from bot.authors.namesakes import Namesake, likely_people, work_of
 from bot.authors.namesakes.people import expects_namesakes
 from bot.follows.following import in_group
 from bot.identity.learning import PAPERS_PER_NAME, other_spellings
+from bot.identity.pages import institution, newest_pages
 from bot.messages import Button, Call, Card, Span, Tone, line
 from bot.papers.citation_counts import CACHED_FIGURES
 from bot.papers.name_frequencies import IndexFrequencies
@@ -21,6 +21,7 @@ from bot.text.tex import readable
 from storage.database import Tx
 from storage.follows import follows
 from storage.papers import papers
+from storage.papers.pages import PageId
 from storage.records import Follow, FollowKind, Paper
 
 MOST_OFFERED = 4
@@ -32,8 +33,22 @@ def option_cards(
     tx: Tx, person: Follow, people: Sequence[Namesake], now: datetime, first: bool
 ) -> list[Card]:
     """Return a card for each person offered. Unless it is the `first` choice, a press adds them."""
-    offers = _offers(tx, person, people)[: MOST_OFFERED - (not first)]
-    return [_card(person, offer, _best_known(tx, person, offer[0], now), first) for offer in offers]
+    name, found = parse_name(person.wish.name), []
+    for offer in _offers(tx, person, people)[: MOST_OFFERED - (not first)]:
+        theirs = _papers(tx, offer[0])
+        best = _best_known(tx, name, theirs, now)
+        found.append(_card(person, offer, best, institution(tx, name, theirs), first))
+    return found
+
+
+def option_pages(tx: Tx, person: Follow, people: Sequence[Namesake]) -> list[PageId]:
+    """Return a page for each person offered, to show where they work."""
+    offers = _offers(tx, person, people)
+    return [page for each, _ in offers for page in newest_pages(_papers(tx, each), 1)]
+
+
+def _papers(tx: Tx, candidate: Namesake) -> list[Paper]:
+    return list(papers.latest(tx, (work.id for work in candidate.works)).values())
 
 
 def _offers(tx: Tx, person: Follow, people: Sequence[Namesake]) -> list[_Offer]:
@@ -61,12 +76,12 @@ def _offers(tx: Tx, person: Follow, people: Sequence[Namesake]) -> list[_Offer]:
     return [(each, colleagues(each, group) or colleagues(each, followed)) for each in ranked]
 
 
-def _best_known(tx: Tx, person: Follow, candidate: Namesake, now: datetime) -> tuple[Paper, int]:
+def _best_known(tx: Tx, name: Name, theirs: Sequence[Paper], now: datetime) -> tuple[Paper, int]:
     """Return their most cited paper and its count, as far as counts are stored.
 
     Without counts, take a published paper, then one that they led, then the most revised.
     """
-    name, ids = parse_name(person.wish.name), [work.id for work in candidate.works]
+    ids = [paper.id for paper in theirs]
     cited = {id: its.citations for id, its in CACHED_FIGURES.get(tx, ids, now).items() if its}
 
     def renown(paper: Paper) -> tuple[object, ...]:
@@ -76,18 +91,11 @@ def _best_known(tx: Tx, person: Follow, candidate: Namesake, now: datetime) -> t
         published = bool(paper.journal_ref or paper.doi or accepted_at(paper.comments))
         return cited.get(paper.id) or 0, published, led, paper.version, paper.order
 
-    best = max(papers.latest(tx, ids).values(), key=renown)
+    best = max(theirs, key=renown)
     return best, cited.get(best.id) or 0
 
 
-def _institution(name: Name, candidate: Namesake) -> str:
-    """Return the affiliation printed most often. The newest wins a tie."""
-    signatures = filter(None, (work.signature(name) for work in candidate.works))
-    places = Counter(place for signed in signatures for place in signed.author.affiliations)
-    return clip(readable(places.most_common(1)[0][0]), 100) if places else ""
-
-
-def _card(person: Follow, offer: _Offer, best: tuple[Paper, int], first: bool) -> Card:
+def _card(person: Follow, offer: _Offer, best: tuple[Paper, int], place: str, first: bool) -> Card:
     (candidate, colleagues), (paper, citations) = offer, best
     field = ", ".join(dict.fromkeys(map(subject, candidate.categories[:2])))
     company = " and ".join(candidate.coauthors[:2])
@@ -101,8 +109,8 @@ def _card(person: Follow, offer: _Offer, best: tuple[Paper, int], first: bool) -
             f" ({plural(citations, 'citation')})" if citations else "",
         )
     ]
-    if institution := _institution(parse_name(person.wish.name), candidate):
-        rows.insert(0, line(institution))
+    if place:
+        rows.insert(0, line(place))
     if colleagues:
         rows.append(line(f"Writes with {' and '.join(colleagues[:2])}, followed here."))
     # The paper shown is the one that was recognised, so it is among those given.

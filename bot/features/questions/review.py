@@ -117,18 +117,26 @@ async def record(context: Context, question: Question, said: Evidence) -> Reply:
 async def review(context: Context) -> Reply:
     if context.call.flag("topics"):
         return await _review_topics(context)
-    if context.call.flag("names") or context.call.flag("skip"):
+    typed, skipped = context.call.text("name"), context.call.text("skip")
+    if skipped:
+        await choosing.skip(context, f"{skipped} {typed}".strip())
+    if skipped or (context.call.flag("names") and not typed):
         return await choosing.walk(context)
+    person = await context.followed_person(typed) if typed else None
     # In one snapshot, so that an `unfollow` cannot come between the matches and their follows.
-    listed = await context.database.read(listing, context)
-    return Reply((*listed, *await choosing.reminder(context, "Choose now")))
-
-
-def listing(tx: Tx, context: Context, private: bool = False) -> list[Card]:
-    """List the questions, then every other doubt. `private` keeps to the user's own follows."""
-    found = triage(
-        tx, context.destination, context.now, [context.request.user] if private else None
+    listed = await context.database.read(listing, context, False, person)
+    choice = (
+        choosing.if_undecided(context, person)
+        if person
+        else choosing.reminder(context, "Choose now")
     )
+    return Reply((*listed, *await choice))
+
+
+def listing(tx: Tx, context: Context, private: bool, person: Follow | None = None) -> list[Card]:
+    """List the questions, then every other doubt. `private` keeps to the user's own follows."""
+    users = [context.request.user] if private else None
+    found = triage(tx, context.destination, context.now, users, person)
     unasked = {
         "by the same teams, which those answers should settle": found.same_team,
         "waiting for a choice of who is meant": found.need_a_choice,
@@ -138,7 +146,8 @@ def listing(tx: Tx, context: Context, private: bool = False) -> list[Card]:
     }
     doubts = [*found.questions, *chain(*unasked.values()), *found.skipped]
     if not doubts:
-        return [note("There are no open questions and no skipped namesakes.")]
+        whom = f" for {person.title}" if person else ""
+        return [note(f"There are no open questions and no skipped namesakes{whom}.")]
     page, turner = page_of(doubts, context.call, PER_PAGE if context.in_chat else 100)
     stored = papers.latest(tx, [doubt.paper_id for doubt in page])
     questions = plural(len(found.questions), "open question")

@@ -10,7 +10,7 @@ from bot.identity.answers import Doubt
 from bot.papers.name_frequencies import IndexFrequencies
 from storage.database import Tx
 from storage.papers import papers
-from storage.records import Destination
+from storage.records import Destination, Follow
 
 RECENT = timedelta(days=30)
 
@@ -29,12 +29,16 @@ class Triage:
 
 
 def triage(
-    tx: Tx, destination: Destination, now: datetime, users: Collection[str] | None = None
+    tx: Tx,
+    destination: Destination,
+    now: datetime,
+    users: Collection[str] | None = None,
+    person: Follow | None = None,
 ) -> Triage:
-    """Sort the doubts, each kind newest first. With `users`, only for the follows they added."""
-    doubts = answers.doubts(tx, destination.address, users)
+    """Sort the doubts, each kind newest first. `users` and `person` narrow them."""
+    doubts = answers.doubts(tx, destination.address, users, person)
     undecided = earlier_papers.undecided(tx, destination.address) if doubts else ()
-    several = {person.id for person in undecided if (person.history_people or 0) > 1}
+    several = {each.id for each in undecided if (each.history_people or 0) > 1}
     found, recent = Triage(), []
     stored = papers.latest(tx, [doubt.paper_id for doubt in doubts if not doubt.skipped])
     for doubt in doubts:
@@ -44,7 +48,7 @@ def triage(
             found.posted.append(doubt)
         elif not doubt.debut or doubt.debut < (now - RECENT).date():
             found.old.append(doubt)
-        elif all(person.id in several for person in doubt.people):
+        elif all(each.id in several for each in doubt.people):
             found.need_a_choice.append(doubt)
         elif all(answers.is_far_fetched(tx, p, stored[doubt.paper_id]) for p in doubt.people):
             found.far_fetched.append(doubt)

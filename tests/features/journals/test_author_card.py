@@ -79,12 +79,12 @@ async def test_the_card_has_every_figure_with_its_source(lab, openalex):
         "Most cited",
         "OpenAlex",
         neap := "Neap tides 2403.00002 · author 2 of 2 · 2024-03-04 · Journal of Tides · "
-        "95 citations · open access",
+        "95 citations",
         ebb := "A policy for ebb doi:10.1234/w3 · senior author · 2025-07-31 · Science · "
         "10 citations",
         "Newest papers",
         "arXiv and OpenAlex; citations from OpenAlex",
-        "Tidal caches, part 001 2611.00001 · first author · 2026-11-01 · open access",
+        "Tidal caches, part 001 2611.00001 · first author · 2026-11-01",
         ebb,
         "Unlearning the moon doi:10.1234/w5 · sole author · 2025 · SSRN Electronic Journal · "
         "0 citations · open access",
