@@ -27,8 +27,8 @@ _SURNAMES = _INDIAN_SURNAMES | _shares(
             ren park choi nguyen""",
         8e-4: """smith johnson williams brown jones miller davis wilson taylor anderson thomas
             martin white garcia rodriguez martinez lopez gonzalez fernandez perez sanchez silva
-            santos muller mueller schmidt cohen khan ahmed ali islam rahman tran le pham wong chan ng
-            ho hsu sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi""",
+            santos muller mueller schmidt cohen khan ahmed ali islam rahman tran le pham wong chan
+            ng ho hsu sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi""",
     }
 )
 _GIVEN_NAMES = _shares(

@@ -15,6 +15,7 @@ from bot.text.folding import plural
 _SURE, _PROBABLE, _DOUBTFUL = 0.88, 0.5, 0.15  # the least probability of each verdict
 _SURE_ALONE = 0.75  # for a rare name with no co-author to show
 _RIVALS = 3  # untied papers that show others of the name at work in a category
+_CROWD = 30  # those that do so however little is known of the person
 _FAINT_TIE = 0.15  # one co-author of any name, in a list of ordinary length
 _UNCOMMON_TIE = 0.6  # one co-author whose name is not common
 _LONG_LIST = 4  # the most by which a long author list raises the tie that is needed
@@ -84,8 +85,9 @@ def _knows_enough(evidence: Signals) -> bool:
     if unchosen or evidence.rejected.strength >= SOME_TIE:
         return True
     if evidence.distance is Distance.SAME_CATEGORY and not evidence.other_spelling:
-        # Against a single paper, the person's own other teams look like rivals.
-        return evidence.namesakes > 0 or (evidence.rivals >= _RIVALS and evidence.theirs > 1)
+        # Against a single paper, a prolific person's own other teams look like rivals.
+        least = _RIVALS if evidence.theirs > 1 else _CROWD
+        return evidence.namesakes > 0 or evidence.rivals >= least
     return evidence.known > 0
 
 

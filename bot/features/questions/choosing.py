@@ -148,7 +148,8 @@ def _skip(tx: Tx, person: Follow) -> None:
 
 async def next_name(context: Context) -> list[Card]:
     """After a choice, ask for the next at once, so that each takes one press."""
-    if context.request.pressed and await context.database.read(_to_choose, context.address):
+    left = await context.database.read(_to_choose, context.address)
+    if left and context.request.pressed:
         return list((await walk(context)).cards)
     return await reminder(context, "Next name")
 
