@@ -80,7 +80,7 @@ async def follow(context: Context) -> Reply:
     else:
         await choosing.learn_groups(context, people)
         if _is_choice(context):
-            reply += await choosing.reminder(context, "Next name", but=people[0])
+            reply += await choosing.next_name(context)
     if trouble:
         reply.append(note(f"I could not fetch their history. {trouble}", tone=Tone.WARNING))
     catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
@@ -167,6 +167,7 @@ async def _introduce(
     if found.choices:
         return reply + await choosing.question(context, person, found.choices)
     if found.papers:
+        await choosing.queue_pages(context, person)
         others = found.others if given and _is_choice(context) else ()
         further = await choosing.further_choices(context, person, others)
         return [*reply, choosing.latest(person, found), *further]
