@@ -37,6 +37,8 @@ def in_full(entry: Entry, compact: bool) -> Card:
     paper, detail = entry.paper, _versions(entry)
     gist = () if compact or entry.kind is not ChangeKind.NEW else cards.gist_line(paper)
     if entry.citing and not entry.matches:
+        if context := entry.citing.fields.get("context"):
+            gist = line(f"“{context}”")
         rows, detail = [_first_authors(entry), entry.citing.remark, gist], entry.citing.venue
     elif entry.kind is ChangeKind.NEW:
         rows = [cards.joined([_authors(entry), _institutions(entry)]), gist]
