@@ -19,7 +19,7 @@ MAX_CLAUSES = 32
 
 _FIELDS = {
     "au": "au", "author": "au", "ti": "ti", "title": "ti", "abs": "abs", "abstract": "abs",
-    "cat": "cat", "category": "cat", "all": "", "id": "id", "aff": "aff", "affiliation": "aff",
+    "cat": "cat", "category": "cat", "all": "", "id": "id", "aff": "aff",
 }  # fmt: skip
 # Not "Ti:" or "Au:", which begin Ti:sapphire and Au:Si.
 _FIELD = "|".join(spelling for name in _FIELDS for spelling in (name, name.upper()))
