@@ -181,7 +181,7 @@ def _caveats(
         advice = "adds one, given the name and the id" if followed else "settles who is meant"
         yield f"Left out, as perhaps a namesake's: {named}. {fix} {advice}."
     if skipped:
-        yield f"Left out, as by namesakes: {plural(len(skipped), 'paper')}."
+        yield f"Left out, as probably by namesakes: {plural(len(skipped), 'paper')}."
     if undecided and outputs[0].person.follow:
         how = f"{context.spelt('review --names')} settles who is meant by {_some(undecided)}."
         yield f"Papers that may be a namesake's are left out. {how}"
