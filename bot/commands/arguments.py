@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import ceil
 from typing import TypeVar
 
-from bot.authors.typed import unescaped
+from bot.authors.typed import separated, unescaped
 from bot.base.declarations import Command, ParameterKind
 from bot.errors import BadInput
 from bot.messages import MAX_TEXT, Button, Call, Card, note
@@ -54,7 +54,7 @@ def limited(text: str, limit: int = MAX_TEXT) -> str:
 
 
 def names_in(call: Call) -> list[str]:
-    listed = unescaped(call.text("name")).split(";")  # "&eacute;" ends no name
+    listed = separated(unescaped(call.text("name"))).split(";")  # "&eacute;" ends no name
     names = [limited(name.strip()) for name in listed if name.strip()]
     if not names:
         raise BadInput("The name is missing.")
