@@ -26,6 +26,7 @@ _FILLER = re.compile(
 _GROUP_NOTE = re.compile(r"(?:for the|on behalf of) .*|[^,]* collaborations?\b", re.IGNORECASE)
 _SHORT_GROUP = re.compile(r"(?i)(?:(?:for |on behalf of )?the )?\S+(?: Scientific| II)?")
 _NUMBERS = re.compile(r"(?:[\d*,;& ]|and)+")
+_ORGANISATION = re.compile(r"(?:^|(?<=, ))\{\{([^{}]+)\}\}(?=, |$)")  # on a journal paper
 _NICKNAME = re.compile(r"[A-Z][a-z]+")
 
 _PARENTHESIS = re.compile(r"[()]")
@@ -50,6 +51,9 @@ class _Entry:
 
 @lru_cache(maxsize=256)  # a paper with thousands of authors is in many digests
 def parse_authors(author_line: str) -> tuple[Author, ...]:
+    if "{{" in author_line and len(parts := _ORGANISATION.split(author_line)) > 1:
+        each = ([_author(p, True)] if n % 2 else parse_authors(p) for n, p in enumerate(parts))
+        return tuple(author for some in each for author in some if author)
     line = accented(one_line(author_line))
     if not (_MARKS.search(line) or _WORDS.search(line) or "ollaborations" in line):
         return tuple(filter(None, map(_author, line.replace(" and ", ",").split(","))))
