@@ -38,6 +38,7 @@ from storage.records import Change, Destination, Evidence, Follow, Match, Outcom
 PER_PAGE = 8
 
 _OUTCOMES = {
+    Outcome.UNREAD: "waiting for its page to be read",
     Outcome.WAITING: "waiting for the next digest",
     Outcome.POSTED: "matched",
     Outcome.ASKED: "asked whether it is them",
