@@ -138,6 +138,9 @@ def compare_versions(
 ) -> Revision:
     """Compare the metadata, and the bodies if `outlines` has both, by id and version."""
     before, after = ((outlines or {}).get((paper.id, paper.version)) for paper in (old, new))
+    body, in_body = None, ""
+    if before and after and (body := compare_bodies(before, after)):
+        in_body = (after.code or "") if body.same_converter and not before.code else ""
     added, removed, renamed = author_changes(old.author_line, new.author_line)
     edited = _differ(old.abstract, new.abstract)
     venue = _new_venue(old, new)
@@ -152,10 +155,10 @@ def compare_versions(
         abstract_changed=edited,
         abstract_rewritten=edited and share_kept(old.abstract, new.abstract) < REWRITTEN_BELOW,
         venue=venue,
-        code_link=_new_code_link(old, new),
+        code_link=_new_code_link(old, new, in_body),
         note=revision_note(old, new),
         distinction=honour if venue or not maybe_old else None,
-        body=compare_bodies(before, after) if before and after else None,
+        body=body,
     )
 
 
@@ -179,12 +182,12 @@ def _new_venue(old: Paper, new: Paper) -> str | None:
     return venue
 
 
-def _new_code_link(old: Paper, new: Paper) -> str | None:
+def _new_code_link(old: Paper, new: Paper, in_body: str) -> str | None:
     # Most links in comments are there from v1, so they count only if the old ones are known.
     text = new.abstract if old.abstract else ""
     if old.source is not Source.FEED:
         text += f"; {new.comments}"
-    text = _unescaped(text)
+    text = _unescaped(f"{text}; code: {in_body}")
     known = [
         _canonical(link) for link in _LINK.findall(_unescaped(f"{old.abstract} {old.comments}"))
     ]

@@ -113,6 +113,13 @@ def test_a_failed_conversion_is_no_dropped_section():
     assert revised(INTRO + METHOD + REFERENCES, PAPER + REFERENCES).major
 
 
+def test_a_first_link_to_the_code_is_news():
+    link = "https://github.com/quill/tides"
+    linked = with_results(HITS, f'<p class="ltx_p">Our code is at <a href="{link}">{link}</a>.</p>')
+    assert revised(linked).code_link == link
+    assert revised(linked, linked).code_link is None
+
+
 def test_one_page_alone_tells_nothing():
     revision = compare_versions(OLD, NEW, {(NEW.id, 2): read_page(page(PAPER), NEW)})
     assert revision.summary() == ["same title, authors and abstract"]
