@@ -8,5 +8,7 @@ down_revision = "0015"
 
 
 def upgrade() -> None:
-    retracted = sa.Column[bool]("retracted", sa.Boolean(), nullable=False, server_default=sa.false())
+    retracted = sa.Column[bool](
+        "retracted", sa.Boolean(), nullable=False, server_default=sa.false()
+    )
     op.add_column("versions", retracted)
