@@ -166,8 +166,8 @@ class Recognizer:
         )
 
     def _affiliated(self, works: Sequence[AuthoredPaper]) -> list[AuthoredPaper]:
-        unread = {work.id for work in works} - self._places.keys()
-        self._places |= dict.fromkeys(unread) | pages.places(self._tx, unread)
+        if unread := {work.id for work in works} - self._places.keys():
+            self._places |= dict.fromkeys(unread) | pages.places(self._tx, unread)
         return [with_places(work, self._places[work.id]) for work in works]
 
     def _colleagues(self, name: Name, work: AuthoredPaper) -> list[tuple[Name, Follow]]:

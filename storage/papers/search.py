@@ -78,7 +78,8 @@ def by_coauthors(tx: Tx, these: Iterable[str], those: Iterable[str], limit: int)
     Only those that a poll has listed count, so that what one destination fetches sways no other.
     """
     both = [[(_token(key),) for key in keys] for keys in (these, those)]
-    found = numbers(tx, Sieve(both), limit + _SPARE)
+    if not (found := numbers(tx, Sieve(both), limit + _SPARE)):
+        return []
     listed = select(versions.c.number).join(baseline, baseline.c.paper_id == versions.c.paper_id)
     return _ids(tx, tx.scalars(listed.where(versions.c.number.in_(found))).all(), limit)
 

@@ -30,9 +30,10 @@ class Teams:
         self._by_key: dict[str, set[str]] = defaultdict(set)
         self._by_block: dict[str, set[str]] = defaultdict(set)
         for id, circle in self._circles.items():
-            for name in (name for block in circle.blocks for name in circle.work.blocks[block]):
-                self._by_key[name.key].add(id)
-                self._by_block[name.block].add(id)
+            for block in circle.blocks:
+                self._by_block[block].add(id)
+                for name in circle.work.blocks[block]:
+                    self._by_key[name.key].add(id)
         near = self._near(profile.known, set(self._circles))
         self._anchors = {circle.work.id for circle, tie in near if tie.strength >= _ANCHOR}
         self._steps = self._chain(profile.known, set(self._circles))
@@ -96,8 +97,8 @@ class Teams:
             for block in work.blocks.keys() & self._by_block.keys():
                 keys = {name.key for name in work.blocks[block]}
                 alike = [self._by_key[key] for key in (block, *keys)]
-                for id in chain(*[self._by_block[block]] if block in keys else alike):
-                    if id in among:
+                for ids in [self._by_block[block]] if block in keys else alike:
+                    for id in ids & among:
                         met[id][work.id] = work
         return [(self._circles[id], self._circles[id].tie(met[id].values())) for id in sorted(met)]
 

@@ -141,9 +141,9 @@ class CoauthorCircle:
                         yield name
 
     def _weigh(self, shared: dict[str, tuple[float, Name]]) -> Tie:
-        ranked = sorted(shared.values(), key=lambda each: (-each[0], each[1].key))
-        if not ranked:
+        if not shared:
             return NO_TIE
+        ranked = sorted(shared.values(), key=lambda each: (-each[0], each[1].key))
         first, rest = ranked[:_LOOKED_UP], ranked[_LOOKED_UP:]
         mean = sum(self._rarity(name) for _, name in first) / len(first)
         strength = sum(closeness * self._rarity(name) for closeness, name in first)

@@ -62,7 +62,7 @@ def judge(profile: KnownPerson, work: AuthoredPaper, frequencies: NameFrequencie
 
 def decide(evidence: Signals, model: LogisticModel) -> Verdict:
     probability = model.probability(evidence)
-    if _is_sure(evidence, model):
+    if _is_sure(evidence, model, probability):
         return Verdict(Decision.SURE, probability, _reason_for(evidence) or "an uncommon name")
     # Where initials are printed the co-authors' are too, and the model makes too little of them.
     against = evidence.rejected.people or evidence.other_spelling
@@ -96,11 +96,11 @@ def _is_tied(evidence: Signals) -> bool:
     return tie >= _FAINT_TIE or evidence.affiliation.ordinary + evidence.affiliation.giant > 0
 
 
-def _is_sure(evidence: Signals, model: LogisticModel) -> bool:
+def _is_sure(evidence: Signals, model: LogisticModel, probability: float) -> bool:
     if evidence.vague:
         # The other follows may be initials too, and two guesses do not confirm each other.
         evidence = replace(evidence, colleagues=NO_TIE)
-    probability = model.probability(evidence)
+        probability = model.probability(evidence)
     # A company's report lists so many that it will name a few of anyone's co-authors.
     firm = SOME_TIE * min(max(1, evidence.authors / TEAM), _LONG_LIST)
     tied = max(evidence.direct, evidence.anchored.strength) >= firm

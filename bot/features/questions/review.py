@@ -120,7 +120,7 @@ async def review(context: Context) -> Reply:
         return await _review_topics(context)
     typed, skipped = context.call.text("name"), context.call.text("skip")
     if skipped:
-        await choosing.skip(context, f"{skipped} {typed}".strip())
+        await choosing.skip(context, skipped)
     if skipped or (context.call.flag("names") and not typed):
         return await choosing.walk(context)
     person = await context.followed_person(typed) if typed else None
