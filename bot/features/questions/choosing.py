@@ -154,10 +154,9 @@ async def next_name(context: Context) -> list[Card]:
     return await reminder(context, "Next name")
 
 
-async def reminder(context: Context, label: str, but: Follow | None = None) -> list[Card]:
-    """Say which names, other than `but`, still need a choice."""
-    undecided = await context.database.read(_to_choose, context.address)
-    titles = [person.title for person in undecided if not but or person.id != but.id]
+async def reminder(context: Context, label: str) -> list[Card]:
+    """Say which names still need a choice."""
+    titles = [person.title for person in await context.database.read(_to_choose, context.address)]
     if not titles:
         return []
     need = f"{plural(len(titles), 'name')} {'need' if titles[1:] else 'needs'} a choice"

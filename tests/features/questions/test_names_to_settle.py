@@ -32,9 +32,9 @@ async def test_a_list_ends_with_the_names_that_need_a_choice_and_walks_through_t
     assert "WHICH WEI WANG" in text_of(first.cards)
     assert "WHICH YANG LIU" in text_of((await lab.press(first.cards, "Skip", **ANN)).cards)
     chosen = await lab.press(first.cards, "This one", **ANN)
-    assert "1 name needs a choice: Yang Liu" in text_of(chosen.cards)
-    second = await lab.press(chosen.cards, "Next name", **ANN)
-    assert "a choice" not in text_of((await lab.press(second.cards, "This one", **ANN)).cards)
+    assert "WHICH YANG LIU" in text_of(chosen.cards)
+    last = text_of((await lab.press(chosen.cards, "This one", **ANN)).cards)
+    assert "a choice" not in last and "WHICH" not in last
     assert "No name needs a choice" in await lab.say("review --names")
     assert len(lab.chat.posts) == said
 
