@@ -19,7 +19,7 @@ from lxml import etree
 
 from bot.papers.pages.institutions import read_affiliations
 from bot.papers.pages.links import code_link, first_figure
-from bot.papers.pages.outline import Reference
+from bot.papers.pages.outline import CitedWork
 from bot.papers.pages.references import CitedIndex, read_references
 from bot.text.folding import words
 from storage.paper_ids import is_arxiv
@@ -52,19 +52,19 @@ def score_institutions(tally: Counter[str], labels: list[str], found: tuple[str,
     return f"missed {missed}, wrong {wrong}" if missed or wrong else ""
 
 
-def _stands_in(reference: Reference, titles: dict[str, str]) -> str:
+def _stands_in(reference: CitedWork, titles: dict[str, str]) -> str:
     text = reference.text.replace(",", " ")
     return next((t for t in titles.values() if t in text and t.count(" ") >= 4), "")
 
 
-def first_surname(reference: Reference) -> str:
+def first_surname(reference: CitedWork) -> str:
     """Guess it, for a cited paper of which only the id and the title are known."""
     phrases = (phrase.split(" et al")[0].split(" and ")[0] for phrase in reference.text.split(","))
     return next((word for p in phrases for word in reversed(p.split()) if len(word) > 1), "")
 
 
 def score_citations(
-    tally: Counter[str], index: CitedIndex, titles: dict[str, str], reference: Reference
+    tally: Counter[str], index: CitedIndex, titles: dict[str, str], reference: CitedWork
 ) -> str:
     """A reference's own arXiv id is hidden from the matcher, and says whether it was right."""
     ids = set(filter(is_arxiv, reference.ids))

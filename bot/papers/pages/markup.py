@@ -31,7 +31,7 @@ _TOO_DEEP = etree.XPath(f"boolean({'/*' * MAX_DEPTH})")
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class SectionText:
     label: str  # "3.1" or "Appendix A"
     title: str
     anchor: str
@@ -128,16 +128,16 @@ def heading_of(element: Element, kind: str = "ltx_title") -> tuple[str, str]:
     return label.strip(" .:"), text_of(heading, ("ltx_tag", *apart)).strip(" .:")
 
 
-def sections_of(article: Element, without: Collection[str] = ()) -> list[Section]:
+def sections_of(article: Element, without: Collection[str] = ()) -> list[SectionText]:
     """Return the paper as plain text, less its authors, references and the classes in `without`.
 
     The first section is untitled, and holds the abstract and any other text outside a section.
     """
     skipped = _NOT_BODY.union(_SECTIONS, without, (f"ltx_title_{kind}" for kind in _DEPTHS))
-    found = [Section("", "", "", 0, text_of(article, skipped))]
+    found = [SectionText("", "", "", 0, text_of(article, skipped))]
     for element in article.iter("section"):
         # By class, since an appendix may be nested in the last section.
         if depth := max((_SECTIONS.get(name, 0) for name in classes(element)), default=0):
             text = text_of(element, skipped)
-            found.append(Section(*heading_of(element), element.get("id") or "", depth, text))
+            found.append(SectionText(*heading_of(element), element.get("id") or "", depth, text))
     return found

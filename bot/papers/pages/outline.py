@@ -20,7 +20,7 @@ class Figure:
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
+class CitedWork:
     text: str  # its folded words, with a comma wherever a title could begin or end
     ids: tuple[str, ...] = ()  # arXiv ids, and DOIs as "doi:10.1/x"
     context: str = ""  # the sentence that cites it
@@ -49,7 +49,7 @@ class Outline:
     addresses: tuple[str, ...] = ()  # the affiliations as printed, with departments and towns
     code: str | None = None
     figure: Figure | None = None
-    references: tuple[Reference, ...] = ()
+    references: tuple[CitedWork, ...] = ()
     sections: tuple[Part, ...] = ()
     tables: tuple[Part, ...] = ()
     theorems: tuple[Part, ...] = ()
@@ -78,7 +78,7 @@ class Outline:
             tuple(addresses),
             code,
             Figure(*figure) if figure else None,
-            tuple(Reference(text, tuple(ids), context) for text, ids, context in references),
+            tuple(CitedWork(text, tuple(ids), context) for text, ids, context in references),
             sections,
             tables,
             theorems,
@@ -89,7 +89,7 @@ class Outline:
     def within_limit(self) -> "Outline":
         """Return it, shedding the citing sentences and then the fingerprints if it is too big."""
         plain = replace(self, sections=(), tables=(), theorems=(), figures=())
-        bare = tuple(Reference(one.text, one.ids) for one in self.references)
+        bare = tuple(CitedWork(one.text, one.ids) for one in self.references)
         for outline in (self, replace(self, references=bare), replace(plain, references=bare)):
             if len(outline.pack()) <= MAX_OUTLINE_BYTES:
                 return outline

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.authors.lines import parse_authors
 from bot.papers.pages.markup import Element, classes
-from bot.papers.pages.outline import Reference
+from bot.papers.pages.outline import CitedWork
 from bot.text.dois import find_ids
 from bot.text.folding import clip, one_line, words
 from bot.text.tex import readable
@@ -30,7 +30,7 @@ _SENTENCE_END = re.compile(
 )
 
 
-def read_references(article: Element) -> tuple[Reference, ...]:
+def read_references(article: Element) -> tuple[CitedWork, ...]:
     items = [li for li in article.iter("li") if "ltx_bibitem" in classes(li)]
     contexts = _contexts(article) if items else {}
     found = []
@@ -40,7 +40,7 @@ def read_references(article: Element) -> tuple[Reference, ...]:
         ids = find_ids(" ".join((text, *links)))
         phrases = filter(None, (" ".join(words(one)) for one in _PHRASE_END.split(text)))
         its = tuple(dict.fromkeys(ref.id for ref in ids))
-        found.append(Reference(",".join(phrases), its, contexts.get(item.get("id", ""), "")))
+        found.append(CitedWork(",".join(phrases), its, contexts.get(item.get("id", ""), "")))
     return tuple(found)
 
 
@@ -114,9 +114,9 @@ class CitedIndex:
             cited = _Cited(id, keys, author_line, len(found) < SHORT_TITLE)
             self._by_title["".join(found)].add(cited)
 
-    def find(self, references: Sequence[Reference]) -> dict[str, Reference]:
+    def find(self, references: Sequence[CitedWork]) -> dict[str, CitedWork]:
         """Return the reference to each paper that is cited, by the paper's id."""
-        found: dict[str, Reference] = {}
+        found: dict[str, CitedWork] = {}
         for reference in references:
             by_key = (id for key in reference.ids for id in self._by_key.get(key, ()))
             for id in (*by_key, *self._titled(reference)):
@@ -124,7 +124,7 @@ class CitedIndex:
                     found[id] = reference
         return found
 
-    def _titled(self, reference: Reference) -> Iterator[str]:
+    def _titled(self, reference: CitedWork) -> Iterator[str]:
         """Yield the papers whose title stands whole in the reference, with an author's surname."""
         phrases = reference.text.split(",")
         closed_up = reference.text.replace(" ", "").split(",")
@@ -144,7 +144,7 @@ def _has_author(cited: _Cited, found: Sequence[str]) -> bool:
     return any(author.name.parts[-1] in among for author in authors)
 
 
-def _names_another(cited: _Cited, reference: Reference) -> bool:
+def _names_another(cited: _Cited, reference: CitedWork) -> bool:
     """Whether both have an id at arXiv and they differ, as with a long and a short version."""
     ours, theirs = (set(filter(is_arxiv, ids)) for ids in (cited.keys, reference.ids))
     return bool(ours and theirs) and ours.isdisjoint(theirs)

@@ -5,7 +5,7 @@ from lxml import etree
 
 from bot.papers.pages.links import code_link, first_figure
 from bot.papers.pages.markup import Element
-from bot.papers.pages.outline import Figure, Reference
+from bot.papers.pages.outline import CitedWork, Figure
 from bot.papers.pages.references import LONGEST_CONTEXT, CitedIndex, read_references
 
 REPO = "https://github.com/quill/tides"
@@ -53,7 +53,7 @@ def test_the_figure_is_the_first_whole_picture_at_arxiv(source: str) -> None:
     assert first_figure(page, PAGE) == Figure(f"{PAGE}/x1.png", "Figure 1: α tides")
 
 
-def references(text: str, *items: str) -> tuple[Reference, ...]:
+def references(text: str, *items: str) -> tuple[CitedWork, ...]:
     listed = (f'<li class="ltx_bibitem" id="b{n}">{item}</li>' for n, item in enumerate(items))
     return read_references(article(f"<p>{text}</p><ul>{''.join(listed)}</ul>"))
 

@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
-from bot.papers.pages.markup import MAX_PAGE_BYTES, MAX_TAGS, Section, parse_page, sections_of
-from bot.papers.pages.outline import MAX_OUTLINE_BYTES, Outline, Reference, UnreadablePage
+from bot.papers.pages.markup import MAX_PAGE_BYTES, MAX_TAGS, SectionText, parse_page, sections_of
+from bot.papers.pages.outline import MAX_OUTLINE_BYTES, CitedWork, Outline, UnreadablePage
 from bot.papers.pages.reader import read_page
 from storage.records import Paper
 from tests.pages import page, prose, section, table, theorem
@@ -52,16 +52,16 @@ def test_sections_are_plain_text_with_anchors():
     listed = '<section class="ltx_bibliography">Marsh 2020</section>'
     html = page("<p>In short.</p>", section(1, "Ebb", failed, inner), listed)
     assert sections_of(parse_page(html, PAPER)) == [
-        Section("", "", "", 0, "In short."),
-        Section("1", "Ebb", "S1", 1, "Café tides."),
-        Section("1.1", "Neap", "S1.1", 2, "Take $x^{2}$. Stop."),
+        SectionText("", "", "", 0, "In short."),
+        SectionText("1", "Ebb", "S1", 1, "Café tides."),
+        SectionText("1.1", "Neap", "S1.1", 2, "Take $x^{2}$. Stop."),
     ]
 
 
 def test_an_outline_is_stored_whole_and_holds_no_prose():
     outline = read_page(page(section(1, "Ebb", "<p>Limpets hold fast at dusk.</p>")), PAPER)
     assert "impets" not in repr(outline)
-    outline = replace(read_page(WHOLE, PAPER), references=(Reference("marsh", ("1",), "See."),))
+    outline = replace(read_page(WHOLE, PAPER), references=(CitedWork("marsh", ("1",), "See."),))
     assert Outline.unpack(outline.pack()) == outline
 
 
@@ -71,9 +71,9 @@ def test_a_long_paper_keeps_only_a_sample():
 
 def test_an_outline_sheds_what_it_must_to_stay_within_its_limit():
     noise, outline = Random(1).randbytes(2 * MAX_OUTLINE_BYTES).hex(), read_page(WHOLE, PAPER)
-    wordy = replace(outline, references=(Reference("marsh", (), noise),)).within_limit()
-    assert wordy == replace(outline, references=(Reference("marsh"),))
+    wordy = replace(outline, references=(CitedWork("marsh", (), noise),)).within_limit()
+    assert wordy == replace(outline, references=(CitedWork("marsh"),))
     tabular = replace(outline, tables=(replace(outline.tables[1], title=noise),)).within_limit()
     assert (tabular.sections, tabular.converter) == ((), outline.converter)
     with pytest.raises(UnreadablePage, match="over 128 kB"):
-        replace(outline, references=(Reference(noise),)).within_limit()
+        replace(outline, references=(CitedWork(noise),)).within_limit()
