@@ -15,6 +15,18 @@ ACKNOWLEDGEMENT = (
 )
 MAX_PREVIEWS = 5  # of one message's links
 
+# A command's `section` is its heading in `help all`, and decides which of Discord's top-level
+# commands holds it. /papers is for every day, so its sections hold at most 14 commands in all.
+SECTIONS = {
+    "Look up": "papers",
+    "Follow": "papers",
+    "Better picks": "picks",
+    "Reading group": "reading",
+    "Your lab": "lab",
+    "The right person": "manage",
+    "Manage": "manage",
+}
+
 SETTINGS = {setting.name: setting for feature in features() for setting in feature.settings}
 FLAGS: list[CommandFlag] = [
     replace(flag, handler=f"{feature.package}.{flag.handler}")
@@ -35,3 +47,8 @@ def _completed(command: Command, package: str) -> Command:
 # All that a call may name, and of those the ones that can be typed.
 CALLABLE = {c.name: _completed(c, f.package) for f in features() for c in f.commands}
 COMMANDS = {name: command for name, command in CALLABLE.items() if command.section}
+
+
+def full_name(command: Command) -> str:
+    """Return a command's two words on Discord, such as "reading vote"."""
+    return f"{SECTIONS[command.section]} {command.name}"

@@ -5,7 +5,7 @@ from typing import Self
 
 from bot.base.addresses import platform_of
 from bot.base.declarations import ME, ParameterKind
-from bot.commands.catalog import COMMANDS
+from bot.commands.catalog import COMMANDS, full_name
 from bot.commands.parsing import PREFIX, parse_command
 from bot.messages import TERMINAL, Request
 
@@ -42,12 +42,13 @@ class Phrasing:
         """Spell a command, which is given as in Slack but without the prefix."""
         call = parse_command(text)
         command = COMMANDS[call.command]
+        text = f"{PREFIX if self.in_chat else 'byline'} {text}"
         if self.named_options:
             flags = {option.name for option in command.options if option.kind is ParameterKind.FLAG}
             given = (self.option(n, "" if n in flags else call.text(n)) for n in call.values)
-            text = " ".join([command.grouped_name, *given])
+            text = " ".join([f"/{full_name(command)}", *given])
         if ME in command.options and self.me:
             text += f" {self.option('me')}"
         if ME in command.options and not self.in_chat and self.destination != TERMINAL:
             text += f" --to {self.destination}"
-        return f"{PREFIX if self.in_chat else 'byline'} {text}"
+        return text

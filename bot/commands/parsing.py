@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bot.base.declarations import Command, Parameter, ParameterKind
 from bot.commands.arguments import is_link
-from bot.commands.catalog import COMMANDS
+from bot.commands.catalog import COMMANDS, full_name
 from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
@@ -36,6 +36,13 @@ _SYNONYMS = {
     "find": "search",
     "stop": "pause",
     "unlink": "link",
+}
+# Commands as Discord names them, and as it did while they sat in the groups `lab` and `taste`.
+_TWO_WORDS = {
+    **{full_name(command): name for name, command in COMMANDS.items()},
+    **{f"lab {name}": name for name in ("link", "queue", "vote", "present", "meeting", "read")},
+    **{f"taste {name}": name for name in ("like", "similar", "history")},
+    "taste show": "taste",
 }
 
 
@@ -158,12 +165,11 @@ def _with_one_hyphen(token: _Token, command: Command) -> _Token:
 
 def _take_command(tokens: deque[_Token]) -> Command:
     first = tokens[0].text
-    # As it is typed where commands sit in groups: `taste like`.
     two_words = f"{first} {tokens[1].text}".lower() if len(tokens) > 1 else ""
-    if grouped := [c for c in COMMANDS.values() if c.grouped_name == two_words]:
+    if name := _TWO_WORDS.get(two_words.removeprefix("/")):
         tokens.popleft()
         tokens.popleft()
-        return grouped[0]
+        return COMMANDS[name]
     if first.lower() in COMMANDS:
         return COMMANDS[tokens.popleft().text.lower()]
     whole = " ".join(token.text for token in tokens)

@@ -163,6 +163,8 @@ class DiscordStandIn(Api):
     async def command(self, text, *, channel, user, file=None, wait=True):
         """`text` is what would follow /papers in Slack; `file` is a File or (name, content)."""
         call = parse_command(text)
+        if call.command not in COMMANDS or call.flag("json"):  # which no form offers
+            return await self.slash("byline", {"text": text}, channel=channel, user=user, wait=wait)
         values = {name: " ".join(found) for name, found in call.values.items()}
         if file:
             values["file"] = file
@@ -203,18 +205,18 @@ class DiscordStandIn(Api):
 
     def _papers(self, name, values, focused=None):
         """Only what Discord's own form for the registered command would let through."""
-        papers = next(command for command in self.commands if command["name"] == "papers")
-        path = (COMMANDS[name].grouped_name if name in COMMANDS else name).split()
-        form = papers
-        for word in path:
-            form = next(option for option in form["options"] if option["name"] == word)
-        assert form["type"] == 1, f"/papers {name} is a group, which cannot be run"
+        top, form = next(
+            (top, form)
+            for top in self.commands
+            for form in (top, *top.get("options", ()))
+            if (form["name"], form["type"]) == (name, 1)
+        )
         declared = {option["name"]: option for option in form.get("options", [])}
         missing = [
             n for n, option in declared.items() if option.get("required") and n not in values
         ]
         assert focused or not missing, f"/papers {name} requires {missing}"
-        data, options = {"id": papers["id"], "name": "papers", "type": 1}, []
+        data, options = {"id": top["id"], "name": top["name"], "type": 1}, []
         for option, value in values.items():
             assert option in declared, f"/papers {name} has no option {option}"
             kind, choices = declared[option]["type"], declared[option].get("choices")
@@ -228,8 +230,8 @@ class DiscordStandIn(Api):
             if option == focused:
                 assert declared[option].get("autocomplete"), f"{option} has no autocomplete"
                 options[-1]["focused"] = True
-        for kind, word in enumerate(reversed(path), 1):  # a subcommand is 1, and its group 2
-            options = [{"name": word, "type": kind, "options": options}]
+        if form is not top:
+            options = [{"name": name, "type": 1, "options": options}]
         return data | {"options": options}
 
     def _upload(self, file):

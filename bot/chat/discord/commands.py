@@ -1,23 +1,33 @@
 """The catalog as Discord's application commands, and their options back as a Call."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from discord.http import Route
 
-from bot.base.declarations import Command, Parameter, ParameterKind, flag
+from bot.base.declarations import JSON, Command, Parameter, ParameterKind, flag
 from bot.chat.discord import markdown
 from bot.chat.discord.rest import DiscordApi
-from bot.commands.catalog import COMMANDS
+from bot.commands.catalog import COMMANDS, SECTIONS
+from bot.commands.parsing import parse_command
 from bot.messages import Call, SendError
 
 PREVIEW = "Preview arXiv links"
-MAX_COMMAND = 8000  # characters of the names, descriptions and choices in all of /papers
 MAX_DESCRIPTION = 100
 # Nothing can be typed in a forum itself, so the commands that start a list can name it from a post.
 FORUM = flag("forum", "In a forum's post: start the whole forum's list, with a post for each paper")
 _START_A_LIST = ("follow", "topic", "import")
+
+_ABOUT = {
+    "papers": "Follow researchers on arXiv and look up papers",
+    "picks": "Get better picks by liking papers",
+    "reading": "The reading group's queue, votes and meetings",
+    "lab": "Your lab's publications, and who cites them",
+    "manage": "Settings, schedule, imports and namesakes",
+}
+# A command with subcommands takes no free text, so the box is a command of its own.
+BOX = "byline"
+_TEXT = Parameter("text", "Type a name, a title, an id, a subject or any command")
 
 _SLASH, _MESSAGE_MENU = 1, 3
 _SUBCOMMAND, _GROUP, _STRING, _INTEGER, _BOOLEAN, _ATTACHMENT = 1, 2, 3, 4, 5, 11
@@ -34,35 +44,36 @@ _COMPARED |= {"autocomplete", *_PLACES}
 
 
 def definitions() -> list[dict[str, Any]]:
-    papers = {
-        "type": _SLASH,
-        "name": "papers",
-        "description": "Follow researchers on arXiv and look up papers",
-        "options": _subcommands(COMMANDS.values()),
-    }
-    return [_within_limit(papers) | _PLACES, {"type": _MESSAGE_MENU, "name": PREVIEW} | _PLACES]
+    listed: list[dict[str, Any]] = [
+        {"type": _SLASH, "name": name, "description": about, "options": _subcommands(name)}
+        for name, about in _ABOUT.items()
+    ]
+    box = {"type": _SLASH, "name": BOX, "description": _TEXT.help, "options": [_option(_TEXT)]}
+    return [each | _PLACES for each in (*listed, box, {"type": _MESSAGE_MENU, "name": PREVIEW})]
 
 
 async def sync(rest: DiscordApi, application_id: int) -> None:
-    """Register the commands if they differ from Discord's, which limits how often they change."""
+    """Replace the commands if they differ from Discord's, which limits how often they change."""
     path, wanted = f"/applications/{application_id}/commands", definitions()
     try:
         current = await rest.request(Route("GET", path))
     except SendError:
         current = []
     registered = _comparable(current) if isinstance(current, list) else []
-    if any(_comparable(command) not in registered for command in wanted):
+    if len(registered) != len(wanted) or any(_comparable(c) not in registered for c in wanted):
         await rest.request(Route("PUT", path), json=wanted)
 
 
 def call_of(data: Mapping[str, Any]) -> Call:
+    """Return the call that a slash command makes. What is typed in the box may raise BadInput."""
     name, options = _invoked(data)
     values = {
         option["name"]: ("1" if option["value"] is True else str(option["value"]),)
         for option in options
         if option.get("type") != _ATTACHMENT and option.get("value", False) is not False
     }
-    return Call(name, values)
+    call = Call(name, values)
+    return parse_command(call.text(_TEXT.name)) if name == BOX else call
 
 
 def typed_so_far(data: Mapping[str, Any]) -> str:
@@ -77,47 +88,14 @@ def resolved(data: Mapping[str, Any], kind: str) -> Mapping[str, Any] | None:
 
 def _invoked(data: Mapping[str, Any]) -> tuple[str, Sequence[Mapping[str, Any]]]:
     """The command's own name, and the options that it was given."""
-    chosen = data["options"][0]
-    if chosen.get("type") != _GROUP:
-        return chosen["name"], chosen.get("options", ())
-    member = chosen["options"][0]
-    names = {command.grouped_name: command.name for command in COMMANDS.values()}
-    return names.get(f"{chosen['name']} {member['name']}", ""), member.get("options", ())
+    options = data.get("options", ())
+    if options and options[0].get("type") in (_SUBCOMMAND, _GROUP):
+        return _invoked(options[0])
+    return data["name"], options
 
 
-def _subcommands(commands: Iterable[Command]) -> list[dict[str, Any]]:
-    """List the subcommands and their groups. Discord allows 25, and a group counts as one."""
-    listed: list[dict[str, Any]] = []
-    groups: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for command in commands:
-        (groups[command.group] if command.group else listed).append(_subcommand(command))
-    for name, members in groups.items():
-        about = markdown.plain(", ".join(member["name"] for member in members), MAX_DESCRIPTION)
-        listed.append({"type": _GROUP, "name": name, "description": about, "options": members})
-    return listed
-
-
-def _within_limit(command: dict[str, Any]) -> dict[str, Any]:
-    """Shorten the longest descriptions if need be, since Discord would refuse all of /papers."""
-    for longest in range(MAX_DESCRIPTION, 0, -1):
-        if size(command) <= MAX_COMMAND:
-            break
-        for part in _parts(command):
-            part["description"] = markdown.plain(part["description"], longest)
-    return command
-
-
-def size(command: dict[str, Any]) -> int:
-    """The characters that count toward MAX_COMMAND."""
-    choices = (choice for part in _parts(command) for choice in part.get("choices", ()))
-    texts = [part["name"] + part["description"] for part in _parts(command)]
-    return sum(map(markdown.length, texts + [c["name"] + c["value"] for c in choices]))
-
-
-def _parts(command: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    yield command
-    for option in command.get("options", ()):
-        yield from _parts(option)
+def _subcommands(parent: str) -> list[dict[str, Any]]:
+    return [_subcommand(c) for c in COMMANDS.values() if SECTIONS[c.section] == parent]
 
 
 def _subcommand(command: Command) -> dict[str, Any]:
@@ -125,11 +103,11 @@ def _subcommand(command: Command) -> dict[str, Any]:
     if command.takes_file:
         description = "A list of names, a spreadsheet, a bibliography or a profile"
         options.append({"type": _ATTACHMENT, "name": "file", "description": description})
-    options += [_option(parameter) for parameter in command.options]
+    options += [_option(parameter) for parameter in command.options if parameter != JSON]
     options += [_option(FORUM)] if command.name in _START_A_LIST else []
     return {
         "type": _SUBCOMMAND,
-        "name": command.grouped_name.split()[-1],
+        "name": command.name,
         "description": markdown.plain(command.summary, MAX_DESCRIPTION),
         "options": options,
     }

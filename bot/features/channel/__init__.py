@@ -4,7 +4,7 @@ from bot.base.declarations import JSON, ME, YES, Command, Feature, Parameter, Ri
 from bot.base.schedules import parse_zone
 from bot.digests.preferences import CROSS_LISTS, CURATORS, PICKS, QUESTIONS
 
-_SECTION = "Digests"
+_SECTION = "Manage"
 
 # fmt: off
 FEATURE = Feature(
@@ -17,7 +17,7 @@ FEATURE = Feature(
              Parameter("since",
                        "Add changes that never came here, since a day or for a period: 14d"),
              ME),
-            section=_SECTION,
+            section="Follow",
         ),
         Command(
             "schedule", "Show or set when digests come", "schedule weekdays 8:30am Europe/Berlin",
@@ -56,7 +56,7 @@ FEATURE = Feature(
         Command(
             "help", "Show the commands, with examples", "help follow", "help:explain",
             (Parameter("command", "A command to explain, or all"),), right=Right.LOOK_UP,
-            section=_SECTION,
+            section="Look up",
         ),
         Command("welcome", "Greet a channel that Byline has joined", "", "help:welcome"),
     ),

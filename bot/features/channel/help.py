@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from bot.base.declarations import Command, Parameter, ParameterKind
-from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS
+from bot.commands.catalog import ACKNOWLEDGEMENT, COMMANDS, SECTIONS, full_name
 from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, line, note
@@ -18,10 +18,10 @@ FIRST = ("follow", "topic", "list", "digest", "paper")  # what a newcomer needs
 
 async def explain(context: Context) -> Reply:
     name = context.call.text("command").lower()
-    name = next((c.name for c in COMMANDS.values() if name == c.grouped_name), name)
+    name = next((c.name for c in COMMANDS.values() if name == full_name(c)), name)
     if name in COMMANDS:
         return Reply((_details(context, COMMANDS[name]),))
-    if grouped := [c for c in COMMANDS.values() if name and c.group == name]:
+    if grouped := [c for c in COMMANDS.values() if SECTIONS[c.section] == name]:
         return Reply((_examples(context, f"The {name} commands", grouped),))
     if name not in ("", "all"):
         guess = "".join(f" Did you mean {c}?" for c in get_close_matches(name, COMMANDS, 1))

@@ -2,7 +2,7 @@
 
 from bot.base.declarations import ME, PAGE, Command, Completion, Feature, Parameter, flag
 
-_SECTION = "Your lab and reading group"
+_SECTION = "Your lab"
 
 # fmt: off
 FEATURE = Feature(
@@ -14,7 +14,6 @@ FEATURE = Feature(
             (Parameter("name", "A paper's id, DOI or link, or a person or group followed here",
                        complete=Completion.FOLLOW_OR_GROUP, limit=4000),),
             (flag("undo", "Stop hearing of them"), PAGE, ME), section=_SECTION,
-            group="lab",
         ),
     ),
 )

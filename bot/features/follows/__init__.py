@@ -65,7 +65,7 @@ FEATURE = Feature(
              flag("preview", "Show what would be followed, and change nothing"),
              Parameter("group", "A label for everyone in the file, such as Our lab"),
              Parameter("name", "Whose profile it is, if the text does not say"), ME),
-            Right.EDIT, takes_file=True, section=_SECTION,
+            Right.EDIT, takes_file=True, section="Manage",
         ),
         Command(
             "export", "Give the list as CSV that import restores", "export",
@@ -73,7 +73,7 @@ FEATURE = Feature(
             (),
             (flag("settings", "Add the schedule and settings, to carry them to another channel"),
              ME),
-            section=_SECTION,
+            section="Manage",
         ),
         Command(
             "approve", "Agree that a member is a followed person", "", "members:approve",

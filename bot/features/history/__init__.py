@@ -11,7 +11,7 @@ FEATURE = Feature(
             "command:history",
             (Parameter("words", "What to look for; leave it out for the best papers"),),
             (Parameter("since", "How far to look back, such as 6w"), PAGE, JSON, ME),
-            section="Look up", group="taste", excludes=True,
+            section="Look up", excludes=True,
         ),
     ),
 )

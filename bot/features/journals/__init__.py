@@ -14,7 +14,7 @@ FEATURE = Feature(
                        complete=Completion.FOLLOWED_PERSON),),
             (Parameter("profile", "An OpenAlex author's address or id, or an ORCID"),
              flag("undo", "That profile, or every linked one, is someone else's"), ME),
-            section="The right person", group="lab",
+            section="The right person",
         ),
     ),
     settings=(SOURCES,),

@@ -10,7 +10,7 @@ from bot.base.declarations import (
     Setting,
 )
 
-_SECTION = "Your lab and reading group"
+_SECTION = "Your lab"
 LAB = Setting(
     "lab", "The group whose papers lead the digest and are celebrated, or none", default=""
 )
@@ -29,7 +29,7 @@ FEATURE = Feature(
              Parameter("format", "Markdown, unless you choose another",
                        choices=("markdown", "csv", "bibtex")),
              ME),
-            section=_SECTION, group="lab",
+            section=_SECTION,
         ),
     ),
     settings=(LAB,),

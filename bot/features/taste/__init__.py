@@ -3,7 +3,7 @@
 from bot.base.declarations import ID, ME, Command, CommandFlag, Feature, Parameter, flag
 from bot.messages import Button, Call
 
-_SECTION, _GROUP = "Better picks", "taste"
+_SECTION = "Better picks"
 _EVERYONE = flag("everyone", "Take back every member's, not only your own (admins)")
 _LIKES = flag("likes", "Like the file's papers, and follow nobody")
 
@@ -16,16 +16,16 @@ FEATURE = Feature(
             (Parameter("id", "arXiv ids or links", required=True, limit=None),),
             (flag("less", "Fewer like these"), flag("undo", "Take back what you said of them"),
              _EVERYONE, ME),
-            section=_SECTION, group=_GROUP,
+            section=_SECTION,
         ),
         Command(
             "taste", "Show what the picks here are based on", "taste", "summary:taste",
             (), (flag("clear", "Take back all your likes and dislikes here"), _EVERYONE, ME),
-            section=_SECTION, group=_GROUP,
+            section=_SECTION,
         ),
         Command(
             "similar", "Find the closest stored papers", "similar 2501.19393", "similar:similar",
-            (ID,), (ME,), section=_SECTION, group=_GROUP,
+            (ID,), (ME,), section=_SECTION,
         ),
     ),
     flags=(CommandFlag("import", _LIKES, "importing:import_likes"),),

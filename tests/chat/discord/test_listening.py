@@ -33,6 +33,9 @@ async def test_commands_are_registered_only_when_they_changed(discord, listening
     assert [await start(), await start()] == [1, 1]
     discord.commands[0]["options"][0]["description"] = "From an older release"
     assert await start() == 2
+    discord.commands.append(discord.commands[0] | {"name": "retired"})
+    assert await start() == 3
+    assert "retired" not in [command["name"] for command in discord.commands]
 
 
 async def test_listening_stops_and_starts_without_harm(discord, platform, listening, lab, ann):

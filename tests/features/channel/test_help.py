@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.commands.catalog import COMMANDS
+from bot.commands.catalog import COMMANDS, full_name
 from bot.messages import File
 
 DISCORD = {"to": "discord:1", "user": "7", "admin": True}
@@ -20,8 +20,8 @@ SLACK = {"to": "slack:C1", "user": "U1"}
 )
 async def test_help_has_an_example_of_every_command(offline_lab, who, prefix, example):
     said = await offline_lab.say("", **who)
-    names = [c.grouped_name if who is DISCORD else c.name for c in COMMANDS.values()]
-    assert all(f"{prefix} {name}" in said for name in names)
+    for command in COMMANDS.values():
+        assert (f"/{full_name(command)}" if who is DISCORD else f"{prefix} {command.name}") in said
     assert f"{prefix} {example}" in said
 
 
@@ -48,6 +48,6 @@ async def test_help_on_a_mistyped_command_suggests_one(offline_lab):
 
 
 async def test_help_on_a_group_has_an_example_of_each_of_its_commands(offline_lab):
-    said = await offline_lab.say("help lab", **DISCORD)
-    assert "/papers lab meeting when:thu 15:00" in said
+    said = await offline_lab.say("help reading", **DISCORD)
+    assert "/reading meeting when:thu 15:00" in said
     assert "/papers follow" not in said
