@@ -75,7 +75,9 @@ class Meetings:
 
     async def _ask(self, address, command, user=""):
         """Again while the database is down, as a member would."""
-        while (reply := await self._lab.ask(command, address, user=user)).exit_status == 1:
+        # With no event's id, since the released database has seen some of the lab's own.
+        asked = {"user": user, "event": ""}
+        while (reply := await self._lab.ask(command, address, **asked)).exit_status == 1:
             await asyncio.sleep(2)
         if reply.exit_status:
             raise Stuck(address, command, reply.cards)
