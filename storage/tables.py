@@ -411,6 +411,7 @@ readings = Table(
     Column("presenter", Text),
     _required("presenter_name", Text, default=""),  # shown where a mention would ping them
     Column("read_at", Moment),
+    _required("title", Text, server_default=""),  # of a link, which is no stored paper
 )
 
 votes = Table(

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # Named here so that an ordinary start does not pay for importing Alembic.
-HEAD = "0017"
+HEAD = "0018"
 
 
 def is_current(tx: Connection) -> bool:
