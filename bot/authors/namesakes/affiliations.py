@@ -9,8 +9,8 @@ from bot.authors.names import Name
 from bot.authors.namesakes.records import AuthoredPaper
 from bot.text.folding import words
 
-_PART = re.compile(r"[,;/()]| - |(?<=University) (?=School|College|Hospital)")
-_KIND = re.compile(r"univ|institu|academy|college|polytec|lab(?:s|orator.*)?$|research$|inc$")
+_PART = re.compile(r"[,;/()]| - |(?<=\w University) (?=School|College|Hospital)")
+_KIND = re.compile(r"univ|institu|academy|college|lab(?:s|orator.*)?$|research$|inc$")
 _UNIT = frozenset(words("department dept school faculty division"))
 _JOINING = frozenset(words("of the for and at de"))
 _FILLER = _JOINING | frozenset(words("ai artificial intelligence group corporation co ltd"))

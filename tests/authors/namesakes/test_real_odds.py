@@ -167,6 +167,8 @@ def test_a_paper_that_hangs_by_an_occasional_co_author_brings_in_no_team():
     ("theirs", "its", "same"),
     [
         ("Chinese University of Hong Kong", "University of Hong Kong", False),
+        ("Hong Kong Polytechnic University", "University of Hong Kong", False),
+        ("University Hospital Essen", "University Hospital Essen", True),
         ("Vector Institute for Artificial Intelligence", "Artificial Intelligence Lab", False),
         ("Indian Institute of Technology Delhi", "Indian Institute of Technology Bombay", False),
         ("Hong Kong University of Science and Technology", "HKUST", True),
