@@ -11,6 +11,8 @@ from bot.base.logs import logged
 from bot.commands.task_context import TaskContext
 from bot.features.channel import page_status
 from bot.features.citations import checking
+from bot.identity.answers import judge_with_page
+from bot.identity.pages import PURPOSE as IDENTITY
 from bot.papers.pages.fetching import fetch
 from bot.sources.arxiv.pages import PageClient, PagesStopped
 from bot.sources.resources import Resources
@@ -25,7 +27,9 @@ LONGEST_READING = timedelta(minutes=5)
 
 # By the purpose of a request: what is done for its destination once the page is read or given up.
 # After a crash it may be called again for the same page.
-ON_ARRIVAL: dict[str, Callable[[Resources, str, PageId], Awaitable[object]]] = {}
+ON_ARRIVAL: dict[str, Callable[[Resources, str, PageId], Awaitable[object]]] = {
+    IDENTITY: judge_with_page,
+}
 
 
 async def pages_due(context: TaskContext) -> bool:
