@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import bindparam, delete, exists, or_, select, update
+from sqlalchemy import bindparam, delete, exists, func, or_, select, update
 
 from storage.database import Tx
 from storage.features import questions
@@ -54,6 +54,10 @@ def get(tx: Tx, address: str) -> Destination | None:
 
 def everyone(tx: Tx) -> list[Destination]:
     return _where(tx)
+
+
+def count(tx: Tx) -> int:
+    return tx.scalar(select(func.count()).where(destinations.c.removed_at.is_(None))) or 0
 
 
 def among(tx: Tx, addresses: Iterable[str]) -> list[Destination]:
