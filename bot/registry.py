@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bot.base.declarations import Feature, PlatformSpec, Score, SourceSpec
     from bot.digests.entries import Entry
     from bot.messages import Card, Request
+    from bot.sources.resources import Resources
     from storage.database import Tx
     from storage.records import Destination, Follow, Paper
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 def features() -> list[Feature]:
     """In the order of their commands in `help`."""
     from bot.features import (
+        ask,
         channel,
         citations,
         follows,
@@ -39,6 +41,7 @@ def features() -> list[Feature]:
     return [
         follows.FEATURE,
         lookup.FEATURE,
+        ask.FEATURE,
         questions.FEATURE,
         channel.FEATURE,
         taste.FEATURE,
@@ -97,6 +100,19 @@ def citations() -> CitationHooks:
     from bot.features.citations import section
 
     return section
+
+
+class SummaryHooks(Protocol):
+    async def write(
+        self, resources: Resources, to: str, papers: Sequence[Paper], wait: float, insist: bool, /
+    ) -> None:
+        """Store the model's summaries of these papers, within so many seconds."""
+
+
+def summaries() -> SummaryHooks:
+    from bot.features.ask import summaries
+
+    return summaries
 
 
 class QueueHooks(Protocol):

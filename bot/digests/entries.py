@@ -112,6 +112,8 @@ class Entry:
     institutions: Sequence[str] = ()  # from its page, like the next two
     code: str = ""  # the address of its own code
     outlines: Mapping[tuple[str, int], Outline] | None = None  # of the two versions compared
+    summary: str = ""  # a language model's sentence on what it found
+    askable: bool = False  # a model takes questions about it
 
     @cached_property
     def revision(self) -> Revision | None:
@@ -232,6 +234,7 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         **({"reason": entry.reason} if entry.matches and not entry.people else {}),
         "institutions": list(entry.institutions) or None,
         "code": entry.code or None,
+        "summary": entry.summary or None,
         "changes": revision and revision.as_json(),
         **(citing.fields if citing else {}),
     }

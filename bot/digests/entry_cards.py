@@ -31,11 +31,18 @@ _TONES = {
 }
 
 
+def has_gist(entry: Entry, compact: bool) -> bool:
+    """Whether its full card says what the paper found."""
+    return not compact and entry.kind is ChangeKind.NEW and entry.section is not Section.QUESTIONS
+
+
 def in_full(entry: Entry, compact: bool) -> Card:
     if entry.section is Section.QUESTIONS:
         return _with_citation(entry, _question(entry))
     paper, detail = entry.paper, _versions(entry)
-    gist = () if compact or entry.kind is not ChangeKind.NEW else cards.gist_line(paper)
+    gist: Line = ()
+    if has_gist(entry, compact):
+        gist = cards.summary_line(entry.summary) or cards.gist_line(paper)
     if entry.citing and not entry.matches:
         if context := entry.citing.fields.get("context"):
             gist = line(f"“{context}”")
@@ -56,6 +63,7 @@ def in_full(entry: Entry, compact: bool) -> Card:
         code = [Button("Code", url=entry.code)] if entry.code else []
         own = [*_choices(entry), *cards.reading_buttons(paper), *code]
         calls = [button for button in own if button.call][:MOST_CHOICES]
+        calls += [cards.ask_button(paper)] * entry.askable
         card = replace(card, more=(*calls, *(button for button in own if button.url)))
     return _with_citation(entry, card)
 

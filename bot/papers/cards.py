@@ -102,6 +102,14 @@ def gist_line(paper: Paper) -> Line:
     return line(clip(gist(paper.abstract, paper.title), MAX_SENTENCE))
 
 
+def summary_line(summary: str) -> Line:
+    return line(summary, " ", Span("(AI summary)", italic=True)) if summary else ()
+
+
+def ask_button(paper: Paper) -> Button:
+    return Button("Ask a question", Call.of("ask", id=paper.id))
+
+
 def reading_buttons(paper: Paper) -> list[Button]:
     abstract = Button("Abstract", Call.of("paper", id=paper.id))
     return [abstract, *pdf_buttons(paper), bibtex_button(paper)]

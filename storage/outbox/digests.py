@@ -156,3 +156,12 @@ def last(tx: Tx, destination: str) -> tuple[int, datetime] | None:
 def papers_in(tx: Tx, digest_id: int) -> list[str]:
     query = select(receipts.c.paper_id).where(receipts.c.digest_id == digest_id)
     return sorted(set(tx.scalars(query)))
+
+
+def papers_under(tx: Tx, destination: str, message_id: str) -> set[str]:
+    """Return the papers of the digest that has this message, or those in this forum post."""
+    ours = posts_of(destination)
+    digest = select(posts.c.digest_id).where(ours, posts.c.message_id == message_id).correlate(None)
+    in_post = posts.c.message_id.startswith(f"{message_id}/", autoescape=True)
+    found = tx.scalars(select(posts.c.cards).where(ours, posts.c.digest_id.in_(digest) | in_post))
+    return {paper for cards in found for card in cards for paper in card.get("papers", ())}

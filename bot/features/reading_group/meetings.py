@@ -4,24 +4,34 @@ A step's notice is queued in the transaction that moves the group on to the next
 a kill nor a second replica can lose or repeat one.
 """
 
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from bot.base.logs import logged
 from bot.base.schedules import spoken
 from bot.commands.task_context import TaskContext
 from bot.delivery import notices
+from bot.features.ask.briefs import brief
 from bot.features.reading_group import timetable, views
 from bot.features.reading_group.club import REMINDER, JournalClub, winner_key
 from bot.features.reading_group.timetable import Step, awaiting, time_of
-from bot.messages import Card, line
+from bot.messages import Card, Line, line
 from bot.papers import cards
+from bot.sources import model
 from storage.database import Tx
 from storage.features import reading_groups
 from storage.features.reading_groups import MeetingPlan, QueuedPaper
 from storage.follows import destinations
 from storage.outbox import notices as stored_notices
+from storage.records import Paper
 from storage.sql import lock_destination
+
+log = logging.getLogger(__name__)
+
+Briefs = Mapping[str, Sequence[Line]]  # by paper
 
 
 async def due(context: TaskContext) -> list[str]:
@@ -29,15 +39,29 @@ async def due(context: TaskContext) -> list[str]:
 
 
 async def work(context: TaskContext, address: str) -> None:
+    briefs = {}
+    if context.resources.contacts(model.NAME):
+        with logged(log, "Writing a brief"):
+            if paper := await context.database.read(_about_to_win, address, context.now):
+                briefs[paper.id] = await brief(context.resources, address, paper)
+
     def write(tx: Tx) -> None:
         lock_destination(tx, address)
         if destination := destinations.get(tx, address):
-            catch_up(JournalClub(tx, destination, context.now))
+            catch_up(JournalClub(tx, destination, context.now), briefs)
 
     await context.database.write(write)
 
 
-def catch_up(club: JournalClub) -> None:
+def _about_to_win(tx: Tx, address: str, now: datetime) -> Paper | None:
+    group = reading_groups.group_of(tx, address)
+    if group.paper_id or not group.meets_at or now >= group.meets_at:
+        return None
+    choosing = timetable.step_now(group, now) in (Step.WINNER, Step.REMINDER)
+    return queue[0].paper if choosing and (queue := reading_groups.queue_of(tx, address)) else None
+
+
+def catch_up(club: JournalClub, briefs: Briefs | None = None) -> None:
     """Take each step that is due."""
     while (group := club.group).meets_at and group.due and group.due <= club.now:
         step = timetable.step_now(group, club.now)
@@ -46,28 +70,27 @@ def catch_up(club: JournalClub) -> None:
         elif club.now >= group.meets_at:  # too late to remind anyone
             club.save(awaiting(Step.READ, group))
         elif step is Step.REMINDER:
-            _remind(club)
+            _remind(club, briefs or {})
         elif step is Step.WINNER:
-            _announce_winner(club)
+            _announce_winner(club, briefs or {})
         else:
             club.save(awaiting(Step.WINNER, group))
             club.post_ballot()
     club.show()
 
 
-def _announce_winner(club: JournalClub) -> None:
+def _announce_winner(club: JournalClub, briefs: Briefs) -> None:
     """Choose and announce the paper. With an empty queue, nothing is posted."""
     club.save(group := awaiting(Step.REMINDER, club.group))
     if queue := _choose(club):
         winner = queue[0]
-        card = views.chosen_card(
-            winner, cards.gist_line(winner.paper), line(views.why_it_won(queue))
-        )
+        about = briefs.get(winner.paper.id) or [cards.gist_line(winner.paper)]
+        card = views.chosen_card(winner, *about, line(views.why_it_won(queue)))
         expiry = time_of(Step.REMINDER, group)
         _post(club, winner_key(group), f"Next paper, for {_when(group)}", card, expiry)
 
 
-def _remind(club: JournalClub) -> None:
+def _remind(club: JournalClub, briefs: Briefs) -> None:
     """Post the reminder, first choosing the paper if the queue was empty the day before."""
     club.save(group := awaiting(Step.READ, club.group))
     why = ""
@@ -75,7 +98,7 @@ def _remind(club: JournalClub) -> None:
         why = views.why_it_won(queue)
     if chosen := club.get(club.group.paper_id or ""):
         headline = f"Reminder: the reading group meets {_when(group)}"
-        card = views.chosen_card(chosen, line(why))
+        card = views.chosen_card(chosen, *briefs.get(chosen.paper.id, ()), line(why))
         _post(club, _reminder_key(group), headline, card, group.meets_at)
 
 

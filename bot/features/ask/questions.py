@@ -1,0 +1,122 @@
+"""`ask`: a model's answer, with the passages that bear it out."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote
+
+from bot.base.computing import compute
+from bot.base.ratelimit.waiting import TELL_AFTER_SECONDS
+from bot.commands.context import Context
+from bot.errors import BadInput, Failure
+from bot.features.ask.checks import Answer, Quote, answer_of
+from bot.features.ask.reading import QUOTING, name_of, prompt_for, text_of
+from bot.features.lookup.paper import one_paper
+from bot.messages import Line, Reply, Span, line, note
+from bot.papers import cards
+from bot.papers.paper_cards import brief_card
+from bot.sources.model import NAME
+from bot.sources.model.client import NO_ROOM, Completion
+from bot.text.dois import parse_id
+from bot.text.folding import clip, first_of, one_line, words
+from bot.text.tex import readable
+from storage.records import Paper
+
+NO_MODEL = (
+    "This needs a language model, and none is set up. Byline's operator can turn one on with "
+    "BYLINE_MODEL_URL and BYLINE_MODEL."
+)
+_TASK = (
+    "Answer this question from the paper alone, in at most three sentences of plain text. If the "
+    f"paper does not tell, say so. {QUOTING}\n\nQuestion: "
+)
+_MENTION = re.compile(r"<[@#][^<>]*>|(?<!\S)(?:@|#(?!\d))\S+")
+
+
+async def ask(context: Context) -> Reply:
+    typed, question = context.call.text("id"), context.call.text("question")
+    first, _, rest = typed.partition(" ")
+    if rest and parse_id(first):  # a question without quotes, of which a shell gives the last word
+        typed, question = first, f"{rest} {question}"
+    return await reply_to(context, await one_paper(context, typed), question)
+
+
+async def reply_to(context: Context, paper: Paper, question: str) -> Reply:
+    if not context.resources.contacts(NAME):
+        data: dict[str, Any] = {"id": paper.id, "answer": None, "quotes": []}
+        return Reply((brief_card(paper), note(NO_MODEL)), data=data)
+    model = context.resources.sources[NAME]()
+    # Members and channels are not the model's business.
+    if not words(question := one_line(_MENTION.sub("", question))):
+        raise BadInput("The question is missing.")
+    with telling_if_slow(context):
+        sections, trouble = await text_of(context.resources, paper, context.request.user)
+        if not any(section.text for section in sections):
+            raise Failure(f"{paper.id} has no abstract or page for the model to read.")
+        prompt, in_full = await compute(
+            prompt_for, paper, sections, _TASK + question, question, model.room
+        )
+        reply = await model.complete(prompt, context.address)
+    answer = usable(await compute(answer_of, reply.text, sections, reply.whole), reply)
+    read = "page" if in_full else "parts"
+    source = "the paper's page" if in_full else "the parts of the paper that fit"
+    if len(sections) == 1:
+        read, source = "abstract", "the abstract alone"
+    rows = [
+        line(Span(clip(question, cards.MAX_SENTENCE), bold=True)),
+        *answer_lines(answer, paper),
+        line(Span(f"A language model's answer, from {source}. {trouble}".strip(), italic=True)),
+    ]
+    data = {"id": paper.id, "answer": answer.text, "quotes": quotes_json(answer, paper)}
+    data |= {"read": read, "unknown_numbers": answer.unknown_numbers}
+    return Reply((cards.paper_card(paper, rows),), data=data)
+
+
+@contextmanager
+def telling_if_slow(context: Context) -> Iterator[None]:
+    async def tell() -> None:
+        await asyncio.sleep(TELL_AFTER_SECONDS)
+        if context.request.waiting:
+            await context.request.waiting("Reading the paper. The answer may take a minute.")
+
+    telling = asyncio.create_task(tell())
+    try:
+        yield
+    finally:
+        telling.cancel()
+
+
+def usable(answer: Answer, reply: Completion) -> Answer:
+    """Return the answer, or raise Failure if nothing is left of it."""
+    if words(answer.text) or answer.quotes:
+        return answer
+    if not reply.whole:
+        raise Failure("The model's reply was cut short. Try again." if reply.text else NO_ROOM)
+    raise Failure("The model gave no answer that could be checked against the paper.")
+
+
+def answer_lines(answer: Answer, paper: Paper) -> Iterator[Line]:
+    yield line(answer.text)
+    for found in answer.quotes:
+        where = Span(clip(name_of(found.section), cards.MAX_AUTHOR), url=_url(found, paper))
+        yield cards.joined([line(Span(f"“{readable(found.text)}”", italic=True)), line(where)])
+    if not answer.quotes:
+        yield line("This could not be checked: no quotation for it was found in the paper.")
+    if answer.unknown_numbers:
+        yield line(f"Numbers not found in the paper: {first_of(answer.unknown_numbers, 5)}.")
+
+
+def quotes_json(answer: Answer, paper: Paper) -> list[dict[str, str]]:
+    return [
+        {"text": found.text, "section": name_of(found.section), "url": _url(found, paper)}
+        for found in answer.quotes
+    ]
+
+
+def _url(found: Quote, paper: Paper) -> str:
+    if found.section.title == "Abstract" and not found.section.depth:
+        return paper.url
+    page = f"https://arxiv.org/html/{paper.id}v{paper.version}"
+    return f"{page}#{quote(found.section.anchor)}".removesuffix("#")
