@@ -271,8 +271,13 @@ class Api(Forums):
             raise Refused(404, 10062, "Unknown interaction")
         kind, data = body["type"], body.get("data") or {}
         # Types 6 and 7, which edit the message that a button is on, are left out on purpose.
-        rules.require(kind in ((8,) if answer.payload["type"] == 4 else (4, 5)), f"type {kind}")
-        if kind == 8:
+        allowed = {4: (8,), 5: (4, 5)}.get(answer.payload["type"], (4, 5, 9))
+        rules.require(kind in allowed, f"type {kind}")
+        if kind == 9:
+            rules.within(data["title"], 45, "a modal's title", 1)
+            rules.within(data["custom_id"], 100, "a modal's custom_id", 1)
+            answer.dialog = data
+        elif kind == 8:
             rules.check_choices(data["choices"])
             answer.choices = [choice["value"] for choice in data["choices"]]
         else:

@@ -131,6 +131,7 @@ class Answer:
     thinking: bool = False
     followups: list = field(default_factory=list)
     choices: list | None = None
+    dialog: dict | None = None
 
     @property
     def messages(self):

@@ -50,6 +50,7 @@ class World:
         self.named_roles, self.roles_held = {}, {}  # by id; the ids that each user has
         self.shards = self.max_concurrency = 1
         self.shard_of = {}  # by outbox
+        self.intents = 0
         self.refusals = []
         self.identifies = 0
         self.identifies_left = 1000
@@ -177,7 +178,7 @@ class World:
         elif (shard := tuple(data.get("shard", (0, 1))))[1] != self.shards or shard[0] >= shard[1]:
             return 4010
         else:
-            self.shard_of[outbox] = shard
+            self.shard_of[outbox], self.intents = shard, data["intents"]
             self._identify(outbox)
         return None
 

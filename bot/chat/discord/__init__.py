@@ -13,7 +13,8 @@ def _connect(settings: "Settings") -> "Platform":
     from bot.chat.discord.platform import DiscordPlatform
 
     token = settings.secret(PLATFORM.token)
-    return DiscordPlatform(token, settings.discord_api_url, settings.discord_gateway_url)
+    urls = settings.discord_api_url, settings.discord_gateway_url
+    return DiscordPlatform(token, *urls, hears_mentions=bool(settings.model_url))
 
 
 def _set_up() -> "Reply":

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from discord.gateway import KeepAliveHandler
 from bot.base.clock import Clock
 from bot.chat.discord import permissions
 from bot.chat.discord.interactions import Interactions
+from bot.chat.discord.mentions import Mentions
 from bot.chat.discord.rest import proxy_options
 from bot.messages import Desk
 
@@ -36,6 +37,7 @@ class Session(discord.Client):
         self,
         desk: Desk,
         interactions: Interactions,
+        mentions: Mentions | None,
         clock: Clock,
         identified: Callable[[], None],
         shard: tuple[int, int] | None,
@@ -43,7 +45,7 @@ class Session(discord.Client):
         super().__init__(
             shard_id=shard[0] if shard else None,
             shard_count=shard[1] if shard else None,
-            intents=discord.Intents(guilds=True),
+            intents=discord.Intents(guilds=True, guild_messages=bool(mentions)),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             guild_ready_timeout=0.1,  # nothing here needs all the servers at once
@@ -52,6 +54,7 @@ class Session(discord.Client):
         self.connected = False
         self._desk = desk
         self._interactions = interactions
+        self._mentions = mentions
         self._clock = clock
         self._identified = identified
         self._answering: set[asyncio.Task[Any]] = set()
@@ -113,7 +116,14 @@ class Session(discord.Client):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         self._note_permissions(interaction)
-        task = asyncio.create_task(self._interactions.handle(interaction))
+        await self._answer(self._interactions.handle(interaction))
+
+    async def on_message(self, message: discord.Message) -> None:
+        if self._mentions and self.user:
+            await self._answer(self._mentions.handle(message, self.user.id))
+
+    async def _answer(self, answering: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(answering)
         self._answering.add(task)
         task.add_done_callback(self._answering.discard)
         await task

@@ -20,6 +20,7 @@ from bot.chat.discord.directory import DiscordDirectory
 from bot.chat.discord.faults import NOT_EDITABLE, UNKNOWN_MESSAGE, DiscordRefusal, UnlessClosed
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.listener import DiscordListener
+from bot.chat.discord.mentions import Mentions
 from bot.chat.discord.rest import DiscordApi
 from bot.chat.discord.setup import invite_link
 from bot.messages import CLOCK_SKEW, Card, Desk, Fault, Post, SendError
@@ -42,7 +43,10 @@ class DiscordPlatform:
         gateway_url: str | None = None,
         *,
         clock: Clock | None = None,
+        hears_mentions: bool = False,
     ) -> None:
+        """To hear mentions, it has to be told of every message, so that is off without a model."""
+        self._hears_mentions = hears_mentions
         # The SDK has these for the whole process only.
         Route.BASE = api_url.rstrip("/") if api_url else _API
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway_url) if gateway_url else _GATEWAY
@@ -224,7 +228,9 @@ class DiscordPlatform:
         return problems
 
     async def listen(self, desk: Desk) -> None:
-        await self._listener.listen(desk, Interactions(desk, self.direct_channel, self._channels))
+        interactions = Interactions(desk, self.direct_channel, self._channels)
+        mentions = Mentions(desk, self._channels, self.send) if self._hears_mentions else None
+        await self._listener.listen(desk, interactions, mentions)
 
     async def close(self) -> None:
         await self._crossposts.close()
