@@ -96,7 +96,7 @@ class MemberDirectory(Protocol):
 class SetupAdviser(Protocol):
     """A Platform that can say what its installation lacks, though it works."""
 
-    async def advice(self) -> list[str]:
+    async def advice(self, with_model: bool = False) -> list[str]:
         """List what could be improved. Never raises."""
 
 

@@ -11,6 +11,7 @@ from bot.cli.wiring import App
 from bot.delivery.workspaces import not_served
 from bot.digests import delivery_status
 from bot.errors import BylineError
+from bot.features.ask import model_status
 from bot.features.channel import arxiv_status, page_status
 from bot.features.citations import semantic_scholar_status
 from bot.features.journals import openalex_status
@@ -71,7 +72,7 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         if not problems:
             yield True, f"{name.title()}: signed in, with all that Byline needs."
         if isinstance(platform := app.platform(name), SetupAdviser):
-            for advice in await platform.advice():
+            for advice in await platform.advice(app.resources.contacts("model")):
                 yield True, f"{name.title()}: {advice}"
 
     said = set()
@@ -105,6 +106,8 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         yield finding
         if source is arxiv.SOURCE and finding[0]:
             yield await page_status.check(app.resources)
+    for finding in await model_status.check(app.resources, app.settings):
+        yield finding
 
 
 def _settings(app: App) -> list[Finding]:

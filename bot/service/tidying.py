@@ -12,6 +12,7 @@ from bot.delivery import posting
 from bot.papers.cache import CACHED_SEARCHES
 from bot.sources.resources import Resources
 from storage.database import Database
+from storage.features import summaries
 from storage.outbox import notices
 from storage.papers import names
 from storage.upkeep import retention, state
@@ -63,6 +64,7 @@ async def _delete(
     silent = (as_of - SILENT_CITATIONS_KEPT).date()
     while await database.write(retention.expire_citations, silent, undeliverable):
         pass
+    await database.write(summaries.expire, as_of - keep_metadata)
     await database.write(retention.expire_page_requests, as_of - PAGE_REQUESTS_KEPT)
     while await database.write(retention.expire_pages, as_of - PAGES_KEPT):
         pass

@@ -21,7 +21,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.base.abilities import Role
 from bot.chat.slack.faults import BARRED, SlackRefusal, classify, lacking
-from bot.chat.slack.setup import LATER_SCOPE, SCOPES
+from bot.chat.slack.setup import LATER_SCOPE, MENTIONS_SCOPE, SCOPES
 from bot.messages import Fault, Request, SendError
 from bot.sources.http import NoReply, no_reply, retry_after
 
@@ -115,7 +115,7 @@ class SlackApi:
         return [
             f"{lacking(scope)}, so that Byline can {purpose}."
             for scope, purpose in SCOPES.items()
-            if granted is not None and scope not in granted and scope != LATER_SCOPE
+            if granted is not None and scope not in {*granted, LATER_SCOPE, MENTIONS_SCOPE}
         ]
 
     async def clock(self) -> tuple[float, float]:

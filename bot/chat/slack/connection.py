@@ -166,6 +166,7 @@ def _routes(platform: "SlackPlatform", desk: Desk) -> AsyncApp:
     app.block_action(anything)(to(SlackListener.button))
     app.view_submission(dialog.CALLBACK)(to(SlackListener.submission))
     app.event("message")(to(SlackListener.message))
+    app.event("app_mention")(to(SlackListener.mention))
     app.event("app_home_opened")(to(SlackListener.visit))
     app.event("member_joined_channel")(to(SlackListener.arrival))
     app.event("link_shared")(to(SlackListener.links))

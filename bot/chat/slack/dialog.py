@@ -1,10 +1,11 @@
-"""The dialog through which a command gets a file, since a slash command cannot carry one."""
+"""The dialogs through which a command gets a file, or a button gets a sentence."""
 
 import json
 from dataclasses import asdict
 from typing import Any
 
 from bot.base.declarations import Parameter, ParameterKind
+from bot.chat import prompts
 from bot.chat.slack.answers import Origin
 from bot.chat.slack.api import Json
 from bot.chat.slack.blocks import MAX_TEXT, plain
@@ -33,13 +34,23 @@ def view(call: Call, origin: Origin) -> Json:
         *(_text_input(option, call) for option in options if option.kind is not ParameterKind.FLAG),
         _checkboxes([option for option in options if option.kind is ParameterKind.FLAG], call),
     ]
+    return _modal(call, blocks, {"command": call.command, "origin": asdict(origin)})
+
+
+def prompt(call: Call, wanted: Parameter, origin: Origin) -> Json:
+    field = {"type": "plain_text_input", "multiline": True, "max_length": wanted.limit}
+    blocks = [_input("paste", wanted.help, field) | {"optional": False}]
+    return _modal(call, blocks, {"call": call.encode(), "origin": asdict(origin)})
+
+
+def _modal(call: Call, blocks: list[Json], carried: Json) -> Json:
     return {
         "type": "modal",
         "callback_id": CALLBACK,
         "title": plain(call.command.capitalize()),
         "submit": plain(call.command.capitalize()),
         "close": plain("Cancel"),
-        "private_metadata": json.dumps({"command": call.command, "origin": asdict(origin)}),
+        "private_metadata": json.dumps(carried),
         "blocks": blocks,
     }
 
@@ -50,13 +61,14 @@ class Submission:
         self._state = (submitted.get("state") or {}).get("values") or {}
         self.upload: Json | None = next(iter(self._field("file", "files") or ()), None)
         self.paste: str = self._field("paste", "value") or ""
+        self.is_prompt = "call" in self._carried
 
     @property
     def errors(self) -> dict[str, str]:
         """What is wrong, by field, for Slack to show while the dialog stays open."""
         if self.upload and self.paste.strip():
             return {"paste": "Give a file or pasted text, not both."}
-        if not self.upload and not self.paste.strip():
+        if not (self.upload or self.paste.strip() or self.is_prompt):
             return {"paste": "Choose a file, or paste some names."}
         if self.upload and (self.upload.get("size") or 0) > MAX_FILE_BYTES:
             return {"file": TOO_BIG}
@@ -68,6 +80,8 @@ class Submission:
 
     @property
     def call(self) -> Call:
+        if self.is_prompt:
+            return prompts.filled(Call.decode(self._carried["call"]), self.paste)
         command = COMMANDS[self._carried["command"]]
         ticked = {choice["value"] for choice in self._field("flags", "selected_options") or ()}
         values = {

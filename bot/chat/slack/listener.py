@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from bot.base.abilities import HomePages
+from bot.chat import prompts
 from bot.chat.late import INTERRUPTED, SlowAnswer, deadline
 from bot.chat.previews import LOOK_UP, previews
 from bot.chat.slack import blocks, dialog, files, home, markup
@@ -74,6 +76,19 @@ class SlackListener:
                 return
             await self._ask(asked, origin, body.get("event_id", ""), file=file)
 
+    async def mention(self, body: Json) -> None:
+        """A question in a thread is answered there, and any other mention in private."""
+        event = body["event"]
+        if not event.get("user") or event.get("bot_id") or event.get("edited"):
+            return
+        thread, team = event.get("thread_ts", ""), event.get("user_team", "")
+        where = (event["user"], event["channel"], self._workspace, "")
+        origin = Origin(*where, typed=bool(thread), thread=thread, team=team)
+        text = re.sub(rf"<@{self._api.user_id}(?:\|[^>]*)?>[:,]?", "", event.get("text") or "")
+        async with self._reporting_errors(origin):
+            asked = Call.of("mention", question=as_typed(text), thread=thread)
+            await self._ask(asked, origin, body.get("event_id", ""))
+
     async def visit(self, body: Json) -> None:
         if body["event"].get("tab") == "home" and isinstance(self._desk, HomePages):
             await home.publish(self._api, self._desk, body["event"]["user"])
@@ -106,9 +121,10 @@ class SlackListener:
         if form.errors:
             return  # the acknowledgement has shown them
         async with self._reporting_errors(form.origin):
+            file = None
             if form.upload:
                 file = await files.download(self._api, form.upload)
-            else:
+            elif not form.is_prompt:
                 file = File("pasted.txt", form.paste.encode(errors="replace"))
             event = body.get("trigger_id") or _id(body, "view")
             await self._ask(form.call, form.origin, event, file=file)
@@ -140,6 +156,9 @@ class SlackListener:
             await call(
                 self._api.web.views_open(trigger_id=trigger, view=dialog.view(asked, origin))
             )
+        elif pressed and (wanted := prompts.wanted_by(asked)):
+            view = dialog.prompt(asked, wanted, origin)
+            await call(self._api.web.views_open(trigger_id=trigger, view=view))
         else:
             await self._ask(asked, origin, trigger, pressed=pressed)
 

@@ -10,7 +10,7 @@ from bot.base.abilities import Role
 from bot.chat.slack import blocks, history
 from bot.chat.slack.api import BRIEF_TIMEOUT, Json, SlackApi, call
 from bot.chat.slack.faults import SlackRefusal, classify
-from bot.chat.slack.setup import LATER_SCOPE, OLD_MANIFEST
+from bot.chat.slack.setup import LATER_SCOPE, MENTIONS_SCOPE, NO_MENTIONS, OLD_MANIFEST
 from bot.messages import Card, Desk, Fault, Post, SendError
 
 if TYPE_CHECKING:
@@ -110,11 +110,13 @@ class SlackPlatform:
     async def roles(self, channel: str) -> list[Role]:
         return await self._api.groups()
 
-    async def advice(self) -> list[str]:
+    async def advice(self, with_model: bool = False) -> list[str]:
         with suppress(SendError):
             _, granted = await self._api.identify()
             if granted is not None and LATER_SCOPE not in granted:
                 return [OLD_MANIFEST]
+            if granted is not None and with_model and MENTIONS_SCOPE not in granted:
+                return [NO_MENTIONS]
         return []
 
     async def verify(self) -> list[str]:

@@ -30,18 +30,23 @@ SCOPES = {
     "links:read": "notice arXiv links",
     "links:write": "preview arXiv links",
     "usergroups:read": "tell who is a curator, and find a user group to mention",
+    "app_mentions:read": "answer questions in a digest's thread",
 }
-# The first manifest lacked this scope, and the last three events. Slack tells only of scopes.
-LATER_SCOPE = "usergroups:read"
+# The first manifest lacked these scopes, and the last four events. Slack tells only of scopes.
+LATER_SCOPE, MENTIONS_SCOPE = "usergroups:read", "app_mentions:read"
 EVENTS = (
     *("app_uninstalled", "channel_id_changed", "link_shared", "tokens_revoked"),
-    *("app_home_opened", "member_joined_channel", "message.im"),
+    *("app_home_opened", "member_joined_channel", "message.im", "app_mention"),
 )
 OLD_MANIFEST = (
     "The app seems to be from an older manifest, and keeps working. The new one adds the Home tab, "
     "commands typed as direct messages, a welcome in each new channel, and user groups as "
     f"curators (the scope {LATER_SCOPE}). Paste what `byline setup slack` prints under App "
     "Manifest at api.slack.com/apps, and reinstall."
+)
+NO_MENTIONS = (
+    f"To ask about a paper in a digest's thread, the app needs the scope {MENTIONS_SCOPE}. Paste "
+    "what `byline setup slack` prints under App Manifest at api.slack.com/apps, and reinstall."
 )
 _APP_TOKEN = (
     "3. Under Basic Information, generate an App-Level Token (xapp-…) with the scope "
