@@ -90,16 +90,8 @@ class Command:
     options: tuple[Parameter, ...] = ()
     right: Right = Right.READ
     takes_file: bool = False  # a path in the terminal, an attachment or a dialog in chat
-    section: str = ""  # its heading in `help`. Without one, only a button can call it
-    group: str = ""  # Discord allows 25 subcommands, so further ones sit in groups there
+    section: str = ""  # one of the catalog's SECTIONS. Without one, only a button can call it
     excludes: bool = False  # -word is part of its text, not an option
-
-    @property
-    def grouped_name(self) -> str:
-        """Its words where there are groups: "taste like", or "taste show" for `taste` itself."""
-        if not self.group:
-            return self.name
-        return f"{self.group} {'show' if self.name == self.group else self.name}"
 
 
 @dataclass(frozen=True)
@@ -189,7 +181,7 @@ class PlatformSpec:
     set_up: Callable[[], Reply] | None = None  # gives what `byline setup` prints
     prompt: str = ""  # what a command starts with: "/papers". Empty where none can be typed
     has_threads: "Callable[[Destination], bool]" = lambda _: False
-    named_options: bool = False  # commands are typed as `group command option:value`, not flags
+    named_options: bool = False  # commands are typed as `command option:value`, not flags
     editors: str = "everyone"  # who may edit a new destination's list
     admins: str = "admins"  # what it calls those who may always edit
     is_direct: "Callable[[Destination], bool]" = lambda _: False  # read by one person alone
