@@ -248,6 +248,8 @@ def _arguments(command: Command, words: list[str]) -> dict[str, tuple[str, ...]]
     if not command.arguments:
         raise _misuse(command, f"{command.name} does not take “{clip(' '.join(words), 40)}”.")
     first, *later = command.arguments
+    if later and later[-1].multiline:  # a sentence, which takes the rest in place of the first
+        words = [*words[: len(later)], " ".join(words[len(later) :])]
     cut = max(1, len(words) - len(later))
     rest = {argument.name: (word,) for argument, word in zip(later, words[cut:], strict=False)}
     return {first.name: (" ".join(words[:cut]),), **rest}

@@ -10,6 +10,7 @@ from typing import Any
 import aiohttp
 import discord
 
+from bot.chat import prompts
 from bot.chat.discord import buttons, commands, markdown, permissions, replies
 from bot.chat.discord.channels import Channels
 from bot.chat.late import INTERRUPTED, SlowAnswer, deadline
@@ -43,6 +44,8 @@ class Interactions:
         data: Mapping[str, Any] = interaction.data or {}
         if interaction.type is discord.InteractionType.autocomplete:
             await self._complete(interaction, data)
+        elif modal := _prompt(interaction, data):
+            await _first_response(interaction.response.send_modal(modal))
         # `thinking` opens a new message, where a button's default is to edit the one it is on.
         elif await _first_response(interaction.response.defer(ephemeral=True, thinking=True)):
             await self._answer(interaction, data)
@@ -70,8 +73,12 @@ class Interactions:
         if data.get("name") == commands.PREVIEW:
             return await self._preview(interaction, commands.resolved(data, "messages") or {})
         pressed = interaction.type is discord.InteractionType.component
-        if pressed:  # a menu's chosen option holds its call, as a button's custom_id does
-            call = buttons.call_of((data.get("values") or [data["custom_id"]])[0])
+        if pressed:
+            call = _pressed_call(data)
+        elif interaction.type is discord.InteractionType.modal_submit:
+            [row] = data["components"]
+            field = row.get("component") or row["components"][0]
+            call = prompts.filled(_pressed_call(data), field["value"])
         else:
             call = commands.call_of(data)
         attachment = commands.resolved(data, "attachments")
@@ -174,6 +181,26 @@ class Interactions:
         except Exception:
             log.exception("Discord completion %s failed", interaction.id)
             return []
+
+
+def _pressed_call(data: Mapping[str, Any]) -> Call:
+    """A menu's chosen option holds its call, as a button's or a dialog's custom_id does."""
+    return buttons.call_of((data.get("values") or [data.get("custom_id", "")])[0])
+
+
+def _prompt(interaction: discord.Interaction, data: Mapping[str, Any]) -> discord.ui.Modal | None:
+    """Return the dialog that a press has to open, which only a first response can do."""
+    call, pressed = _pressed_call(data), interaction.type is discord.InteractionType.component
+    if not (pressed and (wanted := prompts.wanted_by(call))):
+        return None
+    modal = discord.ui.Modal(title=call.command.capitalize(), custom_id=call.encode())
+    modal.add_item(
+        discord.ui.TextInput(
+            label=wanted.help, style=discord.TextStyle.paragraph, max_length=wanted.limit
+        )
+    )
+    modal.stop()  # or the SDK would keep it in memory
+    return modal
 
 
 def _name(user: discord.User | discord.Member) -> str:
