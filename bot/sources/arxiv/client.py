@@ -141,11 +141,16 @@ class Arxiv:
         return replace(found, sightings=tuple(newest[:limit]))
 
     async def by_titles(
-        self, titles: Sequence[str], *, turn: Priority = Priority.LOOKUP, asker: str = ""
+        self,
+        titles: Sequence[str],
+        each: int = RESULTS_PER_TITLE,
+        *,
+        turn: Priority = Priority.LOOKUP,
+        asker: str = "",
     ) -> Listing:
         """Papers whose titles contain any of these."""
         policy = self._policy(turn, asker)
-        limit = min(RESULTS_PER_TITLE * len(titles), RESULTS_PER_REQUEST)
+        limit = min(each * len(titles), RESULTS_PER_REQUEST)
         return await self._search(queries.by_titles(titles), "relevance", limit, policy)
 
     async def search(
