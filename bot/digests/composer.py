@@ -8,6 +8,7 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
+from bot import registry
 from bot.base.abilities import ChannelInfo
 from bot.base.halving import Halving
 from bot.base.leases import Busy
@@ -21,6 +22,7 @@ from bot.messages import SendError
 from bot.papers.finder import PaperFinder
 from bot.papers.pages.fetching import fetch_now
 from bot.papers.pages.needed import needed_pages
+from bot.sources import model
 from bot.sources.resources import Resources
 from storage.database import StorageError, Tx
 from storage.follows import matches
@@ -32,6 +34,7 @@ log = logging.getLogger(__name__)
 
 MOST_TRIALS = 200  # after these, what is still suspect is set aside whole
 PAGE_SECONDS = 60.0  # that a digest which someone asks for waits for its pages
+SUMMARY_SECONDS = 60.0  # that any digest waits for the model, meanwhile
 _NO_FOLLOW = 0
 
 
@@ -83,7 +86,7 @@ class Composer:
         waiting = await drafting.gather(self._database, destination, since)
         if on_commit and waiting.unread:
             await self._database.write(matches.queue, waiting.unread, Outcome.UNREAD)
-        await self._fetch_ahead(destination, waiting)
+        waiting = waiting._replace(with_model=self._resources.contacts(model.NAME))
         channel = ChannelInfo()
         try:
             if waiting.matches or waiting.citing:
@@ -92,6 +95,14 @@ class Composer:
             if on_commit:  # a guess at the kind of channel would be stored
                 raise
         attempt = partial(self._attempt, destination, channel, on_commit)
+        fetching = self._fetch_ahead(destination, waiting)
+        if waiting.with_model and (on_commit or self._asker is not None):
+            end = asyncio.get_running_loop().time() + SUMMARY_SECONDS
+            summarise = partial(self._summarise, destination, channel, waiting, end)
+            await asyncio.gather(fetching, summarise(insist=self._asker is not None))
+            await summarise(insist=False)  # what has come may have changed which papers get a card
+        else:
+            await fetching
 
         async def works(suspects: Collection[_Suspect]) -> bool:
             try:
@@ -137,6 +148,15 @@ class Composer:
                 await fetch_now(
                     self._resources, address, people + topics, PAGE_SECONDS, self._asker, later
                 )
+
+    async def _summarise(
+        self, to: Destination, channel: ChannelInfo, waiting: Waiting, end: float, *, insist: bool
+    ) -> None:
+        """Have the model write on the papers that a draft shows in full, until the loop's `end`."""
+        with logged(log, "Writing summaries"):
+            papers = (await self._attempt(to, channel, None, waiting)).to_summarise
+            left = end - asyncio.get_running_loop().time()
+            await registry.summaries().write(self._resources, to.address, papers, left, insist)
 
     async def _attempt(
         self,

@@ -11,6 +11,7 @@ from bot import registry
 from bot.base.abilities import ChannelInfo
 from bot.delivery import frozen
 from bot.digests.entries import CITES, Entry, JudgedMatch, entry_json, had_before, merge
+from bot.digests.entry_cards import has_gist
 from bot.digests.journal_versions import reconcile
 from bot.digests.layout import Fits, Layout, arrange, arrange_for_forum, headline
 from bot.digests.selection import Digest, add_citations, select
@@ -23,10 +24,20 @@ from bot.messages import Card
 from bot.papers.pages.fetching import stored_outlines
 from bot.text.ids import Ref
 from storage.database import Database, Tx
+from storage.features import summaries
 from storage.follows import follows, matches, pings
 from storage.outbox import digests, extras
 from storage.papers import baseline, pages, papers
-from storage.records import Change, ChangeKind, Destination, Follow, FollowKind, Match, Outcome
+from storage.records import (
+    Change,
+    ChangeKind,
+    Destination,
+    Follow,
+    FollowKind,
+    Match,
+    Outcome,
+    Paper,
+)
 from storage.sql import batches
 from storage.upkeep import restores
 
@@ -41,6 +52,7 @@ class Waiting(NamedTuple):
     citing: Sequence[str]  # papers' ids
     since: date | None  # the first day of a catch-up, which may bring counted papers back
     unread: Sequence[Candidate] = ()  # of a catch-up: a later digest has those that match
+    with_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,14 @@ class DigestDraft:
     @property
     def cards(self) -> list[Card]:
         return self.layout.channel + self.layout.thread
+
+    @property
+    def to_summarise(self) -> list[Paper]:
+        """The papers that are shown in full, with a gist."""
+        in_full = {paper_id for card in self.cards if card.title for paper_id in card.papers}
+        compact = self.destination.layout == "compact"
+        shown = (entry for entry in self.layout.entries if entry.paper.id in in_full)
+        return [entry.paper for entry in shown if has_gist(entry, compact)]
 
 
 async def gather(database: Database, destination: Destination, since: date | None) -> Waiting:
@@ -150,7 +170,11 @@ def draft(
         else:
             by_paper[match.change.paper_id].append(match)
 
-    entries = _with_pages(tx, _entries(tx, by_paper, everyone))
+    def completed(bare: Sequence[Entry]) -> list[Entry]:
+        read = _with_pages(tx, bare)
+        return _with_summaries(tx, read) if waiting.with_model else read
+
+    entries = completed(_entries(tx, by_paper, everyone))
     seen = {paper_id for paper_id, changes in received.items() if changes}
     withdrawn = [entry.paper.id for entry in entries if entry.kind is ChangeKind.WITHDRAWN]
     seen |= {paper for follow, paper in matches.shown_for(tx, withdrawn) if follow in everyone}
@@ -161,7 +185,7 @@ def draft(
         digest.settle(entry, entry.matches, Outcome.MUTED, why)
     if waiting.citing:
         citing = registry.citations().entries(tx, destination, waiting.citing)
-        add_citations(digest, _with_pages(tx, citing))
+        add_citations(digest, completed(citing))
     settled = [
         Match(
             match.follow_id,
@@ -218,6 +242,11 @@ def _with_pages(tx: Tx, entries: Sequence[Entry]) -> list[Entry]:
         else:
             found.append(entry)
     return found
+
+
+def _with_summaries(tx: Tx, entries: Sequence[Entry]) -> list[Entry]:
+    written = summaries.of(tx, (entry.paper for entry in entries))
+    return [replace(e, summary=written.get(e.paper.id, ""), askable=True) for e in entries]
 
 
 def _counted_before(tx: Tx, address: str, waiting: Waiting) -> dict[Change, Match]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.base.faults import recorded
 from bot.base.leases import Busy, Lease
 from bot.commands.task_context import TaskContext
+from bot.features.ask import summaries
 from bot.features.channel import held_papers, pausing
 from bot.features.citations import checking
 from bot.features.journals import polling
@@ -16,7 +17,7 @@ from bot.features.questions import weekly
 from bot.features.reading_group import meetings
 from bot.features.taste import importing
 from bot.service import deliveries, harvesting, page_reading, tidying, upkeep
-from bot.sources import arxiv, openalex
+from bot.sources import arxiv, model, openalex
 from bot.sources.resources import Resources
 from storage.errors import StorageError
 from storage.upkeep import state
@@ -76,6 +77,7 @@ TASKS = (
     PeriodicTask(Work.LIKED_PAPERS, importing.fetch_due, 5 * MINUTE),
     PeriodicTask(Work.READING_GROUP, PerDestination(meetings.due, meetings.work)),
     PeriodicTask(Work.CITATIONS, checking.check_as_task, 30 * MINUTE, may_lag=True),
+    PeriodicTask(Work.SUMMARIES, summaries.write_ahead, 15 * MINUTE, source=model.NAME),
     PeriodicTask(Work.PAUSES, pausing.end_pauses, MINUTE, shared=False),
     PeriodicTask(Work.DIGEST, _DIGESTS, vital=True, records_faults=True),
     PeriodicTask(Work.QUESTIONS, weekly.ask, 60 * MINUTE),

@@ -16,6 +16,7 @@ from storage.database import Database
 
 if TYPE_CHECKING:
     from bot.sources.json_api import JsonApi
+    from bot.sources.model.client import LanguageModel
     from bot.sources.openalex.client import OpenAlex
     from bot.sources.semantic_scholar.client import SemanticScholar
 
@@ -25,6 +26,7 @@ class SourceClients(TypedDict, total=False):
 
     openalex: Callable[[], "OpenAlex"]
     semantic_scholar: Callable[[], "SemanticScholar"]
+    model: Callable[[], "LanguageModel"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Resources:
     clock: Clock
     offline: bool = False  # arXiv is not contacted
     sources: SourceClients = field(default_factory=SourceClients)
-    _opened: list["JsonApi"] = field(default_factory=list)
+    _opened: list["JsonApi | LanguageModel"] = field(default_factory=list)
     pages: PageClient | None = None  # None if papers' pages are not read
 
     def contacts(self, source: str) -> bool:
@@ -61,7 +63,7 @@ def connect(settings: Settings, database: Database) -> Resources:
         timeouts=Timeouts.allowing(settings.arxiv_timeout),
         why_offline=why_offline,
     )
-    opened: list[JsonApi] = []
+    opened: list[JsonApi | LanguageModel] = []
 
     @cache
     def to_openalex() -> "OpenAlex":
@@ -79,7 +81,18 @@ def connect(settings: Settings, database: Database) -> Resources:
         opened.append(client := SemanticScholar(database, clock, url, key))
         return client
 
+    @cache
+    def to_model() -> "LanguageModel":
+        from bot.sources.model.client import LanguageModel
+
+        server = settings.model_url or "", settings.model or "", settings.secret("BYLINE_MODEL_KEY")
+        limits = settings.model_tokens_per_day, settings.model_context
+        opened.append(client := LanguageModel(database, clock, *server, *limits))
+        return client
+
     sources = SourceClients()
+    if settings.model_url and settings.model and settings.model_tokens_per_day:
+        sources["model"] = to_model
     if not settings.why_off(openalex.SOURCE):
         sources["openalex"] = to_openalex
     if not settings.why_off(semantic_scholar.SOURCE):

@@ -31,6 +31,7 @@ class Work(Enum):
     LIKED_PAPERS = "Fetching liked papers"
     READING_GROUP = "The reading group"
     CITATIONS = "Checking citations"
+    SUMMARIES = "Writing summaries"
     PAUSES = "Ending pauses"
     DIGEST = "The digest"
     PART_OF_DIGEST = "Part of the digest"

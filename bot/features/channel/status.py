@@ -7,6 +7,7 @@ from bot.base.schedules import iso
 from bot.commands.context import Context
 from bot.digests import delivery_status, drafting
 from bot.digests.sending import next_due
+from bot.features.ask import model_status
 from bot.features.channel import arxiv_status, held_papers, page_status
 from bot.features.citations import semantic_scholar_status
 from bot.features.journals import openalex_status
@@ -30,6 +31,7 @@ async def status(context: Context) -> Reply:
         page_status.status,
         openalex_status.status,
         semantic_scholar_status.status,
+        model_status.status,
     )
     sources = [await status_of(context) for status_of in of_each]
     of_sources = [row for rows, _ in sources for row in rows]

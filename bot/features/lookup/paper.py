@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot import registry
 from bot.base.computing import compute
 from bot.commands.arguments import cited_in, page_of, ref_in, refs_in, refs_or_citation_in
 from bot.commands.context import Context
 from bot.digests.entries import paper_json
 from bot.errors import BadInput
-from bot.messages import MAX_TEXT, Card, Reply, note
+from bot.messages import MAX_TEXT, Call, Card, Reply, note
 from bot.papers import cards
 from bot.papers.bibtex import entries, keys
 from bot.papers.citation_counts import FOR_A_CARD, Figures, FiguresFound, Imprint, figures_of
@@ -19,15 +20,19 @@ from bot.papers.pages.fetching import outlines_now
 from bot.papers.pages.outline import Outline
 from bot.papers.paper_cards import brief_card, full_cards, own_venue
 from bot.query import parse_query
+from bot.sources import model
+from bot.text.dois import parse_id
 from bot.text.folding import clip, plural
 from bot.text.ids import Ref
 from bot.text.tex import readable
+from storage.features import summaries
 from storage.outbox import digests
 from storage.paper_ids import is_arxiv
 from storage.papers import dois
 from storage.records import Paper
 
 PATIENCE = 8.0  # seconds for an entry's volume and pages
+SUMMARY_SECONDS = 8.0
 TITLES_OFFERED = 5
 RESULTS_PER_PAGE = 5
 
@@ -37,6 +42,13 @@ _MEANT_AS_ID = re.compile(r"://|www\.|\.(?:org|com)/|\d{3}\.\d|/\d{4}|^[\W\dv]*$
 
 async def _figures(context: Context, papers: Sequence[Paper]) -> FiguresFound:
     return await figures_of(context.resources, papers, context.request.user, FOR_A_CARD)
+
+
+async def _summaries(context: Context, papers: Sequence[Paper]) -> dict[str, str]:
+    if not (resources := context.resources).contacts(model.NAME):
+        return {}
+    await registry.summaries().write(resources, context.address, papers, SUMMARY_SECONDS, False)
+    return await context.database.read(summaries.of, papers)
 
 
 async def paper(context: Context) -> Reply:
@@ -57,15 +69,21 @@ async def paper(context: Context) -> Reply:
         refs = [ref_in(call)]
     found = await context.finder.by_ids(refs)
     pages = [(each.id, each.version) for each in found.papers]
-    (figures, lacking), outlines = await asyncio.gather(
+    (figures, lacking), outlines, written = await asyncio.gather(
         _figures(context, found.papers),
         outlines_now(context.resources, context.address, pages, FOR_A_CARD, context.request.user),
+        _summaries(context, found.papers),
     )
     shown: list[Card] = []
     for each in found.papers:
         versions, its = found.versions[each.id], figures.get(each.id)
         outline = outlines.get((each.id, each.version), Outline())
-        shown += await compute(full_cards, context.request, each, versions, its, outline)
+        card, *rest = await compute(full_cards, context.request, each, versions, its, outline)
+        if context.resources.contacts(model.NAME):
+            rows = (*card.lines[:1], cards.summary_line(written.get(each.id, "")), *card.lines[1:])
+            more = (*card.more, *[cards.ask_button(each)] * context.in_chat)
+            card = replace(card, lines=tuple(filter(None, rows)), more=more)
+        shown += [card, *rest]
     if lacking:
         shown.append(note(f"Citations are missing. {lacking}"))
     first = found.papers[0]
@@ -83,8 +101,19 @@ async def paper(context: Context) -> Reply:
         "open_access": told.open_access,
         "institutions": list(outline.institutions) or None,
         "code": outline.code,
+        "summary": written.get(first.id) or None,
     }
     return replace(found.reply(*shown), data=data)
+
+
+async def one_paper(context: Context, typed: str) -> Paper:
+    """Find the paper with this id or title. Raises BadInput if that is not clear."""
+    if parse_id(typed) or _MEANT_AS_ID.search(typed):
+        return await context.finder.by_id(ref_in(Call.of("paper", id=typed)))
+    if (found := await _by_title(context, typed)).exact:
+        return found.papers[0]
+    listed = "; ".join(f"{p.id} {cards.title_of(p, 60)}" for p in found.papers[:TITLES_OFFERED])
+    raise BadInput(f"No one paper has the title “{clip(typed, 80)}”. The closest: {listed}")
 
 
 async def _by_title(context: Context, typed: str) -> SearchResult:
