@@ -3,7 +3,9 @@
 import json
 from dataclasses import replace
 
+from storage.outbox import extras
 from storage.papers import pages
+from tests.people import VISION
 
 
 async def pages_read(site, *papers):
@@ -28,6 +30,47 @@ async def test_a_revision_says_what_changed_in_its_body(site):
     for room in site.rooms:
         assert "Failure Cases" in (await room.posted(first.id)).text
     assert sorted(site.arxiv.pages_asked()) == [f"{first.id}v1", f"{first.id}v2"]
+
+
+async def test_an_affiliation_releases_a_paper_that_was_held_back(site):
+    known = site.earlier(**VISION)
+    new = site.paper(**VISION | {"authors": "Wei Wang, Dov Marsh"})
+    for paper in (known, new):
+        site.arxiv.add_page(paper, affiliations={"Wei Wang": "University of Tarn"})
+    site.arxiv.fail("html", hang=True, times=None, when=lambda asked: new.id in asked.path)
+    await site.start()
+    await site.both(lambda room: room.ask(f"follow Wei Wang --paper {known.id}"))
+    await site.announce(new)
+    await site.pass_slot()
+    assert [room.showing(new.id) for room in site.rooms] == [[], []]
+
+    site.arxiv.heal()
+    await pages_read(site, known, new)
+    await site.pass_slot()
+    await site.pass_slot()
+    for room in site.rooms:
+        [digest] = room.showing(new.id)
+        assert "University of Tarn" in digest.text
+
+
+async def test_a_citation_comes_once_with_its_sentence(site):
+    ours = site.earlier("Ada Quill", title="Sparse probes for long random walks")
+    citing = site.paper("Di Reed, Eva Moss")
+    sentence = "Unlike the sparse probes of Quill {}, we need no samples."
+    site.arxiv.add_page(citing, references=[(f"A. Quill. {ours.title}. Tides, 2025.", sentence)])
+    await site.start()
+    await site.both(lambda room: room.ask(f"citations {ours.id}"))
+    await site.announce(citing)
+    addresses = [f"{room.platform}:{room.channel}" for room in site.rooms]
+    await site.until(lambda tx: all(extras.waiting(tx, address, False) for address in addresses))
+    await site.pass_slot()
+    await site.restart()
+    await site.command("poll")
+    await site.pass_slot()
+    for room in site.rooms:
+        [digest] = room.showing(citing.id)
+        assert sentence.format("[1]") in digest.text
+    assert site.arxiv.pages_asked().count(f"{citing.id}v1") == 1
 
 
 async def test_a_card_shows_its_figure_and_survives_one_that_fails(site):
