@@ -71,7 +71,7 @@ def flag(name: str, help: str, *, chat_only: bool = False) -> Parameter:
 ME = flag("me", "Use your own list, by direct message", chat_only=True)
 JSON = flag("json", "Give the result as JSON")
 PAGE = Parameter("page", "Which page to show", ParameterKind.NUMBER)
-ID = Parameter("id", "An arXiv id or any link to the paper", required=True, limit=None)
+ID = Parameter("id", "An arXiv id, any link to the paper, or its title", required=True, limit=None)
 FOLLOWED = Parameter(
     "name", "A name from the list", required=True, complete=Completion.FOLLOWED_PERSON
 )

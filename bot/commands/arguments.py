@@ -25,6 +25,18 @@ _BETWEEN_IDS = re.compile(r"(?:[\s,]|(?<!\.0\.co);)+", re.IGNORECASE)
 _FILLERS = ("arxiv:", "doi:", "doi", "and", "&")
 
 
+class Unclear(BadInput):
+    """A value could mean several things. The cards offer each, where buttons can be shown."""
+
+    def __init__(self, message: str, cards: Sequence[Card]) -> None:
+        super().__init__(message)
+        self.cards = tuple(cards)
+
+
+def with_value(call: Call, name: str, value: str) -> Call:
+    return Call(call.command, {**call.values, name: (value,)})
+
+
 def checked(call: Call, command: Command) -> Call:
     """Return the call with only the command's own parameters. Raises BadInput for a bad value."""
     values = {}
@@ -128,7 +140,7 @@ def page_of(items: Sequence[T], call: Call, size: int) -> tuple[Sequence[T], lis
     if pages <= 1:
         return items, []
     buttons = [
-        Button(label, Call(call.command, {**call.values, "page": (str(to),)}), primary=to > page)
+        Button(label, with_value(call, "page", str(to)), primary=to > page)
         for label, to in (("Previous", page - 1), ("Next", page + 1))
         if 1 <= to <= pages
     ]

@@ -9,13 +9,14 @@ from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Right
 from bot.base.schedules import parse_zone, spoken, spoken_day
+from bot.commands.arguments import Unclear, with_value
 from bot.commands.dialect import Phrasing
 from bot.delivery.outbox import Outbox
 from bot.digests.preferences import CURATORS, paused_until
 from bot.digests.sending import DigestSender, next_due
 from bot.errors import BadInput
 from bot.follows import following
-from bot.messages import Call, Card, Request, SendError, Tone, note
+from bot.messages import Button, Call, Card, Request, SendError, Tone, note
 from bot.papers.finder import PaperFinder
 from bot.sources.resources import Resources
 from bot.text.folding import clip, fold
@@ -175,6 +176,15 @@ class Context:
         if found:
             titles = "; ".join(follow.title for follow in found)
             return BadInput(f"“{typed}” could be any of: {clip(titles, 400)}. Say which.")
+        if called := following.called(among, typed)[:5]:
+            titles = " or ".join(follow.title for follow in called)
+            said = f"“{typed}” is not followed here. Did you mean {titles}?"
+            choices = [
+                Button(clip(follow.title, 70), with_value(self.call, "name", follow.title))
+                for follow in called
+                if self.call.text("name") == typed  # and not one of several names
+            ]
+            return Unclear(said, [note(said, buttons=choices)])
         known = {fold(follow.title): follow.title for follow in among}
         close = get_close_matches(fold(typed), known, n=1, cutoff=0.75)
         advice = f"Did you mean {known[close[0]]}?" if close else f"See {self.spelt('list')}"

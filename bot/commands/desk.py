@@ -16,7 +16,7 @@ from bot import registry
 from bot.base.declarations import Right
 from bot.base.logs import logged
 from bot.base.ratelimit.waiting import willing_to_wait
-from bot.commands.arguments import checked
+from bot.commands.arguments import Unclear, checked
 from bot.commands.catalog import CALLABLE, COMMANDS, FLAGS
 from bot.commands.context import Context, new_destination
 from bot.commands.dialect import Phrasing
@@ -108,7 +108,12 @@ class CommandDesk:
             await context.change(retry_at=None, removed_at=None)
 
         async with willing_to_wait(request.user, request.waiting, _person(request)):
-            reply = await load_handler(handler)(context)
+            try:
+                reply = await load_handler(handler)(context)
+            except Unclear as error:
+                if not request.user:
+                    raise
+                reply = Reply(error.cards, exit_status=error.exit_status)
         if request.call.flag("json") and reply.data is not None:
             text = json.dumps(reply.data, ensure_ascii=False)
             return Reply(verbatim=text, exit_status=reply.exit_status)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.authors.names import Likeness, likeness, parse_name
 from bot.errors import BadInput
 from bot.follows.keys import comparable, is_readable, topic_key
+from bot.text.folding import words
 from storage.database import Tx
 from storage.follows import follows
 from storage.records import Evidence, Follow, FollowKind, Wish
@@ -32,6 +33,17 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
         topics = (follow for follow in everyone if follow.wish.kind is FollowKind.TOPIC)
         return [follow for follow in topics if key and topic_key(follow.wish.name) == key]
     return []
+
+
+def called(everyone: Sequence[Follow], typed: str) -> list[Follow]:
+    """Return the people whom a name means, or else those with it as a given name or surname."""
+    people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
+    wanted = words(typed)
+    return find(people, typed) or [
+        follow
+        for follow in people
+        if (name := follow.wish.name.split()) and wanted in (words(name[0]), words(name[-1]))
+    ]
 
 
 def groups_of(everyone: Iterable[Follow]) -> list[str]:

@@ -23,6 +23,7 @@ from bot.query import Query
 from bot.query.parser import plain_words
 from bot.sources.arxiv.listing import ArxivError, Listing
 from bot.sources.resources import Resources
+from bot.text.fillers import trimmed
 from bot.text.folding import words
 from bot.text.ids import Ref
 from storage.paper_ids import is_arxiv
@@ -178,19 +179,40 @@ class PaperFinder:
             return [paper] if paper else []
         return await self._arxiv.papers(refs, turn=self._turn, asker=self._asker)
 
+    async def titled(self, typed: str) -> Found[Paper | None]:
+        """Find the one paper with this title or name. If none is stored, ask arXiv for titles.
+
+        A search for the words would not do: a famous paper is lost among those that name it.
+        """
+        found, trouble = await self._database.read(titles.stored_as, typed), ""
+        if not found and words(text := trimmed(typed)):
+            ask = partial(
+                self._arxiv.by_titles, [text], MOST_RESULTS, turn=self._turn, asker=self._asker
+            )
+            ids, trouble = await self._search_arxiv(f"title {words(text)}", ask)
+            theirs = list((await self._database.read(papers.latest, ids)).values())
+            found = titles.named(typed, theirs) or titles.named(text, theirs)
+        return Found(found[0] if len(found) == 1 else None, trouble)
+
     async def by_title(self, typed: str) -> SearchResult:
         """Find the papers with this title, or else those that come close.
 
         The result is `exact` if it is clear which one paper is meant.
         """
+        paper, trouble = await self.titled(typed)
+        if paper:
+            return SearchResult([paper], True, "")
+        typed = trimmed(typed) or typed
         query = plain_words(typed)
-        found, exact, trouble = await self.by_words(query)
+        found, exact, trouble = await self.by_words(query, trouble)
         same = titles.meant_by(typed, query, found, exact)
         return SearchResult(same or found, len(same) == 1, trouble)
 
-    async def by_words(self, query: Query) -> SearchResult:
-        """Find the best matches, or else the nearest papers. Ask arXiv if the index has few."""
-        trouble = ""
+    async def by_words(self, query: Query, trouble: str = "") -> SearchResult:
+        """Find the best matches, or else the nearest papers.
+
+        Ask arXiv if the index has few, unless it has just given `trouble`.
+        """
         if refs := [Ref(clause.paper_id) for clause in query.clauses if clause.paper_id]:
             _, trouble = await self.versions(refs)
         found = await self._database.read(searching.search, query, MOST_RESULTS)

@@ -10,6 +10,7 @@ from bot.papers.searching import search
 from bot.query import Query, sieves
 from bot.query.document import Document
 from bot.query.terms import Clause, Term
+from bot.text.fillers import FILLERS
 from storage.database import Tx
 from storage.papers import candidates, papers
 from storage.papers.candidates import Sieve
@@ -20,13 +21,6 @@ MOST_CORRECTED = 3
 MOST_TRIES = 30  # sets of words searched for, for each alternative
 COUNTED = 2000  # of a word's papers, to tell rare words from common ones
 TYPO_RATIO = 20  # a word is taken for a typo if one a letter away is this many times as common
-
-# How people ask for a paper, which its own text need not have.
-_FILLER = frozenset(
-    """a about an and any are article articles arxiv by called find for from i in is it latest me my
-    new of on one or paper papers preprint recent show some that the there this those to was what
-    where which who with""".split()  # noqa: SIM905
-)
 
 
 def nearest(tx: Tx, query: Query, limit: int) -> list[Paper]:
@@ -41,7 +35,7 @@ def nearest(tx: Tx, query: Query, limit: int) -> list[Paper]:
 def _nearest(tx: Tx, clause: Clause, limit: int) -> list[Paper]:
     fixed = tuple(term for term in clause.terms if not term.is_plain)
     loose = [term for term in clause.terms if term.is_plain]
-    words = [term for term in loose if term.typed.lower() not in _FILLER]
+    words = [term for term in loose if term.typed.lower() not in FILLERS]
     if not loose or not (words or fixed):
         return []
     counts = {term: _count(tx, term) for term in words}

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from bot.authors.names import Name
+from bot.authors.names import Name, name_in
 from bot.text.folding import words
 from storage.database import Tx
-from storage.papers import names, papers, search
+from storage.papers import candidates, names, papers, search
+from storage.papers.candidates import Sieve
 
 NAMES_PER_WRITE = 5000
 SPELLINGS_OFFERED = 3
@@ -37,6 +38,20 @@ def people_named(tx: Tx, word: Name, limit: int = 3) -> list[str]:
     splits = (f"{word.key[n:]} {word.key[:n]}" for n in range(2, min(len(word.key) - 1, 15)))
     found = found or [n for key in splits for n in _listed(tx, key, 1) if n.key == key]
     return [name.display for name in found[:limit]]
+
+
+def listed_as(tx: Tx, typed: str) -> str:
+    """Return a name or surname as arXiv lists it. Empty if it does not, or if titles use it."""
+    if (name := name_in(typed)) is None:
+        return ""
+    if name.given:
+        same = [found for found in _listed(tx, name.key, 50) if found.key == name.key]
+        is_whole = same and set(words(typed)) <= set(words(same[0].display))
+        return same[0].display if is_whole and not is_subject(tx, typed) else ""
+    found = _listed(tx, f"{name.key} ", 2)
+    if not found or candidates.numbers(tx, Sieve([[(name.key,)]], title_only=True), 1):
+        return ""
+    return found[0].display if len(found) == 1 else typed
 
 
 def is_subject(tx: Tx, phrase: str) -> bool:

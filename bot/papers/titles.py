@@ -4,18 +4,48 @@ from collections.abc import Iterable, Sequence
 
 from bot.authors.names import Name
 from bot.papers.index import lists, papers_by
-from bot.query import Query
+from bot.query import Query, sieves
 from bot.query.document import Passage
+from bot.query.parser import plain_words
 from bot.query.tokens import plain
+from bot.text.fillers import trimmed
 from bot.text.folding import words
 from bot.text.tex import readable
 from storage.database import Tx
-from storage.papers import papers, search
+from storage.papers import candidates, papers, search
 from storage.records import Paper
 
+MOST_COMPARED = 400  # the newest titles with all the words
+ENOUGH_WORDS = 3
 MISSPELT = 88  # per cent of its letters that a mistyped title still has right
 ALIKE = 0.8  # the share of its words that a changed title keeps
 ALIKE_UNDER_ONE_NAME = 0.4  # "BountyBench: …" keeps its name when its subtitle is rewritten
+
+
+def stored_as(tx: Tx, typed: str) -> list[Paper]:
+    """Return the stored papers that have, or had, this title or this name before their colon."""
+    for text in dict.fromkeys((typed, trimmed(typed))):
+        if _letters(text):
+            sieve = sieves.broad(plain_words(text).clauses[0], title_only=True)
+            numbers = candidates.numbers(tx, sieve, MOST_COMPARED)
+            if found := named(text, [paper for _, paper in papers.numbered(tx, numbers)]):
+                return list(papers.latest(tx, [paper.id for paper in found]).values())
+    return []
+
+
+def named(typed: str, found: Sequence[Paper]) -> list[Paper]:
+    """Return the papers with this title, or else with this name, as "s1: Simple…" has "s1"."""
+    wanted = _letters(typed)
+    return [paper for paper in found if _letters(paper.title) == wanted] or [
+        paper for paper in found if _letters(paper.title.partition(":")[0]) == wanted
+    ]
+
+
+def is_enough(typed: str, paper: Paper) -> bool:
+    """Whether enough of the title was typed to act on it without asking."""
+    core = trimmed(typed)
+    is_named = named(typed, [paper]) or named(core, [paper])
+    return bool(is_named) or len(words(core)) >= min(ENOUGH_WORDS, len(words(paper.title)))
 
 
 def meant_by(typed: str, query: Query, found: Sequence[Paper], exact: bool) -> list[Paper]:
@@ -24,7 +54,7 @@ def meant_by(typed: str, query: Query, found: Sequence[Paper], exact: bool) -> l
     `exact` says that they match the query, and are not merely the nearest.
     """
     wanted, terms, matches = _letters(typed), query.clauses[0].terms, found if exact else ()
-    same = [paper for paper in matches if _letters(paper.title) == wanted]
+    same = named(typed, matches)
     same = same or [p for p in matches if all(t.is_within(Passage(p.title)) for t in terms)]
     if same:
         return same
@@ -52,13 +82,13 @@ def resolve_titles(tx: Tx, name: Name, titles: Sequence[str]) -> dict[str, str]:
     return {title: found for title in titles if (found := closest(title, theirs))}
 
 
-def closest(title: str, candidates: Iterable[Paper]) -> str | None:
-    """Return the id of the candidate whose title is most like this one, if any is close."""
+def closest(title: str, among: Iterable[Paper]) -> str | None:
+    """Return the id of the paper whose title is most like this one, if any is close."""
     from rapidfuzz.distance import Indel
 
     wanted = readable(title)
     best = (0.0, "")
-    for paper in candidates:
+    for paper in among:
         other = readable(paper.title)
         ratio = Indel.normalized_similarity(words(wanted), words(other))
         one_name = ":" in wanted and words(wanted.split(":")[0]) == words(other.split(":")[0])

@@ -53,11 +53,14 @@ async def citations(context: Context) -> Reply:
     return await (_end if undo else _start)(context, typed)
 
 
-def _refs(context: Context, typed: str) -> list[Ref]:
-    """Return the papers typed, or none for a name. A malformed id raises BadInput."""
+async def _refs(context: Context, typed: str) -> list[Ref]:
+    """Return the papers given by id or by title, or none. A malformed id raises BadInput."""
     first = typed.split()[0].rstrip(",;")
     is_id = parse_id(first) or find_ids(typed) or "://" in first or first.replace(".", "").isdigit()
-    return [Ref(ref.id) for ref in refs_in(context.call, "name")] if is_id else []
+    if is_id:
+        return [Ref(ref.id) for ref in refs_in(context.call, "name")]
+    paper, _ = await context.finder.titled(typed[: 2 * MAX_TEXT])
+    return [Ref(paper.id)] if paper else []
 
 
 def _watch(context: Context, subject: WatchKind, key: str) -> Watch:
@@ -102,7 +105,7 @@ async def _start(context: Context, typed: str) -> Reply:
     people = await _people(context)
     if named := _group_or_person(context, typed, people):
         targets = [named]
-    elif not (targets := await _papers(context, _refs(context, typed))):
+    elif not (targets := await _papers(context, await _refs(context, typed))):
         raise _unknown(context, typed, people)
 
     def write(tx: Tx) -> list[WatchTarget]:
@@ -186,7 +189,7 @@ async def _end(context: Context, typed: str) -> Reply:
     wanted = {(WatchKind.GROUP, fold(typed))}  # a group may have lost all its members
     if named:
         wanted.add((named.watch.subject, fold(named.watch.key)))
-    ids = [] if named else [ref.id for ref in _refs(context, typed)]
+    ids = [] if named else [ref.id for ref in await _refs(context, typed)]
     leads = await read(dois.resolve, ids)
     wanted |= {(WatchKind.PAPER, fold(id)) for id in (*ids, *leads.values())}
 

@@ -42,7 +42,7 @@ FEATURE = Feature(
         ),
         Command(
             "bibtex", "Give BibTeX entries", "bibtex 2501.19393", "paper:bibtex",
-            (Parameter("id", "arXiv ids, DOIs or links", ParameterKind.MANY),),
+            (Parameter("id", "arXiv ids, DOIs or links, or a title", ParameterKind.MANY),),
             (flag("digest", "The papers of the last digest"), ME), Right.LOOK_UP, section=_SECTION,
         ),
         Command(

@@ -22,7 +22,7 @@ from bot.follows.watchlists.cells import ORCID
 from bot.identity.pages import institution, newest_pages
 from bot.identity.persons_papers import Whose, likely_papers, rejected_ids
 from bot.messages import Button, Call, Reply, note
-from bot.papers.name_suggestions import close_spellings, people_named
+from bot.papers.name_suggestions import close_spellings, listed_as, people_named
 from bot.papers.pages.fetching import fetch_now
 from bot.papers.researcher_profiles import CardSubject
 from storage.database import Tx
@@ -48,7 +48,9 @@ async def author(context: Context) -> Reply:
     today = context.now.astimezone(ZoneInfo(context.destination.timezone)).date()
     since = parse_past_day(period, today) if period else None
     everyone = await database.read(follows.of, context.address)
-    followed = following.find([f for f in everyone if f.wish.kind is FollowKind.AUTHOR], typed)
+    followed = following.called(everyone, typed)
+    if not followed and typed.islower() and " " in typed:
+        typed = await database.read(listed_as, typed) or typed
     as_listed = followed and (followed[0].wish.label or len(followed) == 1)
     name = parse_name(followed[0].wish.name if as_listed else typed)
     follow = followed[0] if len(followed) == 1 else None

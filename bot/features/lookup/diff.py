@@ -5,8 +5,9 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from bot.base.computing import compute
-from bot.commands.arguments import number_in, ref_in
+from bot.commands.arguments import number_in
 from bot.commands.context import Context
+from bot.commands.naming import ref_named
 from bot.errors import BadInput
 from bot.messages import Card, Line, Reply, Span, Tone, line, note
 from bot.papers import cards
@@ -25,7 +26,7 @@ MOST_LINKS = 6  # of one kind
 
 
 async def diff(context: Context) -> Reply:
-    ref = ref_in(context.call)
+    ref = await ref_named(context)
     wanted = number_in(context.call, "old")
     ref = Ref(ref.id, number_in(context.call, "new") or ref.version)
     [new], known, _ = await context.finder.by_ids([ref])

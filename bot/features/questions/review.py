@@ -8,6 +8,7 @@ from bot import registry
 from bot.authors.names import parse_name
 from bot.commands.arguments import names_in, page_of, ref_in
 from bot.commands.context import Context
+from bot.commands.naming import ref_named
 from bot.commands.rights import as_if_in, right_of
 from bot.digests.entries import CITES
 from bot.digests.preferences import QUESTIONS
@@ -64,7 +65,7 @@ async def reject(context: Context) -> Reply:
 
 
 async def _answer(context: Context, said: Evidence) -> Reply:
-    paper_id = await context.finder.own_id(ref_in(context.call))
+    paper_id = await context.finder.own_id(await ref_named(context, changes=True))
     typed = context.call.text("name")
     try:
         people = [await context.followed_person(typed)]
@@ -180,7 +181,7 @@ async def _review_topics(context: Context) -> Reply:
 
 
 async def why(context: Context) -> Reply:
-    paper_id = await context.finder.own_id(ref_in(context.call))
+    paper_id = await context.finder.own_id(await ref_named(context))
     reasons = note(*await context.database.read(lambda tx: list(_explain(tx, context, paper_id))))
     # Looked up, or the title would show only if some destination had caused it to be stored.
     known, _ = await context.finder.versions([Ref(paper_id)])

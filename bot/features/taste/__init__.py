@@ -13,7 +13,7 @@ FEATURE = Feature(
     commands=(
         Command(
             "like", "Ask for more papers like these, or fewer", "like 2501.19393", "liking:like",
-            (Parameter("id", "arXiv ids or links", required=True, limit=None),),
+            (Parameter("id", "arXiv ids or links, or a title", required=True, limit=None),),
             (flag("less", "Fewer like these"), flag("undo", "Take back what you said of them"),
              _EVERYONE, ME),
             section=_SECTION,
