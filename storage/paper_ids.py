@@ -1,7 +1,8 @@
 """What a paper's id says by itself. An id is arXiv's, or else `doi:10.…` or `openalex:W…`."""
 
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
+LINK = "link:"  # before an address in a reading queue, which is no stored paper
 _SITES = {"doi": "https://doi.org/", "openalex": "https://openalex.org/"}
 
 
@@ -9,7 +10,18 @@ def is_arxiv(id: str) -> bool:
     return ":" not in id
 
 
+def is_link(id: str) -> bool:
+    return id.startswith(LINK)
+
+
+def shown(id: str) -> str:
+    """Return the id for people. A link shows its host, since anyone may have given its title."""
+    return urlsplit(url(id)).netloc if is_link(id) else id
+
+
 def url(id: str) -> str:
+    if is_link(id):
+        return id.removeprefix(LINK)
     scheme, _, rest = id.partition(":")
     return _SITES[scheme] + quote(rest) if rest else abstract_url(id)
 

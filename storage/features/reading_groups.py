@@ -67,11 +67,12 @@ def read_at(tx: Tx, destination: str, moment: datetime) -> list[QueuedPaper]:
     return _readings(tx, destination, readings.c.read_at == moment)
 
 
-def enqueue(tx: Tx, destination: str, paper_id: str, member: str) -> None:
-    """Put a paper at the end of the queue, with no votes. An earlier `read_at` is kept."""
+def enqueue(tx: Tx, destination: str, paper_id: str, member: str, title: str = "") -> None:
+    """Put a paper, or a titled link, last in the queue with no votes. Its `read_at` is kept."""
     here = readings.c.destination == destination
     last = tx.scalar(select(func.max(readings.c.position)).where(here)) or 0
     fresh = {"position": last + 1, "queued": True, "added_by": member, "presenter": None}
+    fresh["title"] = title
     insert = upsert(tx, readings).values(destination=destination, paper_id=paper_id, **fresh)
     tx.execute(insert.on_conflict_do_update(index_elements=list(readings.primary_key), set_=fresh))
     tx.execute(delete(votes).where(_is(votes, destination, paper_id)))
@@ -130,6 +131,7 @@ def _readings(tx: Tx, destination: str, condition: ColumnElement[bool]) -> list[
     for paper_id, member in tx.execute(select(votes.c.paper_id, votes.c.member).where(theirs)):
         voters[paper_id].add(member)
     stored = papers.latest(tx, ids)
+    stored |= {row.paper_id: Paper(row.paper_id, 1, row.title, "") for row in rows if row.title}
     return [
         QueuedPaper(
             stored[row.paper_id],

@@ -15,8 +15,9 @@ from bot.query import Query, parse_query
 from bot.query.document import Document
 from bot.text.folding import plural
 from storage.database import Tx
-from storage.features import citations
+from storage.features import citations, reading_groups
 from storage.outbox.posted import Posted, posted_in
+from storage.paper_ids import is_link
 from storage.papers import papers
 from storage.records import Destination, Paper
 from storage.sql import batches
@@ -94,6 +95,9 @@ def _with_papers(tx: Tx, address: str, posted: Sequence[Posted]) -> Found:
     stored = papers.latest(tx, ids)
     for row in citations.made_by(tx, address, set(ids) - stored.keys()):
         stored[row.citing] = Paper(row.citing, 1, row.title, row.author_line)
+    for link in filter(is_link, ids):
+        if read := reading_groups.get(tx, address, link):
+            stored[link] = read.paper
     return [(stored[its.paper_id], its) for its in posted if its.paper_id in stored]
 
 

@@ -19,7 +19,8 @@ FEATURE = Feature(
         Command(
             "queue", "Show the reading queue, or add papers to it", "queue 2501.19393",
             "queueing:queue",
-            (Parameter("id", "Ids or links; leave it out to see the queue", limit=None),),
+            (Parameter("id", "Ids, a title, or any link and its title; none shows the queue",
+                       limit=None),),
             (flag("remove", "Take them out of the queue"), PAGE, JSON, ME), section=_SECTION,
         ),
         Command(

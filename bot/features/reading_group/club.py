@@ -20,6 +20,7 @@ from storage.features.likes import Like
 from storage.features.reading_groups import MeetingPlan, QueuedPaper
 from storage.follows import destinations
 from storage.outbox import notices as stored_notices
+from storage.paper_ids import is_link
 from storage.records import Destination
 from storage.sql import lock_destination
 from storage.upkeep.clock_repair import SLACK, is_behind
@@ -78,6 +79,8 @@ class JournalClub:
 
     def update_likes(self, paper_id: str, *members: str) -> None:
         """Update these members' likes: queueing, voting for or presenting a paper counts as one."""
+        if is_link(paper_id):
+            return
         found = self.get(paper_id)
         keen = {found.added_by, found.presenter, *found.voters} if found else set()
         likes.add(self.tx, self.address, [Like(m, paper_id) for m in members if m in keen], SOURCE)

@@ -7,13 +7,16 @@ from bot.commands.arguments import refs_in
 from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.features.reading_group.club import JournalClub
+from bot.features.reading_group.links import link_in
 from bot.features.reading_group.views import quoted
 from bot.messages import Call
 from bot.papers.cards import title_of
+from bot.text.fillers import trimmed
 from bot.text.folding import clip, words
 from storage.database import Tx
 from storage.features import reading_groups
 from storage.features.reading_groups import QueuedPaper
+from storage.paper_ids import LINK, is_link, shown
 
 MOST_OFFERED = 5
 
@@ -29,6 +32,10 @@ async def meant(context: Context) -> list[str]:
     queue = await context.database.read(reading_groups.queue_of, context.address)
     if completed := [r.paper.id for r in queue if typed in (r.paper.id, _completion(r))]:
         return completed
+    if is_link(typed):  # from a button, perhaps after it has left the queue
+        return [typed]
+    if link := link_in(typed):
+        return [link.id]
     try:
         refs = refs_in(Call.of(context.call.command, id=typed))
     except BadInput:
@@ -59,9 +66,8 @@ def queued(context: Context, club: JournalClub, paper_id: str) -> QueuedPaper:
     if found and found.queued:
         return found
     state = f"{quoted(found.paper)} has been read" if found else f"{paper_id} is not in the queue"
-    raise BadInput(
-        f"{state}, so nothing was changed. {context.spelt(f'queue {paper_id}')} adds it."
-    )
+    adding = context.spelt(f"queue {paper_id.removeprefix(LINK)}")
+    raise BadInput(f"{state}, so nothing was changed. {adding} adds it.")
 
 
 def complete(tx: Tx, typed: str, address: str) -> list[str]:
@@ -71,11 +77,11 @@ def complete(tx: Tx, typed: str, address: str) -> list[str]:
 
 
 def _completion(found: QueuedPaper) -> str:
-    return clip(f"{found.paper.id} {title_of(found.paper)}", 100)
+    return clip(f"{shown(found.paper.id)} {title_of(found.paper)}", 100)
 
 
 def _titled(queue: Sequence[QueuedPaper], typed: str) -> list[QueuedPaper]:
     """Return the queued papers in whose id or title each typed word begins a word."""
-    wanted = [f" {word}" for word in words(typed[:400])]
+    wanted = [f" {word}" for word in words(trimmed(typed[:400]) or typed[:400])]
     texts = (" " + " ".join(words(f"{r.paper.id} {title_of(r.paper)}")) for r in queue)
     return [r for r, text in zip(queue, texts, strict=True) if all(w in text for w in wanted)]

@@ -7,20 +7,24 @@ from typing import Any
 
 from bot.base.declarations import Right
 from bot.base.schedules import spoken, spoken_day
-from bot.commands.arguments import page_of, refs_in
+from bot.commands.arguments import page_of
 from bot.commands.context import Context
+from bot.commands.naming import refs_named
 from bot.errors import BadInput
 from bot.features.reading_group import meetings, timetable, views
 from bot.features.reading_group.club import SOURCE, JournalClub, in_club
 from bot.features.reading_group.finding import meant, one_meant, queued
+from bot.features.reading_group.links import link_in
 from bot.features.reading_group.scheduling import announce_change
 from bot.messages import Button, Call, Card, Reply, note
 from bot.papers.citation_counts import FOR_A_CARD, figures_of
+from bot.papers.finder import FoundPapers
 from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.text.tex import readable
 from storage.features import likes, reading_groups
 from storage.features.reading_groups import QueuedPaper
+from storage.paper_ids import is_link
 from storage.records import Paper
 
 MOST_QUEUED = 200
@@ -73,15 +77,15 @@ async def _shown(context: Context, found: Sequence[QueuedPaper]) -> Reply:
 
 async def _add(context: Context) -> Reply:
     context.require(Right.POST)
-    try:
-        refs = [Ref(ref.id) for ref in refs_in(context.call)]
-    except BadInput as error:
-        raise BadInput(
-            f"{error} Nothing was queued. {context.spelt('search')} finds a paper by its title."
-        ) from None
-    if not refs:
+    if link := link_in(context.call.text("id")):
+        if not link.title:
+            how = context.spelt(f"queue {link.url} Its title")
+            raise BadInput(f"I do not open links, so give a title too: {how}")
+        found = FoundPapers([link], {}, [])
+    elif refs := [Ref(ref.id) for ref in await refs_named(context, changes=True)]:
+        found = await context.finder.by_ids(refs)
+    else:
         raise BadInput(f"Say which paper. For example: {context.spelt('queue 2501.19393')}")
-    found = await context.finder.by_ids(refs)
     published = [paper for paper in found.papers if paper.doi]
     figures, _ = await figures_of(context.resources, published, context.request.user, FOR_A_CARD)
     retracted = {id for id, its in figures.items() if its.retracted}
@@ -117,7 +121,8 @@ def _enqueue(context: Context, club: JournalClub, paper: Paper) -> str:
     before, title = club.get(paper.id), views.quoted(paper)
     if before and before.queued:
         return f"{title} is already in the queue, with {plural(len(before.voters), 'vote')}."
-    reading_groups.enqueue(club.tx, club.address, paper.id, context.request.user)
+    given = paper.title if is_link(paper.id) else ""
+    reading_groups.enqueue(club.tx, club.address, paper.id, context.request.user, given)
     club.update_likes(paper.id, context.request.user)
     if before and before.read_at:
         day = spoken_day(before.read_at, context.destination.timezone)
@@ -164,7 +169,7 @@ async def read(context: Context) -> Reply:
     if undo:
         context.require(Right.POST)
         return Reply((await in_club(context, lambda club: _unread(context, club, paper_id)),))
-    paper = await context.finder.by_id(Ref(paper_id))
+    paper = known.paper if known else await context.finder.by_id(Ref(paper_id))
     return Reply((await in_club(context, lambda club: _mark_read(context, club, paper)),))
 
 

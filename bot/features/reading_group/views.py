@@ -11,6 +11,7 @@ from bot.text.folding import plural
 from storage.database import Tx
 from storage.features import reading_groups
 from storage.features.reading_groups import MeetingPlan, QueuedPaper
+from storage.paper_ids import shown
 from storage.records import Destination, Paper
 
 PER_PAGE = 10  # what one message holds, with long titles
@@ -54,14 +55,14 @@ def row(reading: QueuedPaper, group: MeetingPlan, reader: str | None = None) -> 
         "you voted" if has_voted and not is_chosen else "",
         presented,
         "withdrawn" if paper.withdrawn else "",
-        paper.id,
+        shown(paper.id),
     ]
     undo = Button("Take back vote", Call.of("vote", id=paper.id, undo=True))
-    abstract = Button("Abstract", Call.of("paper", id=paper.id))
+    abstract = cards.reading_buttons(paper)[:1]
     return Card(
         lines=(cards.joined(facts),),
         buttons=() if is_chosen else (undo if has_voted else vote_button(paper),),
-        more=(abstract,) if presenter else (present_button(paper), abstract),
+        more=(*abstract,) if presenter else (present_button(paper), *abstract),
         papers=(paper.id,),
     )
 

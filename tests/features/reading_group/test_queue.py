@@ -168,7 +168,7 @@ async def test_votes_and_queued_and_read_papers_feed_the_taste(lab):
         ("vote 1", "place in the list"),
         ("vote #2", "place in the list"),
         ("vote 2611", "neither"),
-        ("queue phonon drag", "finds a paper by its title"),
+        ("queue drag", "Give the id of one of these"),
         ("vote ,", "Say which"),
         (f"vote {NEAP} {PHONON}", "not in the queue"),
         ("queue --remove", "Say which"),
