@@ -72,6 +72,8 @@ class Failing(NamedTuple):
 
 _OUTSIDE = (Work.ARXIV.name, Work.OPENALEX.name, Work.SUSPENSION.name)
 _ALL = select(*(faults.c[name] for name in Failing._fields)).order_by(faults.c.since, faults.c.id)
+_RESTING = destinations.c.paused | destinations.c.removed_at.is_not(None)
+_ACTIVE = ~exists().where(destinations.c.address == faults.c.destination, _RESTING)
 
 
 def record(tx: Tx, failing: Failing) -> None:
@@ -121,9 +123,13 @@ def current(tx: Tx) -> list[Failing]:
 
     Outages and suspensions are left to `get`, as each has a report of its own.
     """
-    resting = destinations.c.paused | destinations.c.removed_at.is_not(None)
-    active = ~exists().where(destinations.c.address == faults.c.destination, resting)
-    return list(map(_failing, tx.execute(_ALL.where(active, faults.c.work.not_in(_OUTSIDE)))))
+    return list(map(_failing, tx.execute(_ALL.where(_ACTIVE, faults.c.work.not_in(_OUTSIDE)))))
+
+
+def any_suspended(tx: Tx, reason: str) -> bool:
+    """Whether a destination is suspended for this reason, other than a paused or removed one."""
+    same = (faults.c.work == Work.SUSPENSION.name, faults.c.reason == reason)
+    return tx.execute(_ALL.where(_ACTIVE, *same).limit(1)).first() is not None
 
 
 def try_writing(tx: Tx) -> bool:

@@ -19,6 +19,13 @@ def _connect(settings: "Settings") -> "Platform":
     return SlackPlatform(settings.secret(PLATFORM.token), app_token, settings.slack_api_url)
 
 
+def _hosts(settings: "Settings") -> bool:
+    """Whether workspaces are meant to install Byline. A client's id alone may be a stray."""
+    has_no_bot = settings.slack_app_token and not settings.slack_bot_token
+    meant = settings.public_url or settings.secret_key or has_no_bot
+    return bool(settings.slack_client_id and meant)
+
+
 def _host(settings: "Settings", database: "Database", clock: "Clock") -> "Host":
     from bot.chat.slack.hosting import HostedSlack
 
@@ -39,7 +46,7 @@ PLATFORM: PlatformSpec = PlatformSpec(
     channel_help="CHANNEL_ID (such as slack:C0123ABCD)",
     token="SLACK_BOT_TOKEN",
     host=_host,
-    hosts=lambda settings: bool(settings.slack_client_id),
+    hosts=_hosts,
     set_up=_set_up,
     prompt="/papers",
     has_threads=lambda _: True,
