@@ -9,7 +9,7 @@ from bot.commands.arguments import number_in
 from bot.commands.context import Context
 from bot.commands.naming import ref_named
 from bot.errors import BadInput
-from bot.messages import Card, Line, Reply, Span, Tone, line, note
+from bot.messages import Button, Call, Card, Line, Reply, Span, Tone, line, note
 from bot.papers import cards
 from bot.papers.pages.fetching import outlines_now
 from bot.papers.pages.outline import Outline, Part
@@ -17,6 +17,7 @@ from bot.papers.paper_cards import timeline
 from bot.papers.revisions.body import BodyChange
 from bot.papers.revisions.compare import Revision, compare_versions, withdrawal_reason
 from bot.papers.revisions.wording import word_diff
+from bot.sources import model
 from bot.text.ids import Ref
 from storage.papers.papers import Versions
 from storage.records import Paper
@@ -25,32 +26,49 @@ WAIT_SECONDS = 40  # for two pages, which arXiv asks to be fetched 15 seconds ap
 MOST_LINKS = 6  # of one kind
 
 
-async def diff(context: Context) -> Reply:
+async def versions_asked(context: Context) -> tuple[Paper | None, Paper, Versions]:
+    """Return the older and the newer version, and all that are known. A lone one has no older."""
     ref = await ref_named(context)
     wanted = number_in(context.call, "old")
     ref = Ref(ref.id, number_in(context.call, "new") or ref.version)
     [new], known, _ = await context.finder.by_ids([ref])
     if max(known[new.id]) == 1 and not wanted:
-        alone = note(f"{new.id} has only one version, so nothing has changed yet.")
-        return Reply((alone,), data={"id": new.id, "changes": None})
+        return None, new, known[new.id]
     wanted = wanted or new.version - 1 or 2
     if wanted == new.version:
         raise BadInput(f"Give two different versions; both are v{wanted}.")
     versions = (await context.finder.by_ids([Ref(new.id, wanted)])).versions[new.id]
     old, new = (versions[n] for n in sorted((wanted, new.version)))
+    return old, new, versions
+
+
+async def diff(context: Context) -> Reply:
+    old, new, versions = await versions_asked(context)
+    if old is None:
+        alone = note(f"{new.id} has only one version, so nothing has changed yet.")
+        return Reply((alone,), data={"id": new.id, "changes": None})
     pages = [] if new.withdrawn else [(paper.id, paper.version) for paper in (new, old)]
     outlines = await outlines_now(
         context.resources, context.address, pages, WAIT_SECONDS, context.request.user
     )
-    return await compute(_reply, old, new, versions, outlines)
+    offer = context.resources.contacts(model.NAME) and not context.call.flag("explain")
+    return await compute(_reply, old, new, versions, outlines, offer)
 
 
 def _reply(
-    old: Paper, new: Paper, versions: Versions, outlines: Mapping[tuple[str, int], Outline]
+    old: Paper,
+    new: Paper,
+    versions: Versions,
+    outlines: Mapping[tuple[str, int], Outline],
+    offer_explanation: bool,
 ) -> Reply:
     revision = compare_versions(old, new, outlines)
     data = {"id": new.id, "changes": revision.as_json()}
-    return Reply((_card(old, new, versions, revision),), data=data)
+    card = _card(old, new, versions, revision)
+    if offer_explanation and revision.body and revision.body.substantial:
+        call = Call.of("diff", id=new.id, old=old.version, new=new.version, explain=True)
+        card = replace(card, buttons=(Button("Explain", call, primary=True), *card.buttons))
+    return Reply((card,), data=data)
 
 
 def _card(old: Paper, new: Paper, versions: Versions, revision: Revision) -> Card:
