@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from bot.authors.names import parse_name
 from bot.authors.typed import speaker_and_group
-from bot.commands.arguments import categories_in, names_in, refs_in
+from bot.commands.arguments import categories_in, names_in
 from bot.commands.context import Context
+from bot.commands.naming import refs_named
 from bot.errors import BadInput, BylineError, Failure
 from bot.features.channel.roles import Ping
 from bot.features.follows.adding import VERBS, add_typed
@@ -35,6 +36,7 @@ async def follow(context: Context) -> Reply:
     if len(names) > 1 and any(map(call.flag, ("as", "paper", "this-is-me"))):
         raise BadInput("The options as, paper and this-is-me are about one person. Give one name.")
     ping = await Ping.asked(context)
+    theirs = await refs_named(context, "paper", changes=True)
     template = Wish(
         name="",
         label=call.text("as"),
@@ -42,7 +44,7 @@ async def follow(context: Context) -> Reply:
         categories=categories_in(call),
         anyone=call.flag("anyone"),
         member=context.request.user if call.flag("this-is-me") else "",
-        known=tuple([await context.finder.own_id(ref) for ref in refs_in(call, "paper")]),
+        known=tuple([await context.finder.own_id(ref) for ref in theirs]),
     )
     wishes = [await _wish(context, template, name) for name in names]
     offered = await choosing.were_offered(context)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bot.commands.arguments import refs_in
 from bot.commands.context import Context
+from bot.commands.naming import refs_named
 from bot.errors import BadInput
 from bot.features.taste.examples import short_title
 from bot.messages import Button, Call, Reply, note
@@ -21,7 +21,7 @@ TITLES_SHOWN = 3
 
 async def like(context: Context) -> Reply:
     call = context.call
-    ids = list(dict.fromkeys(ref.id for ref in refs_in(call)))
+    ids = list(dict.fromkeys(ref.id for ref in await refs_named(context, changes=True)))
     if not ids:
         raise BadInput(f"Say which paper. For example: {context.spelt('like 2501.19393')}")
     member = whose(context, "undo")

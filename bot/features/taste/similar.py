@@ -5,8 +5,8 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from bot.commands.arguments import ref_in
 from bot.commands.context import Context
+from bot.commands.naming import ref_named
 from bot.features.taste.background import background_of
 from bot.features.taste.examples import short_title
 from bot.features.taste.terms import Background, spellings, terms_of
@@ -28,7 +28,7 @@ RELATED = 0.04  # how far above that a similar paper is at least
 
 
 async def similar(context: Context) -> Reply:
-    paper = await context.finder.by_id(ref_in(context.call))
+    paper = await context.finder.by_id(await ref_named(context))
     near = await context.database.read(closest, paper, SHOWN)
     if not near:
         return Reply((note(f"No stored paper is close to {short_title(paper)}."),))
