@@ -10,6 +10,7 @@ from bot.papers.gist import gist
 from bot.registry import features
 from bot.text.folding import clip, words
 from bot.text.tex import readable
+from storage import paper_ids
 from storage.records import Paper
 
 MAX_TITLE = 240
@@ -37,7 +38,9 @@ def paper_card(
     return Card(
         title=title_of(paper),
         url=paper.url,
-        tag=" · ".join([paper.id, *([detail] if detail else paper.categories[:1])]),
+        tag=" · ".join(
+            [paper_ids.shown(paper.id), *([detail] if detail else paper.categories[:1])]
+        ),
         lines=tuple(row for row in lines if row),
         buttons=tuple(buttons),
         tone=tone,
@@ -111,6 +114,8 @@ def ask_button(paper: Paper) -> Button:
 
 
 def reading_buttons(paper: Paper) -> list[Button]:
+    if paper_ids.is_link(paper.id):
+        return []
     abstract = Button("Abstract", Call.of("paper", id=paper.id))
     return [abstract, *pdf_buttons(paper), bibtex_button(paper)]
 
@@ -121,6 +126,8 @@ def menu(paper: Paper) -> list[Button]:
 
 
 def feature_buttons(paper: Paper) -> list[Button]:
+    if paper_ids.is_link(paper.id):
+        return []
     return [button for f in features() for button in f.buttons(paper.id)]
 
 
