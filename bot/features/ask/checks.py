@@ -57,6 +57,19 @@ def lines_of(reply: str) -> list[str]:
     return [row for row in bare if words(row) and not row.endswith(":")]
 
 
+def without_echo(reply: str, task: str) -> str:
+    """Remove what only repeats a sentence of the task, as small models do in place of an answer."""
+
+    def said(sentence: str) -> list[str]:
+        return words(sentence.split(": ", 1)[-1])  # after any "Question:"
+
+    asked = [said(each) for row in task.splitlines() for each in sentences(row)]
+    rows = (
+        (each for each in sentences(row) if said(each) not in asked) for row in reply.split("\n")
+    )
+    return "\n".join(map(" ".join, rows))
+
+
 def summary_of(reply: str, paper: Paper) -> str:
     """Return the reply as a summary, or nothing if it cannot stand in the gist's place."""
     text = " ".join(lines_of(reply))

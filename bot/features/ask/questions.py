@@ -11,14 +11,14 @@ from bot.base.computing import compute
 from bot.base.ratelimit.waiting import TELL_AFTER_SECONDS
 from bot.commands.context import Context
 from bot.errors import BadInput, Failure
-from bot.features.ask.checks import Answer, Quote, answer_of
+from bot.features.ask.checks import Answer, Quote, answer_of, without_echo
 from bot.features.ask.reading import QUOTING, name_of, prompt_for, text_of
 from bot.features.lookup.paper import one_paper
 from bot.messages import Line, Reply, Span, line, note
 from bot.papers import cards
 from bot.papers.paper_cards import brief_card
 from bot.sources.model import NAME
-from bot.sources.model.client import NO_ROOM, Completion
+from bot.sources.model.client import NO_ROOM, ModelReply
 from bot.text.dois import parse_id
 from bot.text.folding import clip, first_of, one_line, words
 from bot.text.tex import readable
@@ -29,8 +29,8 @@ NO_MODEL = (
     "BYLINE_MODEL_URL and BYLINE_MODEL."
 )
 _TASK = (
-    "Answer this question from the paper alone, in at most three sentences of plain text. If the "
-    f"paper does not tell, say so. {QUOTING}\n\nQuestion: "
+    "A reader asks: {}\n\nAnswer that from the paper alone, in at most three sentences of plain "
+    f"text. If the paper does not tell, say so. {QUOTING}"
 )
 _MENTION = re.compile(r"<[@#][^<>]*>|(?<!\S)(?:@|#(?!\d))\S+")
 
@@ -56,10 +56,11 @@ async def reply_to(context: Context, paper: Paper, question: str) -> Reply:
         if not any(section.text for section in sections):
             raise Failure(f"{paper.id} has no abstract or page for the model to read.")
         prompt, in_full = await compute(
-            prompt_for, paper, sections, _TASK + question, question, model.room
+            prompt_for, paper, sections, _TASK.format(question), question, model.room
         )
         reply = await model.complete(prompt, context.address)
-    answer = usable(await compute(answer_of, reply.text, sections, reply.whole), reply)
+    said = await compute(without_echo, reply.text, _TASK.format(question))
+    answer = usable(await compute(answer_of, said, sections, reply.whole), reply)
     read = "page" if in_full else "parts"
     source = "the paper's page" if in_full else "the parts of the paper that fit"
     if len(sections) == 1:
@@ -88,7 +89,7 @@ def telling_if_slow(context: Context) -> Iterator[None]:
         telling.cancel()
 
 
-def usable(answer: Answer, reply: Completion) -> Answer:
+def usable(answer: Answer, reply: ModelReply) -> Answer:
     """Return the answer, or raise Failure if nothing is left of it."""
     if words(answer.text) or answer.quotes:
         return answer

@@ -25,7 +25,7 @@ STEM = 5  # letters, by which "training" matches "trained"
 
 QUOTING = (
     "Then copy one or two short sentences from the paper that show it, word for word, each on a "
-    "line of its own and in double quotes."
+    "line of its own that begins with Quote: and has the sentence in double quotes."
 )
 _APART = ("ltx_abstract", "ltx_note")  # a footnote would break the sentence that it is in
 

@@ -1,10 +1,12 @@
 """One sentence on what a paper found, written once for each version."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
+from bot.base.logs import logged
 from bot.commands.task_context import TaskContext
 from bot.errors import Failure
 from bot.features.ask.checks import summary_of
@@ -16,6 +18,8 @@ from storage.database import on_behalf_of
 from storage.features import summaries
 from storage.follows import destinations
 from storage.records import Paper
+
+log = logging.getLogger(__name__)
 
 AHEAD = timedelta(minutes=30)  # of a scheduled digest
 AHEAD_SECONDS = 600.0  # for all that are due by then
@@ -64,6 +68,7 @@ async def write_ahead(context: TaskContext) -> None:
     for destination in sorted(owed, key=lambda each: each.next_due):
         if destination.next_due > context.now + AHEAD or model.resting or loop.time() > end:
             return
-        with on_behalf_of(address := destination.address):
+        address = destination.address
+        with on_behalf_of(address), logged(log, f"Writing summaries for {address}"):
             draft = await context.digest_sender.compose(destination)
             await write(context.resources, address, draft.to_summarise, end - loop.time(), False)

@@ -22,7 +22,7 @@ SHORT_PAUSE = 10.0  # a Retry-After of up to so many seconds is waited out, once
 REST = timedelta(minutes=5)  # after a failure, work that can do without the model does
 MOST_REPLY_TOKENS = 4096
 TEMPLATE_TOKENS = 64  # that a server adds around the message
-MOST_BYTES = 1_000_000
+MOST_BYTES = 200_000
 
 # How OpenAI's reasoning models refuse two fields that the other servers need.
 _UNSUPPORTED = re.compile(r"Unsupported (?:parameter|value): '(max_tokens|temperature)'")
@@ -32,7 +32,7 @@ _TOO_LONG = re.compile(r"context[ _](?:length|size|window)")
 _LETTERS = re.compile(r"[A-Za-z ]+")
 
 
-class Completion(NamedTuple):
+class ModelReply(NamedTuple):
     text: str
     whole: bool  # False if the model was stopped before its end
 
@@ -74,7 +74,7 @@ class LanguageModel:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def complete(self, prompt: str, destination: str, seconds: float = SECONDS) -> Completion:
+    async def complete(self, prompt: str, destination: str, seconds: float = SECONDS) -> ModelReply:
         """Return the reply, at the destination's cost. Raises Failure, in words for any channel."""
         if self._clock.now() < self._throttled_until:
             raise Failure("The model's server has asked for a pause. Try again later.")
@@ -158,7 +158,7 @@ def _failure(status: int, said: str) -> Failure:
     return Failure(f"The model's server is failing (HTTP {status}).")
 
 
-def _read(response: Response, sent: int) -> tuple[Completion, int]:
+def _read(response: Response, sent: int) -> tuple[ModelReply, int]:
     """Return a reply and its cost, which is estimated if the server does not count."""
     try:
         choice = response.json["choices"][0]
@@ -172,4 +172,4 @@ def _read(response: Response, sent: int) -> tuple[Completion, int]:
     whole = choice.get("finish_reason") not in ("length", "content_filter", "abort", "error")
     if not (isinstance(cost, int) and cost > 0):
         cost = sent + tokens_in(content)
-    return Completion(text, whole), cost
+    return ModelReply(text, whole), cost

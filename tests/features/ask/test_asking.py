@@ -30,7 +30,7 @@ async def test_an_answer_links_each_quotation_to_its_section(lab, model, named):
     assert reply.data["quotes"] == [{"text": FACT, "section": "2 Setup", "url": url}]
     assert "answer, from the paper's page" in text_of(reply.cards)
     assert not reply.public
-    assert model.prompts[0].endswith("Question: How many GPUs,")
+    assert "asks: How many GPUs,\n" in model.prompts[0]
 
 
 async def test_a_long_page_is_read_in_part_and_a_missing_one_not_at_all(lab, model):
@@ -50,6 +50,11 @@ async def test_an_invented_quotation_is_not_shown(lab, model):
     assert "could not be checked" in said
     assert "Numbers not found in the paper: 512." in said
     assert "an hour" not in said
+
+
+async def test_the_task_again_is_no_answer(lab, model):
+    model.says = "Question: How many GPUs? If the paper does not tell, say so."
+    assert "gave no answer" in await lab.say(f"ask {ID} How many GPUs?")
 
 
 async def test_a_model_that_only_reasons_is_a_failure_with_its_cure(lab, model):
