@@ -41,6 +41,7 @@ from tests.service.processes import Processes
 from tests.standins.arxiv import ArxivStandIn
 from tests.standins.discord import DiscordStandIn
 from tests.standins.discord_world import FORUM
+from tests.standins.model import ModelStandIn
 from tests.standins.openalex import OpenAlexStandIn
 from tests.standins.postgres import Postgres, programs
 from tests.standins.slack import SlackStandIn
@@ -110,6 +111,8 @@ class Replay:
         self.problems += await released.upgrade(
             url, self.database, self.processes, self.injector, self.size.crashes, self.replicas
         )
+        self.model = await stack.enter_async_context(ModelStandIn())
+        self.model.down = "garbled"  # a failing model must cost no paper
         self.openalex = await stack.enter_async_context(OpenAlexStandIn())
         self.journals = Journals(self.openalex, self.injector, self.database, self.processes)
         self.channels = released.add_channels(self.slack, self.discord)
@@ -154,7 +157,7 @@ class Replay:
         """As a supervisor would."""
         while True:
             process = await self.processes.start(
-                "run", **self.relay.env(replica), **self.openalex.env
+                "run", **self.relay.env(replica), **self.openalex.env, **self.model.env
             )
             self.injector.replicas[replica] = process
             if await process.status(timeout=None) != -signal.SIGKILL:
@@ -199,7 +202,7 @@ class Replay:
     async def _wind_down(self):
         """Whatever Byline still thinks unsent is sent now, so a late repeat is counted too."""
         await asyncio.gather(*(process.stop() for process in self.processes.started))
-        env = self.relay.env(0) | self.openalex.env
+        env = self.relay.env(0) | self.openalex.env | self.model.env
         status, output = await self.processes.run("run", "--once", **env)
         if status:
             self.problems.append(f"The closing `run --once` exited with {status}:\n{output}")
