@@ -26,12 +26,14 @@ import psutil
 
 from bot.authors.lines import parse_authors
 from bot.errors import BadInput
+from bot.features.follows.described import stored_categories, wish_about
 from bot.features.taste.scoring import scores
 from bot.features.taste.similar import SHOWN, closest
 from bot.follows.drafts import ListDraft
 from bot.follows.following import MAX_IN_CHANNEL
 from bot.identity import learning
 from bot.papers.index import remember
+from bot.text.categories import within
 from storage.database import Database
 from storage.features import likes
 from storage.features.likes import Like
@@ -83,6 +85,17 @@ def following(tx, ids):
     return destination
 
 
+def describing(tx, subject, liked=(), chosen=False):
+    """Follows a description, in all the set's categories or in those that Byline chooses."""
+    destination = channel(tx, [Like("U1", paper) for paper in liked])
+    wish = wish_about(subject)
+    watchlist = ListDraft(tx, destination.address, MAX_IN_CHANNEL)
+    categories = stored_categories(tx, wish) if chosen else ()
+    watchlist.add(replace(wish, categories=categories), "", lambda _: True)
+    watchlist.save(tx)
+    return destination
+
+
 def trials(tx, readers):
     """Each is a row of the table, a destination, and the readers whom it should serve."""
     for count in (5, 20):
@@ -105,6 +118,11 @@ def trials(tx, readers):
     for reader in readers:
         row = "No likes; following people known from 20 liked papers"
         yield row, following(tx, reader["likes_20"]), [reader]
+    for reader in topical:
+        row, subject = "No likes; the list's subject as a description", reader["subject"]
+        yield row, describing(tx, subject), [reader]
+        yield f"{row}, in categories that Byline chose", describing(tx, subject, (), True), [reader]
+        yield "That description and 5 likes", describing(tx, subject, reader["likes_5"]), [reader]
 
 
 def replay(tx, readers, before, days):
@@ -116,7 +134,9 @@ def replay(tx, readers, before, days):
         ids = {paper.id for paper in day}
         for _, destination, served, shown in tried:
             if any(ids.intersection(reader["wanted"]) for reader in served):
-                scored = scores(tx, destination, day)
+                topics = follows.topics(tx, destination.address)
+                wanted = [name for topic in topics for name in topic.wish.categories]
+                scored = scores(tx, destination, [p for p in day if within(p.categories, wanted)])
                 shown.update(sorted(scored, key=lambda paper: -scored[paper].value)[:TOP])
     recalls = defaultdict(lambda: defaultdict(list))
     for row, _, served, shown in tried:

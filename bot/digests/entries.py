@@ -60,7 +60,7 @@ class JudgedMatch(NamedTuple):
         """Those of a topic's categories that the paper is in, or else the topic's title."""
         wanted = self.wanted_categories(paper)
         own = ", ".join(name for name in wanted if within(paper.categories, [name]))
-        return self.follow.wish.label or own or self.follow.title
+        return own or self.follow.title
 
     def wanted_categories(self, paper: Paper) -> list[str]:
         """The categories and archives that a topic names."""

@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from bot.digests.entries import Entry
+from bot.follows.keys import description_of
 from storage.records import ChangeKind
 
 NARROW = 2  # titles with a phrase, in one digest
+BEST_FEW = 10  # papers that a description brings, besides any others that earn a card
 
 
 def choose(candidates: Iterable[Entry], most: int | None) -> list[Entry]:
@@ -26,6 +28,21 @@ def choose(candidates: Iterable[Entry], most: int | None) -> list[Entry]:
     return sorted(ranked, key=lambda e: (e.paper.id not in taken, e.paper.id not in leading))
 
 
+def beyond_the_best_few(candidates: Iterable[Entry]) -> list[Entry]:
+    """Return the papers that only descriptions brought and that no digest takes, best first."""
+    described = [entry for entry in candidates if _descriptions(entry)]
+    most = BEST_FEW * len({topic for entry in described for topic in _descriptions(entry)})
+    return [
+        entry
+        for entry in sorted(described, key=_merit)[most:]
+        if len(_descriptions(entry)) == len(entry.matches) and not earns_card(entry)
+    ]
+
+
+def _descriptions(entry: Entry) -> list[int]:
+    return [match.follow.id for match in entry.matches if description_of(match.follow.wish)]
+
+
 def earns_card(entry: Entry) -> bool:
     """Whether the channel's taste favours it, or its title has a topic's words."""
     if entry.small or is_disliked(entry):
@@ -40,7 +57,7 @@ def is_disliked(entry: Entry) -> bool:
 def _tier(entry: Entry) -> int:
     if is_disliked(entry):
         return 2
-    return 0 if entry.phrases else 1
+    return 0 if entry.phrases or (_descriptions(entry) and earns_card(entry)) else 1
 
 
 def _merit(entry: Entry) -> tuple[object, ...]:

@@ -147,8 +147,10 @@ def _wanted_topics(
 
 
 def _take_picks(digest: Digest, candidates: Sequence[Entry], setting: str) -> None:
-    most = len(candidates) if setting == "all" else int(setting)
-    ranked = picks.choose(candidates, most)
+    beyond = {entry.paper.id: entry for entry in picks.beyond_the_best_few(candidates)}
+    eligible = [entry for entry in candidates if entry.paper.id not in beyond]
+    most = len(eligible) if setting == "all" else min(int(setting), len(eligible))
+    ranked = [*picks.choose(eligible, most), *beyond.values()]
     digest.by_topics, digest.more_topic_papers = ranked[:most], len(ranked[most:])
     for place, entry in enumerate(ranked, 1):
         digest.places[entry.paper.id] = place

@@ -12,7 +12,14 @@ from bot.text.folding import fold, unwrapped, words
 from storage.records import Follow, FollowKind, Wish
 
 
+def description_of(wish: Wish) -> str:
+    """Return the words of a `topic --about`, which are its one interest. Empty for any other."""
+    return " ".join(wish.interests) if wish.kind is FollowKind.TOPIC and not wish.name else ""
+
+
 def key_of(wish: Wish) -> str:
+    if about := description_of(wish):
+        return f"about {sha256(about.encode()).hexdigest()[:32]}"
     if wish.kind is FollowKind.TOPIC:
         if not wish.name and not wish.categories:
             raise BadInput("A topic needs a phrase or a category: topic diffusion --in cs.CV")

@@ -203,6 +203,13 @@ def last_stored(tx: Tx) -> int:
     return tx.scalar(select(func.max(versions.c.number))) or 0
 
 
+def listed(tx: Tx, ids: Sequence[str]) -> Sequence[str]:
+    """Keep the papers that a poll has listed, or before the first poll, all."""
+    if not tx.scalar(select(baseline.c.paper_id).limit(1)):
+        return ids
+    return tx.scalars(select(baseline.c.paper_id).where(baseline.c.paper_id.in_(ids))).all()
+
+
 def recently_stored(tx: Tx, limit: int) -> list[str]:
     """Return the papers that polls stored last, or before the first poll, any stored last."""
     query = select(versions.c.paper_id).where(ON_ARXIV).order_by(versions.c.number.desc())

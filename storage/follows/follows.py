@@ -65,6 +65,10 @@ def of(tx: Tx, destination: str) -> list[Follow]:
     return [_follow(row) for row in tx.execute(_OF, {"here": destination})]
 
 
+def topics(tx: Tx, destination: str) -> list[Follow]:
+    return _where(tx, follows.c.destination == destination, follows.c.kind == FollowKind.TOPIC)
+
+
 def followed(tx: Tx, kind: FollowKind) -> list[str]:
     """Return each name or phrase once, however many destinations follow it."""
     return list(tx.scalars(select(follows.c.name).where(follows.c.kind == kind).distinct()))

@@ -9,6 +9,7 @@ from bot.commands.arguments import names_in, page_of
 from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.follows import following
+from bot.follows.keys import description_of
 from bot.messages import Card, Line, Reply, Span, line, note
 from bot.papers.cards import joined
 from bot.text.folding import clip, first_of, fold, plural
@@ -70,12 +71,14 @@ async def show(context: Context) -> Reply:
 
 def _follow_line(follow: Follow, role: str) -> Line:
     wish = follow.wish
+    named = wish.name or wish.label
     return joined(
         [
             line(Span(follow.title, bold=True)),
             "topic" if wish.kind is FollowKind.TOPIC else "",
+            "the best few" if description_of(wish) else "",
             wish.name if wish.label else "",
-            f"in {', '.join(wish.categories)}" if wish.categories and wish.name else "",
+            f"in {', '.join(wish.categories)}" if wish.categories and named else "",
             "anyone of that name" if wish.anyone else "",
             wish.group and f"group: {wish.group}",
             role and f"pings {role}",
@@ -87,6 +90,7 @@ def _follow_json(follow: Follow, role: str) -> dict[str, Any]:
     wish = follow.wish
     optional = {
         "author": wish.name if wish.label else "",
+        "about": description_of(wish) and follow.title,
         "categories": list(wish.categories),
         "anyone": wish.anyone,
         "group": wish.group,

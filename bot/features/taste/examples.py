@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bot.authors.namesakes.topics import fields
 from bot.papers.cards import title_of
@@ -14,6 +14,9 @@ from storage.features import likes
 from storage.features.likes import Authored
 from storage.papers import papers
 from storage.records import Paper
+
+if TYPE_CHECKING:
+    from bot.features.taste.terms import Terms
 
 # Ranking costs more with every example.
 MOST_LIKES = 200  # dislikes included
@@ -33,6 +36,7 @@ class Example(NamedTuple):
     voice: str  # the member who gave it, or the followed person who wrote it
     weak: bool = False  # a followed person's
     less: bool = False  # a dislike
+    terms: "Terms | None" = None  # of a followed description, whose `paper` is only a title
 
     @property
     def weight(self) -> float:

@@ -137,7 +137,7 @@ def compare(
         unused = (other for other in others if other[0] not in compared and other[0] not in known)
         compared |= dict(islice(unused, max(wanted - len(compared), 0)))
 
-    rows = [*(terms_of(example.paper) for example in examples), *compared.values()]
+    rows = [*(e.terms or terms_of(e.paper) for e in examples), *compared.values()]
     fresh = [first + at for at, id in enumerate(compared) if id not in background.papers]
     vectors = Vectors(rows, background, fresh)
     cosines = vectors.cosines(first)

@@ -7,11 +7,13 @@ from bot.features.taste.background import background_of
 from bot.features.taste.examples import Example, examples_of, short_title
 from bot.features.taste.interests import Interest, interests
 from bot.features.taste.liking import nothing_to_rank, whose
+from bot.follows.keys import description_of
 from bot.messages import Card, Line, Reply, Span, line, note
 from bot.papers.cards import title_of
 from bot.text.folding import plural
 from storage.database import Tx
 from storage.features import likes
+from storage.follows import follows
 from storage.papers import papers
 
 INTERESTS_SHOWN = 6
@@ -36,6 +38,8 @@ async def taste(context: Context) -> Reply:
 def _cards(tx: Tx, context: Context) -> Iterator[Card]:
     examples = examples_of(tx, context.address)
     sources = _sources(likes.tally(tx, context.address), examples)
+    described = (t.title for t in follows.topics(tx, context.address) if description_of(t.wish))
+    sources += (f"the description “{title}”" for title in described)
     if not sources:
         yield note("Nothing is liked here yet, and no followed person's papers are known.")
         return

@@ -173,7 +173,7 @@ def _read_row(row: Mapping[str, str]) -> Wish:
         parse_name(wish.name)
     elif wish.name:
         stored_topic(wish.name)
-    elif not wish.categories:
+    elif not (wish.categories or wish.interests):
         raise BadInput("a topic needs a phrase or a category")
     return wish
 
