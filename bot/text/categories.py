@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from bot.errors import BadInput
-from bot.text.folding import clip, fold, one_line
+from bot.text.folding import clip, fold, one_line, words
 from bot.text.taxonomy import ALIASES, ARCHIVES, SUBDIVISIONS
 
 _SUBJECTS = ARCHIVES | SUBDIVISIONS
@@ -21,6 +21,15 @@ def parse_category(text: str) -> str:
     else:
         advice = "Categories look like cs.CL, q-bio.NC or hep-th."
     raise BadInput(f'"{clip(typed, 60)}" is not an arXiv category. {advice}')
+
+
+def categories_named(text: str) -> list[str]:
+    """Return the categories that a field's name or short form means: four for "hep"."""
+    typed = " ".join(fold(text).split())
+    if exact := (_BY_SPELLING | _ABBREVIATIONS).get(typed):
+        return [exact]
+    by_subject = [name for name, about in _SUBJECTS.items() if words(about) == words(typed)]
+    return by_subject or [name for name in ARCHIVES if name.startswith(f"{typed}-") and typed[1:]]
 
 
 def _nearest(typed: str) -> str | None:

@@ -12,7 +12,12 @@ from bot.commands.naming import refs_named
 from bot.errors import BadInput, BylineError, Failure
 from bot.features.channel.roles import Ping
 from bot.features.follows.adding import VERBS, add_typed
-from bot.features.follows.name_advice import name_to_follow, nothing_found, several_names
+from bot.features.follows.name_advice import (
+    name_to_follow,
+    nothing_found,
+    several_names,
+    what_was_meant,
+)
 from bot.features.questions import choosing
 from bot.follows.drafts import ResultKind
 from bot.follows.watchlists.cells import OPENALEX_AUTHOR, ORCID, read_orcid
@@ -35,6 +40,9 @@ async def follow(context: Context) -> Reply:
     names = [name for typed in names_in(call) for name in speaker_and_group(typed)]
     if len(names) > 1 and any(map(call.flag, ("as", "paper", "this-is-me"))):
         raise BadInput("The options as, paper and this-is-me are about one person. Give one name.")
+    certain = len(names) > 1 or any(map(call.flag, ("paper", "anyone", "reset")))
+    if not certain and (offer := await what_was_meant(context, names[0])):
+        return Reply((offer,), exit_status=BadInput.exit_status)
     ping = await Ping.asked(context)
     theirs = await refs_named(context, "paper", changes=True)
     template = Wish(

@@ -3,16 +3,17 @@
 import re
 from contextlib import suppress
 
-from bot.authors.names import Name, parse_name
+from bot.authors.names import Name, name_in, parse_name
 from bot.authors.typed import ADDRESS, EMAIL, bare, clean_name, name_parts
 from bot.authors.vocabulary import ALSO_NAMES, COLLECTIVES, HEADINGS, PROSE, SUBJECTS
 from bot.commands.context import Context
 from bot.commands.dialect import Phrasing
 from bot.errors import BadInput
+from bot.features.follows import fields
 from bot.messages import Button, Call, Card, note
 from bot.papers.index import papers_by
 from bot.papers.name_suggestions import close_spellings, is_subject, people_named
-from bot.text.categories import parse_category
+from bot.text.categories import categories_named, parse_category
 from bot.text.folding import clip, fold, words
 from bot.text.ids import find_refs
 from storage.database import Tx
@@ -58,6 +59,34 @@ async def name_to_follow(context: Context, typed: str) -> str:
         return name
 
     return await context.database.read(check)
+
+
+async def what_was_meant(context: Context, typed: str) -> Card | None:
+    """Offer a field's categories, or in chat a lone surname's people, in place of following it."""
+    is_code = re.fullmatch(r"\S+[.-]\S+", typed)  # which `_advice` answers
+    categories, name = [] if is_code else categories_named(typed), name_in(typed)
+    # A button has settled the question, and a script could not answer it.
+    asks = context.in_chat and not context.request.pressed
+    single = name if asks and name and not (name.given or name.collective) else None
+
+    def offer(tx: Tx) -> Card | None:
+        followed = any(fold(f.title) == fold(typed) for f in follows.of(tx, context.address))
+        if followed or (name and papers_by(tx, name, 1)):
+            return None
+        if categories:
+            return fields.offer(typed, categories)
+        if not (people := people_named(tx, single, 4) if single else []):
+            return None
+        options = {k: v for k, v in context.call.values.items() if k != "name"}
+        buttons = [
+            Button(label, Call("follow", {"name": (person,), **options}), primary=person != typed)
+            for label, person in (*((f"Follow {p}", p) for p in people), (f"Just “{typed}”", typed))
+        ]
+        return note(
+            f"Which {typed} do you mean? For anyone else, give the full name.", buttons=buttons
+        )
+
+    return await context.database.read(offer) if categories or single else None
 
 
 def several_names(typed: str) -> list[str]:

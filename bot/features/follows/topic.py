@@ -1,6 +1,7 @@
 """`topic`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 
 from bot.commands.arguments import categories_in, limited
@@ -9,14 +10,16 @@ from bot.commands.confirmation import affects_others, ask_first
 from bot.commands.context import Context
 from bot.errors import BadInput
 from bot.features.channel.roles import Ping
+from bot.features.follows import described, fields
 from bot.features.follows.adding import VERBS, add_typed
 from bot.follows.drafts import ResultKind
-from bot.follows.keys import key_of, with_current_key
+from bot.follows.keys import description_of, key_of, with_current_key
 from bot.harvest.matching import FollowIndex, candidate, needs_page
-from bot.messages import Reply, note
+from bot.messages import Button, Call, Reply, Tone, note
 from bot.query.terms import Clause
 from bot.query.topics import parse_topic, split_topics
 from bot.sources.arxiv.pages import SHARES
+from bot.text.categories import categories_named
 from bot.text.folding import plural
 from storage.database import Tx
 from storage.follows import follows
@@ -29,8 +32,20 @@ BROAD = 100  # papers a week: enough to take all of the usual picks of every dig
 
 
 async def topic(context: Context) -> Reply:
-    categories = categories_in(context.call)
-    wishes = [_wish(typed, categories) for typed in split_topics(context.call.text("phrase"))]
+    phrase, about, field = map(context.call.text, ("phrase", "about", "in"))
+    try:
+        categories = categories_in(context.call)
+    except BadInput as error:
+        if about or not (meant := categories_named(field)):
+            raise
+        cards = (note(str(error), tone=Tone.WARNING), fields.offer(field, meant, phrase))
+        return Reply(cards, exit_status=error.exit_status)
+    wishes = [_wish(typed, categories) for typed in split_topics(phrase)]
+    if about and wishes:
+        raise BadInput("Give either a phrase to match or a description, not both.")
+    if about:
+        wish = described.wish_about(about, categories)
+        wishes = [wish if categories else await described.with_categories(context, wish)]
     if not wishes and not categories:
         example = context.spelt(COMMANDS["topic"].example)
         raise BadInput(f"A topic needs a phrase or a category. For example: {example}")
@@ -46,19 +61,31 @@ async def topic(context: Context) -> Reply:
 
     results = await add_typed(context, wishes, ping)
     topics = [follow for _, follow in results]
-    described: dict[ResultKind, list[str]] = {ResultKind.ADDED: [], ResultKind.ALREADY: []}
+    by_result: dict[ResultKind, list[str]] = {ResultKind.ADDED: [], ResultKind.ALREADY: []}
     for wish, (result, _) in zip(wishes, results, strict=True):
-        described[result if result in described else ResultKind.ADDED].append(_described(wish))
-    summary = [f"{VERBS[kind]} {'; '.join(texts)}." for kind, texts in described.items() if texts]
+        by_result[result if result in by_result else ResultKind.ADDED].append(_described(wish))
+    summary = [f"{VERBS[kind]} {'; '.join(texts)}." for kind, texts in by_result.items() if texts]
     context.announcements += [text for text in summary if not text.startswith("Already")]
     if ping:
         summary.append(ping.announce(context, topics))
+    if about:
+        told = note(*summary, described.summary(topics[0].wish), context.next_digest())
+        catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"), primary=True)
+        return Reply((replace(told, buttons=(catch_up,)), *await context.posting_warnings()))
+    if not any(wish.name for wish in wishes):
+        rate = fields.all_or_the_best(
+            context, *await context.database.read(_recent_matches, topics)
+        )
+        told = note(*summary, context.next_digest())
+        return Reply((told, rate, *await context.posting_warnings()))
     plain = [follow for follow in topics if not needs_page(follow.wish)]
     rates = [await context.database.read(_weekly_rate, plain)] if plain else []
     if by_page := [follow for follow in topics if needs_page(follow.wish)]:
         rates += await _about_pages(context, by_page)
     told = note(*summary, _reading_warning(wishes), *rates, context.next_digest())
-    return Reply((told, *await context.posting_warnings()))
+    meant = [] if categories else categories_named(phrase)
+    offer = [fields.offer(phrase, meant)] if meant else []
+    return Reply((told, *offer, *await context.posting_warnings()))
 
 
 def _wish(typed: str, categories: tuple[str, ...]) -> Wish:
@@ -73,6 +100,8 @@ def _wish(typed: str, categories: tuple[str, ...]) -> Wish:
 
 
 def _described(wish: Wish) -> str:
+    if description_of(wish):
+        return f"papers about “{wish.label}”"
     phrase = wish.name if '"' in wish.name or not wish.name else f"“{wish.name}”"
     return " in ".join(filter(None, [phrase, ", ".join(wish.categories)]))
 
@@ -97,7 +126,7 @@ async def _weekly_if_broad(context: Context, wishes: Sequence[Wish]) -> int:
         tried = [
             Follow(number, context.address, key_of(wish), wish, "", HistoryDue.NO, None, None)
             for number, wish in enumerate(wishes)
-            if key_of(wish) not in followed and not needs_page(wish)
+            if key_of(wish) not in followed and not (needs_page(wish) or description_of(wish))
         ]
         found, days = _recent_matches(tx, tried) if tried else (0, 0)
         return round(found * ANNOUNCEMENTS_A_WEEK / max(days, 1))
