@@ -33,6 +33,30 @@ def within(text, limit, what, least=0):
     return units
 
 
+def check_modal(modal):
+    within(modal["title"], 45, "a modal's title", 1)
+    within(modal["custom_id"], 100, "a modal's custom_id", 1)
+    labels = modal["components"]
+    require(1 <= len(labels) <= 5, "a modal holds 1 to 5 components")
+    require(all(label["type"] == 18 for label in labels), "each field is in a label")
+    fields = [label["component"] for label in labels]
+    require(len({field["custom_id"] for field in fields}) == len(fields), "a repeated custom_id")
+    for label, field in zip(labels, fields, strict=True):
+        within(label["label"], 45, "a label", 1)
+        within(label.get("description"), 100, "a label's description")
+        within(field["custom_id"], 100, "a field's custom_id", 1)
+        require(field["type"] in (3, 4, 19), f"a field of type {field['type']}")
+        require(not (field.get("disabled") or field.get("label")), "disabled, or labelled twice")
+        if field["type"] == 3:
+            _check_menu(field)
+            require(sum(bool(o.get("default")) for o in field["options"]) <= 1, "two defaults")
+        elif field["type"] == 4:
+            require(field["style"] in (1, 2) and field.get("max_length", 1) <= 4000, "a text input")
+            within(field.get("value"), field.get("max_length", 4000), "a field's value")
+        else:
+            require(1 <= field.get("max_values", 1) <= 10, "a file upload takes 1 to 10 files")
+
+
 def check_message(body, files=()):
     embeds, rows = body.get("embeds") or [], body.get("components") or []
     if not ((body.get("content") or "").strip() or embeds or rows or files):

@@ -215,8 +215,8 @@ class SlackStandIn(Workspace):
         who = {"user": BOT_USER, "inviter": user}
         await self.event("member_joined_channel", event_id, channel=channel, **who)
 
-    async def submit(self, answer, *, file=None, paste=None, size=None):
-        """Submit an answer's dialog with its fields as they are. `size` misstates the file's."""
+    async def submit(self, answer, *, file=None, paste=None, size=None, **typed):
+        """Submit an answer's dialog, with any fields given by name. `size` misstates the file's."""
         state = {}
         for block in answer.dialog["blocks"]:
             element = block["element"]
@@ -224,12 +224,19 @@ class SlackStandIn(Workspace):
                 value = {"files": [self._store(file, size)] if file else []}
             elif element["type"] == "checkboxes":
                 value = {"selected_options": element.get("initial_options", [])}
-            else:
+            elif element["type"] == "static_select":
+                options = {option["value"]: option for option in element["options"]}
+                chosen = typed.pop(block["block_id"], None)
                 value = {
-                    "value": paste if element.get("multiline") else element.get("initial_value")
+                    "selected_option": options[chosen] if chosen else element["initial_option"]
                 }
+            else:
+                text = paste if element.get("multiline") else element.get("initial_value")
+                value = {"value": typed.pop(block["block_id"], text) or None}
                 assert len(value["value"] or "") <= element.get("max_length", 3000)
+            assert block.get("optional") or any(value.values()), f"{block['block_id']} is required"
             state[block["block_id"]] = {element["action_id"]: {"type": element["type"], **value}}
+        assert not typed, f"the dialog has no field {list(typed)}"
         payload = {
             "type": "view_submission",
             "team": {"id": self.team},
@@ -241,6 +248,7 @@ class SlackStandIn(Workspace):
         answer.end = None
         answer.ack_seconds, reply = await self.deliver(self._envelope("interactive", payload))
         answer.errors = reply.get("errors", {})
+        assert answer.errors.keys() <= state.keys(), "an error names no block of the dialog"
         return await self._settled(answer, lambda: answer.messages or answer.errors)
 
     async def event(self, type, event_id=None, **fields):

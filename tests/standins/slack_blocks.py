@@ -135,8 +135,16 @@ def _check_rich_text(section):
 def _check_input(block):
     check_text(block["label"], 2000, plain=True)
     element = block["element"]
-    require(element["type"] in ("file_input", "plain_text_input", "checkboxes"), "input type")
-    require(element.get("max_length", 1) <= 3000, "max_length")
+    if "hint" in block:
+        check_text(block["hint"], 2000, plain=True)
+    kinds = ("file_input", "plain_text_input", "checkboxes", "static_select")
+    require(element["type"] in kinds, "input type")
+    require(1 <= element.get("max_length", 1) <= 3000, "max_length")
+    require(0 < len(element.get("initial_value", "-")) <= element.get("max_length", 3000), "value")
+    if element["type"] == "static_select":
+        _check_control(element)
+        options = element["options"]
+        require(element.get("initial_option", options[0]) in options, "initial_option")
     if element["type"] == "checkboxes":
         require(0 < len(element["options"]) <= 10, "checkboxes")
         for option in element["options"]:

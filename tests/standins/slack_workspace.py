@@ -318,7 +318,7 @@ class Workspace:
         require(time.monotonic() - issued <= TRIGGER_SECONDS, "", "expired_trigger_id")
         view = args["view"]
         slack_blocks.check_blocks(view["blocks"], "modal")
-        for part in ("title", "submit"):
+        for part in ("title", "submit", "close"):
             slack_blocks.check_text(view[part], 24, plain=True)
         require(len(view.get("private_metadata", "")) <= 3000, "metadata", "invalid_arguments")
         if any(node.get("type") == "file_input" for node in slack_blocks.nodes(view)):

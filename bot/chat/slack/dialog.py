@@ -1,78 +1,46 @@
-"""The dialogs through which a command gets a file, or a button gets a sentence."""
+"""A dialog as Slack's modal view, and the answers in its submission."""
 
 import json
 from dataclasses import asdict
-from typing import Any
 
-from bot.base.declarations import Parameter, ParameterKind
-from bot.chat import prompts
+from bot.chat import dialogs
+from bot.chat.dialogs import FILE, PASTE, Dialog, DialogField, FieldKind
 from bot.chat.slack.answers import Origin
 from bot.chat.slack.api import Json
-from bot.chat.slack.blocks import MAX_TEXT, plain
+from bot.chat.slack.blocks import plain
 from bot.chat.slack.files import TOO_BIG
-from bot.commands.catalog import COMMANDS
-from bot.messages import MAX_FILE_BYTES, Call
+from bot.messages import MAX_FILE_BYTES, Call, File
 
 CALLBACK = "file_dialog"
-_MAX_OPTION = 200
 
 
-def is_needed(call: Call) -> bool:
-    command = COMMANDS.get(call.command)
-    return bool(command and command.takes_file and not call.text(command.arguments[0].name))
-
-
-def view(call: Call, origin: Origin) -> Json:
-    """Return the dialog. It carries its own context, so any process can take its submission."""
-    options = COMMANDS[call.command].options
-    paste = {"type": "plain_text_input", "multiline": True, "max_length": MAX_TEXT}
-    blocks = [
-        _input(
-            "file", "A list, spreadsheet or BibTeX file", {"type": "file_input", "max_files": 1}
-        ),
-        _input("paste", "Or paste names, one a line, or a profile page", paste),
-        *(_text_input(option, call) for option in options if option.kind is not ParameterKind.FLAG),
-        _checkboxes([option for option in options if option.kind is ParameterKind.FLAG], call),
-    ]
-    return _modal(call, blocks, {"command": call.command, "origin": asdict(origin)})
-
-
-def prompt(call: Call, wanted: Parameter, origin: Origin) -> Json:
-    field = {"type": "plain_text_input", "multiline": True, "max_length": wanted.limit}
-    blocks = [_input("paste", wanted.help, field) | {"optional": False}]
-    return _modal(call, blocks, {"call": call.encode(), "origin": asdict(origin)})
-
-
-def _modal(call: Call, blocks: list[Json], carried: Json) -> Json:
+def view(dialog: Dialog, origin: Origin) -> Json:
+    """Return the view. It carries its own context, so any process can take its submission."""
     return {
         "type": "modal",
         "callback_id": CALLBACK,
-        "title": plain(call.command.capitalize()),
-        "submit": plain(call.command.capitalize()),
+        "title": plain(dialog.title),
+        "submit": plain(dialog.call.command.capitalize()),
         "close": plain("Cancel"),
-        "private_metadata": json.dumps(carried),
-        "blocks": blocks,
+        "private_metadata": json.dumps({"call": dialog.call.encode(), "origin": asdict(origin)}),
+        "blocks": list(map(_input, dialog.fields)),
     }
 
 
 class Submission:
     def __init__(self, submitted: Json) -> None:
         self._carried = json.loads(submitted.get("private_metadata") or "{}")
-        self._state = (submitted.get("state") or {}).get("values") or {}
-        self.upload: Json | None = next(iter(self._field("file", "files") or ()), None)
-        self.paste: str = self._field("paste", "value") or ""
-        self.is_prompt = "call" in self._carried
+        blocks = (submitted.get("state") or {}).get("values") or {}
+        state = {name: block.get(name, {}) for name, block in blocks.items()}
+        self.upload: Json | None = next(iter(state.get(FILE, {}).get("files") or ()), None)
+        self._answers = {name: _answer(given) for name, given in state.items()}
 
     @property
     def errors(self) -> dict[str, str]:
         """What is wrong, by field, for Slack to show while the dialog stays open."""
-        if self.upload and self.paste.strip():
-            return {"paste": "Give a file or pasted text, not both."}
-        if not (self.upload or self.paste.strip() or self.is_prompt):
-            return {"paste": "Choose a file, or paste some names."}
         if self.upload and (self.upload.get("size") or 0) > MAX_FILE_BYTES:
-            return {"file": TOO_BIG}
-        return {}
+            return {FILE: TOO_BIG}
+        return dialogs.mistakes(self._answers)
 
     @property
     def origin(self) -> Origin:
@@ -80,40 +48,46 @@ class Submission:
 
     @property
     def call(self) -> Call:
-        if self.is_prompt:
-            return prompts.filled(Call.decode(self._carried["call"]), self.paste)
-        command = COMMANDS[self._carried["command"]]
-        ticked = {choice["value"] for choice in self._field("flags", "selected_options") or ()}
-        values = {
-            option.name: option.name in ticked or (self._field(option.name, "value") or "").strip()
-            for option in command.options
-        }
-        return Call.of(command.name, **values)
+        return dialogs.filled(Call.decode(self._carried["call"]), self._answers)
 
-    def _field(self, name: str, part: str) -> Any:
-        return self._state.get(name, {}).get(name, {}).get(part)
+    @property
+    def pasted(self) -> File | None:
+        text = self._answers.get(PASTE)
+        return File("pasted.txt", text.encode(errors="replace")) if text else None
 
 
-def _input(name: str, label: str, element: Json) -> Json:
+def _answer(given: Json) -> str:
+    if given.get("files"):
+        return FILE
+    chosen = given.get("selected_options") or [given.get("selected_option") or given]
+    return " ".join(each.get("value") or "" for each in chosen)
+
+
+def _input(field: DialogField) -> Json:
     return {
         "type": "input",
-        "block_id": name,
-        "optional": True,
-        "label": plain(label),
-        "element": element | {"action_id": name},
-    }
+        "block_id": field.name,
+        "optional": not field.required,
+        "label": plain(field.label),
+        "element": _element(field) | {"action_id": field.name},
+    } | ({"hint": plain(field.hint)} if field.hint else {})
 
 
-def _text_input(option: Parameter, call: Call) -> Json:
-    element: Json = {"type": "plain_text_input", "max_length": _MAX_OPTION}
-    if typed := call.text(option.name):
-        element["initial_value"] = typed[:_MAX_OPTION]
-    return _input(option.name, option.help, element)
-
-
-def _checkboxes(flags: list[Parameter], call: Call) -> Json:
-    choices = {flag.name: {"text": plain(flag.help), "value": flag.name} for flag in flags}
-    element: Json = {"type": "checkboxes", "options": list(choices.values())}
-    if ticked := [choice for name, choice in choices.items() if call.flag(name)]:
-        element["initial_options"] = ticked
-    return _input("flags", "Options", element)
+def _element(field: DialogField) -> Json:
+    options = [{"text": plain(label), "value": value} for value, label in field.choices]
+    chosen = [option for option in options if option["value"] in field.initial]
+    match field.kind:
+        case FieldKind.FILE:
+            return {"type": "file_input", "max_files": 1}
+        case FieldKind.CHOICE:
+            return {"type": "static_select", "options": options, "initial_option": chosen[0]}
+        case FieldKind.TICKS:
+            element: Json = {"type": "checkboxes", "options": options, "initial_options": chosen}
+        case _:
+            element = {
+                "type": "plain_text_input",
+                "multiline": field.kind is FieldKind.LINES,
+                "max_length": field.limit,
+                "initial_value": " ".join(field.initial)[: field.limit],
+            }
+    return {name: value for name, value in element.items() if value}  # Slack refuses empty ones

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from bot.base.abilities import HomePages
-from bot.chat import prompts
+from bot.chat import dialogs
 from bot.chat.late import INTERRUPTED, SlowAnswer, deadline
 from bot.chat.previews import LOOK_UP, previews
 from bot.chat.slack import blocks, dialog, files, home, markup
@@ -24,6 +24,7 @@ from bot.text.dois import parse_id
 log = logging.getLogger(__name__)
 
 ANSWER_SECONDS = 29 * 60  # a response_url lasts thirty minutes
+ZONE_SECONDS = 1.0  # of the three that a trigger lasts
 
 
 class SlackListener:
@@ -69,7 +70,7 @@ class SlackListener:
                 if len(event["files"]) > 1:
                     raise BadInput("Send one file at a time.")
                 file = await files.download(self._api, event["files"][0])
-            elif dialog.is_needed(asked):  # which only a command or a button can open
+            elif dialogs.for_file(asked):  # which only a command or a button can open
                 button = Button("Choose a file", asked, primary=True)
                 how = note("Send the file with that message, or choose one.", buttons=[button])
                 await self._show(origin, Reply((how,)))
@@ -121,11 +122,7 @@ class SlackListener:
         if form.errors:
             return  # the acknowledgement has shown them
         async with self._reporting_errors(form.origin):
-            file = None
-            if form.upload:
-                file = await files.download(self._api, form.upload)
-            elif not form.is_prompt:
-                file = File("pasted.txt", form.paste.encode(errors="replace"))
+            file = await files.download(self._api, form.upload) if form.upload else form.pasted
             event = body.get("trigger_id") or _id(body, "view")
             await self._ask(form.call, form.origin, event, file=file)
 
@@ -152,12 +149,15 @@ class SlackListener:
         await self._desk.move(self._api.prefix + old, self._api.prefix + new)
 
     async def _start(self, asked: Call, origin: Origin, trigger: str, pressed: bool) -> None:
-        if dialog.is_needed(asked):  # before any look-up: a trigger lasts three seconds
-            await call(
-                self._api.web.views_open(trigger_id=trigger, view=dialog.view(asked, origin))
-            )
-        elif pressed and (wanted := prompts.wanted_by(asked)):
-            view = dialog.prompt(asked, wanted, origin)
+        zone = ""
+        if asked.command == "setup":
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ZONE_SECONDS):
+                    zone = (await self._api.member(origin.user, origin.team)).timezone
+        if opened := dialogs.for_file(asked) or dialogs.opened_by(
+            asked, pressed=pressed, zone=zone
+        ):
+            view = dialog.view(opened, origin)
             await call(self._api.web.views_open(trigger_id=trigger, view=view))
         else:
             await self._ask(asked, origin, trigger, pressed=pressed)
