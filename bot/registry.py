@@ -35,10 +35,12 @@ def features() -> list[Feature]:
         lookup,
         questions,
         reading_group,
+        setup,
         taste,
     )
 
     return [
+        setup.FEATURE,
         follows.FEATURE,
         lookup.FEATURE,
         ask.FEATURE,

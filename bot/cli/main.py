@@ -78,13 +78,13 @@ def restore(file: Path) -> int:
     return wiring.run(lambda app: operations.restore(app, file))
 
 
-@byline.command(short_help="Show how to create the Slack or Discord app")
+@byline.command(short_help="Connect Byline to Slack or Discord")
 @click.argument("platform", type=click.Choice(_WITH_SET_UP, case_sensitive=False))
 def setup(platform: str) -> int:
-    """Show how to create the Slack or Discord app."""
-    from bot.cli import operations
+    """Create the app, check its tokens and save them. Without a terminal, print the steps."""
+    from bot.cli.operations import set_up
 
-    return operations.set_up(platform)
+    return set_up(platform)
 
 
 def _answer(request: Request) -> int:
@@ -94,7 +94,8 @@ def _answer(request: Request) -> int:
 
 
 for _command in COMMANDS.values():
-    byline.add_command(build(_command, _answer))
+    if _command.name not in byline.commands:  # `setup` in chat is a dialog
+        byline.add_command(build(_command, _answer))
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from bot.features.citations import checking
 from bot.features.journals import polling
 from bot.features.questions import weekly
 from bot.features.reading_group import meetings
+from bot.features.setup import first_digest
 from bot.features.taste import importing
 from bot.service import deliveries, harvesting, page_reading, tidying, upkeep
 from bot.sources import arxiv, model, openalex
@@ -79,6 +80,7 @@ TASKS = (
     PeriodicTask(Work.CITATIONS, checking.check_as_task, 30 * MINUTE, may_lag=True),
     PeriodicTask(Work.SUMMARIES, summaries.write_ahead, 15 * MINUTE, source=model.NAME),
     PeriodicTask(Work.PAUSES, pausing.end_pauses, MINUTE, shared=False),
+    PeriodicTask(Work.FIRST_DIGESTS, first_digest.release_ready, MINUTE / 20, shared=False),
     PeriodicTask(Work.DIGEST, _DIGESTS, vital=True, records_faults=True),
     PeriodicTask(Work.QUESTIONS, weekly.ask, 60 * MINUTE),
     PeriodicTask(Work.HELD_PAPERS, held_papers.tell_all, MINUTE, shared=False),

@@ -79,6 +79,11 @@ def paused(tx: Tx) -> list[Destination]:
     return _where(tx, destinations.c.paused)
 
 
+def with_setting(tx: Tx, name: str) -> list[Destination]:
+    its = destination_settings.c
+    return among(tx, tx.scalars(select(its.destination).where(its.name == name, its.value != "")))
+
+
 def add(tx: Tx, destination: Destination) -> None:
     """Store a destination, unless it exists."""
     lock_destination(tx, destination.address)

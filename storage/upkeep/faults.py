@@ -33,6 +33,7 @@ class Work(Enum):
     CITATIONS = "Checking citations"
     SUMMARIES = "Writing summaries"
     PAUSES = "Ending pauses"
+    FIRST_DIGESTS = "Preparing first digests"
     DIGEST = "The digest"
     PART_OF_DIGEST = "Part of the digest"
     QUESTIONS = "Asking about doubtful papers"

@@ -57,6 +57,7 @@ READS = [
     "citations",
     "status",
     "help",
+    "setup",
 ]
 
 
