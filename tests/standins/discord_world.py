@@ -67,6 +67,9 @@ class World:
     def new_user(self, name):
         return {"id": self.new_id(), "username": name, "discriminator": "0", "avatar": None}
 
+    joined_at = LONG_AGO  # when the bot was invited
+    locale = "en-US"  # every user's language
+
     def granted(self, channel):
         channel = self.channels[channel.parent or channel.id]
         return EVERYONE & ~channel.denied | channel.allowed
@@ -75,7 +78,8 @@ class World:
         roles = self.roles_held.get(user["id"], []) + [self._admin_role] * (
             user["id"] in self.admins
         )
-        return {"user": user, "roles": roles, "joined_at": LONG_AGO, "flags": 0}
+        joined_at = self.joined_at if user is self.bot else LONG_AGO
+        return {"user": user, "roles": roles, "joined_at": joined_at, "flags": 0}
 
     def roles(self):
         everyone = {"id": self.guild, "name": "@everyone", "permissions": str(EVERYONE)}

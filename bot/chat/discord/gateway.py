@@ -11,7 +11,9 @@ import discord
 from discord.gateway import KeepAliveHandler
 
 from bot.base.clock import Clock
+from bot.base.logs import logged
 from bot.chat.discord import permissions
+from bot.chat.discord.greeting import Send, greet
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.mentions import Mentions
 from bot.chat.discord.rest import proxy_options
@@ -38,6 +40,7 @@ class Session(discord.Client):
         desk: Desk,
         interactions: Interactions,
         mentions: Mentions | None,
+        send: Send,
         clock: Clock,
         identified: Callable[[], None],
         shard: tuple[int, int] | None,
@@ -55,6 +58,7 @@ class Session(discord.Client):
         self._desk = desk
         self._interactions = interactions
         self._mentions = mentions
+        self._send = send
         self._clock = clock
         self._identified = identified
         self._answering: set[asyncio.Task[Any]] = set()
@@ -147,6 +151,9 @@ class Session(discord.Client):
         async with self._in_order:
             installed = self.get_guild(guild.id) is not None
             await self._desk.set_installed("discord", str(guild.id), installed)
+        if installed:
+            with logged(log, "Greeting a server"):
+                await greet(guild, self._desk, self._send, self._clock.now())
 
     # A server that invited Byline back while it was down arrives as available, not as joined.
     on_guild_join = on_guild_available = on_guild_remove = _membership_changed

@@ -16,6 +16,7 @@ from bot.base.clock import Clock
 from bot.chat.discord import commands
 from bot.chat.discord.faults import BAD_TOKEN
 from bot.chat.discord.gateway import Session, SessionLost
+from bot.chat.discord.greeting import Send
 from bot.chat.discord.interactions import Interactions
 from bot.chat.discord.mentions import Mentions
 from bot.chat.discord.rest import DiscordApi
@@ -60,14 +61,14 @@ class DiscordListener:
         return [session for session in self._sessions.values() if session.connected]
 
     async def listen(
-        self, desk: Desk, interactions: Interactions, mentions: Mentions | None
+        self, desk: Desk, interactions: Interactions, mentions: Mentions | None, send: Send
     ) -> None:
         while True:
             with suppress(SendError, LookupError, TypeError):
                 gateway = await self._rest.request(Route("GET", "/gateway/bot"))
                 self._shards = max(1, gateway["shards"])
                 self._concurrency = max(1, gateway["session_start_limit"]["max_concurrency"])
-            new_session = partial(Session, desk, interactions, mentions, self._clock)
+            new_session = partial(Session, desk, interactions, mentions, send, self._clock)
             shards = [
                 asyncio.create_task(self._keep_connected(n, new_session))
                 for n in range(self._shards)

@@ -230,7 +230,7 @@ class DiscordPlatform:
     async def listen(self, desk: Desk) -> None:
         interactions = Interactions(desk, self.direct_channel, self._channels)
         mentions = Mentions(desk, self._channels, self.send) if self._hears_mentions else None
-        await self._listener.listen(desk, interactions, mentions)
+        await self._listener.listen(desk, interactions, mentions, self.send)
 
     async def close(self) -> None:
         await self._crossposts.close()
