@@ -229,7 +229,7 @@ VARIABLES = (*map(_variable, Settings.model_fields), *(f"{name}_FILE" for name i
 
 
 def load_settings() -> Settings:
-    encoding, in_file = _env_file()
+    encoding, in_file = read_env_file()
     options: dict[str, Any] = {"_env_file": ENV_FILE, "_env_file_encoding": encoding}
     try:
         settings = Settings(**options, **_secrets_from_files(os.environ, in_file))
@@ -258,7 +258,7 @@ def _platform_variables(*sources: Mapping[str, str | None]) -> dict[str, SecretS
 def misspelt() -> dict[str, str]:
     """Variables that look meant for Byline but that it does not read, each with the nearest."""
     found = {}
-    for name, value in {**_env_file()[1], **os.environ}.items():
+    for name, value in {**read_env_file()[1], **os.environ}.items():
         is_read = name.upper() in VARIABLES or _family_of(name.upper())
         if value and not is_read and name.upper().startswith("BYLINE_"):
             bare = {known.removeprefix("BYLINE_"): known for known in VARIABLES}
@@ -267,7 +267,7 @@ def misspelt() -> dict[str, str]:
     return found
 
 
-def _env_file() -> tuple[str, Mapping[str, str | None]]:
+def read_env_file() -> tuple[str, Mapping[str, str | None]]:
     """Return the encoding and variables of .env. A folder of that name is ignored."""
     try:
         encoding = (encoding_of(ENV_FILE.read_bytes()) if ENV_FILE.is_file() else None) or "utf-8"
