@@ -18,7 +18,9 @@ PAIRED = 4  # the rarest are searched for in pairs too, which reaches further in
 PER_SEARCH = 2000
 CANDIDATES = 300
 NEIGHBOURS = 50
+FAINT = 0.2  # of the ten nearest papers' nearness: anything less is no neighbour
 OWN_WEIGHT = 0.07  # of the description's own words, beside those of its neighbours
+LENGTH = 0.3  # beside a paper's
 MOST_CATEGORIES = 5
 COVERED = 0.95  # of the neighbours, by the categories that are chosen for them
 
@@ -44,7 +46,9 @@ def neighbours(tx: Tx, text: str, background: Background) -> list[Paper]:
     wanted = set(own.keys[own.keys & 3 == WORD].tolist())
     shared = np.array([len(wanted.intersection(row.keys.tolist())) for row in rows])
     nearness = Vectors([own, *rows], background).cosines(1)[0, 1:] * shared**2
-    return [found[at] for at in np.argsort(-nearness, kind="stable")[:NEIGHBOURS] if shared[at]]
+    best = np.argsort(-nearness, kind="stable")[:NEIGHBOURS]
+    # Where few papers are on the subject, the rest would only blur it.
+    return [found[at] for at in best if nearness[at] > FAINT * nearness[best[:10]].mean()]
 
 
 def widened(text: str, near: Sequence[Paper], background: Background) -> Terms:
@@ -61,8 +65,8 @@ def widened(text: str, near: Sequence[Paper], background: Background) -> Terms:
     weights = np.sqrt(np.bincount(theirs, units, len(keys))) * surplus.clip(0)
     weights /= np.linalg.norm(weights) + 1e-9
     weights[ours] += OWN_WEIGHT * own.weights / np.linalg.norm(own.weights)
-    # As long as a paper, so that its cosines compare with a like's.
-    weights *= np.mean([np.linalg.norm(row.weights) for row in rows[1:]])
+    # It shares words with nearly any paper, so at full length all would seem close to it.
+    weights *= LENGTH * np.mean([np.linalg.norm(row.weights) for row in rows[1:]])
     return Terms(keys[weights > 0], weights[weights > 0].astype(np.float32))
 
 
