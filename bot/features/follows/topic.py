@@ -15,7 +15,7 @@ from bot.features.follows.adding import VERBS, add_typed
 from bot.follows.drafts import ResultKind
 from bot.follows.keys import description_of, key_of, with_current_key
 from bot.harvest.matching import FollowIndex, candidate, needs_page
-from bot.messages import Button, Call, Reply, Tone, note
+from bot.messages import Button, Call, Reply, note
 from bot.query.terms import Clause
 from bot.query.topics import parse_topic, split_topics
 from bot.sources.arxiv.pages import SHARES
@@ -36,10 +36,11 @@ async def topic(context: Context) -> Reply:
     try:
         categories = categories_in(context.call)
     except BadInput as error:
+        if categories_named(whole := f"{field} {phrase}"):  # --in algebraic geometry
+            field, phrase = whole.strip(), ""
         if about or not (meant := categories_named(field)):
             raise
-        cards = (note(str(error), tone=Tone.WARNING), fields.offer(field, meant, phrase))
-        return Reply(cards, exit_status=error.exit_status)
+        return Reply((fields.offer(field, meant, phrase),), exit_status=error.exit_status)
     wishes = [_wish(typed, categories) for typed in split_topics(phrase)]
     if about and wishes:
         raise BadInput("Give either a phrase to match or a description, not both.")
