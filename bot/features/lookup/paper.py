@@ -1,17 +1,17 @@
 """`paper`, `share`, `bibtex` and `search`."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bot import registry
 from bot.base.computing import compute
-from bot.commands.arguments import cited_in, page_of, ref_in, refs_in, refs_or_citation_in
+from bot.commands.arguments import Unclear, page_of, ref_in, with_value
 from bot.commands.context import Context
+from bot.commands.naming import ref_named, refs_named
 from bot.digests.entries import paper_json
 from bot.errors import BadInput
-from bot.messages import MAX_TEXT, Call, Card, Reply, note
+from bot.messages import Call, Card, Reply, note
 from bot.papers import cards
 from bot.papers.bibtex import entries, keys
 from bot.papers.citation_counts import FOR_A_CARD, Figures, FiguresFound, Imprint, figures_of
@@ -21,8 +21,7 @@ from bot.papers.pages.outline import Outline
 from bot.papers.paper_cards import brief_card, full_cards, own_venue
 from bot.query import parse_query
 from bot.sources import model
-from bot.text.dois import parse_id
-from bot.text.folding import clip, plural
+from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.text.tex import readable
 from storage.features import summaries
@@ -33,11 +32,7 @@ from storage.records import Paper
 
 PATIENCE = 8.0  # seconds for an entry's volume and pages
 SUMMARY_SECONDS = 8.0
-TITLES_OFFERED = 5
 RESULTS_PER_PAGE = 5
-
-# A link, or something that is nearly an id: a mistake in it is no reason to look for a title.
-_MEANT_AS_ID = re.compile(r"://|www\.|\.(?:org|com)/|\d{3}\.\d|/\d{4}|^[\W\dv]*$")
 
 
 async def _figures(context: Context, papers: Sequence[Paper]) -> FiguresFound:
@@ -53,18 +48,12 @@ async def _summaries(context: Context, papers: Sequence[Paper]) -> dict[str, str
 
 async def paper(context: Context) -> Reply:
     call = context.call
-    typed = call.text("id")
     try:
-        refs = refs_in(call)
-    except BadInput:
-        if cited := cited_in(typed):
-            refs = [cited]
-        elif _MEANT_AS_ID.search(typed):
+        refs = await refs_named(context)
+    except Unclear as error:
+        if call.flag("json"):
             raise
-        elif (titled := await _by_title(context, typed)).exact:
-            refs = [Ref(titled.papers[0].id)]
-        else:
-            return _offer(context, typed, titled.papers[:TITLES_OFFERED])
+        return Reply(error.cards)
     if not refs or (call.flag("json") and len({ref.id for ref in refs}) > 1):
         refs = [ref_in(call)]
     found = await context.finder.by_ids(refs)
@@ -107,34 +96,9 @@ async def paper(context: Context) -> Reply:
 
 
 async def one_paper(context: Context, typed: str) -> Paper:
-    """Find the paper with this id or title. Raises BadInput if that is not clear."""
-    if parse_id(typed) or _MEANT_AS_ID.search(typed):
-        return await context.finder.by_id(ref_in(Call.of("paper", id=typed)))
-    if (found := await _by_title(context, typed)).exact:
-        return found.papers[0]
-    listed = "; ".join(f"{p.id} {cards.title_of(p, 60)}" for p in found.papers[:TITLES_OFFERED])
-    raise BadInput(f"No one paper has the title “{clip(typed, 80)}”. The closest: {listed}")
-
-
-async def _by_title(context: Context, typed: str) -> SearchResult:
-    if len(typed) > 2 * MAX_TEXT:
-        raise BadInput(f"A title can have at most {2 * MAX_TEXT} characters, not {len(typed):,}.")
-    found = await context.finder.by_title(typed)
-    if not found.papers:
-        where = f"in my index. {found.trouble}" if found.trouble else "on arXiv."
-        raise BadInput(
-            f"“{clip(typed, 80)}” is not an arXiv id or link, nor a title {where} To look with "
-            f"fewer words, use {context.spelt('search')}."
-        )
-    return found
-
-
-def _offer(context: Context, typed: str, others: Sequence[Paper]) -> Reply:
-    if context.call.flag("json"):
-        listed = "; ".join(f"{p.id} {cards.title_of(p, 60)}" for p in others)
-        raise BadInput(f"No one paper has that title. Give the id of one of these: {listed}")
-    told = note(f"No one paper has the title “{clip(typed, 80)}”. The closest:")
-    return Reply((told, *map(brief_card, others)))
+    """Find the paper with this id or title, which is part of the call's `id`."""
+    request = replace(context.request, call=with_value(context.call, "id", typed))
+    return await context.finder.by_id(await ref_named(replace(context, request=request)))
 
 
 async def share(context: Context) -> Reply:
@@ -144,7 +108,7 @@ async def share(context: Context) -> Reply:
 
 
 async def bibtex(context: Context) -> Reply:
-    refs = refs_or_citation_in(context.call)
+    refs = await refs_named(context)
     if context.call.flag("digest"):
         last = await context.database.read(digests.last, context.address)
         if last is None:
@@ -173,8 +137,12 @@ async def _imprints(
 
 
 async def search(context: Context) -> Reply:
-    typed = context.call.text("words")
-    found, exact, trouble = await context.finder.by_words(parse_query(typed))
+    query = parse_query(context.call.text("words"))
+    return results(context.call, await context.finder.by_words(query))
+
+
+def results(call: Call, result: SearchResult) -> Reply:
+    typed, (found, exact, trouble) = call.text("words"), result
     if exact:
         order = ", best first" if len(found) > 1 else ""
         told = f"{plural(len(found), 'match', 'matches')} for “{typed}”{order}."
@@ -182,6 +150,6 @@ async def search(context: Context) -> Reply:
         told = f"No paper has every word of “{typed}”. The nearest:"
     else:
         told = f"Nothing found for “{typed}”."
-    page, turner = page_of(found, context.call, RESULTS_PER_PAGE)
+    page, turner = page_of(found, call, RESULTS_PER_PAGE)
     summary = note(told, trouble and f"This is from my own index only. {trouble}")
     return Reply((summary, *map(brief_card, page), *turner))
