@@ -167,7 +167,7 @@ class ListDraft:
     def _insert(self, key: str, wish: Wish, user: str) -> Follow:
         if wish.label and self._is_followed_name(wish.label):
             raise BadInput(f"“{wish.label}” is already followed here. Choose another label.")
-        while (wish.kind, key) in self._stored:  # RRT* was once stored under the key of RRT
+        while (wish.kind, key) in self._stored:  # Theta* was once stored under the key of Theta
             key += "+"
         bare = replace(wish, known=(), confirmed=(), rejected=())
         unsaved = -1 - len(self._edits)

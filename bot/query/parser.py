@@ -37,7 +37,9 @@ _OPERATORS = {
     "ANDNOT": "NOT",
 }  # fmt: skip
 # An operator without its spaces. The bars of KL(p||q) and P||Cmax are none.
-_GLUED = re.compile(r"&&|(?<=\w{3})\|\|?(?=\w{3})|(?<=\))(?:AND|OR)\b|\b(?:AND|OR)(?=\()")
+_GLUED = re.compile(
+    r'&&|(?:(?<=\w{3})|(?<=\w"))\|\|?(?=\w{3}|"\w)|(?<=\))(?:AND|OR)\b|\b(?:AND|OR)(?=\()'
+)
 _GROUPED = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b| \|\|? |&&|(?<!\S)[-!+]\(")
 _NO_WORD = "There is no word to look for. Give at least one word that is not excluded."
 _ALSO_WORDS = ("math", "physics")  # archives

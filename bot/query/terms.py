@@ -20,7 +20,7 @@ LONGEST_IN_PHRASE = 4  # in a phrase, a longer one may be in any case: LIDAR odo
 _ACRONYM = re.compile(r"(?<![A-Za-z0-9])((?:[0-9]*[A-Z]){2,}[0-9]*)s?(?![A-Za-z0-9])")
 _NOW_WORDS = frozenset({"COVID", "LASER", "LASSO", "LIDAR", "MASER", "RADAR", "SONAR"})
 _FUNCTION = re.compile(r"(?<![A-Za-z])([A-Za-z]{1,4}) ?\(([\w, ]{1,24})\)")
-# A name with its sign: A*, RRT*, H+. Not a product, a sum, C++ or *emphasis*.
+# A name with its sign: A*, RRT^*, H+. Not a product, a sum, C++ or *emphasis*.
 _SIGNED = re.compile(r"(?<![^\W_]|\*)([^\W_]+(?= ?\^?\*)|[a-z]) ?\^?((?<! )\+|\*)(?![\w*+])")
 _LYMAN = re.compile(r"ly(?:man)?(?=alpha|beta|gamma)")
 _ISE = re.compile(r"(?<=\w{3})([iy])[sz](?=e[dr]?s?$|ing$|ations?$)")
@@ -92,7 +92,7 @@ class Term:
     @cached_property
     def signed(self) -> list[tuple[str, str]]:
         """Each A* or H+, as its word and its sign. Without the sign, a term finds either."""
-        text = fold(plain(WILDCARD.sub("_", self.typed)))
+        text = fold(plain(WILDCARD.sub("_", self.typed).replace(" *", "")))
         return [(found[1], found[2]) for found in _SIGNED.finditer(text) if text[0] != "*"]
 
     @cached_property
@@ -218,7 +218,7 @@ def _has_sign(folded: str, word: str, sign: str, alone: bool) -> bool:
     start = r"(?<![^\W_]|\*)" * alone
     gap = " ?" * (len(word) > 1)  # as after a spelt-out Greek letter
     letters = "[_ ]?".join(word)
-    return bool(re.search(rf"{start}{letters}{gap}\^?\{sign}(?!\{sign})", folded))
+    return bool(re.search(rf"{start}{letters}{gap}(?:\^\(?)?\{sign}(?!\{sign})", folded))  # D^(*)
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,9 @@ SYNONYMS = {
     **dict.fromkeys(("rightarrow", "longrightarrow", "mapsto", "textrightarrow"), "to"),
     **{f"{prefix}{name}": name for name in GREEK for prefix in ("var", "up", "text")},
 }
-# A star after a longer word, unlike that of A*, RRT* or Theta*, is meant as a wildcard.
-WILDCARD = re.compile(rf"\b(?!(?i:{'|'.join(GREEK)})\*)\w*[^\W\d]{{4}}\*(?!\S)")
+# A star after a letter is part of a name, as in A* or Theta*. After a word it is mostly meant as a
+# wildcard, and nothing tells LLM* from RRT*. So that name is written RRT^*.
+WILDCARD = re.compile(rf"(?<![^\W_]|[\\*])(?!(?i:{'|'.join(GREEK)})\*)[^\W_]{{2,}}\*(?![\w*])")
 _SILENT = {*STYLES, *SWITCHES, *OVER, "mathbb", "ion", "textsubscript", "textsuperscript"} - {"not"}
 _RELATIONS = {"sim", "simeq", "approx", "le", "leq", "ge", "geq", "lesssim", "gtrsim", "cdot"}
 

@@ -25,10 +25,13 @@ _MISTAKES = {
     re.compile(
         r"\S, \S|[^\W\d]{3},[^\W\d]{3}| or "
     ): 'Put OR or a semicolon between topics, or quote the "exact phrase".',
-    re.compile(r"[^\W\d]{3}(?: (?:[&+!/]|NEAR(?:/\d+)?) | ~)[^\W\d]{3}"): (
+    re.compile(r"[^\W\d]{3}(?: (?:[&+!/]|NEAR(?:/\d+)?) | ~)[^\W\d]{3}|\w\w & \w\w"): (
         'Write AND for both, OR for either and -word to exclude, or quote the "exact phrase".'
     ),
-    WILDCARD: "There are no wildcards. Give the words, with OR between.",
+    WILDCARD: (
+        "There are no wildcards. Give the words, with OR between. If the star is part of a name, "
+        "write it as in RRT^*."
+    ),
     # An unknown field. A material has a capital and no number: Nd:YAG, PEDOT:PSS.
     re.compile(r"(?<!\S)(?:[a-z][a-z_-]+:\S|[A-Za-z]{3,}: ?\d)"): (
         'The fields are au:, ti:, abs:, aff: and cat:. Quote the "exact phrase" if it is one.'

@@ -16,7 +16,9 @@ from tests.support import both_engines
     [
         ("A*", ["A* search", "LLM-A*", "A$^\\star$", "$A^{\\ast}$", "A∗"], ["A moss", "*a* **A**"]),
         ("a*", ["A* search"], ["A moss", "Data*"]),
-        ("RRT*", ["Informed RRT*", "RRT$^*$"], ["RRT and A*"]),
+        ("RRT^*", ["Informed RRT*", "RRT$^*$"], ["RRT and A*"]),
+        ("R(D*)", ["$R(D^{(*)})$"], ["R(D)"]),
+        ("a * b", ["a*b"], []),
         ("RRT", ["RRT*", "RRT"], []),
         ("A* search", ["A$^\\star$ search"], ["A search"]),
         ("Sgr A*", ["Sgr~A$^*$"], ["Sgr A East"]),
@@ -63,6 +65,7 @@ def test_other_ways_to_write_an_operator_mean_the_same(typed, meant):
         "潮汐、缓存",
         "caches,tides",
         "caches & tides",
+        "RL & tides",
         "caches + tides",
         "ebb / tides",
     ],
@@ -75,12 +78,30 @@ def test_an_unclear_separator_is_refused_unless_it_is_quoted(typed):
     )
 
 
+@pytest.mark.parametrize(
+    "typed", ['"tidal caches"|ebb', 'ebb||"tidal caches"', '"tidal caches"｜"ebb"']
+)
+def test_a_bar_beside_a_quote_is_or(typed):
+    assert parse_topic(typed).key == parse_topic("tidal caches OR ebb").key
+
+
 def test_a_signed_word_may_be_closed_up_with_the_one_before():
     assert parse_topic("Sgr A*").matches(paper(title="Flares of SgrA*"))
 
 
-def test_a_stored_wildcard_still_finds_its_word():
-    assert stored_topic("transformer*").matches(paper(title="Transformers"))
+@pytest.mark.parametrize(
+    "typed", ["transformer*", "LLM*", '"LLM* agents"', "GAN* OR RAG*", "AI*", "GPT4*", "LLM*-based"]
+)
+def test_a_stored_wildcard_still_finds_its_word(typed):
+    title = "Transformers, AI, GPT-4, GANs, LLM agents and LLM-based search"
+    assert stored_topic(typed).matches(paper(title=title))
+    assert stored_topic(typed).key == stored_topic(typed.replace("*", "")).key
+
+
+@pytest.mark.parametrize("typed", ["LLM*", "informed RRT*", "GAN* OR RAG*"])
+def test_a_typed_star_that_may_be_either_is_refused_with_both_ways_to_write_it(typed):
+    with pytest.raises(BadInput, match=r"no wildcards.*RRT\^\*"):
+        parse_topic(typed)
 
 
 @both_engines
@@ -97,11 +118,11 @@ async def test_topics_are_followed_and_searched_as_meant(offline_lab):
 async def test_a_topic_stored_without_its_star_leaves_room_for_the_plain_word(offline_lab):
     await offline_lab.ask("topic tides")
     await offline_lab.store_follow(
-        key_of(Wish("RRT", FollowKind.TOPIC)), Wish("RRT*", FollowKind.TOPIC)
+        key_of(Wish("Theta", FollowKind.TOPIC)), Wish("Theta*", FollowKind.TOPIC)
     )
-    assert "Already" in await offline_lab.say("topic RRT*")
-    assert "Following “RRT”" in await offline_lab.say("topic RRT")
-    assert "Already" in await offline_lab.say("topic RRT")
-    await offline_lab.ask("unfollow RRT*")
+    assert "Already" in await offline_lab.say("topic Theta*")
+    assert "Following “Theta”" in await offline_lab.say("topic Theta")
+    assert "Already" in await offline_lab.say("topic Theta")
+    await offline_lab.ask("unfollow Theta*")
     listed = await offline_lab.say("list")
-    assert "RRT" in listed and "RRT*" not in listed
+    assert "Theta" in listed and "Theta*" not in listed
