@@ -45,15 +45,15 @@ SUBJECTS = _listed("""
     structure superconductivity supernovae systems theory topological topology transformers
     universe vision waves""")
 PAGE_WORDS = _listed("""
-    accessibility address admissions apply assistant associate awards blog building calendar
-    campus candidate careers conference contact content cookie cookies copyright courses
-    curriculum director directions directory download education email emeritus engineer events
-    facebook faq fellow funding gallery github homepage imprint instagram join latest lecturer
-    legal linkedin links login manager map media meeting menu navigation news newsletter notice
-    office openings opportunities outreach overview papers phone photo photos policy positions
-    previous profile projects publications recent reserved resources retreat rights scholar
-    search settings sitemap social software statement subscribe talks teaching terms toggle
-    twitter view website welcome workshop youtube""")
+    academic accessibility address admin administrative admissions apply assistant associate awards
+    blog building calendar campus candidate careers conference contact content cookie cookies
+    copyright courses curriculum director directions directory download education email emeritus
+    engineer events facebook faq fellow funding gallery github homepage imprint instagram join
+    latest lecturer legal linkedin links login manager map media meeting menu navigation news
+    newsletter notice office openings opportunities outreach overview papers phone photo photos
+    policy positions previous profile projects publications recent reserved resources retreat
+    rights scholar scientific search senior settings sitemap social software statement subscribe
+    support talks teaching technical terms toggle twitter view website welcome workshop youtube""")
 # One of these may be part of a name. Two together, as in Dark Matter, are not one.
 ALSO_NAMES = _listed("""
     back big black code dark deep early fellows field fields hole home jobs large learn machine main

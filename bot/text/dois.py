@@ -108,7 +108,7 @@ def _is_site(host: str, site: str) -> bool:
 def _trimmed(text: str) -> str:
     """Strip the punctuation around a DOI, but keep brackets that pair up within it."""
     text = text.strip().lstrip("<([\"'`*")
-    end = len(text.rstrip("(>)]\"'`*.,;:!? "))
+    end = len(text.rstrip("(>)]\"'`*_.,;:!? "))
     for opening, closing in ("()", "[]", "<>"):
         if text[end : end + 1] == closing and text.count(opening) > text.count(closing, 0, end):
             end += 1

@@ -40,11 +40,11 @@ async def import_likes(context: Context) -> Reply:
     stored = await context.database.read(papers.latest, wanted)
     wanted |= {id: Like(context.request.user, id) for id in stored}
     refused, preview = list(library.refused), context.call.flag("preview")
-    bare = [id for id, like in wanted.items() if not (like.title or is_arxiv(id) or id in stored)]
-    if bare and not preview:
-        found, why = await _look_up(context, bare)
-        refused += [(0, id, why) for id in bare if id not in found]
-        kept = (found.get(id) if id in bare else like for id, like in wanted.items())
+    dois = {id for id, like in wanted.items() if not (like.title or is_arxiv(id) or id in stored)}
+    if dois and not preview:
+        found, why = await _look_up(context, sorted(dois))
+        refused += [(0, id, why) for id in sorted(dois) if id not in found]
+        kept = (found.get(id) if id in dois else like for id, like in wanted.items())
         wanted = {like.paper_id: like for like in kept if like}
     new = list(wanted.values())
 

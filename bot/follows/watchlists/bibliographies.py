@@ -18,6 +18,8 @@ from storage.records import Wish
 MAX_OFFERED = 20
 MAX_COAUTHORS = 50
 
+_PROTECTING = re.compile(r"(\\[A-Za-z]+(?:\[\w+\])?(?:\{[^{}]*\})+)|[{}]")
+
 
 @dataclass(frozen=True, slots=True)
 class Reference:
@@ -68,18 +70,9 @@ def offer(bibliography: Bibliography) -> Watchlist:
     return Watchlist((), _frequent_authors(entries), refused, FileFormat.BIBLIOGRAPHY)
 
 
-def every_author(table: Bibliography) -> Watchlist:
-    wishes = tuple(
-        (entry.line, Wish(author, known=(entry.paper,) if entry.paper else ()))
-        for entry in _in_one_spelling(table.entries)
-        for author in entry.authors
-    )
-    return Watchlist(wishes, (), table.unread, FileFormat.TABLE)
-
-
 def _frequent_authors(entries: Sequence[Reference]) -> tuple[Wish, ...]:
     written: dict[str, list[Reference]] = defaultdict(list)
-    for entry in _in_one_spelling(entries):
+    for entry in in_one_spelling(entries):
         for author in entry.authors:
             written[author].append(entry)
     ranked = sorted(written, key=lambda author: -len(written[author]))[:MAX_OFFERED]
@@ -97,21 +90,24 @@ def _frequent_authors(entries: Sequence[Reference]) -> tuple[Wish, ...]:
 def title_of(entry: Reference) -> str:
     # Mendeley writes HTML's angle brackets in TeX.
     title = re.sub(r"\{\\text(less|greater)\}", lambda it: "<>"[it[1] != "less"], entry.title)
-    return re.sub(r"[{}]", "", readable(as_tex(title)))
+    # Braces only protect capitals, unless they are a set's or hold the argument of raw TeX.
+    shown = readable(as_tex(title).replace(r"\{", "｛").replace(r"\}", "｝"))
+    return _PROTECTING.sub(r"\1", shown).replace("｛", "{").replace("｝", "}")
 
 
-def _in_one_spelling(entries: Sequence[Reference]) -> list[Reference]:
+def in_one_spelling(entries: Sequence[Reference]) -> list[Reference]:
     """Spell each person one way. Initials join a full name only if just one fits them."""
     counts = Counter(author for entry in entries for author in entry.authors).most_common()
     names = {text: initials_first(parse_name(text)) or parse_name(text) for text, _ in counts}
-    blocks: dict[str, list[str]] = defaultdict(list)
+    kept: dict[str, list[str]] = defaultdict(list)  # by key, and by surname with an initial
     usual = {}
     for spelling, name in sorted(names.items(), key=lambda it: it[1].key == it[1].block):
-        fitting = [other for other in blocks[name.block] if compatible(names[other], name)]
+        fitting = [other for other in kept[name.key] if compatible(names[other], name)]
         same = [other for other in fitting if names[other].key == name.key]
-        if same or (len(fitting) == 1 and name.key == name.block):
+        if same or len(fitting) == 1:
             usual[spelling] = (same or fitting)[0]
         else:
             usual[spelling] = spelling
-            blocks[name.block].append(spelling)
+            for key in {name.key, name.block}:
+                kept[key].append(spelling)
     return [replace(e, authors=tuple(dict.fromkeys(usual[a] for a in e.authors))) for e in entries]

@@ -70,7 +70,7 @@ def heading_keys(header: Sequence[str]) -> list[str]:
 def is_of_papers(header: Sequence[str]) -> bool:
     """Whether a row is a work with its authors. A person may have a title too, but one ORCID."""
     keys, names = heading_keys(header), find_columns(header).get(Column.NAME)
-    if not names or keys[names[0]] not in AUTHORS or {"orcid", "orcidid", "knownpapers"} & {*keys}:
+    if not names or keys[names[0]] not in AUTHORS or {"orcid", "orcidid"} & {*keys}:
         return False
     return bool({*TITLES, "doi"} & {*keys}) or keys[names[0]] != "author"
 
@@ -85,7 +85,7 @@ def is_detail_heading(cell: str) -> bool:
     if key in _MEANINGS:
         column, vague, _ = _MEANINGS[key]
         return not (column is Column.NAME or vague or key in ("given", "last"))  # also surnames
-    return key in ("email", "emailaddress", "affiliation", "institution")
+    return key in ("email", "emailaddress", "affiliation", "institution", "university")
 
 
 def find_columns(header: Sequence[str]) -> dict[Column, list[int]]:

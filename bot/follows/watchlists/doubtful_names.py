@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from bot.authors.names import Name, parse_name
-from bot.authors.vocabulary import ALSO_NAMES, PAGE_WORDS, SUBJECTS
+from bot.authors.vocabulary import ALSO_NAMES, HEADINGS, PAGE_WORDS, SUBJECTS
 from bot.follows.watchlists.watchlist import Watchlist
 from bot.papers.index import papers_by
 from bot.papers.name_frequencies import IndexFrequencies
@@ -11,7 +11,8 @@ from bot.text.folding import words
 from storage.database import Tx
 
 ORDINARY = 0.001  # the share of abstracts that makes a word an ordinary one
-_ORDINARY_WORDS = ALSO_NAMES | PAGE_WORDS | SUBJECTS
+_SELDOM_NAMES = HEADINGS | PAGE_WORDS | SUBJECTS
+_ORDINARY_WORDS = ALSO_NAMES | _SELDOM_NAMES
 
 
 def is_page(read: Watchlist) -> bool:
@@ -32,7 +33,7 @@ def _reads_as_words(frequencies: IndexFrequencies, name: Name) -> bool:
     parts = [word for word in name.parts if len(word) > 1]
     if not parts or not name.given:
         return name.collective and name.parts[-1] not in ("collaboration", "consortium", "team")
-    if set(parts) <= ALSO_NAMES or any(word in SUBJECTS or word in PAGE_WORDS for word in parts):
+    if set(parts) <= ALSO_NAMES or not _SELDOM_NAMES.isdisjoint(parts):
         return True
     common = (word for word in parts if frequencies.word_share(word) >= ORDINARY)
     counts = (frequencies.names_with_surname, frequencies.names_with_given)

@@ -17,8 +17,11 @@ from bot.text.folding import clip, one_line
 from bot.text.ids import find_refs, parse_ref
 
 _NO_PAPERS = "There are no papers in that file. Give BibTeX, RIS, CSV, or arXiv ids, links or DOIs."
-# What ends an id in CSV, JSON, HTML or Markdown. Old DOIs end in ";2-P", and may hold brackets.
-_AFTER_AN_ID = re.compile(r'[,"]|;(?!2-)|\\[nrt](?![a-z])|</\w+>|<br|(?<=\))(?=[]*]|\[\D)|\.svg')
+# What ends an id in CSV, JSON, HTML or Markdown. Old DOIs end in ";2" or ";2-P".
+_AFTER_AN_ID = re.compile(
+    r'[,"]|;(?!2(?!\d))|\\[nrt](?![a-z])|</\w+>|<br|(?<=\))(?=[]*]|\[\D)|\.svg'
+)
+_HREF = re.compile(r"href=([^\s>]{1,2000})>?")
 
 
 def read_library(file: File) -> Bibliography:
@@ -76,8 +79,8 @@ def _read_table(rows: Sequence[Row]) -> Bibliography | None:
 
 
 def _papers_in(line: str) -> Iterator[Reference]:
-    line = normalize("NFKC", line).replace("\\/", "/").replace("{\\_}", "_").replace("](", " ")
-    line = _AFTER_AN_ID.sub(" ", line)
+    line = normalize("NFKC", line).replace("\\/", "/").replace("](", " ")
+    line = _AFTER_AN_ID.sub(" ", _HREF.sub(r" \1 ", line))
     refs = [*find_refs(line), *filter(None, map(parse_ref, ADDRESS.findall(line)))]
     yield from (Reference("", ref.id, ()) for ref in refs)
     yield from (Reference("", "", (), doi) for doi in find_dois(line))

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Literal
 
 from bot.authors.typed import EMAIL, name_parts, separated, speaker_and_group
 from bot.authors.vocabulary import is_affiliation, is_full_name
@@ -22,6 +23,7 @@ _RULE = re.compile(r"[-=_*~\s,;:|]*")
 _REMARK = re.compile(r"\([^()]*\)|\s[-–—]+\s.*|\bhttps?://\S+|\bet al\b\.?")
 _HEADER = re.compile(r"(?:full )?name(?: \(.*\))?", re.IGNORECASE)
 _DATUM = re.compile(r"[\d@/]")
+_BESIDE_A_TITLE = ({"year"}, {"year", "number"}, {"name", "number"})
 _TWO_READINGS = 'write one person as "Given Surname", and put semicolons between people'
 _NO_NAME_COLUMN = "{} has no name column. Add a header with Name, or First name and Last name."
 _NAMES_A_PAPER = "names a paper: give the person alone, or import the file as likes"
@@ -37,7 +39,7 @@ def read_list(lines: Sequence[Line]) -> Watchlist:
         headings = re.split(r"[,;\t]", _REMARK.sub("", text))
         if len(headings) > 1 and any(map(is_detail_heading, headings)):
             raise BadInput(_NO_NAME_COLUMN.format(f"The header on line {number}"))
-    texts = _with_tabs([_MARKER.sub("", text) for _, _, text in entries])
+    texts, doubtful = _with_tabs([_MARKER.sub("", text) for _, _, text in entries])
     header = next((at for at, text in enumerate(texts[:5]) if _HEADER.fullmatch(text)), None)
     inverted = ["," in text and not is_full_name(text) for text in texts]
     surname_first = header is not None or people.mostly(inverted)
@@ -51,6 +53,8 @@ def read_list(lines: Sequence[Line]) -> Watchlist:
             continue
         if at < titles:
             refused.append((number, line, "looks like the list's title"))
+        elif at == doubtful:
+            refused.append((number, line, "may be a header: if it is a person, add one with Name"))
         elif re.search(r"(?i)arxiv:|https?:", text) and find_ids(text):
             refused.append((number, line, _NAMES_A_PAPER))
         else:
@@ -73,30 +77,47 @@ def _cells(text: str) -> list[str]:
     return [f'"{cell}"' if "," in cell else cell.strip() for cell in row if cell.strip()]
 
 
-def _with_tabs(texts: Sequence[str]) -> list[str]:
-    """Put tabs between the cells of a table. Refuse one whose first column may not be people."""
+def _with_tabs(texts: Sequence[str]) -> tuple[list[str], int | None]:
+    """Put tabs between the cells of a table. Also return the row that may be its header."""
     split = list(map(_cells, texts))
     rows = [row for row in split if len(row) > 1]
     is_table = len(rows) > 1 and 2 * len(rows) >= len(texts)
-    if is_table and not _begin_with_people(rows[:100]):
-        raise BadInput(_NO_NAME_COLUMN.format("That table"))
-    return [
+    tabbed = [
         "\t".join(row) if row and (is_table or text[:1] == '"') else text
         for text, row in zip(texts, split, strict=True)
     ]
+    return tabbed, split.index(rows[0]) if is_table and _may_have_header(rows[:100]) else None
 
 
-def _begin_with_people(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the rows have no header, and each is a person with their details."""
+def _may_have_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Judge a table with no known heading. Raises BadInput unless its first column is people."""
+    top, *below = kinds = [set(map(_kind, row[1:])) for row in rows]
+    named = [people.is_name(row[0]) for row in rows]
     data = zip(*(map(_DATUM.search, row) for row in rows), strict=False)
-    plain = sum(
-        people.is_name(first)
-        and all(_DATUM.search(c) or " " not in c or _is_detail(c) for c in rest)
-        for first, *rest in rows
-    )
-    headed = not people.is_name(rows[0][0]) or any(all(rest) and not top for top, *rest in data)
-    headed |= len(rows[0]) > 2 and not any(_DATUM.search(c) or _is_detail(c) for c in rows[0])
-    return not headed and 2 * plain >= len(rows)
+    over_data = any(all(rest) and not first for first, *rest in data)
+    is_headed = not named[0] or (over_data and ("detail" not in top or len(below) > 2))
+    # A title may look like a name, but has a year, or an author and a number, beside it.
+    papers = [{"year", "name"} <= its or its - {"text"} in _BESIDE_A_TITLE for its in kinds]
+    if not is_headed and people.mostly(named) and not people.mostly(papers):
+        is_pair = len(rows[0]) == 2
+        # One row below the first shows no pattern for it to break.
+        if top - {"name", "text"} or (
+            is_pair and (len(below) == 1 or ("name" in top and top in below))
+        ):
+            return False
+        if is_pair and not people.mostly(["name" in its for its in below]):
+            return True
+    raise BadInput(_NO_NAME_COLUMN.format("That table"))
+
+
+def _kind(cell: str) -> Literal["year", "detail", "number", "name", "text"]:
+    if re.fullmatch(r"(?:19|20)\d\d", cell):
+        return "year"
+    if EMAIL.search(cell) or cells.ORCID.search(cell) or cells.is_blank(cell):
+        return "detail"
+    if _DATUM.search(cell):
+        return "number"
+    return "detail" if _is_detail(cell) else "name" if people.is_name(cell) else "text"
 
 
 def _read_line(text: str, surname_first: bool, whole_list: bool) -> Iterator[tuple[str, str]]:
@@ -135,4 +156,5 @@ def _split(text: str, surname_first: bool) -> list[str]:
 
 def _is_detail(piece: str) -> bool:
     """Something said about the name before it: an institution, a role, an acronym or a number."""
-    return is_affiliation(piece) or bool(re.fullmatch(r"[A-Z]{3,5}|[\d\W]+", piece))
+    is_code = re.fullmatch(r"[A-Z]{3,5}|[\d\W]+", piece)
+    return bool(is_code) or (is_affiliation(piece) and not people.is_name(piece))

@@ -28,10 +28,11 @@ _INITIALS = r"(?:[A-ZÀ-ÞĀ-ž](?:[hua]\.)?[.\s-]{0,2}){1,4}(?:,? (?:[JS]r|I{2,
 _INITIALS_LAST = re.compile(rf"([^,]*[^\W\d]{{2}}) ({_INITIALS})")
 _GLUED = "\uffff"  # no text has this character
 _PARTICLE = r"\b(Ma?c|D[aeiu]|Del|L[aeo]|Van|Fitz|El|Al)"
-_ALSO_NAMES = {"are", "was", "with", "person", "reading", "roster"}
+_ALSO_NAMES = {"are", "was", "with", "person", "reading", "roster", "staff"}
 _GARBLED = re.compile(r"[ÃÅÄ][\x80-\xbf‚ƒ„…†‡ˆ‰‹•–—˜™›œŸ]")  # UTF-8 once read as Windows-1252
-# By case and place, since You, To and The are also names.
-_SMALL_WORDS = re.compile(r"^(?:[Tt]he|We) | (?:the|and|for|to|in|on|at|by) ")
+# By case and place, since You, To and The are also names. Vietnamese ones are all of one syllable.
+_VIETNAMESE = r"(?: (?i:[^aeiouy ]{0,3}[aeiouy]{1,3}(?:ch?|n[gh]?|[mpt])?)){1,3}$"
+_SMALL_WORDS = re.compile(rf"^(?:the|We|The(?!{_VIETNAMESE})) | (?:the|and|for|to|in|on|at|by) ")
 
 
 def read_name(typed: str, *, single: bool = False) -> str:
@@ -80,18 +81,17 @@ def at_commas(text: str, pairs: bool) -> list[str]:
         initials = names and re.fullmatch(_INITIALS, part)  # older Scopus: "Reed, D., Thorn, R.B."
         names.append(f"{names.pop()}, {part}" if initials else part)
     by_initials = all(re.search(rf" {_INITIALS}$", name) for name in names)
-    return names if len(names) > 2 or by_initials or (pairs and not _is_inverted(text)) else [text]
+    are_full = pairs and all(map(known.is_full_name, names))
+    return names if len(names) > 2 or by_initials or are_full else [text]
 
 
-def _is_inverted(text: str) -> bool:
-    """Whether it can only be "Surname, Given"."""
-    return len(parts := comma_parts(text)) == 2 and not all(map(known.is_full_name, parts))
+def split_authors(lines: Sequence[str], may_pair: bool) -> list[list[str]]:
+    """Split an export's author lines. What their commas mean shows in the export as a whole.
 
-
-def split_authors(lines: Sequence[str], in_table: bool) -> list[list[str]]:
-    """Split an export's author lines. What their commas mean shows in the export as a whole."""
+    Only with `may_pair` can one comma part two full names.
+    """
     pieces = (piece for line in lines for piece in re.split(";| and ", line) if "," in piece)
-    pairs = in_table and mostly(list(map(known.is_full_name, pieces)))
+    pairs = may_pair and mostly(list(map(known.is_full_name, pieces)))
     found = [split_names(it, partial(at_commas, pairs=pairs and ";" not in it)) for it in lines]
     if mostly([_INITIALS_LAST.fullmatch(name) for names in found for name in names]):
         return [list(map(_unmistakable, names)) for names in found]
@@ -104,6 +104,12 @@ def _unmistakable(name: str) -> str:
     if found and found[2].isupper() and is_name(name) and not initials_first(parse_name(name)):
         return " ".join([*(f"{letter}." for letter in found[2] if letter.isalpha()), found[1]])
     return name
+
+
+def with_groups_marked(line: str) -> str:
+    """Put braces around PubMed's groups, which unlike its people do not end in initials."""
+    pieces = filter(None, map(str.strip, line.removesuffix(".").split(";")))
+    return "; ".join(it if re.search(rf" {_INITIALS}(?:,|$)", it) else f"{{{it}}}" for it in pieces)
 
 
 def unglued(line: str) -> str:
@@ -129,6 +135,8 @@ def bare(typed: str) -> str:
     """A line or cell without what surrounds its names."""
     if len(typed) > _MAX_TYPED:
         raise BadInput(f"a name has at most {MAX_NAME} characters")
+    if _GARBLED.search(typed):  # half of such a letter may pass for a footnote mark
+        return typed
     return reader.bare(typed) + ":" * typed.rstrip("*_ ").endswith(":")  # the mark of a heading
 
 

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.authors.typed import unescaped
+from bot.authors.vocabulary import SUBJECTS
 from bot.errors import BadInput
 from bot.follows.watchlists import export, files, lists, members, profiles, references, tables
-from bot.follows.watchlists.bibliographies import every_author, offer
-from bot.follows.watchlists.columns import find_columns, is_of_papers
+from bot.follows.watchlists.bibliographies import in_one_spelling, offer
+from bot.follows.watchlists.columns import Column, find_columns, is_of_papers
 from bot.follows.watchlists.markdown import without_links
 from bot.follows.watchlists.people import is_proper_name
 from bot.follows.watchlists.watchlist import FileFormat, Row, Watchlist, check_count
 from bot.messages import File
-from bot.text.folding import clip, one_line
+from bot.text.folding import clip, one_line, words
 
 MOST_FROM_PAPERS = 500  # a table of papers with more authors is a library, not a list to follow
 
@@ -68,15 +69,26 @@ def _read_table(rows: Sequence[Row], at: int) -> Watchlist:
     header, body = rows[at], rows[at + 1 :]
     if export.is_export(header[1]):
         found = export.read_export(header, body)
-    elif is_of_papers(header[1]):
-        papers = references.read_paper_table(header, body)
-        found = every_author(papers)
-        if len({wish.name for _, wish in found.wishes}) > MOST_FROM_PAPERS:
-            return offer(papers)
+    elif not is_of_papers(header[1]):
+        found = tables.read_records(*tables.records(header, body), FileFormat.TABLE)
+        titles = sum(not SUBJECTS.isdisjoint(words(wish.name)) for _, wish in found.wishes)
+        if titles > max(1, len(found.wishes) // 3):  # Notion heads a column of titles "Name"
+            raise BadInput(
+                "Those names read as titles. Head the column Title, and import as likes."
+            )
     else:
-        found = tables.read_table(header, body)
+        papers = references.read_paper_table(header, body)
+        by_line = {entry.line: entry for entry in in_one_spelling(papers.entries) if entry.authors}
+        if len({name for entry in by_line.values() for name in entry.authors}) > MOST_FROM_PAPERS:
+            return offer(papers)
+        records = [record for record in tables.records(header, body)[0] if record[0] in by_line]
+        for number, _, values in records:
+            values[Column.NAME], values[Column.ORCID] = "; ".join(by_line[number].authors), ""
+            values[Column.KNOWN] = f"{by_line[number].paper} {values.get(Column.KNOWN, '')}"
+        found = tables.read_records(records, list(papers.unread), FileFormat.TABLE)
     firsts = ((number, row[0]) for number, row in rows[:at] if row[0] != "SEARCH QUERY")  # Embase's
-    above = [(number, cell, "above the header") for number, cell in firsts if is_proper_name(cell)]
+    named = (it for it in firsts if any(map(is_proper_name, (it[1], it[1].split(",")[0]))))
+    above = [(number, cell, "above the header") for number, cell in named]
     return replace(found, refused=(*above, *found.refused))
 
 

@@ -10,6 +10,7 @@ from bot.errors import BadInput
 from bot.follows.watchlists import bibtex, people, tables
 from bot.follows.watchlists.bibliographies import Bibliography, Reference
 from bot.follows.watchlists.columns import AUTHORS, TITLES, heading_keys
+from bot.follows.watchlists.files import MAX_COLUMNS
 from bot.follows.watchlists.watchlist import Line, Refusal, Row, limited
 from bot.text.dois import find_dois
 from bot.text.folding import one_line
@@ -27,8 +28,9 @@ _OF_OTHER_WORKS = re.compile(r"abstract|references|funding|^(?:bookdoi|cr|d2|fu|
 _NAMES_ARXIV = re.compile(r"arxiv|alphaxiv|^abs/|huggingface.co/papers|^[\d.,; ]+$", re.IGNORECASE)
 
 # The line that opens a record, and a tag, in RIS, PubMed's format and Web of Science's.
+# In RIS, AF holds no full names.
 _TAGGED = (
-    (r"^[ \t]*TY[ \t\xa0]+[-–—]\s", r"\s*([A-Z][A-Z0-9])\s+[-–—](?:\s|$)"),  # perhaps pasted
+    (r"^[ \t]*TY[ \t\xa0]+[-–—]\s", r"\s*(?:AF|([A-Z][A-Z0-9]))\s+[-–—](?:\s|$)"),  # perhaps pasted
     (r"^[ \t]*PMID[-–][ \xa0]+\d", r" {0,3}([A-Z]{2,4})\s*[-–—]\s"),
     (r"^PT [A-Z]\s*\n(?=[A-Z]{2} )", r"([A-Z][A-Z0-9])(?:\s|$)"),
 )
@@ -37,12 +39,16 @@ _TAGS = {
     "year": "PY Y1 DP", "doi": "DO DI LID AID", "url": "UR L1 L2 JO JF T2 M1 AN VL SP N1",
 }  # fmt: skip
 _RIS_TAG = {tag: min(tags.split(), key=len) for tags in _TAGS.values() for tag in tags.split()}
+_ORGANISATION = re.compile(
+    r"(?m)^(A[U1]  - )([^, \n]+ [^,\n]+),$(?!\n )"
+)  # EndNote's closing comma
 _CSL = re.compile(r'\s*\[\s*\{(?=.*"(?:type|author)"\s*:)(?=.*"title"\s*:)', re.DOTALL)
 _CSL_NAME = ("literal", "given", "dropping-particle", "non-dropping-particle", "family", "suffix")
 _OTHER_FORMATS = {
     "EndNote's or ADS's tagged format": r"^%[0R] \S.*\n%[A-Z] ",
     "RefWorks' format": r"^RT [A-Z].*\n(?:A1|T1|SR|ID) ",
     "Embase's format with a row for each field": r'^"?TITLE\b.*\n(?:.*\n){0,2}"?AUTHOR NAMES\b',
+    "Scopus's plain text": r"\AScopus\s+EXPORT DATE",
     "a LaTeX reference list": r"^[ \t]*\\bibitem\b",
 }
 
@@ -103,6 +109,7 @@ def _read_tagged(text: str, opening: str, tag: re.Pattern[str]) -> Bibliography:
     records, rest = [], [before]
     for number, source in sources:
         record, *after = re.split(r"\n[ \t]*ER[ \t\xa0–—-]*(?=\n|$)", source, maxsplit=1)
+        record = _ORGANISATION.sub(r"\1{\2}", record)
         lines = map(as_ris, filter(str.strip, record.split("\n")))
         (found,) = parser.parse_lines(iter(["TY  - ", *lines, "ER  - "]))
         joined = {k: ("; " if k in AUTHORS else " ").join(dict.fromkeys(found[k])) for k in found}
@@ -130,13 +137,14 @@ def paper_headings(row: Sequence[str]) -> int:
 
 def read_paper_table(header: Row, rows: Sequence[Row]) -> Bibliography:
     """Read one paper a row. Its id may be in any column that is not about other works."""
-    keys = heading_keys(header[1])
+    keys = heading_keys(header[1][:MAX_COLUMNS])
     rows, too_wide = tables.body(header, rows)
     # Of two columns with one heading, the first counts.
     records = [(at, dict(reversed(list(zip(keys, row, strict=False))))) for at, row in rows]
     others = [key for key in keys if not (key in TITLES or _OF_OTHER_WORKS.search(key))]
-    places = list(dict.fromkeys([*(key for key in _PLACES if key in keys), *others]))
-    found = _bibliography(records, places, in_table=True)
+    named = dict.fromkeys([*(key for key in _PLACES if key in keys), *others])
+    places = [key for key in named if not _are_figures([row.get(key, "") for _, row in records])]
+    found = _bibliography(records, places, may_pair=not {*keys}.isdisjoint(AUTHORS[:-1]))
     rest = [(number, text) for number, text, _ in too_wide]
     for entry, (number, cells) in zip(found.entries, records, strict=True):
         own = [cells[key] for key in places if cells.get(key)]
@@ -148,8 +156,14 @@ def read_paper_table(header: Row, rows: Sequence[Row]) -> Bibliography:
     return replace(found, unread=(*found.unread, *too_wide), rest=tuple(rest))
 
 
+def _are_figures(column: Sequence[str]) -> bool:
+    """Whether a column holds scores or prices, of which a few may look like arXiv ids."""
+    numbers = [cell for cell in column if re.fullmatch(r"\d+\.\d+", cell)]
+    return people.mostly([not re.match(r"\d?\d(?:0[1-9]|1[0-2])\.\d{3}", it) for it in numbers])
+
+
 def _bibliography(
-    numbered: Iterable[tuple[int, Fields]], places: Sequence[str] = _PLACES, in_table: bool = False
+    numbered: Iterable[tuple[int, Fields]], places: Sequence[str] = _PLACES, may_pair: bool = False
 ) -> Bibliography:
     def first(fields: Fields, keys: Iterable[str]) -> str:
         return next((fields[key] for key in keys if fields.get(key, "").strip()), "")
@@ -158,9 +172,11 @@ def _bibliography(
     lines = [first(fields, AUTHORS) for _, fields in records]
     if records and {"itemtitle", "itemdoi"} & set(records[0][1]):  # Springer's
         lines = list(map(people.unglued, lines))
+    elif records and {"pmid", "firstauthor"} <= set(records[0][1]):  # PubMed's
+        lines = list(map(people.with_groups_marked, lines))
     entries: list[Reference] = []
     unread: list[Refusal] = []
-    for (number, fields), names in zip(records, people.split_authors(lines, in_table), strict=True):
+    for (number, fields), names in zip(records, people.split_authors(lines, may_pair), strict=True):
         read = [(typed, *people.name_or_reason(typed)) for typed in names]
         unread += [(number, typed, why) for typed, _, why in read if why]
         texts = [fields[key] for key in places if key in fields]

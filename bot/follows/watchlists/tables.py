@@ -95,14 +95,14 @@ def _shown(row: Sequence[str]) -> str:
     return ", ".join(filter(None, map(str.strip, row)))
 
 
-def read_table(header: Row, rows: Sequence[Row]) -> Watchlist:
+def records(header: Row, rows: Sequence[Row]) -> tuple[list[Record], list[Refusal]]:
     columns = _usable_columns(header, rows)
     rows, refused = body(header, rows)
-    records = (
+    found = [
         (number, _shown(row), {it: row[at].strip() for it, at in columns.items() if at < len(row)})
         for number, row in rows
-    )
-    return read_records(records, refused, FileFormat.TABLE)
+    ]
+    return found, refused
 
 
 def read_records(records: Iterable[Record], refused: list[Refusal], form: FileFormat) -> Watchlist:

@@ -16,7 +16,7 @@ EXPORTS = {
     "PubMed's CSV": (
         "PMID,Title,Authors,Citation,First Author,DOI\n"
         '1,Tides in piers,"Varnick OB, Oakes T.",Coast Lett. 2024,Varnick OB,10.5555/t_1',
-        ["Varnick OB", "Oakes T."],
+        ["Varnick OB", "Oakes T"],
     ),
     "PubMed's nbib": (
         "PMID- 1\nOWN - NLM\nDP  - 2024 Sep\nTI  - Tides in\n      piers\nLID - S01 [pii]\n"
