@@ -29,6 +29,9 @@ _ACCENT_BY_SIGN = re.compile(r"""\\[`'^~=."] ?(?:\{[^{}]*\}|\\[ij]\b|\w)""")
 _ROUGHLY = re.compile(r"\\([lg])a(?=[$}\\,~ ]*-?\d)")
 _INFIX = re.compile(r"\\(over|choose|atop)(?![A-Za-z])|\\.|\{")
 _DEGREE_OF = re.compile(r"(?<!\d)(?<!\d )(?<!\\,)\\deg(?: ?[({_]| [A-Za-z])")
+# Unicode has no raised star or ±. So a product's star gets TeX's spaces, and W^{\pm}Z gets one.
+_OPERAND = re.compile(r"[^\W_]|\((?!\d)|\\(?!to|right)\w")
+_PRODUCT = re.compile(rf"(?<=[^\W_]|[)}}|]) ?(?:\*|\\ast(?![A-Za-z])) ?(?={_OPERAND.pattern})")
 _NO_BRACKET = re.compile(r"\{\}?[\w\\]")  # \log{n}
 _OPTIONAL = re.compile(r" ?\[([^\[\]]{0,40})\]")
 _DOLLARS = re.compile(r"\$((?:[^$\\]|\\.){1,1000})\$")
@@ -92,6 +95,7 @@ class _Reader:
     """One pass over a text. What stands in braces or dollars gets a reader of its own."""
 
     def __init__(self, text: str, math: bool, depth: int) -> None:
+        text = _PRODUCT.sub(" * ", text) if math else text
         self.text, self.math, self.depth = text, math, depth
         self.at = 0
         self.closing = brace_pairs(text)
@@ -156,7 +160,9 @@ class _Reader:
                 return self._group(token.start())
         # Outside mathematics, snake_case and 2^n are already readable.
         if (self.math or self.at in self.closing) and (argument := self._argument()) is not None:
-            return scripts.marked(text, self._inner(argument.strip(), math=True))
+            script = scripts.marked(text, self._inner(argument.strip(), math=True))
+            runs_on = script in ("±", "∓") and _OPERAND.match(self.text, self.at)
+            return f"{script} " if runs_on else script
         return text
 
     def _ends_only_the_macro(self, converted: str, macro: re.Match[str]) -> bool:

@@ -112,3 +112,12 @@ ONE, TWO, N = "<mn>1</mn>", "<mn>2</mn>", "<mi>n</mi>"
 def test_a_publishers_markup_keeps_its_meaning(markup, text, in_bibtex):
     assert readable(as_tex(markup)) == text
     assert typeset(as_tex(markup)) == in_bibtex
+
+
+@pytest.mark.parametrize(
+    ("raised", "between"),
+    [("x^*y", "x*y"), (r"f^{\ast}(g)", r"f\ast(g)"), (r"W^{\pm}Z", r"W\pm Z"), ("a^* b", "a* b")],
+)
+def test_a_raised_sign_differs_from_an_operator(raised, between):
+    assert readable(f"${raised}$") != readable(f"${between}$")
+    assert readable("$C^*$-algebras of $f*g$") == "C*-algebras of f * g"
