@@ -56,7 +56,7 @@ def _start_of(times: re.Match[str]) -> str:
     """Return the start of a range such as 3-4pm. In 10:00 -05:00 the second is an offset."""
     start, half, end, ends_in = times.groups("")
     first, last = (int(re.split(r"\D", time)[0] or 12) for time in (start, end))
-    if end[0] == "0" and last < first:
+    if (end[0] == "0" and last < first) or re.search(r" -\d\d:\d\d$", times[0]):
         return times[0]
     if ends_in and not half and 0 < first <= 12 and start[0].isdigit():
         is_afternoon = (ends_in[0] in "pP") == (first % 12 <= last % 12)

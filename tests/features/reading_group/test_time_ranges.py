@@ -16,7 +16,9 @@ def test_a_range_gives_its_start(typed, start):
     assert f"{parse_meeting(f'thu {typed}', 'UTC')[0].at:%H:%M}" == start
 
 
-@pytest.mark.parametrize(("typed", "why"), [("3-4", "afternoon"), ("10:00 -05:00", "offset")])
+@pytest.mark.parametrize(
+    ("typed", "why"), [("3-4", "afternoon"), ("10:00 -05:00", "offset"), ("07:00 -08:00", "offset")]
+)
 def test_what_is_no_clear_range_is_refused(typed, why):
     with pytest.raises(BadInput, match=why):
         parse_meeting(f"thu {typed}", "UTC")
