@@ -131,11 +131,14 @@ def _authorship(record: Json) -> Authorship:
     author = record.get("author") or {}
     profile_name = _given_first(author.get("display_name"))
     author_id = bare(author.get("id"))
+    printed = record.get("raw_author_name") or ""
+    printed = printed if _given_first(printed) else author.get("display_name")
     return Authorship(
-        _given_first(record.get("raw_author_name")) or profile_name,
+        _given_first(printed),
         "" if author_id in PLACEHOLDERS else author_id,
         bare(record.get("raw_orcid")) or bare(author.get("orcid")),
         profile_name,
+        is_organisation(plain(printed)),
     )
 
 

@@ -16,21 +16,26 @@ PAPER_TYPES = frozenset(
 )
 _ORGANISATIONS = GROUP_WORDS | frozenset(
     words(
-        """organization organisation ministry agency council department commission office centre
-        center programme program authority administration academy college federation corporation
-        company ltd gmbh investigators study panel hospital museum partnership coalition secretariat
-        government nations union national international european federal world global"""
+        """organization organisation ministry agency department commission programme program
+        authority administration academy federation corporation ltd gmbh investigators study museum
+        partnership coalition secretariat government nations national international european
+        federal world global"""
     )
+)
+_ALSO_SURNAMES = frozenset(
+    words("center centre college company council hospital office panel union")
 )
 # What may follow a person's name: an affiliation, or the group that they write for.
 _AFTER_NAME = re.compile(r" (?:\(|for the |on behalf of ).*")
+_AS_A_PERSON = re.compile(r"^\S+(?:,| \S+$)|\b[A-Z]\b")  # "Council, Ada", two words, or an initial
 
 
 def is_organisation(name: str) -> bool:
     """Whether an author is one, which OpenAlex does not say."""
     own = _AFTER_NAME.sub("", name)
-    named = len(found := words(own)) > 1 and not _ORGANISATIONS.isdisjoint(found)
-    return named or bool(re.search(r"\w (?:of|for|on) \w", own))
+    telling = _ORGANISATIONS if _AS_A_PERSON.search(own) else _ORGANISATIONS | _ALSO_SURNAMES
+    named = len(found := words(own)) > 1 and not telling.isdisjoint(found)
+    return named or bool(re.search(r"\w (?:of|for|\w+ on) \w", own))
 
 
 class Authorship(NamedTuple):
@@ -40,11 +45,12 @@ class Authorship(NamedTuple):
     author_id: str = ""  # often missing, even beside an ORCID
     orcid: str = ""
     profile_name: str = ""
+    organisation: bool = False
 
     @property
     def in_line(self) -> str:
         """The name for an author line, where braces keep an organisation whole."""
-        return f"{{{{{self.name}}}}}" if is_organisation(self.name) else self.name
+        return f"{{{{{self.name}}}}}" if self.organisation else self.name
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,3 +76,18 @@ async def test_dois_may_stand_among_full_width_marks(lab, openalex):
     openalex.add(work(1, "Harbour Tides"), work(2, "Lantern Graphs"))
     shown = await lab.say("paper （doi:10.1234/w1），«10.1234/w2»")
     assert "Harbour Tides" in shown and "Lantern Graphs" in shown
+
+
+@pytest.mark.parametrize(
+    ("printed", "line"),
+    [
+        ("Ada Council", "Ada Council"),
+        ("Council, Ada Mae", "Ada Mae Council"),
+        ("Bo R. Hospital", "Bo R. Hospital"),
+        ("Kwok on Tarn", "Kwok on Tarn"),
+        ("Harbour Safety Council", "{{Harbour Safety Council}}"),
+        ("National Council", "{{National Council}}"),
+    ],
+)
+def test_a_surname_makes_no_organisation(printed, line):
+    assert read_work(work(1, "Tides", [printed])).paper.author_line == line
