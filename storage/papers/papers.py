@@ -58,6 +58,8 @@ def store(
         if paper.id in first_listed:
             listed[paper.id] = item
         known = stored.setdefault(paper.id, {})
+        if any(other.retracted for other in known.values()):
+            paper = replace(paper, retracted=True)
         if (old := known.get(paper.version)) and (paper := _merged(old, paper)) == old:
             continue
         known[paper.version] = paper

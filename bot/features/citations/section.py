@@ -14,10 +14,9 @@ from bot.messages import Card, Line, Span, line
 from bot.papers import cards
 from bot.sources import semantic_scholar
 from bot.text.folding import clip, first_of
-from bot.text.tex import readable
 from storage.database import Tx
 from storage.features import citations
-from storage.features.citations import Citation, WatchedPaper, WatchKind
+from storage.features.citations import Citation, WatchKind
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
 from storage.papers import papers
@@ -36,7 +35,7 @@ class CitationGroup(NamedTuple):
 
     paper: Paper
     rows: Sequence[Citation]
-    cited: Sequence[WatchedPaper]
+    cited: Sequence[Paper]
     whose: Sequence[str]  # the people and groups that are watched for those
 
     @property
@@ -78,12 +77,16 @@ def citing_papers(tx: Tx, address: str, rows: Sequence[Citation]) -> list[Citati
         if row.cited in watched and not watches.keys().isdisjoint(watched[row.cited].watches):
             by_citing[row.citing].append(row)
     stored = papers.latest(tx, filter(is_arxiv, by_citing))
+    retracted = {id for id, paper in papers.latest(tx, watched).items() if paper.retracted}
     found = []
     for id, its in by_citing.items():
         cited = [watched[row.cited] for row in its]
         whose = dict.fromkeys(titles[n] for paper in cited for n in paper.watches if n in titles)
         paper = stored.get(id) or Paper(id, 1, its[0].title, its[0].author_line)
-        found.append(CitationGroup(paper, its, cited, list(whose)))
+        works = [
+            Paper(c.paper_id, 1, c.title, "", retracted=c.paper_id in retracted) for c in cited
+        ]
+        found.append(CitationGroup(paper, its, works, list(whose)))
     return found
 
 
@@ -95,7 +98,7 @@ def _entry(one: CitationGroup) -> Entry:
     venue = next((row.venue for row in one.rows if row.venue), "")
     context = next((row.context for row in one.rows if row.context), "")
     fields = {
-        "cites": [cited.paper_id for cited in one.cited],
+        "cites": [cited.id for cited in one.cited],
         "self_citation": one.own,
         "cited_according_to": sorted({row.source for row in one.rows}),
         "context": context or None,
@@ -105,7 +108,7 @@ def _entry(one: CitationGroup) -> Entry:
 
 
 def _remark(one: CitationGroup) -> Line:
-    named = [f"“{clip(readable(paper.title), CITED_TITLE)}”" for paper in one.cited]
+    named = [f"“{cards.title_of(paper, CITED_TITLE)}”" for paper in one.cited]
     whose = clip(", ".join(one.whose), cards.MAX_AUTHOR)
     cites = line("cites ", first_of(named, MOST_NAMED, ", "), whose and f" ({whose})")
     own = "self-citation" if one.own else "partly self-citation" * any(r.own for r in one.rows)

@@ -251,4 +251,4 @@ def _row_json(facts: AuthorFacts, row: PaperRow) -> dict[str, Any]:
         "open_access": figures.open_access,
         "role": row.role(facts.name) or None,
         "source": figures.source,
-    }
+    } | ({"retracted": True} if figures.retracted or row.paper.retracted else {})

@@ -11,13 +11,13 @@ from bot.follows.following import in_group
 from bot.identity.learning import PAPERS_PER_NAME, other_spellings
 from bot.identity.pages import institution, newest_pages
 from bot.messages import Button, Call, Card, Span, Tone, line
+from bot.papers.cards import title_of
 from bot.papers.citation_counts import CACHED_FIGURES
 from bot.papers.name_frequencies import IndexFrequencies
 from bot.papers.revisions.venues import accepted_at
 from bot.papers.spellings import papers_like
 from bot.text.categories import subject
-from bot.text.folding import clip, plural
-from bot.text.tex import readable
+from bot.text.folding import plural
 from storage.database import Tx
 from storage.follows import follows
 from storage.papers import papers
@@ -105,7 +105,7 @@ def _card(person: Follow, offer: _Offer, best: tuple[Paper, int], place: str, fi
     rows = [
         line(
             f"{plural(len(candidate.works), 'paper')}{printed}, such as ",
-            Span(clip(readable(paper.title), 120), italic=True, url=paper.url),
+            Span(title_of(paper, 120), italic=True, url=paper.url),
             f" ({plural(citations, 'citation')})" if citations else "",
         )
     ]

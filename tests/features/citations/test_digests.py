@@ -9,6 +9,7 @@ from storage.database import Database
 from storage.features import citations
 from storage.follows import destinations
 from storage.outbox import extras
+from storage.papers import papers
 from storage.upkeep import backups
 from tests.features.citations.world import CY, GRAPHS, WALKS, doi
 from tests.lab import CHANNEL, paper, text_of
@@ -225,3 +226,9 @@ async def test_a_fault_in_ranking_citations_holds_up_no_paper(both, lab, scholar
     await lab.feed(paper(1, authors="Di Reed"))
     monkeypatch.setattr(section.scoring, "scores", lambda tx, to, papers: 1 / 0 if papers else {})
     assert len(await lab.entries()) == 3
+
+
+async def test_a_cited_paper_that_was_retracted_says_so(world, lab):
+    await waiting(world)
+    await lab.database.write(papers.set_retracted, {GRAPHS.id: True})
+    assert "cites “Retracted: Quiet graphs" in await lab.say("digest --preview")

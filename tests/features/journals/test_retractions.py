@@ -1,7 +1,9 @@
 """A retraction shows wherever the paper does."""
 
 import json
+from dataclasses import replace
 
+from storage.papers import papers
 from tests.features.journals.conftest import KNOWN
 from tests.lab import paper
 from tests.standins.openalex import work
@@ -53,6 +55,17 @@ async def test_reading_a_profile_tells_of_one_and_posts_nothing(days):
     days.add(2, "Harbour Tides", is_retracted=True)
     assert await days.next() == []
     assert MARKED in await days.lab.say("history")
+    assert '"retracted": true' in await days.lab.say("author Ada Quill --json")
     for command in ("author Ada Quill", "report Ada Quill", "report Ada Quill --format bibtex"):
         shown = await days.lab.say(command)
         assert "retracted" in shown.lower() and KNOWN.title in shown, command
+
+
+@both_engines
+async def test_a_newer_version_keeps_the_mark(offline_lab):
+    preprint = paper(title="Harbour Tides")
+    await offline_lab.feed((preprint, "new"))
+    await offline_lab.database.write(papers.set_retracted, {preprint.id: True})
+    await offline_lab.feed((replace(preprint, version=2), "replace"))
+    latest = (await offline_lab.database.read(papers.latest, [preprint.id]))[preprint.id]
+    assert (latest.version, latest.retracted) == (2, True)

@@ -4,6 +4,7 @@ from datetime import date
 
 from bot.papers.citation_counts import CACHED_FIGURES, Figures
 from storage.follows import follows
+from storage.papers import papers
 from tests.lab import CHANNEL, paper, text_of
 from tests.people import PHYSICS, VISION
 from tests.support import both_engines
@@ -59,6 +60,8 @@ async def test_an_option_shows_its_institution_and_its_best_known_paper(offline_
     counts = {"2605.00001": Figures("OpenAlex", citations=40)}
     await lab.database.write(CACHED_FIGURES.put, counts, lab.clock.now())
     assert "such as Cited (40 citations)" in await lab.say("follow Wei Wang")
+    await lab.database.write(papers.set_retracted, {"2605.00001": True})
+    assert "such as Retracted: Cited" in await lab.say("follow Wei Wang")
 
 
 @both_engines
