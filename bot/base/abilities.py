@@ -21,20 +21,33 @@ class Host(Platform, Protocol):
         """Return the routes through which a workspace installs Byline."""
 
 
+class NoToken(SendError):
+    """An installed workspace has no token that works, so none of its members can be told."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(Fault.INSTALLATION, reason)
+
+
 class SearchPaused(SendError):
     """A search of history has to wait. A `retry_after` holds for its whole workspace."""
 
-    def __init__(self, cause: SendError, place: str) -> None:
+    def __init__(self, cause: SendError, place: str = "") -> None:
         super().__init__(Fault.LATER, str(cause), cause.retry_after)
         self.place = place
+        self.rate_limited = cause.fault is Fault.LATER and bool(cause.retry_after)
 
 
 @runtime_checkable
 class ResumableSearch(Protocol):
-    """A Sender whose `find` may raise SearchPaused."""
+    """A Sender that may read only a little history at a time."""
 
-    async def resume(self, channel: str, post: Post, since: datetime, place: str) -> str | None:
-        """Go on with `find` from where it paused."""
+    async def search(
+        self, channel: str, post: Post, since: datetime, place: str, timed: bool
+    ) -> str | None:
+        """Do as `find` does, from the `place` of a SearchPaused if it raised one.
+
+        With `timed`, the attempt was made at `since`. Without, it may have been made later.
+        """
 
 
 class ChannelInfo(NamedTuple):

@@ -24,7 +24,7 @@ from storage.database import Database, StorageError, Tx
 from storage.follows import destinations
 from storage.outbox import digests, forum_posts
 from storage.records import Destination, FrozenPost
-from storage.upkeep import state
+from storage.upkeep import clock_repair, state
 
 log = logging.getLogger(__name__)
 
@@ -185,8 +185,9 @@ class Poster:
         search = f"{SEARCHES}{message.post.key} {attempted_at.timestamp()}"
         place = await self.database.write(self._begin_search, search)
         try:
-            if place and isinstance(sender, ResumableSearch):
-                found = await sender.resume(*sought, place)
+            if isinstance(sender, ResumableSearch):
+                timed = await self.database.read(clock_repair.is_timed, attempted_at)
+                found = await sender.search(*sought, place, timed)
             else:
                 found = await sender.find(*sought)
         except SearchPaused as pause:
@@ -201,15 +202,14 @@ class Poster:
     def _history_limit(self) -> str:
         return f"{SEARCHES}{self.destination.platform}:{self.destination.workspace}"
 
-    def _begin_search(self, tx: Tx, search: str) -> str | None:
-        """Return where it paused, if it has. Raises SendError while the workspace has to wait."""
+    def _begin_search(self, tx: Tx, search: str) -> str:
+        """Return where it paused, if it has. Raises SearchPaused while the workspace must wait."""
         self.lease.renew(tx)
         since, until = state.get(tx, self._history_limit) or (0, 0)
         if since <= (now := self.clock.now().timestamp()) < until:
             reason = "A message may have been posted, and waits for its turn to be looked for."
-            raise SendError(Fault.LATER, reason, until - now)
-        place: str | None = state.get(tx, search)
-        return place
+            raise SearchPaused(SendError(Fault.LATER, reason, until - now))
+        return state.get(tx, search) or ""
 
     def _pause_search(self, tx: Tx, search: str, pause: SearchPaused) -> None:
         state.put(tx, search, pause.place)

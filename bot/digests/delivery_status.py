@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from bot.base.abilities import NoToken, SearchPaused
 from bot.base.faults import reason_for
 from bot.delivery.back_off import back_off
 from bot.digests.composer import LeftOut
@@ -11,6 +12,7 @@ from bot.text.folding import clip, plural
 from storage.database import Tx
 from storage.follows import destinations
 from storage.records import Destination
+from storage.sql import serialize
 from storage.upkeep import faults
 from storage.upkeep.faults import Failing, Work
 
@@ -62,9 +64,17 @@ def failed(tx: Tx, address: str, failures: int, error: Exception, now: datetime)
     destinations.change(tx, address, failures=failures + 1, retry_at=retry_at, suspended=suspended)
     if not suspended:
         tell_at = now + OUTAGE if isinstance(error, BylineError) else now
-        faults.record(tx, Failing(Work.DIGEST, address, reason, now, tell_at, serious=True))
+        serious = not (isinstance(error, SearchPaused) and error.rate_limited)
+        faults.record(tx, Failing(Work.DIGEST, address, reason, now, tell_at, serious))
         return None
     faults.clear(tx, Work.DIGEST, address)
-    faults.record(tx, Failing(Work.SUSPENSION, address, reason, now, now))
+    is_news = not isinstance(error, NoToken) or _is_first(tx, reason)
+    faults.record(tx, Failing(Work.SUSPENSION, address, reason, now, now if is_news else None))
     suspension = faults.get(tx, Work.SUSPENSION, address)
     return suspension if suspension and suspension.tell_at else None
+
+
+def _is_first(tx: Tx, reason: str) -> bool:
+    """Whether no other is suspended for this reason. The operator need hear of each only once."""
+    serialize(tx, reason)
+    return not faults.any_suspended(tx, reason)

@@ -17,6 +17,7 @@ from bot.digests.composer import Composer, LeftOut
 from bot.digests.drafting import DigestDraft
 from bot.messages import Fault, SendError, Tone, note
 from bot.sources.resources import Resources
+from storage.addresses import beside
 from storage.database import StorageError, Tx
 from storage.follows import destinations
 from storage.outbox import digests
@@ -172,7 +173,7 @@ class DigestSender:
         if destination.owner and outbox.workspaces.allows(destination.workspace):
             try:
                 channel = await poster.sender.direct_channel(destination.owner)
-                direct = f"{destination.platform}:{channel}"
+                direct = beside(destination.address, channel)
                 if await outbox.senders.tell(direct, notice, destination.workspace):
                     return True
             except SendError as refusal:

@@ -18,10 +18,13 @@ from storage.tables import (
     posts,
     versions,
 )
+from storage.upkeep import state
 
 SLACK = timedelta(minutes=10)  # between replicas' clocks
 LONGEST_WAIT = timedelta(days=1)  # of any back-off
 LOOK_BACK = timedelta(days=7)  # in history, for a message whose attempt has no believable time
+
+_UNTIMED = "attempts untimed until"
 
 # Moments that have happened, and so cannot be ahead of now.
 _PAST = (
@@ -67,6 +70,17 @@ def pull_back(tx: Tx, now: datetime) -> None:
             tx.execute(update(column.table).where(column > beyond).values({column: instead}))
     tx.execute(delete(events).where(events.c.at > limit))
     tx.execute(update(notices).where(_expired_early(now)).values(pending=True))
+    untime_attempts(tx, now)
+
+
+def untime_attempts(tx: Tx, now: datetime) -> None:
+    """Note that each attempt stored so far may have been made, or made again, at a later time."""
+    state.put(tx, _UNTIMED, now.timestamp())
+
+
+def is_timed(tx: Tx, attempted_at: datetime) -> bool:
+    """Whether an attempt's stored time is when it was made, and not only the earliest possible."""
+    return attempted_at.timestamp() > (state.get(tx, _UNTIMED) or 0)
 
 
 def _expired_early(now: datetime) -> ColumnElement[bool]:

@@ -18,12 +18,12 @@ SKEW_SECONDS = CLOCK_SKEW.total_seconds()
 
 
 async def find(
-    api: SlackApi, channel: str, post: Post, since: datetime, place: str = ""
+    api: SlackApi, channel: str, post: Post, since: datetime, place: str = "", timed: bool = False
 ) -> str | None:
     """Return the id of the message with this post's key. Raises SendError, or SearchPaused."""
     stage, _, cursor = place.partition(" ")
     try:
-        stages = await _stages(api, post, since)
+        stages = await _stages(api, post, since, timed)
         names = list(stages)
         if stage not in names:
             stage, cursor = names[0], ""
@@ -44,14 +44,16 @@ async def find(
         raise SearchPaused(error, f"{stage} {'' if expired else cursor}") from error
 
 
-async def _stages(api: SlackApi, post: Post, since: datetime) -> dict[str, dict[str, str]]:
+async def _stages(
+    api: SlackApi, post: Post, since: datetime, timed: bool
+) -> dict[str, dict[str, str]]:
     """Return the stretches of history to read, in order, as arguments for Slack."""
     now, lead = await api.clock()
     attempt = since.timestamp() + lead
     oldest = f"{max(0, min(attempt, since.timestamp()) - SKEW_SECONDS):.6f}"
     landed = attempt + LANDING_SECONDS
-    # A workspace's own app is not limited, and can afford to read up to the present.
-    end = {"latest": f"{attempt + SKEW_SECONDS:.6f}"} if api.distributed else {}
+    # A workspace's own app can afford to read up to the present. An untimed attempt needs that.
+    end = {"latest": f"{attempt + SKEW_SECONDS:.6f}"} if api.distributed and timed else {}
     stages = {"thread": {"ts": post.thread, "oldest": oldest, **end}} if post.thread else {}
     # A later message is in the channel too, when its thread could not be had.
     stages["channel"] = {"oldest": oldest, "latest": f"{landed:.6f}"}

@@ -83,8 +83,10 @@ class SlackPlatform:
     async def find(self, channel: str, post: Post, since: datetime) -> str | None:
         return await history.find(self._api, channel, post, since)
 
-    async def resume(self, channel: str, post: Post, since: datetime, place: str) -> str | None:
-        return await history.find(self._api, channel, post, since, place)
+    async def search(
+        self, channel: str, post: Post, since: datetime, place: str, timed: bool
+    ) -> str | None:
+        return await history.find(self._api, channel, post, since, place, timed)
 
     async def obstacle(self, channel: str) -> str | None:
         if self._api.is_direct(channel):

@@ -14,7 +14,7 @@ from storage.outbox import digests, extras, notices
 from storage.records import Destination, Outcome
 from storage.sql import lock_destination
 from storage.upkeep import restores
-from storage.upkeep.clock_repair import LOOK_BACK
+from storage.upkeep.clock_repair import LOOK_BACK, untime_attempts
 
 
 def papers_owed(tx: Tx, address: str) -> int:
@@ -55,6 +55,7 @@ def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: date
         count += 1
     if count:
         restores.set_unpolled(tx, True)
+        untime_attempts(tx, now)
     return count
 
 

@@ -47,7 +47,7 @@ class Deployment:
         await self._stack.enter_async_context(serving(pages, "127.0.0.1", self.port, ""))
         self._stack.push_async_callback(_cancel, asyncio.create_task(platform.listen(app.desk)))
         periods = {"retention": timedelta(days=180), "arxiv_interval": timedelta(seconds=3)}
-        self._service = Service(app.resources, app.outbox, app.desk, app.platforms(), **periods)
+        self.service = Service(app.resources, app.outbox, app.desk, app.platforms(), **periods)
         await self.slack.connected()
 
     async def stop(self):
@@ -67,8 +67,8 @@ class Deployment:
 
     async def tick(self, **later):
         self.clock.advance(**later)
-        await self._service.tick()
-        await self._service.idle()
+        await self.service.tick()
+        await self.service.idle()
 
     async def in_terminal(self, command, to):
         return await self.app.say(Request(parse_command(command), to))

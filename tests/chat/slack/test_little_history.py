@@ -1,8 +1,14 @@
 """Nothing twice, where history gives 15 messages once a minute."""
 
+from datetime import timedelta
+
 import pytest
 
+from bot.features.channel.skipping import hold_since
+from bot.service.health import Health
 from storage.follows import destinations
+from storage.outbox import digests
+from storage.upkeep import clock_repair
 from tests.chat.slack.hosted import links, say
 from tests.lab import paper
 from tests.support import both_engines
@@ -91,3 +97,41 @@ async def test_only_the_channel_in_doubt_waits(hosted, lab):
     assert (links(lab), links(lab, lab.direct_channel(lab.installer))) == ([1], [1])
     assert (links(other), len(other.history_calls)) == ([1], 1)
     assert lab.calls.count("conversations.history") == 1
+
+
+@pytest.mark.parametrize(("fault", "status"), [("429", 200), ("500", 503)])
+async def test_waiting_for_a_turn_at_history_leaves_the_service_ready(hosted, lab, fault, status):
+    await leave_in_doubt(hosted, lab)
+    lab.broken["conversations.history"] = fault
+    await hosted.tick(seconds=61)
+    assert await owes(hosted)
+    ready = await Health(hosted.service).ready(None)
+    assert (ready.status, "the digest is failing" in ready.text) == (status, True)
+
+
+@both_engines
+async def test_after_a_restore_a_post_is_looked_for_up_to_the_present(hosted, lab):
+    await leave_in_doubt(hosted, lab, "500")
+    taken, database = hosted.clock.now(), hosted.app.database
+    unsent = await database.read(digests.next_unsent, f"slack:T1:{lab.lab}", set())
+    for _ in range(2):
+        await hosted.tick(hours=1)
+    assert links(lab) == [1]
+
+    as_in_backup = {"attempted_at": unsent.attempted_at, "sent_at": None, "message_id": None}
+    await database.write(digests.mark, unsent.key, **as_in_backup)
+    await database.write(hold_since, taken, None, hosted.clock.now())
+    for _ in range(4):
+        await hosted.tick(minutes=2)
+    assert (await owes(hosted), links(lab)) == (False, [1])
+
+
+async def test_an_attempt_timed_by_a_clock_that_was_ahead_is_found(hosted, lab):
+    await leave_in_doubt(hosted, lab)
+    database, now = hosted.app.database, hosted.clock.now()
+    unsent = await database.read(digests.next_unsent, f"slack:T1:{lab.lab}", set())
+    await database.write(digests.mark, unsent.key, attempted_at=now + timedelta(days=300))
+    await database.write(clock_repair.pull_back, now)
+    for _ in range(3):
+        await hosted.tick(minutes=2)
+    assert (await owes(hosted), links(lab)) == (False, [1])
