@@ -87,8 +87,8 @@ class App:
         from bot.delivery.workspaces import locate
 
         if request.destination.startswith("slack:"):
-            own = bool(self.settings.slack_bot_token)
-            address = await self.database.read(locate, request.destination, own)
+            hosts_only = "slack" in self.hosts and not self.settings.slack_bot_token
+            address = await self.database.read(locate, request.destination, hosts_only)
             request = replace(request, destination=address)
         reply = await self.desk.answer(replace(request, waiting=print_waiting))
         assert reply is not None  # only chat platforms repeat a request

@@ -70,7 +70,9 @@ class Senders:
     def at(self, address: str, workspace: str = "") -> Sender:
         """Return an address's sender. An installed workspace never gets another's token."""
         if workspace_in(address) and not self.reaches(address):
-            raise Failure(f"SLACK_CLIENT_ID is not set, so nothing can be sent to {address}.")
+            raise Failure(
+                f"Nothing can be sent to {address} without SLACK_CLIENT_ID and BYLINE_SECRET_KEY."
+            )
         return self.of(address.partition(":")[0], workspace_in(address) or workspace)
 
     def of(self, platform: str, workspace: str = "") -> Sender:

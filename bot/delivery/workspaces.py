@@ -46,9 +46,16 @@ class ServedWorkspaces:
 
     async def require(self, request: Request) -> None:
         """Raise BadInput, with what the operator must do, unless the request is served."""
-        if self.setting == ANY or not request.user:
+        if not request.user:
             return
         platform = request.destination.partition(":")[0]
+        if platform == "slack" and await self._is_astray(request):
+            raise BadInput(
+                "This Byline serves only its own workspace just now. Its operator must set "
+                "SLACK_CLIENT_ID and BYLINE_SECRET_KEY again. Your lists are kept."
+            )
+        if self.setting == ANY:
+            return
         if workspace := request.workspace or request.asked_in:
             if not await self.admit(platform, workspace):
                 raise BadInput(
@@ -60,6 +67,15 @@ class ServedWorkspaces:
                 "This Byline serves none of your servers. Its operator can add one to those in "
                 "BYLINE_WORKSPACES, and restart it."
             )
+
+    async def _is_astray(self, request: Request) -> bool:
+        """Whether an installed workspace asks at another's address, as with installs off."""
+        if not request.workspace or workspace_in(request.destination):
+            return False
+        installed = await self.database.read(installations.get, request.workspace)
+        if not installed or installed.plain or not (directory := self.senders.directory("slack")):
+            return False
+        return await directory.workspace_of("") != request.workspace
 
     async def admit(self, platform: str, workspace: str) -> bool:
         """Return whether the workspace is served. If not, only the log names those that are."""
@@ -118,14 +134,17 @@ class ServedWorkspaces:
         return not served
 
 
-def locate(tx: Tx, address: str, has_own_token: bool) -> str:
+def locate(tx: Tx, address: str, hosts_only: bool) -> str:
     """Return the stored form of a Slack address that the operator typed, or raise BadInput.
 
-    The workspace can be left out wherever only one can be meant.
+    The workspace can be left out wherever only one can be meant. `hosts_only` says that workspaces
+    install Byline, and that there is no SLACK_BOT_TOKEN.
     """
     workspace, channel = workspace_in(address), channel_of(address)
     if destinations.get(tx, address):
         return address
+    if installations.get(tx, channel):
+        raise BadInput(f"{channel} is a workspace. Add a channel, as in slack:{channel}:C0123.")
     if workspace:
         if installation := installations.get(tx, workspace):
             return f"slack:{channel}" if installation.plain else address
@@ -134,8 +153,10 @@ def locate(tx: Tx, address: str, has_own_token: bool) -> str:
             f"write slack:{channel}."
         )
     meant = installations.addresses_of(tx, channel)
-    if not (meant or has_own_token or installations.get(tx, "")):
+    if hosts_only and not (meant or installations.get(tx, "")):
         meant = sorted(f"slack:{each.workspace}:{channel}" for each in installations.everyone(tx))
+        if not meant:
+            raise BadInput(f"No workspace has added Byline yet, so {address} is in none.")
     if len(meant) > 1:
         raise BadInput(f"{address} could be in several workspaces. Say which: {first_of(meant)}.")
     return meant[0] if meant else address

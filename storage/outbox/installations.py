@@ -51,11 +51,3 @@ def addresses_of(tx: Tx, channel: str) -> list[str]:
     """Return the installed workspaces' destinations that have this channel's id."""
     its = destinations.c.address.like(f"slack:%:{channel}")
     return sorted(tx.scalars(select(destinations.c.address).where(its)))
-
-
-def plain_lists(tx: Tx) -> dict[str, str]:
-    """Return the addresses that name no workspace, each with its workspace if that is known."""
-    address = destinations.c.address
-    query = select(address, destinations.c.workspace).order_by(address)
-    rows = tx.execute(query.where(address.like("slack:%"), ~address.like("slack:%:%")))
-    return {row.address: row.workspace for row in rows}

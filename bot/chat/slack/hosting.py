@@ -12,28 +12,34 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.base.abilities import Admit
+from bot.base.abilities import Admit, NoToken
 from bot.base.clock import Clock
 from bot.base.computing import compute
-from bot.chat.slack.api import BRIEF_TIMEOUT, SlackApi, call
-from bot.chat.slack.faults import BAD_TOKEN, SlackRefusal
+from bot.chat.slack.api import SlackApi
+from bot.chat.slack.faults import BAD_TOKEN
 from bot.chat.slack.platform import SlackPlatform, certain
 from bot.chat.slack.setup import INSTALL_PATH, check_hosting
 from bot.messages import Desk, Fault, SendError
 from bot.settings import Settings
 from bot.text.folding import first_of, plural
-from storage.addresses import channel_of, workspace_in
+from storage.addresses import workspace_in
 from storage.database import Database, StorageError, Tx
 from storage.follows import destinations
 from storage.outbox import installations
 from storage.outbox.installations import Installation
 from storage.sql import serialize
+from storage.upkeep import state
 
 if TYPE_CHECKING:
     from aiohttp.web import RouteDef
 
 MOST_KEPT = 2000  # workspaces with a client and its caches in memory
-MOST_PROBED = 5  # channels, to tell whether lists made in the terminal are a workspace's
+_OWN_WORKSPACE = "workspace of SLACK_BOT_TOKEN"  # stored, to be known once the token is gone
+_REPLACED = "Slack refuses SLACK_BOT_TOKEN. Remove it, as its workspace has added Byline since."
+_UNPLACED = (
+    "Byline cannot tell which workspace this is in. Set SLACK_BOT_TOKEN to that workspace's token, "
+    "or name the workspace, as in slack:T0123:C0123. A list can be moved with export and import."
+)
 
 
 class HostedSlack(SlackPlatform):
@@ -63,14 +69,16 @@ class HostedSlack(SlackPlatform):
 
     async def own_workspace(self) -> str:
         """Return SLACK_BOT_TOKEN's workspace, or an empty string if it is unset or refused."""
-        if self.own.web.token and not self._own_refusal:
+        if self.own.web.token and not (self.own.team or self._own_refusal):
             try:
-                return await self.own.workspace_of("")
+                await self.own.identify()
+                with suppress(StorageError):
+                    await self.database.write(state.put, _OWN_WORKSPACE, self.own.team)
             except SendError as error:
                 if error.fault is not Fault.INSTALLATION:
                     raise certain(error) from None
                 self._own_refusal = str(error)
-        return ""
+        return self.own.team
 
     async def api_of(self, workspace: str) -> SlackApi:
         api = self.of(workspace).directory
@@ -88,28 +96,18 @@ class HostedSlack(SlackPlatform):
     async def install(self, workspace: str, token: str, bot_user: str) -> None:
         sealed = self.tokens.encrypt(token.encode()).decode()
         new = Installation(workspace, sealed, bot_user, False, self.clock.now())
-        await self.database.write(_save, new, await self._was_own(workspace, token))
-
-    async def _was_own(self, workspace: str, token: str) -> bool:
-        """Whether the addresses that name no workspace are this one's."""
-        if own := await self.own_workspace():
-            return own == workspace
-        if its := await self.database.read(installations.addresses_in, workspace):
-            return not workspace_in(its[0])
-        web = SlackApi(token, self.settings.slack_api_url).web
-        unplaced = await self.database.read(_unplaced_channels)
-        for channel in unplaced[:MOST_PROBED]:
-            with suppress(SlackRefusal):
-                await call(web.conversations_info(channel=channel), BRIEF_TIMEOUT)
-                return True
-        return False
+        await self.database.write(_save, new, await self.own_workspace())
 
     async def uninstall(self, workspace: str, at: float) -> bool:
         stored = await self.database.read(installations.get, workspace)
         if stored and at < stored.installed_at.timestamp():
-            with suppress(SendError):
+            # A late event, about an earlier installation, unless Slack refuses this one's token.
+            try:
                 await self.of(workspace).directory.identify()
-                return False  # a late event, about an earlier installation
+                return False
+            except SendError as error:
+                if error.fault is not Fault.INSTALLATION:
+                    return False
         await self.database.write(installations.remove, workspace)
         return True
 
@@ -133,7 +131,18 @@ class HostedSlack(SlackPlatform):
         if operator := self.settings.operator:  # who is to hear of a failing database too
             with suppress(SendError):
                 await self.api_of(workspace_in(operator))
-        return [*problems, self._own_refusal] if self._own_refusal else problems
+        if self._own_refusal:
+            replaced = any(each.plain for each in stored)
+            problems.append(_REPLACED if replaced else self._own_refusal)
+        return problems
+
+    async def advice(self, with_model: bool = False) -> list[str]:
+        count = plural(len(await self.database.read(installations.everyone)), "workspace")
+        closed = "" if self.settings.workspaces else " More can once BYLINE_WORKSPACES lists them."
+        return [
+            f"{count} added Byline at {self.install_url}.{closed}",
+            *await super().advice(with_model),
+        ]
 
 
 class _WorkspaceApi(SlackApi):
@@ -144,7 +153,7 @@ class _WorkspaceApi(SlackApi):
     def __init__(self, host: HostedSlack, workspace: str) -> None:
         self._host, self._workspace = host, workspace
         super().__init__("", host.settings.slack_api_url, partial(_Client, self.read_token))
-        self.team = workspace
+        self.team, self.prefix = workspace, f"slack:{workspace}:"
 
     async def read_token(self) -> str:
         """Take up the token. Returns what to do should Slack refuse it, unless it is our own."""
@@ -157,21 +166,20 @@ class _WorkspaceApi(SlackApi):
             if not self.web.token:
                 raise SendError(Fault.LATER, "The database is failing. Try again later.") from error
             return ""
-        self.prefix = "slack:" if plain else f"slack:{workspace}:"
+        prefix = "slack:" if plain else f"slack:{workspace}:"
         if stored and (token := host.opened(stored)):
-            self.web.token, self.user_id = token, stored.bot_user
-            return f"Slack refuses this workspace's token. Someone there must {again} again"
+            self.web.token, self.user_id, self.prefix = token, stored.bot_user, prefix
+            return f"Slack refuses {stored.workspace}'s token. Someone there must {again} again"
         if host.own.web.token and (not workspace or workspace == await host.own_workspace()):
-            self.web.token, self.user_id = host.own.web.token, host.own.user_id
+            self.web.token, self.user_id, self.prefix = host.own.web.token, host.own.user_id, prefix
             return ""
         self.web.token = None
         if stored:
-            raise SendError(
-                Fault.INSTALLATION,
-                "BYLINE_SECRET_KEY does not open this workspace's token. Byline's operator can set "
-                f"the key that encrypted it, or you can {again} again. Your lists are kept.",
+            raise NoToken(
+                "BYLINE_SECRET_KEY does not open the stored tokens. Byline's operator can set the "
+                f"key that encrypted them, or each workspace can {again} again. No list is lost."
             )
-        raise SendError(Fault.INSTALLATION, f"This workspace has yet to {again}.")
+        raise NoToken(f"The workspace {workspace} has yet to {again}." if workspace else _UNPLACED)
 
     async def workspace_of(self, channel: str) -> str:
         try:
@@ -194,7 +202,7 @@ class _Client(AsyncWebClient):
         except SlackApiError as error:
             body = getattr(error.response, "data", None)
             if advice and isinstance(body, dict) and body.get("error") in BAD_TOKEN:
-                raise SlackRefusal(body["error"], Fault.INSTALLATION, advice) from None
+                raise NoToken(f"{advice} ({body['error']}).") from None
             raise
 
 
@@ -206,20 +214,17 @@ def _ciphers(phrase: str) -> tuple[Fernet, Fernet]:
     return Fernet(urlsafe_b64encode(keys[:32])), Fernet(urlsafe_b64encode(keys[32:]))
 
 
-def _unplaced_channels(tx: Tx) -> list[str]:
-    """Return the channels of lists that were made in the terminal, if nothing says whose."""
-    plain = installations.plain_lists(tx)
-    return [] if any(plain.values()) else [channel_of(address) for address in plain]
-
-
-def _save(tx: Tx, new: Installation, was_own: bool) -> None:
+def _save(tx: Tx, new: Installation, own_workspace: str) -> None:
     """Store an installation. A workspace's addresses keep their form, and only one's are plain."""
     serialize(tx, "installations")
+    its = installations.addresses_in(tx, new.workspace)
     if stored := installations.get(tx, new.workspace):
         plain = stored.plain
+    elif installations.get(tx, "") or any(map(workspace_in, its)):
+        plain = False
     else:
-        named = any(map(workspace_in, installations.addresses_in(tx, new.workspace)))
-        plain = was_own and not named and not installations.get(tx, "")
+        own_workspace = own_workspace or state.get(tx, _OWN_WORKSPACE)
+        plain = new.workspace == own_workspace if own_workspace else bool(its)
     installations.save(tx, new._replace(plain=plain))
     for each in destinations.without_workspace(tx, "slack") if plain else ():
         destinations.change(tx, each.address, workspace=new.workspace)

@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import Awaitable, Callable
 from html import escape
+from typing import Any
 from urllib.parse import urlencode
 
 from aiohttp import web
@@ -21,10 +22,13 @@ from slack_bolt.oauth.async_oauth_settings import AsyncOAuthSettings
 from slack_sdk.oauth.installation_store import Installation
 from slack_sdk.oauth.installation_store.async_installation_store import AsyncInstallationStore
 from slack_sdk.oauth.state_store.async_state_store import AsyncOAuthStateStore
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.base.abilities import Admit
 from bot.base.logs import logged
 from bot.chat.slack.api import SlackApi, classified
+from bot.chat.slack.faults import SlackRefusal
 from bot.chat.slack.hosting import HostedSlack
 from bot.chat.slack.listener import SlackListener
 from bot.chat.slack.setup import INSTALL_PATH, REDIRECT_PATH, SCOPES
@@ -34,20 +38,16 @@ from storage.database import StorageError
 from storage.outbox import requests
 
 log = logging.getLogger(__name__)
-# Bolt's warning about a failed exchange quotes the code.
-_QUIET = logging.getLogger("slack_bolt.oauth.install")
-_QUIET.disabled = True
 
 STATE_SECONDS = 600
 _SPENT = (
     "It was used already, is over ten minutes old, or was opened in another browser or without "
     "cookies. If you have just added Byline, look for its message in Slack."
 )
-_FAILURES = {
-    "access_denied": "You cancelled, so nothing was changed.",
-    "invalid_code": "Slack did not confirm the installation. If that happens again, ask Byline's "
-    "operator to check SLACK_CLIENT_ID, SLACK_CLIENT_SECRET and BYLINE_PUBLIC_URL.",
-}
+_UNCONFIRMED = (
+    "Slack did not confirm the installation. If that happens again, ask Byline's operator to check "
+    "SLACK_CLIENT_ID, SLACK_CLIENT_SECRET and BYLINE_PUBLIC_URL."
+)
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
@@ -124,6 +124,14 @@ class _Store(AsyncInstallationStore):
         await self._host.install(workspace, token, installation.bot_user_id or "")
 
 
+class _Client(AsyncWebClient):
+    """Raises SendError. Bolt would swallow the SDK's error, and log it with the secret code."""
+
+    async def api_call(self, api_method: str, **options: Any) -> AsyncSlackResponse:
+        with classified():
+            return await super().api_call(api_method, **options)
+
+
 class InstallFlow(AsyncOAuthFlow):
     def __init__(self, host: HostedSlack, desk: Desk, admit: Admit) -> None:
         self._host, self._desk = host, desk
@@ -138,8 +146,8 @@ class InstallFlow(AsyncOAuthFlow):
             state_expiration_seconds=STATE_SECONDS,
             callback_options=AsyncCallbackOptions(self._added, self._failed),
         )
-        client = SlackApi("", host.settings.slack_api_url).web
-        super().__init__(client=client, logger=_QUIET, settings=settings)
+        client = SlackApi("", host.settings.slack_api_url, _Client).web
+        super().__init__(client=client, settings=settings)
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -157,6 +165,9 @@ class InstallFlow(AsyncOAuthFlow):
                 answer = await handle(asked)
             except BadInput as refusal:
                 answer = self._refusal(403, str(refusal))
+            except SlackRefusal as refusal:
+                log.warning("Slack did not confirm an installation (%s).", refusal.code)
+                answer = self._refusal(401, _UNCONFIRMED)
             except (SendError, StorageError) as error:
                 log.warning("An installation failed: %s", error)
                 answer = self._refusal(503, "Slack or Byline's database did not answer just now.")
@@ -165,10 +176,6 @@ class InstallFlow(AsyncOAuthFlow):
             return response
 
         return route
-
-    async def run_installation(self, code: str) -> Installation | None:
-        with classified():
-            return await super().run_installation(code)
 
     async def build_install_page_html(self, url: str, request: AsyncBoltRequest) -> str:
         return _page(
@@ -207,8 +214,9 @@ class InstallFlow(AsyncOAuthFlow):
         status = args.suggested_status_code
         if args.reason in ("invalid_browser", "invalid_state"):  # as after reloading the last page
             return self._refusal(status, _SPENT, "This link no longer works")
-        reason = _FAILURES.get(args.reason, "Slack did not complete the installation.")
-        return self._refusal(status, reason)
+        if args.reason == "access_denied":
+            return self._refusal(status, "You cancelled, so nothing was changed.")
+        return self._refusal(status, "Slack did not complete the installation.")
 
     def _refusal(
         self, status: int, reason: str, title: str = "Byline was not added"

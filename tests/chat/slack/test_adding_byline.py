@@ -8,6 +8,7 @@ import pytest
 
 from bot.chat.slack.setup import check_hosting, instructions
 from bot.errors import BadInput
+from bot.service.health import Health
 from bot.settings import Settings
 from storage.follows import destinations
 from storage.outbox import installations
@@ -57,7 +58,7 @@ async def test_a_forged_or_expired_state_or_another_browser_is_refused(hosted):
     assert "oauth.v2.access" not in hosted.slack.calls
 
 
-async def test_an_install_that_cannot_be_served_says_why_and_keeps_no_token(hosted):
+async def test_an_install_that_cannot_be_served_says_why_and_keeps_no_token(hosted, caplog):
     lab, slack = hosted.slack.add_workspace("T1"), hosted.slack
     for changes, reason in (
         ({"is_enterprise_install": True, "team": None}, "whole Enterprise organisation"),
@@ -70,6 +71,8 @@ async def test_an_install_that_cannot_be_served_says_why_and_keeps_no_token(host
         assert reason in (await slack.install(lab, hosted.port)).html
     assert await installed(hosted) == []
     assert lab.posted == []
+    assert "an installation (bad_client_secret)" in caplog.text
+    assert "code0" not in caplog.text
 
 
 @pytest.mark.parametrize(("setting", "joined"), [("", ["T1"]), ("T2,T3", ["T2"])])
@@ -111,6 +114,37 @@ async def test_a_wrong_key_is_named_and_loses_nothing(hosted):
     assert (links(one), links(two)) == ([1], [1])
 
 
+@both_engines
+@pytest.mark.parametrize(("cause", "times"), [("BYLINE_SECRET_KEY", 1), ("Slack refuses", 2)])
+async def test_the_operator_hears_once_of_a_wrong_key_or_of_each_revoked_token(
+    hosted, cause, times
+):
+    own, labs = hosted.slack, [await hosted.join(team) for team in ("T1", "T2")]
+    for lab in labs:
+        await say(lab, FOLLOW)
+        await say(lab, f"{FOLLOW} --me")
+    operator = own.add_channel("operator")
+    env = {"SLACK_BOT_TOKEN": own.bot_token, "BYLINE_OPERATOR": f"slack:{operator}"}
+    if cause == "BYLINE_SECRET_KEY":
+        env[cause] = "another phrase, which is just as long"
+    else:
+        labs[0].bot_token = labs[1].bot_token = None
+    await hosted.start(**env)
+    await hosted.announce(paper(1))
+    for _ in range(2):
+        await hosted.tick(days=1)
+    assert all(each.suspended for each in await hosted.app.database.read(destinations.everyone))
+    assert [cause in notice.text for notice in own.messages(operator)] == [True] * times
+
+
+@both_engines
+async def test_a_state_that_arrives_several_times_at_once_is_taken_once(hosted):
+    lab, first = hosted.slack.add_workspace("T1"), await visit(hosted.port, "/slack/install")
+    queries = [hosted.slack.approve(lab, first.link) for _ in range(4)]
+    pages = await asyncio.gather(*(visit(hosted.port, BACK, first.cookie, **q) for q in queries))
+    assert sorted(page.status for page in pages) == [200, 401, 401, 401]
+
+
 async def test_a_revoked_token_suspends_its_workspace_alone_even_the_apps_own(hosted):
     await hosted.start(SLACK_BOT_TOKEN="xoxb-revoked")
     one, two = await hosted.join("T1"), await hosted.join("T2")
@@ -122,6 +156,8 @@ async def test_a_revoked_token_suspends_its_workspace_alone_even_the_apps_own(ho
     everyone = await hosted.app.database.read(destinations.everyone)
     assert {each.workspace: each.suspended for each in everyone} == {"T1": True, "T2": False}
     assert (links(one), links(two)) == ([], [1])
+    ready = await Health(hosted.service).ready(None)
+    assert (ready.status, ready.text) == (200, "ok\n1 destination suspended\n")
     assert "SLACK_BOT_TOKEN" in (await hosted.app.platform("slack").verify())[0]
     assert "/slack/install again" in (await say(one, "status")).text
     await hosted.slack.install(one, hosted.port)
@@ -149,11 +185,27 @@ async def test_uninstalling_drops_the_token_at_once_and_the_lists_after_thirty_d
     assert [each.workspace for each in await database.read(destinations.everyone)] == ["T1"]
 
 
-async def test_a_late_word_of_an_earlier_removal_leaves_the_new_token(hosted):
-    await hosted.join("T1")
+@pytest.mark.parametrize("outage", [False, True])
+async def test_a_late_word_of_an_earlier_removal_leaves_the_new_token(hosted, outage):
+    lab = await hosted.join("T1")
+    lab.broken |= {"auth.test": "500"} if outage else {}
     earlier = (hosted.clock.now() - timedelta(minutes=5)).timestamp()
     assert not await hosted.app.platform("slack").uninstall("T1", earlier)
     assert await installed(hosted) == ["T1"]
+
+
+async def test_the_doctor_is_told_of_installs_and_of_a_token_that_one_has_replaced(hosted):
+    own = hosted.slack
+    own.add_user("installer")
+    await hosted.start(SLACK_BOT_TOKEN=own.bot_token)
+    await own.install(own, hosted.port)
+    await hosted.start(SLACK_BOT_TOKEN="xoxb-revoked", BYLINE_WORKSPACES="")
+    [problem] = await hosted.app.platform("slack").verify()
+    assert problem.startswith("Slack refuses SLACK_BOT_TOKEN. Remove it")
+    assert await hosted.app.platform("slack").advice() == [
+        f"1 workspace added Byline at {PUBLIC_URL}/slack/install. "
+        "More can once BYLINE_WORKSPACES lists them."
+    ]
 
 
 def test_the_manifest_for_many_workspaces_has_the_way_back():

@@ -4,7 +4,7 @@ import pytest
 
 from bot.commands.desk import PER_MINUTE
 from bot.errors import BadInput, Failure
-from bot.messages import Call, Request
+from bot.messages import Call, Request, SendError
 from tests.chat.slack.hosted import links, say
 from tests.lab import paper
 from tests.standins.slack_workspace import BOT_USER
@@ -123,12 +123,51 @@ async def test_an_existing_workspace_keeps_its_lists_with_its_token_or_by_instal
         assert "Ada Quill" in capsys.readouterr().out
 
 
+@both_engines
+@pytest.mark.parametrize("token_was_seen", [True, False])
+async def test_a_list_from_the_terminal_goes_to_no_installer_on_a_guess(hosted, token_was_seen):
+    own = hosted.slack
+    own.installer, own.lab = own.add_user("installer", admin=True), own.add_channel("lab")
+    await hosted.start(SLACK_CLIENT_ID="", SLACK_BOT_TOKEN=own.bot_token)
+    await hosted.in_terminal("follow Ada Quill --anyone", f"slack:{own.lab}")
+    if token_was_seen:
+        await hosted.start(SLACK_BOT_TOKEN=own.bot_token)
+    await hosted.start()
+    other = await hosted.join("T2")  # which sees a channel with that id, as it would a shared one
+    await own.install(own, hosted.port)
+    await hosted.announce(ADA)
+    await hosted.tick(days=1)
+    assert "Ada Quill" not in (await say(other, "list")).text
+    assert (links(own), links(other)) == ([1] * token_was_seen, [])
+    if not token_was_seen:
+        with pytest.raises(SendError, match="cannot tell which workspace"):
+            await hosted.app.platform("slack").obstacle(own.lab)
+        await hosted.start(SLACK_BOT_TOKEN=own.bot_token)
+        await hosted.tick(hours=1)
+        assert links(own) == [1]
+
+
+async def test_no_list_is_made_before_any_workspace_could_have_it(hosted):
+    with pytest.raises(BadInput, match="No workspace has added Byline yet"):
+        await hosted.in_terminal("follow Ada Quill --anyone", "slack:C0123")
+
+
+async def test_a_request_under_way_at_a_removal_stays_in_its_workspace(hosted, pair):
+    platform = hosted.app.platform("slack")
+    api = await platform.api_of("T1")
+    assert await platform.uninstall("T1", hosted.clock.now().timestamp())
+    assert (await api.member(pair[0].installer)).undescribed
+    assert api.prefix == "slack:T1:"
+
+
 async def test_the_terminal_needs_the_workspace_only_where_several_can_be_meant(hosted, pair):
     one, two = pair
     with pytest.raises(BadInput, match=f"Say which: slack:T1:{one.lab}; slack:T2:{one.lab}"):
         await hosted.in_terminal("list", f"slack:{one.lab}")
     with pytest.raises(BadInput, match="T3 has not added Byline"):
         await hosted.in_terminal("list", f"slack:T3:{one.lab}")
+    with pytest.raises(BadInput, match="T1 is a workspace"):
+        await hosted.in_terminal("list", "slack:T1")
     await hosted.in_terminal("follow Bo Fenn --anyone", f"slack:T2:{two.lab}")
     await hosted.announce(BO)
     assert await hosted.in_terminal("digest", f"slack:{two.lab}") == 0
@@ -143,6 +182,18 @@ async def test_with_installs_turned_off_again_no_list_is_sent_with_anothers_toke
     await hosted.start(SLACK_CLIENT_ID="", SLACK_BOT_TOKEN=own.bot_token)
     await hosted.announce(BO)
     await hosted.tick(days=1)
-    with pytest.raises(Failure, match="SLACK_CLIENT_ID is not set"):
+    with pytest.raises(Failure, match="without SLACK_CLIENT_ID"):
         hosted.app.outbox.senders.at(f"slack:T2:{other.lab}", "T2")
     assert own.posted == []
+
+
+async def test_with_installs_turned_off_again_no_workspace_reaches_anothers_list(hosted):
+    own = hosted.slack
+    own.installer, own.lab = own.add_user("installer"), own.add_channel("lab")
+    other = await hosted.join("T2")
+    await hosted.start(SLACK_CLIENT_ID="", SLACK_BOT_TOKEN=own.bot_token)
+    await say(own, "follow Ada Quill --anyone")
+    for command in ("list", "list --me", "follow Bo Fenn --anyone"):
+        assert "serves only its own workspace" in (await say(other, command)).text
+    listed = (await say(own, "list")).text
+    assert ("Ada Quill" in listed, "Bo Fenn" in listed) == (True, False)
