@@ -9,12 +9,14 @@ from typing import Any
 
 from bot.base.leases import Busy
 from bot.base.schedules import parse_schedule
+from bot.delivery import notices
 from bot.delivery.outbox import Outbox
 from bot.delivery.posting import Poster, Withheld
 from bot.delivery.workspaces import not_served
 from bot.digests import delivery_status, drafting
 from bot.digests.composer import Composer, LeftOut
 from bot.digests.drafting import DigestDraft
+from bot.digests.preferences import CATCH_UP
 from bot.messages import Fault, SendError, Tone, note
 from bot.sources.resources import Resources
 from storage.addresses import beside
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 
 # An instant channel is due while any paper waits, so one that is left out would be tried each tick.
 AFTER_LEAVING_OUT = timedelta(minutes=5)
+NONE_YET = "No recent paper matches this list yet. I will post when one does."
 
 
 @dataclass
@@ -128,10 +131,16 @@ class DigestSender:
         self, poster: Poster, delivery: DeliveryResult, since: date | None, on_schedule: bool
     ) -> None:
         """Compose a digest and store its messages, in one transaction with the schedule's step."""
-        address = poster.destination.address
+        address, catch_up = poster.destination.address, poster.destination.settings.get(CATCH_UP)
+        if catch_up:
+            since = min(since or date.max, date.fromisoformat(catch_up))
 
         def commit(tx: Tx, draft: DigestDraft, left_out: LeftOut | None) -> None:
             poster.lease.renew(tx)
+            if catch_up and destinations.get(tx, address):
+                destinations.choose(tx, address, CATCH_UP, "")
+                if not draft.entries:  # someone has been promised a digest
+                    notices.queue(tx, address, f"none {draft.now}", [note(NONE_YET)], draft.now)
             if on_schedule and (current := destinations.get(tx, address)):
                 due = next_due(current, draft.now)
                 due = max(due, draft.now + AFTER_LEAVING_OUT) if left_out else due
