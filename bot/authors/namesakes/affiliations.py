@@ -1,8 +1,9 @@
 """Institutions that papers have in common."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from bot.authors.names import Name
@@ -14,6 +15,7 @@ _KIND = re.compile(r"univ|institu|academy|college|lab(?:s|orator.*)?$|research$|
 _UNIT = frozenset(words("department dept school faculty division"))
 _JOINING = frozenset(words("of the for and at de"))
 _FILLER = _JOINING | frozenset(words("ai artificial intelligence group corporation co ltd"))
+_INITIALS = 8  # the most in one abbreviation
 # From general knowledge: each employs several bearers of any common name.
 _GIANT_NAMES = """tsinghua, peking, zhejiang, fudan, nanjing, shanghai, shanghai jiao tong,
     shanghai jiaotong, chinese sciences, science technology china, harbin technology,
@@ -27,7 +29,8 @@ _GIANTS = frozenset(frozenset(name.split()) for name in _GIANT_NAMES.split(","))
 
 class Institution(NamedTuple):
     words: frozenset[str]  # those that tell it from others
-    short: str  # its initials, if it has three or more
+    spellings: frozenset[frozenset[str]]  # the same of each way to write it, such as UC Berkeley
+    is_university: bool  # and says so in English
 
     @property
     def is_giant(self) -> bool:
@@ -39,7 +42,7 @@ class SharedAffiliation(NamedTuple):
 
     ordinary: float = 0.0  # the share that name an institution on this paper
     giant: float = 0.0  # the same, for the very large ones
-    elsewhere: bool = False  # both sides give institutions, and none is shared
+    elsewhere: bool = False  # the two sides differ by more than spelling
 
 
 def shared_affiliation(
@@ -51,12 +54,23 @@ def shared_affiliation(
         return SharedAffiliation()
     ordinary = giant = 0.0
     for one in here:
-        share = sum(any(_alike(one, two) for two in its) for its in theirs) / len(theirs)
-        if one.is_giant:
+        alike = [same for its in theirs if (same := [two for two in its if _alike(one, two)])]
+        share = len(alike) / len(theirs)
+        if any(each.is_giant for each in {one}.union(*alike)):
             giant = max(giant, share)
         else:
             ordinary = max(ordinary, share)
-    return SharedAffiliation(ordinary, giant, not (ordinary or giant))
+    return SharedAffiliation(ordinary, giant, _plainly_differ(here, set().union(*theirs)))
+
+
+def _plainly_differ(here: set[Institution], there: set[Institution]) -> bool:
+    """Whether each side names a university, and no spelling has a word in common with the other's.
+
+    Any other name may be an abbreviation, a translation, or a laboratory of the same place.
+    """
+    sides = here, there
+    one, other = ({word for each in its for word in chain(*each.spellings)} for its in sides)
+    return one.isdisjoint(other) and all(any(each.is_university for each in its) for its in sides)
 
 
 def institutions(name: Name, work: AuthoredPaper) -> set[Institution]:
@@ -70,17 +84,29 @@ def institutions(name: Name, work: AuthoredPaper) -> set[Institution]:
 def _read(text: str) -> tuple[Institution, ...]:
     """Find the institutions in an address, without its departments, town and country."""
     parts = [its for part in _PART.split(text) if (its := words(part)) and its[0] not in _UNIT]
-    named = [part for part in parts if any(map(_KIND.match, part))] or parts[:1]
+    named = [n for n, part in enumerate(parts) if any(map(_KIND.match, part))]
     found = (
         Institution(
-            frozenset(word for word in part if not (word.isdigit() or _KIND.match(word))) - _FILLER,
-            "".join(word[0] for word in part if word not in _JOINING) if part[2:] else "",
+            _telling(parts[n]), frozenset(_spellings(parts[n : n + 2])), "university" in parts[n]
         )
-        for part in named
+        for n in named or range(len(parts[:1]))
     )
     return tuple(each for each in found if each.words)
 
 
+def _telling(name: Iterable[str]) -> frozenset[str]:
+    return frozenset(word for word in name if not (word.isdigit() or _KIND.match(word))) - _FILLER
+
+
+def _spellings(parts: Sequence[Sequence[str]]) -> Iterator[frozenset[str]]:
+    """Spell a name in full, and with its first words as initials. A long one may have a campus."""
+    parts = parts if parts[0][2:] else parts[:1]
+    for name in accumulate([word for word in part if word not in _JOINING] for part in parts):
+        yield _telling(name)
+        for cut in range(2, min(len(name), _INITIALS) + 1) if name[2:] else ():
+            yield _telling(["".join(word[0] for word in name[:cut]), *name[cut:]])
+
+
 def _alike(one: Institution, other: Institution) -> bool:
     """Whether they are the same. Shared words are not enough: Hong Kong has five universities."""
-    return one.words in (other.words, {other.short}) or other.words == {one.short}
+    return one.words in other.spellings or other.words in one.spellings

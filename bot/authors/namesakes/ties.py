@@ -161,7 +161,7 @@ def possibly_tied(name: Name, works: Sequence[AuthoredPaper]) -> dict[str, set[s
     marks = {work.id: set(work.blocks) - {name.block} for work in works}
     bearing = defaultdict(set)
     for work in works:
-        marks[work.id].update(*({*its.words, its.short} - {""} for its in institutions(name, work)))
+        marks[work.id].update(*(each for its in institutions(name, work) for each in its.spellings))
         for mark in marks[work.id]:
             bearing[mark].add(work.id)
     return {id: set().union(*(bearing[mark] for mark in its)) for id, its in marks.items()}

@@ -59,7 +59,7 @@ def test_a_missing_affiliation_never_counts_against_and_a_giant_is_weak():
     assert missing == verdict("Wei Wang", work, known=KNOWN).probability
     giant = chance("Tsinghua University", "Department of Physics, Tsinghua University, Beijing")
     assert missing < giant < chance("University of Tarn", "Tarn University, Albi, France")
-    assert chance("Tarn University, Albi, France", "Ouse Institute, Albi, France") < missing
+    assert chance("Tarn University, Albi, France", "Ouse University, Albi, France") < missing
 
 
 def test_a_shared_giant_is_never_sure():
@@ -174,9 +174,42 @@ def test_a_paper_that_hangs_by_an_occasional_co_author_brings_in_no_team():
         ("Hong Kong University of Science and Technology", "HKUST", True),
         ("Shanghai AI Laboratory", "Shanghai Artificial Intelligence Laboratory", True),
         ("Tarn University", "Tarn University School of Medicine", True),
+        ("University of California, Berkeley", "UC Berkeley", True),
+        ("University of California, Los Angeles", "UCLA", True),
+        ("University of Texas, Austin", "The University of Texas at Austin", True),
+        ("Technical University of Munich", "TU Munich", True),
+        ("UC San Diego", "UC Berkeley", False),
+        ("Northeastern University, Shenyang", "NUS", False),
     ],
 )
 def test_institutions_are_one_only_if_their_names_agree(theirs, its, same):
     known = [at(each, theirs) for each in KNOWN]
     work = at(paper("Wei Wang, Dov Marsh", **VISION), its)
     assert posted(verdict("Wei Wang", work, known=known)) is same
+
+
+@pytest.mark.parametrize(
+    ("theirs", "its", "against"),
+    [
+        ("University of Cologne", "Universität zu Köln", False),
+        ("Meta", "FAIR", False),
+        ("Tsinghua University", "清华大学", False),
+        ("Massachusetts Institute of Technology", "MIT CSAIL", False),
+        ("Tarn University", "State Key Laboratory of Tides", False),
+        ("Tarn University", "Tarn State University", False),
+        ("Tarn University", "University of Ouse", True),
+    ],
+)
+def test_a_difference_that_may_be_only_spelling_does_not_count_against(theirs, its, against):
+    known, work = [at(each, theirs) for each in KNOWN], paper("Wei Wang, Dov Marsh", **VISION)
+    without, given = (
+        verdict("Wei Wang", w, known=known).probability for w in (work, at(work, its))
+    )
+    assert (given < without) is against
+
+
+def test_a_giant_is_as_weak_under_its_initials():
+    known = [at(each, "Carnegie Mellon University") for each in KNOWN]
+    work = paper("Wei Wang, Dov Marsh", **VISION)
+    short, full = (at(work, place) for place in ("CMU", "Carnegie Mellon University"))
+    assert verdict("Wei Wang", short, known=known) == verdict("Wei Wang", full, known=known)
