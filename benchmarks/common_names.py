@@ -1,10 +1,14 @@
 """Follows people with very common names through two months of arXiv, with the real commands.
 
 python -m benchmarks.common_names [DIR] [--days N] [--others FILE] [--names NAME...] [--list]
+    [--search N]
 
 DIR is the identity set. Each person in common_names.json is followed in a channel of their own,
 with `--paper`, and nobody answers a question. The later papers under the name are model-labelled:
 `theirs`, `undecided` and left out, or else a namesake's.
+
+With --search, `follow` can ask the arXiv stand-in, which has all nine earlier months. The set has
+four categories only, so each paper there gets N made-up ones by a lone namesake in physics.
 """
 
 import argparse
@@ -12,7 +16,9 @@ import asyncio
 import gzip
 import json
 from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import count, filterfalse, islice
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -47,6 +53,19 @@ def read_days(path):
             paper = Paper(row["id"], 1, row["title"], line, row["abstract"], categories)
             days[date.fromisoformat(row["announced"])].append(paper)
     return dict(sorted(days.items()))
+
+
+def publish(arxiv, days, people, namesakes):
+    names, taken = {person["name"] for person in people}, {p.id for d in days.values() for p in d}
+    for day in (day for day in days if day < START):
+        for paper in days[day]:
+            arxiv.publish(paper, day=day)
+            for name in sorted(names.intersection(paper.author_line.split(", "))):
+                ids = (f"{paper.id[:5]}{n:05}" for n in count(int(paper.id[5:])))
+                for id in islice(filterfalse(taken.__contains__, ids), namesakes):
+                    taken.add(id)
+                    made_up = replace(paper, id=id, author_line=name, categories=("quant-ph",))
+                    arxiv.publish(made_up, day=day)
 
 
 async def replay(lab, days, people, indexed_days, others=()):
@@ -110,7 +129,7 @@ def report(days, people, fates, listed):
     )
 
 
-async def main(folder, days, others, names, list):
+async def main(folder, days, others, names, list, search):
     people = [person for person in PEOPLE if not names or person["name"] in names]
     listings = read_days(folder / "common-names.jsonl.gz")
     background = [paper for day in read_days(others).values() for paper in day] if others else []
@@ -119,7 +138,9 @@ async def main(folder, days, others, names, list):
         database = Database(f"sqlite:///{scratch}/byline.db")
         database.migrate()
         async with ArxivStandIn(clock=clock) as arxiv:
-            lab = Lab(database, clock, arxiv, offline=True)
+            if search is not None:
+                publish(arxiv, listings, PEOPLE, search)
+            lab = Lab(database, clock, arxiv, offline=search is None)
             fates, seconds = await replay(lab, listings, people, days, background)
             await lab.close()
         database.close()
@@ -134,4 +155,5 @@ if __name__ == "__main__":
     parser.add_argument("--others", type=Path, help="More papers for the index, in the same form")
     parser.add_argument("--names", nargs="+", help="Follow only the people with these names")
     parser.add_argument("--list", action="store_true", help="Print each miss and each stranger")
+    parser.add_argument("--search", type=int, metavar="N", help="Let follow search the stand-in")
     asyncio.run(main(**vars(parser.parse_args())))

@@ -1,19 +1,24 @@
 """A follow's earlier papers: fetching them, and telling whose are still undecided."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from bot.authors.names import Name, names_among, parse_name
+from bot.authors.namesakes import work_of
 from bot.authors.namesakes.people import expects_namesakes
+from bot.authors.namesakes.ties import CoauthorCircle
 from bot.base.computing import compute
 from bot.base.ratelimit.fairness import Priority
 from bot.errors import BadInput
 from bot.follows.edits import HELD_BACK
 from bot.follows.keys import is_readable
-from bot.identity.learning import PAPERS_PER_NAME, TOLD, learn
+from bot.identity.learning import PAPERS_PER_NAME, TOLD, learn, newest_known
 from bot.papers import index
 from bot.papers.finder import PaperFinder
+from bot.papers.name_frequencies import IndexFrequencies
 from bot.papers.spellings import to_search
 from bot.papers.titles import resolve_titles
+from bot.sources.arxiv.fetching import ArxivRefusal
 from bot.sources.resources import Resources
 from storage.database import Tx
 from storage.follows import follows, matches
@@ -22,6 +27,7 @@ from storage.papers import papers
 from storage.records import Evidence, Follow, FollowKind, HistoryDue, Paper
 
 NAMES_PER_REQUEST = 5
+COAUTHOR_SEARCHES, COAUTHORS_PER_SEARCH = 2, 40
 
 
 async def fetch_waiting(resources: Resources, *, urgent_only: bool = False) -> bool:
@@ -64,12 +70,47 @@ async def fetch(
             continue
         await _fetch_evidence(resources, follow, turn, asker)
         total = await compute(_count_under, name, found) if complete else reply.total
-        await database.write(
-            follows.change, follow.id, history_due=HistoryDue.NO, history_total=total
-        )
+        due = HistoryDue.NO if complete else HistoryDue.ALONE
+        await database.write(follows.change, follow.id, history_due=due, history_total=total)
         # Before the first search, the person was only a guess from the few papers stored.
         await learn(database, follow.id, afresh=follow.history_total is None)
-        await database.write(_judge_again_if_learnt, follow, known[follow.id])
+        try:
+            if not complete:
+                with suppress(ArxivRefusal):  # asking again would not help
+                    await _fetch_with_coauthors(resources, follow, turn, asker)
+                await database.write(follows.change, follow.id, history_due=HistoryDue.NO)
+        finally:
+            await database.write(_judge_again_if_learnt, follow, known[follow.id])
+
+
+async def _fetch_with_coauthors(
+    resources: Resources, follow: Follow, turn: Priority, asker: str
+) -> None:
+    """Search for the name beside the person's co-authors, and then beside those that this finds.
+
+    The newest papers under a common name cover only weeks, and few of them are the person's.
+    """
+    database, name, asked = resources.database, parse_name(follow.wish.name), set[str]()
+    for _ in range(COAUTHOR_SEARCHES if name.given and not follow.wish.anyone else 0):
+        coauthors = await database.read(_coauthors, follow.id, name)
+        new = [each for each in coauthors if each not in asked][:COAUTHORS_PER_SEARCH]
+        asked.update(new)
+        reply = await resources.arxiv.by_coauthors(
+            name.display, new, PAPERS_PER_NAME, turn=turn, asker=asker
+        )
+        if not (found := [sighting.paper for sighting in reply.sightings]):
+            return
+        await index.store(database, found, resources.clock.now(), for_good=False)
+        await learn(database, follow.id, older=found)
+
+
+def _coauthors(tx: Tx, follow_id: int, name: Name) -> list[str]:
+    """Return the uncommonly named co-authors on the newest papers of someone with a common name."""
+    frequencies = IndexFrequencies(tx)
+    works = [work_of(paper) for paper in newest_known(tx, follow_id, PAPERS_PER_NAME)]
+    if not (works and expects_namesakes(name, frequencies)):
+        return []
+    return [c.display for c in CoauthorCircle(name, works[0], frequencies).telling(works).values()]
 
 
 def _judge_again_if_learnt(tx: Tx, follow: Follow, before: Mapping[str, Evidence]) -> None:

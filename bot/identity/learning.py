@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import NamedTuple
 
 from bot.authors.names import Name, names_among, parse_name
@@ -24,6 +25,7 @@ from bot.papers.spellings import papers_like
 from bot.papers.titles import resolve_titles
 from storage.database import Database, Tx
 from storage.follows import follows, matches
+from storage.paper_ids import id_order, is_arxiv
 from storage.papers import papers
 from storage.records import Evidence, Follow, FollowKind, Paper
 
@@ -61,30 +63,36 @@ class _Findings(NamedTuple):
 
 
 async def learn(
-    database: Database, follow_id: int, *, afresh: bool = False, withdrawn: str = ""
+    database: Database,
+    follow_id: int,
+    *,
+    afresh: bool = False,
+    withdrawn: str = "",
+    older: Sequence[Paper] = (),
 ) -> EarlierPapers:
     """Work out which stored papers under the name are the person's, and store that.
 
     Those adopted before stay theirs until something speaks against them, unless `afresh`.
     `withdrawn` is a paper whose answer was taken back: its team must be adopted anew.
+    `older` papers are sorted along with the name's newest.
 
     A reader does the work, which takes seconds for a collaboration's papers. It starts again if
     the follow or its evidence changes meanwhile.
     """
-    while studied := await database.read(study, follow_id, afresh, withdrawn):
+    while studied := await database.read(study, follow_id, afresh, withdrawn, older):
         if await database.write(save, *studied):
             return studied[1].history
     return EarlierPapers(())
 
 
 def study(
-    tx: Tx, follow_id: int, afresh: bool = False, withdrawn: str = ""
+    tx: Tx, follow_id: int, afresh: bool = False, withdrawn: str = "", older: Sequence[Paper] = ()
 ) -> tuple[_Inputs, _Findings] | None:
     """Do the reading half of `learn`. Returns None if the follow is gone."""
     if (follow := follows.get(tx, follow_id)) is None:
         return None
     inputs = _inputs(tx, follow)
-    return inputs, _study(tx, inputs, afresh, withdrawn)
+    return inputs, _study(tx, inputs, afresh, withdrawn, older)
 
 
 def save(tx: Tx, inputs: _Inputs, findings: _Findings) -> bool:
@@ -106,7 +114,9 @@ def _inputs(tx: Tx, follow: Follow) -> _Inputs:
     return _Inputs(follow, evidence, matches.papers_of(tx, follow.id))
 
 
-def _study(tx: Tx, inputs: _Inputs, afresh: bool, withdrawn: str) -> _Findings:
+def _study(
+    tx: Tx, inputs: _Inputs, afresh: bool, withdrawn: str, older: Sequence[Paper]
+) -> _Findings:
     follow, evidence, matched = inputs
     name = parse_name(follow.wish.name)
     if follow.wish.anyone or name.collective:
@@ -120,7 +130,8 @@ def _study(tx: Tx, inputs: _Inputs, afresh: bool, withdrawn: str) -> _Findings:
     evidence = evidence | {p: Evidence.KNOWN for p in resolved if evidence.get(p) not in answered}
     told = {paper for paper, kind in evidence.items() if kind in TOLD}
     rejected = {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
-    pool = {paper.id: paper for paper in found} | papers.latest(tx, sorted(told)[-PAPERS_PER_NAME:])
+    pool = {paper.id: paper for paper in (*found, *older)}
+    pool |= papers.latest(tx, sorted(told)[-PAPERS_PER_NAME:])
     works = [work_of(paper) for paper in pool.values()]
     frequencies = IndexFrequencies(tx)
     people = likely_people(name, works, frequencies)
@@ -216,6 +227,13 @@ def _with_group(
         if work.id not in follow.wish.unchosen
         and CoauthorCircle(name, work, frequencies).tie_to_group(group).strength >= LINK
     }
+
+
+def newest_known(tx: Tx, follow_id: int, most: int) -> list[Paper]:
+    """Return the newest arXiv papers that were given as the person's, or adopted."""
+    evidence = follows.evidence_of(tx, [follow_id])[follow_id]
+    known = [id for id in evidence if evidence[id] in (*TOLD, Evidence.HISTORY) and is_arxiv(id)]
+    return newest_first(papers.latest(tx, nlargest(most, known, key=id_order)).values())
 
 
 def other_spellings(follow: Follow, people: Iterable[Namesake]) -> list[str]:

@@ -4,20 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
-from heapq import nlargest
 
 from bot.authors.names import Name
 from bot.authors.namesakes import AuthoredPaper, work_of
-from bot.identity.learning import TOLD
+from bot.identity.learning import newest_known
 from bot.papers.index import newest_first
 from bot.text.folding import clip
 from bot.text.tex import readable
 from storage.database import Tx
-from storage.follows import follows
-from storage.paper_ids import id_order, is_arxiv
-from storage.papers import pages, papers
+from storage.paper_ids import is_arxiv
+from storage.papers import pages
 from storage.papers.pages import PageId, Places, Urgency
-from storage.records import Evidence, Match, Outcome, Paper
+from storage.records import Match, Outcome, Paper
 
 PURPOSE = "identity"  # of the requests whose pages have held-back papers judged again
 KNOWN_PAGES = 4  # of one person; a quarter of all papers have no page, or name no institution
@@ -57,10 +55,7 @@ def newest_pages(found: Iterable[Paper], most: int) -> list[PageId]:
 
 def known_pages(tx: Tx, follow_id: int) -> list[PageId]:
     """Return the pages of a person's newest papers, with which the others are compared."""
-    evidence = follows.evidence_of(tx, [follow_id])[follow_id]
-    known = [id for id in evidence if evidence[id] in (*TOLD, Evidence.HISTORY) and is_arxiv(id)]
-    newest = papers.latest(tx, nlargest(KNOWN_PAGES, known, key=id_order))
-    return newest_pages(newest.values(), KNOWN_PAGES)
+    return newest_pages(newest_known(tx, follow_id, KNOWN_PAGES), KNOWN_PAGES)
 
 
 def deciding_pages(tx: Tx, held: Iterable[Match]) -> dict[Urgency, list[PageId]]:
@@ -72,3 +67,9 @@ def deciding_pages(tx: Tx, held: Iterable[Match]) -> dict[Urgency, list[PageId]]
             urgency = Urgency.BACKGROUND if match.outcome is Outcome.SKIPPED else Urgency.DOUBTFUL
             wanted[urgency] += [*theirs, (match.change.paper_id, match.change.version)]
     return {urgency: pages.unsettled(tx, its) for urgency, its in wanted.items() if its}
+
+
+def arrived(tx: Tx, unread: Iterable[PageId]) -> set[str]:
+    """Return the papers whose pages have come since these were found to be unread."""
+    wanted = set(unread)
+    return {paper_id for paper_id, _ in wanted.difference(pages.unsettled(tx, wanted))}

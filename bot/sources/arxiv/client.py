@@ -140,6 +140,13 @@ class Arxiv:
         newest = sorted(found.sightings, key=_first_submitted, reverse=True)
         return replace(found, sightings=tuple(newest[:limit]))
 
+    async def by_coauthors(
+        self, name: str, coauthors: Sequence[str], limit: int, *, turn: Priority, asker: str = ""
+    ) -> Listing:
+        """The newest papers that list the name and any of the co-authors."""
+        searches = queries.by_coauthors(name, coauthors)
+        return await self._search(searches, "submittedDate", limit, self._policy(turn, asker))
+
     async def by_titles(
         self,
         titles: Sequence[str],

@@ -26,6 +26,12 @@ def by_authors(names: Iterable[str]) -> list[str]:
     return list(_any_of("au", map(_name, names)))
 
 
+def by_coauthors(name: str, coauthors: Iterable[str]) -> list[str]:
+    """Return one query for the name beside any of the first co-authors that fit in it."""
+    pairs = zip(by_authors([name]), by_authors(coauthors), strict=False)
+    return [f"{one} AND ({others})" for one, others in pairs]
+
+
 def by_titles(titles: Iterable[str]) -> list[str]:
     return list(_any_of("ti", map(_words, titles)))
 
