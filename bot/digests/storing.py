@@ -7,6 +7,7 @@ later writes stays queued until then, so after a crash the next digest finishes 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from bot.delivery import frozen
@@ -17,7 +18,7 @@ from bot.digests.entries import CITES
 from bot.digests.layout import Fits
 from bot.follows.edits import HELD_BACK
 from bot.identity import answers
-from bot.identity.pages import PURPOSE, deciding_pages
+from bot.identity.pages import PURPOSE, arrived, deciding_pages
 from bot.messages import TERMINAL, paginate
 from storage.database import Database, Tx
 from storage.follows import destinations, follows, matches
@@ -129,7 +130,14 @@ async def finish(
 
     for batch in writes.batches[1:]:
         await database.write(settle, batch)
-    await answers.judge_again(database, address, _numbered(writes.to_judge_again, digest_id))
+    late = await database.read(_overtaken, address, writes) if writes.pages else []
+    again = dict.fromkeys([*_numbered(writes.to_judge_again, digest_id), *late])
+    await answers.judge_again(database, address, list(again))
+
+
+def _overtaken(tx: Tx, address: str, writes: DigestWrites) -> list[Match]:
+    """Return what was held back for want of a page that has come since the draft."""
+    return answers.affected_by(tx, address, arrived(tx, chain(*writes.pages.values())))
 
 
 def _lock(tx: Tx, address: str) -> bool:

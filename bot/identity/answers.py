@@ -1,9 +1,10 @@
 """Answers to "is this them?", and the papers that are held back for want of one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from dataclasses import replace
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from bot.authors.names import Likeness, names_among, parse_name
@@ -14,6 +15,7 @@ from bot.authors.namesakes.ties import CoauthorCircle
 from bot.errors import BadInput
 from bot.follows.edits import HELD_BACK
 from bot.identity.learning import learn
+from bot.identity.pages import arrived, deciding_pages
 from bot.identity.recognition import MOST_EVIDENCE, Recognizer
 from bot.papers.name_frequencies import IndexFrequencies
 from bot.sources.resources import Resources
@@ -144,12 +146,15 @@ async def judge_again(
     """Judge these in a reader, then store the verdicts. Starts again if the evidence changes."""
     ids = {match.follow_id for match in found}
 
-    def judge(tx: Tx) -> tuple[object, _Judged]:
-        return follows.evidence_of(tx, ids), _judged(tx, destination, found)
+    def judge(tx: Tx) -> tuple[object, list[PageId], _Judged]:
+        unread = list(chain(*deciding_pages(tx, found).values()))
+        return follows.evidence_of(tx, ids), unread, _judged(tx, destination, found)
 
-    def save(tx: Tx, evidence: object, judged: _Judged) -> AnswerEffect | None:
+    def save(
+        tx: Tx, evidence: object, unread: Sequence[PageId], judged: _Judged
+    ) -> AnswerEffect | None:
         lock_destination(tx, destination)
-        if follows.evidence_of(tx, ids) != evidence:
+        if follows.evidence_of(tx, ids) != evidence or arrived(tx, unread):
             return None
         # A digest may have dealt with some meanwhile.
         unposted = [m for id in ids for m in matches.of_follow(tx, id, Outcome.WAITING, *HELD_BACK)]
@@ -159,8 +164,8 @@ async def judge_again(
         )
 
     while found:
-        evidence, judged = await database.read(judge)
-        if effect := await database.write(save, evidence, judged):
+        evidence, unread, judged = await database.read(judge)
+        if effect := await database.write(save, evidence, unread, judged):
             return judged, effect
     return [], AnswerEffect(set(), set())
 
@@ -171,16 +176,17 @@ async def look_again_aside(database: Database, follow: Follow, papers: Iterable[
 
 
 async def judge_with_page(resources: Resources, destination: str, page: PageId) -> None:
-    """Judge again the held-back papers of the people whose paper this is, or may be."""
+    found = await resources.database.read(affected_by, destination, {page[0]})
+    await judge_again(resources.database, destination, found)
 
-    def find(tx: Tx) -> list[Match]:
-        held = matches.with_outcome(tx, destination, *HELD_BACK)
-        evidence = follows.evidence_of(tx, {match.follow_id for match in held})
-        its = [match for match in held if match.change.paper_id == page[0]]
-        compared = _newest(match for match in held if page[0] in evidence[match.follow_id])
-        return _unposted(tx, destination, list(dict.fromkeys(its + compared)))
 
-    await judge_again(resources.database, destination, await resources.database.read(find))
+def affected_by(tx: Tx, destination: str, ids: Set[str]) -> list[Match]:
+    """Return the held-back matches of these papers, and of the people whose papers they are."""
+    held = matches.with_outcome(tx, destination, *HELD_BACK) if ids else []
+    evidence = follows.evidence_of(tx, {match.follow_id for match in held})
+    its = [match for match in held if match.change.paper_id in ids]
+    compared = _newest(match for match in held if not ids.isdisjoint(evidence[match.follow_id]))
+    return _unposted(tx, destination, list(dict.fromkeys(its + compared)))
 
 
 def related(

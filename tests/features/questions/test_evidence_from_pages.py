@@ -4,9 +4,13 @@ import json
 
 import pytest
 
+from bot.digests import storing
+from bot.identity import answers
 from bot.papers.pages.needed import queue_needed
 from bot.service.page_reading import read_waiting
-from tests.lab import paper
+from storage.papers import pages
+from storage.papers.pages import Attempt, Places
+from tests.lab import CHANNEL, paper
 from tests.people import PHYSICS, VISION
 from tests.support import both_engines
 
@@ -40,6 +44,36 @@ async def test_an_affiliation_releases_a_held_back_paper_once(lab):
     await read_waiting(lab.resources)
     assert await lab.digest() == []
     assert lab.arxiv.pages_asked() == [f"{KNOWN.id}v1", f"{NEW.id}v1"]
+
+
+def pages_come_just_before(lab, monkeypatch, name):
+    """Store both pages between a judging and the write of this name."""
+    write = lab.database.write
+
+    async def delayed(query, *args, **kwargs):
+        if query.__name__ == name:
+            read = Attempt(lab.clock.now(), places=Places([TARN]))
+            for one in (KNOWN, NEW):
+                await write(pages.store, (one.id, 1), read)
+        return await write(query, *args, **kwargs)
+
+    monkeypatch.setattr(lab.database, "write", delayed)
+
+
+@both_engines
+async def test_a_page_that_comes_while_a_digest_is_drafted_releases_its_paper(lab, monkeypatch):
+    pages_come_just_before(lab, monkeypatch, storing.commit.__name__)
+    await hold_back(lab)
+    assert await lab.digest() == [(NEW.id, 1, "new")]
+    assert await lab.digest() == []
+
+
+@both_engines
+async def test_a_page_that_comes_while_a_paper_is_judged_again_releases_it(lab, monkeypatch):
+    await hold_back(lab)
+    pages_come_just_before(lab, monkeypatch, "save")
+    await answers.judge_with_page(lab.resources, CHANNEL, (KNOWN.id, 1))
+    assert await lab.digest() == [(NEW.id, 1, "new")]
 
 
 @pytest.mark.parametrize("has_page", [True, False])
