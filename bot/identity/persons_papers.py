@@ -90,6 +90,7 @@ def _judged(
     """Take as theirs the papers that a digest would post, as sure or as probable."""
     evidence = follows.evidence_of(tx, [follow.id])[follow.id]
     recognizer = Recognizer(tx, everyone, [follow.id])
+    recognizer.expect([*evidence, *(paper.id for paper in found)])
     theirs, excluded = [], []
     probable: list[Paper] = []
     doubts: list[tuple[float, Paper]] = []

@@ -67,6 +67,11 @@ class Recognizer:
             return _TOPIC
         return self._verdict(follow, versions, check_colleagues=True)
 
+    def expect(self, paper_ids: Iterable[str]) -> None:
+        """Read these papers' institutions in one query, where each verdict would make its own."""
+        if unread := {id for id in paper_ids if id not in self._places}:
+            self._places |= dict.fromkeys(unread) | pages.places(self._tx, unread)
+
     def _verdict(
         self, follow: Follow, versions: Sequence[Paper], check_colleagues: bool
     ) -> Verdict:
@@ -166,8 +171,7 @@ class Recognizer:
         )
 
     def _affiliated(self, works: Sequence[AuthoredPaper]) -> list[AuthoredPaper]:
-        if unread := {work.id for work in works} - self._places.keys():
-            self._places |= dict.fromkeys(unread) | pages.places(self._tx, unread)
+        self.expect(work.id for work in works)
         return [with_places(work, self._places[work.id]) for work in works]
 
     def _colleagues(self, name: Name, work: AuthoredPaper) -> list[tuple[Name, Follow]]:

@@ -121,7 +121,7 @@ class Gatherer:
             colleagues = ()
         theirs, untied = [*known, *teams.tied(work)], teams.untied(work)
         to_theirs = circle.tie(theirs)
-        team = [work, *teams.strangers(work)] if to_theirs.strength < SOME_TIE else []
+        team = [work, *teams.strangers(work, _MOST)] if to_theirs.strength < SOME_TIE else []
         here, usual = _place(name, [work]), _place(name, theirs)
         telling = len(list(islice(circle.distinctive_coauthors(known, profile.coauthors), 2)))
         # "Adarsh Thorn" is rare, but that does not show him to be the A. Thorn followed.

@@ -1,8 +1,8 @@
 """Sorting the other papers under a name by whether co-authors lead from them to the person."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson
@@ -36,7 +36,7 @@ class Teams:
                     self._by_key[name.key].add(id)
         near = self._near(profile.known, set(self._circles))
         self._anchors = {circle.work.id for circle, tie in near if tie.strength >= _ANCHOR}
-        self._steps = self._chain(profile.known, set(self._circles))
+        self._steps = list(self._chain(profile.known, set(self._circles)))
         self._untied = self._circles.keys() - {each.id for each in chain(*self._steps)}
 
     def circle(self, work: AuthoredPaper) -> CoauthorCircle:
@@ -64,13 +64,15 @@ class Teams:
     def untied(self, work: AuthoredPaper) -> list[AuthoredPaper]:
         return [self._circles[id].work for id in self._untied if id != work.id]
 
-    def strangers(self, work: AuthoredPaper) -> list[AuthoredPaper]:
-        """Return the untied papers of this one's team."""
-        return list(chain(*self._chain([work], self._untied - {work.id})))
+    def strangers(self, work: AuthoredPaper, enough: int) -> list[AuthoredPaper]:
+        """Return enough of its team's untied papers; all of them if one may have been offered."""
+        team = chain.from_iterable(self._chain([work], self._untied - {work.id}))
+        return list(islice(team, None if self._offered else enough))
 
-    def _chain(self, start: Sequence[AuthoredPaper], left: set[str]) -> list[list[AuthoredPaper]]:
-        """Follow co-authors from these papers through those `left`. Returns each step's papers."""
-        steps: list[list[AuthoredPaper]] = []
+    def _chain(
+        self, start: Sequence[AuthoredPaper], left: set[str]
+    ) -> Iterator[list[AuthoredPaper]]:
+        """Follow co-authors from these papers through those `left`. Yields each step's papers."""
         reached: list[AuthoredPaper] = []
         while start:
             reached += start
@@ -85,8 +87,7 @@ class Teams:
                 and tie.strength > circle.tie(self._rejected).strength
             ]
             left = left - {each.id for each in start}
-            steps.append(start)
-        return steps
+            yield start
 
     def _near(
         self, works: Iterable[AuthoredPaper], among: set[str]

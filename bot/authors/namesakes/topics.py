@@ -51,7 +51,7 @@ class Subjects:
         self._frequencies = frequencies
         self._weight = cache(self._weigh)
         self._vectors: dict[str, dict[str, float]] = {}
-        self._centres: dict[tuple[str, ...], dict[str, float]] = {}
+        self._centres: dict[tuple[str, ...], tuple[dict[str, float], float]] = {}
 
     def closeness(self, work: AuthoredPaper, others: Sequence[AuthoredPaper]) -> float:
         """The cosine between a paper and the mean of the others: what recurs counts most."""
@@ -62,10 +62,10 @@ class Subjects:
             for other in others:
                 for stem, value in self._vector(other).items():
                     total[stem] += value
-            self._centres[ids] = total
-        centre = self._centres[ids]
-        shared = fsum(value * centre.get(stem, 0.0) for stem, value in self._vector(work).items())
-        return shared / hypot(*centre.values()) if shared else 0.0
+            self._centres[ids] = total, hypot(*total.values())
+        (centre, length), vector = self._centres[ids], self._vector(work)
+        shared = fsum(vector[stem] * centre[stem] for stem in vector.keys() & centre.keys())
+        return shared / length if shared else 0.0
 
     def _vector(self, work: AuthoredPaper) -> dict[str, float]:
         if work.id not in self._vectors:
