@@ -10,9 +10,11 @@ import argparse
 import gzip
 import json
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from statistics import mode
 from zlib import crc32
 
 from lxml import etree
@@ -115,12 +117,15 @@ def main() -> None:
         tally.update({"pages": 1, "  with code": bool(code), "  with a figure": bool(figure)})
         if name in labels:
             notes.append((name, score_institutions(tally, labels[name], institutions)))
-    by_id = {id: one for its in cited.values() for one in its for id in one.ids}
+    surnames = defaultdict(list)
+    for reference in chain.from_iterable(cited.values()):
+        for id in reference.ids:
+            surnames[id].append(first_surname(reference))
     with gzip.open(arguments.pages / "cited-titles.tsv.gz", "rt") as lines:
         for id, title in (line.rstrip("\n").split("\t") for line in lines):
-            if id in by_id and id not in titles:
+            if id in surnames and id not in titles:
                 titles[id] = " ".join(words(title))
-                index.add(id, [id], title, first_surname(by_id[id]))
+                index.add(id, [id], title, mode(surnames[id]))
     for name, references in cited.items():
         start = time.process_time()
         index.find(references)

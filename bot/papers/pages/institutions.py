@@ -8,11 +8,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 from bot.authors.lines import parse_authors
 from bot.authors.names import Name
-from bot.papers.pages.markup import Element, classes, find_all
+from bot.papers.pages.markup import Element, classes, find_all, tex_of
 from bot.text.folding import clip, fold, one_line, words
 
 MOST_TEXT = 60_000  # characters of front matter
@@ -31,9 +33,11 @@ _TAGGED = {"ltx_role_affiliation", "ltx_role_address", "ltx_role_institutetext"}
 _UNREAD = {
     "ltx_abstract", "ltx_keywords", "ltx_classification", "ltx_figure", "ltx_TOC", "ltx_dates",
     "ltx_note_type", "ltx_note_mark", "ltx_tag", "ltx_contact_name", "ltx_role_orcid",
+    "ltx_note_name", "ltx_role_email",
 }  # fmt: skip
 _AFFILIATION_MACRO = re.compile(r"\\(?:addr(?:ess)?$|\w*(?:affil|institut))", re.IGNORECASE)
 _PLAIN_MARK = re.compile(r"(^|[\n\f])\s*\[?(\d{1,2})(?:\]|\. |\) |(?=[A-Z][a-z]))")
+_TEX_LENGTH = re.compile(r"\[-?[\d.]{1,5}(?:ex|em|pt|[cm]m)\]")  # left over from a line break
 _WORD = re.compile(r"[^\W\d_]+")
 _SENTENCE_END = re.compile(
     r"(?:(?<=[a-z]{4})|(?<=[A-Z]{2})|(?<=[\d)⟫]))(?<!Natl)\.(?:[\s,;]*\))?\s*(?=[A-Z⟪⟦(])"
@@ -68,6 +72,9 @@ _BODY = re.compile(
 _UNIT = re.compile(
     r"(?:the )?(?:dep(?:t|art)|dipart|facul|division|(?:graduate )?school of|.* department$)"
 )
+_TOWN = re.compile(r"\w+(?: \w+)?, \w+(?: \w+)?")  # and its state
+_STATE = re.compile(r"[A-Z]{2}(?: \d{5}\S*)?")
+_COUNTRY_PREFIX = re.compile(r"^(?:the |p ?r |(?:people s )?republic of |south (?=korea))")
 _STREET = re.compile(r"\d{3}|^\d+\b|\b(?:road|street|avenue|drive|box)\b")
 
 
@@ -126,8 +133,9 @@ def _front_matter(article: Element) -> Iterator[str]:
             yield from (f"\f{_flat(note)}" for note in notes)
             break
         if "ltx_title" in classes(child):
-            yield from (f"\f{_flat(note)}" for note in find_all(child, "ltx_note"))
-        elif {"ltx_authors", "ltx_note"}.intersection(classes(child)):
+            notes = find_all(child, "ltx_note") + find_all(child, "ltx_pubnote")
+            yield from (f"\f{_flat(note)}" for note in notes)
+        elif {"ltx_authors", "ltx_note", "ltx_pubnotes"}.intersection(classes(child)):
             yield f"\f{_flat(child)}"
         elif not in_body:
             text = _flat(child)
@@ -143,7 +151,7 @@ def _flat(element: Element) -> str:
     if element.tag == "br":
         return "\n"
     if element.tag == "math":
-        tex = element.get("alttext", "").translate(_OWN_SIGNS)
+        tex = tex_of(element).translate(_OWN_SIGNS)
         return f"⟦{tex}⟧" if re.match(r"[{}\\, ]*\^|\\d?dag|\\star|\\ast|\*", tex) else ""
     text = (element.text or "").translate(_OWN_SIGNS)
     for child in element:
@@ -167,6 +175,8 @@ def _flat(element: Element) -> str:
         if names & _TAGGED:
             return f"\f⟦{mark}⟧{text}\f"
         return "" if "ltx_role_footnotemark" in names else f"\f{text}\f"
+    if "ltx_pubnote" in names:  # the others name the journal or the conference
+        return f"\f{text}\f" if "ltx_role_thanks" in names else ""
     if names & _TAGGED:
         return f"\f⟦⟧{text}\f"
     if any(name.startswith("ltx_affiliation_") for name in names):
@@ -220,6 +230,7 @@ def _addresses(text: str) -> tuple[list[_Address], defaultdict[int, set[str]]]:
     marks: defaultdict[int, set[str]] = defaultdict(set)
     run: list[int] = []  # the latest authors to be named together
     current: _Address | None = None
+    since_names = 0  # the number of addresses that were found before them
     after_names = has_address = False
     for line in _lines(text):
         if prose := _IS_WITH.search(line):
@@ -230,11 +241,14 @@ def _addresses(text: str) -> tuple[list[_Address], defaultdict[int, set[str]]]:
         elif line.startswith("⟦") and not re.match(r"⟦[^⟧]*⟧[\s,]*⟪", line):
             pieces = _MARK.split(line)
             for mark, piece in zip(pieces[1::2], pieces[2::2], strict=True):
-                its = _marks(mark)
-                found.append(current := _Address([_clean(piece)], its, () if its else run, True))
+                its, piece = _marks(mark), _clean(piece)
+                if not its and len(found) > since_names and _continues(found[-1], piece):
+                    (current := found[-1]).lines.append(piece)
+                else:
+                    found.append(current := _Address([piece], its, () if its else run, True))
             has_address = True
         elif "⟪" in line or (after_names and "⟦" in line and not _kind(line)):
-            current, after_names = None, True
+            current, after_names, since_names = None, True, len(found)
             for place, mark in _NAME_OR_MARK.findall(_ASIDE.sub("", line)):
                 if place:
                     run, has_address = [*([] if has_address else run), int(place)], False
@@ -257,6 +271,38 @@ def _addresses(text: str) -> tuple[list[_Address], defaultdict[int, set[str]]]:
     return found, marks
 
 
+def _continues(address: _Address, line: str) -> bool:
+    """Whether a tagged line belongs to the address before it. Current pages tag each line."""
+    last = address.lines[-1]
+    if not last or _ends_in_region(last):
+        return False
+    is_place = _TOWN.fullmatch(line) or _ends_in_region(line) or _STREET.search(fold(line))
+    if is_place and not _kind(line):
+        return True
+    is_unit = _is_subject(last) and _WHOLE.search(fold(line))
+    return not _kind(last) and bool(is_unit or _UNIT.match(fold(last.rpartition(", ")[2])))
+
+
+def _is_subject(text: str) -> bool:
+    return " of " not in text and fold(text).endswith(("engineering", "science", "sciences"))
+
+
+def _ends_in_region(line: str) -> bool:
+    part = line.rpartition(",")[2].strip()
+    return _is_country(part) or ("," in line and bool(_STATE.fullmatch(part)))
+
+
+def _is_country(part: str) -> bool:
+    return _COUNTRY_PREFIX.sub("", " ".join(words(part))) in _countries()
+
+
+@cache
+def _countries() -> frozenset[str]:
+    rows = files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text("utf-8").splitlines()
+    names = (row[3:].partition("(")[0] for row in rows if not row.startswith("#"))
+    return frozenset(" ".join(words(name)) for name in (*names, "USA", "UK", "United Kingdom"))
+
+
 def _marks(text: str) -> list[str]:
     text = re.sub(r"\\(?:text|math)\w+|\\rm", "", text).replace("∗", "*")
     text = text.replace("\\ddagger", "‡").replace("\\dagger", "†")
@@ -264,7 +310,7 @@ def _marks(text: str) -> list[str]:
 
 
 def _clean(text: str) -> str:
-    text = _NAME_OR_MARK.sub(" ", _ASIDE.sub("", text))
+    text = _NAME_OR_MARK.sub(" ", _TEX_LENGTH.sub("", _ASIDE.sub("", text)))
     return one_line(text).strip(" ,;:.*∗†‡([{}|")
 
 
@@ -279,7 +325,7 @@ def _institutions(address: _Address) -> Iterator[str]:
         parts = [part for line in lines for part in line]
         parts = [each for part in parts for each in _apart(part)]
         whole = [part for part in parts if _WHOLE.search(fold(part))]
-        others = [part for part in parts if not _UNIT.match(fold(part))]
+        others = [part for part in parts if not (_UNIT.match(fold(part)) or _is_country(part))]
         if whole:
             # A laboratory before a university is its own. One on a later line is another body.
             later = others[others.index(whole[0]) :] if whole[0] in others else []
@@ -287,8 +333,8 @@ def _institutions(address: _Address) -> Iterator[str]:
             yield from (p for p in parts if p in whole or (p in later and p in firsts and _kind(p)))
         elif bodies := [part for part in others if _kind(part)]:
             yield bodies[-1]
-        # After a department comes its institution, unless all that is left is a place.
-        elif address.certain and others and (others[1:] or others == parts or others[0].isupper()):
+        # After a department comes its institution, unless that is the rest of its name.
+        elif address.certain and others and (others == parts or not _is_subject(others[0])):
             yield others[0]
         address.certain = False
 

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 from typing import cast
-from urllib.parse import urljoin
+from urllib.parse import unquote
 
 from bot.papers.pages.markup import Element, classes, text_of
 from bot.papers.pages.outline import Figure
@@ -14,6 +14,7 @@ from bot.text.tex import readable
 LONGEST_CAPTION = 200
 LONGEST_ADDRESS = 300
 MOST_PLACES = 50  # that name a repository
+MOST_ELEMENTS = 20_000  # in their paragraphs together
 
 _HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "4open.science")
 _REPOSITORY = re.compile(
@@ -35,6 +36,8 @@ _BORROWED = re.compile(
     re.IGNORECASE,
 )
 _RASTER = re.compile(r"[\w./%+-]+\.(?:png|jpe?g|gif|webp)", re.IGNORECASE | re.ASCII)
+_ELSEWHERE = re.compile(r"^/|\.\.")  # outside the page's folder, where its licence does not hold
+_PANELS = "descendant::*[self::img or self::object or self::svg][not(ancestor::figcaption)]"
 
 
 def code_link(article: Element) -> str | None:
@@ -44,9 +47,13 @@ def code_link(article: Element) -> str | None:
     """
     places = [link for link in article.iter("a") if _REPOSITORY.match(link.get("href", ""))]
     places += cast(list[Element], article.xpath(f".//text()[{_NAMES_A_HOST}]/.."))
-    offered = []
+    offered, read = [], 0.0
     for place in places[:MOST_PLACES]:
         around = [place, *place.iterancestors()]
+        # Links that share a huge paragraph would each read it again.
+        block = next((one for one in around if one.tag == "p"), place)
+        if (read := read + cast(float, block.xpath("count(.//*)"))) > MOST_ELEMENTS:
+            break
         names = {name for one in around for name in classes(one)}
         text = text_of(place)
         found = _REPOSITORY.match(place.get("href", "")) or _REPOSITORY.search(text)
@@ -89,13 +96,14 @@ def first_figure(article: Element, url: str) -> Figure | None:
         is_panel = next(figure.iterancestors("figure"), None) is not None
         if is_panel or "ltx_figure" not in classes(figure):
             continue
-        sources = [image.get("src", "") for image in figure.iter("img")]
-        caption = figure.find("figcaption")
+        # A vector panel is an `object`, and a caption may hold icons.
+        panels = cast(list[Element], figure.xpath(_PANELS))
+        sources, caption = [panel.get("src", "") for panel in panels], figure.find("figcaption")
         if len(sources) != 1 or caption is None or len(source := sources[0]) > LONGEST_ADDRESS:
             continue
-        if _RASTER.fullmatch(source) and "//" not in source and ".." not in source:
+        if _RASTER.fullmatch(source) and not _ELSEWHERE.search(unquote(source)):
             # Current pages begin the address with the page's folder, and older ones leave it out.
-            folder = url if source.partition("/")[0] == url.rpartition("/")[2] else f"{url}/"
+            address = f"{url}/{source.removeprefix(url.rpartition('/')[2] + '/')}"
             start = readable(text_of(caption, ["ltx_note"])[: 3 * LONGEST_CAPTION])
-            return Figure(urljoin(folder, source), clip(start, LONGEST_CAPTION))
+            return Figure(address, clip(start, LONGEST_CAPTION))
     return None

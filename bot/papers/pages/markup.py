@@ -1,9 +1,8 @@
 """Parsing a LaTeXML page, and reading its text. Parts are found by class, which seldom changes."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from lxml import etree
 
@@ -16,7 +15,11 @@ Element: TypeAlias = etree._Element
 
 MAX_PAGE_BYTES = 10_000_000
 MAX_TAGS = 500_000  # opening and closing
-MAX_DEPTH = 200
+# These leave out the markup inside formulas and drawings. Each is over twice the most seen.
+MAX_ELEMENTS = 50_000
+MAX_CHARACTERS = 1_200_000
+MAX_DEPTH = 60
+LONGEST_FORMULA = 300  # characters of TeX that are read
 OPENING = 5000  # characters, in which the title or the abstract must stand
 SAME_TITLE = 0.7  # the share of its pairs of words that are found there
 SAME_ABSTRACT = 0.15  # likewise, of its runs of four words
@@ -50,6 +53,11 @@ def parse_page(html: bytes, paper: Paper) -> Element:
         root = None
     if root is None:
         raise UnreadablePage("The page is empty or broken.")
+    # Most of a page's elements are these, and nothing is read from them.
+    etree.strip_elements(root, "semantics", "mrow", "path", with_tail=False)
+    etree.strip_tags(root, "g")
+    if _is_too_long(root):
+        raise UnreadablePage("The page is too large to read.")
     if _TOO_DEEP(root):
         raise UnreadablePage("The page is nested too deeply to read.")
     article = next((e for e in root.iter("article") if "ltx_document" in classes(e)), None)
@@ -61,6 +69,17 @@ def parse_page(html: bytes, paper: Paper) -> Element:
     if not _is_of(paper, article):
         raise UnreadablePage("The page holds another paper.")
     return article
+
+
+def _is_too_long(root: Element) -> bool:
+    if cast(float, root.xpath("count(//*)")) > MAX_ELEMENTS:
+        return True
+    formulas = sum(len(tex_of(formula)) for formula in root.iter("math"))
+    return cast(float, root.xpath("string-length(/)")) + formulas > MAX_CHARACTERS
+
+
+def tex_of(formula: Element) -> str:
+    return formula.get("alttext", "")[:LONGEST_FORMULA].replace("%\n", "")
 
 
 def _is_of(paper: Paper, article: Element) -> bool:
@@ -104,7 +123,7 @@ def text_of(element: Element, without: Collection[str] = ()) -> str:
 
 def _gather(element: Element, without: frozenset[str], pieces: list[str]) -> None:
     if element.tag == "math":
-        pieces.append("$" + re.sub(r"%\n", "", element.get("alttext") or "") + "$")
+        pieces.append(f"${tex_of(element)}$")
         return
     pieces.append(element.text or "")
     for child in element:

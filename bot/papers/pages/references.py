@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from bot.authors.lines import parse_authors
-from bot.papers.pages.markup import Element, classes
+from bot.papers.pages.markup import Element, classes, tex_of
 from bot.papers.pages.outline import CitedWork
 from bot.text.dois import find_ids
 from bot.text.folding import clip, one_line, words
@@ -14,12 +15,14 @@ from bot.text.tex import readable
 from storage.paper_ids import is_arxiv
 
 MOST_REFERENCES = 1000
-LONGEST_REFERENCE = 1200  # characters; a title may come after a hundred authors
+LONGEST_REFERENCE = 1200  # characters
 LONGEST_CONTEXT = 300
 LONGEST_PARAGRAPH = 10_000
+MOST_LINKS = 20  # in a reference
 MOST_PHRASES = 12  # in a title
 SHORT_TITLE = 5  # words; with fewer, one of the first two authors has to lead the reference
 LEADING_WORDS = 5
+NAMED_AUTHORS = 10  # of whom a longer title needs one
 
 _UNREAD = frozenset({"ltx_note", "ltx_tag_bibitem", "ltx_ERROR", "ltx_bib_cited"})
 _CITED = re.compile("⟦([^⟦⟧]*)⟧")
@@ -35,8 +38,10 @@ def read_references(article: Element) -> tuple[CitedWork, ...]:
     contexts = _contexts(article) if items else {}
     found = []
     for item in items[:MOST_REFERENCES]:
-        text = _text(item, between="\n")[:LONGEST_REFERENCE]
-        links = (link.get("href", "")[:LONGEST_REFERENCE] for link in item.iter("a"))
+        text = _text(item, between="\n")
+        if len(text) > LONGEST_REFERENCE:  # the title and the id come after hundreds of authors
+            text = f"{text[: LONGEST_REFERENCE // 3]}\n{text[-LONGEST_REFERENCE * 2 // 3 :]}"
+        links = (a.get("href", "")[:LONGEST_REFERENCE] for a in islice(item.iter("a"), MOST_LINKS))
         ids = find_ids(" ".join((text, *links)))
         phrases = filter(None, (" ".join(words(one)) for one in _PHRASE_END.split(text)))
         its = tuple(dict.fromkeys(ref.id for ref in ids))
@@ -50,14 +55,16 @@ def _text(element: Element, between: str = "", marked: bool = False) -> str:
     `between` surrounds each inner element. With `marked`, a link has its target before it: ⟦bib3⟧.
     """
     if element.tag == "math":
-        return readable(f"${element.get('alttext', '')[:LONGEST_CONTEXT]}$")
+        return readable(f"${tex_of(element)}$")
     if not isinstance(element.tag, str) or not _UNREAD.isdisjoint(classes(element)):
         return ""
     pieces = [(element.text or "").replace("\n", " ")]
     if marked and element.tag == "a":
         pieces.insert(0, f"⟦{element.get('href', '').partition('#')[2]}⟧")
+    apart = ("p", "figcaption") if marked else ("li",)  # each is read by itself
     for child in element:
-        pieces += _text(child, between, marked), (child.tail or "").replace("\n", " ")
+        inner = "" if child.tag in apart else _text(child, between, marked)
+        pieces += inner, (child.tail or "").replace("\n", " ")
     return between.join(pieces)
 
 
@@ -139,7 +146,7 @@ class CitedIndex:
 
 
 def _has_author(cited: _Cited, found: Sequence[str]) -> bool:
-    authors = parse_authors(cited.author_line)[: 2 if cited.is_short else 3]
+    authors = parse_authors(cited.author_line)[: 2 if cited.is_short else NAMED_AUTHORS]
     among = found[:LEADING_WORDS] if cited.is_short else found
     return any(author.name.parts[-1] in among for author in authors)
 

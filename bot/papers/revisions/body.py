@@ -270,9 +270,9 @@ def _new_statements(
     """
     known = {frozenset(part.words) for part in theirs}
     likeness = {
-        part: max((_likeness({*part.words}, other) for other in known), default=0)
+        part: max((_likeness(its, other) for other in known), default=0)
         for part in ours
-        if frozenset(part.words) not in known
+        if (its := frozenset(part.words)) not in known
     }
     more = sorted(likeness, key=likeness.__getitem__)[: max(0, len(ours) - len(theirs))]
     added = tuple(part for part in likeness if part in more and likeness[part] < SAME_STATEMENT)

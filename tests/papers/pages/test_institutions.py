@@ -117,3 +117,38 @@ def test_an_address_is_cut_down_to_its_institutions(printed: str, expected: list
 def test_the_abstract_and_the_title_name_no_institution() -> None:
     before = f'<h1 class="ltx_title">{HARBOUR}</h1><div class="ltx_abstract">{HARBOUR}</div>'
     assert read(author("Ada Quill"), before).institutions == ()
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["Electrical and Computer Engineering", HARBOUR, "ada@harbour.example"], [HARBOUR]),
+        (["Department of Physics", HARBOUR, "Port Ash, Aysén, Chile"], [HARBOUR]),
+        (["Department of Physics", TIDE, "Norway"], [TIDE]),
+        ([HARBOUR, "12 Quay Road", "Port Ash, Maine"], [HARBOUR]),
+        ([HARBOUR, "Port Ash, P.R. China [-1ex]", TIDE, "Salem, OR"], [HARBOUR, TIDE]),
+        ([TIDE, HARBOUR], [TIDE, HARBOUR]),
+        ([HARBOUR, TIDE], [HARBOUR, TIDE]),
+        ([f"{HARBOUR}, Chile", f"{TIDE}, Oslo, Norway"], [HARBOUR, TIDE]),
+    ],
+)
+def test_an_address_may_have_each_line_tagged(lines: list[str], expected: list[str]) -> None:
+    found = read(
+        author("Ada Quill", "".join(map(tagged, lines))) + author("Bo Fenn", tagged("Reefly, Oslo"))
+    )
+    assert list(found.institutions) == [*expected, "Reefly"]
+    assert found.by_author == {"Ada Quill": tuple(expected), "Bo Fenn": ("Reefly",)}
+
+
+def test_a_note_on_the_title_may_say_where_authors_work() -> None:
+    notes = span(
+        "pubnote ltx_role_thanks", span("note_name", "Thanks: ") + f"A. Quill is with {HARBOUR}."
+    )
+    notes += span("pubnote ltx_role_journal", "Annals of the Pier Institute")
+    title = f'<h1 class="ltx_title">Tides{span("pubnotes", notes)}</h1>'
+    found = read(author("Ada Quill"), title)
+    assert (found.institutions, found.by_author) == ((HARBOUR,), {"Ada Quill": (HARBOUR,)})
+
+
+def test_half_an_e_mail_address_is_no_institution() -> None:
+    assert read(author("Ada Quill", span("contact ltx_role_email", "ada.quill"))).institutions == ()

@@ -103,3 +103,31 @@ def test_a_paper_is_found_by_id_or_by_its_whole_title_with_an_author(
     index.add("long", ["2501.01234", "doi:10.1000/tide"], TITLE, "Zo\\\"e Mar\\'en, Bo Fenn")
     index.add("short", ["2401.00001"], "Tidal Caches", "Tidewell, Ada Quill, Bo Fenn")
     assert list(index.find(references("", item))) == expected
+
+
+def test_icons_in_a_caption_are_no_panels_and_vector_pictures_are() -> None:
+    mixed = figure("half.png").replace("<img", '<object data="half.svg"></object><img')
+    whole = figure("x1.png").replace("</figcaption>", '<img src="icon.png"></figcaption>')
+    page = article(mixed + figure("/html/other/a.png") + figure("%2e%2e/other/a.png") + whole)
+    assert first_figure(page, PAGE) == Figure(f"{PAGE}/x1.png", "Figure 1: α tides")
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        f"A. Quill, {'Cy Marsh, ' * 300}and B. Fenn. Tides of the Outer Probes. 2025.",
+        f"{'Cy Marsh, ' * 300}arXiv:2501.00007",
+        "A. Q. and E. Moss. Tides of the Outer Probes. 2025.",
+    ],
+    ids=["title after a crowd", "id after a crowd", "a later author"],
+)
+def test_a_reference_is_found_however_it_lists_the_authors(reference: str) -> None:
+    index = CitedIndex()
+    authors = "Ada Quill, Bo Fenn, Di Reed, Eva Moss"
+    index.add("ours", ["2501.00007"], "Tides of the Outer Probes", authors)
+    assert list(index.find(references("", reference))) == ["ours"]
+
+
+def test_a_reference_inside_another_is_read_once() -> None:
+    found = references("", 'Quill<ul><li class="ltx_bibitem">Fenn</li></ul>')
+    assert [one.text for one in found] == ["quill", "fenn"]

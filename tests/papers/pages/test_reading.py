@@ -3,7 +3,15 @@ from random import Random
 
 import pytest
 
-from bot.papers.pages.markup import MAX_PAGE_BYTES, MAX_TAGS, SectionText, parse_page, sections_of
+from bot.papers.pages.markup import (
+    MAX_CHARACTERS,
+    MAX_ELEMENTS,
+    MAX_PAGE_BYTES,
+    MAX_TAGS,
+    SectionText,
+    parse_page,
+    sections_of,
+)
 from bot.papers.pages.outline import MAX_OUTLINE_BYTES, CitedWork, Outline, UnreadablePage
 from bot.papers.pages.reader import read_page
 from storage.records import Paper
@@ -24,6 +32,9 @@ WHOLE = page(section(1, "Ebb", prose(1), table(1, "Flow", "1.5"), theorem(1, "x"
         (page("<div>" * 5000), "too deeply"),
         (page(" " * MAX_PAGE_BYTES), "too large"),
         (page("<br>" * MAX_TAGS), "too large"),
+        (page("<br>" * MAX_ELEMENTS), "too large"),
+        (page("ebb " * (MAX_CHARACTERS // 4)), "too large"),
+        (page(f'<math alttext="{"x" * 200}"></math>' * (MAX_CHARACTERS // 200)), "too large"),
         (page("Caches are not tidal.", title="A Template for Authors"), "another paper"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -36,6 +47,13 @@ def test_a_bad_page_is_refused_with_the_cause(html, cause):
 def test_a_page_with_another_title_is_known_by_its_abstract():
     html = page("<p>Here we prove that all caches ebb.</p>", title="Ebbing Stores")
     assert read_page(html, PAPER).converter == "LaTeXML 0.8.8"
+
+
+def test_the_markup_of_formulas_and_drawings_counts_towards_no_limit():
+    formula = f'<math alttext="x"><semantics>{"<mi>x</mi>" * MAX_ELEMENTS}</semantics></math>'
+    drawing = f"<svg>{'<g>' * 100}{'<path></path>' * MAX_ELEMENTS}{'</g>' * 100}</svg>"
+    [whole] = sections_of(parse_page(page(f"<p>Take {formula}{drawing} away.</p>"), PAPER))
+    assert whole.text == "Take $x$ away."
 
 
 def test_the_converter_and_the_licence_are_read():
