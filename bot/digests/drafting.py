@@ -22,6 +22,7 @@ from bot.identity.answers import is_far_fetched
 from bot.identity.recognition import Recognizer
 from bot.messages import Card
 from bot.papers.pages.fetching import stored_outlines
+from bot.papers.revisions.compare import listed_code
 from bot.text.ids import Ref
 from storage.database import Database, Tx
 from storage.features import summaries
@@ -235,12 +236,13 @@ def _with_pages(tx: Tx, entries: Sequence[Entry]) -> list[Entry]:
     found = []
     for entry in entries:
         paper, earlier = entry.paper, entry.earlier
+        code = listed_code(paper)
         if (page := tried.get((paper.id, paper.version))) and not page.problem:
             pair = [(paper.id, paper.version), (paper.id, earlier.version)] if earlier else []
             outlines, names = stored_outlines(tx, pair), page.places.institutions
-            found.append(replace(entry, institutions=names, code=page.code, outlines=outlines))
-        else:
-            found.append(entry)
+            entry = replace(entry, institutions=names, outlines=outlines)
+            code = page.code or code
+        found.append(replace(entry, code=code) if code else entry)
     return found
 
 

@@ -10,7 +10,7 @@ from bot.messages import Button, Call, Card, Line, Request, Span, Tone, line, no
 from bot.papers import cards
 from bot.papers.citation_counts import CACHED_FIGURES, Figures, venue_of
 from bot.papers.pages.outline import Outline
-from bot.papers.revisions.compare import publication, withdrawal_reason
+from bot.papers.revisions.compare import listed_code, publication, withdrawal_reason
 from bot.papers.revisions.venues import accepted_at
 from bot.text.folding import clip, plural
 from bot.text.ids import Ref
@@ -54,7 +54,7 @@ def stored_card(tx: Tx, ref: Ref, now: datetime) -> Card | None:
 def full_cards(
     request: Request, paper: Paper, versions: Versions, figures: Figures | None, outline: Outline
 ) -> list[Card]:
-    authors, code = cards.names_on(paper), outline.code
+    authors, code = cards.names_on(paper), outline.code or listed_code(paper)
     exact = f"{paper.id}v{paper.version}" if paper.version < max(versions) else paper.id
     buttons = [*cards.pdf_buttons(paper), cards.bibtex_button(paper)]
     if paper.version > 1:

@@ -137,3 +137,13 @@ async def test_the_doctor_reads_a_real_page(lab):
         False,
         "Papers' pages: The page was not made by LaTeXML.",
     )
+
+
+@pytest.mark.parametrize("link", [CODE, "https://tides.example/code"])
+async def test_a_paper_with_no_page_has_the_repository_in_its_abstract(lab, link):
+    new = paper(abstract=f"We probe tides. Our code is at {link}.")
+    lab.arxiv.publish(new)
+    await lab.feed(new)
+    [entry] = await lab.entries()
+    card = await lab.ask(f"paper {new.id}")
+    assert entry["code"] == card.data["code"] == (CODE if link == CODE else None)

@@ -19,6 +19,7 @@ from bot.papers.finder import SearchResult
 from bot.papers.pages.fetching import outlines_now
 from bot.papers.pages.outline import Outline
 from bot.papers.paper_cards import brief_card, full_cards, own_venue
+from bot.papers.revisions.compare import listed_code
 from bot.query import parse_query
 from bot.sources import model
 from bot.text.folding import plural
@@ -89,7 +90,7 @@ async def paper(context: Context) -> Reply:
         "citations": told.citations,
         "open_access": told.open_access,
         "institutions": list(outline.institutions) or None,
-        "code": outline.code,
+        "code": outline.code or listed_code(first) or None,
         "summary": written.get(first.id) or None,
     }
     return replace(found.reply(*shown), data=data)

@@ -196,8 +196,21 @@ def _new_code_link(old: Paper, new: Paper, in_body: str) -> str | None:
         if len(link) > MAX_LINK or any(f"{place}/".startswith(f"{seen}/") for seen in known):
             continue
         if _REPOSITORY.match(place) or _SPEAKS_OF_CODE.search(text[: found.start()][-100:]):
-            return link if "://" in link else f"https://{link}"
+            return _with_scheme(link)
     return None
+
+
+def listed_code(paper: Paper) -> str:
+    """Return the first repository that the abstract or the comments name, or ""."""
+    links = _LINK.findall(_unescaped(f"{paper.abstract} {paper.comments}"))
+    found = (
+        link for link in links if len(link) <= MAX_LINK and _REPOSITORY.match(_canonical(link))
+    )
+    return next(map(_with_scheme, found), "")
+
+
+def _with_scheme(link: str) -> str:
+    return (link if "://" in link else f"https://{link}").rstrip(".?")
 
 
 def _unescaped(text: str) -> str:
