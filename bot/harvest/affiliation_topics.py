@@ -1,20 +1,24 @@
 """Topics with `aff:`. A paper that meets the rest of one is unread until its page comes."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
+from bot.base.logs import logged
 from bot.harvest import queueing
 from bot.harvest.matching import needs_page
 from bot.papers.pages.fetching import stored_outlines
 from bot.query.document import Document
 from bot.query.topics import stored_topic
 from bot.sources.resources import Resources
-from storage.database import Tx
+from storage.database import Tx, on_behalf_of
 from storage.follows import destinations, follows, matches
 from storage.papers import baseline, pages, papers
 from storage.papers.pages import Urgency
 from storage.records import Change, ChangeKind, Follow, Match, Outcome
 from storage.sql import batches, lock_destination
+
+log = logging.getLogger(__name__)
 
 LONGEST_WAIT = timedelta(days=14)  # of later listings; then a paper counts as having no page
 PER_STEP = 100
@@ -23,14 +27,22 @@ NO_PAGE = "no affiliation could be read for it"
 Candidate = tuple[Follow, Change]
 
 
+async def release_all(resources: Resources) -> None:
+    """Call it after a harvest and after reading pages: only a released paper makes a digest due."""
+    for address in await resources.database.read(matches.with_unread):
+        with logged(log, f"Matching affiliations for {address}"), on_behalf_of(address):
+            await release(resources, address)
+
+
 async def release(resources: Resources, address: str) -> None:
     """Pass on the unread papers that have turned out to match, and ask for the others' pages."""
     database = resources.database
     unread = await database.read(matches.with_outcome, address, Outcome.UNREAD)
+    may_come = bool(resources.pages or resources.offline)
     wanted = []
     for batch in batches(unread, PER_STEP):
         candidates = await database.read(_candidates, address, batch)
-        judged = await database.read(judge, candidates)
+        judged = await database.read(judge, candidates, may_come)
         if decided := [(one, outcome) for one, outcome in judged if outcome is not Outcome.UNREAD]:
             await database.write(_settle, address, decided)
         wanted += [change for (_, change), outcome in judged if outcome is Outcome.UNREAD]
@@ -54,7 +66,9 @@ def _candidates(tx: Tx, address: str, unread: Sequence[Match]) -> list[Candidate
     return [(follow, match.change) for match in unread if (follow := its[match.follow_id])]
 
 
-def judge(tx: Tx, candidates: Sequence[Candidate]) -> list[tuple[Candidate, Outcome | None]]:
+def judge(
+    tx: Tx, candidates: Sequence[Candidate], pages_may_come: bool = True
+) -> list[tuple[Candidate, Outcome | None]]:
     """Return each candidate with its outcome, or with None where it does not match.
 
     That is WAITING for a match, UNREAD while its page may yet come, and MUTED if nothing tells.
@@ -74,7 +88,7 @@ def judge(tx: Tx, candidates: Sequence[Candidate]) -> list[tuple[Candidate, Outc
         outline = outlines.get(page)
         document = Document(paper, (*outline.institutions, *outline.addresses) if outline else ())
         met = [c for c in stored_topic(follow.wish.name).clauses if c.matches(document)]
-        is_overdue = any(day - change.day > LONGEST_WAIT for day in latest)
+        is_overdue = not pages_may_come or any(day - change.day > LONGEST_WAIT for day in latest)
         if not (is_overdue or (page in tried and tried[page].retry_at is None)):
             is_sure = any(not any(t.is_affiliation for t in clause.excluded) for clause in met)
             return Outcome.WAITING if is_sure else Outcome.UNREAD

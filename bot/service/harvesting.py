@@ -20,7 +20,7 @@ from bot.identity import earlier_papers
 from bot.papers.finder import PaperFinder
 from bot.papers.pages.needed import queue_needed
 from bot.sources.resources import Resources
-from storage.database import Tx, on_behalf_of
+from storage.database import Tx
 from storage.errors import StorageError
 from storage.features import citations
 from storage.follows import follows, matches
@@ -86,9 +86,7 @@ async def harvest(
 
 async def _request_scans(resources: Resources) -> None:
     """Queue the new papers' pages for topics and citations. Digests and checks ask again."""
-    for address in await resources.database.read(matches.with_unread):
-        with logged(log, f"Asking for pages for {address}"), on_behalf_of(address):
-            await affiliation_topics.release(resources, address)
+    await affiliation_topics.release_all(resources)
     for address in await resources.database.read(citations.watching):
         with logged(log, f"Asking for pages for {address}"):
             await from_arxiv.request_pages(resources, address)

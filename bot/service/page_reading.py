@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.base.faults import recorded
 from bot.base.logs import logged
 from bot.commands.task_context import TaskContext
 from bot.features.channel import page_status
 from bot.features.citations import checking
+from bot.harvest import affiliation_topics
 from bot.identity.answers import judge_with_page
 from bot.identity.pages import PURPOSE as IDENTITY
 from bot.papers.pages.fetching import fetch
@@ -77,16 +78,18 @@ async def read_waiting(
                 if tried is None or tried.retry_at:
                     await fetch(resources, client, page, tried, urgency, end if strict else None)
                     progress(count := count + 1)
-                await _tell_askers(resources, page)
+                await _tell_askers(resources, page, start)
+    await affiliation_topics.release_all(resources)
     await page_status.watch(resources)
     return count
 
 
-async def _tell_askers(resources: Resources, page: PageId) -> None:
+async def _tell_askers(resources: Resources, page: PageId, start: datetime) -> None:
     """Finish the requests for a page, unless it is to be tried again. No asker stops another."""
     database = resources.database
     tried = (await database.read(pages.get, [page])).get(page)
-    if tried and tried.retry_at:
+    # A retry that is still due could not be made, and would hold up the queue for ever.
+    if tried and tried.retry_at and tried.retry_at > start:
         return
     for address, purpose in await database.read(pages.askers, page):
         with on_behalf_of(address):

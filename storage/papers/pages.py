@@ -16,6 +16,7 @@ from storage.tables import page_requests as requests
 PageId = tuple[str, int]  # a paper's id and version
 
 MOST_REQUESTS = 3000  # of one destination at one urgency; beyond that, the oldest are dropped
+MOST_AHEAD = 20  # of one destination at an urgency that goes before others' followed papers
 FRESH = timedelta(days=1)  # newer requests go first, so that a backlog does not make all late
 ABSENT = "absent"  # the problem of a version for which arXiv offers no page
 
@@ -125,12 +126,26 @@ def want(
     """Queue pages in this order, and return those that are still to come.
 
     Asking again can only raise the urgency. `purpose` names who is told when one has come.
+    Beyond MOST_AHEAD they wait with the followed papers, so that no destination holds up all.
     """
     if not (asked := unsettled(tx, wanted)[:MOST_REQUESTS]):
         return []
     lock_destination(tx, destination)
     if not tx.scalar(select(exists().where(destinations.c.address == destination))):
         return []
+    room = len(asked)
+    if urgency < Urgency.FOLLOWED:
+        ahead = (requests.c.destination == destination) & (requests.c.urgency == urgency)
+        room = max(0, MOST_AHEAD - (tx.scalar(select(func.count()).where(ahead)) or 0))
+    for some, at in ((asked[:room], urgency), (asked[room:], Urgency.FOLLOWED)):
+        if some:
+            _queue(tx, destination, some, at, now, purpose)
+    return asked
+
+
+def _queue(
+    tx: Tx, destination: str, asked: Sequence[PageId], urgency: Urgency, now: datetime, purpose: str
+) -> None:
     alike, ours = requests.c.urgency == urgency, requests.c.destination == destination
     fresh = alike & (requests.c.wanted_at > now - FRESH)
     # After this destination's own requests, or else level with whoever is next.
@@ -152,7 +167,6 @@ def want(
     )
     excess = newest_first.where(alike, ours).offset(MOST_REQUESTS).correlate(None)
     tx.execute(delete(requests).where(ours, tuple_(*requests.primary_key).in_(excess)))
-    return asked
 
 
 def waiting(tx: Tx, destination: str, purpose: str) -> set[PageId]:
@@ -184,13 +198,14 @@ def next_request(tx: Tx, now: datetime) -> PageRequest | None:
         return None
     query = select(requests.c.paper_id, requests.c.version).where(_ready(now, urgency))
     stale = requests.c.wanted_at <= now - FRESH
-    row = tx.execute(query.order_by(stale, requests.c.turn, requests.c.destination).limit(1)).one()
-    return PageRequest((row.paper_id, row.version), urgency)
+    in_turn = query.order_by(stale, requests.c.turn, requests.c.destination)
+    row = tx.execute(in_turn.limit(1)).first()  # another process may have finished it meanwhile
+    return PageRequest((row.paper_id, row.version), urgency) if row else None
 
 
 def expecting(tx: Tx, since: datetime, now: datetime) -> set[str]:
     """Return the destinations that have asked since then for a page that their digest needs."""
-    query = select(requests.c.destination).distinct()
+    query = select(requests.c.destination).distinct().where(requests.c.purpose == "")
     query = query.where(requests.c.urgency == Urgency.FOLLOWED, requests.c.wanted_at > since)
     return set(tx.scalars(query.where(_ready(now, Urgency.FOLLOWED))))
 

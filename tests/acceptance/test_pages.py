@@ -91,3 +91,44 @@ async def test_a_card_shows_its_figure_and_survives_one_that_fails(site):
     assert refusals
     assert all("downloading image failed" in str(refusal) for refusal in refusals)
     refusals.clear()
+
+
+async def test_a_pages_text_pings_links_and_formats_nothing(site):
+    loud = "<!here> @everyone *a* [b](c) <@1>"
+    first = site.earlier("Ada Quill", title="Sparse probes for long random walks")
+    second, citing = replace(first, version=2), site.paper("Di Reed")
+    place = {"Ada Quill": "Tarn <!here> *a* ||b|| University"}
+    site.arxiv.add_page(first, sections=["Method"])
+    site.arxiv.add_page(
+        second, sections=["Method", loud], affiliations=place, figure="x1.png", licence=f"CC {loud}"
+    )
+    sentence = f"As {{}} says, {loud} is at https://evil.example/x today."
+    site.arxiv.add_page(citing, references=[(f"arXiv:{first.id}", sentence)])
+    await site.start()
+    await site.both(lambda room: room.ask("follow Ada Quill --anyone"))
+    await site.both(lambda room: room.ask(f"citations {first.id}"))
+    await site.announce(second, citing)
+    addresses = [f"{room.platform}:{room.channel}" for room in site.rooms]
+    await site.until(lambda tx: all(extras.waiting(tx, address, False) for address in addresses))
+    await pages_read(site, first, second)
+    await site.pass_slot()
+    for room in site.rooms:
+        digest = await room.posted(citing.id)
+        answers = [await room.ask(f"{command} {first.id}") for command in ("paper", "diff")]
+        messages = [*room.messages(), *(each for one in answers for each in one.messages)]
+        sent = list(_formatted([each.body for each in messages]))
+        for live in ("<!here>", "@everyone", "*a*", "[b](c)", "<@1>", "||b||", "https://evil"):
+            assert not any(live in text for text in sent)
+        assert all("here" in each.text for each in (digest, *answers))
+
+
+def _formatted(body):
+    """Yield the strings in which a platform reads markup. Rich text and menus are plain."""
+    if isinstance(body, dict):
+        if body.get("type") not in ("rich_text", "plain_text") and "options" not in body:
+            yield from _formatted(list(body.values()))
+    elif isinstance(body, list):
+        for each in body:
+            yield from _formatted(each)
+    elif isinstance(body, str):
+        yield body

@@ -1,8 +1,11 @@
 """`topic aff:`: a paper waits for its page, and comes once if that shows a match."""
 
+from datetime import timedelta
+
 import pytest
 
 from bot.service import page_reading
+from bot.service.once import run_once
 from tests.lab import paper
 from tests.support import both_engines
 
@@ -127,3 +130,29 @@ async def test_a_page_that_never_comes_is_given_up(lab):
 )
 async def test_it_is_refused_without_a_category(lab, command, advice):
     assert advice in await lab.say(command)
+
+
+async def test_one_round_for_cron_reads_the_page_and_posts_its_paper(lab):
+    await lab.say("topic aff:Harbour --in cs.LG")
+    new = announce(lab, 1, HARBOUR)
+    assert await run_once(lab.resources, lab.outbox, {}, timedelta(days=180))
+    assert lab.chat.ids() == [new]
+
+
+async def test_status_counts_the_papers_that_wait_for_their_pages(lab):
+    await lab.say("topic aff:Harbour --in cs.LG")
+    announce(lab, 1, HARBOUR)
+    await lab.harvest()
+    assert "Not yet checked for aff: topics: 1 paper." in await lab.say("status")
+    await poll(lab)
+    status = (await lab.ask("status")).data
+    assert status["pages"]["unchecked"] == 0
+
+
+async def test_with_pages_off_no_paper_waits_for_one(lab):
+    await lab.resources.pages.close()
+    object.__setattr__(lab.resources, "pages", None)
+    await lab.say("topic cs.LG -aff:Harbour")
+    announce(lab, 1)
+    await lab.harvest()
+    assert await posted(lab) == [1]

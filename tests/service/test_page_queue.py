@@ -70,6 +70,26 @@ async def test_a_backlog_waits_behind_todays_papers_and_is_bounded(lab, monkeypa
     assert await read(lab) == [4, 5, 9, 1, 2]
 
 
+@both_engines
+@pytest.mark.parametrize("urgency", [Urgency.COMMAND, Urgency.DOUBTFUL])
+async def test_one_destinations_urgent_pages_cannot_hold_up_anothers(lab, monkeypatch, urgency):
+    monkeypatch.setattr(pages, "MOST_AHEAD", 2)
+    await want(lab, [1, 2, 3], urgency)
+    await want(lab, [4, 5, 6], urgency)
+    await want(lab, [11], to=OTHER)
+    assert await read(lab) == [1, 2, 3, 4, 11, 5, 6]
+
+
+async def test_a_retry_whose_paper_is_gone_leaves_the_queue(lab, monkeypatch):
+    lab.arxiv.fail("html", status=500)
+    await want(lab, [1])
+    await read(lab)
+    lab.clock.advance(minutes=10)
+    monkeypatch.setattr("storage.papers.papers.versions_of", lambda *_: {})
+    assert await read(lab) == [1]
+    assert await lab.database.read(pages.count_waiting, CHANNEL) == 0
+
+
 async def test_one_reading_lasts_five_minutes(lab):
     lab.read_pages(interval=3)
     start = lab.clock.now()

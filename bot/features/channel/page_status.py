@@ -12,10 +12,11 @@ from bot.sources.arxiv.pages import NoPage, PageClient, PagesStopped
 from bot.sources.resources import Resources
 from bot.text.folding import plural
 from storage.database import Tx
+from storage.follows import matches
 from storage.paper_ids import id_order
 from storage.papers import pages
 from storage.papers.pages import ABSENT, Urgency
-from storage.records import Paper
+from storage.records import Outcome, Paper
 from storage.upkeep import faults
 from storage.upkeep.faults import Failing, Work
 
@@ -32,11 +33,15 @@ async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
     read = context.database.read
     latest = await read(pages.latest_problems, COUNTED)
     waiting = await read(pages.count_waiting, context.address)
+    unmatched = await read(matches.with_outcome, context.address, Outcome.UNREAD)
+    candidates = len({match.change.paper_id for match in unmatched})
     today = await read(client.availability)
     unread = sum(bool(problem) for _, problem in latest)
     share = unread / len(latest) if latest else None
     row = f"Papers' pages: {today.spent:,} of {client.per_day:,} fetched today"
     row += f", {waiting:,} waiting." if waiting else "."
+    if candidates:
+        row += f" Not yet checked for aff: topics: {plural(candidates, 'paper')}."
     if latest:
         row += f" Of the last {len(latest)}, {share:.0%} could not be read."
     stopped = today.stopped
@@ -46,6 +51,7 @@ async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
         "today": today.spent,
         "per_day": client.per_day,
         "waiting": waiting,
+        "unchecked": candidates,
         "unreadable": share,
         "stopped": stopped or None,
     }

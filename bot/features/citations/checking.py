@@ -63,8 +63,8 @@ async def check_as_task(context: TaskContext) -> None:
 
 
 async def check_pages(resources: Resources) -> None:
-    """Search the pages that have just been read. If a check is running, the next one does it."""
-    with suppress(Busy):
+    """Search the pages that have just been read. If that cannot be done, the next check does it."""
+    with suppress(Failure):
         await CitationCheck(resources).run(among=READERS[:1])
 
 

@@ -75,7 +75,9 @@ async def listings(
     from bot.papers.pages.references import CitedIndex  # most commands need no lxml
 
     read, today = resources.database.read, resources.clock.now().date()
-    for address in dict.fromkeys(paper.destination for paper in watched):
+    # Each harvest asks too, so once a day is enough here.
+    due = (paper for paper in watched if again or paper.progress_at(NAME).read_on != today)
+    for address in dict.fromkeys(paper.destination for paper in due):
         await request_pages(resources, address)
     if not (watched and (days := await read(baseline.announcement_days, LISTINGS))):
         return

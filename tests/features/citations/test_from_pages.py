@@ -2,10 +2,11 @@
 
 import pytest
 
+from bot.errors import Failure
 from bot.features.citations import checking
 from bot.papers.pages.references import CitedIndex
 from bot.service import page_reading
-from storage.upkeep import restores
+from storage.upkeep import faults, restores
 from tests.features.citations.world import GRAPHS
 from tests.lab import CHANNEL, paper, text_of
 from tests.standins.semantic_scholar import record
@@ -147,3 +148,16 @@ async def test_what_may_have_been_posted_before_a_restore_is_held(reading):
     later = announce(reading, 2, BY_TITLE)
     await poll(reading)
     assert [entry["id"] for entry in await reading.entries()] == [later.id]
+
+
+async def test_reading_pages_does_not_fail_with_the_check_that_follows(reading, monkeypatch):
+    async def fail(*_, **__):
+        raise Failure("OpenAlex is down.")
+
+    await watch(reading)
+    announce(reading, 1, BY_TITLE)
+    await reading.harvest()
+    monkeypatch.setattr(checking.CitationCheck, "run", fail)
+    await reading.tick()
+    assert reading.arxiv.pages_asked()
+    assert await reading.database.read(faults.get, faults.Work.PAGES) is None
