@@ -25,7 +25,7 @@ with atheris.instrument_imports(include=["bot"]):
     from bot.base.dates import parse_coming_day
     from bot.base.schedules import parse_period, parse_schedule
     from bot.commands.arguments import checked
-    from bot.commands.catalog import COMMANDS
+    from bot.commands.catalog import CALLABLE, COMMANDS
     from bot.commands.parsing import parse_command
     from bot.errors import BadInput
     from bot.features.reading_group.timetable import parse_meeting
@@ -75,7 +75,7 @@ def schedules(text):
 
 def commands(text):
     call = parse_command(text)
-    call = checked(call, COMMANDS[call.command])
+    call = checked(call, CALLABLE[call.command])
     assert Call.decode(call.encode()) == call
 
 

@@ -18,7 +18,6 @@ from bot.text.ids import Ref, find_refs
 T = TypeVar("T")
 
 MAX_IDS = 50
-CITATION_WORDS = 3  # with fewer, it is a list of ids with a slip in it
 
 # Old DOIs have a semicolon of their own: "…2.0.co;2".
 _BETWEEN_IDS = re.compile(r"(?:[\s,]|(?<!\.0\.co);)+", re.IGNORECASE)
@@ -103,18 +102,6 @@ def cited_in(text: str) -> Ref | None:
     """Return the one paper that a pasted citation names. Its arXiv id comes before its DOI."""
     found = find_refs(text) or find_ids(text)
     return found[0] if len(found) == 1 else None
-
-
-def refs_or_citation_in(call: Call) -> list[Ref]:
-    """Read ids, or a pasted citation. Only for look-ups: a word may be a mistyped option."""
-    try:
-        return refs_in(call)
-    except BadInput:
-        typed = call.text("id")
-        prose = [word for word in typed.split() if not is_link(word) and not parse_id(word)]
-        if len(prose) >= CITATION_WORDS and (cited := cited_in(typed)):
-            return [cited]
-        raise
 
 
 def ref_in(call: Call) -> Ref:

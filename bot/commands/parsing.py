@@ -8,8 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from bot.base.declarations import Command, Parameter, ParameterKind
-from bot.commands.arguments import is_link
-from bot.commands.catalog import COMMANDS, full_name
+from bot.commands.catalog import CALLABLE, COMMANDS, full_name
 from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
@@ -17,6 +16,7 @@ from bot.text.dois import parse_id
 from bot.text.folding import clip, one_line
 
 PREFIX = "/papers"
+_GUESS = CALLABLE["guess"]
 
 _STRAIGHT = str.maketrans("“”„«»‘’", '"""""\'\'')
 # Keyboards turn two hyphens into a dash. A quote counts only around whole words, which spares
@@ -29,11 +29,28 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _OPERATOR = re.compile(r"[,;:|*.]|\b(?:OR|or|AND|NOT)\b")
+_GREETING = re.compile(
+    r"(?:hi|hello|hey|start|help|\?|what (?:can|do) you do|who are you|how does (?:this|it) work)"
+    r"(?: there| byline| me)?[\s!.?]*",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"(?:thanks?(?: you)?|thx|ok(?:ay)?|great|cool|(?::[\w+-]+: ?){1,9})[\s!.]*", re.IGNORECASE
+)
 _SYNONYMS = {
     **dict.fromkeys(("add", "subscribe", "track", "watch"), "follow"),
     **dict.fromkeys(("delete", "remove", "unsubscribe"), "unfollow"),
     "cite": "bibtex",
-    "find": "search",
+    "bib": "bibtex",
+    "changed": "diff",
+    "changes": "diff",
+    "citation": "bibtex",
+    "commands": "help",
+    "reading": "queue",
+    "different": "diff",
+    "subscriptions": "list",
+    "mute": "pause",
+    "related": "similar",
     "stop": "pause",
     "unlink": "link",
 }
@@ -55,15 +72,15 @@ class _Token(NamedTuple):
 
 
 def parse_command(text: str) -> Call:
-    """Read a typed command, leaving its values unchecked. Raises BadInput for an unknown name."""
+    """Read a typed command, leaving its values unchecked. Other text is for `guess`."""
     tokens = deque(map(_token, _TOKEN.finditer(text.translate(_STRAIGHT))))
     if tokens and tokens[0].text.lower() == PREFIX:
         tokens.popleft()
-    if not tokens:
+    if not tokens or tokens[0] == _Token("help", option=True):
         return Call("help")
     command = _take_command(tokens)
     if _Token("help", option=True) in tokens:
-        return Call.of("help", command=command.name)
+        return Call.of("help", command=command.section and command.name)
     if not command.excludes:
         tokens = deque(_with_one_hyphen(token, command) for token in tokens)
 
@@ -79,6 +96,13 @@ def parse_command(text: str) -> Call:
         earlier = values.get(option.name, ()) if option.kind is ParameterKind.MANY else ()
         values[option.name] = (*earlier, value)
     return Call(command.name, _arguments(command, _words(command, said)) | values)
+
+
+def parse_message(text: str) -> Call | None:
+    """Read a direct message as a command. Returns None for a thank-you."""
+    if _COURTESY.fullmatch(text):
+        return None
+    return Call("help") if _GREETING.fullmatch(text) else parse_command(text)
 
 
 def with_whole_values(command: Command, words: Sequence[str]) -> list[str]:
@@ -170,35 +194,36 @@ def _take_command(tokens: deque[_Token]) -> Command:
         tokens.popleft()
         tokens.popleft()
         return COMMANDS[name]
-    if first.lower() in COMMANDS:
-        return COMMANDS[tokens.popleft().text.lower()]
-    whole = " ".join(token.text for token in tokens)
-    if parse_id(first) or parse_id(whole) or (whole == first and is_link(first)):
+    if command := COMMANDS.get(first.lower()):
+        if _fits(command, [token.text for token in takewhile(lambda t: not t.option, tokens)][1:]):
+            tokens.popleft()
+            return command
+    elif all(token.option or parse_id(token.text) for token in tokens) and parse_id(first):
         return COMMANDS["paper"]
-    meant = _misspelt(first) if not tokens[0].quoted else None
-    problem = f"There is no command “{clip(first, 40)}”."
-    if meant is None and not tokens[0].option:
-        # `unvote ID` is no search. The usage shows the option that does it.
-        about_paper = len(tokens) == 2 and parse_id(tokens[1].text)
-        if close := about_paper and get_close_matches(first[:40].lower(), COMMANDS, 1, 0.7):
-            raise _misuse(COMMANDS[close[0]], problem)
-        return COMMANDS["search"]
-    if meant is None:
-        raise BadInput(f"{problem} {PREFIX} help lists them all.")
-    raise BadInput(
-        f"{problem} Did you mean {meant.name}? Example: {PREFIX} {meant.example}. "
-        f"To look for the words, begin with {PREFIX} search."
-    )
+    elif (undone := COMMANDS.get(re.sub("^(?:un|de)", "", first))) and parse_id(tokens[-1].text):
+        raise _misuse(undone, f"There is no command “{first}”.")  # its usage shows the option
+    elif tokens[0].option:
+        raise BadInput(f"There is no command “{clip(first, 40)}”. {PREFIX} help lists them all.")
+    return _GUESS
 
 
-def _misspelt(word: str) -> Command | None:
-    """Return the command that the word is a synonym or a typo of. "Sparse" is not `pause`."""
+def _fits(command: Command, words: list[str]) -> bool:
+    """Whether the words can be the command's own. "List decoding" is a subject."""
+    if command.name == "help":
+        return len(words) < 2 or " ".join(words).lower() in _TWO_WORDS
+    options = [option.name for option in command.options]
+    return bool(command.arguments) or not words or words[0].lstrip("-") in options
+
+
+def command_like(word: str, *, slips: bool = True) -> Command | None:
+    """Return the command that a word names, in any form, or by a synonym, or with one slip."""
     from rapidfuzz.distance import OSA
 
-    word = word.lower()[:40].removesuffix("ing") if len(word) > 8 else word.lower()
-    name = min((*COMMANDS, *_SYNONYMS), key=lambda name: OSA.distance(word, name))
-    slips = 0 if len(word) < 3 or word[0] != name[0] else 1
-    return COMMANDS[_SYNONYMS.get(name, name)] if OSA.distance(word, name) <= slips else None
+    for form in (word, *map(word.removesuffix, ("s", "d", "ed", "ing"))):
+        if command := COMMANDS.get(_SYNONYMS.get(form, form)):
+            return command
+    near = (name for name in COMMANDS if slips and len(word) > 3 and name[0] == word[0])
+    return next((COMMANDS[name] for name in near if OSA.distance(word[:40], name) == 1), None)
 
 
 def _option(command: Command, token: _Token) -> Parameter:

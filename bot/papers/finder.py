@@ -23,7 +23,7 @@ from bot.query import Query
 from bot.query.parser import plain_words
 from bot.sources.arxiv.listing import ArxivError, Listing
 from bot.sources.resources import Resources
-from bot.text.fillers import trimmed
+from bot.text.fillers import readings, trimmed
 from bot.text.folding import words
 from bot.text.ids import Ref
 from storage.paper_ids import is_arxiv
@@ -185,13 +185,13 @@ class PaperFinder:
         A search for the words would not do: a famous paper is lost among those that name it.
         """
         found, trouble = await self._database.read(titles.stored_as, typed), ""
-        if not found and words(text := trimmed(typed)):
+        if not found and (texts := readings(typed)):
             ask = partial(
-                self._arxiv.by_titles, [text], MOST_RESULTS, turn=self._turn, asker=self._asker
+                self._arxiv.by_titles, texts, MOST_RESULTS, turn=self._turn, asker=self._asker
             )
-            ids, trouble = await self._search_arxiv(f"title {words(text)}", ask)
+            ids, trouble = await self._search_arxiv(f"title {words(typed)}", ask)
             theirs = list((await self._database.read(papers.latest, ids)).values())
-            found = titles.named(typed, theirs) or titles.named(text, theirs)
+            found = next(filter(None, (titles.named(text, theirs) for text in texts)), [])
         return Found(found[0] if len(found) == 1 else None, trouble)
 
     async def by_title(self, typed: str) -> SearchResult:

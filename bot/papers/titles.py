@@ -8,7 +8,7 @@ from bot.query import Query, sieves
 from bot.query.document import Passage
 from bot.query.parser import plain_words
 from bot.query.tokens import plain
-from bot.text.fillers import trimmed
+from bot.text.fillers import readings, trimmed
 from bot.text.folding import words
 from bot.text.tex import readable
 from storage.database import Tx
@@ -24,12 +24,11 @@ ALIKE_UNDER_ONE_NAME = 0.4  # "BountyBench: …" keeps its name when its subtitl
 
 def stored_as(tx: Tx, typed: str) -> list[Paper]:
     """Return the stored papers that have, or had, this title or this name before their colon."""
-    for text in dict.fromkeys((typed, trimmed(typed))):
-        if _letters(text):
-            sieve = sieves.broad(plain_words(text).clauses[0], title_only=True)
-            numbers = candidates.numbers(tx, sieve, MOST_COMPARED)
-            if found := named(text, [paper for _, paper in papers.numbered(tx, numbers)]):
-                return list(papers.latest(tx, [paper.id for paper in found]).values())
+    for text in filter(_letters, readings(typed)):
+        sieve = sieves.broad(plain_words(text).clauses[0], title_only=True)
+        numbers = candidates.numbers(tx, sieve, MOST_COMPARED)
+        if found := named(text, [paper for _, paper in papers.numbered(tx, numbers)]):
+            return list(papers.latest(tx, [paper.id for paper in found]).values())
     return []
 
 
@@ -43,9 +42,8 @@ def named(typed: str, found: Sequence[Paper]) -> list[Paper]:
 
 def is_enough(typed: str, paper: Paper) -> bool:
     """Whether enough of the title was typed to act on it without asking."""
-    core = trimmed(typed)
-    is_named = named(typed, [paper]) or named(core, [paper])
-    return bool(is_named) or len(words(core)) >= min(ENOUGH_WORDS, len(words(paper.title)))
+    is_named = any(named(text, [paper]) for text in readings(typed))
+    return is_named or len(words(trimmed(typed))) >= min(ENOUGH_WORDS, len(words(paper.title)))
 
 
 def meant_by(typed: str, query: Query, found: Sequence[Paper], exact: bool) -> list[Paper]:

@@ -1,11 +1,15 @@
 """The words with which people ask for something, and which are no part of what they ask for."""
 
+from itertools import dropwhile
+
+from bot.text.folding import words
+
 FILLERS = frozenset(
     """a about all am an and any anything are article articles arxiv by called can could did do
-    does find for from get give has have hello hey hi how i in is it latest look lookup me more
-    my need new now of on one our paper papers please pls preprint recent see show some someone
-    tell that the there this those to today up us want was we what whats when where which who
-    whos with you
+    does find for from get give has have hello hey hi how i in is it latest let lets look lookup
+    me more my need new now of on one our paper papers please pls preprint recent see show some
+    someone something stuff tell that the there thing this those to today up us want was we what
+    whats when where which who whos with work working you
     """.split()  # noqa: SIM905
 )
 
@@ -17,7 +21,13 @@ def bare(word: str) -> str:
 
 def trimmed(text: str) -> str:
     """Remove the fillers from both ends: "any new papers by Ada Quill?" gives "Ada Quill"."""
-    words = text.split()
-    kept = [at for at, word in enumerate(words) if bare(word) and bare(word) not in FILLERS]
-    core = " ".join(words[kept[0] : kept[-1] + 1]) if kept else ""
+    said = text.split()
+    kept = [at for at, word in enumerate(said) if bare(word) and bare(word) not in FILLERS]
+    core = " ".join(said[kept[0] : kept[-1] + 1]) if kept else ""
     return core.rstrip("?!,").removesuffix("'s").removesuffix("’s")
+
+
+def readings(text: str) -> list[str]:
+    """Return the titles that the text may hold, longest first: a title may end in fillers."""
+    opened = " ".join(dropwhile(lambda word: bare(word) in FILLERS, text.split()))
+    return [each for each in dict.fromkeys((text, opened, trimmed(text))) if words(each)]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.commands.catalog import COMMANDS
+from bot.commands.catalog import CALLABLE, COMMANDS
 from bot.commands.parsing import parse_command
 from bot.errors import BadInput
 from bot.messages import Call
@@ -61,9 +61,9 @@ def test_every_way_of_typing_a_follow(text):
         ("search --page 2 tidal caches", Call.of("search", words="tidal caches", page="2")),
         ("topic --in cs.CL hep-th --in cs.AI", Call.of("topic", in_=["cs.CL hep-th", "cs.AI"])),
         ("topic --in cs.CL math reasoning", Call.of("topic", phrase="math reasoning", in_="cs.CL")),
-        ("Percy Liang", Call.of("search", words="Percy Liang")),
-        ("sparse reward --page 2", Call.of("search", words="sparse reward", page="2")),
-        ("“tidal caches” -ebb", Call.of("search", words='"tidal caches" -ebb')),
+        ("Percy Liang", Call.of("guess", text="Percy Liang")),
+        ("sparse reward --page 2", Call.of("guess", text="sparse reward", page="2")),
+        ("“tidal caches” -ebb", Call.of("guess", text='"tidal caches" -ebb')),
         ("""search 'a -"b c"'""", Call.of("search", words='a -"b c"')),
         ('search ti:"a b" -"c d"', Call.of("search", words='ti:"a b" -"c d"')),
         ('topic "a b" OR "c d"; "e"', Call.of("topic", phrase='"a b" OR "c d"; "e"')),
@@ -85,10 +85,7 @@ def test_every_example_in_the_help_works(command):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("folow Percy Liang", "Did you mean follow?"),
-        ("unsubscribe Percy Liang", "Did you mean unfollow?"),
         ("--anyone Percy Liang", "/papers help"),
-        ("serach tidal caches", "Did you mean search?"),
         ("follow Ann Lee --anyon", "Did you mean --anyone? Usage: /papers follow NAME"),
         ("follow Ann Lee --in --me", "--in needs a value"),
         ("follow Ann Lee --as", "Example: /papers follow Percy Liang"),
@@ -114,7 +111,7 @@ def test_any_text_gives_a_call_of_the_catalog_or_one_line_of_advice(name, rest):
     except BadInput as error:
         assert len(str(error).splitlines()) == 1
         return
-    command = COMMANDS[call.command]
+    command = CALLABLE[call.command]
     assert set(call.values) <= {one.name for one in (*command.arguments, *command.options)}
 
 
@@ -130,4 +127,4 @@ def test_any_name_survives(words):
 def test_a_guessed_command_before_an_id_is_no_search(word, usage):
     with pytest.raises(BadInput, match=usage):
         parse_command(f"{word} 2501.19393")
-    assert parse_command(f"{word} operations").command == "search"
+    assert parse_command(f"{word} operations").command == "guess"

@@ -1,7 +1,8 @@
-"""Commands, buttons, completions and previews, translated for the Desk."""
+"""Commands, buttons, completions, previews and direct messages, translated for the Desk."""
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -10,11 +11,13 @@ from typing import Any
 import aiohttp
 import discord
 
+from bot.base.logs import logged
 from bot.chat import prompts
 from bot.chat.discord import buttons, commands, markdown, permissions, replies
 from bot.chat.discord.channels import Channels
 from bot.chat.late import INTERRUPTED, SlowAnswer, deadline
 from bot.chat.previews import LOOK_UP, previews
+from bot.commands.parsing import parse_message
 from bot.errors import APOLOGY, BadInput, BylineError, Failure
 from bot.messages import MAX_FILE_BYTES, Call, Desk, File, Reply, Request, Tone, note
 from bot.text.dois import find_ids
@@ -49,6 +52,23 @@ class Interactions:
         # `thinking` opens a new message, where a button's default is to edit the one it is on.
         elif await _first_response(interaction.response.defer(ephemeral=True, thinking=True)):
             await self._answer(interaction, data)
+
+    async def direct_message(self, message: discord.Message) -> None:
+        """Take what a person writes to Byline as if it followed /byline."""
+        if message.author.bot or message.is_system():
+            return
+        text = re.sub(r"^\s*<@!?\d+>[:,]?", "", message.content).strip()
+        where, user = f"discord:{message.channel.id}", str(message.author.id)
+        with logged(log, "Answering a direct message"):
+            try:
+                call = parse_message(text or ("import" if message.attachments else ""))
+                reply = call and await self._desk.answer(
+                    Request(call, where, user, direct=True, event=str(message.id))
+                )
+            except BadInput as error:
+                reply = Reply((note(str(error), tone=Tone.WARNING),))
+            if reply:
+                await replies.send(message.channel, reply)
 
     async def _answer(self, interaction: discord.Interaction, data: Mapping[str, Any]) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Showing a Reply in answer to an interaction that was deferred privately."""
+"""Showing a Reply: to an interaction that was deferred privately, or to a direct message."""
 
 from contextlib import suppress
 from io import BytesIO
@@ -28,6 +28,11 @@ async def show(interaction: discord.Interaction, reply: Reply) -> None:
     if reply.public:
         with suppress(discord.HTTPException):  # the reply is out; a placeholder left is no failure
             await interaction.delete_original_response()
+
+
+async def send(channel: discord.abc.Messageable, reply: Reply) -> None:
+    for page in reply_pages(reply):
+        await channel.send(files=_files(page), **_arguments(page))
 
 
 def _arguments(page: Page) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 
 from bot.chat.slack.api import Json
-from bot.commands.parsing import parse_command
+from bot.commands.parsing import parse_message
 from bot.messages import Call
 from bot.text.dois import parse_id
 
@@ -16,15 +16,6 @@ _IDENTIFIER = re.compile(
     re.IGNORECASE,
 )
 _SPACES = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
-
-_GREETING = re.compile(
-    r"(?:hi|hello|hey|start|help|\?|what (?:can|do) you do|who are you|how does (?:this|it) work)"
-    r"(?: there| byline| me)?[\s!.?]*",
-    re.IGNORECASE,
-)
-_COURTESY = re.compile(
-    r"(?:thanks?(?: you)?|thx|ok(?:ay)?|great|cool|(?::[\w+-]+: ?){1,9})[\s!.]*", re.IGNORECASE
-)
 
 
 def as_typed(text: str) -> str:
@@ -61,6 +52,4 @@ def call_in(event: Json, own_id: str) -> Call | None:
     text = as_typed(text).strip()
     if event.get("files") and not text:
         return Call("import")
-    if _COURTESY.fullmatch(text):
-        return None
-    return Call("help") if _GREETING.fullmatch(text) else parse_command(text)
+    return parse_message(text)

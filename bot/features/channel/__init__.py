@@ -1,6 +1,17 @@
 """A destination's controls: `digest`, `schedule`, `settings`, `pause`, `status` and `forget`."""
 
-from bot.base.declarations import JSON, ME, YES, Command, Feature, Parameter, Right, Setting, flag
+from bot.base.declarations import (
+    JSON,
+    ME,
+    PAGE,
+    YES,
+    Command,
+    Feature,
+    Parameter,
+    Right,
+    Setting,
+    flag,
+)
 from bot.base.schedules import parse_zone
 from bot.digests.preferences import CROSS_LISTS, CURATORS, PICKS, QUESTIONS
 
@@ -57,6 +68,12 @@ FEATURE = Feature(
             "help", "Show the commands, with examples", "help follow", "help:explain",
             (Parameter("command", "A command to explain, or all"),), right=Right.LOOK_UP,
             section="Look up",
+        ),
+        Command(
+            "guess", "Find the likely thing for text that is no command", "", "guess:guess",
+            (Parameter("text", "A name, a title, a subject, or words around an id", required=True,
+                       limit=4000),),
+            (PAGE, JSON, ME), Right.LOOK_UP, excludes=True,
         ),
         Command("welcome", "Greet a channel that Byline has joined", "", "help:welcome"),
     ),

@@ -18,6 +18,8 @@ from bot.messages import Call, Card, Reply, Span, line, note
 from storage.database import Tx
 from storage.follows import destinations
 
+COMMON = ("timezone", "picks", "revisions", "layout")
+
 
 async def settings(context: Context) -> Reply:
     if asked := _asked(context.call):
@@ -30,8 +32,18 @@ async def settings(context: Context) -> Reply:
         remarks = [card] if (card := await sources_chosen(context)) else []
     if remarks and context.request.pressed:
         return Reply(tuple(remarks))
-    rows = [
-        line(
+    shown = [*_view(context), *remarks]
+    destination = context.destination
+    if CURATORS.name in asked and CURATORS.of(destination) and destination.editors != "admins":
+        only = context.spelt("settings --editors admins")
+        shown.append(note(f"Everyone may still add follows. For curators and admins only: {only}"))
+    return Reply(tuple(shown))
+
+
+def _view(context: Context) -> list[Card]:
+    """Show the schedule and every setting that applies here, the common ones first."""
+    rows = {
+        name: line(
             f"{name}: ",
             Span(setting.of(context.destination) or "none", bold=True),
             f" · {setting.help}",
@@ -40,14 +52,14 @@ async def settings(context: Context) -> Reply:
         for name, setting in SETTINGS.items()
         if not (setting.admin_action and context.request.direct)
         and (platform_of(context.address).role_noun or not setting.names_role)
+    }
+    when = Span(context.destination.schedule, bold=True)
+    common = [line("schedule: ", when, f" · {context.next_digest()}"), *map(rows.pop, COMMON)]
+    examples = (context.spelt(text) for text in ("settings --picks 5", "schedule weekdays 8:30am"))
+    return [
+        Card(title="Settings", lines=(*common, line(f"To change one: {' or '.join(examples)}"))),
+        Card(title="Less often needed", lines=tuple(rows.values())),
     ]
-    hint = line(f"To change one: {context.spelt(COMMANDS['settings'].example)}")
-    shown = [Card(title="Settings", lines=(*rows, hint)), *remarks]
-    destination = context.destination
-    if CURATORS.name in asked and CURATORS.of(destination) and destination.editors != "admins":
-        only = context.spelt("settings --editors admins")
-        shown.append(note(f"Everyone may still add follows. For curators and admins only: {only}"))
-    return Reply(tuple(shown))
 
 
 def _asked(call: Call) -> dict[str, str]:

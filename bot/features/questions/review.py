@@ -6,7 +6,7 @@ from itertools import chain
 
 from bot import registry
 from bot.authors.names import parse_name
-from bot.commands.arguments import names_in, page_of, ref_in
+from bot.commands.arguments import names_in, page_of, ref_in, with_value
 from bot.commands.context import Context
 from bot.commands.naming import ref_named
 from bot.commands.rights import as_if_in, right_of
@@ -26,7 +26,8 @@ from bot.identity import answers
 from bot.messages import Button, Call, Card, Line, Reply, line, note
 from bot.papers import cards
 from bot.papers.paper_cards import brief_card
-from bot.text.folding import plural
+from bot.text.dois import find_ids
+from bot.text.folding import fold, plural
 from bot.text.ids import Ref
 from storage.addresses import beside
 from storage.database import Tx
@@ -65,6 +66,8 @@ async def reject(context: Context) -> Reply:
 
 
 async def _answer(context: Context, said: Evidence) -> Reply:
+    if not find_ids(context.call.text("id")):
+        context.request = replace(context.request, call=await _name_then_title(context))
     paper_id = await context.finder.own_id(await ref_named(context, changes=True))
     typed = context.call.text("name")
     try:
@@ -74,6 +77,19 @@ async def _answer(context: Context, said: Evidence) -> Reply:
             raise
         people = [await context.followed_person(name) for name in names_in(context.call)]
     return await record(context, Question(people, paper_id), said)
+
+
+async def _name_then_title(context: Context) -> Call:
+    """Cut the words after the followed name, since a title without quotes has several."""
+    call, everyone = context.call, await context.database.read(follows.of, context.address)
+    typed = f"{call.text('name')} {call.text('id')}".split()
+    for cut in range(len(call.text("name").split()) + 1, 0, -1):
+        name, title = " ".join(typed[:cut]), " ".join(typed[cut:])
+        if any(fold(follow.title) == fold(name) for follow in everyone):
+            if not title:
+                raise BadInput(f"“{name}” is not an arXiv id or a title. Name the paper too.")
+            return with_value(with_value(call, "name", name), "id", title)
+    return call
 
 
 async def record(context: Context, question: Question, said: Evidence) -> Reply:

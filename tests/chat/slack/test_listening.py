@@ -66,8 +66,8 @@ async def test_a_public_reply_reaches_even_a_channel_that_is_closed(slack, ask, 
     assert slack.pings == []
 
 
-async def test_a_mistyped_command_is_explained(ask, desk):
-    assert "Did you mean follow?" in (await ask("folow Percy Liang")).text
+async def test_a_mistyped_option_is_explained(ask, desk):
+    assert "Did you mean --anyone?" in (await ask("follow Percy Liang --anyon")).text
     assert desk.requests == []
 
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from bot.commands.catalog import COMMANDS, full_name
+from bot.commands.catalog import COMMANDS, SETTINGS, full_name
 from bot.messages import File
+from tests.lab import text_of
 
 DISCORD = {"to": "discord:1", "user": "7", "admin": True}
 SLACK = {"to": "slack:C1", "user": "U1"}
@@ -19,7 +20,7 @@ SLACK = {"to": "slack:C1", "user": "U1"}
     ids=["terminal", "slack", "discord"],
 )
 async def test_help_has_an_example_of_every_command(offline_lab, who, prefix, example):
-    said = await offline_lab.say("", **who)
+    said = await offline_lab.say("help all", **who)
     for command in COMMANDS.values():
         assert (f"/{full_name(command)}" if who is DISCORD else f"{prefix} {command.name}") in said
     assert f"{prefix} {example}" in said
@@ -51,3 +52,31 @@ async def test_help_on_a_group_has_an_example_of_each_of_its_commands(offline_la
     said = await offline_lab.say("help reading", **DISCORD)
     assert "/reading meeting when:thu 15:00" in said
     assert "/papers follow" not in said
+
+
+@pytest.mark.parametrize("who", [SLACK, DISCORD], ids=["slack", "discord"])
+async def test_help_is_short_names_the_follows_and_starts_with_what_is_safe(offline_lab, who):
+    for topic in ("a b c d e f g h i j k l m n", "tidal caches that ebb", "phonon drag", "walks"):
+        await offline_lab.say(f"topic {topic}", who["to"])
+    reply = await offline_lab.ask("help", **who)
+    said = text_of(reply.cards)
+    assert len(said.split()) <= 140
+    assert "This channel follows" in said
+    assert "phonon drag" in said
+    spans = [span for card in reply.cards for row in card.lines for span in row]
+    changing = [s.text for s in spans if s.code and (" follow " in s.text or " topic " in s.text)]
+    assert [text.split()[-1] in ("--me", "me:True") for text in changing] == [True, True]
+
+
+async def test_help_tells_an_outsider_nothing_of_the_list(offline_lab):
+    await offline_lab.say("topic phonon drag")
+    said = await offline_lab.say("help", outsider=True, **SLACK)
+    assert "Look up" in said
+    assert "phonon" not in said
+
+
+async def test_settings_are_one_view_that_opens_with_the_common_ones(offline_lab):
+    cards = (await offline_lab.ask("settings", **SLACK)).cards
+    names = [row[0].text.rstrip(": ") for card in cards for row in card.lines]
+    assert names[:5] == ["schedule", "timezone", "picks", "revisions", "layout"]
+    assert set(SETTINGS) <= set(names)

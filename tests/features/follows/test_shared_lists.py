@@ -158,10 +158,10 @@ async def test_nobody_is_asked_about_their_own_list_or_a_narrow_topic(lab):
     assert "Following" in await lab.say("topic tidal", **ANN)
 
 
-async def test_help_opens_with_five_commands_and_fits_a_screen(lab):
+async def test_help_opens_with_look_ups_and_fits_a_screen(lab):
     cards = (await lab.ask("help", **ANN)).cards
-    first = [row[0].text.split()[1] for row in cards[1].lines]
-    assert first == ["follow", "topic", "list", "digest", "paper"]
+    first = [row[0].text for row in cards[1].lines[:3]]
+    assert first == ["/papers percy liang", "/papers 2501.19393", "/papers test-time scaling"]
     assert sum(len(card.lines) for card in cards) <= 20
     assert "/papers diff 2412.06966" in await lab.say("help all", **ANN)
 

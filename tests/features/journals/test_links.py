@@ -1,7 +1,3 @@
-import pytest
-
-from bot.commands.parsing import parse_command
-from bot.errors import BadInput
 from bot.features.journals.polling import poll
 from bot.messages import File
 from storage.features import profiles
@@ -107,9 +103,8 @@ async def test_a_profile_may_follow_the_name_and_a_mistyped_undo_is_not_called_d
     assert "Linked Ada Quill" in await lab.say("link Ada Quill https://openalex.org/A7001")
     assert "no author's profile" in await lab.say("link Ada Quill https://example.org/ada")
     assert "was not linked to A7002" in await lab.say("link Ada Quill --profile A7002 --undo")
+    assert "Did you mean link" in await lab.say("unlink Ada Quill")
     assert await linked(lab) == ["A1", "A7001"]
-    with pytest.raises(BadInput, match="Did you mean link"):
-        parse_command("unlink Ada Quill")
 
 
 async def test_an_orcid_that_could_not_be_looked_up_is_not_called_unknown(lab, openalex):

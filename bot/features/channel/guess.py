@@ -1,0 +1,226 @@
+"""The likely thing for text that is no command.
+
+It may hold a command's name, an id, a person, a title or a subject, and the stored papers tell
+which. A guess only looks things up, for the one who asked. Anything else is offered as a button.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.base.declarations import Command, Right
+from bot.commands.arguments import checked, is_link, limited
+from bot.commands.catalog import COMMANDS, SETTINGS
+from bot.commands.context import Context
+from bot.commands.desk import load_handler
+from bot.commands.parsing import command_like
+from bot.errors import BadInput
+from bot.features.channel.help import commands_about, examples, is_about_byline
+from bot.features.follows import described
+from bot.features.lookup.paper import results
+from bot.follows import following
+from bot.messages import Button, Call, Card, Reply, note
+from bot.papers import titles
+from bot.papers.name_suggestions import is_subject, listed_as
+from bot.query import parse_query
+from bot.text.categories import parse_category
+from bot.text.dois import find_ids
+from bot.text.fillers import FILLERS, bare, trimmed
+from bot.text.folding import clip
+from storage.database import Tx
+from storage.follows import follows
+
+MOST_WORDS = 10  # of a request, in which a name is looked for
+_QUERY = re.compile(r"(?:^| )(?:-\w|(?:au|ti|abs|cat):\S)| OR ")
+
+# The commands that only show something: whatever they are given, or when they are given nothing.
+_LOOK_UP = ("paper", "author", "search", "bibtex", "diff", "similar", "why", "history", "report")
+_SHOW = ("list", "status", "queue", "settings", "schedule", "meeting", "taste", "review", "history")
+_FOR_A_PAPER = ("bibtex", "diff", "similar", "why", "like", "queue", "vote", "present", "read")
+_FOR_A_PERSON = ("unfollow", "follow", "citations", "report", "link")
+
+
+class Known(NamedTuple):
+    """A paper or a person, with the command that shows it."""
+
+    command: str
+    value: str
+
+
+async def guess(context: Context) -> Reply:
+    text = context.call.text("text")
+    core, said = trimmed(text), [bare(word) for word in text.split()]
+    if not core:
+        is_news = {"new", "latest", "recent", "today"}.intersection(said)
+        return await _run(context, Call.of("digest", preview=True) if is_news else Call("help"))
+    if refs := find_ids(text):
+        known = Known("paper", " ".join(map(str, refs)))
+        return await _about(context, known, list(_commands_in(said, slips=True).values()))
+    if any(map(is_link, said)):
+        told = "That link names no arXiv paper or DOI, and I do not open links."
+        return Reply((note(told, buttons=[Button("Queue it", Call.of("queue", id=core))]),))
+    if _QUERY.search(text) or context.call.flag("page"):
+        return await _run(context, Call.of("search", words=text, page=context.call.text("page")))
+    limited(text)
+
+    read = context.database.read
+    named = _commands_in(said, slips=not await read(is_subject, core.split()[0]))
+    others = " ".join(word for at, word in enumerate(text.split()) if at not in named)
+    rest = trimmed(others)
+    # "Papers on X" asks for several, even if X is the title of one. "I work on X" asks for a feed.
+    has_subject = not {"on", "in", "about", "into", "study"}.isdisjoint(said)
+    several = has_subject and "papers" in said
+    is_feed = has_subject and not several and len(said) - 1 not in named
+    if is_feed and (feed := described.offer(context, text)):
+        return Reply((feed,))
+    if not several and (whole := await read(_known, context, text)):
+        return await _about(context, whole, [])
+    if named and rest and (part := await read(_known, context, others)):
+        return await _about(context, part, list(named.values()))
+    if not rest:
+        return await _about_byline(context, said, list(named.values()))
+    for subject in (text, core):
+        if await read(is_subject, subject):
+            return await _find(context, text, subject, several)
+    start = min(at for at, word in enumerate(said) if word and word not in FILLERS)
+    if (opening := named.get(start)) and opening.name != "help" and not is_about_byline(rest):
+        after = text.split()[start + 1 + (named.get(start + 1) == opening) :]
+        return await _with_rest(context, opening, " ".join(after))
+    is_how_to = "how" in said and {"i", "we"}.intersection(said)
+    is_ours = named or {"i", "we", "you", "my", "our"}.intersection(said)
+    if not several and (is_how_to or (is_ours and is_about_byline(rest))):
+        return await _about_byline(context, said, list(named.values()))
+    return await _find(context, text, rest if opening else core, several)
+
+
+def _commands_in(said: Sequence[str], *, slips: bool) -> dict[int, Command]:
+    """Return the commands that the words name, by position. Only the first word may have a slip."""
+    found: dict[int, Command] = {}
+    content = [at for at, word in enumerate(said) if word not in FILLERS]
+    for at in content:
+        command = command_like(said[at], slips=slips and at == content[0])
+        if said[at] == "like" and "i" not in said:  # "papers like this one"
+            command = COMMANDS["similar"]
+        if said[at] == "read" and "as" not in said:  # "let's read it", and not "mark it as read"
+            command = COMMANDS["queue"]
+        if command and command.name == "follow" and at and said[at - 1] == "stop":
+            found[at - 1] = command = COMMANDS["unfollow"]
+        if command := command or (COMMANDS["settings"] if said[at] in SETTINGS else None):
+            found[at] = command
+    return found
+
+
+def _known(tx: Tx, context: Context, text: str) -> Known | None:
+    """Return the person or the stored paper that the whole text names."""
+    core = trimmed(text)
+    if core and context.right >= Right.READ:
+        ours = following.called(follows.of(tx, context.address), core)
+        if name := ours[0].title if len(ours) == 1 else core if ours else listed_as(tx, core):
+            return Known("author", name)
+    found = titles.stored_as(tx, text)
+    return Known("paper", found[0].id) if len(found) == 1 else None
+
+
+def _known_within(tx: Tx, context: Context, text: str) -> Known | None:
+    """Return the one paper or person that two words in a row name, or else one word."""
+    words = text.split()
+    for size in (2, 1) if len(words) <= MOST_WORDS else ():
+        runs = (" ".join(words[at : at + size]) for at in range(len(words) - size + 1))
+        rare = (run for run in runs if run == trimmed(run) and not is_subject(tx, run))
+        if len(found := {known for run in rare if (known := _known(tx, context, run))}) == 1:
+            return found.pop()
+    return None
+
+
+async def _about(context: Context, known: Known, named: Sequence[Command]) -> Reply:
+    """Show a paper or a person, by the command that was named if it is one for them."""
+    suited = _FOR_A_PAPER if known.command == "paper" else _FOR_A_PERSON
+    command = next((each for each in named if each.name in suited), COMMANDS[known.command])
+    if command.name in _LOOK_UP:
+        return await _run(context, _call(command, known.value))
+    shown = await _run(context, _call(COMMANDS[known.command], known.value))
+    return replace(shown, cards=(_offer(command, known.value), replace(shown.cards[0], buttons=())))
+
+
+async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
+    """Answer text that opens with a command, where the rest is no known paper or person."""
+    if command.name in _FOR_A_PAPER and (paper := (await context.finder.titled(rest)).known):
+        return await _about(context, Known("paper", paper.id), [command])
+    rest = trimmed(rest)
+    if command.name in _LOOK_UP:
+        return await _run(context, _call(command, rest))
+    if command.name == "follow" and await context.database.read(is_subject, rest):
+        command = COMMANDS["topic"]
+    text = context.call.text("text")
+    if command.name in (*_SHOW, *_FOR_A_PAPER):
+        return await _find(context, text, trimmed(text))
+    search = Button("Search instead", Call.of("search", words=trimmed(text)))
+    offer = _offer(command, rest, search)
+    return Reply((offer, examples(context, "For example", [command])))
+
+
+async def _about_byline(context: Context, said: Sequence[str], named: Sequence[Command]) -> Reply:
+    """Show what a question about Byline asks for, or else the commands that would do it."""
+    if not (likely := commands_about(said, named)):
+        return await _run(context, Call("help"))
+    best = likely[0]
+    if "how" not in said:
+        if best.name in ("follow", "topic"):
+            return await _run(context, Call("list"))
+        if best.name in (*_SHOW, "help"):
+            return await _run(context, Call(best.name))
+        if not best.arguments:
+            return Reply((_offer(best, ""), examples(context, "For example", likely)))
+    return Reply((examples(context, "Try one of these", likely),))
+
+
+async def _find(context: Context, text: str, subject: str, several: bool = False) -> Reply:
+    """Show the paper with this title, or else search for the subject."""
+    topic = Button("Follow this topic", Call.of("topic", phrase=subject))
+    if not subject.isalpha():  # "math" is an archive, but also a word
+        with suppress(BadInput):
+            category, several = parse_category(subject), True
+            subject = f"cat:{category}"
+            topic = Button(f"Follow {category}", Call.of("topic", in_=category))
+    search = Call.of("search", words=subject)
+    paper, trouble = (None, "") if several else await context.finder.titled(text)
+    if paper:
+        return await _instead_of(context, search, Known("paper", paper.id), ())
+    found = await context.finder.by_words(parse_query(subject), trouble)
+    # "tldr BountyBench": no paper has all the words, and some of them are a name.
+    if not (several or found.exact) and (
+        known := await context.database.read(_known_within, context, subject)
+    ):
+        named = _commands_in([bare(word) for word in text.split()], slips=False)
+        return await _instead_of(context, search, known, list(named.values()))
+    summary, *shown = results(search, found).cards
+    return Reply((replace(summary, buttons=(topic,) if found.exact else ()), *shown))
+
+
+async def _instead_of(
+    context: Context, search: Call, known: Known, named: Sequence[Command]
+) -> Reply:
+    shown = await _about(context, known, named)
+    return replace(shown, cards=(*shown.cards, note(buttons=[Button("Search instead", search)])))
+
+
+def _call(command: Command, value: str) -> Call:
+    return Call.of(command.name, **{argument.name: value for argument in command.arguments[:1]})
+
+
+def _offer(command: Command, value: str, *others: Button) -> Card:
+    call = _call(command, value)
+    label = clip(" ".join([command.name.capitalize(), *map(call.text, call.values)]), 70)
+    return note(
+        f"Did you mean {command.name}? Nothing was changed yet.",
+        buttons=[Button(label, call, primary=True), *others],
+    )
+
+
+async def _run(context: Context, call: Call) -> Reply:
+    command = COMMANDS[call.command]
+    context.require(command.right)
+    request = replace(context.request, call=checked(call, command))
+    return await load_handler(command.handler)(replace(context, request=request))

@@ -1,0 +1,132 @@
+"""Text that is no command gets the likely thing, and never changes anything."""
+
+import pytest
+
+from bot.commands.catalog import COMMANDS
+from bot.errors import APOLOGY
+from bot.messages import Call
+from tests.lab import paper, text_of
+from tests.support import both_engines
+
+pytestmark = both_engines
+ANN = {"user": "U1"}
+HYBRID = "Tide Hybrid: From Theory to Practice"
+
+
+@pytest.fixture
+async def lab(lab):
+    await lab.saved_harvest(
+        paper(1, title=HYBRID, authors="Ada Quill, Bo Fenn"),
+        paper(2, title="Tide Hybrid Models Drift", authors="Cy Ada"),
+        paper(3, title="List Decoding of Tides", authors="Di Reed"),
+        paper(4, title="Faster List Decoding", authors="Di Reed"),
+    )
+    await lab.say("follow Ada Quill --anyone")
+    return lab
+
+
+def calls(reply):
+    return [button.call for card in reply.cards for button in card.buttons]
+
+
+async def test_each_kind_of_text_gets_its_thing(lab):
+    wanted = {
+        "tldr 2611.00001": HYBRID,
+        "is https://arxiv.org/pdf/2611.00001 any good?": HYBRID,
+        "the tide hybrid paper": HYBRID,
+        "cite 2611.00001": "@misc{quill2026tide",
+        "get me the bibtex for tide hybrid please": "@misc{quill2026tide",
+        "what changed in 2611.00001?": "2611.00001 has only one version",
+        "di reed": "Di Reed",
+        "any new papers by bo fenn?": "Bo Fenn",
+        "ada": "Ada Quill",
+        "author ada": "Ada Quill",
+        "what has ada published lately": "Ada Quill",
+        "list decoding": "2 matches for “list decoding”",
+        "papers on tide hybrid": "2 matches for “tide hybrid”",
+        "serach decoding": "2 matches for “decoding”",
+        "who do we follow": "Following 1 author",
+        "whats in the queue": "The queue is empty",
+        "how do i unfollow someone": "Try one of these\n/papers unfollow",
+        "hi there": "Byline follows",
+    }
+    for typed, opening in wanted.items():
+        lab.clock.advance(seconds=5)
+        assert (await lab.say(typed, **ANN)).startswith(opening), typed
+
+
+async def test_what_would_change_something_is_only_offered(lab):
+    offers = {
+        "folow di reed": Call.of("follow", name="Di Reed"),
+        "unsubscribe ada": Call.of("unfollow", name="Ada Quill"),
+        "stop following ada": Call.of("unfollow", name="Ada Quill"),
+        "unfollow ada": Call.of("unfollow", name="Ada Quill"),
+        "subscribe to list decoding": Call.of("topic", phrase="list decoding"),
+        "add tide hybrid to the queue": Call.of("queue", id="2611.00001"),
+        "unlink Ada Quill": Call.of("link", name="Ada Quill"),
+        "I work on link prediction": Call.of("topic", about="link prediction"),
+        "digest now": Call("digest"),
+    }
+    for typed, offer in offers.items():
+        assert calls(await lab.ask(typed, **ANN))[0] == offer, typed
+
+
+async def test_no_command_that_is_guessed_changes_or_posts_anything(lab):
+    async def state():
+        shown = [await lab.say(name) for name in ("list", "queue", "settings", "taste", "meeting")]
+        return shown, await lab.say("citations"), list(lab.chat.posts)
+
+    before = await state()
+    for name in COMMANDS:
+        for rest in ("", "2611.00001", "ada", "daily 10:00"):
+            lab.clock.advance(seconds=3)
+            reply = await lab.ask(f"please {name} {rest}", admin=True, **ANN)
+            assert not reply.public, (name, rest)
+            assert APOLOGY not in text_of(reply.cards), (name, rest)
+    await lab.deliver_notices("slack:C1")
+    assert await state() == before
+
+
+async def test_an_outsider_learns_nothing_of_the_list_by_guessing(lab):
+    assert "Following" not in await lab.say("who do we follow", outsider=True, **ANN)
+    assert "matches for “ada”" in await lab.say("ada", outsider=True, **ANN)
+
+
+async def test_a_stored_title_needs_no_request_and_another_is_asked_of_arxiv(lab):
+    lab.arxiv.requests.clear()
+    assert (await lab.say("tide hybrid", **ANN)).startswith(HYBRID)
+    assert lab.arxiv.requests == []
+    await lab.saved_harvest(*(paper(n, title=f"Distilling Ebb-R1, {n}") for n in range(10, 65)))
+    lab.arxiv.publish(paper("2501.00001", title="Ebb-R1: Reasoning at Low Tide"))
+    assert (await lab.say("ebb r1", **ANN)).startswith("Ebb-R1: Reasoning at Low Tide")
+
+
+async def test_a_title_works_wherever_an_id_does(lab):
+    await lab.say("like 2611.00001", **ANN)
+    for command in ("paper", "bibtex", "diff", "similar", "why", "like", "confirm Ada Quill"):
+        await lab.say(f"{command} 2611.00001", **ANN)
+        by_id = await lab.ask(f"{command} 2611.00001", **ANN)
+        assert await lab.ask(f"{command} tide hybrid", **ANN) == by_id, command
+        assert by_id.exit_status == 0
+    assert HYBRID in await lab.say("queue tide hybrid", **ANN)
+    assert "Tide Hybrid" in await lab.say("citations tide hybrid", **ANN)
+    assert (await lab.ask("follow Bo Fenn --paper tide hybrid", **ANN)).exit_status == 0
+
+
+async def test_an_unclear_title_is_a_choice_in_chat_and_an_error_in_a_script(lab):
+    offered = await lab.ask("bibtex list decoding", **ANN)
+    assert {call.text("id") for call in calls(offered)} == {"2611.00003", "2611.00004"}
+    assert "@misc" in (await lab.ask(calls(offered)[0], **ANN)).verbatim
+    failed = await lab.ask("bibtex list decoding", "terminal")
+    assert (failed.exit_status, failed.verbatim) == (2, "")
+    assert "2611.00003" in text_of(failed.cards)
+
+
+async def test_one_word_of_a_title_is_not_enough_to_change_anything(lab):
+    assert calls(await lab.ask("queue faster", **ANN)) == [Call.of("queue", id="2611.00004")]
+    assert "queue is empty" in await lab.say("queue")
+
+
+async def test_a_title_may_end_in_words_that_are_otherwise_dropped(lab):
+    lab.arxiv.publish(paper("2501.00002", title="Tide Is All You Need"))
+    assert "{Tide Is All You Need}" in await lab.say("a bibtex for tide is all you need", **ANN)
