@@ -48,7 +48,7 @@ class Session(discord.Client):
         super().__init__(
             shard_id=shard[0] if shard else None,
             shard_count=shard[1] if shard else None,
-            intents=discord.Intents(guilds=True, guild_messages=bool(mentions)),
+            intents=discord.Intents(guilds=True, dm_messages=True, guild_messages=bool(mentions)),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             guild_ready_timeout=0.1,  # nothing here needs all the servers at once
@@ -123,7 +123,9 @@ class Session(discord.Client):
         await self._answer(self._interactions.handle(interaction))
 
     async def on_message(self, message: discord.Message) -> None:
-        if self._mentions and self.user:
+        if message.guild is None:
+            await self._answer(self._interactions.direct_message(message))
+        elif self._mentions and self.user:
             await self._answer(self._mentions.handle(message, self.user.id))
 
     async def _answer(self, answering: Coroutine[Any, Any, None]) -> None:
