@@ -17,6 +17,7 @@ from bot.follows.keys import description_of, key_of, with_current_key
 from bot.harvest.matching import FollowIndex, candidate, needs_page
 from bot.messages import Button, Call, Reply, note
 from bot.query.terms import Clause
+from bot.query.tokens import WILDCARD
 from bot.query.topics import parse_topic, split_topics
 from bot.sources.arxiv.pages import SHARES
 from bot.text.categories import categories_named
@@ -110,8 +111,8 @@ def _described(wish: Wish) -> str:
 def _reading_warning(wishes: Sequence[Wish]) -> str:
     clauses = (clause for wish in wishes if wish.name for clause in parse_topic(wish.name).clauses)
     terms = [term for clause in clauses for term in clause.terms]
-    if any(sign == "*" for term in terms for _, sign in term.signed):
-        return "The star is taken as part of the name, since there are no wildcards."
+    if any(WILDCARD.search(term.typed) for term in terms):
+        return "The star is ignored. If it is part of a name, write it as in RRT^*."
     found = [word for term in terms for word in term.acronyms]
     if longer := [word for word in found if len(word) > 4]:  # which papers may write as a word
         return f"{longer[0]} is taken as an acronym. {longer[0].lower()} would match in any case."
