@@ -5,9 +5,10 @@ import pytest
 from bot.chat.discord import commands
 from bot.commands.catalog import COMMANDS, full_name
 from bot.commands.parsing import parse_command
-from bot.messages import Call
+from bot.messages import Call, Reply
 from tests.standins.discord_rules import check_commands
 
+DIRECT_MESSAGES = 1 << 12
 EVERYDAY = {"follow", "topic", "unfollow", "list", "paper", "author", "search", "digest", "help"}
 
 
@@ -51,3 +52,16 @@ async def test_the_box_takes_a_line_as_slack_does(discord, desk, lab, ann):
     refused = await discord.slash("byline", {"text": "list --mee"}, **here)
     assert "no option --mee" in refused.text
     assert refused.private
+
+
+async def test_a_direct_message_is_the_box_too(discord, desk, ann):
+    await discord.connected()
+    assert discord.intents & DIRECT_MESSAGES
+    channel = discord.direct_channel(ann)
+    desk.reply = Reply(verbatim="@misc{quill}")
+    for text in ("thanks!", "cite tidal caches"):
+        discord.dispatch("MESSAGE_CREATE", discord.say(text, channel=channel, user=ann).payload())
+    await discord.wait_for(lambda: any("misc{quill}" in m.text for m in discord.messages(channel)))
+    [request] = desk.requests
+    assert request.call == Call.of("guess", text="cite tidal caches")
+    assert (request.destination, request.direct) == (f"discord:{channel}", True)
