@@ -16,6 +16,7 @@ from storage.records import Paper
 log = logging.getLogger(__name__)
 
 QUESTIONS = 3
+SECONDS = 60.0  # that the winner's announcement waits for the model
 
 _TASK = (
     "A reading group will discuss it. In plain text, say in three sentences what it does, what it "
@@ -28,12 +29,14 @@ _WANTED = "introduction results discussion limitations conclusion"
 async def brief(resources: Resources, address: str, paper: Paper) -> list[Line]:
     """Return the brief's lines, or none if the model fails or its reply does not pass."""
     model = resources.sources[NAME]()
+    if model.resting:
+        return []
     sections, _ = await text_of(resources, paper, address)
     if not any(section.text for section in sections):
         return []
     prompt, _ = await compute(prompt_for, paper, sections, _TASK, _WANTED, model.room)
     try:
-        reply = await model.complete(prompt, address)
+        reply = await model.complete(prompt, address, SECONDS)
     except Failure as error:
         log.warning("The reading group of %s gets no brief. %s", address, error)
         return []
@@ -41,7 +44,7 @@ async def brief(resources: Resources, address: str, paper: Paper) -> list[Line]:
 
 
 def brief_of(reply: str, sections: Sequence[SectionText]) -> list[Line]:
-    rows = list(dict.fromkeys(lines_of(reply)))
+    rows = [row for row in dict.fromkeys(lines_of(reply)) if not row.endswith(":")]
     asked = [row for row in rows if row.endswith("?")][:QUESTIONS]
     told = "\n".join(row for row in rows if not row.endswith("?"))
     about, *questions = parts = [answer_of(text, sections, True) for text in (told, *asked)]

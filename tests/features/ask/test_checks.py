@@ -29,6 +29,11 @@ SECTIONS = [
         ("Misses fall by 12.5% on 1200 hosts in 3 clouds.", None),
         ("Cost falls by 10³ on three clouds.", None),
         ('Here it is:\n\n**Summary:** "Misses fall on many hosts."', "Misses fall on many hosts."),
+        (
+            "Misses fall by 12.5 percent on 1\u202f200 hosts.",
+            "Misses fall by 12.5 percent on 1 200 hosts.",
+        ),
+        ("## Summary\n> *Tides* cut misses on _many_ hosts.", "Tides cut misses on many hosts."),
         ("Misses fall by 12% on many hosts.", ""),
         ("Misses fall on 200 hosts.", ""),
         ("Misses fall on four clouds.", ""),
@@ -52,6 +57,13 @@ def test_a_summary_is_one_short_sentence_with_the_papers_numbers(reply, summary)
         f"It rose.\n\nQuotes:\n1. “{FACT}” (Section 3)",
         '**Answer:** It rose.\n> "the cache\'s  hit rate rose by 4.5 points on long–lived hosts"',
         f'It rose.\n"Hit rates doubled on every host."\nQuote: "{FACT}"\n"{FACT}"',
+        f"It rose.\n\n> {FACT}\n> Hit rates doubled on every host.",
+        f"It rose.\nQuote: {FACT}\nQuote: Hit rates doubled on every host.",
+        f'It rose. Quote: "{FACT}" Quote: "Hit rates doubled on every host."',
+        f'### Answer\nIt rose.\n\n**Supporting quotes**\n- **Quote (Section 3):** *"{FACT}"*',
+        f'It rose. The paper says:\n\n> _"{FACT}"_',
+        f"It rose:\n‘{FACT}’",
+        'It rose.\nQuote: "The cache\'s hit rate rose [...] on long-lived hosts."',
     ],
 )
 def test_a_quotation_is_shown_as_the_paper_has_it(reply):
@@ -65,6 +77,40 @@ def test_a_quotation_is_shown_as_the_paper_has_it(reply):
 )
 def test_a_near_quotation_is_none(claimed):
     assert find_quote(claimed, SECTIONS) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "claimed", "shown"),
+    [
+        ("It does not, on any host, beat the old cache.", "It does … beat the old cache", None),
+        ("We train with Adam [12, 7] for a day.", "We train with Adam for a day.", None),
+        ('We call it a "tide" in the cache.', "We call it a 'tide' in the cache.", None),
+        (r"We set $\eta=10^{-3}$ for all.", "We set η = 10⁻³ for all.", "We set η=10⁻³ for all."),
+        (r"It is $2\times$ as fast.", r"It is \(2\times\) as fast.", "It is 2× as fast."),
+        (r"We set $a_{1}$ and $b_{2}$ to $x^*$.", r"We set $a_{1}$ and $b_{2}$ to $x^*$.", None),
+    ],
+)
+def test_a_quotation_survives_the_ways_in_which_models_copy(text, claimed, shown):
+    section = SectionText("1", "Setup", "S1", 1, f"First this. {text} Then that.")
+    answer = answer_of(f'So it is.\nQuote: "{claimed}"', [section], True)
+    assert answer == ("So it is.", [(shown or text, section)], [])
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"),
+    [
+        ("It says 'we used many large GPUs' there.", "It says […] there."),
+        ("The authors' cache isn't the users' own.", None),
+        ("It has these parts:\n- A cache.\n- A host.", "It has these parts: A cache. A host."),
+        ('It says "The cache\'s hit rate … on long-lived hosts"', f"It says “{FACT}”"),
+    ],
+)
+def test_an_answer_keeps_its_own_words_and_only_true_quotations(reply, text):
+    assert answer_of(reply, SECTIONS, True).text == (text or reply)
+
+
+def test_a_year_that_the_paper_lacks_is_named_as_written():
+    assert answer_of("It dates from 2019.", SECTIONS, True).unknown_numbers == ["2019"]
 
 
 def test_invented_words_and_numbers_do_not_pass_for_the_papers():
