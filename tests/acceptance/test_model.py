@@ -1,12 +1,15 @@
 """A summary, a question and a mention in both chats, with a model that misbehaves."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from bot.sources.model import budget
 from tests.standins.model import KEY, ModelStandIn
 from tests.standins.slack_workspace import BOT_USER
 
 FACT = "Training took nine days on 64 GPUs."
-LOUD = "@everyone <!channel> *look* at [this](https://example.org)"
+LOUD = "@everyone <!channel> ~look~ at [this](https://example.org)"
 GUILD_MESSAGES, MODAL_SUBMIT = 1 << 9, 5
 
 
@@ -80,6 +83,23 @@ async def test_both_chats_get_a_summary_an_answer_and_a_reply_in_the_thread(site
     assert "tokens used here today" in await site.command("status")
 
 
+async def test_a_mention_that_discord_delivers_twice_is_answered_or_refused_once(site, model):
+    await site.start()
+    [room] = [room for room in site.rooms if room.platform == "discord"]
+    chat = room.chat
+    await room.ask("follow Ada Quill --anyone")
+    chat.dispatch("GUILD_CREATE", chat.guild_payload() | {"id": "4242", "channels": []})
+    for guild in (chat.guild, "4242"):
+        before = len(room.messages())
+        said = chat.say(f"<@{chat.bot['id']}> hello", channel=room.channel, user=room.member)
+        for _ in range(2):
+            chat.dispatch("MESSAGE_CREATE", said.payload() | {"guild_id": guild})
+        await chat.wait_for(lambda before=before: len(room.messages()) > before)
+        await room.ask("list")
+        assert len(room.messages()) == before + 1
+    assert "does not serve" in room.text()
+
+
 async def test_both_chats_get_the_gist_from_a_model_that_hangs(site, model):
     await site.start()
     await site.both(lambda room: room.ask("follow Ada Quill --anyone"))
@@ -89,4 +109,5 @@ async def test_both_chats_get_the_gist_from_a_model_that_hangs(site, model):
     for room in site.rooms:
         await room.chat.wait_for(lambda room=room: room.showing(hers.id), 120)
         assert "they also ebb" in room.text()
+    await site.until(lambda tx: budget.load(tx, datetime.now(UTC)).fault)
     assert "did not answer in time" in await site.command("status")

@@ -1,6 +1,6 @@
 """A language model's server on loopback, strict about its key, its fields and its context.
 
-To fill: `says`, a text or a function of the prompt. To break: `fail_next`, `down`.
+To fill: `says`, a text or a function of the prompt. To break: `fail_next`, `down`, `may_answer`.
 To read: `prompts`, `refusals` (requests that a client should never have sent).
 """
 
@@ -26,6 +26,8 @@ class ModelStandIn:
         self.tokens = 500  # that a reply is said to have cost; None leaves the usage out
         self.prompts, self.refusals = [], []
         self.down = None  # a fault for every request
+        self.may_answer = asyncio.Event()  # cleared, it is slow
+        self.may_answer.set()
         self._faults = deque()
 
     async def __aenter__(self):
@@ -44,6 +46,11 @@ class ModelStandIn:
     def fail_next(self, *faults):
         """With a response, "throttle", "hang", "garbled", or "cut" for a reply cut short."""
         self._faults.extend(faults)
+
+    async def asked(self, times):
+        async with asyncio.timeout(30):
+            while len(self.prompts) < times:
+                await asyncio.sleep(0.01)
 
     async def _receive(self, request):
         body = await request.json()
@@ -71,6 +78,7 @@ class ModelStandIn:
             return error(429, "Rate limit reached.", "requests", **{"Retry-After": "1"})
         if fault == "hang":
             await asyncio.Event().wait()
+        await self.may_answer.wait()
         if fault == "garbled":
             return web.Response(text="<html>It works!</html>")
         text, reason = self.says(prompt) if callable(self.says) else self.says, "stop"

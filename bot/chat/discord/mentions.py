@@ -2,7 +2,6 @@
 
 import logging
 import re
-import secrets
 from collections.abc import Awaitable, Callable
 
 import discord
@@ -38,5 +37,6 @@ class Mentions:
                 parent=f"discord:{about['parent_id']}" if in_thread else "",
             )
             if reply := await self._desk.answer(request):
-                for cards in paginate(reply.cards, render.fits):
-                    await self._send(channel, Post(secrets.token_hex(12), "", cards))
+                # By its key, Discord drops another replica's copy of a refusal.
+                for number, cards in enumerate(paginate(reply.cards, render.fits)):
+                    await self._send(channel, Post(f"{message.id}n{number}", "", cards))

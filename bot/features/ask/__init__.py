@@ -2,7 +2,7 @@
 
 from bot.base.declarations import JSON, Command, CommandFlag, Feature, Parameter, Right, flag
 
-_PAPER = Parameter("id", "An arXiv id, a link, or a title in quotes", required=True, limit=None)
+_PAPER = Parameter("id", "An arXiv id, a link or a title", required=True, limit=None)
 _QUESTION = Parameter("question", "What you want to know", required=True, limit=500, multiline=True)
 
 # fmt: off

@@ -16,7 +16,8 @@ async def status(context: Context) -> tuple[list[str], dict[str, Any]]:
         return [], {}
     model = context.resources.sources[NAME]()
     account = await context.database.read(budget.load, context.now)
-    here, left = account.of(context.address), max(model.tokens_per_day - account.total, 0)
+    payer = await context.database.read(budget.payer_for, context.address)
+    here, left = account.of(payer), max(model.tokens_per_day - account.total, 0)
     rows = [f"Language model: {model.name}. {here:,} tokens used here today, and {left:,} left."]
     if account.fault:
         rows.append(f"Its last request failed. {account.fault} Digests go out without it.")

@@ -4,24 +4,27 @@ import asyncio
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
 from bot.base.computing import compute
 from bot.base.ratelimit.waiting import TELL_AFTER_SECONDS
+from bot.commands.arguments import with_value
 from bot.commands.context import Context
+from bot.commands.naming import ref_named
 from bot.errors import BadInput, Failure
 from bot.features.ask.checks import Answer, Quote, answer_of, without_echo
 from bot.features.ask.reading import QUOTING, name_of, prompt_for, text_of
-from bot.features.lookup.paper import one_paper
 from bot.messages import Line, Reply, Span, line, note
-from bot.papers import cards
+from bot.papers import cards, titles
 from bot.papers.paper_cards import brief_card
 from bot.sources.model import NAME
 from bot.sources.model.client import NO_ROOM, ModelReply
 from bot.text.dois import parse_id
 from bot.text.folding import clip, first_of, one_line, words
 from bot.text.tex import readable
+from storage.database import Tx
 from storage.records import Paper
 
 NO_MODEL = (
@@ -32,15 +35,49 @@ _TASK = (
     "A reader asks: {}\n\nAnswer that from the paper alone, in at most three sentences of plain "
     f"text. If the paper does not tell, say so. {QUOTING}"
 )
-_MENTION = re.compile(r"<[@#][^<>]*>|(?<!\S)(?:@|#(?!\d))\S+")
+_MENTION = re.compile(r"<[@#][^<>]*>|(?<![\w$])(?:@|#(?!\d))\S+")
+_ASKING = re.compile(r"(?i)(?:what|how|why|which|who|where|when)(?:['’]s)?\W*")
+_VERB = re.compile(r"(?i)is|are|was|were|do|does|did|can")
+LONGEST_TITLE = 25  # words, without quotes
 
 
 async def ask(context: Context) -> Reply:
-    typed, question = context.call.text("id"), context.call.text("question")
-    first, _, rest = typed.partition(" ")
-    if rest and parse_id(first):  # a question without quotes, of which a shell gives the last word
-        typed, question = first, f"{rest} {question}"
-    return await reply_to(context, await one_paper(context, typed), question)
+    named, question = await _apart(context)
+    call = with_value(with_value(context.call, "id", named), "question", question)
+    ref = await ref_named(replace(context, request=replace(context.request, call=call)))
+    return await reply_to(context, await context.finder.by_id(ref), question)
+
+
+async def _apart(context: Context) -> tuple[str, str]:
+    """Return what names the paper, and the question.
+
+    Without quotes, chat takes the first word for the paper, and a shell the last for the question.
+    """
+    named, question = context.call.text("id"), context.call.text("question")
+    typed = f"{named} {question}".split()
+    if parse_id(typed[0].rstrip(",:")):
+        return typed[0].rstrip(",:"), " ".join(typed[1:])
+    if " " in named and " " in question:
+        return named, question
+    ends = range(1, min(len(typed), LONGEST_TITLE + 1))
+    stored, length = await context.database.read(_stored_title, typed, ends)
+    later = [n for n in ends if n >= length]
+    starts = [n for n in later if _ASKING.fullmatch(typed[n])]
+    start = next(iter(starts or [n for n in later[::-1] if _VERB.fullmatch(typed[n])]), length)
+    title = " ".join(typed[:start])
+    # "Mamba in Vision" is not the stored "Mamba: …", if arXiv has a paper of that title.
+    if stored and (start == length or not (await context.finder.titled(title))[0]):
+        return stored, " ".join(typed[length:])
+    return (title, " ".join(typed[start:])) if start else (named, question)
+
+
+def _stored_title(tx: Tx, typed: list[str], ends: range) -> tuple[str, int]:
+    """Return the id of the one paper whose title or name the words begin with, and its length."""
+    for n in reversed(ends):
+        title = " ".join(typed[:n])
+        if len(found := titles.named(title, titles.stored_as(tx, title))) == 1:
+            return found[0].id, n
+    return "", 0
 
 
 async def reply_to(context: Context, paper: Paper, question: str) -> Reply:
@@ -58,9 +95,11 @@ async def reply_to(context: Context, paper: Paper, question: str) -> Reply:
         prompt, in_full = await compute(
             prompt_for, paper, sections, _TASK.format(question), question, model.room
         )
-        reply = await model.complete(prompt, context.address)
+        async with model.turn(context.address):
+            reply = await model.complete(prompt, context.address)
     said = await compute(without_echo, reply.text, _TASK.format(question))
-    answer = usable(await compute(answer_of, said, sections, reply.whole), reply)
+    title = replace(sections[0], text=paper.title)  # whose numbers are the paper's too
+    answer = usable(await compute(answer_of, said, sections, reply.whole, 3, [title]), reply)
     read = "page" if in_full else "parts"
     source = "the paper's page" if in_full else "the parts of the paper that fit"
     if len(sections) == 1:

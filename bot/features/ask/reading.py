@@ -4,13 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
+from cachetools import TTLCache
+
+from bot.base.clock import Clock
 from bot.base.computing import compute
 from bot.errors import Failure
 from bot.papers import cards
 from bot.papers.pages.fetching import page_html
 from bot.papers.pages.markup import SectionText, parse_page, sections_of
+from bot.sources.arxiv.pages import PageFailed, PagesStopped
 from bot.sources.model.client import tokens_in
 from bot.sources.resources import Resources
 from bot.text.folding import clip, words
@@ -19,6 +24,8 @@ from bot.text.tex import readable
 from storage.records import Paper
 
 PAGE_SECONDS = 40.0
+KEPT_SECONDS = 1800  # that a page's text stays in memory, for further questions
+MOST_KEPT = 4_000_000  # characters, which are some sixty papers
 PASSAGE = 600  # characters, of whole sentences where they are shorter
 MOST_TOKENS = 30_000  # of one paper, so that a large context does not empty the day's budget
 STEM = 5  # letters, by which "training" matches "trained"
@@ -35,15 +42,32 @@ class PaperText(NamedTuple):
     trouble: str = ""  # why there is no more than that
 
 
+@lru_cache(maxsize=1)
+def _kept(clock: Clock) -> TTLCache[tuple[str, int], PaperText]:
+    return TTLCache(MOST_KEPT, KEPT_SECONDS, lambda: clock.now().timestamp(), _size)
+
+
+def _size(text: PaperText) -> int:
+    return min(sum(len(each.text) + 100 for each in text.sections), MOST_KEPT)
+
+
 async def text_of(resources: Resources, paper: Paper, asker: str) -> PaperText:
     """Read the paper's page, or else make do with its abstract. The text is never stored."""
-    abstract = abstract_of(paper)
+    abstract, kept, page = abstract_of(paper), _kept(resources.clock), (paper.id, paper.version)
+    if text := kept.get(page):
+        return text
     try:
         html = await page_html(resources, paper, asker, PAGE_SECONDS)
         opening, *body = await compute(lambda: sections_of(parse_page(html, paper), _APART))
-    except Failure as error:
+        text = PaperText(
+            [abstract, *(s for s in (replace(opening, title="Text"), *body) if s.text)]
+        )
+    except (PageFailed, PagesStopped) as error:  # which may pass
         return PaperText([abstract], str(error))
-    return PaperText([abstract, *(s for s in (replace(opening, title="Text"), *body) if s.text)])
+    except Failure as error:
+        text = PaperText([abstract], str(error))
+    kept[page] = text
+    return text
 
 
 def abstract_of(paper: Paper) -> SectionText:

@@ -49,7 +49,8 @@ async def _explanation(context: Context, old: Paper, new: Paper) -> Reply:
     if not (changed := await compute(differences, was, now)):
         return Reply((note(f"There is no changed text for the model to read. {trouble}".strip()),))
     prompt, _ = await compute(prompt_for, new, changed, _TASK, "", model.room)
-    reply = await model.complete(prompt, context.address)
+    async with model.turn(context.address):
+        reply = await model.complete(prompt, context.address)
     answer = usable(await compute(answer_of, reply.text, now, reply.whole, 2, was), reply)
     marked = Span(f"A language model's explanation, from {source}. {trouble}".strip(), italic=True)
     data = {"answer": answer.text, "quotes": quotes_json(answer, new)}

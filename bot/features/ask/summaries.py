@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
+from bot.base.leases import Lease
 from bot.base.logs import logged
 from bot.commands.task_context import TaskContext
 from bot.errors import Failure
@@ -14,7 +15,6 @@ from bot.features.ask.reading import abstract_of, prompt_for
 from bot.sources.model import NAME
 from bot.sources.replies import Refused
 from bot.sources.resources import Resources
-from storage.database import on_behalf_of
 from storage.features import summaries
 from storage.follows import destinations
 from storage.records import Paper
@@ -22,8 +22,8 @@ from storage.records import Paper
 log = logging.getLogger(__name__)
 
 AHEAD = timedelta(minutes=30)  # of a scheduled digest
-AHEAD_SECONDS = 600.0  # for all that are due by then
-ONE_SECONDS = 120.0
+AHEAD_SECONDS = 300.0  # for all that are due by then
+ONE_SECONDS = 60.0
 
 _TASK = (
     "Say what it found, in one sentence of plain text with at most 30 words. Give the main "
@@ -35,40 +35,55 @@ _TASK = (
 async def write(
     resources: Resources, address: str, papers: Sequence[Paper], seconds: float, insist: bool
 ) -> None:
-    """Store the missing summaries for at most `seconds`, and stop when the model fails.
+    """Have the missing summaries written, and wait `seconds` for that, or not at all for 0.
 
+    A request that is under way when the wait ends is finished, since it is paid for.
     A model that has just failed is not asked, unless one `insist`s.
     """
-    model, database = resources.sources[NAME](), resources.database
-    loop, written = asyncio.get_running_loop(), await database.read(summaries.of, papers)
-    end = loop.time() + seconds
-    missing = [p for p in papers if p.id not in written and p.abstract and not p.withdrawn]
-    with suppress(Failure, TimeoutError):
-        for paper in missing:
-            async with asyncio.timeout_at(end) as queueing, model.summarising:
-                queueing.reschedule(None)  # the client keeps the time from here, and notes a miss
-                if (left := end - loop.time()) <= 0 or (model.resting and not insist):
+    written = await resources.database.read(summaries.of, papers)
+    if missing := [p for p in papers if p.id not in written and p.abstract and not p.withdrawn]:
+        end = asyncio.get_running_loop().time() + (seconds or ONE_SECONDS)
+        writing = resources.sources[NAME]().start(_write(resources, address, missing, end, insist))
+        if seconds > 0:
+            await asyncio.wait([writing], timeout=seconds)
+
+
+async def _write(
+    resources: Resources, address: str, papers: Sequence[Paper], end: float, insist: bool
+) -> None:
+    """Write one at a time, in turn with other destinations, until the loop's `end` or a failure."""
+    model, loop = resources.sources[NAME](), asyncio.get_running_loop()
+    with logged(log, "Writing summaries"), suppress(Failure):
+        for paper in papers:
+            async with model.turn(address, end - loop.time()), model.summarising:
+                if loop.time() >= end or (model.resting and not insist):
                     return
-                if await database.read(summaries.of, [paper]):
-                    continue
-                prompt, _ = prompt_for(paper, [abstract_of(paper)], _TASK, "", model.room)
-                with suppress(Refused):
-                    reply = await model.complete(prompt, address, min(left, ONE_SECONDS))
-                    sentence = summary_of(reply.text, paper) if reply.whole else ""
-                    await database.write(summaries.add, paper, sentence, resources.clock.now())
+                await _write_one(resources, address, paper)
+
+
+async def _write_one(resources: Resources, address: str, paper: Paper) -> None:
+    model, database, clock = resources.sources[NAME](), resources.database, resources.clock
+    longest = timedelta(seconds=ONE_SECONDS)
+    async with Lease(database, clock, f"summary of {paper.id}", 2 * longest).held(longest):
+        if await database.read(summaries.of, [paper]):
+            return
+        prompt, _ = prompt_for(paper, [abstract_of(paper)], _TASK, "", model.room)
+        with suppress(Refused):
+            reply = await model.complete(prompt, address, ONE_SECONDS)
+            sentence = summary_of(reply.text, paper) if reply.whole else ""
+            await database.write(summaries.add, paper, sentence, clock.now())
 
 
 async def write_ahead(context: TaskContext) -> None:
     """Write the summaries for the digests that are due soon, so that a slow model delays none."""
-    if context.once:
-        return
     loop = asyncio.get_running_loop()
     end, model = loop.time() + AHEAD_SECONDS, context.resources.sources[NAME]()
-    owed = await context.database.read(destinations.owed)
-    for destination in sorted(owed, key=lambda each: each.next_due):
-        if destination.next_due > context.now + AHEAD or model.resting or loop.time() > end:
+    for destination in await context.database.read(destinations.owed):  # the earliest first
+        is_soon = context.once or destination.next_due <= context.now + AHEAD
+        if not is_soon or model.resting or loop.time() > end:
             return
         address = destination.address
-        with on_behalf_of(address), logged(log, f"Writing summaries for {address}"):
-            draft = await context.digest_sender.compose(destination)
-            await write(context.resources, address, draft.to_summarise, end - loop.time(), False)
+        if context.outbox.workspaces.allows(destination.workspace):
+            with logged(log, f"Writing summaries for {address}"):
+                papers = (await context.digest_sender.compose(destination)).to_summarise
+                await write(context.resources, address, papers, end - loop.time(), False)

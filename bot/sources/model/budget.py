@@ -11,6 +11,7 @@ from storage.sql import serialize
 from storage.upkeep import state
 
 KEY = "model.account"
+_UNLISTED = ""
 
 
 @dataclass
@@ -39,27 +40,33 @@ def load(tx: Tx, now: datetime) -> TokenAccount:
     return account if account.day == today else TokenAccount(today, fault=account.fault)
 
 
-def reserve(tx: Tx, destination: str, tokens: int, limit: int, now: datetime) -> None:
-    """Set aside the most that a request can cost, or raise Failure.
+def payer_for(tx: Tx, destination: str) -> str:
+    """Return whose share pays. Anyone can open a channel, so those without a list have one."""
+    return destination if destinations.get(tx, destination) else _UNLISTED
+
+
+def reserve(tx: Tx, destination: str, tokens: int, limit: int, now: datetime) -> str:
+    """Set aside the most that a request can cost, and return its payer. Raises Failure.
 
     A destination may use an equal share, and beyond that no more than it leaves for the others.
     """
     serialize(tx, KEY)
-    account = load(tx, now)
+    account, payer = load(tx, now), payer_for(tx, destination)
     left, again = limit - account.total - tokens, "It starts anew at midnight UTC."
     if left < 0:
         raise Failure(f"The model's budget for today is used up. {again}")
-    share = limit / max(destinations.count(tx), len(account.spent), 1)
-    if account.of(destination) >= max(share, left):
+    share = limit / (destinations.count(tx) + (payer == _UNLISTED) or 1)
+    if account.of(payer) >= max(share, left):
         raise Failure(f"This channel has used its share of the model's budget for today. {again}")
-    account.add(destination, tokens)
+    account.add(payer, tokens)
     state.put(tx, KEY, asdict(account))
+    return payer
 
 
-def settle(tx: Tx, destination: str, tokens: int, fault: str | None, now: datetime) -> None:
+def settle(tx: Tx, payer: str, tokens: int, fault: str | None, now: datetime) -> None:
     """Correct a reservation by `tokens`. `fault` is empty after a success, and None if unknown."""
     serialize(tx, KEY)
     account = load(tx, now)
-    account.add(destination, tokens)
+    account.add(payer, tokens)
     account.fault = account.fault if fault is None else fault
     state.put(tx, KEY, asdict(account))

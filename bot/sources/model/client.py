@@ -3,8 +3,11 @@
 import asyncio
 import logging
 import re
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from bot.base.clock import Clock
 from bot.errors import Failure
@@ -27,7 +30,12 @@ MOST_BYTES = 200_000
 # How OpenAI's reasoning models refuse two fields that the other servers need.
 _UNSUPPORTED = re.compile(r"Unsupported (?:parameter|value): '(max_tokens|temperature)'")
 # Unless a server parses it out, reasoning comes first, and its opening tag may be in the template.
-_REASONING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
+# A paper on reasoning models may name the tags, so only one that opens the reply counts.
+_OPENS, _CLOSES = (rf"[<\[]{end}(?:think|thinking|thought)[>\]]" for end in ("", "/"))
+_REASONING = re.compile(
+    rf"(?is)\A(?:\s*{_OPENS}.*?(?:{_CLOSES}|\Z)|(?:(?!{_OPENS}).)*?(?<![ \"`]){_CLOSES}"
+    r"|.*<\|channel\|>final<\|message\|>)"
+)
 _TOO_LONG = re.compile(r"context[ _](?:length|size|window)")
 _LETTERS = re.compile(r"[A-Za-z ]+")
 
@@ -56,6 +64,8 @@ class LanguageModel:
     ) -> None:
         self.name, self.tokens_per_day = name, tokens_per_day
         self.summarising = asyncio.Lock()  # so that two digests do not both pay for one paper
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._started: set[asyncio.Task[None]] = set()
         self._reply_tokens = min(context // 4, MOST_REPLY_TOKENS)  # reasoning counts too
         self.room = context - self._reply_tokens - TEMPLATE_TOKENS  # for a prompt
         self._database, self._clock, self._key = database, clock, key
@@ -71,8 +81,30 @@ class LanguageModel:
         """Whether it has just failed."""
         return self._clock.now() < self._rests_until
 
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run work that may outlast whoever waits for it, until the client is closed."""
+        self._started.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._started.discard)
+        return task
+
     async def close(self) -> None:
+        for task in self._started:
+            task.cancel()
+        await asyncio.gather(*self._started, return_exceptions=True)
         await self._http.aclose()
+
+    @asynccontextmanager
+    async def turn(self, destination: str, seconds: float = SECONDS) -> AsyncIterator[None]:
+        """Wait for the destination's earlier requests, so that it cannot fill a server's queue."""
+        lock = self._turns.setdefault(destination, asyncio.Lock())
+        try:
+            await asyncio.wait_for(lock.acquire(), seconds)
+        except TimeoutError:
+            raise Failure("The model is busy with this channel's earlier questions.") from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     async def complete(self, prompt: str, destination: str, seconds: float = SECONDS) -> ModelReply:
         """Return the reply, at the destination's cost. Raises Failure, in words for any channel."""
@@ -81,24 +113,24 @@ class LanguageModel:
         if (sent := tokens_in(prompt)) > self.room:
             raise Refused("That is too long for the model.")
         write, most = self._database.write, sent + TEMPLATE_TOKENS + self._reply_tokens
-        await write(budget.reserve, destination, most, self.tokens_per_day, self._clock.now())
-        cost, fault = 0, None
+        now, loop = self._clock.now(), asyncio.get_running_loop()
+        payer = await write(budget.reserve, destination, most, self.tokens_per_day, now)
+        cost, fault, began = most, None, loop.time()  # a reply that is not waited for still costs
         try:
             async with asyncio.timeout(seconds):
                 response = await self._post(prompt, seconds)
             completion, cost = _read(response, sent)
-            lost = not (completion.whole or completion.text)
-            fault = NO_ROOM if lost else ""
+            fault = "" if completion.whole or completion.text else NO_ROOM
             return completion
         except TimeoutError:
-            cost, slow = most, "The model did not answer in time."
-            fault = self._failed(slow) if seconds >= SLOW_SECONDS else None
-            raise Failure(slow) from None
+            raise Failure(_SLOW) from None
         except Failure as error:
-            fault = str(error) if isinstance(error, Refused) else self._failed(str(error))
+            cost, fault = 0, str(error) if isinstance(error, Refused) else self._failed(str(error))
             raise
         finally:
-            await write(budget.settle, destination, cost - most, fault, self._clock.now())
+            if fault is None and loop.time() - began >= SLOW_SECONDS:
+                fault = self._failed(_SLOW)
+            await write(budget.settle, payer, cost - most, fault, self._clock.now())
 
     def _failed(self, reason: str) -> str:
         self._rests_until = self._clock.now() + REST
@@ -131,6 +163,7 @@ class LanguageModel:
         raise _failure(response.status, said)
 
 
+_SLOW = "The model did not answer in time."
 NO_ROOM = (
     "The model used up its reply on reasoning. The operator can raise BYLINE_MODEL_CONTEXT, or "
     "choose a model that reasons less."

@@ -12,4 +12,5 @@ async def model(lab):
         lab.connect("model", model.client)
         lab.read_pages()
         yield model
+        await model.client.close()
     assert model.refusals == []

@@ -1,5 +1,7 @@
 """`ask`, a question in a thread, a revision's explanation and a reading group's brief."""
 
+import asyncio
+
 import pytest
 
 from bot.messages import Call
@@ -21,7 +23,7 @@ async def lab(lab):
     return lab
 
 
-@pytest.mark.parametrize("named", [ID, f'"{paper().title}"'])
+@pytest.mark.parametrize("named", [ID, f"{ID}:", f'"{paper().title}"', paper().title])
 async def test_an_answer_links_each_quotation_to_its_section(lab, model, named):
     model.says = ANSWER
     reply = await lab.ask(f"ask {named} How many GPUs, @zoe?", user="U1", user_name="Bob")
@@ -31,6 +33,52 @@ async def test_an_answer_links_each_quotation_to_its_section(lab, model, named):
     assert "answer, from the paper's page" in text_of(reply.cards)
     assert not reply.public
     assert "asks: How many GPUs,\n" in model.prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("named", "question", "number", "asked"),
+    [
+        ("when", "do tides turn how is it trained?", 2, "how is it trained?"),
+        ("when do tides turn how is it", "trained?", 2, "how is it trained?"),
+        ("When Do Tides Turn", "Why?", 2, "Why?"),
+        ("ebb", "explain how it works", 3, "explain how it works"),
+        ("ebb", "number of GPUs", 3, "number of GPUs"),
+        ("ebb", "in thin films what is measured", 4, "what is measured"),
+        ("learned", "sluice gates does it scale", 3, "does it scale"),
+    ],
+)
+async def test_a_title_needs_no_quotes(lab, model, named, question, number, asked):
+    titles = ("When Do Tides Turn?", "Ebb: Learned Sluice Gates for Caches", "Ebb in Thin Films")
+    await lab.feed(*(paper(n, title=title) for n, title in enumerate(titles, 2)))
+    reply = await lab.ask(Call.of("ask", id=named, question=question))
+    assert reply.data["id"] == paper(number).id
+    assert f"asks: {asked}\n" in model.prompts[0]
+
+
+async def test_members_and_channels_are_left_out_of_a_question(lab, model):
+    await lab.ask(f"ask {ID} Is pass@1 in table #2 high?@zoe <@12> (#secret-lab)")
+    assert "asks: Is pass@1 in table #2 high? (\n" in model.prompts[0]
+
+
+@pytest.mark.parametrize("number", [1, 2])
+async def test_a_follow_up_does_not_ask_for_the_page_again(lab, model, number):
+    await lab.feed(paper(2))  # which has no page
+    for minutes, downloads in ((0, 1), (5, 1), (30, 2)):
+        lab.clock.advance(minutes=minutes)
+        await lab.ask(f"ask {paper(number).id} Why?")
+        assert len(lab.arxiv.requests_to("html")) == downloads
+
+
+async def test_one_channels_questions_wait_for_each_other_and_not_for_anothers(lab, model):
+    await lab.ask(f"ask {ID} Why?")
+    model.may_answer.clear()
+    many = asyncio.gather(*(lab.ask(f"ask {ID} How so?") for _ in range(4)))
+    await model.asked(2)
+    other = asyncio.create_task(lab.ask(f"ask {ID} And here?", "slack:C2"))
+    await model.asked(3)
+    assert "And here?" in model.prompts[2]
+    model.may_answer.set()
+    assert not any(reply.exit_status for reply in [*await many, await other])
 
 
 async def test_a_long_page_is_read_in_part_and_a_missing_one_not_at_all(lab, model):

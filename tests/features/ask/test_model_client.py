@@ -10,6 +10,8 @@ from tests.lab import CHANNEL
 from tests.standins.model import KEY, NAME, error
 from tests.support import both_engines
 
+TOO_LONG = "request (2432 tokens) exceeds the available context size (1024 tokens)"  # llama.cpp
+
 
 async def spent(lab):
     return (await lab.database.read(budget.load, lab.clock.now())).total
@@ -23,6 +25,14 @@ async def spent(lab):
         ("<think>Is it 7? Or", ""),
         ([{"type": "thinking"}, {"type": "text", "text": "They ebb."}], "They ebb."),
         (None, ""),
+        ("[THINK]Is it 7?[/THINK]They ebb.", "They ebb."),
+        ("<thought>Is it 7?</thought>They ebb.", "They ebb."),
+        (
+            "<|channel|>analysis<|message|>7?<|end|><|channel|>final<|message|>They ebb.",
+            "They ebb.",
+        ),
+        ("<think>7?</think>It writes <think> and </think>.", "It writes <think> and </think>."),
+        ("It ends with </think> early.", "It ends with </think> early."),
     ],
 )
 async def test_reasoning_is_no_part_of_the_reply(model, content, text):
@@ -61,7 +71,7 @@ async def test_a_short_pause_is_waited_out_and_a_long_one_is_kept(lab, model):
         (error(404, "model not found, try pulling it first"), "BYLINE_MODEL_URL"),
         (error(429, "You exceeded your current quota.", "insufficient_quota"), "no credit"),
         (error(400, "This model's maximum context length is 2000 tokens."), "BYLINE_MODEL_CONTEXT"),
-        (error(400, "Too long.", "exceed_context_size_error"), "BYLINE_MODEL_CONTEXT"),
+        (error(400, TOO_LONG, "exceed_context_size_error"), "BYLINE_MODEL_CONTEXT"),
         (error(400, f"Account org-tide with {KEY} may not."), "HTTP 400"),
         (error(503, "Loading model", "unavailable_error"), "HTTP 503"),
         ("garbled", "could not be read"),
@@ -105,6 +115,26 @@ async def test_one_channel_cannot_use_up_the_day(lab, model):
     assert await spent(lab) <= 20_000
     lab.clock.advance(days=1)
     assert (await model.client.complete("Why?", channels[0])).text
+
+
+@both_engines
+async def test_channels_without_a_list_have_one_share_between_them(lab, model):
+    await lab.ask("topic tides")
+    model.client.tokens_per_day, model.tokens = 10_000, 1000
+    for n in range(5):
+        await model.client.complete("Why?", f"discord:{n}")
+    with pytest.raises(Failure, match="its share"):
+        await model.client.complete("Why?", "discord:99")
+    assert (await model.client.complete("Why?", CHANNEL)).text
+
+
+async def test_a_request_that_is_abandoned_still_counts(lab, model):
+    model.down = "hang"
+    asking = model.client.start(model.client.complete("Why?", CHANNEL))
+    await model.asked(1)
+    await model.client.close()
+    assert asking.cancelled()
+    assert await spent(lab) > 1000
 
 
 async def test_doctor_tries_the_key_and_notices_half_a_setup(lab, model):
