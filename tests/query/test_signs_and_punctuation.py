@@ -126,3 +126,7 @@ async def test_a_topic_stored_without_its_star_leaves_room_for_the_plain_word(of
     await offline_lab.ask("unfollow Theta*")
     listed = await offline_lab.say("list")
     assert "Theta" in listed and "Theta*" not in listed
+
+
+async def test_a_quoted_star_that_is_ignored_is_said_to_be(offline_lab):
+    assert "star is ignored" in await offline_lab.say('topic "LLM*" OR tides')

@@ -43,7 +43,8 @@ FEATURE = Feature(
             "topic:topic",
             (Parameter("phrase", "A phrase or a category. Takes OR, -word, au:, ti:, aff: and cat:",
                        limit=None),),
-            (IN, PING, YES, ME), Right.EDIT, section=_SECTION, excludes=True,
+            (Parameter("about", "Or describe a subject, and get the best few papers a day"),
+             IN, PING, YES, ME), Right.EDIT, section=_SECTION, excludes=True,
         ),
         Command(
             "unfollow", "Stop following a person, a topic or a group", "unfollow Percy Liang",
