@@ -33,7 +33,7 @@ from tests.standins.discord_world import (
     Channel,
 )
 
-COMMAND, COMPONENT, AUTOCOMPLETE = 2, 3, 4
+COMMAND, COMPONENT, AUTOCOMPLETE, MODAL_SUBMIT = 2, 3, 4, 5
 STRING, INTEGER, BOOLEAN, ATTACHMENT = 3, 4, 5, 11
 
 
@@ -193,6 +193,31 @@ class DiscordStandIn(Api):
         message, data = found[nth]
         return await self._interact(COMPONENT, data, message.channel, user, message, wait)
 
+    async def submit(self, answer, *, file=None, paste=None, user=None, **typed):
+        """Submit an answer's modal. `paste` goes into the long field, and others go by name."""
+        data, labels = {"custom_id": answer.dialog["custom_id"]}, []
+        for field in (label["component"] for label in answer.dialog["components"]):
+            name = field["custom_id"]
+            if field["type"] == 19:
+                uploads = {one["id"]: one for one in map(self._upload, filter(None, [file]))}
+                data["resolved"], given = {"attachments": uploads}, {"values": list(uploads)}
+            elif field["type"] == 3:
+                chosen = [option["value"] for option in field["options"] if option.get("default")]
+                given = {"values": [typed.pop(name)] if name in typed else chosen}
+                assert set(given["values"]) <= {option["value"] for option in field["options"]}
+            else:
+                text = typed.pop(name, paste if field["style"] == 2 else field.get("value"))
+                given = {"value": text or ""}
+                assert len(given["value"]) <= field.get("max_length", 4000)
+            assert any(given.values()) or not field.get("required", True), f"{name} is required"
+            component = {"type": field["type"], "custom_id": name, **given}
+            labels.append({"type": 18, "component": component})
+        assert not typed, f"the modal has no field {list(typed)}"
+        opened = answer.payload
+        user = user or opened.get("member", opened)["user"]["id"]
+        data["components"] = labels
+        return await self._interact(MODAL_SUBMIT, data, opened["channel_id"], user)
+
     async def use_menu(self, message, *, user):
         """Choose the bot's command in a message's Apps menu."""
         menu = next(command for command in self.commands if command["type"] == 3)
@@ -253,6 +278,7 @@ class DiscordStandIn(Api):
             "channel_id": channel_id,
             "channel": self.channel_payload(channel),
             "app_permissions": str(self.granted(channel)),
+            "locale": self.locale,
             "attachment_size_limit": 10 * 2**20,
         }
         if channel.kind == DM:

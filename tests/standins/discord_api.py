@@ -274,8 +274,7 @@ class Api(Forums):
         allowed = {4: (8,), 5: (4, 5)}.get(answer.payload["type"], (4, 5, 9))
         rules.require(kind in allowed, f"type {kind}")
         if kind == 9:
-            rules.within(data["title"], 45, "a modal's title", 1)
-            rules.within(data["custom_id"], 100, "a modal's custom_id", 1)
+            rules.check_modal(data)
             answer.dialog = data
         elif kind == 8:
             rules.check_choices(data["choices"])

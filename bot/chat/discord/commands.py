@@ -16,7 +16,7 @@ PREVIEW = "Preview arXiv links"
 MAX_DESCRIPTION = 100
 # Nothing can be typed in a forum itself, so the commands that start a list can name it from a post.
 FORUM = flag("forum", "In a forum's post: start the whole forum's list, with a post for each paper")
-_START_A_LIST = ("follow", "topic", "import")
+_START_A_LIST = ("setup", "follow", "topic", "import")
 
 _ABOUT = {
     "papers": "Follow researchers on arXiv and look up papers",

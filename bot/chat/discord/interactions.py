@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,8 +13,7 @@ import aiohttp
 import discord
 
 from bot.base.logs import logged
-from bot.chat import prompts
-from bot.chat.discord import buttons, commands, markdown, permissions, replies
+from bot.chat.discord import buttons, commands, markdown, modals, permissions, replies
 from bot.chat.discord.channels import Channels
 from bot.chat.late import INTERRUPTED, SlowAnswer, deadline
 from bot.chat.previews import LOOK_UP, previews
@@ -47,7 +47,7 @@ class Interactions:
         data: Mapping[str, Any] = interaction.data or {}
         if interaction.type is discord.InteractionType.autocomplete:
             await self._complete(interaction, data)
-        elif modal := _prompt(interaction, data):
+        elif modal := _modal(interaction, data):
             await _first_response(interaction.response.send_modal(modal))
         # `thinking` opens a new message, where a button's default is to edit the one it is on.
         elif await _first_response(interaction.response.defer(ephemeral=True, thinking=True)):
@@ -96,9 +96,7 @@ class Interactions:
         if pressed:
             call = _pressed_call(data)
         elif interaction.type is discord.InteractionType.modal_submit:
-            [row] = data["components"]
-            field = row.get("component") or row["components"][0]
-            call = prompts.filled(_pressed_call(data), field["value"])
+            call = modals.submitted(data)
         else:
             call = commands.call_of(data)
         attachment = commands.resolved(data, "attachments")
@@ -204,23 +202,17 @@ class Interactions:
 
 
 def _pressed_call(data: Mapping[str, Any]) -> Call:
-    """A menu's chosen option holds its call, as a button's or a dialog's custom_id does."""
+    """A menu's chosen option holds its call, as a button's custom_id does."""
     return buttons.call_of((data.get("values") or [data.get("custom_id", "")])[0])
 
 
-def _prompt(interaction: discord.Interaction, data: Mapping[str, Any]) -> discord.ui.Modal | None:
-    """Return the dialog that a press has to open, which only a first response can do."""
-    call, pressed = _pressed_call(data), interaction.type is discord.InteractionType.component
-    if not (pressed and (wanted := prompts.wanted_by(call))):
-        return None
-    modal = discord.ui.Modal(title=call.command.capitalize(), custom_id=call.encode())
-    modal.add_item(
-        discord.ui.TextInput(
-            label=wanted.help, style=discord.TextStyle.paragraph, max_length=wanted.limit
-        )
-    )
-    modal.stop()  # or the SDK would keep it in memory
-    return modal
+def _modal(interaction: discord.Interaction, data: Mapping[str, Any]) -> discord.ui.Modal | None:
+    if interaction.type is discord.InteractionType.component:
+        return modals.opened_by(_pressed_call(data), interaction)
+    if interaction.type is discord.InteractionType.application_command:
+        with suppress(BadInput):  # which the answer will report
+            return modals.opened_by(commands.call_of(data), interaction)
+    return None
 
 
 def _name(user: discord.User | discord.Member) -> str:

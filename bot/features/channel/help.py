@@ -92,9 +92,10 @@ async def welcome(context: Context) -> Reply:
     if count:
         state = line(f"This channel has {plural(count, 'follow')}. {context.next_digest()}")
     else:
-        state = line("To begin: ", _code(context, COMMANDS["follow"].example))
+        state = line("One dialog gets you a first digest.")
     more = line(_code(context, "help"), " shows the rest. Only you see my replies.")
-    return Reply((note(f"Hello! {PURPOSE}", state, more),), public=True)
+    buttons = [] if count else [setup.BUTTON]
+    return Reply((note(f"Hello! {PURPOSE}", state, more, buttons=buttons),), public=True)
 
 
 def commands_about(said: Sequence[str], named: Sequence[Command]) -> list[Command]:

@@ -26,8 +26,10 @@ async def test_a_command_becomes_a_request_and_is_answered_privately(discord, de
 
 async def test_every_example_can_be_given_in_discords_form(discord, desk, here):
     for command in COMMANDS.values():
-        await discord.command(command.example, **here)
-    assert [request.call.command for request in desk.requests] == list(COMMANDS)
+        if (answer := await discord.command(command.example, **here)).dialog:
+            await discord.submit(answer)
+    asked = [request.call.command for request in desk.requests]
+    assert asked == ["start" if name == "setup" else name for name in COMMANDS]
     assert discord.refusals == []
 
 
