@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from bot.messages import MAX_TEXT, Button, Reply, Sender
+from bot.messages import MAX_TEXT, Button, Card, Reply, Sender
 
 if TYPE_CHECKING:
     from pydantic import SecretStr
@@ -167,6 +167,14 @@ class PlatformVariables:
     not_secret: tuple[str, ...] = ()  # endings of the names whose values may be logged
 
 
+class Guide(NamedTuple):
+    """What `byline setup` shows for a platform."""
+
+    steps: Reply  # all at once, where nothing can be asked
+    tokens: Mapping[str, Card]  # the variables to ask for, each with where to get its value
+    closing: Card  # what to do once they are set
+
+
 @dataclass(frozen=True)
 class PlatformSpec:
     """What a folder under bot/chat adds. Its `__init__.py` holds one, called PLATFORM."""
@@ -178,7 +186,7 @@ class PlatformSpec:
     token: str = ""  # the variable that turns it on. Without one it is always on
     hosts: "Callable[[Settings], bool]" = lambda _: False  # whether workspaces can install Byline
     host: "Callable[[Settings, Database, Clock], Host] | None" = None  # then in place of `connect`
-    set_up: Callable[[], Reply] | None = None  # gives what `byline setup` prints
+    set_up: "Callable[[Settings], Guide] | None" = None
     prompt: str = ""  # what a command starts with: "/papers". Empty where none can be typed
     has_threads: "Callable[[Destination], bool]" = lambda _: False
     named_options: bool = False  # commands are typed as `command option:value`, not flags

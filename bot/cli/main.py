@@ -82,7 +82,7 @@ def restore(file: Path) -> int:
 @click.argument("platform", type=click.Choice(_WITH_SET_UP, case_sensitive=False))
 def setup(platform: str) -> int:
     """Create the app, check its tokens and save them. Without a terminal, print the steps."""
-    from bot.cli.operations import set_up
+    from bot.cli.setup import set_up
 
     return set_up(platform)
 

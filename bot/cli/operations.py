@@ -1,14 +1,11 @@
-"""The operator's commands: `run`, `backup`, `restore` and `setup`."""
+"""The operator's commands: `run`, `backup` and `restore`."""
 
 import asyncio
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from bot.chat.terminal.render import console, print_cards
 from bot.cli.wiring import App
 from bot.errors import BadInput, Failure
-from bot.messages import Reply
-from bot.registry import platforms
 from bot.text.folding import plural
 from storage.database import Tx
 from storage.errors import StorageError
@@ -97,12 +94,3 @@ async def restore(app: App, path: Path) -> int:
 
 def _described(contents: backups.BackupContents) -> str:
     return ", ".join(map(plural, contents, ("destination", "follow", "listed paper")))
-
-
-def set_up(platform: str) -> int:
-    instructions = platforms()[platform].set_up
-    reply = instructions() if instructions else Reply()
-    print_cards(console(), reply.cards)
-    if reply.verbatim:
-        print(reply.verbatim, flush=True)
-    return 0

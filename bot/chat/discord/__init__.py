@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from bot.base.declarations import PlatformSpec
+from bot.base.declarations import Guide, PlatformSpec
 
 if TYPE_CHECKING:
-    from bot.messages import Platform, Reply
+    from bot.messages import Platform
     from bot.settings import Settings
 
 
@@ -17,11 +17,10 @@ def _connect(settings: "Settings") -> "Platform":
     return DiscordPlatform(token, *urls, hears_mentions=bool(settings.model_url))
 
 
-def _set_up() -> "Reply":
-    from bot.chat.discord.setup import instructions
-    from bot.settings import load_settings
+def _set_up(settings: "Settings") -> Guide:
+    from bot.chat.discord.setup import guide
 
-    return instructions(load_settings().secret(PLATFORM.token))
+    return guide(settings.secret(PLATFORM.token))
 
 
 PLATFORM: PlatformSpec = PlatformSpec(

@@ -1,9 +1,10 @@
-"""What `byline setup discord` prints. It needs neither the SDK nor the network."""
+"""What `byline setup discord` shows. It needs neither the SDK nor the network."""
 
 import base64
 
+from bot.base.declarations import Guide
 from bot.chat.discord.markdown import is_id
-from bot.messages import Card, Reply, Span, line
+from bot.messages import Card, Reply, Span, line, note
 
 PORTAL = "https://discord.com/developers/applications"
 PLACEHOLDER = "YOUR_APPLICATION_ID"
@@ -13,20 +14,35 @@ PERMISSION_BITS = {
     "Embed Links": 14,
     "Attach Files": 15,
     "Read Message History": 16,
+    "Create Public Threads": 35,
     "Send Messages in Threads": 38,
 }
+_CREATION = (
+    line("1. Choose New Application at ", Span(PORTAL, url=PORTAL)),
+    line("2. On its Bot page, choose Reset Token. Leave the privileged intents off."),
+    line(
+        "Switch Public Bot off there, or anyone can add your bot to their server. "
+        "(First set Install Link to None, on the Installation page.)"
+    ),
+)
+_IN_CHAT = line("In a channel, type ", Span("/papers setup", code=True), ".")
+
+
+def guide(token: str) -> Guide:
+    invite = invite_link(_application_id(token) or PLACEHOLDER)
+    closing = note(
+        "3. Open this link and choose your server:",
+        line(Span(invite, url=invite)),
+        line("4. Once Byline runs, it greets the server. ", *_IN_CHAT),
+    )
+    return Guide(instructions(token), {"DISCORD_TOKEN": note(*_CREATION)}, closing)
 
 
 def instructions(token: str) -> Reply:
     application_id = _application_id(token)
     invite = invite_link(application_id or PLACEHOLDER)
     steps = (
-        line("1. Choose New Application at ", Span(PORTAL, url=PORTAL)),
-        line("2. On its Bot page, choose Reset Token. Leave the privileged intents off."),
-        line(
-            "Switch Public Bot off there, or anyone can add your bot to their server. "
-            "(First set Install Link to None, on the Installation page.)"
-        ),
+        *_CREATION,
         line("3. Set ", Span("DISCORD_TOKEN", code=True), " to it, in the environment or in .env."),
         line(
             "4. Open this link and choose your server:"
@@ -36,12 +52,8 @@ def instructions(token: str) -> Reply:
         ),
         line(Span(invite, url=invite if application_id else "")),
         line(f"It asks for {', '.join(PERMISSION_BITS)}."),
-        line(
-            "The rest of a long digest goes into a thread only where Byline also has Create Public "
-            "Threads. Servers give that to everyone unless an admin has taken it away."
-        ),
         line("5. Start ", Span("byline run", code=True), "."),
-        line("6. In a channel, type ", Span("/papers follow", code=True), " and a name."),
+        line("6. ", *_IN_CHAT),
     )
     return Reply((Card(title="Set up Byline in Discord", lines=steps),))
 

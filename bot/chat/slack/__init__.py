@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from bot.base.declarations import PlatformSpec
+from bot.base.declarations import Guide, PlatformSpec
 
 if TYPE_CHECKING:
     from bot.base.abilities import Host
     from bot.base.clock import Clock
-    from bot.messages import Platform, Reply
+    from bot.messages import Platform
     from bot.settings import Settings
     from storage.database import Database
 
@@ -32,11 +32,10 @@ def _host(settings: "Settings", database: "Database", clock: "Clock") -> "Host":
     return HostedSlack(settings, database, clock)
 
 
-def _set_up() -> "Reply":
-    from bot.chat.slack.setup import instructions
-    from bot.settings import load_settings
+def _set_up(settings: "Settings") -> Guide:
+    from bot.chat.slack.setup import guide
 
-    return instructions((load_settings().public_url or "").rstrip("/"))
+    return guide((settings.public_url or "").rstrip("/"))
 
 
 PLATFORM: PlatformSpec = PlatformSpec(

@@ -4,8 +4,9 @@ import json
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
+from bot.base.declarations import Guide
 from bot.errors import BadInput
-from bot.messages import Card, Line, Reply, Span, line
+from bot.messages import Card, Line, Reply, Span, line, note
 from bot.text.folding import in_series
 
 if TYPE_CHECKING:
@@ -48,14 +49,15 @@ NO_MENTIONS = (
     f"To ask about a paper in a digest's thread, the app needs the scope {MENTIONS_SCOPE}. Paste "
     "what `byline setup slack` prints under App Manifest at api.slack.com/apps, and reinstall."
 )
-_APP_TOKEN = (
+_GENERATE = (
     "3. Under Basic Information, generate an App-Level Token (xapp-…) with the scope "
-    "connections:write. Set `SLACK_APP_TOKEN` to it."
+    "connections:write."
 )
+_APP_TOKEN = f"{_GENERATE} Set `SLACK_APP_TOKEN` to it."
 _ONE = (
     "2. Under Install App, install it. Set `SLACK_BOT_TOKEN` to the Bot User OAuth Token (xoxb-…).",
     _APP_TOKEN,
-    "4. Start `byline run`, and type `/papers follow Percy Liang` in a channel. A private channel "
+    "4. Start `byline run`, and type `/papers setup` in a channel. A private channel "
     "needs /invite @Byline first.",
     "To let many workspaces add this Byline, set `BYLINE_PUBLIC_URL` and run this command again.",
 )
@@ -105,16 +107,33 @@ def manifest(public_url: str = "") -> dict[str, Any]:
 def instructions(public_url: str = "") -> Reply:
     """Return the steps for one workspace, or with `public_url` for many that install Byline."""
     app = manifest(public_url)
-    compact = quote(json.dumps(app, separators=(",", ":")), safe="")
-    link = f"https://api.slack.com/apps?new_app=1&manifest_json={compact}"
     steps: tuple[str | Span, ...] = (
-        "1. Open this link, pick your workspace and choose Create:",
-        Span(link, url=link),
+        *_creation(app),
         *((step.format(url=public_url + INSTALL_PATH) for step in _MANY) if public_url else _ONE),
         "If the link fails, choose “From a manifest” at api.slack.com/apps and paste this:",
     )
     card = Card(title="Set up Byline in Slack", lines=tuple(map(_with_code, steps)))
     return Reply((card,), verbatim=json.dumps(app, indent=2))
+
+
+def guide(public_url: str) -> Guide:
+    """Ask for one workspace's tokens. Hosting many takes steps that only the operator can do."""
+    install = "2. Under Install App, install it, and copy the Bot User OAuth Token (xoxb-…)."
+    first, link = _creation(manifest())
+    tokens = {
+        "SLACK_BOT_TOKEN": note(first, line(link), install),
+        "SLACK_APP_TOKEN": note(f"{_GENERATE} Copy it."),
+    }
+    closing = (
+        "Once Byline runs, type `/papers setup` in a channel. A private one needs /invite @Byline."
+    )
+    return Guide(instructions(public_url), {} if public_url else tokens, note(_with_code(closing)))
+
+
+def _creation(app: dict[str, Any]) -> tuple[str, Span]:
+    compact = quote(json.dumps(app, separators=(",", ":")), safe="")
+    link = f"https://api.slack.com/apps?new_app=1&manifest_json={compact}"
+    return "1. Open this link, pick your workspace and choose Create:", Span(link, url=link)
 
 
 def _with_code(step: str | Span) -> Line:

@@ -14,7 +14,7 @@ def text(token):
 @pytest.mark.parametrize("id", ["12345678901234567", "123456789012345678", "1234567890123456789"])
 def test_the_invite_link_is_made_from_the_token_without_showing_it(id):
     steps = text(base64.b64encode(id.encode()).decode().rstrip("=") + ".hidden.part")
-    assert f"client_id={id}&scope=bot+applications.commands&permissions=274878024704" in steps
+    assert f"client_id={id}&scope=bot+applications.commands&permissions=309237763072" in steps
     assert "hidden" not in steps
 
 
