@@ -26,12 +26,7 @@ async def ask_from_menu(room, digest, question):
     chat = room.chat
     pressed = await room.press(digest, "Ask a question", user=room.member, wait=False)
     await chat.wait_for(lambda: pressed.dialog)
-    if room.platform == "slack":
-        return await chat.submit(pressed, paste=question)
-    [row] = pressed.dialog["components"]
-    field = {"type": 4, "custom_id": row["components"][0]["custom_id"], "value": question}
-    data = pressed.dialog | {"components": [{"type": 1, "components": [field]}]}
-    return await chat._interact(MODAL_SUBMIT, data, room.channel, room.member)
+    return await chat.submit(pressed, paste=question)
 
 
 async def mention(room, digest, question):
