@@ -150,7 +150,11 @@ class InstallFlow(AsyncOAuthFlow):
         super().__init__(client=client, settings=settings)
 
     def routes(self) -> list[web.RouteDef]:
+        async def to_install(_: web.Request) -> web.Response:
+            raise web.HTTPFound(self._host.install_url)
+
         return [
+            web.get("/", to_install),
             web.get(INSTALL_PATH, self._route(self.handle_installation)),
             web.get(REDIRECT_PATH, self._route(self.handle_callback), allow_head=False),
         ]

@@ -4,6 +4,7 @@ import asyncio
 import json
 from datetime import timedelta
 
+import aiohttp
 import pytest
 
 from bot.chat.slack.setup import check_hosting, instructions
@@ -42,6 +43,13 @@ async def test_an_install_that_one_replica_began_is_finished_by_another_and_only
     assert (again.status, again.link) == (401, f"{PUBLIC_URL}/slack/install")
     assert hosted.slack.calls.count("oauth.v2.access") == 1
     assert hosted.slack.refusals == []
+
+
+async def test_the_bare_address_leads_to_the_install_page(hosted):
+    async with aiohttp.request(
+        "GET", f"http://127.0.0.1:{hosted.port}/", allow_redirects=False
+    ) as reply:
+        assert (reply.status, reply.headers["Location"]) == (302, f"{PUBLIC_URL}/slack/install")
 
 
 async def test_a_forged_or_expired_state_or_another_browser_is_refused(hosted):
