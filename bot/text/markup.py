@@ -20,7 +20,9 @@ _ENTITY = re.compile(r"&#?\w+;")
 _SPLIT_SCRIPT = re.compile(r"</(su[bp])><\1>")
 # OpenAlex drops the spaces around an element.
 _GLUED = re.compile(
-    r"(?<=[a-z]{2})(?=<(?:i|em)>)|(?:(?<=</i>)|(?<=</sub>))(?=[a-z]{2})|(?=<br\b)", re.ASCII
+    r"(?<=[a-z]{2})(?=<(?:i|em)>)|(?:(?<=</i>)|(?<=</sub>)|(?<=[A-Z]{2}</scp>))(?=[a-z]{2})"
+    r"|(?=<br\b)",
+    re.ASCII,
 )
 _FORMULA = re.compile(r"([a-z]{2}|[,:])?\x00([^\x00]*)\x00(?=(?!th\b)([A-Za-z]{2})|)")
 _SCRIPTS = {"sub": "_", "sup": "^", "subsup": "_^", "under": "_", "over": "^", "underover": "_^"}

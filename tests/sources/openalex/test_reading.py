@@ -17,6 +17,8 @@ CAPTURES = DATA / "scholarly/openalex"
     [
         ("Text Mining in<i>R</i>", "Text Mining in R"),
         ("CO<sub>2</sub> and <i>E. coli</i>growth", "CO₂ and E. coli growth"),
+        ("Repair of <scp>DNA</scp>in <scp>A</scp>lpine moss", "Repair of DNA in Alpine moss"),
+        ("Two mi<scp>RNA</scp>s of p<scp>H</scp>", "Two miRNAs of pH"),
         ("&lt;i&gt;In vivo&lt;/i&gt; R&amp;amp;D &copy", "In vivo R&D &copy"),
         ('<mml:math xmlns:mml="http://x"><mml:mi>Z</mml:mi></mml:math> decay', "Z decay"),
         ("When a<b and b>c, $x<y$", "When a<b and b>c, $x<y$"),
