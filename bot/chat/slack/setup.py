@@ -67,7 +67,7 @@ _MANY = (
     _APP_TOKEN,
     "4. Under Manage Distribution, activate public distribution.",
     "5. Set `BYLINE_SECRET_KEY` to 32 or more random characters, and keep a copy apart from your "
-    "backups. Set `BYLINE_WORKSPACES` to the ids of those who may join, or to `any`.",
+    "backups. Set `BYLINE_WORKSPACES` to `any`, or to the ids that may join, yours included.",
     "6. Start `byline run` behind an HTTPS proxy, and send people to `{url}`",
     "If Byline has an app already, skip step 1 and paste the manifest under its App Manifest. "
     "Keep `SLACK_BOT_TOKEN`.",
