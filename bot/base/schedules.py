@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from bot.errors import BadInput
 from bot.text.folding import one_line
+
+if TYPE_CHECKING:
+    from storage.records import Destination
 
 MAX_PERIOD = timedelta(days=36_500)  # older than arXiv, and far from the ends of the calendar
 
@@ -170,6 +174,10 @@ def _time_of_day(word: str) -> time | None:
     if minute > 59 or hour not in (range(1, 13) if half else range(24)):
         raise BadInput(f"{_quoted(word)} is not a time of day. {_EXAMPLES}")
     return time(hour % 12 + 12 * (half == "pm") if half else hour, minute)
+
+
+def next_due(destination: "Destination", now: datetime) -> datetime:
+    return parse_schedule(destination.schedule, destination.timezone).next_after(now)
 
 
 def parse_zone(text: str) -> str:

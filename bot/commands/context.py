@@ -4,26 +4,29 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
 from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Right
-from bot.base.schedules import parse_zone, spoken, spoken_day
+from bot.base.schedules import next_due, parse_zone, spoken, spoken_day
 from bot.commands.arguments import Unclear, with_value
 from bot.commands.dialect import Phrasing
 from bot.delivery.outbox import Outbox
 from bot.digests.preferences import CURATORS, paused_until
-from bot.digests.sending import DigestSender, next_due
 from bot.errors import BadInput
 from bot.follows import following
 from bot.messages import Button, Call, Card, Request, SendError, Tone, note
-from bot.papers.finder import PaperFinder
 from bot.sources.resources import Resources
 from bot.text.folding import clip, fold
 from storage.addresses import workspace_in
 from storage.database import Database, Tx
 from storage.follows import destinations, follows
 from storage.records import Destination, Follow, FollowKind
+
+if TYPE_CHECKING:  # each is imported on first use, so that other commands start sooner
+    from bot.digests.sending import DigestSender
+    from bot.papers.finder import PaperFinder
 
 
 def new_destination(request: Request, default_zone: str, now: datetime) -> Destination:
@@ -65,11 +68,15 @@ class Context:
         return self.resources.clock.now()
 
     @property
-    def finder(self) -> PaperFinder:
+    def finder(self) -> "PaperFinder":
+        from bot.papers.finder import PaperFinder
+
         return PaperFinder(self.resources, asker=self.request.user)
 
     @property
-    def digest_sender(self) -> DigestSender:
+    def digest_sender(self) -> "DigestSender":
+        from bot.digests.sending import DigestSender
+
         return DigestSender(self.resources, self.outbox, self.request.user)
 
     @property

@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from bot.base.leases import Busy
-from bot.base.schedules import parse_schedule
+from bot.base.schedules import next_due
 from bot.delivery import notices
 from bot.delivery.outbox import Outbox
 from bot.delivery.posting import Poster, Withheld
@@ -42,10 +42,6 @@ class DeliveryResult:
     messages: int = 0
     set_aside: int = 0  # messages that could not be sent, and wait for the next digest
     left_out: LeftOut | None = None  # papers that could not be composed, and wait too
-
-
-def next_due(destination: Destination, now: datetime) -> datetime:
-    return parse_schedule(destination.schedule, destination.timezone).next_after(now)
 
 
 class DigestSender:

@@ -4,9 +4,9 @@ import logging
 from contextlib import suppress
 from datetime import datetime
 
+from bot.base.schedules import next_due
 from bot.commands.task_context import TaskContext
 from bot.digests.preferences import PAUSED_UNTIL
-from bot.digests.sending import next_due
 from bot.errors import BadInput
 from bot.features.channel import page_status
 from storage.database import StorageError, Tx

@@ -4,12 +4,11 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from bot.base.dates import parse_coming_day
-from bot.base.schedules import spoken_day
+from bot.base.schedules import next_due, spoken_day
 from bot.commands.confirmation import affects_others, ask_first
 from bot.commands.context import Context
 from bot.commands.task_context import TaskContext
 from bot.digests.preferences import PAUSED_UNTIL, paused_until
-from bot.digests.sending import next_due
 from bot.features.channel.skipping import papers_owed, skip
 from bot.identity import answers
 from bot.messages import Button, Call, Reply, note

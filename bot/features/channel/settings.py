@@ -5,11 +5,11 @@ from dataclasses import replace
 from bot.base.abilities import Role
 from bot.base.addresses import platform_of
 from bot.base.declarations import Setting
+from bot.base.schedules import next_due
 from bot.commands.arguments import checked
 from bot.commands.catalog import COMMANDS, SETTINGS
 from bot.commands.context import Context
 from bot.digests.preferences import CURATORS, SOURCES
-from bot.digests.sending import next_due
 from bot.errors import BadInput
 from bot.features.channel.roles import named_role
 from bot.features.lab import LAB

@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Iterator
 
-from bot.base.schedules import iso
+from bot.base.schedules import iso, next_due
 from bot.commands.context import Context
 from bot.digests import delivery_status, drafting
-from bot.digests.sending import next_due
 from bot.features.ask import model_status
 from bot.features.channel import arxiv_status, held_papers, page_status
 from bot.features.citations import semantic_scholar_status
