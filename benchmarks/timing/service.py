@@ -49,7 +49,7 @@ def _make_poll_due(tx):
     harvest_state.save(tx, past)
 
 
-async def _harvest(database):
+async def harvest(database):
     """Have the running service harvest, and wait until it has."""
     await database.write(_make_poll_due)
     while not (await database.read(harvest_state.load)).last_attempt:
@@ -58,7 +58,7 @@ async def _harvest(database):
     assert not outage, outage
 
 
-def _serve(arxiv, papers):
+def serve(arxiv, papers):
     """Written beforehand, or the stand-in's own work would delay the acknowledgements."""
     for start in range(0, len(papers), PAGE):
         token = f"after{start}" if start + PAGE < len(papers) else ""
@@ -74,16 +74,16 @@ async def acknowledgements(store, _size):
         async with serving(url, **slack.env, **discord.env, **served_by(arxiv)):
             await asyncio.gather(slack.connected(), discord.connected())
             with opened(url) as database:
-                await _harvest(database)
-                _serve(arxiv, papers)
-                harvest, sent = asyncio.create_task(_harvest(database)), []
+                await harvest(database)
+                serve(arxiv, papers)
+                harvesting, sent = asyncio.create_task(harvest(database)), []
                 began = time.monotonic()
-                while not harvest.done() and len(sent) < MOST_COMMANDS:
+                while not harvesting.done() and len(sent) < MOST_COMMANDS:
                     chat, channel = chats[len(sent) % 2]
                     where = {"channel": channel, "user": chat.add_user("reader"), "wait": False}
                     sent.append(asyncio.create_task(chat.command(texts[len(sent) % 5], **where)))
                     await asyncio.sleep(began + len(sent) / COMMANDS_PER_SECOND - time.monotonic())
-                harvest.cancel()
+                harvesting.cancel()
                 read = await database.read(names.papers_counted)
                 assert read, "the harvest stored nothing while the commands came"
             answers = await asyncio.gather(*sent)
@@ -135,7 +135,7 @@ async def idle(store, size):
     ):
         await asyncio.gather(slack.connected(), discord.connected())
         with opened(url) as database:
-            await _harvest(database)
+            await harvest(database)
         readings = []
         for _ in range(IDLE_SECONDS):
             readings.append(cpu_seconds(service))
@@ -158,8 +158,8 @@ async def memory(store, _size):
         fresh = service.memory_info().rss / MB
         with opened(url) as database:
             for start in range(0, len(papers), RECORDS_PER_POLL):
-                _serve(arxiv, papers[start : start + RECORDS_PER_POLL])
-                await _harvest(database)
+                serve(arxiv, papers[start : start + RECORDS_PER_POLL])
+                await harvest(database)
                 sizes.append(service.memory_info().rss / MB)
     # Bounded caches fill during the first polls, so flatness is judged on the second half.
     early, middle, last = (median(sizes[end - 5 : end]) for end in (10, POLLS // 2, POLLS))
