@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 
 MOST_TRIALS = 200  # after these, what is still suspect is set aside whole
 PAGE_SECONDS = 60.0  # that a digest which someone asks for waits for its pages
-SUMMARY_SECONDS = 60.0  # that any digest waits for the model, meanwhile
+SUMMARY_SECONDS = 60.0  # and for the model, meanwhile
+SCHEDULED_SECONDS = 10.0  # in a minute, that all scheduled digests together wait for the model
 _NO_FOLLOW = 0
 
 
@@ -73,6 +74,7 @@ class Composer:
         self._database = resources.database
         # A thousand digests due at once must not take every database thread from commands.
         self._slots = asyncio.Semaphore(2)
+        self._patience = self._patience_renewed = float("-inf")
 
     async def preview(self, destination: Destination, since: date | None) -> DigestDraft:
         return (await self.compose(destination, since, None))[0]
@@ -96,13 +98,15 @@ class Composer:
                 raise
         attempt = partial(self._attempt, destination, channel, on_commit)
         fetching = self._fetch_ahead(destination, waiting)
-        if waiting.with_model and (on_commit or self._asker is not None):
+        if waiting.with_model and self._asker is not None:
             end = asyncio.get_running_loop().time() + SUMMARY_SECONDS
             summarise = partial(self._summarise, destination, channel, waiting, end)
-            await asyncio.gather(fetching, summarise(insist=self._asker is not None))
+            await asyncio.gather(fetching, summarise(insist=True))
             await summarise(insist=False)  # what has come may have changed which papers get a card
         else:
             await fetching
+            if waiting.with_model and waiting.matches and on_commit:
+                await self._summarise_briefly(destination, channel, waiting)
 
         async def works(suspects: Collection[_Suspect]) -> bool:
             try:
@@ -148,6 +152,17 @@ class Composer:
                 await fetch_now(
                     self._resources, address, people + topics, PAGE_SECONDS, self._asker, later
                 )
+
+    async def _summarise_briefly(
+        self, to: Destination, channel: ChannelInfo, waiting: Waiting
+    ) -> None:
+        """Wait a little for the summaries that were not written ahead of a scheduled digest."""
+        time = asyncio.get_running_loop().time
+        if (began := time()) > self._patience_renewed + 60:
+            self._patience, self._patience_renewed = SCHEDULED_SECONDS, began
+        if self._patience > 0:
+            await self._summarise(to, channel, waiting, began + self._patience, insist=False)
+            self._patience -= time() - began
 
     async def _summarise(
         self, to: Destination, channel: ChannelInfo, waiting: Waiting, end: float, *, insist: bool

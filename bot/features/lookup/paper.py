@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from bot import registry
 from bot.base.computing import compute
-from bot.commands.arguments import Unclear, page_of, ref_in, with_value
+from bot.commands.arguments import Unclear, page_of, ref_in
 from bot.commands.context import Context
-from bot.commands.naming import ref_named, refs_named
+from bot.commands.naming import refs_named
 from bot.digests.entries import paper_json
 from bot.errors import BadInput
 from bot.messages import Call, Card, Reply, note
@@ -32,7 +32,7 @@ from storage.papers import dois
 from storage.records import Paper
 
 PATIENCE = 8.0  # seconds for an entry's volume and pages
-SUMMARY_SECONDS = 8.0
+SUMMARY_SECONDS = 30.0  # that `--json` waits for a missing summary
 RESULTS_PER_PAGE = 5
 
 
@@ -41,9 +41,11 @@ async def _figures(context: Context, papers: Sequence[Paper]) -> FiguresFound:
 
 
 async def _summaries(context: Context, papers: Sequence[Paper]) -> dict[str, str]:
+    """Return the stored summaries. Chat has the others written for next time, and JSON waits."""
     if not (resources := context.resources).contacts(model.NAME):
         return {}
-    await registry.summaries().write(resources, context.address, papers, SUMMARY_SECONDS, False)
+    if (seconds := SUMMARY_SECONDS * context.call.flag("json")) or context.in_chat:
+        await registry.summaries().write(resources, context.address, papers, seconds, False)
     return await context.database.read(summaries.of, papers)
 
 
@@ -94,12 +96,6 @@ async def paper(context: Context) -> Reply:
         "summary": written.get(first.id) or None,
     }
     return replace(found.reply(*shown), data=data)
-
-
-async def one_paper(context: Context, typed: str) -> Paper:
-    """Find the paper with this id or title, which is part of the call's `id`."""
-    request = replace(context.request, call=with_value(context.call, "id", typed))
-    return await context.finder.by_id(await ref_named(replace(context, request=request)))
 
 
 async def share(context: Context) -> Reply:
