@@ -1,4 +1,4 @@
-"""Is this paper by the person followed, or by a namesake? See docs/matching.md."""
+"""Is this paper by the person followed, or by a namesake? See docs/decisions.md."""
 
 from bot.authors.namesakes.frequencies import NameFrequencies
 from bot.authors.namesakes.people import Namesake, is_rare, likely_people

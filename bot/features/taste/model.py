@@ -1,4 +1,4 @@
-"""Ranking papers by a destination's examples. docs/taste.md explains the method."""
+"""Ranking papers by a destination's examples. docs/decisions.md explains the method."""
 
 from collections import Counter
 from collections.abc import Sequence
