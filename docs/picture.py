@@ -11,6 +11,7 @@ import shlex
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -54,6 +55,26 @@ PICK = invented(
 )
 CITED = invented(101, "A Theory of Lazy Random Walks", "Ada Quill", "Walks rest.", old=True)
 REVISED = invented(202, "Eviction by the Moon", "Bo Fenn", "Caches ebb.", old=True)
+NAMESAKES = {
+    ("Harbour University", "cs.CV", "Wei Lan, Jo Pell, Kit Arden"): (
+        "Seeing Through Sea Fog",
+        "Depth from Sea Fog",
+    ),
+    ("Pier Institute", "cond-mat.mes-hall", "Lu Sorrel, Wei Lan, Max Birch"): (
+        "Phonon Drag in Thin Films",
+        "Phonon Drag Below Four Kelvin",
+    ),
+}
+
+
+def publish_earlier(arxiv: ArxivStandIn) -> None:
+    arxiv.publish(CITED, REVISED, day=EARLIER)
+    numbers = count(301)
+    for (place, category, authors), titles in NAMESAKES.items():
+        for title in titles:
+            paper = invented(next(numbers), title, authors, title, old=True)
+            arxiv.publish(paper := replace(paper, categories=(category,)), day=EARLIER)
+            arxiv.add_page(paper, affiliations={"Wei Lan": place})
 
 
 def publish_today(arxiv: ArxivStandIn) -> None:
@@ -113,7 +134,7 @@ async def draw_all(folder: str, arxiv: ArxivStandIn) -> None:
     start, end = (next(n for n, row in enumerate(rows) if row.plain[:2] == s) for s in ("4.", "5."))
     draw("demo", "byline demo", Text("\n").join(rows[start + 2 : end]))
 
-    arxiv.publish(CITED, REVISED, day=EARLIER)
+    publish_earlier(arxiv)
     for command in (
         "poll",
         "follow Ada Quill --group Tide Lab",
@@ -129,7 +150,8 @@ async def draw_all(folder: str, arxiv: ArxivStandIn) -> None:
         draw(name, f"byline {command}", await byline(command))
     for command in (f"queue {PICK.id} {FOLLOWED.id}", f"vote {FOLLOWED.id}", "meeting thu 15:00"):
         await byline(command)
-    draw("queue", "byline queue", await byline("queue"))
+    for name, command in (("queue", "queue"), ("follow", "follow Wei Lan")):
+        draw(name, f"byline {command}", await byline(command))
 
 
 async def main() -> None:
