@@ -1,4 +1,4 @@
-"""The export: CSV that restores every follow exactly. docs/watchlists.md defines the format.
+"""The export: CSV that restores every follow exactly. docs/formats.md defines the format.
 
 Old exports must always import, so columns may be added but never renamed or reinterpreted.
 """

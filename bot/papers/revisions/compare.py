@@ -1,4 +1,4 @@
-"""What changed between two versions of a paper. The rules are in docs/revisions.md."""
+"""What changed between two versions of a paper. The rules are in docs/decisions.md."""
 
 import re
 from collections.abc import Mapping, Sequence
