@@ -10,6 +10,7 @@ from storage.papers.candidates import Sieve
 
 NAMES_PER_WRITE = 5000
 SPELLINGS_OFFERED = 3
+SHORTEST_NICKNAME = 5  # letters: Ming is a name of its own, and not short for Mingyu
 
 # Suggestions go by the harvest alone. Any other paper would tell who is followed or looked up.
 _listed = partial(names.starting, listed=True)
@@ -45,8 +46,11 @@ def listed_as(tx: Tx, typed: str) -> str:
     if (name := name_in(typed)) is None:
         return ""
     if name.given:
-        same = [found for found in _listed(tx, name.key, 50) if found.key == name.key]
+        begun = _listed(tx, name.key, 50)
+        same = [found for found in begun if found.key == name.key]
         is_whole = same and set(words(typed)) <= set(words(same[0].display))
+        if not same and len(begun) == 1 and len(said := words(typed)) == 2:
+            same, is_whole = begun, len(said[0]) >= SHORTEST_NICKNAME  # Chris for Christopher
         return same[0].display if is_whole and not is_subject(tx, typed) else ""
     found = _listed(tx, f"{name.key} ", 2)
     if not found or candidates.numbers(tx, Sieve([[(name.key,)]], title_only=True), 1):
@@ -56,9 +60,14 @@ def listed_as(tx: Tx, typed: str) -> str:
 
 def is_subject(tx: Tx, phrase: str) -> bool:
     """Whether several stored titles have these words in a row."""
+    return titles_with(tx, phrase) > 1
+
+
+def titles_with(tx: Tx, phrase: str) -> int:
+    """Count the titles with these words in a row, among the five best matches."""
     wanted = words(phrase)
     found = papers.latest(tx, search.by_words(tx, wanted, 5)).values()
-    return sum(f" {' '.join(wanted)} " in f" {' '.join(words(p.title))} " for p in found) > 1
+    return sum(f" {' '.join(wanted)} " in f" {' '.join(words(p.title))} " for p in found)
 
 
 def close_spellings(tx: Tx, name: Name) -> list[str]:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.base.declarations import Command, Right
+from bot.base.schedules import parse_schedule
 from bot.commands.arguments import checked, is_link, limited
 from bot.commands.catalog import COMMANDS, SETTINGS
 from bot.commands.context import Context
@@ -19,11 +20,12 @@ from bot.commands.parsing import command_like
 from bot.errors import BadInput
 from bot.features.channel.help import commands_about, examples, is_about_byline
 from bot.features.follows import described
+from bot.features.follows.name_advice import EVERYONE, several_names
 from bot.features.lookup.paper import results
 from bot.follows import following
 from bot.messages import Button, Call, Card, Reply, note
 from bot.papers import titles
-from bot.papers.name_suggestions import is_subject, listed_as
+from bot.papers.name_suggestions import is_subject, listed_as, titles_with
 from bot.query import parse_query
 from bot.text.categories import parse_category
 from bot.text.dois import find_ids
@@ -34,6 +36,11 @@ from storage.follows import follows
 
 MOST_WORDS = 10  # of a request, in which a name is looked for
 _QUERY = re.compile(r"(?:^| )(?:-\w|(?:au|ti|abs|cat):\S)| OR ")
+_HOUR = re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b")
+_DAILY_NUMBER = re.compile(r"\b(\d+) (?:\w+ )?(?:a|per|each) (?:day|digest)\b")
+_PERIOD = re.compile(r"\b(?:this|last|past) (week|month)\b")
+_NEGATIONS = ("no", "less", "fewer")
+DISLIKED = 3  # of the papers on an unwanted subject
 
 # The commands that only show something: whatever they are given, or when they are given nothing.
 _LOOK_UP = ("paper", "author", "search", "bibtex", "diff", "similar", "why", "history", "report")
@@ -84,11 +91,17 @@ async def guess(context: Context) -> Reply:
     for subject in (text, core):
         if await read(is_subject, subject):
             return await _find(context, text, subject, several)
+    if call := await read(_by_value, context, " ".join(said), list(named.values())):
+        if call.command in _LOOK_UP:
+            return await _run(context, call)
+        picks = call.text("picks")
+        return Reply((_offer_call(call, picks and f"At most {picks} picks a digest"),))
     start = min(at for at, word in enumerate(said) if word and word not in FILLERS)
-    if (opening := named.get(start)) and opening.name != "help" and not is_about_byline(rest):
+    is_value = _category(rest) or rest.lower() in EVERYONE or not is_about_byline(rest)
+    is_how_to = "how" in said and {"i", "we"}.intersection(said)
+    if (opening := named.get(start)) and opening.name != "help" and is_value and not is_how_to:
         after = text.split()[start + 1 + (named.get(start + 1) == opening) :]
         return await _with_rest(context, opening, " ".join(after))
-    is_how_to = "how" in said and {"i", "we"}.intersection(said)
     is_ours = named or {"i", "we", "you", "my", "our"}.intersection(said)
     if not several and (is_how_to or (is_ours and is_about_byline(rest))):
         return await _about_byline(context, said, list(named.values()))
@@ -112,6 +125,48 @@ def _commands_in(said: Sequence[str], *, slips: bool) -> dict[int, Command]:
     return found
 
 
+def _by_value(tx: Tx, context: Context, text: str, named: Sequence[Command]) -> Call | None:
+    """Return the command that a time of day, a daily number or a period calls for."""
+    has_value = any(pattern.search(text) for pattern in (_HOUR, _DAILY_NUMBER, _PERIOD))
+    if not has_value or context.right < Right.READ or _subject_within(tx, text):
+        return None
+    if hour := _HOUR.search(text):
+        if COMMANDS["meeting"] in named:
+            return _call(COMMANDS["meeting"], " ".join([*_days_in(text), hour[0]]))
+        days = _days_in(text) or _days_in(context.destination.schedule)
+        return Call.of("schedule", when=" ".join([*days, hour[0]]))
+    if number := _DAILY_NUMBER.search(text):
+        return Call.of("settings", picks=number[1])
+    if (period := _PERIOD.search(text)) and not named and {"i", "we"}.intersection(text.split()):
+        return Call.of("history", since="7d" if period[1] == "week" else "30d")
+    return None
+
+
+def _days_in(text: str) -> list[str]:
+    """Return the words that are days of a schedule, such as "weekdays" or "thu"."""
+    days = []
+    for word in text.split():
+        with suppress(BadInput):
+            parse_schedule(word, "UTC")  # a schedule by itself,
+            parse_schedule(f"{word} 9:01", "UTC")  # and no time of day
+            days.append(word)
+    return days
+
+
+def _category(text: str) -> str:
+    with suppress(BadInput):
+        return "" if text.isalpha() else parse_category(text)  # "math" is also a word
+    return ""
+
+
+def _subject_within(tx: Tx, text: str) -> str:
+    """Return the longest run of two to four words that several stored titles have."""
+    said = [bare(word) for word in text.split()][: 2 * MOST_WORDS]
+    runs = (said[at : at + size] for size in (4, 3, 2) for at in range(len(said) - size + 1))
+    phrases = (" ".join(run) for run in runs if FILLERS.isdisjoint(run))
+    return next((phrase for phrase in phrases if is_subject(tx, phrase)), "")
+
+
 def _known(tx: Tx, context: Context, text: str) -> Known | None:
     """Return the person or the stored paper that the whole text names."""
     core = trimmed(text)
@@ -125,7 +180,7 @@ def _known(tx: Tx, context: Context, text: str) -> Known | None:
 
 def _known_within(tx: Tx, context: Context, text: str) -> Known | None:
     """Return the one paper or person that two words in a row name, or else one word."""
-    words = text.split()
+    words = [trimmed(word) or word for word in text.split()]
     for size in (2, 1) if len(words) <= MOST_WORDS else ():
         runs = (" ".join(words[at : at + size]) for at in range(len(words) - size + 1))
         rare = (run for run in runs if run == trimmed(run) and not is_subject(tx, run))
@@ -151,8 +206,17 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
     rest = trimmed(rest)
     if command.name in _LOOK_UP:
         return await _run(context, _call(command, rest))
-    if command.name == "follow" and await context.database.read(is_subject, rest):
+    read = context.database.read
+    if command.name == "unfollow" and rest.lower() in EVERYONE:
+        return Reply((_offer_call(Call("forget"), "Delete this list"),))
+    if command.name == "follow" and (category := _category(rest)):
+        return Reply((_offer_call(Call.of("topic", in_=category), f"Follow {category}"),))
+    if command.name == "follow" and await read(is_subject, rest):
         command = COMMANDS["topic"]
+    elif command.name in _FOR_A_PERSON and len(rest.split()) > 2 and not several_names(rest):
+        known = await read(_known_within, context, rest)
+        if known and known.command == "author":
+            return await _about(context, known, [command])
     text = context.call.text("text")
     if command.name in (*_SHOW, *_FOR_A_PAPER):
         return await _find(context, text, trimmed(text))
@@ -179,11 +243,14 @@ async def _about_byline(context: Context, said: Sequence[str], named: Sequence[C
 async def _find(context: Context, text: str, subject: str, several: bool = False) -> Reply:
     """Show the paper with this title, or else search for the subject."""
     topic = Button("Follow this topic", Call.of("topic", phrase=subject))
-    if not subject.isalpha():  # "math" is an archive, but also a word
-        with suppress(BadInput):
-            category, several = parse_category(subject), True
-            subject = f"cat:{category}"
-            topic = Button(f"Follow {category}", Call.of("topic", in_=category))
+    first, _, after = subject.partition(" ")
+    # "No more robotics" is a wish, and "no free lunch" is in a title.
+    is_negated = first.lower() in _NEGATIONS and trimmed(after)
+    if unwanted := is_negated and not await context.database.read(titles_with, subject):
+        subject = trimmed(after)
+    if category := _category(subject):
+        subject, several = f"cat:{category}", True
+        topic = Button(f"Follow {category}", Call.of("topic", in_=category))
     search = Call.of("search", words=subject)
     paper, trouble = (None, "") if several else await context.finder.titled(text)
     if paper:
@@ -196,7 +263,16 @@ async def _find(context: Context, text: str, subject: str, several: bool = False
         named = _commands_in([bare(word) for word in text.split()], slips=False)
         return await _instead_of(context, search, known, list(named.values()))
     summary, *shown = results(search, found).cards
-    return Reply((replace(summary, buttons=(topic,) if found.exact else ()), *shown))
+    buttons = [topic] if found.exact else []
+    if unwanted and found.exact:
+        ids = " ".join(paper.id for paper in found.papers[:DISLIKED])
+        buttons = [Button("Fewer like these", Call.of("like", id=ids, less=True))]
+    elif not found.exact:
+        if within := await context.database.read(_subject_within, subject):
+            buttons = [Button(f"Follow “{clip(within, 60)}”", Call.of("topic", phrase=within))]
+        elif "?" in text:  # it may not be about papers at all
+            buttons = [Button("Status", Call("status")), Button("Help", Call("help"))]
+    return Reply((replace(summary, buttons=tuple(buttons)), *shown))
 
 
 async def _instead_of(
@@ -211,11 +287,14 @@ def _call(command: Command, value: str) -> Call:
 
 
 def _offer(command: Command, value: str, *others: Button) -> Card:
-    call = _call(command, value)
-    label = clip(" ".join([command.name.capitalize(), *map(call.text, call.values)]), 70)
+    return _offer_call(_call(command, value), "", *others)
+
+
+def _offer_call(call: Call, label: str, *others: Button) -> Card:
+    label = label or " ".join([call.command.capitalize(), *map(call.text, call.values)])
     return note(
-        f"Did you mean {command.name}? Nothing was changed yet.",
-        buttons=[Button(label, call, primary=True), *others],
+        f"Did you mean {call.command}? Nothing was changed yet.",
+        buttons=[Button(clip(label, 70), call, primary=True), *others],
     )
 
 

@@ -24,12 +24,15 @@ _ABOUT_ONESELF = re.compile(
     r"(?:(?:on|in|about|with) )?(.+)",
     re.IGNORECASE,
 )
+_REQUEST_AFTER = re.compile(r"[,.;] (?:\w+ ){1,3}(?:me|us)\b.*")  # ", send me what is new"
 
 
 def subject_in(sentence: str) -> str:
     """Return what someone says that they work on. Empty if it is no sentence about oneself."""
     found = _ABOUT_ONESELF.fullmatch(one_line(sentence))
-    return found[1].rstrip(".!") if found and not sentence.endswith("?") else ""
+    if not found or sentence.endswith("?"):
+        return ""
+    return _REQUEST_AFTER.sub("", found[1]).rstrip(".!")
 
 
 def offer(context: Context, text: str) -> Card | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.authors.names import parse_name
 from bot.authors.typed import speaker_and_group
-from bot.commands.arguments import categories_in, names_in
+from bot.commands.arguments import Unclear, categories_in, names_in, with_value
 from bot.commands.context import Context
 from bot.commands.naming import refs_named
 from bot.errors import BadInput, BylineError, Failure
@@ -97,6 +97,14 @@ async def follow(context: Context) -> Reply:
     return Reply((*reply, note(context.next_digest(), buttons=[catch_up])))
 
 
+def _are_several(call: Call, typed: str, several: Sequence[str]) -> Unclear:
+    apart = "; ".join(several)
+    everyone = "; ".join(apart if name == typed else name for name in names_in(call))
+    told = f"Put semicolons between names: {apart}"
+    button = Button("Follow each of them", with_value(call, "name", everyone), primary=True)
+    return Unclear(told, [note(told, buttons=[button])])
+
+
 async def _wish(context: Context, template: Wish, typed: str) -> Wish:
     """Turn a typed name, ORCID, author page or profile into a wish with the template's options."""
     if OPENALEX_AUTHOR.fullmatch(typed) and (found := await _by_profile(context, template, typed)):
@@ -107,7 +115,7 @@ async def _wish(context: Context, template: Wish, typed: str) -> Wish:
             typed = ORCID.sub("", typed).strip()
         # One comma may be that of "Garcia Lopez, Juan Carlos".
         if (several := several_names(typed)) and (len(several) > 2 or "," not in typed):
-            raise BadInput(f"Put semicolons between names: {'; '.join(several)}")
+            raise _are_several(context.call, typed, several)
         return replace(template, name=await name_to_follow(context, typed))
     page = read_orcid(typed)
     try:

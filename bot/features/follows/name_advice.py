@@ -21,7 +21,7 @@ from storage.follows import follows
 from storage.records import Follow
 
 _SELF = frozenset({"me", "myself", "self", "i", "mine", "my papers", "my own papers"})
-_EVERYONE = frozenset({"all", "everyone", "everybody", "everything", "us", "my lab", "our lab"})
+EVERYONE = frozenset({"all", "everyone", "everybody", "everything", "us", "my lab", "our lab"})
 _MENTION = re.compile(r"<?[@#][^@]*|<!\w+.*")
 _SITE = re.compile(
     r"\S*\w\.[a-z]{2,}/\S*|\S+\.(?:com|org|net|edu|gov|io|dev|social|(?:ac|edu)\.\w\w)",
@@ -105,7 +105,7 @@ def _advice(say: Phrasing, typed: str, name: str) -> str:
         return (
             f"is no name. Give yours as your papers print it: {example} {say.option('this-is-me')}"
         )
-    if plain in _EVERYONE or _FILE.fullmatch(typed):
+    if plain in EVERYONE or _FILE.fullmatch(typed):
         return f"is no name. To follow a list of people, give it to {say.command('import')}"
     if _MENTION.fullmatch(typed):
         return f"is a chat name. Give the name that their papers print: {example}"

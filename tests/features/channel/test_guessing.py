@@ -130,3 +130,42 @@ async def test_one_word_of_a_title_is_not_enough_to_change_anything(lab):
 async def test_a_title_may_end_in_words_that_are_otherwise_dropped(lab):
     lab.arxiv.publish(paper("2501.00002", title="Tide Is All You Need"))
     assert "{Tide Is All You Need}" in await lab.say("a bibtex for tide is all you need", **ANN)
+
+
+async def test_a_value_or_a_subject_within_a_sentence_tells_what_to_offer(lab):
+    await lab.saved_harvest(paper(5, title="Neap Caches", authors="Christabel Marsh"))
+    offers = {
+        "post it at 7:15 am on weekdays instead": Call.of("schedule", when="weekdays 7:15 am"),
+        "far too much, 3 papers per day is plenty": Call.of("settings", picks="3"),
+        "subscribe cs.CL": Call.of("topic", in_="cs.CL"),
+        "unsubscribe from everything": Call("forget"),
+        "track Fenn's students at Leeds": Call.of("follow", name="Bo Fenn"),
+        "subscribe to chris marsh": Call.of("follow", name="Christabel Marsh"),
+        "follow di reed and bo fenn": Call.of("follow", name="di reed; bo fenn"),
+        "keep tabs on list decoding": Call.of("topic", phrase="list decoding"),
+        "no more neap stuff": Call.of("like", id="2611.00005", less=True),
+        "I work on tides, caches, send me the best": Call.of("topic", about="tides, caches"),
+        "is it broken? nothing came": Call("status"),
+    }
+    for typed, offer in offers.items():
+        lab.clock.advance(seconds=10)
+        assert calls(await lab.ask(typed, **ANN))[0] == offer, typed
+
+
+async def test_a_period_with_no_subject_asks_what_was_posted(lab):
+    wanted = await lab.ask("history --since 7d", **ANN)
+    assert await lab.ask("what did we get this week", **ANN) == wanted
+
+
+async def test_a_new_hour_keeps_the_days(lab):
+    await lab.say("schedule mon,thu 9:00")
+    [offer] = calls(await lab.ask("make it 8am instead of 9am", **ANN))
+    assert "08:00" in (changed := await lab.say(offer))
+    assert "thu" in changed.splitlines()[0].lower()
+
+
+async def test_neither_a_title_nor_a_question_is_taken_for_a_wish(lab):
+    await lab.saved_harvest(paper(5, title="Ebb: Less is More for Tides"))
+    assert "Ebb: Less is More" in (found := await lab.say("less is more for tides", **ANN))
+    assert found.startswith("1 match for “less")
+    assert (await lab.say("how do i add my advisor", **ANN)).startswith("Try one of these")
