@@ -83,8 +83,10 @@ def _in_turns(ranked: Sequence[Entry]) -> list[Entry]:
     seen: Counter[int] = Counter()
     turns = {}
     for entry in ranked:
-        topics = [topic.id for topic in entry.phrases] or [m.follow.id for m in entry.matches]
+        described = _descriptions(entry) if earns_card(entry) else []
+        asked_for = [topic.id for topic in entry.phrases] or described
+        topics = asked_for or [match.follow.id for match in entry.matches]
         seen.update(topics)
-        scored = entry.score and not entry.phrases
+        scored = entry.score and not asked_for
         turns[entry.paper.id] = 0 if scored else min(seen[topic] for topic in topics)
     return sorted(ranked, key=lambda entry: (_tier(entry), turns[entry.paper.id]))

@@ -171,3 +171,13 @@ async def test_saying_what_one_works_on_offers_it_with_one_button(offline_lab):
     offer = await offline_lab.ask("I work on tidal estuaries", **own)
     followed = await offline_lab.press(offer.cards, "Follow that", **own)
     assert "Following papers about “tidal estuaries”." in text_of(followed.cards)
+
+
+async def test_a_description_takes_turns_with_a_phrase(offline_lab):
+    lab, shelf = offline_lab, Shelf()
+    await listed(lab, day_of(shelf, 20))
+    for command in ("topic --about gambit --in cs.LG", "topic neap caches", "settings --picks 3"):
+        await lab.say(command)
+    wanted = paper(9001, title="Neap Caches")
+    await listed(lab, day_of(shelf) | {"caches": [wanted]})
+    assert wanted.id in {entry["id"] for entry in await lab.entries()}
