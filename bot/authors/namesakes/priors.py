@@ -71,12 +71,14 @@ def affinity(surname: str, given: str, in_company: bool) -> float:
     """How often the two parts meet, against chance: seldom in Peter Liu, often in Jiwon Shin.
 
     Korean names are few on arXiv as a whole, but collide within one country's teams and firms.
+    Kim, Lee and Park collide anywhere, since nearly half of that country bears them.
     """
     if surname in _INDIAN_SURNAMES:
         return 5  # they take their given names from one country's stock
     if surname in _KOREAN_SURNAMES and _KOREAN_GIVEN.fullmatch(given):
         chinese = _ONE_SYLLABLE.fullmatch(given) or _TWO_SYLLABLES.fullmatch(given)
-        return 8 if in_company and not (chinese and _ONE_SYLLABLE.fullmatch(surname)) else 1
+        collides = in_company or surname in ("kim", "lee", "park")
+        return 8 if collides and not (chinese and _ONE_SYLLABLE.fullmatch(surname)) else 1
     return 0.15 if _ONE_SYLLABLE.fullmatch(surname) and _GIVEN_NAMES.get(given, 0) >= 1e-3 else 1
 
 

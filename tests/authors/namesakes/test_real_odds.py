@@ -118,6 +118,22 @@ def test_a_korean_name_is_not_split_into_its_teams(name):
     assert len(likely_people(parse_name(name), works, MemoryFrequencies())) == 1
 
 
+class WeekOfArxiv(MemoryFrequencies):
+    """Many share a Korean surname, but a given name goes with few, so it looks rare."""
+
+    names = 14_000
+
+    def names_with_surname(self, surname):
+        return 90
+
+
+@pytest.mark.parametrize("name", ["Minsu Kim", "Jaeho Lee", "Jiwon Park"])
+def test_the_commonest_korean_names_stay_common_in_a_full_index(name):
+    index = WeekOfArxiv()
+    works = [paper(f"{name}, {other}", **PARSING) for other in strangers(3)]
+    assert len(likely_people(parse_name(name), works, index)) == 3
+
+
 def test_a_less_common_names_other_teams_are_no_rivals():
     known = [paper("Wei Lan, Ada Quill", **VISION)]
     teams = [paper(f"Wei Lan, {other}", **VISION) for other in strangers(8)]
