@@ -99,7 +99,8 @@ class BodyChange:
             shorter = f"{self.cut_text:.0%} shorter"
             new = f" with {self.new_text:.0%} new text" if self.new_text >= LITTLE_TEXT else ""
             return shorter + new
-        return f"{self.new_text:.0%} new text" if self.new_text >= LITTLE_TEXT else ""
+        least = "" if self.same_converter else "at least "  # only new sections were counted
+        return f"{least}{self.new_text:.0%} new text" if self.new_text >= LITTLE_TEXT else ""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -143,7 +144,7 @@ def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
     removed = tuple(_only_in(old.sections, gone, new.sections))
     changed, tables_added = _new_numbers(new.tables, old.tables)
     new_text = sum(fresh) / new_size
-    if old.converter != new.converter:
+    if _program(old) != _program(new):
         # Converters differ in the text and environments that they lose, so only a whole titled
         # section, or a table that both made out, is safe to report.
         safe = BodyChange(min(new_text, _size(added) / new_size), 0, added, removed)
@@ -171,6 +172,11 @@ def compare_bodies(old: Outline, new: Outline) -> BodyChange | None:
         figures_added=_new_statements(new.figures, old.figures)[0],
         more_references=len(new.references) - len(old.references) if old.references else 0,
     )
+
+
+def _program(outline: Outline) -> str:
+    """Return the converter without its version, which most often changes between two revisions."""
+    return outline.converter.rpartition(" ")[0]
 
 
 def _size(sections: Sequence[Part]) -> int:

@@ -134,3 +134,13 @@ def test_the_json_names_the_parts():
         "tables_changed": ["Table 1"],
         "new_text": 0.09,
     }
+
+
+@pytest.mark.parametrize("account", SUBSTANTIAL)
+def test_a_later_version_of_one_converter_is_compared_in_full(account):
+    revision = revised(SUBSTANTIAL[account], converter="LaTeXML (version 0.8.9)")
+    assert "; ".join(revision.summary()) == account
+
+
+def test_across_converters_the_share_of_new_text_is_a_lower_bound():
+    assert revised(PAPER + FAILURES, converter=OXIDE).summary()[-1] == "at least 9% new text"
