@@ -275,6 +275,8 @@ def _arguments(command: Command, words: list[str]) -> dict[str, tuple[str, ...]]
     first, *later = command.arguments
     if later and later[-1].multiline:  # a sentence, which takes the rest in place of the first
         words = [*words[: len(later)], " ".join(words[len(later) :])]
+    if len(words) == len(later) == 1 and later[0].name == "id" and parse_id(words[0]):
+        return {"id": (words[0],)}  # so it is the name that is missing
     cut = max(1, len(words) - len(later))
     rest = {argument.name: (word,) for argument, word in zip(later, words[cut:], strict=False)}
     return {first.name: (" ".join(words[:cut]),), **rest}

@@ -66,6 +66,8 @@ async def question(context: Context, person: Follow, people: Sequence[Namesake])
     who = clip(person.wish.name, 100).upper()
     asked[0] = replace(asked[0], heading=f"WHICH {who} DO YOU MEAN?")
     opening = "If several are theirs, choose one and add the rest. None of these?"
+    if len(people) > len(asked):
+        opening = f"These are {len(asked)} of {len(people)} teams with this name. {opening}"
     return [*asked, _other_ways(context, person, opening if people[1:] else "Someone else?")]
 
 

@@ -39,3 +39,14 @@ async def test_a_report_names_only_the_likeliest_doubtful_papers(offline_lab):
     named = re.findall(r"(2611\.\d+) \(Wei Wang\)", report)
     assert len(named) == 3 and named[0] == "2611.00001"
     assert "namesakes: 4 papers" in report
+
+
+async def test_a_choice_says_when_it_shows_only_some_teams(offline_lab):
+    teams = enumerate(made_up_names(9), 1)
+    await offline_lab.feed(*(by(f"2605.{n:05}", f"Wei Wang, {other}") for n, other in teams))
+    assert "These are 4 of 9 teams with this name." in await offline_lab.say("follow Wei Wang")
+
+
+async def test_an_answer_with_only_an_id_asks_for_the_name(offline_lab):
+    for command in ("confirm", "reject"):
+        assert "The name is missing." in await offline_lab.say(f"{command} 2605.00001")
