@@ -46,7 +46,8 @@ def in_full(entry: Entry, compact: bool) -> Card:
     if entry.citing and not entry.matches:
         if context := entry.citing.fields.get("context"):
             gist = line(f"“{context}”")
-        rows, detail = [_first_authors(entry), entry.citing.remark, gist], entry.citing.venue
+        who = cards.joined([_first_authors(entry), _institutions(entry)])
+        rows, detail = [who, entry.citing.remark, gist], entry.citing.venue
     elif entry.kind is ChangeKind.NEW:
         rows = [cards.joined([_authors(entry), _institutions(entry)]), gist]
     else:
@@ -77,8 +78,9 @@ def in_one_line(entry: Entry, compact: bool = False) -> Card:
     if entry.kind is ChangeKind.REVISED:
         changed = f"v{paper.version}: {changed}" if changed else f"v{paper.version}"
     cites = entry.citing.remark if entry.citing and not entry.matches else ()
+    where = "" if entry.people or changed or cites else _institutions(entry)
     row = cards.joined(
-        [line(title), _whose(entry), cites, changed, _congratulations(entry), paper.id]
+        [line(title), _whose(entry), where, cites, changed, _congratulations(entry), paper.id]
     )
     card = Card(
         lines=(row,),

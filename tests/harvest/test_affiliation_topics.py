@@ -6,7 +6,7 @@ import pytest
 
 from bot.service import page_reading
 from bot.service.once import run_once
-from tests.lab import paper
+from tests.lab import paper, text_of
 from tests.support import both_engines
 
 HARBOUR = "Reef Lab, Department of Physics, Harbour University, Port Ash, Chile"
@@ -156,3 +156,12 @@ async def test_with_pages_off_no_paper_waits_for_one(lab):
     announce(lab, 1)
     await lab.harvest()
     assert await posted(lab) == [1]
+
+
+async def test_a_pick_on_one_line_names_its_institution(lab):
+    await lab.ask("topic aff:Harbour --in cs.LG")
+    for number in range(1, 13):
+        announce(lab, number, HARBOUR)
+    await poll(lab)
+    await lab.digest()
+    assert "Quill, Fenn · Harbour University · 2611." in text_of(lab.chat.cards())

@@ -13,7 +13,7 @@ from bot.papers.pages.fetching import stored_outlines
 from bot.papers.same_paper import keys_of
 from bot.sources.resources import Resources
 from bot.text.categories import within
-from bot.text.folding import first_of, plural
+from bot.text.folding import first_of, in_series, plural
 from storage.database import Tx, on_behalf_of
 from storage.features import citations
 from storage.features.citations import NewPaper, WatchedPaper
@@ -141,11 +141,12 @@ def coverage(tx: Tx, address: str, per_day: int) -> str:
         return said
     new = _within(citations.new_papers(tx, min(days)), categories)
     problems = [paper.problem for paper in new if paper.day >= _first_day(since, days)]
-    said += (
-        f" Of the latest {plural(len(problems), 'paper')}, I have read {problems.count(''):,}"
-        f", found no readable page for {sum(map(bool, problems)):,}"
-        f" and not yet reached {problems.count(None):,}."
-    )
+    done = [f"read {problems.count(''):,}"]
+    if unreadable := sum(map(bool, problems)):
+        done.append(f"found no readable page for {unreadable:,}")
+    if waiting := problems.count(None):
+        done.append(f"not yet reached {waiting:,}")
+    said += f" Of the latest {plural(len(problems), 'paper')}, I have {in_series(done)}."
     if (daily := len(new) // len(days)) > per_day:
         said += (
             f" About {daily:,} come with each listing, and the budget allows {per_day:,} a day"

@@ -161,3 +161,13 @@ async def test_reading_pages_does_not_fail_with_the_check_that_follows(reading, 
     await reading.tick()
     assert reading.arxiv.pages_asked()
     assert await reading.database.read(faults.get, faults.Work.PAGES) is None
+
+
+async def test_a_citation_says_where_its_authors_work(reading):
+    await watch(reading)
+    new = announce(reading, 1)
+    reading.arxiv.add_page(new, references=[BY_TITLE], affiliations={"Di Reed": "Tarn University"})
+    await poll(reading)
+    assert "Of the latest 1 paper, I have read 1." in await reading.say("citations")
+    await reading.entries()
+    assert "Di Reed, Eva Moss · Tarn University" in text_of(reading.chat.cards())
