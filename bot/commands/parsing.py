@@ -81,6 +81,10 @@ def parse_command(text: str) -> Call:
     command = _take_command(tokens)
     if _Token("help", option=True) in tokens:
         return Call.of("help", command=command.section and command.name)
+    if tokens and not command.arguments:  # "pause until monday" needs no hyphens
+        valued = [o.name for o in command.options if o.kind is not ParameterKind.FLAG]
+        if tokens[0].text in valued:
+            tokens[0] = _Token(tokens[0].text, option=True)
     if not command.excludes:
         tokens = deque(_with_one_hyphen(token, command) for token in tokens)
 
