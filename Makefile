@@ -31,6 +31,7 @@ bench: .venv/installed-dev
 
 faults: .venv/installed-dev
 	$(BIN)/python benchmarks/faults.py --faults 10000
+	$(BIN)/python benchmarks/faults_workspaces.py
 
 # Needs uv.
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate

@@ -22,6 +22,7 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import faults_listings as listings
+from benchmarks import faults_restore as restoring
 from benchmarks import faults_upgrade as released
 from benchmarks.faults_injection import HTML, Injector, Relay
 from benchmarks.faults_meetings import Meetings
@@ -37,6 +38,7 @@ from storage.database import Database, StorageError
 from storage.follows import follows
 from storage.records import HistoryDue
 from tests.lab import Lab
+from tests.released.samples import RELEASES
 from tests.service.processes import Processes
 from tests.standins.arxiv import ArxivStandIn
 from tests.standins.discord import DiscordStandIn
@@ -72,12 +74,15 @@ class Replay:
     def __init__(self, engine, size, seed, history):
         self.engine, self.size, self.history = engine, size, history
         self.replicas = REPLICAS[engine]
+        self.schema = RELEASES[(seed + list(REPLICAS).index(engine)) % len(RELEASES)]
         self.random = Random(seed)
         self.real = listings.FEEDS.is_dir()
         days = listings.real_days() if self.real else listings.generated_days(self.random)
         self.rounds = [day[: size.papers] for day in days[: size.rounds]]
         self.owed = Counter(released.OWED)
         self.problems = []
+        self.after_backup = 0  # entries that arrived after it, which a restore could repeat
+        self.held = 0  # by the restore
         self._shown = {}  # each message's ids
 
     async def run(self):
@@ -93,11 +98,20 @@ class Replay:
                 for keeper in keepers:
                     keeper.cancel()
             await self._wind_down()
+            # A restore loses the votes since the backup, so a ballot may come again.
+            self.meetings_shown = self.meetings.shown()
+            if not self.problems:
+                await self._restore()
+            self.problems += self.processes.tracebacks()
 
     async def _set_up(self, stack):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="byline-faults-")))
         postgres = stack.enter_context(Postgres()) if self.engine == "postgres" else None
-        url = postgres.new_database() if postgres else f"sqlite:///{folder / 'byline.db'}"
+        url, self.restored_url = (
+            postgres.new_database() if postgres else f"sqlite:///{folder / name}"
+            for name in ("byline.db", "restored.db")
+        )
+        self.backup = folder / "backup.db"
         self.database = stack.enter_context(closing(Database(url)))
         self.arxiv = await stack.enter_async_context(ArxivStandIn(clock=Clock()))
         self.slack = await stack.enter_async_context(SlackStandIn())
@@ -109,7 +123,13 @@ class Replay:
         self.relay = await stack.enter_async_context(Relay(self.injector, self.slack, self.discord))
         self.processes = await stack.enter_async_context(Processes(folder, url, self.arxiv.url))
         self.problems += await released.upgrade(
-            url, self.database, self.processes, self.injector, self.size.crashes, self.replicas
+            self.schema,
+            url,
+            self.database,
+            self.processes,
+            self.injector,
+            self.size.crashes,
+            self.replicas,
         )
         self.model = await stack.enter_async_context(ModelStandIn())
         self.model.down = "garbled"  # a failing model must cost no paper
@@ -133,7 +153,7 @@ class Replay:
         lab, lists = Lab(self.database, Clock(), self.arxiv, offline=True), {}
         lab.connect("openalex", OpenAlex(self.database, Clock(), self.openalex.url))
         names = listings.followable(self.rounds)
-        await released.carry_on(lab)
+        await released.carry_on(lab, self.schema)
         cited = self.random.sample(list(self.channels), CITED_IN)
         for address in self.channels:
             lists[address], wanted = set(), self.size.share * sum(map(len, self.rounds))
@@ -156,9 +176,7 @@ class Replay:
     async def _keep(self, replica):
         """As a supervisor would."""
         while True:
-            process = await self.processes.start(
-                "run", **self.relay.env(replica), **self.openalex.env, **self.model.env
-            )
+            process = await self.processes.start("run", **self._env(replica))
             self.injector.replicas[replica] = process
             if await process.status(timeout=None) != -signal.SIGKILL:
                 # Only a start while the database is down may end by itself.
@@ -178,12 +196,14 @@ class Replay:
             published = sum(map(len, self.rounds[: number + 1]))
             self.arxiv.page_size = max(len(papers), published // 2) // PAGES_A_ROUND
             self.injector.plan(self.size.crashes, len(self.channels), PAGES_A_ROUND)
+            is_last = number == len(self.rounds) - 1
+            backing_up = [asyncio.create_task(self._back_up())] if is_last else []
             delivered, stuck = await asyncio.gather(self._delivered(), self.meetings.hold(number))
             self.problems += stuck
             if stuck or not delivered:
                 self.problems.append(f"Round {number + 1} got stuck.\n{self._last_words()}")
                 return
-            await self.injector.settle()
+            await asyncio.gather(self.injector.settle(), *backing_up)
             print(f"{self.engine}: round {number + 1} of {len(self.rounds)}", file=sys.stderr)
 
     async def _delivered(self):
@@ -199,14 +219,35 @@ class Replay:
             await asyncio.sleep(0.5)
         return True
 
+    async def _back_up(self):
+        """While up to a third of the round has arrived, so that much is posted after it."""
+
+        def missing():
+            return (self.owed - self.shown()).total()
+
+        limit = missing() * self.random.uniform(2 / 3, 1)
+        await restoring.back_up(self.database, self.backup, lambda: missing() <= limit)
+        self.after_backup = missing()
+
+    async def _restore(self):
+        """The restored database does not know what was posted since, and must repeat none of it."""
+        self.discord.nonce_seconds = 0
+        self.held, problems = await restoring.restore(
+            self.backup, self.restored_url, self.processes, self._env(0)
+        )
+        self.problems += problems
+        if not (self.after_backup or self.held):
+            self.problems.append("Nothing came after the backup, so the restore proves nothing.")
+
+    def _env(self, replica):
+        return self.relay.env(replica) | self.openalex.env | self.model.env
+
     async def _wind_down(self):
         """Whatever Byline still thinks unsent is sent now, so a late repeat is counted too."""
         await asyncio.gather(*(process.stop() for process in self.processes.started))
-        env = self.relay.env(0) | self.openalex.env | self.model.env
-        status, output = await self.processes.run("run", "--once", **env)
+        status, output = await self.processes.run("run", "--once", **self._env(0))
         if status:
             self.problems.append(f"The closing `run --once` exited with {status}:\n{output}")
-        self.problems += self.processes.tracebacks()
         of_html = sum(self.injector.counts[kind] for kind in HTML)
         if not of_html:
             self.problems.append("No HTML page met a fault.")
@@ -234,7 +275,7 @@ class Replay:
 
     def report(self):
         """Prints this replay's figures, and returns those that say how it came out."""
-        shown, owed = self.shown() + self.meetings.shown(), self.owed + self.meetings.owed
+        shown, owed = self.shown() + self.meetings_shown, self.owed + self.meetings.owed
         lost, extra = owed - shown, shown - owed
         repeated = Counter({pair: n for pair, n in extra.items() if pair in owed})
         wrong = {"lost": lost, "repeated": repeated, "not owed": extra - repeated}
@@ -247,11 +288,14 @@ class Replay:
             "  forum posts": len(self.discord.posts(self.forum)),
             "ballots, winners and reminders owed": self.meetings.owed.total(),
             "ballots' edits that arrived": self.meetings.edits_seen,
+            "entries that came after the backup": self.after_backup,
+            "papers that the restore held back": self.held,
             "faults": self.injector.counts.total(),
             **{f"  {kind}": n for kind, n in sorted(self.injector.counts.items())},
             **{name: pairs.total() for name, pairs in wrong.items()},
         }
         print(f"\n{self.engine}: {len(self.channels)} destinations, ×{self.replicas}")
+        print(f"  upgraded from schema {self.schema}")
         for name, figure in rows.items():
             print(f"  {name:42}{figure:7,}")
         for name, pairs in wrong.items():

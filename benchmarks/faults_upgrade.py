@@ -1,4 +1,4 @@
-"""How the fault replay begins: with the filled database of schema 0001, and a troubled upgrade."""
+"""How the fault replay begins: with a release's filled database, and a troubled upgrade."""
 
 import asyncio
 import signal
@@ -8,7 +8,7 @@ from dataclasses import replace
 from storage import migrations
 from tests.lab import paper
 from tests.released import samples
-from tests.released.fill import LONG
+from tests.released.fill import CLUB, LONG
 from tests.service.processes import until
 
 KILL = "SIGKILL during the upgrade"
@@ -49,17 +49,19 @@ def add_channels(slack, discord):
     return {SLACK: (slack, "C1"), DISCORD: (discord, "100")}
 
 
-async def upgrade(url, database, processes, injector, times, replicas):
+async def upgrade(schema, url, database, processes, injector, times, replicas):
     """Cuts an upgrade short `times` in each way, then lets `replicas` processes race to make it.
 
     Returns what went wrong.
     """
     postgres, random = injector.postgres, injector.random
     warnings.filterwarnings("ignore", ".*(expression-based|Did not recognize type)")
-    samples.fill(url)  # not in a thread: Alembic runs one migration at a time in a process
+    # Not in a thread: Alembic runs one migration at a time in a process.
+    samples.fill(url, schema)
+    migrations_due = int(migrations.HEAD) - int(schema)
     before, problems = await asyncio.to_thread(samples.contents, database), []
     for kind in ([KILL, RESTART] if postgres else [KILL]) * times:
-        prelude = PRELUDE.format(steps=random.randrange(1, int(migrations.HEAD)), words=HALFWAY)
+        prelude = PRELUDE.format(steps=random.randint(1, migrations_due), words=HALFWAY)
         process = await processes.start("run", prelude=prelude)
         await until(lambda p=process: HALFWAY in p.output or not p.running)
         if kind == RESTART:
@@ -75,8 +77,10 @@ async def upgrade(url, database, processes, injector, times, replicas):
     return problems
 
 
-async def carry_on(lab):
+async def carry_on(lab, schema):
     """Drops the follows whose matches the replay cannot work out, and wants every revision."""
+    if schema != "0001":
+        await _ask(lab, "forget --yes", CLUB)
     for name in (LONG, 'lévy walks -"bird"', "Zoë Maren"):
         await _ask(lab, f"unfollow {name}", SLACK)
     await _ask(lab, "settings --revisions all", SLACK)
