@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 # An instant channel is due while any paper waits, so one that is left out would be tried each tick.
 AFTER_LEAVING_OUT = timedelta(minutes=5)
-NONE_YET = "No recent paper matches this list yet. I will post when one does."
+NONE_YET = "No recent paper matches what was added. I will post when one does."
 
 
 @dataclass
@@ -129,15 +129,19 @@ class DigestSender:
         """Compose a digest and store its messages, in one transaction with the schedule's step."""
         address, catch_up = poster.destination.address, poster.destination.settings.get(CATCH_UP)
         if catch_up:
-            since = min(since or date.max, date.fromisoformat(catch_up))
+            since = min(since or date.max, datetime.fromisoformat(catch_up).date())
 
         def commit(tx: Tx, draft: DigestDraft, left_out: LeftOut | None) -> None:
             poster.lease.renew(tx)
-            if catch_up and destinations.get(tx, address):
+            current = destinations.get(tx, address)
+            # A catch-up that was asked for while this digest was composed stays due.
+            if not current or current.settings.get(CATCH_UP, "") not in ("", catch_up):
+                return
+            if catch_up:
                 destinations.choose(tx, address, CATCH_UP, "")
                 if not draft.entries:  # someone has been promised a digest
                     notices.queue(tx, address, f"none {draft.now}", [note(NONE_YET)], draft.now)
-            if on_schedule and (current := destinations.get(tx, address)):
+            if on_schedule:
                 due = next_due(current, draft.now)
                 due = max(due, draft.now + AFTER_LEAVING_OUT) if left_out else due
                 destinations.change(tx, address, next_due=due)
