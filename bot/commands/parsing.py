@@ -81,6 +81,11 @@ def parse_command(text: str) -> Call:
     command = _take_command(tokens)
     if _Token("help", option=True) in tokens:
         return Call.of("help", command=command.section and command.name)
+    own = {option.name for option in command.options}
+    if command is _GUESS and any(token.option and token.text not in own for token in tokens):
+        meant = command_like(tokens[0].text.lower())
+        advice = f"Did you mean {meant.name}?" if meant else f"{PREFIX} help lists them."
+        raise BadInput(f"There is no command “{clip(tokens[0].text, 40)}”. {advice}")
     if tokens and not command.arguments:  # "pause until monday" needs no hyphens
         valued = [o.name for o in command.options if o.kind is not ParameterKind.FLAG]
         if tokens[0].text in valued:
