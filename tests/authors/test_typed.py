@@ -68,7 +68,8 @@ def test_it_reads(typed, name):
 )
 def test_nothing_around_a_name_changes_it(first, last, inverted, title, after, aside):
     typed = title + (f"{last}, {first}" if inverted else f"{first} {last}") + after + aside
-    assert clean_name(typed) == people.read_name(typed) == f"{first} {last}"
+    assert clean_name(typed) == f"{first} {last}"
+    assert people.name_or_reason(typed) == (f"{first} {last}", "")
     assert parse_name(typed) == read_name(f"{first} {last}")
 
 

@@ -120,7 +120,7 @@ def _option(option: Parameter) -> click.Option:
 
 def _with_file(request: Request) -> Request:
     """Attach the file that the argument names: a path, "-" for standard input, or a starter."""
-    from bot.follows.watchlists.starters import starter
+    from bot.follows.watchlists.files import starter
 
     given = request.call.all("source")
     if len(given) > 1:

@@ -22,8 +22,11 @@ from bot.features.follows.import_replies import (
 from bot.features.questions import choosing
 from bot.follows.drafts import FollowResult, ResultKind
 from bot.follows.following import wishes_of
-from bot.follows.watchlists.doubtful_names import doubtful_names, is_page
-from bot.follows.watchlists.watchlist import FileFormat, Watchlist, check_count
+from bot.follows.watchlists.doubtful_names import doubtful_names
+from bot.follows.watchlists.export import write_export
+from bot.follows.watchlists.files import starter
+from bot.follows.watchlists.reading import read_watchlist
+from bot.follows.watchlists.watchlist import FileFormat, check_count
 from bot.messages import Card, File, Reply, note
 from bot.papers.titles import resolve_titles
 from bot.sources.arxiv.listing import ArxivError
@@ -34,9 +37,6 @@ MAX_SETTINGS = 5_100  # a ping for each follow of a full list, and the settings
 
 
 async def import_list(context: Context) -> Reply:
-    # The readers are loaded only here, to keep every other command quick to start.
-    from bot.follows.watchlists.reading import read_watchlist
-
     call = context.call
     advice = "Give a file, names with semicolons, or a starter list"
     file = given_file(context, f"{advice}: {context.spelt('import percy-liang')}")
@@ -47,12 +47,11 @@ async def import_list(context: Context) -> Reply:
             raise BadInput(re.sub(r'--name "(.*)"', r"name:\1", str(error))) from None
         raise
     refused = list(read.refused)
-    wishes = sorted([*read.wishes, *read.partial], key=lambda numbered: numbered[0])
-    wishes += [(0, wish) for wish in read.offered if call.flag("coauthors")]
+    wishes = [*read.wishes, *((0, wish) for wish in read.offered if call.flag("coauthors"))]
     check_count(len(wishes))
     if len(read.choices) > MAX_SETTINGS:
         raise BadInput(f"An import has at most {MAX_SETTINGS:,} settings and pings.")
-    doubtful = await _doubtful(context, read)
+    doubtful = await context.database.read(doubtful_names, read)
     wishes = [(number, wish) for number, wish in wishes if wish.name not in doubtful]
     asked = await compute(lambda: [with_options(context, wish) for _, wish in wishes])
     if is_profile := read.form is FileFormat.PROFILE:
@@ -85,23 +84,12 @@ async def import_list(context: Context) -> Reply:
     return Reply(tuple(reply), exit_status=2 if failed else 0)
 
 
-async def _doubtful(context: Context, read: Watchlist) -> dict[str, Wish]:
-    """Find a pasted page's lines that are probably not people. Other formats mark their names."""
-    if read.form is not FileFormat.LIST or not await compute(is_page, read):
-        return {}
-    wishes = {wish.name: wish for _, wish in read.wishes if not wish.orcid}
-    names = await context.database.read(doubtful_names, wishes)
-    return {name: wish for name, wish in wishes.items() if name in names}
-
-
 async def _with_indexed_titles(context: Context, wish: Wish) -> Wish:
     found = await context.database.read(resolve_titles, parse_name(wish.name), wish.publications)
     return replace(wish, known=tuple(dict.fromkeys((*wish.known, *found.values()))))
 
 
 def given_file(context: Context, advice: str) -> File:
-    from bot.follows.watchlists.starters import starter
-
     source = context.call.text("source")
     if not (context.request.file or source):
         raise BadInput(advice)
@@ -125,8 +113,6 @@ async def _profile_card(context: Context, wish: Wish, printed_ids: Sequence[str]
 
 
 async def export_list(context: Context) -> Reply:
-    from bot.follows.watchlists.export import write_export
-
     wishes = await context.database.read(wishes_of, context.address)
     choices = await settings_export.exported(context) if context.call.flag("settings") else []
     held = plural(len(wishes), "follow") + (", with the schedule and settings" if choices else "")

@@ -4,11 +4,11 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from bot.base.addresses import platform_of
 from bot.commands.context import Context
 from bot.follows.drafts import ResultKind
+from bot.follows.watchlists.export import write_export
 from bot.follows.watchlists.watchlist import FileFormat, Refusal
 from bot.messages import Button, Call, Card, Tone, note
 from bot.text.folding import clip, first_of
@@ -81,15 +81,12 @@ def doubts_card(context: Context, wishes: Sequence[Wish]) -> Card:
 
 
 def _button(context: Context, label: str, wishes: Sequence[Wish]) -> Button:
-    from bot.follows.watchlists.export import write_export
-
     source = write_export([with_options(context, wish) for wish in wishes]).decode("utf-8-sig")
     return Button(label, Call.of("import", source=source))
 
 
 def refusal_cards(context: Context, refused: list[Refusal]) -> Iterator[Card]:
-    many = len(refused) > REFUSALS_IN_CHAT
-    in_full = REFUSALS_IN_FULL if many else len(refused)
+    in_full = REFUSALS_IN_FULL if len(refused) > REFUSALS_IN_CHAT else len(refused)
     if context.call.flag("preview") and not context.in_chat:
         in_full = len(refused)
     refused = sorted(refused)
@@ -100,8 +97,7 @@ def refusal_cards(context: Context, refused: list[Refusal]) -> Iterator[Card]:
         f"{'lines' if len(lines) > 1 else 'line'} {first_of(lines, 20, ', ')}: {why}"
         for why, lines in sorted(lines_by_reason.items(), key=lambda item: -len(item[1]))
     ]
-    whole = (f"{f'line {n}: ' if n else ''}{clip(text, 60)}: {why}" for n, text, why in refused)
     grouped[REFUSALS_IN_FULL:] = ["and others"] if len(grouped) > REFUSALS_IN_FULL else []
+    whole = [f"{f'line {n}: ' * bool(n)}{clip(it, 60)}: {why}" for n, it, why in refused[:in_full]]
     if refused:
-        heading = f"Refused {len(refused):,}:"
-        yield note(heading, *islice(whole, in_full), *grouped, tone=Tone.WARNING)
+        yield note(f"Refused {len(refused):,}:", *whole, *grouped, tone=Tone.WARNING)

@@ -1,7 +1,6 @@
 """`import FILE --likes`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from hashlib import sha256
 
 from bot.base.computing import compute
@@ -62,8 +61,7 @@ async def import_likes(context: Context) -> Reply:
         lines.append(await nothing_to_rank(context))
         show, clear = context.spelt("taste"), context.spelt("taste --clear")
         lines.append(f"{show} shows what I learnt. {clear} takes back all your likes.")
-    reply = Reply((note(*lines), *refusal_cards(context, refused)))
-    return reply if new else replace(reply, exit_status=2)
+    return Reply((note(*lines), *refusal_cards(context, refused)), exit_status=0 if new else 2)
 
 
 async def _look_up(context: Context, dois: Sequence[str]) -> tuple[dict[str, Like], str]:
@@ -84,12 +82,9 @@ async def _look_up(context: Context, dois: Sequence[str]) -> tuple[dict[str, Lik
 
 
 def _newest(member: str, entries: Sequence[Reference]) -> dict[str, Like]:
-    newest = (_like(member, entry) for entry in sorted(entries, key=_age)[-likes.MOST_PER_MEMBER :])
+    by_age = sorted(entries, key=lambda it: id_order(it.paper) if it.paper else (it.year or 0,))
+    newest = (_like(member, entry) for entry in by_age[-likes.MOST_PER_MEMBER :])
     return {like.paper_id: like for like in newest}
-
-
-def _age(entry: Reference) -> tuple[int, ...]:
-    return id_order(entry.paper) if entry.paper else (entry.year or 0,)
 
 
 def _like(member: str, entry: Reference) -> Like:

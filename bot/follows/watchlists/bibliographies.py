@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from bot.authors.names import compatible, parse_name
 from bot.authors.readings import initials_first
@@ -31,7 +31,6 @@ class Reference:
     doi: str = ""  # bare and in lower case; never arXiv's own
     abstract: str = ""
     year: int | None = None
-    line: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

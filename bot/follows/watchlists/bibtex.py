@@ -11,16 +11,13 @@ ENTRY = re.compile(
     r"^[ \t]*@[A-Za-z]+\s*(?:\{|\((?=[^\s()]+,))|(?<=\})[ ,]*@[A-Za-z]+\{[^\s{}]*,\s*\w+\s*=",
     re.MULTILINE,
 )
+COMMENT = re.compile(r"^[ \t]*%.*", re.MULTILINE)
 # Exports have keys that are empty or hold spaces and commas, and Byline needs none.
 _KEY = re.compile(r'^([ \t,]*@\w+\s*[{(]\s*+)(?:[^\s,{"]*,)?(?:[^=\n]*\n?,)?')
 _SPACED_FIELD = re.compile(r"^[ \t]*\w+(?:[ \xa0]\w+)+(?= ?= ?\{)", re.MULTILINE)  # Scopus's
 _NAME_PART = re.compile(r"\b(given|prefix|family|suffix)\s*=\s*(\{[^=]*\}(?=\s*(?:,|$))|[^,]*)")
 _ESCAPE = re.compile(r"\$\\backslash\$|\\text(less|greater|underscore) ?|[{}\\]")
 _ESCAPED = {"less": "<", "greater": ">", "underscore": "_"}
-
-
-def uncommented(text: str) -> str:
-    return re.sub(r"(?m)^[ \t]*%.*", "", text)
 
 
 class Parser(dict[str, str]):

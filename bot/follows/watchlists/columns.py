@@ -2,19 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from enum import StrEnum, auto
+from enum import Enum
 
 from bot.text.folding import words
 
 
-class Column(StrEnum):
-    NAME = auto()
-    GIVEN = auto()
-    MIDDLE = auto()
-    SURNAME = auto()
-    ORCID = auto()
-    KNOWN = auto()
-    CATEGORIES = auto()
+class Column(Enum):
+    """A column, with its headings: without spaces or punctuation, and the surest first."""
+
+    NAME = """authorfullnames authornames authors fullname authorname researchername name names
+        displayname personname membername facultyname studentname lastfirst surnamegiven
+        lastnamefirstname firstnamelastname nameofauthor nameofresearcher employeename staffname
+        scientistname professorname firstandlastname nom nombre nome naam author researcher
+        researchers nomcomplet nombrecompleto nomecompleto"""
+    GIVEN = """firstname firstnames givenname givennames forename forenames first given fname
+        vorname prenom voornaam authorfirstname"""
+    MIDDLE = "middlename middlenames middle middleinitial nameparticle"
+    SURNAME = """lastname surname familyname familynames last family lname nachname familienname
+        apellido apellidos cognome achternaam nomdefamille authorlastname"""
+    ORCID = "orcid orcidid orcids orcidurl orcidlink arxivauthorid arxivauthoridentifier"
+    KNOWN = "knownpapers knownpaper knownids arxivids arxivid arxivpapers paperids paperid"
+    CATEGORIES = "categories arxivcategories arxivcategory"
 
 
 # The headings of a table of papers, with full names before initials.
@@ -23,24 +31,7 @@ TITLES = ("title", "articletitle", "itemtitle", "documenttitle", "papertitle", "
 _TAGS = {  # Web of Science's
     "af": AUTHORS[0], "au": "authors", "ti": "title", "ab": "abstract", "py": "year", "di": "doi",
 }  # fmt: skip
-# Headings without spaces or punctuation, the surest of each column first.
-_CLEAR = {
-    Column.NAME: """authorfullnames authornames authors fullname authorname researchername name
-        names displayname personname membername facultyname studentname lastfirst surnamegiven
-        lastnamefirstname firstnamelastname nameofauthor nameofresearcher employeename staffname
-        scientistname professorname firstandlastname nom nombre nome naam author researcher
-        researchers nomcomplet nombrecompleto nomecompleto""",
-    Column.GIVEN: """firstname firstnames givenname givennames forename forenames first given fname
-        vorname prenom voornaam authorfirstname""",
-    Column.MIDDLE: "middlename middlenames middle middleinitial nameparticle",
-    Column.SURNAME: """lastname surname familyname familynames last family lname
-        nachname familienname apellido apellidos cognome achternaam nomdefamille
-        authorlastname""",
-    Column.ORCID: "orcid orcidid orcids orcidurl orcidlink arxivauthorid arxivauthoridentifier",
-    Column.KNOWN: "knownpapers knownpaper knownids arxivids arxivid arxivpapers paperids paperid",
-    Column.CATEGORIES: "categories arxivcategories arxivcategory",
-}
-# These may as well hold a count, a role or a supervisor.
+# Headings that may as well hold a count, a role or a supervisor.
 _VAGUE = {
     Column.NAME: """person people member members labmember teammember scientist scholar faculty
         facultymember professor student collaborator coauthor coauthors investigator pi who""",
@@ -48,9 +39,9 @@ _VAGUE = {
     Column.CATEGORIES: "category subjects subject fields field",
 }
 _MEANINGS = {
-    heading: (column, table is _VAGUE, rank)
-    for table in (_CLEAR, _VAGUE)
-    for column, headings in table.items()
+    heading: (column, vague, rank)
+    for column in Column
+    for vague, headings in ((False, column.value), (True, _VAGUE.get(column, "")))
     for rank, heading in enumerate(headings.split())
 }
 

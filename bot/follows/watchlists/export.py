@@ -9,13 +9,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote, unquote
 
-from bot.authors.names import parse_name
 from bot.errors import BadInput
+from bot.follows.keys import key_of
 from bot.follows.watchlists import cells
 from bot.follows.watchlists.columns import heading_key
 from bot.follows.watchlists.watchlist import ExportedSetting, FileFormat, Refusal, Row, Watchlist
 from bot.messages import MAX_NAME
-from bot.query.topics import stored_topic
 from bot.text.dois import parse_id
 from bot.text.folding import clip
 from storage.paper_ids import is_arxiv
@@ -169,12 +168,7 @@ def _read_row(row: Mapping[str, str]) -> Wish:
     )
     if len(wish.name) > MAX_NAME:
         raise BadInput(f"a name has at most {MAX_NAME} characters")
-    if wish.kind is FollowKind.AUTHOR:
-        parse_name(wish.name)
-    elif wish.name:
-        stored_topic(wish.name)
-    elif not (wish.categories or wish.interests):
-        raise BadInput("a topic needs a phrase or a category")
+    key_of(wish)  # raises BadInput unless it is a name or a topic
     return wish
 
 

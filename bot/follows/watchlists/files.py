@@ -1,16 +1,17 @@
-"""From bytes to text, or to a workbook's rows."""
+"""The files to import, and their bytes as text or as a workbook's rows."""
 
 import io
 import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from importlib import resources
 from typing import Any
 
 from bot.authors.spelling import tidy
 from bot.errors import BadInput
 from bot.follows.watchlists.watchlist import Line, Refusal, Row, limited
-from bot.messages import MAX_FILE_BYTES
+from bot.messages import MAX_FILE_BYTES, File
 from bot.text.encodings import encoding_of
 from bot.text.folding import words
 
@@ -31,6 +32,15 @@ _UNREADABLE = {
     b"\x1f\x8b": "That file is compressed with gzip. Unpack it first.",
     b"{\\rtf": "That is rich text (RTF). Save it as plain text.",
 }
+
+
+def starter(name: str) -> File | None:
+    """Return the watchlist of this name that comes with Byline."""
+    # Compared with the folder's entries, so that a typed name is never used as a path.
+    for entry in resources.files("seeds").iterdir():
+        if entry.name == f"{name.strip().lower()}.txt":
+            return File(entry.name, entry.read_bytes())
+    return None
 
 
 def _check_size(content: bytes) -> None:
@@ -60,12 +70,8 @@ def check_accents(content: bytes, names: Iterable[str], refused: Iterable[Refusa
             raise BadInput(f'A name in that file reads "{word[:40]}". Save the file as UTF-8.')
 
 
-def numbered_lines(text: str) -> list[Line]:
-    """Each line with its number. Of several blank lines in a row, only the first."""
-    lines = text.split("\n")
-    filled = limited(number for number, line in enumerate(lines) if line.strip())
-    kept = sorted({0, *filled, *(number + 1 for number in filled)} - {len(lines)})
-    return [(number + 1, lines[number]) for number in kept]
+def numbered_lines(text: str, first: int = 1) -> Iterator[Line]:
+    return (line for line in enumerate(text.split("\n"), first) if line[1].strip())
 
 
 def read_sheets(content: bytes) -> dict[str, list[Row]]:

@@ -33,8 +33,8 @@ def read_library(file: File) -> Bibliography:
     entries = [e for e in distinct(found.entries) if e.paper or e.doi or e.title]
     known = {id for entry in entries for id in (entry.paper, entry.doi)}
     without = []
-    lines = (line for at, text in found.rest for line in enumerate(text.split("\n"), at))
-    for number, line in limited(line for line in lines if line[1].strip()):
+    lines = (line for at, text in found.rest for line in files.numbered_lines(text, at))
+    for number, line in limited(lines):
         named = limited(dict.fromkeys(_papers_in(line)))
         entries += [entry for entry in named if (entry.paper or entry.doi) not in known]
         known.update(entry.paper or entry.doi for entry in named)

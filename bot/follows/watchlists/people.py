@@ -35,15 +35,8 @@ _VIETNAMESE = r"(?: (?i:[^aeiouy ]{0,3}[aeiouy]{1,3}(?:ch?|n[gh]?|[mpt])?)){1,3}
 _SMALL_WORDS = re.compile(rf"^(?:the|We|The(?!{_VIETNAMESE})) | (?:the|and|for|to|in|on|at|by) ")
 
 
-def read_name(typed: str, *, single: bool = False) -> str:
-    """One person as "Given Surname", or a collaboration. `single` allows a one-word name."""
-    name, reason = name_or_reason(typed, single)
-    if reason:
-        raise BadInput(reason)
-    return name
-
-
 def name_or_reason(typed: str, single: bool = False) -> tuple[str, str]:
+    """Return a name as "Given Surname", and any reason against it. `single` allows one word."""
     if len(typed) > 5 * MAX_NAME:  # with its affiliations
         return "", f"a name has at most {MAX_NAME} characters"
     return _judged(typed, single)

@@ -1,8 +1,8 @@
 """A researcher's profile page, copied as text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from enum import Enum, auto
+from collections.abc import Iterable, Sequence
+from enum import Enum
 from itertools import dropwhile, pairwise, takewhile
 
 from bot.errors import BadInput
@@ -27,33 +27,26 @@ _LABEL_WORDS = 15
 
 
 class ProfileSection(Enum):
-    TOP = auto()
-    ABOUT = auto()
-    TOPICS = auto()
-    PUBLICATIONS = auto()
-    COAUTHORS = auto()
-    GRANTS = auto()
-    EDUCATION = auto()
-    AWARDS = auto()
-    OTHER = auto()
+    """A part of a profile, with the headings that open it."""
+
+    TOP = ""
+    ABOUT = "about aboutme bio biography overview"
+    TOPICS = "researchtopics topics researchinterests interests researchareas"
+    PUBLICATIONS = """selectedpublications publications recentpublications selectedpapers
+        recentpapers selectedworks"""
+    COAUTHORS = "frequentcoauthors coauthors topcoauthors frequentcollaborators"
+    GRANTS = "recentgrants grants funding"
+    EDUCATION = "education"
+    AWARDS = """awardshonors awardsandhonors awards honors honorsawards awardshonours
+        honorsandawards awardsandhonours honours"""
+    OTHER = """teaching courses labs students contact links experience employment affiliations
+        service news talks patents similarresearchers"""
 
 
-_HEADINGS = {
-    ProfileSection.ABOUT: "about aboutme bio biography overview",
-    ProfileSection.TOPICS: "researchtopics topics researchinterests interests researchareas",
-    ProfileSection.PUBLICATIONS: """selectedpublications publications recentpublications
-        selectedpapers recentpapers selectedworks""",
-    ProfileSection.COAUTHORS: "frequentcoauthors coauthors topcoauthors frequentcollaborators",
-    ProfileSection.GRANTS: "recentgrants grants funding",
-    ProfileSection.EDUCATION: "education",
-    ProfileSection.AWARDS: """awardshonors awardsandhonors awards honors honorsawards awardshonours
-        honorsandawards awardsandhonours honours""",
-    ProfileSection.OTHER: """teaching courses labs students contact links experience employment
-        affiliations service news talks patents similarresearchers""",
-}
-_SECTIONS = {key: section for section, keys in _HEADINGS.items() for key in keys.split()}
+_SECTIONS = {key: section for section in ProfileSection for key in section.value.split()}
 _BULLET = re.compile(r"^\s*(?:[•◦▪●‣]\s*|(?:[-–*·]|\d{1,3}[.)])\s+)")
 _SHARED = re.compile(r"\(?\b(\d[\d,]{0,6}) shared\b(?: papers?| publications?)?\)?", re.IGNORECASE)
+_YEARS = re.compile(r"^\d{4}(?: ?[-–] ?\d{4})?$")
 _SOURCE = re.compile(r" · |\b\d{4}-\d\d-\d\d\b|^arXiv:", re.IGNORECASE)
 _SUBJECT = re.compile(
     r"(?:(?:I am|I['’]m|My name is) (?P<own>(?:\b\w\.|[^\s,.]| (?=[^\sa-z]))+)"
@@ -65,7 +58,7 @@ _DETAIL_LENGTH = 150  # longer lines are abstracts, and ids in those are other p
 
 
 def is_profile(lines: Sequence[Line]) -> bool:
-    found = {_section(text) for _, text in lines if not _BULLET.match(text)}
+    found = {section_of(text) for _, text in lines if not _BULLET.match(text)}
     return bool(
         found & {ProfileSection.ABOUT, ProfileSection.TOPICS, ProfileSection.PUBLICATIONS}
     ) or (ProfileSection.COAUTHORS in found and any(_SHARED.search(text) for _, text in lines))
@@ -84,10 +77,6 @@ def is_only_names(lines: Sequence[Line]) -> bool:
     return len(names) > 1 and 2 * len(names) >= len(set(texts))
 
 
-def without_headings(lines: Sequence[Line]) -> list[Line]:
-    return [(at, text) for at, text in lines if not _section(text)]
-
-
 def _is_listed_name(text: str) -> bool:
     return len(text) < _DETAIL_LENGTH and people.is_proper_name(_BULLET.sub("", text))
 
@@ -95,7 +84,10 @@ def _is_listed_name(text: str) -> bool:
 def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
     sections = _sections(lines)
     opening = sections[ProfileSection.TOP] + sections[ProfileSection.ABOUT]
-    number, name = (1, people.read_name(person, single=True)) if person else _owner(sections)
+    number, typed = (1, person) if person else _owner(sections)
+    name, why = people.name_or_reason(typed, single=True)
+    if why:
+        raise BadInput(why)
     refused: list[Refusal] = []
     listed = [(at, text) for at, text in opening if name not in text and _is_listed_name(text)]
     if len(listed) > 1:  # one may be the site's own name
@@ -110,7 +102,7 @@ def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
                 refused.append((at, found[0], str(error)))
 
     coauthors: dict[str, int] = {}
-    for item in _coauthor_items(sections[ProfileSection.COAUTHORS]):
+    for item in _items_ending_in(_SHARED, sections[ProfileSection.COAUTHORS]):
         at, text = item[0]
         count = _SHARED.search(" ".join(detail for _, detail in item))
         typed = _SHARED.sub("", text).partition("·")[0].strip(" -–—:")
@@ -123,13 +115,14 @@ def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
     publications = _publication_items(sections[ProfileSection.PUBLICATIONS])
     details = [text for item in publications for _, text in item if len(text) < _DETAIL_LENGTH]
     refs = [ref for text in details if "arxiv" in text.lower() for ref in find_refs(text)]
+    topics = (re.split("[·•;]", item[0][1]) for item in _items(sections[ProfileSection.TOPICS]))
     wish = Wish(
         name,
         orcid=orcid,
         known=tuple(dict.fromkeys(ref.id for ref in refs)),
         publications=tuple(dict.fromkeys(map(_title, publications))),
         coauthors=tuple(coauthors.items()),
-        interests=tuple(dict.fromkeys(_topics(sections[ProfileSection.TOPICS]))),
+        interests=tuple(dict.fromkeys(it.strip() for line in topics for it in line if it.strip())),
         about=_about(sections),
     )
     offered = tuple(Wish(other, coauthors=((name, shared),)) for other, shared in coauthors.items())
@@ -137,20 +130,15 @@ def read_profile(lines: Sequence[Line], person: str) -> Watchlist:
 
 
 def _about(sections: dict[ProfileSection, list[Line]]) -> About:
-    def listed(section: ProfileSection) -> tuple[str, ...]:
-        lines = sections[section]
-        items = _items(lines, _item_starts([text for _, text in lines]))
-        return tuple(" · ".join(text for _, text in item) for item in items)
-
     top = [text for _, text in _top(sections)]
     labels = list(takewhile(lambda text: not _SUBJECT.match(text), top))
     told = [text for _, text in sections[ProfileSection.ABOUT]] or top[len(labels) :]
     biography = " ".join(dropwhile(people.is_proper_name, told))
-    lists = map(listed, (ProfileSection.GRANTS, ProfileSection.EDUCATION, ProfileSection.AWARDS))
-    return About(_position(labels, biography), biography, *lists)
+    listed = (ProfileSection.GRANTS, ProfileSection.EDUCATION, ProfileSection.AWARDS)
+    return About(_position(labels, biography), biography, *(_career(sections[it]) for it in listed))
 
 
-def _section(text: str) -> ProfileSection | None:
+def section_of(text: str) -> ProfileSection | None:
     return _SECTIONS.get(heading_key(text)) if len(text.strip()) < 40 else None
 
 
@@ -171,7 +159,7 @@ def _sections(lines: Sequence[Line]) -> dict[ProfileSection, list[Line]]:
             and len(text.split()) < 6
             and (indented or current is ProfileSection.TOPICS or _SHARED.search(filled[at - 1][1]))
         )
-        section = None if bullet else _section(text)
+        section = None if bullet else section_of(text)
         if section or foreign:
             current, listing = section or ProfileSection.OTHER, False
         else:
@@ -196,7 +184,7 @@ def _biography_subject(sections: dict[ProfileSection, list[Line]]) -> Line | Non
         subject = (found["own"] or found["other"]) if found else ""
         subject = re.sub(r"^(\S+ [^,]+), (?![JS]r\b).*", r"\1", subject)
         if people.is_proper_name(subject):
-            return at, people.read_name(subject)
+            return at, subject
     return None
 
 
@@ -208,33 +196,41 @@ def _owner(sections: dict[ProfileSection, list[Line]]) -> Line:
     names = [(at, text) for at, text in opening if people.is_proper_name(text)]
     names = [(at, text) for at, text in names if not _position([text], "")] or names
     if len({text for _, text in names}) == 1:
-        return names[0][0], people.read_name(names[0][1])
+        return names[0]
     raise BadInput('Cannot tell whose profile this is. Add --name "Given Surname".')
 
 
-def _items(lines: Sequence[Line], starts: Sequence[bool]) -> list[list[Line]]:
-    """Group lines into items, which begin at bullets or, if there are none, at `starts`."""
-    bullets = [_BULLET.match(text) for _, text in lines]
-    bulleted = any(bullets)
+def _items(lines: Sequence[Line], starts: Sequence[bool] = ()) -> list[list[Line]]:
+    """Group lines into items, which begin at bullets, or else at `starts`, or else on each line."""
+    bullets = [bool(_BULLET.match(text)) for _, text in lines]
+    starts = next(filter(any, (bullets, starts)), [True] * len(lines))
     items: list[list[Line]] = []
-    for (number, text), bullet, start in zip(lines, bullets, starts, strict=True):
-        if bullet or (start and not bulleted):
+    for (number, text), start in zip(lines, starts, strict=True):
+        if start:
             items.append([])
         if items and (rest := _BULLET.sub("", text)):
             items[-1].append((number, rest))
     return [item for item in items if item]
 
 
-def _coauthor_items(lines: Sequence[Line]) -> list[list[Line]]:
-    counts = [bool(_SHARED.search(text)) for _, text in lines]
-    after_counts = [True, *counts][:-1]
-    return _items(lines, after_counts if any(counts) else [True] * len(lines))
+def _items_ending_in(last: re.Pattern[str], lines: Sequence[Line]) -> list[list[Line]]:
+    ends = [bool(last.search(text)) for _, text in lines]
+    return _items(lines, [True, *ends[:-1]] if any(ends) else ())
 
 
 def _publication_items(lines: Sequence[Line]) -> list[list[Line]]:
     sources = [bool(_SOURCE.search(text)) for _, text in lines]
-    before_sources = [after and not this for this, after in pairwise([*sources, False])]
-    return _items(lines, before_sources if any(before_sources) else [True] * len(lines))
+    return _items(lines, [after and not this for this, after in pairwise([*sources, False])])
+
+
+def _career(lines: Sequence[Line]) -> tuple[str, ...]:
+    """Return grants, degrees or awards. Without bullets, each ends in its years or its details."""
+    if any(_YEARS.search(text) for _, text in lines):
+        items = _items_ending_in(_YEARS, lines)
+    else:
+        details = [" · " in text for _, text in lines]
+        items = _items(lines, [before or not this for before, this in pairwise([True, *details])])
+    return tuple(" · ".join(text for _, text in item) for item in items)
 
 
 def _title(item: Sequence[Line]) -> str:
@@ -245,23 +241,9 @@ def _title(item: Sequence[Line]) -> str:
     return " ".join(text for _, text in lines) if wrapped else item[0][1]
 
 
-def _topics(lines: Sequence[Line]) -> Iterator[str]:
-    for item in _items(lines, [True] * len(lines)):
-        yield from filter(None, map(str.strip, re.split("[·•;]", item[0][1])))
-
-
 def _position(labels: Iterable[str], biography: str) -> str:
     """Return the person's job: from a line under their name, or else the first sentence."""
     opening = next(iter(sentences(biography[:1000])), "")
     found = [text for text in labels if len(text.split()) <= _LABEL_WORDS]
     found += [held[1] for held in _HOLDS.finditer(opening)]
     return next((text[0].upper() + text[1:] for text in found if _ROLE.search(text)), "")
-
-
-def _item_starts(texts: Sequence[str]) -> list[bool]:
-    """Which lines begin a grant, a degree or an award, where copying lost the bullets."""
-    years = [bool(re.fullmatch(r"\d{4}(?: ?[-–] ?\d{4})?", text)) for text in texts]
-    if any(years):
-        return [True, *years][:-1]
-    details = [" · " in text for text in texts]
-    return [not this or before for before, this in zip([True, *details], details, strict=False)]

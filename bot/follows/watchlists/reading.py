@@ -12,7 +12,7 @@ from bot.follows.watchlists.bibliographies import in_one_spelling, offer
 from bot.follows.watchlists.columns import Column, find_columns, is_of_papers
 from bot.follows.watchlists.markdown import without_links
 from bot.follows.watchlists.people import is_proper_name
-from bot.follows.watchlists.watchlist import FileFormat, Row, Watchlist, check_count
+from bot.follows.watchlists.watchlist import FileFormat, Row, Watchlist, check_count, limited
 from bot.messages import File
 from bot.text.folding import clip, one_line, words
 
@@ -31,7 +31,7 @@ def read_watchlist(file: File, person: str = "") -> Watchlist:
     if not (found.wishes or found.offered or found.refused or found.form is FileFormat.EXPORT):
         raise BadInput("There are no names in that file.")
     check_count(len(found.wishes) + len(found.refused))
-    wishes = [*found.offered, *(wish for _, wish in (*found.wishes, *found.partial))]
+    wishes = [*found.offered, *(wish for _, wish in found.wishes)]
     files.check_accents(file.content, (wish.name for wish in wishes), found.refused)
     refused = ((at, clip(one_line(text), 100), why) for at, text, why in found.refused)
     return replace(found, refused=tuple(refused))
@@ -57,11 +57,11 @@ def _read_text(text: str, person: str) -> Watchlist:
         at = tables.find_header(rows := tables.split_table(plain))
     if at is not None:
         return _read_table(rows, at)
-    lines = files.numbered_lines(plain)
+    lines = limited(files.numbered_lines(plain))
     if profiles.is_profile(lines):
         if person or not profiles.is_only_names(lines):
             return profiles.read_profile(lines, person)
-        lines = profiles.without_headings(lines)
+        lines = [(number, line) for number, line in lines if not profiles.section_of(line)]
     return lists.read_list(lines)
 
 
@@ -78,14 +78,15 @@ def _read_table(rows: Sequence[Row], at: int) -> Watchlist:
             )
     else:
         papers = references.read_paper_table(header, body)
-        by_line = {entry.line: entry for entry in in_one_spelling(papers.entries) if entry.authors}
-        if len({name for entry in by_line.values() for name in entry.authors}) > MOST_FROM_PAPERS:
+        entries = in_one_spelling(papers.entries)
+        if len({name for entry in entries for name in entry.authors}) > MOST_FROM_PAPERS:
             return offer(papers)
-        records = [record for record in tables.records(header, body)[0] if record[0] in by_line]
-        for number, _, values in records:
-            values[Column.NAME], values[Column.ORCID] = "; ".join(by_line[number].authors), ""
-            values[Column.KNOWN] = f"{by_line[number].paper} {values.get(Column.KNOWN, '')}"
-        found = tables.read_records(records, list(papers.unread), FileFormat.TABLE)
+        records, _ = tables.records(header, body)
+        for (_, _, values), entry in zip(records, entries, strict=True):
+            values[Column.NAME], values[Column.ORCID] = "; ".join(entry.authors), ""
+            values[Column.KNOWN] = f"{entry.paper} {values.get(Column.KNOWN, '')}"
+        authored = (record for record in records if record[2][Column.NAME])
+        found = tables.read_records(authored, list(papers.unread), FileFormat.TABLE)
     firsts = ((number, row[0]) for number, row in rows[:at] if row[0] != "SEARCH QUERY")  # Embase's
     named = (it for it in firsts if any(map(is_proper_name, (it[1], it[1].split(",")[0]))))
     above = [(number, cell, "above the header") for number, cell in named]

@@ -62,7 +62,7 @@ def read_references(text: str) -> Bibliography | None:
             return _read_tagged(text, opening, re.compile(tag))
     if not bibtex.ENTRY.search(text):
         return None
-    (before, *sources), parser = _split(bibtex.uncommented(text), bibtex.ENTRY), bibtex.Parser()
+    (before, *sources), parser = _split(bibtex.COMMENT.sub("", text), bibtex.ENTRY), bibtex.Parser()
     records, refused, rest = [], [], [before]
     for number, source in sources:
         try:
@@ -190,7 +190,6 @@ def _bibliography(
             next((doi for text in texts for doi in find_dois(text)), ""),
             one_line(first(fields, _ABSTRACTS)),
             int(years[0]) if years else None,
-            number,
         )
         entries.append(entry)
     return Bibliography(tuple(entries), unread=tuple(unread))

@@ -108,19 +108,17 @@ def records(header: Row, rows: Sequence[Row]) -> tuple[list[Record], list[Refusa
 def read_records(records: Iterable[Record], refused: list[Refusal], form: FileFormat) -> Watchlist:
     """Turn records into wishes. A bad name, ORCID, id or category spoils nothing else."""
     wishes: list[tuple[int, Wish]] = []
-    partial: list[tuple[int, Wish]] = []
     for number, text, values in records:
         pieces = people.split_names(_typed_name(values)) or [""]
-        watchlist.check_count(len(wishes) + len(partial) + len(refused) + len(pieces))
+        watchlist.check_count(len(wishes) + len(refused) + len(pieces))
         read = [(piece, *people.name_or_reason(piece)) for piece in pieces]
         refused += [(number, it if len(read) > 1 else text, why) for it, _, why in read if why]
         if names := [name for _, name, why in read if not why]:
             details, faults = _read_details(values, len(pieces) > 1)
             refused += [(number, text, f"{fault} (followed without it)") for fault in faults]
-            kept = partial if faults else wishes
-            kept += [(number, Wish(name, **details)) for name in names]
+            wishes += [(number, Wish(name, **details)) for name in names]
     refused.sort(key=lambda refusal: refusal[0])
-    return Watchlist(tuple(wishes), (), tuple(refused), form, tuple(partial))
+    return Watchlist(tuple(wishes), (), tuple(refused), form)
 
 
 def _usable_columns(header: Row, rows: Sequence[Row]) -> dict[Column, int]:
@@ -150,7 +148,7 @@ def _read_details(values: dict[Column, str], several: bool) -> tuple[dict[str, A
     details, faults = {}, []
     for column in filter(values.get, _DETAILS):
         try:
-            details[column.value] = _DETAILS[column](values[column])
+            details[column.name.lower()] = _DETAILS[column](values[column])
         except BadInput as error:
             faults.append(str(error).rstrip("."))
     if several and details.pop("orcid", ""):

@@ -55,5 +55,4 @@ class Watchlist:
     offered: tuple[Wish, ...]  # followed only on request, most frequent first
     refused: tuple[Refusal, ...]
     form: FileFormat
-    partial: tuple[tuple[int, Wish], ...] = ()  # followed too, but without a cell that was refused
     choices: tuple[tuple[int, ExportedSetting], ...] = ()

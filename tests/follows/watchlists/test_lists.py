@@ -108,7 +108,6 @@ def test_a_line_may_hold_several_names(line):
         ("Wei Lan, Uppsala", "two ways"),
         ("Ada " + "Q" * 200, "200 characters"),
         ("Ada " + "Q" * 200_000, "200 characters"),
-        ("Wei Lan 0000-0002-1825-0098", "check digit"),
     ],
     ids=lambda value: value[:30],
 )
@@ -119,6 +118,14 @@ def test_a_line_that_is_no_name_is_refused_and_the_rest_are_kept(line, reason):
     assert (number, text[:4]) == (2, line[:4])
     assert reason in why
     assert len(text) <= 100
+
+
+def test_a_name_is_followed_without_its_mistyped_orcid():
+    found = read("Ada Quill\nWei Lan 0000-0002-1825-0098")
+    assert [(it.name, it.orcid) for _, it in found.wishes] == [("Ada Quill", ""), ("Wei Lan", "")]
+    [(number, _, why)] = found.refused
+    assert number == 2
+    assert "check digit" in why
 
 
 def test_a_double_surname_is_read_as_its_neighbours_are():

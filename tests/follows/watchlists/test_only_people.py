@@ -83,5 +83,5 @@ def test_whoever_is_followed_or_offered_is_one_of_the_files_authors(data):
     authors = [sorted(words(name)) for _, listed, _ in works for name in listed]
     with suppress(BadInput):
         found = read_watchlist(File("", text.encode()))
-        for wish in (*found.offered, *(wish for _, wish in (*found.wishes, *found.partial))):
+        for wish in (*found.offered, *(wish for _, wish in found.wishes)):
             assert sorted(words(wish.name)) in authors, text

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from bot.errors import BadInput
+from bot.follows.watchlists.files import starter
 from bot.follows.watchlists.reading import read_watchlist
-from bot.follows.watchlists.starters import starter
 from bot.follows.watchlists.watchlist import FileFormat
 from bot.messages import File
 from storage.records import Wish

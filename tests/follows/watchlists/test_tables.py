@@ -94,10 +94,12 @@ def test_optional_columns_are_read_in_any_usual_spelling():
 )
 def test_a_bad_row_is_refused_with_its_line(row, reason):
     found = read(f"Our lab\nName,ORCID,Known papers,Categories\nAda Quill,,,\n{row}")
-    assert found.wishes == ((3, Wish("Ada Quill")),)
     [(line, _, why)] = found.refused
     assert line == 4
     assert reason in why
+    kept = [(4, Wish("Bo Fenn"))] if row.startswith("Bo Fenn") else []
+    assert found.wishes == ((3, Wish("Ada Quill")), *kept)
+    assert why.endswith("(followed without it)") == bool(kept)
 
 
 def test_an_unquoted_comma_does_not_follow_half_a_name():
