@@ -35,6 +35,7 @@ _PRODUCT = re.compile(rf"(?<=[^\W_]|[)}}|]) ?(?:\*|\\ast(?![A-Za-z])) ?(?={_OPER
 _NO_BRACKET = re.compile(r"\{\}?[\w\\]")  # \log{n}
 _OPTIONAL = re.compile(r" ?\[([^\[\]]{0,40})\]")
 _DOLLARS = re.compile(r"\$((?:[^$\\]|\\.){1,1000})\$")
+_PRICE = re.compile(r"\d[\d.,]*\w? (?:\(|[A-Za-z]{2})")
 _BRACE = re.compile(r"\\.|[{}]")
 _SINGLE = re.compile(r"\\(?:[A-Za-z]+|.)|[^\s{}$]")
 _MATHEMATICAL = re.compile(r"\\[A-Za-z]|[\^_=]")
@@ -345,15 +346,27 @@ def _address(url: str) -> str:
     return re.sub(r"\\([_%&#~])", r"\1", url)
 
 
+def with_prices_escaped(text: str) -> str:
+    r"""Write a price's dollar sign as \$, so that it cannot pair with that of a formula."""
+    at = 0
+    while found := _FORMULA.search(text, at):
+        span, at = _DOLLARS.match(text, found.start()), found.end()
+        if span and _is_money(span):
+            text, at = f"{text[: span.start()]}\\{text[span.start() :]}", span.start() + 2
+    return text
+
+
 def _is_money(span: re.Match[str]) -> bool:
     """Whether two dollar signs only happen to be neighbours, as in "from $5 to $10"."""
     content = span[1]
     before = span.string[max(span.start() - 1, 0) : span.start()]
     after = span.string[span.end() : span.end() + 1]
     if content[0].isdigit() and content[-1] == " " and after.isalnum():
-        return True
+        return not re.search(r"\\[A-Za-z]+ $", content)  # as in $2\times $2
     if _MATHEMATICAL.search(content):
         return False
+    if _PRICE.match(content) and span.string.count("$", span.start()) % 2:  # it has no partner
+        return True
     if content[0].isdigit() and after.isdigit():
         return True
     if before.isdigit() and content[-1].isdigit() and content[0] in " -/,":

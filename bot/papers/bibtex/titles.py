@@ -7,13 +7,13 @@ from bot.papers.bibtex.characters import literal
 from bot.papers.bibtex.formulas import sound_formula
 from bot.text.accents import accented, in_text_mode
 from bot.text.folding import one_line
-from bot.text.tex import brace_pairs, means_about, readable
+from bot.text.tex import brace_pairs, means_about, readable, with_prices_escaped
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _SCRIPT = rf"[_^](?:{_GROUP}|\\[A-Za-z]+(?:{_GROUP})?|[A-Za-z0-9+*-])"
 _TOKEN = re.compile(
     rf"""\$\$(?P<display>[^$]+)\$\$ | \\\((?P<inline>[^$]+?)\\\)
-    | \$(?!\d[^$\\^_=]*\s\$\d)(?P<dollars>(?:\\.|[^$\\])+)\$
+    | \$(?P<dollars>(?:\\.|[^$\\])+)\$
     | (?P<accent>\\[`'^~=."](?:[A-Za-z]|\{{[A-Za-z]\}}) | \\[urHvdcb]\{{[A-Za-z]\}})
     | (?P<odd_accent>\\(?:[`'^~=."]|[urHvdckb](?![A-Za-z]))\ ?(?:{_GROUP}|\\[ij]\b\ ?|[^\W\d_]))
     | (?P<command>\\(?P<name>[A-Za-z]+))
@@ -27,7 +27,7 @@ _DEEPEST = 12
 
 
 def typeset(title: str) -> str:
-    return _text(in_text_mode(one_line(title)), depth=0)
+    return _text(with_prices_escaped(in_text_mode(one_line(title))), depth=0)
 
 
 def _text(text: str, depth: int) -> str:
@@ -56,11 +56,10 @@ def _piece(token: re.Match[str]) -> str:
     source = token[0]
     if formula := token["display"] or token["inline"] or token["dollars"]:
         shown = readable(source)
-        money = shown.count("$") == 2 and "\\$" not in source
         around = token.string[: token.start()][-1:] + token.string[token.end() :][:1]
         if "frac" in source and any(map(str.isalnum, around)):
             shown = f"({shown})"
-        return literal(shown) if money else _formula(formula) or literal(shown)
+        return _formula(formula) or literal(shown)
     if token["script"]:
         power = re.sub(r"^\^([\d+-]+)$", r"^{\1}", source)
         return _formula(power) or literal(readable(source))
