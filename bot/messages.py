@@ -4,6 +4,7 @@ Every string here is plain text. Only a Span's own fields can style, link or men
 renderer that escapes all text keeps papers and users from doing any of those.
 """
 
+import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -12,6 +13,8 @@ from typing import Any, Protocol, Self, runtime_checkable
 from urllib.parse import parse_qs, urlencode
 
 from bot.errors import Failure
+
+_SECOND_STOP = re.compile(r"\.(?<=[^\W\d]\.\.)(?!\S)")
 
 MAX_ACTION = 90  # Discord's custom_id holds 100 characters, and the adapter needs a few
 MAX_FILE_BYTES = 5 * 1024 * 1024
@@ -94,7 +97,9 @@ Line = tuple[Span, ...]
 
 
 def line(*parts: str | Span) -> Line:
-    return tuple(Span(part) if isinstance(part, str) else part for part in parts if part)
+    """Join text and spans. A sentence that ends in "Jr." or an initial gets no second full stop."""
+    given = filter(None, parts)
+    return tuple(Span(_SECOND_STOP.sub("", it)) if isinstance(it, str) else it for it in given)
 
 
 @dataclass(frozen=True, slots=True)

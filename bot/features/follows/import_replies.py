@@ -52,7 +52,7 @@ def summary_card(context: Context, titles: Mapping[ResultKind, Sequence[str]]) -
     verbs = ("Would add", "Would update") if preview else ("Added", "Updated")
     shown = 10 if not preview else 100 if context.in_chat else sys.maxsize
     lines = [
-        f"{verb} {len(titles[kind]):,}: {first_of(titles[kind], shown).removesuffix('.')}."
+        f"{verb} {len(titles[kind]):,}: {first_of(titles[kind], shown)}."
         for kind, verb in zip(ResultKind, (*verbs, "Already followed"), strict=True)
         if titles[kind]
     ]
@@ -64,7 +64,7 @@ def summary_card(context: Context, titles: Mapping[ResultKind, Sequence[str]]) -
 
 def offer_card(context: Context, offered: Sequence[Wish], form: FileFormat) -> Card:
     who = "Its most frequent authors" if form is FileFormat.BIBLIOGRAPHY else "Frequent co-authors"
-    listed = f"{who}: {first_of([wish.name for wish in offered], 25).removesuffix('.')}."
+    listed = f"{who}: {first_of([wish.name for wish in offered], 25)}."
     if not context.in_chat:
         return note(listed, "Import again with --coauthors to follow them.")
     return note(listed, buttons=[_button(context, "Follow them", offered)])
