@@ -3,7 +3,9 @@
 import re
 
 from bot.authors.spelling import GROUP_KINDS
+from bot.authors.vocabulary import is_full_name
 from bot.errors import BadInput
+from bot.follows.watchlists.people import UNCLEAR
 from bot.messages import MAX_FILE_BYTES
 from bot.text.folding import one_line
 
@@ -16,6 +18,8 @@ COMMENT = re.compile(r"^[ \t]*%.*", re.MULTILINE)
 _KEY = re.compile(r'^([ \t,]*@\w+\s*[{(]\s*+)(?:[^\s,{"]*,)?(?:[^=\n]*\n?,)?')
 _SPACED_FIELD = re.compile(r"^[ \t]*\w+(?:[ \xa0]\w+)+(?= ?= ?\{)", re.MULTILINE)  # Scopus's
 _NAME_PART = re.compile(r"\b(given|prefix|family|suffix)\s*=\s*(\{[^=]*\}(?=\s*(?:,|$))|[^,]*)")
+# Two words after the comma, but no braces around the surname, nor a closing initial or suffix.
+_PAIR = re.compile(r"(?!\{[^{}]*\}$)[^,]*[^,}], ?[^, ]+ [^,]*[^\W\dA-Z]\}*(?<![JS]r)")
 _ESCAPE = re.compile(r"\$\\backslash\$|\\text(less|greater|underscore) ?|[{}\\]")
 _ESCAPED = {"less": "<", "greater": ">", "underscore": "_"}
 
@@ -62,7 +66,10 @@ class Parser(dict[str, str]):
             fields[name] = _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], ""), fields[name])
         # INSPIRE gives "LIGO Scientific, Virgo" here, and only the first author.
         groups = filter(None, re.split(r", ?| and ", fields.get("collaboration", "")))
-        authors = map(_plain_name, split_name_list(fields.get("author", "")))
+        authors = list(map(_plain_name, split_name_list(fields.get("author", ""))))
+        # "Dee Reed, Eli Thorn" is one person only if another name here has its surname first too.
+        if all(_PAIR.fullmatch(name) and is_full_name(name) for name in authors if "," in name):
+            authors = [name + UNCLEAR * ("," in name) for name in authors]
         fields["author"] = "; ".join([*authors, *map(_collaboration, groups)])
         return fields, source[parser.pos :]
 

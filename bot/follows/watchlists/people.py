@@ -17,6 +17,7 @@ from bot.messages import MAX_NAME
 from bot.text.folding import words
 
 INSTITUTION = "looks like an institution"
+UNCLEAR = "\uffff"  # marks names whose splitting would be a guess; no text has this character
 
 _MAX_TYPED = 20_000  # room for an author line, before it is split
 _AND = re.compile(r",?\s(?:and|&)\s")
@@ -26,7 +27,6 @@ _BETWEEN = re.compile(r"""[;…]|(?<=\S)\|(?=\S)|^\[['"]|['"], ['"]|['"]\]$""") 
 _AND_OTHERS = re.compile(r"(?:and )?others|\.{3}|[*_\s]*")
 _INITIALS = r"(?:[A-ZÀ-ÞĀ-ž](?:[hua]\.)?[.\s-]{0,2}){1,4}(?:,? (?:[JS]r|I{2,3})\.?)?"
 _INITIALS_LAST = re.compile(rf"([^,]*[^\W\d]{{2}}) ({_INITIALS})")
-_GLUED = "\uffff"  # no text has this character
 _PARTICLE = r"\b(Ma?c|D[aeiu]|Del|L[aeo]|Van|Fitz|El|Al)"
 _ALSO_NAMES = {"are", "was", "with", "person", "reading", "roster", "staff"}
 _GARBLED = re.compile(r"[ÃÅÄ][\x80-\xbf‚ƒ„…†‡ˆ‰‹•–—˜™›œŸ]")  # UTF-8 once read as Windows-1252
@@ -57,7 +57,7 @@ def split_names(cell: str, split: Callable[[str], list[str]] = lambda text: [tex
     names: list[str] = []
     for piece in _BETWEEN.split(reader.separated(reader.unescaped(cell))):
         piece = reader.ET_AL.sub("", piece.strip().rstrip(","))
-        whole = "\n" in piece or _GLUED in piece or _BRACED.fullmatch(piece)
+        whole = "\n" in piece or UNCLEAR in piece or _BRACED.fullmatch(piece)
         parts = [] if whole else [name for part in _AND.split(piece) for name in split(part)]
         names += parts if len(parts) == 1 or mostly(list(map(is_name, parts))) else [piece]
     return [name for name in names if not _AND_OTHERS.fullmatch(name)]
@@ -112,7 +112,7 @@ def unglued(line: str) -> str:
     marked = re.sub(rf"(?<![^\0]){_PARTICLE}\0|{_PARTICLE}\0(?![^ \0]* )", r"\1\2", marked)
     names = marked.replace("Mc\0", "Mc").split("\0")
     unclear = any(re.search(rf"{_PARTICLE}$|[A-Z]\.?[A-Z][a-z]{{2}}|^\S+$", it) for it in names)
-    return line if re.search("[,;]", line) else line + _GLUED if unclear else "; ".join(names)
+    return line if re.search("[,;]", line) else line + UNCLEAR if unclear else "; ".join(names)
 
 
 def is_proper_name(typed: str) -> bool:
@@ -146,7 +146,9 @@ def _why_no_name(typed: str, name: str, single: bool) -> str:
         found -= _ALSO_NAMES
     if _GARBLED.search(typed):
         return "its accents are garbled: save the original as UTF-8"
-    if _GLUED in typed:
+    if UNCLEAR in typed and "," in typed:
+        return 'one person or two: put braces around the surname, or "and" between people'
+    if UNCLEAR in typed:
         return "its names run together: export BibTeX or RIS"
     if "\n" in typed and ("," in typed or any(map(is_name, typed.split("\n")))):
         return "the name runs over several lines: split the cell, or add a closing quote"
@@ -158,19 +160,18 @@ def _why_no_name(typed: str, name: str, single: bool) -> str:
         return "no name here"
     if is_heading(name) or typed.rstrip("* ").endswith(":"):
         return "looks like a heading"
-    if found & PROSE - {"the", "and", "for"} or len(name.split()) > 8:
-        return "looks like a sentence or a heading"
-    if name.split()[-1].casefold() in known.COLLECTIVES and len(found) > 1:
+    is_prose = found & PROSE - {"the", "and", "for"} or len(name.split()) > 8
+    if not is_prose and name.split()[-1].casefold() in known.COLLECTIVES and len(found) > 1:
         return "looks like a heading" if found & {"our", "my", "research", "lab"} else ""
-    if found & known.INSTITUTIONS:
+    if not is_prose and found & known.INSTITUTIONS:
         return INSTITUTION
+    if _BRACED.fullmatch(typed):
+        return "is marked as an organisation: use follow if it is a person"
     sentence_case = name[0].isupper() and _lower_case_words(name) > 1
-    if found & HEADINGS or sentence_case or _SMALL_WORDS.search(name):
+    if is_prose or found & HEADINGS or sentence_case or _SMALL_WORDS.search(name):
         return "looks like a sentence or a heading"
     if odd := _NOT_IN_NAMES.search(name):
         return f'a name has no "{odd[0]}"'
-    if _BRACED.fullmatch(typed):
-        return "is marked as an organisation: use follow if it is a person"
     # Chinese, Japanese and Korean names are written without a space.
     if single or re.search(r"[ .]\w", name) or unicodedata.east_asian_width(name[0]) == "W":
         return ""

@@ -42,6 +42,7 @@ _RIS_TAG = {tag: min(tags.split(), key=len) for tags in _TAGS.values() for tag i
 _ORGANISATION = re.compile(
     r"(?m)^(A[U1]  - )([^, \n]+ [^,\n]+),$(?!\n )"
 )  # EndNote's closing comma
+_IN_BRACES = re.compile(r"^\{([^{}]*)\}$")  # which mark a group, though its file may lack them
 _CSL = re.compile(r'\s*\[\s*\{(?=.*"(?:type|author)"\s*:)(?=.*"title"\s*:)', re.DOTALL)
 _CSL_NAME = ("literal", "given", "dropping-particle", "non-dropping-particle", "family", "suffix")
 _OTHER_FORMATS = {
@@ -178,7 +179,7 @@ def _bibliography(
     unread: list[Refusal] = []
     for (number, fields), names in zip(records, people.split_authors(lines, may_pair), strict=True):
         read = [(typed, *people.name_or_reason(typed)) for typed in names]
-        unread += [(number, typed, why) for typed, _, why in read if why]
+        unread += [(number, _IN_BRACES.sub(r"\1", typed), why) for typed, _, why in read if why]
         texts = [fields[key] for key in places if key in fields]
         naming = [*(fields.get(key, "") for key in _EPRINTS), *filter(_NAMES_ARXIV.search, texts)]
         refs = chain(chain.from_iterable(map(find_refs, naming)), map(parse_ref, texts))

@@ -116,9 +116,9 @@ def test_full_names_of_one_surname_are_not_compared_in_pairs(monkeypatch):
         (
             'PMID,Title,Authors,First Author\n1,T,"Quill A; Gannet Rock; Fenn BJ.",Quill A',
             ["Quill A", "Fenn BJ"],
-            ["{Gannet Rock}"],
+            ["Gannet Rock"],
         ),
-        ("TY  - JOUR\nAU  - Gannet Rock,\nAU  - Fenn, Bo\nER  - ", ["Bo Fenn"], ["{Gannet Rock}"]),
+        ("TY  - JOUR\nAU  - Gannet Rock,\nAU  - Fenn, Bo\nER  - ", ["Bo Fenn"], ["Gannet Rock"]),
         ("Bo Fenn\nAda KÃ¶ll", ["Bo Fenn"], ["Ada KÃ¶ll"]),
         (
             "- **Ada Quill**, with us, since May\n\n| Name | Now |\n|-|-|\n| Bo Fenn | MIT |",

@@ -166,7 +166,7 @@ def test_bibtex_names_of_every_dialect(author, name):
 def test_an_author_who_is_left_out_is_reported():
     text = "@misc{a, author = {{Gannet and Tern Press} and Wiranti and Bo Fenn}}"
     names, refused = named(text)
-    assert (names, sorted(refused)) == (["Bo Fenn"], ["Wiranti", "{Gannet and Tern Press}"])
+    assert (names, sorted(refused)) == (["Bo Fenn"], ["Gannet and Tern Press", "Wiranti"])
 
 
 def test_one_person_written_two_ways_is_one_follow():
@@ -255,3 +255,32 @@ def test_an_export_pasted_from_a_chat_reads_the_same(kind):
 def test_a_pages_other_lines_are_counted_and_not_listed():
     library = read_library(file("Some words\n" * 40 + A))
     assert [text for _, text, _ in library.refused] == ["40 other lines"]
+
+
+@pytest.mark.parametrize(
+    ("field", "names", "unclear"),
+    [
+        ("Dee Reed, Eli Thorn", [], ["Dee Reed, Eli Thorn"]),
+        ("Dee Reed, Eli Thorn and Ada Quill", ["Ada Quill"], ["Dee Reed, Eli Thorn"]),
+        ("Díaz Soler, Inés María and Oakes, Tam", ["Inés María Díaz Soler", "Tam Oakes"], []),
+        ("{Díaz Soler}, Inés María", ["Inés María Díaz Soler"], []),
+        ("Díaz Soler, Inés M.", ["Inés M. Díaz Soler"], []),
+        ("Díaz Soler, Inés", ["Inés Díaz Soler"], []),
+        ("van der Tessel, Joris Jan", ["Joris Jan van der Tessel"], []),
+        ("Dee Reed, Eli Thorn, Ada Quill", ["Dee Reed", "Eli Thorn", "Ada Quill"], []),
+    ],
+)
+def test_a_bibtex_comma_that_may_part_two_people_is_reported(field, names, unclear):
+    found = read_watchlist(File("", f"@article{{a, title={{Tides}}, author={{{field}}}}}".encode()))
+    assert [wish.name for wish in found.offered] == names
+    assert [(text, why[:17]) for _, text, why in found.refused] == [
+        (text, "one person or two") for text in unclear
+    ]
+
+
+@pytest.mark.parametrize("group", ["TIDE Investigators", "Writing Committee for the TIDE Trial"])
+def test_pubmeds_groups_are_reported_as_the_file_writes_them(group):
+    text = f'PMID,Title,Authors,First Author\n1,Tides,"Oakes T; {group}.",Oakes T'
+    [(_, shown, why)] = read_watchlist(File("", text.encode())).refused
+    assert shown == group
+    assert "organisation" in why
