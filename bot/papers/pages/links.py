@@ -6,7 +6,7 @@ from typing import cast
 from urllib.parse import unquote
 
 from bot.papers.pages.markup import Element, classes, text_of
-from bot.papers.pages.outline import Figure
+from bot.papers.pages.outline import CODE_HOSTS, REPOSITORY, Figure
 from bot.papers.pages.references import sentences
 from bot.text.folding import clip, one_line
 from bot.text.tex import readable
@@ -16,13 +16,8 @@ LONGEST_ADDRESS = 300
 MOST_PLACES = 50  # that name a repository
 MOST_ELEMENTS = 20_000  # in their paragraphs together
 
-_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "4open.science")
-_REPOSITORY = re.compile(
-    r"(?:https?://|(?<![\w./-]))(?:www\.)?((?:(?:git(?:hub|lab)\.com|bitbucket\.org|codeberg\.org)"
-    r"/[\w-]{1,40}|anonymous\.4open\.science/r)/[\w.-]{0,99}[\w-](?:/tree/[\w./-]{0,99}\w)?)",
-    re.ASCII,
-)
-_NAMES_A_HOST = " or ".join(f"contains(., '{host}')" for host in _HOSTS)
+_REPOSITORY = re.compile(rf"(?:https?://|(?<![\w./-]))(?:www\.)?({REPOSITORY})", re.ASCII)
+_NAMES_A_HOST = " or ".join(f"contains(., '{host}')" for host in CODE_HOSTS)
 _OFFERED = re.compile(
     r"\b(?:our (?:\w+ ){0,2}(?:code|implementation|software|package|repo)"
     r"|we (?:\w+ ){0,2}(?:release|open.source|publish|share)"

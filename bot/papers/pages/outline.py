@@ -1,12 +1,21 @@
 """What is kept of a paper's page, and how it is stored. It holds no full text."""
 
 import json
+import re
 import zlib
 from dataclasses import astuple, dataclass, replace
 
 from bot.errors import Failure
 
 MAX_OUTLINE_BYTES = 128_000  # when packed
+
+# A code repository's address without its scheme, on a page or in a paper's metadata.
+CODE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com",
+              "anonymous.4open.science")  # fmt: skip
+REPOSITORY = (
+    rf"(?:{'|'.join(map(re.escape, CODE_HOSTS))})/[\w.-]{{1,100}}/[\w.-]{{0,99}}[\w-]"
+    r"(?:/tree/[\w./-]{0,99}\w)?"
+)
 
 
 class UnreadablePage(Failure):
@@ -87,7 +96,7 @@ class Outline:
         )
 
     def within_limit(self) -> "Outline":
-        """Return it, shedding the citing sentences and then the fingerprints if it is too big."""
+        """Return an outline that fits, by dropping the citing sentences and then the hashes."""
         plain = replace(self, sections=(), tables=(), theorems=(), figures=())
         bare = tuple(CitedWork(one.text, one.ids) for one in self.references)
         for outline in (self, replace(self, references=bare), replace(plain, references=bare)):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.papers.pages.outline import Outline
+from bot.papers.pages.outline import REPOSITORY, Outline
 from bot.papers.revisions.authorship import author_changes
 from bot.papers.revisions.body import BodyChange, compare_bodies
 from bot.papers.revisions.journals import same_venue
@@ -24,10 +24,7 @@ _LINK = re.compile(
     r"(?i)(?:https?://|(?<![\w./@])(?=(?:www\.)?git(?:hub|lab)\.com/))[\w.-]+\.[a-z]{2,}"
     r"(?:/[\w./~%+=?&#-]*)?"
 )
-_REPOSITORY = re.compile(
-    r"(?:(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|gitee\.com)/[^/]+"
-    r"|anonymous\.4open\.science)/."
-)
+_REPOSITORY = re.compile(REPOSITORY)
 _SPEAKS_OF_CODE = re.compile(
     r"(?i)\b(?:codes?|codebase|implementation|software)\b(?:(?!\. |;|://|project (?:page|web)).)*$"
 )
