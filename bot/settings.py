@@ -55,11 +55,11 @@ def _checked(parse: Callable[[Any], Any]) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _address(*schemes: str) -> AfterValidator:
+def _address(*schemes: str, example: str = "localhost:8000") -> AfterValidator:
     def check(text: str) -> str:
         url = urlsplit(text)
         if url.scheme not in schemes or not url.hostname or url.port == 0 or " " in text:
-            raise ValueError(f"It should be an address such as {schemes[0]}://localhost:8000")
+            raise ValueError(f"It should be an address such as {schemes[0]}://{example}")
         return text
 
     return AfterValidator(check)
@@ -122,7 +122,7 @@ class Settings(BaseSettings):
     slack_app_token: Token | None = Field(None, validation_alias="slack_app_token")
     slack_client_id: str | None = Field(None, validation_alias="slack_client_id")
     slack_client_secret: Token | None = Field(None, validation_alias="slack_client_secret")
-    public_url: HttpUrl | None = None
+    public_url: Annotated[str, _address("https", "http", example="example.org")] | None = None
     install_port: Port = 3000
     secret_key: Annotated[SecretStr, AfterValidator(_phrase)] | None = None
     discord_token: Token | None = Field(None, validation_alias="discord_token")

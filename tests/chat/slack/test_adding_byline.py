@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from datetime import timedelta
 
 import aiohttp
@@ -229,3 +230,7 @@ def test_settings_that_are_missing_or_unfit_are_named():
         check_hosting(Settings(**given))
     with pytest.raises(BadInput, match="https://"):
         check_hosting(Settings(**given, secret_key="k" * 32, public_url="http://example.org"))
+    with pytest.raises(ValueError, match="such as https://") as refusal:
+        Settings(**given, public_url="example.org")
+    hinted = re.search(r"such as (\S+)", str(refusal.value))[1]
+    check_hosting(Settings(**given, secret_key="k" * 32, public_url=hinted))
