@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 DEFAULT_PICKS = 20
 MOST_PICKS = 100
 PAUSED_UNTIL = "paused-until"  # stored like a setting, by `pause`
-CATCH_UP = "catch-up"  # likewise: the day from which the next digest adds what never came here
+CATCH_UP = "catch-up"  # stored likewise: the first day that the next digest catches up on
 
 
 def parse_picks(typed: str) -> str:

@@ -29,8 +29,8 @@ _GIANTS = frozenset(frozenset(name.split()) for name in _GIANT_NAMES.split(","))
 
 class Institution(NamedTuple):
     words: frozenset[str]  # those that tell it from others
-    spellings: frozenset[frozenset[str]]  # the same of each way to write it, such as UC Berkeley
-    is_university: bool  # and says so in English
+    spellings: frozenset[frozenset[str]]  # those words for each spelling, such as UC Berkeley
+    is_university: bool  # by the English word in its name
 
     @property
     def is_giant(self) -> bool:

@@ -14,7 +14,7 @@ from bot.authors.namesakes.topics import Distance
 _DISTANCE = {Distance.SAME_FIELD: -1.0, Distance.OTHER_FIELD: -7.0}  # times commonness
 _OTHER_SPELLING = -3.0
 _UNCHOSEN = -3.0
-_BRIDGED = 2.0  # but this one is fitted apart, by benchmarks/identity_bridges.py
+_BRIDGED = 2.0  # fitted separately, by benchmarks/identity_bridges.py
 _ARXIV_ODDS = -1.3  # 39% of the identity set's namesake candidates are true, and 15% on arXiv
 
 

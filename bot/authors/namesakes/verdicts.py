@@ -15,7 +15,7 @@ from bot.text.folding import plural
 _SURE, _PROBABLE, _DOUBTFUL = 0.88, 0.5, 0.15  # the least probability of each verdict
 _SURE_ALONE = 0.75  # for a rare name with no co-author to show
 _RIVALS = 3  # untied papers that show others of the name at work in a category
-_CROWD = 30  # those that do so however little is known of the person
+_CROWD = 30  # the same, where at most one of the person's papers is known
 _FAINT_TIE = 0.15  # one co-author of any name, in a list of ordinary length
 _UNCOMMON_TIE = 0.6  # one co-author whose name is not common
 _LONG_LIST = 4  # the most by which a long author list raises the tie that is needed
@@ -47,7 +47,7 @@ class Judge:
         gatherer, model = self._gatherer, shipped()
         evidence = gatherer.signals(work, signature, colleagues)
         if (verdict := decide(evidence, model)).decision is Decision.SURE:
-            return verdict  # the rest can only speak for it
+            return verdict  # the costly signals cannot lower it
         evidence = replace(evidence, subject=gatherer.subject(work))
         verdict = decide(evidence, model)
         if verdict.posted or not decide(replace(evidence, bridged=_FIRM_BRIDGE), model).posted:

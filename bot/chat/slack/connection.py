@@ -141,7 +141,7 @@ def _routes(platform: "SlackPlatform", desk: Desk) -> AsyncApp:
 
         async def route(ack: AsyncAck, body: Json, context: AsyncBoltContext) -> None:
             await ack()  # without which Bolt logs the request as unhandled
-            # An organisation's installation names no workspace, and none would stand for our own.
+            # An organisation's installation names no workspace, and an empty id would mean our own.
             workspace = context.team_id or body.get("team_id") or "unknown"
             try:
                 api = await platform.api_of(workspace)

@@ -128,7 +128,7 @@ class HostedSlack(SlackPlatform):
                 f"({first_of(shut)}). Set the key that encrypted them, or have each add Byline "
                 f"again at {self.install_url}. Their lists are kept."
             )
-        if operator := self.settings.operator:  # who is to hear of a failing database too
+        if operator := self.settings.operator:  # load their token now, in case the database fails
             with suppress(SendError):
                 await self.api_of(workspace_in(operator))
         if self._own_refusal:
@@ -156,7 +156,7 @@ class _WorkspaceApi(SlackApi):
         self.team, self.prefix = workspace, f"slack:{workspace}:"
 
     async def read_token(self) -> str:
-        """Take up the token. Returns what to do should Slack refuse it, unless it is our own."""
+        """Load the token. Returns the advice for a refusal of it, or none for SLACK_BOT_TOKEN."""
         host, workspace = self._host, self._workspace
         again = f"add Byline at {host.install_url}"
         try:
@@ -215,7 +215,7 @@ def _ciphers(phrase: str) -> tuple[Fernet, Fernet]:
 
 
 def _save(tx: Tx, new: Installation, own_workspace: str) -> None:
-    """Store an installation. A workspace's addresses keep their form, and only one's are plain."""
+    """Store an installation. Its addresses keep their form; only one workspace has plain ones."""
     serialize(tx, "installations")
     its = installations.addresses_in(tx, new.workspace)
     if stored := installations.get(tx, new.workspace):
