@@ -199,6 +199,8 @@ class Context:
 
     def next_digest(self) -> str:
         destination = self.destination
+        if destination.removed_at:
+            return "No digests are posted until Byline is added there again."
         if until := paused_until(destination):
             return f"Digests are paused until {spoken_day(until, destination.timezone)}."
         if destination.paused:

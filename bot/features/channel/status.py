@@ -56,7 +56,7 @@ async def status(context: Context) -> Reply:
         *_other_faults(context, failing, fault, of_sources),
         f"{plural(indexed, 'paper')} indexed.",
     ]
-    resting = destination.paused or destination.schedule == "instant"
+    resting = destination.paused or destination.removed_at or destination.schedule == "instant"
     data = {
         "destination": address,
         "follows": followed,
