@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+")
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+|[₀-₉]+")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:(?: |\\,)\d{3})+(?!\d)")  # "10 000"
 _HEADING = re.compile(r"(?i)#+ [^.?\"“]*|\*\*[\w ]*(?:answer|summary|quot|question)\w*:?\*\*:?")
-_OPENING = re.compile(r"(?i)(?:[-*•#]+ |\d[.)] )?(?:(?:answer|summary): ?)?")
+_OPENING = re.compile(r"(?i)(?:[-*•#]+ |\d[.)] )?(?:(?:answer|summary|finding): ?)?")
 _STYLE = re.compile(r"`|(?<![\w*$^}])([*_])(?=[^\s*_])(.{1,600}?)(?<=\S)\1(?![\w*])")
 _LABEL = r"Quot(?:e|ation)s?(?: \d)?(?: \([^()]*\))?: ?"
 _LABELLED = re.compile(rf"(?i)(?:> ?|{_LABEL})+(.*)")
@@ -165,6 +165,7 @@ def answer_of(
         return f"“{found.text}”" if _ELLIPSIS.search(inside) else quoted[0]
 
     said = sentences(_QUOTED.sub(vetted, " ".join(prose)[: 5 * MAX_ANSWER]))
+    most += bool(said) and len(words(said[0])) == 1  # a "Yes." must not cost the closing caveat
     text = clip(" ".join(said[:most]), MAX_ANSWER)
     quotes: list[Quote] = []
     for each in [*dict.fromkeys([*claimed, *said])][:MOST_CANDIDATES]:

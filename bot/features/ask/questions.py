@@ -33,7 +33,8 @@ NO_MODEL = (
 )
 _TASK = (
     "A reader asks: {}\n\nAnswer that from the paper alone, in at most three sentences of plain "
-    f"text. If the paper does not tell, say so. {QUOTING}"
+    "text. You may have only parts of the paper. If the text does not tell, say that you did not "
+    f"find it. {QUOTING}"
 )
 _MENTION = re.compile(r"<[@#][^<>]*>|(?<![\w$])(?:@|#(?!\d))\S+")
 _ASKING = re.compile(r"(?i)(?:what|how|why|which|who|where|when)(?:['’]s)?\W*")
@@ -101,7 +102,7 @@ async def reply_to(context: Context, paper: Paper, question: str) -> Reply:
     title = replace(sections[0], text=paper.title)  # whose numbers are the paper's too
     answer = usable(await compute(answer_of, said, sections, reply.whole, 3, [title]), reply)
     read = "page" if in_full else "parts"
-    source = "the paper's page" if in_full else "the parts of the paper that fit"
+    source = "the paper's page" if in_full else "parts of the paper"
     if len(sections) == 1:
         read, source = "abstract", "the abstract alone"
     rows = [

@@ -83,7 +83,7 @@ async def test_one_channels_questions_wait_for_each_other_and_not_for_anothers(l
 
 async def test_a_long_page_is_read_in_part_and_a_missing_one_not_at_all(lab, model):
     lab.arxiv.add_page(paper(), sections={"Introduction": prose(1, 4000), "Setup": FACT})
-    assert "the parts of the paper that fit" in await lab.say(f"ask {ID} How many GPUs?")
+    assert "from parts of the paper" in await lab.say(f"ask {ID} How many GPUs?")
     assert FACT in model.prompts[0]
     await lab.feed(paper(2))
     model.says = 'They ebb.\n"We show that they also ebb."'
@@ -101,7 +101,7 @@ async def test_an_invented_quotation_is_not_shown(lab, model):
 
 
 async def test_the_task_again_is_no_answer(lab, model):
-    model.says = "Question: How many GPUs? If the paper does not tell, say so."
+    model.says = "Question: How many GPUs? If the text does not tell, say that you did not find it."
     assert "gave no answer" in await lab.say(f"ask {ID} How many GPUs?")
 
 

@@ -155,3 +155,25 @@ def test_a_long_paper_gives_its_abstract_and_the_passages_that_bear_on_the_quest
 def test_a_question_in_a_thread_names_its_paper_or_continues_the_last(question, last, meant):
     shown = [paper(1), paper(2, authors="Cy Marsh", title="What Phonon Drag Does in Thin Films")]
     assert paper_meant(question, shown, last) == (None if meant is None else shown[meant])
+
+
+def test_a_question_in_everyday_words_gets_the_results():
+    chatty = [
+        SectionText(str(n), "More", f"S{n}", 1, f"{prose(n, 60)} {'How much is it?' * (n < 9)}")
+        for n in range(4, 20)
+    ]
+    sections = [SECTIONS[0], *chatty, SectionText("3", "Results", "S3", 1, prose(3, 70))]
+    assert prose(3, 70) in prompt_for(PAPER, sections, "Answer.", "How good is it?", 500)[0]
+    sections.append(SectionText("A", "Setup", "A1", 1, f"{prose(2, 70)} We train with Adam."))
+    assert "train with Adam" in prompt_for(PAPER, sections, "Answer.", "Is it Adam?", 400)[0]
+
+
+def test_a_bare_yes_does_not_cost_the_last_sentence():
+    reply = "Yes. Caches drift. They also ebb. Nobody checked that."
+    assert answer_of(reply, SECTIONS, True).text == reply
+
+
+def test_a_summary_loses_its_label():
+    assert (
+        summary_of("**Finding:** Misses fall on many hosts.", PAPER) == "Misses fall on many hosts."
+    )
