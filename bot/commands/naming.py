@@ -14,6 +14,7 @@ from bot.text.ids import Ref
 from storage.records import Paper
 
 TITLES_OFFERED = 5
+ENOUGH_WORDS = 3  # of a title, to change something without asking
 
 # A link, or something that is nearly an id: a mistake in it is no reason to look for a title.
 _MEANT_AS_ID = re.compile(r"://|www\.|\.(?:org|com)/|\d{3}\.\d|/\d{4}|^[\W\dv]*$")
@@ -36,7 +37,9 @@ async def refs_named(context: Context, name: str = "id", *, changes: bool = Fals
     if len(typed) > 2 * MAX_TEXT:
         raise BadInput(f"A title can have at most {2 * MAX_TEXT} characters, not {len(typed):,}.")
     found, exact, trouble = await context.finder.by_title(typed)
-    if exact and (not changes or titles.is_enough(typed, found[0])):
+    # If arXiv could not be asked, the paper that is meant may be missing, so a near one won't do.
+    least = ENOUGH_WORDS if changes else 1
+    if exact and (not (changes or trouble) or titles.is_enough(typed, found[0], least)):
         return [Ref(found[0].id)]
     if found:
         raise _unclear(context.call, name, found[:TITLES_OFFERED])

@@ -1,5 +1,6 @@
 """Telling which paper a title means. It may be misspelt, or have changed since."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from bot.authors.names import Name
@@ -16,7 +17,6 @@ from storage.papers import candidates, papers, search
 from storage.records import Paper
 
 MOST_COMPARED = 400  # the newest titles with all the words
-ENOUGH_WORDS = 3
 MISSPELT = 88  # per cent of its letters that a mistyped title still has right
 ALIKE = 0.8  # the share of its words that a changed title keeps
 ALIKE_UNDER_ONE_NAME = 0.4  # "BountyBench: …" keeps its name when its subtitle is rewritten
@@ -40,10 +40,11 @@ def named(typed: str, found: Sequence[Paper]) -> list[Paper]:
     ]
 
 
-def is_enough(typed: str, paper: Paper) -> bool:
-    """Whether enough of the title was typed to act on it without asking."""
-    is_named = any(named(text, [paper]) for text in readings(typed))
-    return is_named or len(words(trimmed(typed))) >= min(ENOUGH_WORDS, len(words(paper.title)))
+def is_enough(typed: str, paper: Paper, least: int) -> bool:
+    """Whether the text is the paper's title or name, or has `least` of its words in a row."""
+    said, title = (words(plain(text)) for text in (trimmed(typed), paper.title))
+    in_a_row = len(said) >= least and f" {' '.join(said)} " in f" {' '.join(title)} "
+    return in_a_row or any(named(text, [paper]) for text in readings(typed))
 
 
 def meant_by(typed: str, query: Query, found: Sequence[Paper], exact: bool) -> list[Paper]:
@@ -58,7 +59,9 @@ def meant_by(typed: str, query: Query, found: Sequence[Paper], exact: bool) -> l
         return same
     from rapidfuzz.fuzz import ratio
 
-    return [paper for paper in found if ratio(_letters(paper.title), wanted) >= MISSPELT]
+    # Another number is no slip: "Qwen2 Technical Report" is not Qwen3's.
+    alike = (p for p in found if re.findall(r"\d", _letters(p.title)) == re.findall(r"\d", wanted))
+    return [paper for paper in alike if ratio(_letters(paper.title), wanted) >= MISSPELT]
 
 
 def _letters(title: str) -> str:
