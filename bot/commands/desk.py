@@ -25,9 +25,10 @@ from bot.delivery import workspaces
 from bot.delivery.buttons import SAVED, map_calls, shorten
 from bot.delivery.outbox import Outbox
 from bot.errors import APOLOGY, BadInput, BylineError
-from bot.messages import MAX_TEXT, Call, Card, Reply, Request, Span, Tone, line, note
+from bot.messages import MAX_TEXT, Button, Call, Card, Reply, Request, Span, Tone, line, note
 from bot.sources.resources import Resources
 from bot.text.dois import parse_id
+from bot.text.fillers import trimmed
 from bot.text.folding import clip, one_line
 from storage.addresses import beside
 from storage.database import StorageError, Tx, on_behalf_of
@@ -110,10 +111,12 @@ class CommandDesk:
         async with willing_to_wait(request.user, request.waiting, _person(request)):
             try:
                 reply = await load_handler(handler)(context)
-            except Unclear as error:
+            except BadInput as error:
                 if not request.user:
                     raise
-                reply = Reply(error.cards, exit_status=error.exit_status)
+                context.announcements.clear()
+                refusal = error if isinstance(error, Unclear) else _refusal(str(error))
+                reply = Reply(refusal.cards, exit_status=error.exit_status)
         if request.call.flag("json") and reply.data is not None:
             text = json.dumps(reply.data, ensure_ascii=False)
             return Reply(verbatim=text, exit_status=reply.exit_status)
@@ -121,10 +124,24 @@ class CommandDesk:
             return reply
         await self._announce(context)
         cards = usable(reply.cards, held)
+        if not (request.pressed or reply.public) and (reply.exit_status or context.announcements):
+            cards += await self._as_subject(request.call)
         if dialect.me:
             # The reply shows in the channel, but its buttons are about the user's own list.
             cards = map_calls(cards, lambda call: Call(call.command, {**call.values, "me": ("1",)}))
         return replace(reply, cards=await self._shortened(cards, context.address))
+
+    async def _as_subject(self, call: Call) -> tuple[Card, ...]:
+        """Offer a search if the command, as typed, is also a subject: "link prediction"."""
+        from bot.papers.name_suggestions import is_subject
+
+        arguments = COMMANDS[call.command].arguments[:1] if call.command in COMMANDS else ()
+        typed = trimmed(" ".join([call.command, *(call.text(each.name) for each in arguments)]))
+        is_phrase = typed.startswith(f"{call.command} ") and len(typed) <= MAX_TEXT
+        if not (is_phrase and await self._database.read(is_subject, typed)):
+            return ()
+        search = Button("Search for it", Call.of("search", words=typed), primary=True)
+        return (note(f"Did you mean papers on “{typed}”?", buttons=[search]),)
 
     async def _announce(self, context: Context) -> None:
         request = context.request
