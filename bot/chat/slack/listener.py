@@ -66,6 +66,8 @@ class SlackListener:
             if (asked := markup.call_in(event, self._api.user_id)) is None:
                 return
             file = None
+            if event.get("files") and asked.command not in COMMANDS:
+                raise BadInput("To follow the people in a file, send it with no other words.")
             if event.get("files") and COMMANDS[asked.command].takes_file:
                 if len(event["files"]) > 1:
                     raise BadInput("Send one file at a time.")

@@ -314,3 +314,9 @@ async def test_someone_waiting_at_a_shutdown_is_told(slack, start, channel, user
     await slack.wait_for(lambda: desk.requests)
     task.cancel()
     await slack.wait_for(lambda: "interrupted" in answer.text)
+
+
+async def test_a_file_sent_with_other_words_is_told_how_to_come(slack, ask, desk, user):
+    [told] = await slack.write("here is our list", user=user, file=CSV)
+    assert "with no other words" in told.text
+    assert desk.requests == []
