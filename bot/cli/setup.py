@@ -47,6 +47,11 @@ def _take_tokens(spec: PlatformSpec, guide: Guide, settings: Settings) -> list[s
         held, in_environment = settings.secret(name), os.environ.get(name, "").strip()
         by_file = os.environ.get(f"{name}_FILE") or read_env_file()[1].get(f"{name}_FILE")
         elsewhere = f"{name}_FILE" if by_file else "the environment" if in_environment else ""
+        if ENV_FILE.is_dir() and not elsewhere:  # as a virtual environment often is
+            raise Failure(
+                f"{ENV_FILE} is a folder here, so no token can be saved in it. Run this in another "
+                f"folder, or set {name} in the environment."
+            )
         while True:
             token = held if elsewhere else _ask(name, held)
             tried = tried.model_copy(update={name.lower(): SecretStr(token)})
