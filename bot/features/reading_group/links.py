@@ -17,7 +17,7 @@ _ADDRESS = re.compile(r"https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d+)?(?:[/?#].*)
 def link_in(text: str) -> Paper | None:
     """Read one link that names no paper, with the words beside it as its title."""
     links = [word for word in text.split() if is_link(word)]
-    if len(links) != 1 or find_ids(text) or "arxiv.org/abs/" in links[0]:
+    if len(links) != 1 or find_ids(text) or re.search(r"arxiv\.org/(?:abs|pdf)/", links[0]):
         return None
     address = re.sub(r"(?i)^www\.", r"https://\g<0>", links[0].strip("<>").rstrip(".,;"))
     address = quote(address, safe="%/:?#=&+@,;!$~")

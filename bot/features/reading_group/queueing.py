@@ -169,6 +169,8 @@ async def read(context: Context) -> Reply:
     if undo:
         context.require(Right.POST)
         return Reply((await in_club(context, lambda club: _unread(context, club, paper_id)),))
+    if is_link(paper_id) and not known:
+        raise BadInput(f"That link is not in the queue. {context.spelt('queue')} shows what is.")
     paper = known.paper if known else await context.finder.by_id(Ref(paper_id))
     return Reply((await in_club(context, lambda club: _mark_read(context, club, paper)),))
 

@@ -50,8 +50,13 @@ async def test_its_title_belongs_to_one_destination(lab):
         (f"https://example.org/{'x' * 400} A title", "at most 400"),
         (f"{LINK} {'long ' * 50}", "at most 200"),
         ("https://arxiv.org/abs/2611.0 A title", "not an arXiv id"),
+        ("https://arxiv.org/pdf/2611.0 A title", "not an arXiv id"),
     ],
 )
 async def test_a_link_that_cannot_be_shown_is_refused(offline_lab, typed, advice):
     assert advice in await offline_lab.say(Call.of("queue", id=typed), **ANN)
     assert "queue is empty" in await offline_lab.say("queue")
+
+
+async def test_a_link_that_was_never_queued_cannot_be_read(offline_lab):
+    assert "not in the queue" in await offline_lab.say(f"read {LINK}", **ANN)
