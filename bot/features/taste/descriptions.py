@@ -71,9 +71,10 @@ def widened(text: str, near: Sequence[Paper], background: Background) -> Terms:
 
 
 def categories_of(near: Sequence[Paper]) -> tuple[str, ...]:
-    """Return a few categories that list nearly all of these papers, the fullest first."""
-    chosen: list[str] = []
-    left = [paper.categories for paper in near if paper.categories]
+    """Return each category that lists most of these papers, and a few more to list nearly all."""
+    counts = Counter(name for paper in near for name in paper.categories)
+    chosen = [name for name, count in counts.most_common(MOST_CATEGORIES) if 2 * count > len(near)]
+    left = [p.categories for p in near if p.categories and set(chosen).isdisjoint(p.categories)]
     while len(left) > (1 - COVERED) * len(near) and len(chosen) < MOST_CATEGORIES:
         chosen.append(Counter(name for its in left for name in its).most_common(1)[0][0])
         left = [its for its in left if chosen[-1] not in its]
