@@ -56,3 +56,8 @@ async def test_a_command_that_is_also_a_subject_offers_a_search(offline_lab):
     assert calls(followed) == [Call.of("search", words="topic modeling")]
     assert calls(await lab.ask("link nobody", **ANN)) == []
     assert "Did you mean" not in await lab.say("link prediction", "terminal")
+
+
+async def test_a_question_about_presenting_shows_the_meeting(offline_lab):
+    await offline_lab.say("meeting thu 15:00")
+    assert "meets every Thursday" in await offline_lab.say("who is presenting next", **ANN)

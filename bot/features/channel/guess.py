@@ -45,6 +45,7 @@ DISLIKED = 3  # of the papers on an unwanted subject
 # The commands that only show something: whatever they are given, or when they are given nothing.
 _LOOK_UP = ("paper", "author", "search", "bibtex", "diff", "similar", "why", "history", "report")
 _SHOW = ("list", "status", "queue", "settings", "schedule", "meeting", "taste", "review", "history")
+_SHOWN_BY = {"follow": "list", "topic": "list", "present": "meeting", "vote": "queue"}
 _FOR_A_PAPER = ("bibtex", "diff", "similar", "why", "like", "queue", "vote", "present", "read")
 _FOR_A_PERSON = ("unfollow", "follow", "citations", "report", "link")
 
@@ -231,10 +232,8 @@ async def _about_byline(context: Context, said: Sequence[str], named: Sequence[C
         return await _run(context, Call("help"))
     best = likely[0]
     if "how" not in said:
-        if best.name in ("follow", "topic"):
-            return await _run(context, Call("list"))
-        if best.name in (*_SHOW, "help"):
-            return await _run(context, Call(best.name))
+        if (name := _SHOWN_BY.get(best.name, best.name)) in (*_SHOW, "help"):
+            return await _run(context, Call(name))
         if not best.arguments:
             return Reply((_offer(best, ""), examples(context, "For example", likely)))
     return Reply((examples(context, "Try one of these", likely),))
