@@ -15,6 +15,7 @@ from bot.messages import MAX_TEXT, Call
 
 MAX_LINES = 3000  # characters, which is all that Slack takes
 FILE, PASTE, FLAGS = "file", "paste", "flags"  # fields that are no parameter of the call
+KEEP = "keep"  # in place of an hour
 
 
 class FieldKind(Enum):
@@ -58,7 +59,7 @@ def opened_by(call: Call, *, pressed: bool, zone: str = "") -> Dialog | None:
 
 
 def _setup_fields(zone: str) -> tuple[DialogField, ...]:
-    hours = tuple((f"{hour:02}:00",) * 2 for hour in range(24))
+    hours = ((KEEP, "09:00, or as already set"), *((f"{h:02}:00",) * 2 for h in range(24)))
     return (
         DialogField(
             "people",
@@ -80,7 +81,8 @@ def _setup_fields(zone: str) -> tuple[DialogField, ...]:
             "hour",
             "When digests come",
             FieldKind.CHOICE,
-            initial=("09:00",),
+            "A list that exists keeps its schedule and zone, unless you choose an hour.",
+            initial=(KEEP,),
             choices=hours,
             required=True,
         ),
@@ -117,6 +119,8 @@ def for_file(call: Call) -> Dialog | None:
 def filled(call: Call, answers: Mapping[str, str]) -> Call:
     """Complete a dialog's call with its answers, by field. Ticks are names with spaces between."""
     given = {name: (text,) for name, text in answers.items() if text.strip()}
+    if answers.get("hour") == KEEP:
+        del given["hour"]
     ticks = dict.fromkeys(answers.get(FLAGS, "").split(), ("1",))
     own = {name: value for name, value in given.items() if name not in (FILE, PASTE, FLAGS)}
     return Call(call.command, {**call.values, **own, **ticks})

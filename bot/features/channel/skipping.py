@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bot.base.schedules import parse_schedule
 from bot.digests import drafting
-from bot.digests.preferences import paused_until
+from bot.digests.preferences import CATCH_UP, paused_until
 from bot.features.channel import held_papers
 from bot.identity import answers
 from storage.database import Tx
@@ -29,6 +29,8 @@ def skip(tx: Tx, address: str) -> None:
     extras.drop_waiting(tx, address)
     digests.drop_unsent(tx, address)
     notices.drop_pending(tx, address)
+    if destinations.get(tx, address):
+        destinations.choose(tx, address, CATCH_UP, "")
 
 
 def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: datetime) -> int:
@@ -44,6 +46,7 @@ def hold_since(tx: Tx, taken: datetime, served: Container[str] | None, now: date
             continue
         lock_destination(tx, address)
         restores.record(tx, address, now.date())
+        destinations.choose(tx, address, CATCH_UP, "")
         held_papers.begin_anew(tx, address)
         restores.read_again(tx, address, now.date())
         restores.doubt_unsent(tx, address, taken)

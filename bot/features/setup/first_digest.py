@@ -15,9 +15,9 @@ from bot.sources import arxiv
 from bot.sources.resources import Resources
 from storage.database import Tx, on_behalf_of
 from storage.follows import destinations, follows
-from storage.records import Follow
+from storage.records import Destination, Follow
 from storage.sql import lock_destination
-from storage.upkeep import faults
+from storage.upkeep import faults, restores
 from storage.upkeep.faults import Work
 
 ASKED = "first-digest"  # stored like a setting: when it was asked for
@@ -27,8 +27,6 @@ FOR_HISTORY = timedelta(minutes=1)  # the longest wait for the papers that tell 
 
 async def request(context: Context) -> str:
     """Ask for a first digest, and say when it comes."""
-    if context.destination.paused:
-        return context.next_digest()
 
     def write(tx: Tx) -> None:
         context.establish(tx)
@@ -36,6 +34,8 @@ async def request(context: Context) -> str:
         destinations.choose(tx, context.address, ASKED, asked)
 
     await context.database.write(write)
+    if context.destination.paused:
+        return context.next_digest()
     return await progress(context.resources) or "Your first digest follows within a minute."
 
 
@@ -54,26 +54,29 @@ async def progress(resources: Resources) -> str:
     return f"{said} The first digest follows when that is done."
 
 
-async def release_ready(context: TaskContext) -> None:
-    """Make each first digest due if it can be, and until then keep a line on the progress."""
+async def waiting(context: TaskContext) -> list[str]:
+    return [each.address for each in await context.database.read(destinations.with_setting, ASKED)]
+
+
+async def release(context: TaskContext, address: str) -> None:
+    """Make the first digest due if it can be, and until then keep a line on the progress."""
     database = context.database
-    if not (waiting := await database.read(destinations.with_setting, ASKED)):
-        return
-    how_far = await progress(context.resources)
-    harvested = (await database.read(harvest_state.load)).last_good
-    for destination in waiting:
-        address, asked = destination.address, destination.settings[ASKED]
-        with on_behalf_of(address):
-            if how_far:
+    with on_behalf_of(address):
+        destination = await database.read(destinations.get, address)
+        if not (destination and (asked := destination.settings.get(ASKED))):
+            return
+        if how_far := await progress(context.resources):
+            if not destination.paused:
                 await database.write(_show, address, asked, how_far, context.now)
-                continue
-            since = max(filter(None, (datetime.fromisoformat(asked), harvested)))
-            patient = not context.once and abs(context.now - since) < FOR_HISTORY
-            listed = await database.read(follows.of, address)
-            fetching = context.resources.contacts(arxiv.SOURCE.name)
-            if not (patient and fetching and any(follow.history_due for follow in listed)):
-                narrowed = await database.read(_narrowed, listed)
-                await database.write(_release, address, asked, narrowed, context.now)
+            return
+        harvested = (await database.read(harvest_state.load)).last_good
+        since = max(filter(None, (datetime.fromisoformat(asked), harvested)))
+        patient = not context.once and abs(context.now - since) < FOR_HISTORY
+        listed = await database.read(follows.of, address)
+        fetching = context.resources.contacts(arxiv.SOURCE.name)
+        if not (patient and fetching and any(follow.history_due for follow in listed)):
+            narrowed = await database.read(_narrowed, listed)
+            await database.write(_release, destination, asked, narrowed, context.now)
 
 
 def _still_asked(tx: Tx, address: str, asked: str) -> bool:
@@ -98,7 +101,10 @@ def _narrowed(tx: Tx, listed: list[Follow]) -> list[Follow]:
     ]
 
 
-def _release(tx: Tx, address: str, asked: str, narrowed: list[Follow], now: datetime) -> None:
+def _release(
+    tx: Tx, destination: Destination, asked: str, narrowed: list[Follow], now: datetime
+) -> None:
+    address, start = destination.address, now - PERIOD
     if not _still_asked(tx, address, asked):
         return
     follows.rewrite(tx, narrowed)
@@ -106,5 +112,7 @@ def _release(tx: Tx, address: str, asked: str, narrowed: list[Follow], now: date
     chosen = [note(f"“{follow.title}”: {described.summary(follow.wish)}") for follow in narrowed]
     notices.queue(tx, address, f"categories {asked}", chosen, now)
     destinations.choose(tx, address, ASKED, "")
-    destinations.choose(tx, address, CATCH_UP, (now - PERIOD).date().isoformat())
+    if restored := restores.day_of(destination):  # what came until then may have been posted
+        start = max(start, datetime.combine(restored + timedelta(days=1), now.timetz()))
+    destinations.choose(tx, address, CATCH_UP, start.isoformat())
     destinations.change(tx, address, next_due=now)

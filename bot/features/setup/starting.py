@@ -4,17 +4,20 @@ import re
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
+from bot.authors.vocabulary import is_affiliation, is_full_name
 from bot.base.schedules import parse_schedule, parse_zone
 from bot.commands.context import Context
-from bot.errors import BadInput
+from bot.errors import BadInput, BylineError
 from bot.features.follows import described
 from bot.features.follows.adding import add_typed
 from bot.features.follows.import_export import import_list
 from bot.features.follows.topic import topic
 from bot.features.setup import BUTTON, first_digest
-from bot.messages import Call, Card, File, Reply, Tone, note
+from bot.messages import Button, Call, Card, File, Reply, Tone, note
 from bot.text.categories import categories_named
 from storage.follows import follows
+
+_TWO_NAMES = re.compile(r"^([^\n,;\d]+\w\w), ([^\n,;\d]+\w\w)(?=\s*$)", re.MULTILINE)
 
 
 async def offer(context: Context) -> Reply:
@@ -24,13 +27,15 @@ async def offer(context: Context) -> Reply:
 
 async def start(context: Context) -> Reply:
     people, interests = context.call.text("people"), context.call.text("interests")
-    files = [context.request.file, File("", people.encode(errors="replace")) if people else None]
+    typed = File("", _TWO_NAMES.sub(_apart, people).encode(errors="replace")) if people else None
+    files = [context.request.file, typed]
     if not (any(files) or interests):
         nothing = note("Give some people, a file or a field.", buttons=[BUTTON], tone=Tone.WARNING)
         return Reply((nothing,), exit_status=BadInput.exit_status)
 
     # First, so that the parts below name the right time. An export may bring a schedule of its own.
-    cards = await _part("The schedule is unchanged", _schedule(context))
+    before = {follow.id for follow in await context.database.read(follows.of, context.address)}
+    cards = await _part("The schedule is unchanged", _schedule(context, is_new=not before))
     for file in filter(None, files):
         importing = _as(context, Call("import"), file)
         cards += await _part("Nobody was followed from that", import_list(importing))
@@ -38,16 +43,27 @@ async def start(context: Context) -> Reply:
     if interests:
         cards += await _part("That subject is not followed", _follow_subject(context, interests))
 
-    if not await context.database.read(follows.of, context.address):
+    if not (after := await context.database.read(follows.of, context.address)):
         return Reply((*cards, note("Nothing is followed yet.", buttons=[BUTTON])), exit_status=2)
-    cards += [*await context.posting_warnings(), note(await first_digest.request(context))]
+    if before.issuperset(follow.id for follow in after):  # again, it would bring the leftovers
+        catch_up = Button("Catch up on 14 days", Call.of("digest", since="14d"))
+        closing = note("Nothing was added to the list.", buttons=[catch_up])
+    else:
+        closing = note(await first_digest.request(context))
+    cards += [*await context.posting_warnings(), closing]
     return Reply(tuple(card for at, card in enumerate(cards) if card not in cards[:at]))
+
+
+def _apart(line: re.Match[str]) -> str:
+    """Read "Ada Quill, Bo Fenn" as two people. Only in a file may it be one, surname first."""
+    two = all(is_full_name(part) and not is_affiliation(part) for part in line.groups())
+    return "; ".join(line.groups()) if two else line[0]
 
 
 async def _part(failed: str, answering: Awaitable[Reply]) -> list[Card]:
     try:
         return list((await answering).cards)
-    except BadInput as error:
+    except BylineError as error:
         return [note(f"{failed}. {error}", tone=Tone.WARNING)]
 
 
@@ -58,20 +74,25 @@ def _as(context: Context, call: Call, file: File | None = None) -> Context:
     return replace(context, request=replace(context.request, call=call, file=file))
 
 
-async def _schedule(context: Context) -> Reply:
-    """Set the hour. The days stay, and so does the zone if the one given is none."""
-    was, warning = context.destination, ""
+async def _schedule(context: Context, is_new: bool) -> Reply:
+    """Set the hour and the zone, and keep the days. Without an hour, only a new list's zone is set.
+
+    The dialog's zone is a guess about one member, which must not move a whole lab's digest.
+    """
+    was, hour, warning = context.destination, context.call.text("hour"), ""
+    typed = context.call.text("zone") if hour or is_new else ""
     try:
-        zone = parse_zone(context.call.text("zone") or was.timezone)
+        zone = parse_zone(typed or was.timezone)
     except BadInput as error:
         zone, warning = was.timezone, f"{error} To change it: {context.spelt('help schedule')}"
-    chosen = parse_schedule(context.call.text("hour") or "daily", zone)
+    chosen = parse_schedule(hour or was.schedule, zone)
     chosen = replace(chosen, days=parse_schedule(was.schedule, zone).days or chosen.days)
-    await context.change(
-        schedule=chosen.when, timezone=chosen.zone, next_due=chosen.next_after(context.now)
-    )
     summary = f"Schedule: {chosen.when} ({chosen.zone})."
-    context.announcements.append(summary)
+    if (chosen.when, chosen.zone) != (was.schedule, was.timezone):
+        await context.change(
+            schedule=chosen.when, timezone=chosen.zone, next_due=chosen.next_after(context.now)
+        )
+        context.announcements.append(summary)
     return Reply((note(summary, warning, tone=Tone.WARNING if warning else Tone.PLAIN),))
 
 
