@@ -6,7 +6,7 @@ So SQLite and PostgreSQL give the same answers, and a search agrees with a topic
 from collections.abc import Iterator, Sequence
 
 from bot.query import Query, sieves
-from bot.query.document import Document
+from bot.query.document import Document, skeleton_of
 from bot.query.terms import Clause, Field
 from storage.database import Tx
 from storage.papers import candidates, papers
@@ -52,6 +52,19 @@ def search_with(tx: Tx, query: Query, arxiv_ids: Sequence[str], limit: int) -> l
         ):
             found.setdefault(paper.id, paper)
     return list(found.values())
+
+
+def possible(tx: Tx, clauses: Sequence[Clause], ids: Sequence[str]) -> list[str]:
+    """Leave out the stored papers that lack the letters of every clause.
+
+    Unlike the index, this loses no match, however its words are split or marked up.
+    """
+    may_match: dict[str, bool] = {}
+    for paper_id, *texts in papers.texts(tx, ids):
+        if not may_match.get(paper_id):
+            skeleton = skeleton_of(*texts)
+            may_match[paper_id] = any(clause.may_match(skeleton) for clause in clauses)
+    return [paper_id for paper_id in ids if may_match.get(paper_id, True)]
 
 
 def _matches(tx: Tx, clause: Clause, limit: int, most_tested: int) -> dict[int, Document]:

@@ -5,11 +5,16 @@ import string
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from bot.authors.lines import parse_authors
 from bot.query.tokens import IRREGULAR, plain, singular, stem, tokens
 from bot.text.folding import fold, words
 from storage.records import Paper
+
+KEPT_BYTES = 12_000_000  # of skeletons: about 12,000 papers
 
 # The characters that can change when a plural is made singular, or words are joined.
 _UNSTABLE = (string.punctuation + " seiy").encode()
@@ -21,8 +26,14 @@ def _skeleton(folded: str) -> bytes:
     return folded.encode("ascii", "ignore").translate(None, _UNSTABLE)
 
 
+@cached(LRUCache(KEPT_BYTES, lambda kept: len(kept) + 200), key=lambda *t: hash(t), lock=Lock())
+def skeleton_of(*texts: str) -> bytes:
+    """Return the stable letters of a paper's texts, which are cached for all destinations."""
+    return b" ".join(_skeleton(fold(plain(text))) for text in texts)
+
+
 @lru_cache(maxsize=4096)
-def _required_skeleton(letters: str) -> bytes:
+def required_skeleton(letters: str) -> bytes:
     """Return what the skeleton of any text with these letters must contain."""
     return b"" if any(word in letters for word in _IRREGULAR_SINGULARS) else _skeleton(letters)
 
@@ -32,6 +43,11 @@ def _words_beginning(letters: str) -> re.Pattern[str]:
     # The letters come first, since a pattern that begins with a literal is found faster.
     literal = re.escape(letters)
     return re.compile(rf"{literal}(?<![^\W_]{literal})[^\W_]*(?:\+\+|#)?")
+
+
+def beginning_of(stem: str) -> str:
+    """Return what every word with this stem begins with. The stem of policy ends in i."""
+    return stem[: max(len(stem) - 1, 1)]
 
 
 class Passage:
@@ -71,7 +87,7 @@ class Passage:
 
     def has_run(self, letters: str) -> bool:
         """Whether some adjacent whole words, written without spaces, spell these letters."""
-        if _required_skeleton(letters) not in self._skeleton:
+        if required_skeleton(letters) not in self._skeleton:
             return False
         start = self._closed_up.find(letters)
         while start >= 0:
@@ -84,7 +100,7 @@ class Passage:
         return word in _words_beginning(word).findall(self.folded)
 
     def has_stem(self, wanted: str) -> bool:
-        beginning = wanted[: max(len(wanted) - 1, 1)]  # the stem of policy ends in i
+        beginning = beginning_of(wanted)
         if beginning not in self.folded:
             return False
         found = _words_beginning(beginning).findall(self.folded)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from bot.query.document import Document, Passage
+from bot.query.document import Document, Passage, beginning_of, required_skeleton
 from bot.query.tokens import STOPS, WILDCARD, plain, singular, stem, tokens
 from bot.text.accents import accented
 from bot.text.categories import within
@@ -113,6 +113,13 @@ class Term:
             return set()
         single = (wording[0] for wording in self.wordings if len(wording) == 1)
         return {stem(word) for word in single if len(word) > 2}
+
+    @cached_property
+    def skeletons(self) -> set[bytes]:
+        """A paper with the term has one of these in its skeleton."""
+        if self.field in (Field.AUTHOR, Field.AFFILIATION):
+            return {b""}
+        return set(map(required_skeleton, [*self.spellings, *map(beginning_of, self._stems)]))
 
     @cached_property
     def key(self) -> str:
@@ -242,6 +249,10 @@ class Clause:
 
     def matches(self, document: Document) -> bool:
         return all(term.is_in(document) for term in self.terms) and self.allows(document)
+
+    def may_match(self, skeleton: bytes) -> bool:
+        """A quick test, which every paper that matches passes."""
+        return all(any(map(skeleton.__contains__, term.skeletons)) for term in self.terms)
 
     def allows(self, document: Document) -> bool:
         """Whether the paper meets everything but the terms."""

@@ -41,14 +41,14 @@ def posted_in(tx: Tx, destination: str, since: datetime | None) -> list[Posted]:
         .order_by(digests.c.id, receipts.c.paper_id)
     )
     found: dict[str, Posted] = {}
-    for row in tx.execute(query.where(digests.c.composed_at >= since) if since else query):
-        shown = row.outcome in (Outcome.POSTED, Outcome.ASKED) and row.follow == FollowKind.AUTHOR
-        first = Posted(row.paper_id, row.composed_at, row.kind == ChangeKind.NEW, False, row.place)
-        first = found.get(row.paper_id, first)
-        found[row.paper_id] = first._replace(
-            by_people=first.by_people or (shown and not row.rejected),
-            namesakes=first.namesakes or (shown and bool(row.rejected)),
-        )
+    rows = tx.execute(query.where(digests.c.composed_at >= since) if since else query).all()
+    for paper, kind, at, place, outcome, follow, is_rejected in rows:
+        first = found.setdefault(paper, Posted(paper, at, kind == ChangeKind.NEW, False, place))
+        if follow == FollowKind.AUTHOR and outcome in (Outcome.POSTED, Outcome.ASKED):
+            found[paper] = first._replace(
+                by_people=first.by_people or not is_rejected,
+                namesakes=first.namesakes or bool(is_rejected),
+            )
     added = (
         select(extras.c.paper_id, digests.c.composed_at)
         .join(digests, digests.c.id == extras.c.digest_id)

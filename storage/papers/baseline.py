@@ -36,8 +36,10 @@ def advance(tx: Tx, listed: Mapping[str, Baseline], found: Sequence[Change]) -> 
 
 def changes_since(tx: Tx, day: date) -> list[Change]:
     """Return the changes that arXiv listed on or after this day."""
-    query = select(changes).where(changes.c.day >= day, _LISTED_BY_ARXIV)
-    return [change_in(row) for row in tx.execute(query)]
+    query = select(*changes.c[Change._fields]).where(changes.c.day >= day, _LISTED_BY_ARXIV)
+    # Unpacked, since a week has thousands and a row's attributes are slow.
+    rows = tx.execute(query).all()
+    return [Change(id, number, ChangeKind(kind), old, on) for id, number, kind, old, on in rows]
 
 
 def changes_of(tx: Tx, paper_id: str, destination: str) -> list[Change]:

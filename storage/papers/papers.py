@@ -33,6 +33,7 @@ _OF_PAPERS = (
     .where(versions.c.paper_id.in_(bindparam("ids")))
     .order_by(versions.c.paper_id, versions.c.version)
 )
+_TEXTS = _OF_PAPERS.with_only_columns(*versions.c["paper_id", "title", "abstract", "author_line"])
 
 
 def store(
@@ -134,6 +135,12 @@ def latest(tx: Tx, ids: Iterable[str]) -> dict[str, Paper]:
     return {paper_id: _paper(found[paper_id]) for paper_id in wanted if paper_id in found}
 
 
+def texts(tx: Tx, ids: Iterable[str]) -> Iterator[Sequence[str]]:
+    """Yield each version's id, title, abstract and author line, which is quicker than a Paper."""
+    for batch in batches(ids):
+        yield from tx.execute(_TEXTS, {"ids": batch}).all()
+
+
 def newest_versions(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
     query = select(versions.c.paper_id, func.max(versions.c.version)).group_by(versions.c.paper_id)
     return {row[0]: row[1] for row in tx.execute(query.where(versions.c.paper_id.in_(ids)))}
@@ -144,7 +151,7 @@ def numbered(tx: Tx, numbers: Sequence[int]) -> Iterator[tuple[int, Paper]]:
     start, size = 0, _FIRST_LOAD
     while batch := numbers[start : start + size]:
         rows = tx.execute(select(*_FIELDS).where(versions.c.number.in_(batch)))
-        loaded = {row[0]: _paper(row) for row in rows}
+        loaded = {row[0]: _paper(row) for row in rows.all()}
         yield from ((number, loaded[number]) for number in batch)
         start, size = start + size, size + start
 
@@ -156,7 +163,7 @@ def newest_texts(tx: Tx, limit: int) -> list[str]:
 
 def _rows(tx: Tx, ids: Iterable[str]) -> Iterable[Row[Any]]:
     for batch in batches(ids):
-        yield from tx.execute(_OF_PAPERS, {"ids": batch})
+        yield from tx.execute(_OF_PAPERS, {"ids": batch}).all()
 
 
 def _row(paper: Paper, terms: str, now: datetime) -> tuple[Any, ...]:

@@ -16,9 +16,10 @@ from bot.follows.drafts import ResultKind
 from bot.follows.keys import description_of, key_of, with_current_key
 from bot.harvest.matching import FollowIndex, candidate, needs_page
 from bot.messages import Button, Call, Reply, note
+from bot.papers.searching import possible
 from bot.query.terms import Clause
 from bot.query.tokens import WILDCARD
-from bot.query.topics import parse_topic, split_topics
+from bot.query.topics import parse_topic, split_topics, stored_topic
 from bot.sources.arxiv.pages import SHARES
 from bot.text.categories import categories_named
 from bot.text.folding import plural
@@ -143,7 +144,10 @@ def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
     if not days:
         return 0, 0
     new = [c for c in baseline.changes_since(tx, min(days)) if c.kind is ChangeKind.NEW]
-    stored = papers.versions_of(tx, (change.paper_id for change in new))
+    ids = [change.paper_id for change in new]
+    if all(topic.wish.name for topic in topics):
+        ids = possible(tx, [c for t in topics for c in stored_topic(t.wish.name).clauses], ids)
+    stored = papers.versions_of(tx, ids)
     recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
     return len({change for _, change in FollowIndex().match(topics, recent)}), len(days)
 
