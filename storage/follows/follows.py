@@ -62,7 +62,7 @@ def locked(tx: Tx, follow_id: int) -> Follow | None:
 
 
 def of(tx: Tx, destination: str) -> list[Follow]:
-    return [_follow(row) for row in tx.execute(_OF, {"here": destination})]
+    return [_follow(row) for row in tx.execute(_OF, {"here": destination}).all()]
 
 
 def topics(tx: Tx, destination: str) -> list[Follow]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 from sqlalchemy import ColumnElement, Integer, Select, column, func, or_, select, table, text
@@ -17,6 +18,7 @@ TEXT_SEARCH = "byline"  # PostgreSQL's configuration: Porter's stems and no stop
 BLOCK = 4096  # versions that PostgreSQL's index files under one number; the schema has it too
 
 _FTS = table("search", column("rowid", Integer))
+_LAST = select(func.max(versions.c.number))
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,18 @@ def numbers(tx: Tx, sieve: Sieve, limit: int, *, below: int | None = None) -> li
 def _numbers_in_postgres(
     tx: Tx, sieve: Sieve, conditions: list[ColumnElement[bool]], limit: int, below: int | None
 ) -> list[int]:
-    """Search ever longer spans of the past, since the index gives matches in no order."""
+    """Search the past span by span, since the index gives matches in no order.
+
+    Every match in a span is read, so each is as long as the matches so far show to be needed.
+    """
     match = expression(tx, sieve)
     vector = "ts_filter(search, '{a}')" if sieve.title_only else "search"
     within = text(
         f"{vector} @@ to_tsquery('{TEXT_SEARCH}', :match) "
         f"AND ARRAY[number / {BLOCK}] && CAST(:blocks AS integer[])"
     )
-    end, span = (below or tx.scalar(select(func.max(versions.c.number))) or 0) // BLOCK + 1, 2
+    end = top = (below or tx.scalar(_LAST) or 0) // BLOCK + 1
+    span = 2
     found: list[int] = []
     while end > 0 and len(found) < limit:
         blocks = list(range(max(end - span, 0), end))
@@ -79,7 +85,8 @@ def _numbers_in_postgres(
         found += _newest(
             tx, query.where(*conditions), versions.c.number + 0, limit - len(found), below
         )
-        end, span = end - span, span * 4
+        end -= span
+        span = ceil((top - end) * (limit - len(found)) / (len(found) or 0.25))
     return found
 
 
@@ -87,7 +94,7 @@ def _newest(
     tx: Tx, query: Select[Any], number: ColumnElement[int], limit: int, below: int | None
 ) -> list[int]:
     query = query if below is None else query.where(number < below)
-    return list(tx.scalars(query.order_by(number.desc()).limit(limit)))
+    return list(tx.scalars(query.order_by(number.desc()).limit(limit)).all())
 
 
 def _conditions(tx: Tx, sieve: Sieve) -> list[ColumnElement[bool]]:
