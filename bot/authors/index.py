@@ -76,13 +76,18 @@ class AuthorIndex:
     def __init__(self, authors: Iterable[Name]) -> None:
         self._places: dict[str, list[int]] = defaultdict(list)
         for place, author in enumerate(authors):
-            for key in {_whole_name_key(author), *_all_surnames(author)}:
+            for key in _author_keys(author):
                 self._places[key].append(place)
 
     def near(self, followed: Name) -> list[int]:
         """Return the positions of all authors who resemble this name, and perhaps a few more."""
         keys = {*_whole_name_keys(followed), *_all_surnames(followed)}
         return sorted({place for key in keys for place in self._places.get(key, ())})
+
+
+@lru_cache(maxsize=8192)  # a collaboration's members are on paper after paper
+def _author_keys(author: Name) -> tuple[str, ...]:
+    return tuple({_whole_name_key(author), *_all_surnames(author)})
 
 
 def _whole_name_key(author: Name) -> str:

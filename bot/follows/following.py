@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from bot.authors.index import AuthorIndex
 from bot.authors.names import Likeness, likeness, parse_name
 from bot.errors import BadInput
 from bot.follows.keys import comparable, is_readable, topic_key
@@ -18,14 +19,18 @@ MAX_FOR_PERSON = 200
 
 def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
     """Return the follows that a name, label or phrase means: only the closest spellings."""
-    if exact := [follow for follow in everyone if comparable(follow.title) == comparable(typed)]:
+    wanted = comparable(typed)
+    if exact := [follow for follow in everyone if comparable(follow.title) == wanted]:
         return [follow for follow in exact if follow.title == typed] or exact
     everyone = list(filter(is_readable, everyone))
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
     with suppress(BadInput):
         name = parse_name(typed)
-        if same := [follow for follow in people if follow.key == name.full_key] or [
-            f for f in people if likeness(name, parse_name(f.wish.name)) is Likeness.SAME
+        key, names = name.full_key, [parse_name(follow.wish.name) for follow in people]
+        if same := [follow for follow in people if follow.key == key] or [
+            people[at]
+            for at in AuthorIndex(names).near(name)
+            if likeness(name, names[at]) is Likeness.SAME
         ]:
             return same
     with suppress(BadInput):

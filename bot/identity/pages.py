@@ -40,7 +40,9 @@ def institution(tx: Tx, name: Name, theirs: Iterable[Paper]) -> str:
     """Return the institution that the person's recent papers give most often, if any does."""
     newest, found = newest_first(theirs)[:_LOOKED_AT], []
     places = pages.places(tx, (paper.id for paper in newest))
-    for work in (with_places(work_of(paper), places.get(paper.id)) for paper in newest):
+    # An author line gives affiliations in brackets, and may be slow to read.
+    telling = (paper for paper in newest if paper.id in places or "(" in paper.author_line)
+    for work in (with_places(work_of(paper), places.get(paper.id)) for paper in telling):
         signed, sole = work.signature(name), () if work.affiliations[1:] else work.affiliations
         if its := signed and (signed.author.affiliations or sole):
             found.append(its)

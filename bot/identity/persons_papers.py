@@ -1,12 +1,15 @@
 """Which stored papers are one person's, for their card, their report and their citations."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from enum import Enum, auto
+from threading import Lock
 from typing import NamedTuple
 
+from cachetools import LRUCache, cached
+
 from bot.authors.names import Name
-from bot.authors.namesakes import Decision, Namesake, likely_people, work_of
+from bot.authors.namesakes import Decision, likely_people, work_of
 from bot.identity.learning import TOLD
 from bot.identity.recognition import Recognizer
 from bot.papers.index import lists, newest_first
@@ -15,7 +18,7 @@ from bot.papers.spellings import papers_like
 from storage.database import Tx
 from storage.follows import follows
 from storage.paper_ids import is_arxiv
-from storage.papers import papers
+from storage.papers import names, papers
 from storage.records import Evidence, Follow, Paper
 
 _MAIN_SHARE, _MAIN_PAPERS = 0.6, 5  # what makes someone the main person of their name
@@ -132,20 +135,37 @@ def rejected_ids(tx: Tx, follow: Follow | None) -> set[str]:
     return {paper for paper, kind in evidence.items() if kind is Evidence.REJECTED}
 
 
-def _by_name(tx: Tx, name: Name, found: Sequence[Paper]) -> LikelyPapers:
-    works = [work_of(paper) for paper in found if len(paper.author_line) < _CROWD]
-    people = likely_people(name, works, IndexFrequencies(tx))
-    placed = {work.id for person in people for work in person.works}
+class _Person(NamedTuple):
+    ids: list[str]  # of their papers
+    spellings: Sequence[str]
 
-    def shown(whose: Whose, these: Sequence[Namesake], chosen: Sequence[Paper]) -> LikelyPapers:
+
+def _question(tx: Tx, name: Name, found: Sequence[Paper]) -> Hashable:
+    texts = tuple((p.id, p.title, p.abstract, p.author_line, p.categories) for p in found)
+    return tx.engine.url, names.papers_counted(tx), name, hash(texts)
+
+
+@cached(LRUCache(128), key=_question, lock=Lock())
+def _people(tx: Tx, name: Name, found: Sequence[Paper]) -> list[_Person]:
+    """Sort the papers by who wrote them. That holds for every destination until the index grows."""
+    people = likely_people(name, list(map(work_of, found)), IndexFrequencies(tx))
+    return [_Person([work.id for work in each.works], each.spellings) for each in people]
+
+
+def _by_name(tx: Tx, name: Name, found: Sequence[Paper]) -> LikelyPapers:
+    readable = [paper for paper in found if len(paper.author_line) < _CROWD]
+    people = _people(tx, name, readable)
+    placed = {id for person in people for id in person.ids}
+
+    def shown(whose: Whose, these: Sequence[_Person], chosen: Sequence[Paper]) -> LikelyPapers:
         spellings = list(dict.fromkeys(each for person in these for each in person.spellings))
         others = placed - {paper.id for paper in chosen}
         left_out = [paper for paper in found if paper.id in others]
         return LikelyPapers(whose, newest_first(chosen), spellings, left_out, len(these))
 
-    if people[1:] and len(people[0].works) >= max(_MAIN_PAPERS, _MAIN_SHARE * len(found)):
-        main = {work.id for work in people[0].works}
+    if people[1:] and len(people[0].ids) >= max(_MAIN_PAPERS, _MAIN_SHARE * len(found)):
+        main = set(people[0].ids)
         return shown(Whose.MAIN, people[:1], [paper for paper in found if paper.id in main])
-    judged = {work.id for work in works} - placed
+    judged = {paper.id for paper in readable} - placed
     chosen = [paper for paper in found if paper.id not in judged or lists(paper, name)]
     return shown(Whose.NAME, people, chosen or found)
