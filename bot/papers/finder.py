@@ -209,10 +209,17 @@ class PaperFinder:
         return SearchResult(same or found, len(same) == 1, trouble)
 
     async def by_words(self, query: Query, trouble: str = "") -> SearchResult:
-        """Find the best matches, or else the nearest papers.
+        """Find the best matches, or else the nearest papers."""
+        return await self.or_nearest(query, await self.matching(query, trouble))
 
-        Ask arXiv if the index has few, unless it has just given `trouble`.
-        """
+    async def or_nearest(self, query: Query, found: SearchResult) -> SearchResult:
+        if found.exact:
+            return found
+        near = await self._database.read(nearest, query, MOST_NEAREST)
+        return SearchResult(near, False, found.trouble)
+
+    async def matching(self, query: Query, trouble: str = "") -> SearchResult:
+        """Find the best matches. Ask arXiv if the index has few, unless it just gave `trouble`."""
         if refs := [Ref(clause.paper_id) for clause in query.clauses if clause.paper_id]:
             _, trouble = await self.versions(refs)
         found = await self._database.read(searching.search, query, MOST_RESULTS)
@@ -227,9 +234,7 @@ class PaperFinder:
                 theirs += ids
         if theirs:
             found = await self._database.read(searching.search_with, query, theirs, MOST_RESULTS)
-        if found:
-            return SearchResult(found, True, trouble)
-        return SearchResult(await self._database.read(nearest, query, MOST_NEAREST), False, trouble)
+        return SearchResult(found, bool(found), trouble)
 
     async def fetch_by_author(self, name: Name, limit: int) -> Found[list[str]]:
         """Store the newest papers that arXiv has under the name, and return their ids."""

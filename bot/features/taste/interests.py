@@ -17,9 +17,18 @@ LINKED = 0.3  # the mean kinship at which two groups become one
 
 
 class Interest(NamedTuple):
-    keywords: list[str]
+    papers: list[Paper]
     centre: Paper  # its most typical paper
-    size: int
+    background: Background
+
+    @property
+    def size(self) -> int:
+        return len(self.papers)
+
+    @property
+    def keywords(self) -> list[str]:
+        """Worked out when asked for, since few interests are shown with theirs."""
+        return _keywords(self.papers, self.background)
 
 
 def interests(likes: Sequence[Example], background: Background) -> list[Interest]:
@@ -39,9 +48,9 @@ def interests(likes: Sequence[Example], background: Background) -> list[Interest
         groups[one] += groups.pop(other)
     return [
         Interest(
-            _keywords([likes[at].paper for at in group], background),
+            [likes[at].paper for at in group],
             likes[group[kin[np.ix_(group, group)].sum(axis=1).argmax()]].paper,
-            len(group),
+            background,
         )
         for group in sorted(groups.values(), key=lambda g: -sum(likes[at].weight for at in g))
     ]
