@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from heapq import nlargest
 
 from bot.authors.names import Name
 from bot.papers.index import lists, papers_by
@@ -14,9 +16,11 @@ from bot.text.folding import words
 from bot.text.tex import readable
 from storage.database import Tx
 from storage.papers import candidates, papers, search
+from storage.papers.candidates import Sieve
 from storage.records import Paper
 
 MOST_COMPARED = 400  # the newest titles with all the words
+FIRST_ASKED = 3  # words of a title
 MISSPELT = 88  # per cent of its letters that a mistyped title still has right
 ALIKE = 0.8  # the share of its words that a changed title keeps
 ALIKE_UNDER_ONE_NAME = 0.4  # "BountyBench: …" keeps its name when its subtitle is rewritten
@@ -26,10 +30,19 @@ def stored_as(tx: Tx, typed: str) -> list[Paper]:
     """Return the stored papers that have, or had, this title or this name before their colon."""
     for text in filter(_letters, readings(typed)):
         sieve = sieves.broad(plain_words(text).clauses[0], title_only=True)
-        numbers = candidates.numbers(tx, sieve, MOST_COMPARED)
+        numbers = _narrowed(tx, sieve)
         if found := named(text, [paper for _, paper in papers.numbered(tx, numbers)]):
             return list(papers.latest(tx, [paper.id for paper in found]).values())
     return []
+
+
+def _narrowed(tx: Tx, sieve: Sieve) -> list[int]:
+    """Ask for the longest words first. They mostly leave few titles, and each word costs time."""
+    longest = nlargest(FIRST_ASKED, sieve.phrases, key=lambda choice: len("".join(choice[0])))
+    numbers = candidates.numbers(tx, replace(sieve, phrases=longest), MOST_COMPARED)
+    if len(numbers) == MOST_COMPARED and len(longest) < len(sieve.phrases):
+        return candidates.numbers(tx, sieve, MOST_COMPARED)
+    return numbers
 
 
 def named(typed: str, found: Sequence[Paper]) -> list[Paper]:

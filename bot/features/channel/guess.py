@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.base.declarations import Command, Right
+from bot.base.declarations import JSON, Command, Right
 from bot.base.schedules import parse_schedule
 from bot.commands.arguments import checked, is_link, limited
 from bot.commands.catalog import COMMANDS, SETTINGS
@@ -254,13 +254,15 @@ async def _find(context: Context, text: str, subject: str, several: bool = False
     paper, trouble = (None, "") if several else await context.finder.titled(text)
     if paper:
         return await _instead_of(context, search, Known("paper", paper.id), ())
-    found = await context.finder.by_words(parse_query(subject), trouble)
+    query = parse_query(subject)
+    found = await context.finder.matching(query, trouble)
     # "tldr BountyBench": no paper has all the words, and some of them are a name.
     if not (several or found.exact) and (
         known := await context.database.read(_known_within, context, subject)
     ):
         named = _commands_in([bare(word) for word in text.split()], slips=False)
         return await _instead_of(context, search, known, list(named.values()))
+    found = await context.finder.or_nearest(query, found)
     summary, *shown = results(search, found).cards
     buttons = [topic] if found.exact else []
     if unwanted and found.exact:
@@ -300,5 +302,7 @@ def _offer_call(call: Call, label: str, *others: Button) -> Card:
 async def _run(context: Context, call: Call) -> Reply:
     command = COMMANDS[call.command]
     context.require(command.right)
+    if JSON in command.options and context.call.flag("json"):
+        call = Call(call.command, {**call.values, "json": ("1",)})
     request = replace(context.request, call=checked(call, command))
     return await load_handler(command.handler)(replace(context, request=request))

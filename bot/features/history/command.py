@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
+from bot.base.computing import compute
 from bot.base.schedules import parse_period, spoken_day
 from bot.commands.arguments import page_of
 from bot.commands.context import Context
@@ -11,6 +13,7 @@ from bot.digests.entries import paper_json
 from bot.features.taste import scoring
 from bot.messages import Card, Reply, note
 from bot.papers import cards
+from bot.papers.searching import possible
 from bot.query import Query, parse_query
 from bot.query.document import Document
 from bot.text.folding import plural
@@ -46,6 +49,8 @@ async def history(context: Context) -> Reply:
     else:
         found = await context.database.read(_best, context.destination, posted)
         summary = f"The best of {among}."
+    if context.call.flag("json"):
+        return Reply(data={"papers": await compute(_as_json, found)})
     if not found:
         summary = f"Nothing{' like that' if posted else ''} was posted here{when}."
         if query:
@@ -54,15 +59,19 @@ async def history(context: Context) -> Reply:
     if not query:  # the best come first, so nobody needs to know how many pages follow
         turner = [replace(card, lines=()) for card in turner]
     shown = [_card(paper, its, context.destination) for paper, its in page]
-    listed = [paper_json(p) | {"posted": its.at.isoformat(), "read": its.read} for p, its in found]
-    return Reply((note(summary), *shown, *turner), data={"papers": listed})
+    return Reply((note(summary), *shown, *turner))
+
+
+def _as_json(found: Found) -> list[dict[str, Any]]:
+    return [paper_json(p) | {"posted": its.at.isoformat(), "read": its.read} for p, its in found]
 
 
 async def _matching(context: Context, query: Query, posted: Sequence[Posted]) -> Found:
     """Test each posted paper against the query. The full-text index would miss Wi-Fi for wifi."""
 
     def step(tx: Tx, some: Sequence[Posted]) -> list[tuple[tuple[float, ...], Paper, Posted]]:
-        found = _with_papers(tx, context.address, some)
+        kept = set(possible(tx, query.clauses, [its.paper_id for its in some]))
+        found = _with_papers(tx, context.address, [its for its in some if its.paper_id in kept])
         documents = ((Document(paper), its) for paper, its in found)
         return [(query.rank(d), d.paper, its) for d, its in documents if query.matches(d)]
 

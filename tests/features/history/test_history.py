@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bot.base.declarations import Score
@@ -74,6 +76,13 @@ async def test_the_best_ten_come_first_with_no_count_of_pages(lab):
     await lab.digest()
     reply = await lab.ask("history", user="U1")
     assert sum(bool(card.papers) for card in reply.cards) == 10
-    assert "Page" not in text_of(reply.cards) and len(reply.data["papers"]) == 35
+    assert "Page" not in text_of(reply.cards)
+    assert len(json.loads(await lab.say("history --json"))["papers"]) == 35
     more = await lab.press(reply.cards, "Next", user="U1")
     assert not {c.papers for c in more.cards if c.papers} & {c.papers for c in reply.cards}
+
+
+async def test_a_guess_at_history_can_be_json(lab):
+    listed = await lab.say("history --json")
+    assert json.loads(listed)["papers"]
+    assert await lab.say("show me the history --json") == listed
