@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 
@@ -161,16 +161,23 @@ def gist(abstract: str, title: str = "") -> str:
     text, title = abstract[:_MAX_READ], readable(title)
     scored = sorted(_scored(text, title), key=itemgetter(0), reverse=True)
     if len(readable(text)) <= _BRIEF:  # it has no room for padding, and little to choose from
-        telling = (sentence for _, sentence in scored[:1] if _new_words(sentence, title))
+        _, best = max(scored, key=lambda each: each[0] - _flaws(each[1]), default=(0, ""))
+        best = best if _new_words(best, title) else ""
     else:
-        telling = (
-            sentence
-            for score, sentence in scored
-            if score >= _LEAST_SCORE
-            and _flaws(sentence) < _FLAWED
-            and _new_words(sentence, title) >= _LEAST_NEW
-        )
-    return shortened(without_macros(next(telling, "")), MAX_GIST)
+        best = _most_telling(scored, title)
+    return shortened(without_macros(best), MAX_GIST)
+
+
+def _most_telling(scored: Iterable[tuple[float, str]], title: str) -> str:
+    """Return the best sentence once its flaws are counted, if any is good enough."""
+    best, to_beat = "", _LEAST_SCORE - 1e-9  # the least itself will do
+    for score, sentence in scored:
+        # Flaws are slow to find, so a sentence that cannot win even without them is passed over.
+        if score <= to_beat or (flaws := _flaws(sentence)) >= _FLAWED:
+            continue
+        if score - flaws > to_beat and _new_words(sentence, title) >= _LEAST_NEW:
+            best, to_beat = sentence, score - flaws
+    return best
 
 
 def _new_words(sentence: str, title: str) -> int:
@@ -183,7 +190,7 @@ def _new_words(sentence: str, title: str) -> int:
 
 
 def _scored(abstract: str, title: str) -> Iterator[tuple[float, str]]:
-    """Score each sentence as a gist. Run `benchmarks.gists` after changing a weight."""
+    """Score each sentence, apart from its flaws. Run `benchmarks.gists` after changing a weight."""
     originals = [readable(sentence) for sentence in sentences(abstract)]
     counts = Counter(stem for sentence in originals for stem in sorted(_stems(sentence)))
     # With no title, the words that recur most stand in for it.
@@ -208,7 +215,6 @@ def _scored(abstract: str, title: str) -> Iterator[tuple[float, str]]:
                 + 1.6 * bool(_SAYS_HOW.search(sentence))
                 + 1.0 * (worth >= 2 and not claimed)
                 + 1.6 * bool(SELF.search(original) or original.startswith("Here"))
-                - _flaws(sentence)
                 - 1.2 * bool(unexplained)
                 - 2.5 * bool(_AFTERTHOUGHT.search(original))
                 - 0.3 * position

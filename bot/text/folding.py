@@ -27,6 +27,7 @@ _PUNCTUATION = {
     **dict(zip(map(ord, "‘’‹›【】〔〕〈〉؟"), "''''()()<>?", strict=True)),
 }
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_GAPS = "".join(c if _WORD.match(c) else " " for c in map(chr, range(128)))
 _TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with them
 
@@ -45,6 +46,8 @@ def ascii_punctuation(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # as most is, and this is several times faster than the pattern
+        return text.lower().translate(_ASCII_GAPS).split()
     return _WORD.findall(fold(text))
 
 
