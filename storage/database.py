@@ -141,13 +141,14 @@ def _make_private(path: Path) -> None:
 
 def _connect_sqlite(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    # Each length of an IN list is another statement, and a large one: few are worth keeping.
+    # A digest's statements have to fit in the cache. It is no larger, because each length of an
+    # IN list is another statement, and a large one.
     connection = sqlite3.connect(
         path,
         timeout=BUSY_SECONDS,
         isolation_level=None,
         check_same_thread=False,
-        cached_statements=16,
+        cached_statements=64,
     )
     deadline = time.monotonic() + BUSY_SECONDS
     while True:

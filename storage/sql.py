@@ -93,8 +93,8 @@ def unlocked(tx: Connection, table: Table, condition: ColumnElement[bool]) -> Co
     return tuple_(*table.primary_key).in_(free.correlate(None))
 
 
-def batches(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
-    """Both engines limit the parameters of one statement."""
+def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Split items, by default for IN lists. A statement with many more is large to keep."""
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch

@@ -76,8 +76,9 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
                 yield True, f"{name.title()}: {advice}"
 
     said = set()
-    for destination in await app.database.read(destinations.everyone):
-        fault = await app.database.read(delivery_status.fault_of, destination)
+    for destination, fault in await app.database.read(
+        lambda tx: [(d, delivery_status.fault_of(tx, d)) for d in destinations.everyone(tx)]
+    ):
         said.add((destination.address, fault))
         if destination.removed_at is None:
             if app.outbox.workspaces.allows(destination.workspace):

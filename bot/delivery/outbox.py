@@ -15,6 +15,7 @@ from bot.messages import Card
 from bot.sources.resources import Resources
 from storage.database import Tx
 from storage.follows import destinations
+from storage.records import Destination
 from storage.upkeep import state
 
 LEASE = timedelta(minutes=3)
@@ -67,19 +68,23 @@ class Outbox:
         """
         platform = platform_of(address)
         lease = Lease(self._database, self._clock, f"{what} for {address}", LEASE)
+
+        def look_up(tx: Tx) -> tuple[Destination | None, bool]:
+            to = destinations.get(tx, address)
+            if not platform.token:
+                return to, True  # a button is spelt out as a terminal command, which always works
+            if answered and self._needs_listener:
+                return to, heard_lately(tx, platform.prefix, self._clock.now())
+            return to, answered
+
         async with lease.held(patience):
             # Read under the lease: another process may just have delivered.
-            to = await self._database.read(destinations.get, address)
+            to, heard = await self._database.read(look_up)
             sender = self.senders.at(address, to.workspace if to else "")
             if to is None:
                 yield None
                 return
-            if not platform.token:
-                answered = True  # a button is spelt out as a terminal command, which always works
-            elif answered and self._needs_listener:
-                now = self._clock.now()
-                answered = await self._database.read(heard_lately, platform.prefix, now)
-            yield Poster(self._database, self._clock, self.senders, sender, lease, to, answered)
+            yield Poster(self._database, self._clock, self.senders, sender, lease, to, heard)
 
 
 def record_listening(tx: Tx, platforms: Iterable[str], now: datetime) -> None:

@@ -39,8 +39,7 @@ def troubles(set_aside: int, left_out: LeftOut | None) -> str:
 def fault_of(tx: Tx, destination: Destination) -> str:
     """Return what went wrong with its last digest, or an empty string."""
     works = [Work.SUSPENSION] if destination.suspended else [Work.DIGEST, Work.PART_OF_DIGEST]
-    found = (faults.get(tx, work, destination.address) for work in works)
-    return next((failing.reason for failing in found if failing), "")
+    return faults.first_reason(tx, works, destination.address)
 
 
 def delivered(tx: Tx, address: str, troubles: str, now: datetime) -> None:

@@ -221,6 +221,7 @@ def _entries(
     stored = papers.versions_of(tx, by_paper)
     matched = {match.follow_id for its in by_paper.values() for match in its}
     recognizer = Recognizer(tx, list(everyone.values()), matched)
+    recognizer.expect(by_paper)
     entries = []
     for paper_id, its in by_paper.items():
         newest_first = list(stored[paper_id].values())[::-1]

@@ -58,6 +58,7 @@ class Recognizer:
         self._evidence = follows.evidence_of(tx, judged)
         self._frequencies = IndexFrequencies(tx)
         self._judges: dict[int, Judge] = {}
+        self._doubted: dict[int, set[str]] = {}
         self._places: dict[str, Places | None] = {}
         self._listed: dict[int, list[ProfilePaper]] = {}
 
@@ -118,6 +119,14 @@ class Recognizer:
             self._evidence |= follows.evidence_of(self._tx, [follow.id])
         return self._evidence[follow.id]
 
+    def _doubted_for(self, follow: Follow) -> set[str]:
+        """Return the papers in doubt. They are read at once for all whose evidence is loaded."""
+        if follow.id not in self._doubted:
+            unread = self._evidence.keys() - self._doubted.keys()
+            found = matches.papers_with(self._tx, unread, (Outcome.ASKED, *HELD_BACK))
+            self._doubted |= {id: found.get(id, set()) for id in unread}
+        return self._doubted[follow.id]
+
     def _from_history(self, profile: KnownPerson, work: AuthoredPaper) -> Verdict:
         """Take a paper that the search for the name found as sure, unless alone in its field.
 
@@ -135,8 +144,7 @@ class Recognizer:
         name = parse_name(follow.wish.name)
         known = self._works(evidence, Evidence.KNOWN, Evidence.CONFIRMED)
         known += self._works(evidence, Evidence.HISTORY)
-        doubted = matches.of_follow(self._tx, follow.id, Outcome.ASKED, *HELD_BACK)
-        others, older = {match.change.paper_id for match in doubted}, set[str]()
+        others, older = set(self._doubted_for(follow)), set[str]()
         if self._is_shared(follow, name):
             others.update(newest := search.by_authors(self._tx, [name.key], PAPERS_PER_NAME))
             # Those may cover only weeks of a crowded name, so look further back for the person's.

@@ -13,7 +13,6 @@ from bot.service import page_reading
 from bot.text.folding import plural
 from storage.follows import destinations
 from storage.outbox import notices
-from storage.records import Destination
 from storage.upkeep.faults import Work
 
 log = logging.getLogger(__name__)
@@ -34,7 +33,7 @@ async def digests_due(context: TaskContext) -> list[str]:
     return [due.address for due in ready if due.address not in held]
 
 
-def _awaits_poll(context: TaskContext, destination: Destination) -> bool:
+def _awaits_poll(context: TaskContext, destination: destinations.Due) -> bool:
     """A late or instant digest waits while a poll makes headway, so that it is one digest."""
     if context.polling_until is None or context.now > context.polling_until:
         return False

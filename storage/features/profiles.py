@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from storage.database import Tx
 from storage.follows import follows
@@ -25,6 +25,12 @@ from storage.tables import follows as follows_table
 
 GIVEN = "given"
 BY_ORCID = "orcid"
+
+_PAPERS = (
+    select(profile_papers)
+    .where(profile_papers.c.follow_id.in_(bindparam("ids")))
+    .order_by(profile_papers.c.work_id)
+)
 
 
 class Link(NamedTuple):
@@ -161,8 +167,7 @@ def evidence_counts(tx: Tx, follow_ids: Iterable[int]) -> dict[int, Counter[Evid
 def papers_of(tx: Tx, follow_ids: Iterable[int]) -> dict[int, list[ProfilePaper]]:
     found: dict[int, list[ProfilePaper]] = {follow_id: [] for follow_id in follow_ids}
     for batch in batches(found):
-        query = select(profile_papers).where(profile_papers.c.follow_id.in_(batch))
-        for row in tx.execute(query.order_by(profile_papers.c.work_id)):
+        for row in tx.execute(_PAPERS, {"ids": batch}):
             found[row.follow_id].append(ProfilePaper(*row))
     return found
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, exists, func, or_, select, update
+from sqlalchemy import and_, bindparam, delete, exists, func, or_, select, update
 
 from storage.database import Tx
 from storage.features import questions
@@ -21,6 +21,15 @@ from storage.tables import (
     posts,
 )
 
+
+class Due(NamedTuple):
+    """A destination whose digest is due. Each tick lists them all, so this is all that it reads."""
+
+    address: str
+    schedule: str
+    next_due: datetime
+
+
 _WAITING = or_(
     *(
         exists().where(
@@ -31,6 +40,7 @@ _WAITING = or_(
 )
 _UNSENT = select(digests.c.destination).join(posts).where(posts.c.sent_at.is_(None))
 _ACTIVE = ~destinations.c.paused & destinations.c.removed_at.is_(None)
+_COLUMNS = destinations.c.keys()
 _ALL = (
     select(destinations, destination_settings.c.name, destination_settings.c.value)
     .outerjoin(destination_settings)
@@ -38,13 +48,14 @@ _ALL = (
 )
 _ONE = _ALL.where(destinations.c.address == bindparam("address"))
 _CHANGE = update(destinations).where(destinations.c.address == bindparam("which"))
-_DUE = _ALL.where(
+_IS_DUE = and_(
     _ACTIVE,
     (destinations.c.next_due <= bindparam("now"))
     & or_(destinations.c.schedule != "instant", _WAITING)
     | destinations.c.address.in_(_UNSENT.where(~posts.c.set_aside)),
     destinations.c.retry_at.is_(None) | (destinations.c.retry_at <= bindparam("now")),
 )
+_DUE = select(*destinations.c[Due._fields]).where(_IS_DUE).order_by(destinations.c.next_due)
 
 
 def get(tx: Tx, address: str) -> Destination | None:
@@ -136,9 +147,9 @@ def set_removed(tx: Tx, platform: str, workspace: str, at: datetime | None) -> N
     )
 
 
-def due(tx: Tx, now: datetime) -> list[Destination]:
+def due(tx: Tx, now: datetime) -> list[Due]:
     """List those whose slot has come or whose digest was cut off, unless they are backing off."""
-    return _read(tx.execute(_DUE, {"now": now}))
+    return list(map(Due._make, tx.execute(_DUE, {"now": now}).all()))
 
 
 def owed(tx: Tx) -> list[Destination]:
@@ -151,10 +162,9 @@ def _where(tx: Tx, *conditions: Any) -> list[Destination]:
 
 
 def _read(rows: Iterable[Sequence[Any]]) -> list[Destination]:
-    columns = destinations.c.keys()
     found: dict[str, tuple[dict[str, Any], dict[str, str]]] = {}
     for *row, name, value in rows:
-        fields = dict(zip(columns, row, strict=True))
+        fields = dict(zip(_COLUMNS, row, strict=True))
         _, settings = found.setdefault(fields["address"], (fields, {}))
         if name is not None:
             settings[name] = value

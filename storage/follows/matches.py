@@ -32,6 +32,15 @@ _MARK_TOLD = (
 _OF_FOLLOW = _ALL.where(
     matches.c.follow_id == bindparam("follow"), matches.c.outcome.in_(bindparam("outcomes"))
 )
+_PAPERS_WITH = select(matches.c.follow_id, matches.c.paper_id).where(
+    matches.c.outcome.in_(bindparam("outcomes")), matches.c.follow_id.in_(bindparam("ids"))
+)
+_SHOWN_FOR = (
+    select(matches.c.follow_id, matches.c.paper_id)
+    .distinct()
+    .where(matches.c.outcome.in_((Outcome.POSTED, Outcome.ASKED, Outcome.HELD)))
+    .where(matches.c.paper_id.in_(bindparam("ids")))
+)
 _STILL_FOLLOWED = (
     select(follows.c.id)
     .where(follows.c.id.in_(bindparam("ids")))
@@ -100,12 +109,10 @@ def papers_of(tx: Tx, follow_id: int) -> set[str]:
 
 def shown_for(tx: Tx, paper_ids: Iterable[str]) -> list[tuple[int, str]]:
     """Return each follow and paper, among these papers, that was or may have been posted."""
-    query = select(matches.c.follow_id, matches.c.paper_id).distinct()
-    query = query.where(matches.c.outcome.in_((Outcome.POSTED, Outcome.ASKED, Outcome.HELD)))
     return [
         (follow_id, paper_id)
         for batch in batches(paper_ids)
-        for follow_id, paper_id in tx.execute(query.where(matches.c.paper_id.in_(batch)))
+        for follow_id, paper_id in tx.execute(_SHOWN_FOR, {"ids": batch})
     ]
 
 
@@ -113,10 +120,9 @@ def papers_with(
     tx: Tx, follow_ids: Iterable[int], outcomes: Sequence[Outcome]
 ) -> dict[int, set[str]]:
     """Return the ids of the papers with these outcomes, by follow."""
-    query = select(matches.c.follow_id, matches.c.paper_id).where(matches.c.outcome.in_(outcomes))
     found: dict[int, set[str]] = {}
     for batch in batches(follow_ids):
-        for follow_id, paper_id in tx.execute(query.where(matches.c.follow_id.in_(batch))):
+        for follow_id, paper_id in tx.execute(_PAPERS_WITH, {"ids": batch, "outcomes": outcomes}):
             found.setdefault(follow_id, set()).add(paper_id)
     return found
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ColumnElement, delete, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, select, tuple_
 
 from storage.database import Tx
 from storage.paper_ids import is_arxiv
@@ -55,22 +55,25 @@ class PageRequest(NamedTuple):
 
 
 _ITS_PAGE = (pages.c.paper_id == requests.c.paper_id) & (pages.c.version == requests.c.version)
+_OF_PAPERS = select(pages.c.paper_id, pages.c.version).where(pages.c.paper_id.in_(bindparam("ids")))
+_ATTEMPTS = _OF_PAPERS.add_columns(*pages.c[Attempt._fields[:-1]], pages.c.institutions)
+_PLACES = _OF_PAPERS.add_columns(pages.c.institutions).order_by(pages.c.version)
+_OUTLINES = _OF_PAPERS.add_columns(pages.c.outline)
+_RETRIES = _OF_PAPERS.add_columns(pages.c.retry_at)
 
 
 def get(tx: Tx, wanted: Iterable[PageId]) -> dict[PageId, Attempt]:
     """Return the pages that have been tried, without the cost of their outlines."""
-    columns = (*(pages.c[name] for name in Attempt._fields[:-1]), pages.c.institutions)
-    rows = _rows(tx, wanted, *columns)
+    rows = _rows(tx, wanted, _ATTEMPTS)
     return {page: Attempt._make((*row[:-1], _places(row[-1]))) for page, row in rows.items()}
 
 
 def places(tx: Tx, ids: Iterable[str]) -> dict[str, Places]:
     """Return each paper's places, from its newest page that names any."""
-    query = select(pages.c.paper_id, pages.c.institutions).order_by(pages.c.version)
     return {
         paper_id: _places(stored)
         for batch in batches(set(ids))
-        for paper_id, stored in tx.execute(query.where(pages.c.paper_id.in_(batch)))
+        for paper_id, _, stored in tx.execute(_PLACES, {"ids": batch})
         if any(stored)
     }
 
@@ -81,16 +84,17 @@ def _places(stored: Any) -> Places:
 
 
 def packed_outlines(tx: Tx, wanted: Iterable[PageId]) -> dict[PageId, bytes]:
-    return {page: row[0] for page, row in _rows(tx, wanted, pages.c.outline).items() if row[0]}
+    return {page: row[0] for page, row in _rows(tx, wanted, _OUTLINES).items() if row[0]}
 
 
-def _rows(tx: Tx, wanted: Iterable[PageId], *columns: Column[Any]) -> dict[PageId, Sequence[Any]]:
+def _rows(
+    tx: Tx, wanted: Iterable[PageId], query: Select[*tuple[Any, ...]]
+) -> dict[PageId, Sequence[Any]]:
     asked = set(wanted)
-    query = select(pages.c.paper_id, pages.c.version, *columns)
     return {
         (row[0], row[1]): row[2:]
         for batch in batches({paper_id for paper_id, _ in asked})
-        for row in tx.execute(query.where(pages.c.paper_id.in_(batch)))
+        for row in tx.execute(query, {"ids": batch})
         if (row[0], row[1]) in asked
     }
 
@@ -111,7 +115,7 @@ def latest_problems(tx: Tx, limit: int) -> list[tuple[str, str]]:
 def unsettled(tx: Tx, wanted: Iterable[PageId]) -> list[PageId]:
     """Return those pages that have not been read, nor given up."""
     asked = [page for page in dict.fromkeys(wanted) if is_arxiv(page[0])]
-    tried = _rows(tx, asked, pages.c.retry_at)
+    tried = _rows(tx, asked, _RETRIES)
     return [page for page in asked if page not in tried or tried[page][0]]
 
 
@@ -197,9 +201,13 @@ def next_request(tx: Tx, now: datetime) -> PageRequest | None:
     if (urgency := most_urgent(tx, now)) is None:
         return None
     query = select(requests.c.paper_id, requests.c.version).where(_ready(now, urgency))
-    stale = requests.c.wanted_at <= now - FRESH
-    in_turn = query.order_by(stale, requests.c.turn, requests.c.destination)
-    row = tx.execute(in_turn.limit(1)).first()  # another process may have finished it meanwhile
+    # In the index's order, or each page would cost a sort of the whole queue.
+    in_turn = query.where(requests.c.urgency == urgency).order_by(
+        requests.c.turn, requests.c.destination
+    )
+    fresh = in_turn.where(requests.c.wanted_at > now - FRESH)
+    # Another process may have finished it meanwhile.
+    row = tx.execute(fresh.limit(1)).first() or tx.execute(in_turn.limit(1)).first()
     return PageRequest((row.paper_id, row.version), urgency) if row else None
 
 

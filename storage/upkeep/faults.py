@@ -1,11 +1,11 @@
 """The one record of what is failing now: why, since when, and whether anyone has been told."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from enum import Enum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, delete, exists, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, delete, exists, select, update
 
 from storage.database import Tx
 from storage.sql import upsert
@@ -73,6 +73,9 @@ class Failing(NamedTuple):
 
 _OUTSIDE = (Work.ARXIV.name, Work.OPENALEX.name, Work.SUSPENSION.name)
 _ALL = select(*(faults.c[name] for name in Failing._fields)).order_by(faults.c.since, faults.c.id)
+_REASONS = select(faults.c.work, faults.c.reason).where(
+    faults.c.work.in_(bindparam("works")), faults.c.destination == bindparam("here")
+)
 _RESTING = destinations.c.paused | destinations.c.removed_at.is_not(None)
 _ACTIVE = ~exists().where(destinations.c.address == faults.c.destination, _RESTING)
 
@@ -117,6 +120,13 @@ def clear_except(tx: Tx, work: Work, still_failing: Collection[str]) -> None:
 def get(tx: Tx, work: Work, destination: str | None = None) -> Failing | None:
     row = tx.execute(_ALL.where(_is(work, destination))).first()
     return _failing(row) if row else None
+
+
+def first_reason(tx: Tx, works: Sequence[Work], destination: str) -> str:
+    """Return why the first of these that fails for the destination does, or an empty string."""
+    names = [work.name for work in works]
+    found = dict(tx.execute(_REASONS, {"works": names, "here": destination}).all())
+    return next((found[name] for name in names if name in found), "")
 
 
 def current(tx: Tx) -> list[Failing]:
