@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from threading import Lock
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from bot.authors.name import Name, read_name
 from bot.authors.spelling import SUFFIXES, without_footnotes
@@ -49,7 +52,8 @@ class _Entry:
     collective: bool = False
 
 
-@lru_cache(maxsize=256)  # a paper with thousands of authors is in many digests
+# A paper with thousands of authors is in many digests, and takes more of the cache.
+@cached(LRUCache(100_000, lambda authors: len(authors) + 300), lock=Lock())
 def parse_authors(author_line: str) -> tuple[Author, ...]:
     if "{{" in author_line and len(parts := _ORGANISATION.split(author_line)) > 1:
         each = ([_author(p, True)] if n % 2 else parse_authors(p) for n, p in enumerate(parts))

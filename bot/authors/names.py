@@ -18,7 +18,7 @@ __all__ = ["Likeness", "Name", "compatible", "likeness", "lookup_keys", "parse_n
 _ASIDES = re.compile(r"\([^()]*\)|<[^<> ]+@[^<> ]+>")
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=16_384)
 def parse_name(typed: str) -> Name:
     """Parse "Percy Liang", "Liang, Percy" or "Prof. Percy Liang (Stanford)"."""
     # An address may be stored as a follow, and must not stop the others from being matched.

@@ -115,7 +115,10 @@ def run(
     logs.configure(level, settings.log_format == "json", settings.tokens())
 
     if service:
-        gc.set_threshold(20_000)  # unlike a command, it lives long enough to pile up cycles
+        from bot.base.memory import share_one_heap
+
+        share_one_heap()
+        gc.set_threshold(20_000, 2)  # unlike a command, it lives long enough to pile up cycles
         # Acknowledging a command takes the interpreter's lock many times, each after this wait
         # if a harvest is busy in another thread.
         sys.setswitchinterval(0.001)

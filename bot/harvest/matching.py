@@ -24,6 +24,7 @@ from storage.sql import batches
 log = logging.getLogger(__name__)
 
 WHOLE_CATEGORY = ""  # the phrase of a topic that is only categories
+PAPERS_PER_SEARCH = 2000
 
 
 class ChangedPaper(NamedTuple):
@@ -79,9 +80,11 @@ class FollowIndex:
 
     def __init__(self) -> None:
         self.tripped: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
+        self._in_capitals: dict[str, list[str]] = {}  # topics, by their wording in any case
+        # Not a method: that would be a cycle, which keeps each poll's index in memory for long.
+        self._trip = partial(_trip, self.tripped, self._in_capitals)
         self._names = NameIndex(partial(self._trip, FollowKind.AUTHOR))
         self._phrases = TopicIndex(partial(self._trip, FollowKind.TOPIC))
-        self._in_capitals: dict[str, list[str]] = {}  # topics, by their wording in any case
         self._added: dict[FollowKind, set[str]] = {kind: set() for kind in FollowKind}
 
     async def match_all(
@@ -117,13 +120,6 @@ class FollowIndex:
     def trips_on(self, follow: Follow) -> bool:
         return follow.wish.name in self.tripped[follow.wish.kind]
 
-    def _trip(self, kind: FollowKind, typed: str, error: Exception) -> None:
-        if typed not in self.tripped[kind]:
-            self.tripped[kind].add(typed)
-            log.error("Matching the %s %r failed", kind, typed, exc_info=error)
-        for original in self._in_capitals.get(typed, ()):
-            self.tripped[kind].add(original)
-
     def _add(self, kind: FollowKind, typed: Iterable[str]) -> None:
         index = self._names if kind is FollowKind.AUTHOR else self._phrases
         for name in set(typed) - self._added[kind]:
@@ -139,7 +135,7 @@ class FollowIndex:
 
     def _hits(self, candidates: Iterable[ChangedPaper]) -> "_Hits":
         hits: _Hits = {kind: defaultdict(list) for kind in FollowKind}
-        for batch in batches(candidates):
+        for batch in batches(candidates, PAPERS_PER_SEARCH):
             for item in batch:
                 best: dict[str, Likeness] = {}
                 for author in item.authors:
@@ -171,6 +167,18 @@ class FollowIndex:
 
 
 _Hits = dict[FollowKind, dict[str, list[tuple[ChangedPaper, Likeness]]]]
+
+
+def _trip(
+    tripped: Mapping[FollowKind, set[str]],
+    in_capitals: Mapping[str, list[str]],
+    kind: FollowKind,
+    typed: str,
+    error: Exception,
+) -> None:
+    if typed not in tripped[kind]:
+        log.error("Matching the %s %r failed", kind, typed, exc_info=error)
+    tripped[kind].update([typed, *in_capitals.get(typed, ())])
 
 
 def _takes_loose(follow: Follow, item: ChangedPaper) -> bool:

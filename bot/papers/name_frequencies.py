@@ -27,14 +27,14 @@ class _Totals:
     word_shares: dict[str, float]
 
 
-@cached(LRUCache(4), key=lambda tx, *rest: rest, lock=Lock())
+@cached(LRUCache(2), key=lambda tx, *rest: rest, lock=Lock())
 def _totals(tx: Tx, database: str, size_class: int) -> _Totals:
     texts = papers.newest_texts(tx, WORD_SAMPLE)
     counts = Counter(word for text in texts for word in set(words(text)))
     return _Totals(names.distinct(tx), {word: n / len(texts) for word, n in counts.items()})
 
 
-@cached(LRUCache(50_000), key=lambda tx, *rest: rest, lock=Lock())
+@cached(LRUCache(20_000), key=lambda tx, *rest: rest, lock=Lock())
 def _names_with(tx: Tx, database: str, size: int, surname: str, given: str) -> int:
     """Count the names with this part. The count is cached until the index changes in size."""
     return names.distinct(tx, surname=surname, given=given)

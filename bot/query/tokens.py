@@ -91,7 +91,7 @@ def tokens(plain_text: str) -> list[str]:
     return _TOKEN.findall(_POSSESSIVE.sub("", fold(plain_text)))
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=32_768)
 def singular(word: str) -> str:
     """Return a form that singular and plural share. It need not be a word: caches gives cach."""
     word = IRREGULAR.get(word, word)

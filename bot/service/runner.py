@@ -11,6 +11,7 @@ from functools import partial
 from bot.base.faults import recorded
 from bot.base.leases import Busy
 from bot.base.logs import logged
+from bot.base.memory import release_free_memory
 from bot.commands.desk import CommandDesk
 from bot.commands.task_context import TaskContext
 from bot.delivery import outbox
@@ -103,6 +104,7 @@ class Service:
         self.last_tick = self.resources.clock.now()
         self._notice_a_clock_set_back()
         self._start(Work.TICK.value, self.tick)
+        release_free_memory()
 
     async def tick(self) -> None:
         """Start each job that is due. A task whose due check crashes stops no other."""

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
+from threading import Lock
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from bot.authors.index import AuthorIndex
 from bot.authors.likeness import likest
@@ -86,7 +89,8 @@ def work_of(paper: Paper) -> AuthoredPaper:
     return _work(paper.id, paper.title, paper.abstract, paper.author_line, paper.categories)
 
 
-@lru_cache(maxsize=128)  # one paper is judged for many follows
+# One paper is judged for many follows. What it remembers grows with its authors.
+@cached(LRUCache(15_000, lambda work: len(work.authors) + 100), lock=Lock())
 def _work(
     id: str, title: str, abstract: str, line: str, categories: tuple[str, ...]
 ) -> AuthoredPaper:

@@ -14,7 +14,7 @@ from bot.messages import Fault, SendError
 Json = dict[str, Any]
 
 KEPT_SECONDS = 600
-MOST_KEPT = 20_000
+MOST_KEPT = 5000
 THREADS = (ChannelType.news_thread, ChannelType.public_thread, ChannelType.private_thread)
 
 

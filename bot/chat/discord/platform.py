@@ -58,7 +58,7 @@ class DiscordPlatform:
         self._threads = threads.Threads(self._rest, self._channels)
         self._crossposts = Crossposts(self._rest, clock)
         self.directory = DiscordDirectory(self._rest, clock)
-        self._direct_channels = alru_cache(maxsize=None)(self._open_direct_channel)
+        self._direct_channels = alru_cache(maxsize=10_000)(self._open_direct_channel)
 
     @property
     def connected(self) -> bool:

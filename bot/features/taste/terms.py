@@ -23,7 +23,7 @@ Floats = NDArray[np.float32]
 TITLE_COUNT = 3  # a word of the title counts as this many of the abstract
 MOST_AUTHORS = 20  # or a large collaboration's names would outweigh its words
 MOST_TEXT = 5000  # characters of a title or an abstract
-CACHED_TERMS = 4_000_000  # 32 MB: about 20,000 papers
+CACHED_TERMS = 1_250_000  # 11 MB: about 6,000 papers, which is more than a day brings
 
 # A key's last two bits tell its kind.
 WORD, PAIR, AUTHOR, CATEGORY = range(4)
@@ -55,7 +55,7 @@ def tokens(text: str) -> list[bytes]:
     return plain.encode(errors="ignore").translate(_SPACES).split()
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def word_key(token: bytes) -> int:
     """Hash a word's stem. A stop word or a number gives 0."""
     word = token.decode()
