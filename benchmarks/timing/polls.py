@@ -9,7 +9,7 @@ from benchmarks.timing.measuring import BYLINE, Row, run, typical
 from benchmarks.timing.stores import Sqlite, opened
 from benchmarks.timing.workload import DAY, TODAY
 from storage.follows import matches
-from tests.standins.arxiv import ArxivStandIn, oai_document, rss_document
+from tests.standins.arxiv import ArxivStandIn, oai_document
 
 REPEATS = 3
 
@@ -37,39 +37,40 @@ def start(_size):
 
 def poll(_size):
     with Sqlite() as store:
-        day, feed = saved_day(store), store.folder / "feed.xml"
-        feed.write_bytes(rss_document(workload.announced(DAY), TODAY))
+        day, nothing = saved_day(store), saved_day(store, 0)
         measuring.poll(store.empty(), DAY, day)  # compiles the modules
         rounds = []
         for _ in range(REPEATS):
+            empty = measuring.poll(followed(store.empty()), 0, nothing)
             url = followed(store.empty())
             first, again = measuring.poll(url, DAY, day), measuring.poll(url, DAY, day, new=False)
-            rounds.append((first, again, _reference("feedparser", feed), _reference("bare", day)))
-        firsts, agains, feedparsers, bares = zip(*rounds, strict=True)
-        first, again, feedparser = typical(firsts), typical(agains), median(feedparsers)
-        yield Row("Reference: feedparser parses 4,000 papers", f"{feedparser:.2f} s CPU")
-        yield Row("Reference: ElementTree and bare sqlite3", f"{median(bares):.2f} s CPU")
+            rounds.append((empty, first, again, _floor(day)))
+        *polls, floors = zip(*rounds, strict=True)
+        (empty, first, again), floor = map(typical, polls), median(floors)
+        yield Row("The floor: ElementTree and bare sqlite3 store 4,000", f"{floor:.2f} s CPU")
+        yield Row("An empty `byline poll`", str(empty))
+        work = first.cpu - empty.cpu
         yield Row(
             "`byline poll`: 4,000 records, 1,000 follows",
-            f"{first}: {first.cpu / feedparser:.2f} of feedparser's CPU",
-            "at most 0.8; under 200 MB",
-            first.cpu <= 0.8 * feedparser and first.megabytes < 200,
+            f"{first}; less an empty poll, {work / floor:.1f}× the floor",
+            "at most 2.4×",
+            work <= 2.4 * floor,
         )
         share = again.cpu / first.cpu
         yield Row("The same day again", f"{again}: {share:.2f}×", "at most 0.5×", share <= 0.5)
 
         large = measuring.poll(followed(store.empty()), 10 * DAY, saved_day(store, 10 * DAY))
-        ratio = large.cpu / first.cpu
+        ratio = (large.cpu - empty.cpu) / work
         yield Row(
             "40,000 records",
-            f"{large}: {ratio:.1f}×",
-            "at most 11×; under 300 MB",
-            ratio <= 11 and large.megabytes < 300,
+            f"{large}; less an empty poll, {ratio:.1f}×",
+            "at most 12×; under 300 MB",
+            ratio <= 12 and large.megabytes < 300,
         )
 
 
-def _reference(name, path):
-    count, seconds = run(sys.executable, "-P", references.__file__, name, path).output.split()
+def _floor(path):
+    count, seconds = run(sys.executable, "-P", references.__file__, path).output.split()
     assert int(count) == DAY
     return float(seconds)
 

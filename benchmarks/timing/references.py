@@ -1,4 +1,4 @@
-"""The two yardsticks. Each runs in a process of its own and prints its CPU seconds."""
+"""The floor for a poll. It runs in a process of its own and prints its CPU seconds."""
 
 import sqlite3
 import sys
@@ -6,13 +6,7 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
-import feedparser
-
 RAW = "{http://arxiv.org/OAI/arXivRaw/}"
-
-
-def parse_feed(path):
-    return len(feedparser.parse(path.read_bytes()).entries)
 
 
 def store_barely(path):
@@ -38,5 +32,5 @@ def store_barely(path):
 
 if __name__ == "__main__":
     began = time.process_time()
-    count = {"feedparser": parse_feed, "bare": store_barely}[sys.argv[1]](Path(sys.argv[2]))
+    count = store_barely(Path(sys.argv[1]))
     print(count, time.process_time() - began)

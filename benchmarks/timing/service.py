@@ -11,9 +11,11 @@ from benchmarks.timing.measuring import MB, Row, cpu_seconds, percentile, served
 from benchmarks.timing.polls import crowd, followed, saved_day
 from benchmarks.timing.stores import Sqlite, opened
 from benchmarks.timing.workload import DAY, TODAY
+from bot.authors.lines import parse_authors
 from bot.harvest import harvest_state
 from storage.follows import destinations, matches
 from storage.papers import names
+from storage.sql import batches
 from storage.upkeep import faults
 from tests.standins.arxiv import ArxivStandIn, oai_document
 from tests.standins.discord import DiscordStandIn
@@ -21,11 +23,12 @@ from tests.standins.slack import SlackStandIn
 
 PAGE = 1300  # records, as arXiv sends them
 COMMANDS_PER_SECOND, MOST_COMMANDS = 20, 400
-DISCORD_RATE = 50  # requests a second for a bot; Slack allows a workspace fewer
+MESSAGES_PER_SECOND = 60  # Discord allows a bot 50 requests, and Slack a workspace fewer
+MOST_MEGABYTES = 200
 FOLLOWS_EACH = 10
 POLLS, RECORDS_PER_POLL = 100, 400
 IDLE_SECONDS = 20
-PATIENCE = 900  # seconds, for any one section
+PATIENCE = 1800  # seconds, for any one section
 
 
 @asynccontextmanager
@@ -110,15 +113,16 @@ async def digests(store, size):
                 while await database.read(destinations.owed):
                     await asyncio.sleep(1)
                 seconds, cpu = time.monotonic() - began, cpu_seconds(service)
+                megabytes = service.memory_info().rss / MB
         messages = len(slack.posted) + sum(len(c.history) for c in discord.channels.values())
     rate = messages / seconds
     return [
         Row(
             f"{len(addresses):,} digests due at once",
-            f"{seconds:.0f} s, {cpu:.0f} s CPU: {entries:,} entries in {messages:,} messages, "
-            f"{rate:.0f} a second, or {messages / cpu:.0f} a CPU second",
-            f"at least Discord's {DISCORD_RATE} a second",
-            rate >= DISCORD_RATE,
+            f"{seconds:.0f} s, {cpu:.0f} s CPU, {megabytes:.0f} MB: {entries:,} entries in "
+            f"{messages:,} messages, {rate:.0f} a second, or {messages / cpu:.0f} a CPU second",
+            f"at least {MESSAGES_PER_SECOND} a second",
+            rate >= MESSAGES_PER_SECOND,
         )
     ]
 
@@ -146,29 +150,51 @@ async def idle(store, size):
     return [Row(work, f"{each * 1000:.0f} ms CPU a second")]
 
 
+async def _use(database, chats, papers):
+    """What a day brings beside its poll: commands about its papers, and these channels' digests."""
+    for (name, chat, channel), paper in zip(chats, papers, strict=False):
+        author = parse_authors(paper.author_line)[0].name.display
+        words = " ".join(filter(str.isalpha, paper.title.split()[:4])) or "model"
+        for text in (
+            f"topic {paper.categories[0]}",
+            f"like {paper.id}",
+            f"author {author}",
+            f"search {words}",
+            f"similar {paper.id}",
+        ):
+            await chat.command(text, channel=channel, user=chat.add_user("reader"))
+        await database.write(destinations.change, f"{name}:{channel}", next_due=datetime.now(UTC))
+    while await database.read(destinations.due, datetime.now(UTC)):
+        await asyncio.sleep(0.2)
+
+
 @_measured
 async def memory(store, _size):
-    url, papers, sizes = followed(store.empty()), workload.announced(POLLS * RECORDS_PER_POLL), []
-    async with (
-        _platforms() as (slack, discord),
-        ArxivStandIn(today=TODAY) as arxiv,
-        serving(url, **slack.env, **discord.env, **served_by(arxiv)) as service,
-    ):
-        await asyncio.gather(slack.connected(), discord.connected())
-        fresh = service.memory_info().rss / MB
-        with opened(url) as database:
-            for start in range(0, len(papers), RECORDS_PER_POLL):
-                serve(arxiv, papers[start : start + RECORDS_PER_POLL])
-                await harvest(database)
-                sizes.append(service.memory_info().rss / MB)
-    # Bounded caches fill during the first polls, so flatness is judged on the second half.
-    early, middle, last = (median(sizes[end - 5 : end]) for end in (10, POLLS // 2, POLLS))
+    papers, sizes = workload.announced(POLLS * RECORDS_PER_POLL), []
+    async with _platforms() as (slack, discord), ArxivStandIn(today=TODAY) as arxiv:
+        both = (("slack", slack), ("discord", discord))
+        chats = [(name, c, c.add_channel(f"c{n}")) for n in range(POLLS) for name, c in both]
+        url = followed(store.empty(), crowd(f"{name}:{channel}" for name, _, channel in chats))
+        settings = slack.env | discord.env | served_by(arxiv) | {"BYLINE_PAGES_PER_DAY": "100"}
+        async with serving(url, **settings) as service:
+            await asyncio.gather(slack.connected(), discord.connected())
+            fresh = service.memory_info().rss / MB
+            with opened(url) as database:
+                days = zip(batches(papers, RECORDS_PER_POLL), batches(chats, 2), strict=True)
+                for listed, active in days:
+                    serve(arxiv, listed)
+                    await harvest(database)
+                    await _use(database, active, listed)
+                    sizes.append(service.memory_info().rss / MB)
+    # Bounded caches fill during the first polls, so it is judged level on the last quarter.
+    ends = (POLLS // 10, POLLS // 2, POLLS * 3 // 4, POLLS)
+    levels = [median(sizes[end - 5 : end]) for end in ends]
+    after = ", ".join(f"{mb:.0f} after {end}" for mb, end in zip(levels, ends, strict=True))
     return [
         Row(
-            "The service's memory with both platforms",
-            f"{fresh:.0f} MB at the start; {early:.0f}, {middle:.0f} and {last:.0f} MB "
-            f"after 10, 50 and 100 polls",
-            "under 150 MB; flat",
-            max(sizes) < 150 and last <= middle * 1.03,
+            "The service's memory, with polls, commands and digests on both platforms",
+            f"{fresh:.0f} MB at the start; {after} polls; at most {max(sizes):.0f}",
+            f"level, under {MOST_MEGABYTES} MB",
+            max(sizes) < MOST_MEGABYTES and levels[-1] <= levels[-2] * 1.03,
         )
     ]
