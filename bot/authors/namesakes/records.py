@@ -13,7 +13,7 @@ from cachetools import LRUCache, cached
 from bot.authors.index import AuthorIndex
 from bot.authors.likeness import likest
 from bot.authors.lines import Author, parse_authors
-from bot.authors.names import Likeness, Name
+from bot.authors.names import Likeness, Name, likeness
 from bot.text.folding import words
 from storage.records import Paper
 
@@ -66,14 +66,29 @@ class AuthoredPaper:
         return AuthorIndex(author.name for author in self.authors)
 
     @cached_property
+    def _by_key(self) -> Mapping[str, Sequence[int]]:
+        places = defaultdict(list)
+        for at, author in enumerate(self.authors):
+            places[author.name.key].append(at)
+        return places
+
+    @cached_property
     def _signatures(self) -> dict[Name, Signature | None]:
         return {}
+
+    def _near(self, name: Name) -> Sequence[int]:
+        """The places to look. A long list is indexed only if it lacks the usual spelling."""
+        if len(self.authors) <= _FEW_AUTHORS:
+            return range(len(self.authors))
+        filed = self._by_key.get(name.key, ())
+        if any(likeness(name, self.authors[at].name) is Likeness.SAME for at in filed):
+            return filed
+        return self._index.near(name)
 
     def signature(self, name: Name) -> Signature | None:
         """The author most like this name, if any is."""
         if name not in self._signatures:
-            everyone = range(len(self.authors))
-            near = self._index.near(name) if len(everyone) > _FEW_AUTHORS else everyone
+            near = self._near(name)
             best, found = likest(name, [self.authors[place].name for place in near])
             places = (near[n] for n in found)
             self._signatures[name] = max(
