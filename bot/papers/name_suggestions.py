@@ -49,6 +49,8 @@ def listed_as(tx: Tx, typed: str) -> str:
         begun = _listed(tx, name.key, 50)
         same = [found for found in begun if found.key == name.key]
         is_whole = same and set(words(typed)) <= set(words(same[0].display))
+        if begun and len(name.given) == len(name.given[0]) == 1 and not titles_with(tx, typed):
+            return typed  # an initial
         if not same and len(begun) == 1 and len(said := words(typed)) == 2:
             same, is_whole = begun, len(said[0]) >= SHORTEST_NICKNAME  # Chris for Christopher
         return same[0].display if is_whole and not is_subject(tx, typed) else ""
@@ -56,6 +58,17 @@ def listed_as(tx: Tx, typed: str) -> str:
     if not found or candidates.numbers(tx, Sieve([[(name.key,)]], title_only=True), 1):
         return ""
     return found[0].display if len(found) == 1 else typed
+
+
+def nearly_listed_as(tx: Tx, typed: str) -> str:
+    """Return the listed name that is one slip away from a whole name. Empty if there is none."""
+    from rapidfuzz.distance import OSA
+
+    if (name := name_in(typed)) is None or not name.given:
+        return ""
+    said = " ".join(words(typed))
+    near = close_spellings(tx, name)
+    return next((other for other in near if OSA.distance(said, " ".join(words(other))) == 1), "")
 
 
 def is_subject(tx: Tx, phrase: str) -> bool:

@@ -5,18 +5,20 @@ from itertools import dropwhile
 from bot.text.folding import words
 
 FILLERS = frozenset(
-    """a about all am an and any anything are article articles arxiv by called can could did do
-    does find for from get give has have hello hey hi how i in is it latest let lets look lookup
-    me more my need new now of on one our paper papers please pls preprint recent see show some
-    someone something stuff tell that the there thing this those to today up us want was we what
-    whats when where which who whos with work working you
+    """a about all am an and any anything are article articles arxiv be been by called can could
+    did didnt do does doesnt dont find for from get give had has hasnt have havent hello hey hi
+    how i in is isnt it latest let lets look lookup me more my need new now of on one our paper
+    papers please pls preprint recent see should show some someone something stuff tell that the
+    there thing this those to today too up us want was we were what whats when where which who
+    whos with work working would you
     """.split()  # noqa: SIM905
 )
 
 
 def bare(word: str) -> str:
     """Return a word in lower case, without the punctuation around it or a possessive."""
-    return word.lower().replace("’", "'").strip("?!.,:;").removesuffix("'s")
+    word = word.lower().replace("’", "'")
+    return word.strip("?!.,:;").removesuffix("'s").replace("n't", "nt")
 
 
 def trimmed(text: str) -> str:
