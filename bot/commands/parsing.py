@@ -13,6 +13,7 @@ from bot.errors import BadInput
 from bot.messages import Call
 from bot.text.categories import parse_category
 from bot.text.dois import parse_id
+from bot.text.fillers import FILLERS, bare
 from bot.text.folding import clip, one_line
 
 PREFIX = "/papers"
@@ -46,7 +47,7 @@ _SYNONYMS = {
     "changes": "diff",
     "citation": "bibtex",
     "commands": "help",
-    "reading": "queue",
+    **dict.fromkeys(("reading", "club", "save"), "queue"),
     "different": "diff",
     "subscriptions": "list",
     "mute": "pause",
@@ -220,6 +221,8 @@ def _fits(command: Command, words: list[str]) -> bool:
     """Whether the words can be the command's own. "List decoding" is a subject."""
     if command.name == "help":
         return len(words) < 2 or " ".join(words).lower() in _TWO_WORDS
+    if command.name == "why" and words and bare(words[0]) in FILLERS:  # a question
+        return False
     options = [option.name for option in command.options]
     return bool(command.arguments) or not words or words[0].lstrip("-") in options
 
