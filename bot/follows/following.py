@@ -40,14 +40,15 @@ def find(everyone: Sequence[Follow], typed: str) -> list[Follow]:
     return []
 
 
-def called(everyone: Sequence[Follow], typed: str) -> list[Follow]:
+def called(everyone: Sequence[Follow], typed: str, *, surnames: bool = True) -> list[Follow]:
     """Return the people whom a name means, or else those with it as a given name or surname."""
     people = [follow for follow in everyone if follow.wish.kind is FollowKind.AUTHOR]
     wanted = words(typed)
     return find(people, typed) or [
         follow
         for follow in people
-        if (name := follow.wish.name.split()) and wanted in (words(name[0]), words(name[-1]))
+        if (name := follow.wish.name.split())
+        if wanted == words(name[0]) or (surnames and wanted == words(name[-1]))
     ]
 
 
