@@ -25,19 +25,22 @@ from bot.features.lookup.paper import results
 from bot.follows import following
 from bot.messages import Button, Call, Card, Reply, note
 from bot.papers import titles
-from bot.papers.name_suggestions import is_subject, listed_as, titles_with
+from bot.papers.name_suggestions import is_subject, listed_as, nearly_listed_as, titles_with
 from bot.query import parse_query
+from bot.query.parser import plain_words
 from bot.text.categories import parse_category
 from bot.text.dois import find_ids
 from bot.text.fillers import FILLERS, bare, trimmed
 from bot.text.folding import clip
 from storage.database import Tx
 from storage.follows import follows
+from storage.records import Paper
 
 MOST_WORDS = 10  # of a request, in which a name is looked for
 _QUERY = re.compile(r"(?:^| )(?:-\w|(?:au|ti|abs|cat):\S)| OR ")
 _HOUR = re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b")
 _DAILY_NUMBER = re.compile(r"\b(\d+) (?:\w+ )?(?:a|per|each) (?:day|digest)\b")
+_WEEKLY = re.compile(r"\bonce (?:a|per) week\b|\bweekly$")
 _PERIOD = re.compile(r"\b(?:this|last|past) (week|month)\b")
 _NEGATIONS = ("no", "less", "fewer")
 DISLIKED = 3  # of the papers on an unwanted subject
@@ -45,7 +48,10 @@ DISLIKED = 3  # of the papers on an unwanted subject
 # The commands that only show something: whatever they are given, or when they are given nothing.
 _LOOK_UP = ("paper", "author", "search", "bibtex", "diff", "similar", "why", "history", "report")
 _SHOW = ("list", "status", "queue", "settings", "schedule", "meeting", "taste", "review", "history")
-_SHOWN_BY = {"follow": "list", "topic": "list", "present": "meeting", "vote": "queue"}
+_SHOWN_BY = {
+    **{"follow": "list", "topic": "list", "unfollow": "list"},
+    **{"present": "meeting", "vote": "queue", "why": "status"},
+}
 _FOR_A_PAPER = ("bibtex", "diff", "similar", "why", "like", "queue", "vote", "present", "read")
 _FOR_A_PERSON = ("unfollow", "follow", "citations", "report", "link")
 
@@ -128,14 +134,17 @@ def _commands_in(said: Sequence[str], *, slips: bool) -> dict[int, Command]:
 
 def _by_value(tx: Tx, context: Context, text: str, named: Sequence[Command]) -> Call | None:
     """Return the command that a time of day, a daily number or a period calls for."""
-    has_value = any(pattern.search(text) for pattern in (_HOUR, _DAILY_NUMBER, _PERIOD))
+    has_value = any(each.search(text) for each in (_HOUR, _WEEKLY, _DAILY_NUMBER, _PERIOD))
     if not has_value or context.right < Right.READ or _subject_within(tx, text):
         return None
+    now = context.destination.schedule
     if hour := _HOUR.search(text):
-        if COMMANDS["meeting"] in named:
+        if any(command.section == COMMANDS["meeting"].section for command in named):
             return _call(COMMANDS["meeting"], " ".join([*_days_in(text), hour[0]]))
-        days = _days_in(text) or _days_in(context.destination.schedule)
+        days = _days_in(text) or _days_in(now)
         return Call.of("schedule", when=" ".join([*days, hour[0]]))
+    if _WEEKLY.search(text) and COMMANDS["meeting"] not in named:
+        return Call.of("schedule", when=" ".join(["weekly", *_HOUR.findall(now)]))
     if number := _DAILY_NUMBER.search(text):
         return Call.of("settings", picks=number[1])
     if (period := _PERIOD.search(text)) and not named and {"i", "we"}.intersection(text.split()):
@@ -193,6 +202,8 @@ def _known_within(tx: Tx, context: Context, text: str) -> Known | None:
 async def _about(context: Context, known: Known, named: Sequence[Command]) -> Reply:
     """Show a paper or a person, by the command that was named if it is one for them."""
     suited = _FOR_A_PAPER if known.command == "paper" else _FOR_A_PERSON
+    if known.command == "author":  # to stop a person is to unfollow them
+        named = [COMMANDS["unfollow"] if each.name == "pause" else each for each in named]
     command = next((each for each in named if each.name in suited), COMMANDS[known.command])
     if command.name in _LOOK_UP:
         return await _run(context, _call(command, known.value))
@@ -205,7 +216,7 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
     if command.name in _FOR_A_PAPER and (paper := (await context.finder.titled(rest)).known):
         return await _about(context, Known("paper", paper.id), [command])
     rest = trimmed(rest)
-    if command.name in _LOOK_UP:
+    if command.name in _LOOK_UP and command.name != "why":  # which also opens a question
         return await _run(context, _call(command, rest))
     read = context.database.read
     if command.name == "unfollow" and rest.lower() in EVERYONE:
@@ -214,7 +225,9 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
         return Reply((_offer_call(Call.of("topic", in_=category), f"Follow {category}"),))
     if command.name == "follow" and await read(is_subject, rest):
         command = COMMANDS["topic"]
-    elif command.name in _FOR_A_PERSON and len(rest.split()) > 2 and not several_names(rest):
+    elif len(rest.split()) > 2 and (people := several_names(rest)):
+        rest = "; ".join(people)
+    elif command.name == "pause" or (command.name in _FOR_A_PERSON and len(rest.split()) > 2):
         known = await read(_known_within, context, rest)
         if known and known.command == "author":
             return await _about(context, known, [command])
@@ -230,57 +243,75 @@ async def _about_byline(context: Context, said: Sequence[str], named: Sequence[C
     """Show what a question about Byline asks for, or else the commands that would do it."""
     if not (likely := commands_about(said, named)):
         return await _run(context, Call("help"))
-    best = likely[0]
+    best, views = likely[0], _views(likely)
     if "how" not in said:
         if (name := _SHOWN_BY.get(best.name, best.name)) in (*_SHOW, "help"):
-            return await _run(context, Call(name))
+            others = [view for view in views if view.call != Call(name)]
+            return _or_else(await _run(context, Call(name)), *others)
         if not best.arguments:
             return Reply((_offer(best, ""), examples(context, "For example", likely)))
-    return Reply((examples(context, "Try one of these", likely),))
+    return Reply((replace(examples(context, "Try one of these", likely), buttons=tuple(views)),))
+
+
+def _views(commands: Sequence[Command]) -> list[Button]:
+    """Return a button for each thing that these commands show or change."""
+    names = dict.fromkeys(_SHOWN_BY.get(command.name, command.name) for command in commands)
+    return [Button(name.capitalize(), Call(name)) for name in names if name in _SHOW]
 
 
 async def _find(context: Context, text: str, subject: str, several: bool = False) -> Reply:
     """Show the paper with this title, or else search for the subject."""
+    read, said = context.database.read, [bare(word) for word in text.split()]
+    subject = trimmed(_PERIOD.sub("", subject)) or subject  # no paper has the words "last week"
     topic = Button("Follow this topic", Call.of("topic", phrase=subject))
     first, _, after = subject.partition(" ")
     # "No more robotics" is a wish, and "no free lunch" is in a title.
     is_negated = first.lower() in _NEGATIONS and trimmed(after)
-    if unwanted := is_negated and not await context.database.read(titles_with, subject):
+    if unwanted := is_negated and not await read(titles_with, subject):
         subject = trimmed(after)
     if category := _category(subject):
         subject, several = f"cat:{category}", True
         topic = Button(f"Follow {category}", Call.of("topic", in_=category))
     search = Call.of("search", words=subject)
+    instead = Button("Search instead", search)
     paper, trouble = (None, "") if several else await context.finder.titled(text)
     if paper:
-        return await _instead_of(context, search, Known("paper", paper.id), ())
-    query = parse_query(subject)
+        return _or_else(await _about(context, Known("paper", paper.id), ()), instead)
+    query, named = parse_query(subject), list(_commands_in(said, slips=False).values())
     found = await context.finder.matching(query, trouble)
-    # "tldr BountyBench": no paper has all the words, and some of them are a name.
-    if not (several or found.exact) and (
-        known := await context.database.read(_known_within, context, subject)
-    ):
-        named = _commands_in([bare(word) for word in text.split()], slips=False)
-        return await _instead_of(context, search, known, list(named.values()))
+    # No paper has all the words: they may be a name with a slip, or some of them a name.
+    may_name = not (several or found.exact)
+    if may_name and (name := await read(nearly_listed_as, subject)):
+        return _or_else(await _about(context, Known("author", name), named), instead)
+    if may_name and (known := await read(_known_within, context, subject)):
+        return _or_else(await _about(context, known, named), instead)
     found = await context.finder.or_nearest(query, found)
-    summary, *shown = results(search, found).cards
-    buttons = [topic] if found.exact else []
-    if unwanted and found.exact:
+    if may_name and (known := _misspelt(subject, found.papers)):
+        return _or_else(await _about(context, known, named), instead)
+    buttons = [topic]
+    if not found.exact:
+        if within := await read(_subject_within, subject):
+            buttons = [Button(f"Follow “{clip(within, 60)}”", Call.of("topic", phrase=within))]
+        else:  # it may not be about papers at all
+            asked = [Button("Status", Call("status")), Button("Help", Call("help"))]
+            buttons = _views(named) or asked * ("?" in text)
+    elif unwanted:
         ids = " ".join(paper.id for paper in found.papers[:DISLIKED])
         buttons = [Button("Fewer like these", Call.of("like", id=ids, less=True))]
-    elif not found.exact:
-        if within := await context.database.read(_subject_within, subject):
-            buttons = [Button(f"Follow “{clip(within, 60)}”", Call.of("topic", phrase=within))]
-        elif "?" in text:  # it may not be about papers at all
-            buttons = [Button("Status", Call("status")), Button("Help", Call("help"))]
+    summary, *shown = results(search, found).cards
     return Reply((replace(summary, buttons=tuple(buttons)), *shown))
 
 
-async def _instead_of(
-    context: Context, search: Call, known: Known, named: Sequence[Command]
-) -> Reply:
-    shown = await _about(context, known, named)
-    return replace(shown, cards=(*shown.cards, note(buttons=[Button("Search instead", search)])))
+def _misspelt(text: str, nearest: Sequence[Paper]) -> Known | None:
+    """Return the one paper whose title or name is the text, but for a slip."""
+    names = [replace(paper, title=paper.title.partition(":")[0]) for paper in nearest]
+    meant = titles.meant_by(text, plain_words(text), [*nearest, *names], exact=False)
+    return Known("paper", meant[0].id) if len({paper.id for paper in meant}) == 1 else None
+
+
+def _or_else(shown: Reply, *readings: Button) -> Reply:
+    """Follow the best guess with buttons for the other things that may have been meant."""
+    return replace(shown, cards=(*shown.cards, note(buttons=readings))) if readings else shown
 
 
 def _call(command: Command, value: str) -> Call:
