@@ -169,3 +169,44 @@ async def test_neither_a_title_nor_a_question_is_taken_for_a_wish(lab):
     assert "Ebb: Less is More" in (found := await lab.say("less is more for tides", **ANN))
     assert found.startswith("1 match for “less")
     assert (await lab.say("how do i add my advisor", **ANN)).startswith("Try one of these")
+
+
+async def test_a_command_is_fitted_to_what_the_sentence_names(lab):
+    await lab.saved_harvest(paper(5, title="Neap Caches: A Study"))
+    offers = {
+        "stop showing ada quill papers": Call.of("unfollow", name="Ada Quill"),
+        "please add Di Reed and Bo Fenn": Call.of("follow", name="Di Reed; Bo Fenn"),
+        "shift the reading group to friday 2pm": Call.of("meeting", when="friday 2pm"),
+        "neap caches at the next journal club": Call.of("queue", id="2611.00005"),
+        "save 2611.00002 for me": Call.of("queue", id="2611.00002"),
+    }
+    for typed, offer in offers.items():
+        lab.clock.advance(seconds=10)
+        assert calls(await lab.ask(typed, **ANN))[0] == offer, typed
+
+
+async def test_a_slip_an_initial_or_a_period_does_not_hide_the_thing(lab):
+    await lab.saved_harvest(paper(5, title="Neap Caches", authors="Marsh Christabel, Eve Okonkwo"))
+    wanted = {
+        "tide hybird": HYBRID,
+        "eve okonwko": "Eve Okonkwo",
+        "D. Reed": "D. Reed",
+        "what has di reed been up to": "Di Reed",
+        "list decoding papers from last week": "2 matches for “list decoding”",
+        "why didn't you post today": "Status",
+    }
+    for typed, opening in wanted.items():
+        lab.clock.advance(seconds=10)
+        assert (await lab.say(typed, **ANN)).startswith(opening), typed
+
+
+async def test_once_a_week_keeps_the_hour(lab):
+    await lab.say("schedule daily 7:30")
+    [offer] = calls(await lab.ask("once a week would do", **ANN))
+    assert "weekly mon 07:30" in await lab.say(offer)
+    searched = await lab.ask("weekly tide forecasts", **ANN)
+    assert "schedule" not in [call.command for call in calls(searched)]
+
+
+async def test_a_question_about_byline_offers_its_other_readings(lab):
+    assert Call("history") in calls(await lab.ask("why didnt you post anything", **ANN))
