@@ -152,7 +152,7 @@ class _WorkspaceApi(SlackApi):
 
     def __init__(self, host: HostedSlack, workspace: str) -> None:
         self._host, self._workspace = host, workspace
-        super().__init__("", host.settings.slack_api_url, partial(_Client, self.read_token))
+        super().__init__("", host.settings.slack_api_url, partial(_TokenClient, self.read_token))
         self.team, self.prefix = workspace, f"slack:{workspace}:"
 
     async def read_token(self) -> str:
@@ -190,7 +190,7 @@ class _WorkspaceApi(SlackApi):
             return ""
 
 
-class _Client(AsyncWebClient):
+class _TokenClient(AsyncWebClient):
     def __init__(self, read_token: Callable[[], Awaitable[str]], *args: Any, **options: Any):
         super().__init__(*args, **options)
         self._read_token = read_token

@@ -124,7 +124,7 @@ class _Store(AsyncInstallationStore):
         await self._host.install(workspace, token, installation.bot_user_id or "")
 
 
-class _Client(AsyncWebClient):
+class _OAuthClient(AsyncWebClient):
     """Raises SendError. Bolt would swallow the SDK's error, and log it with the secret code."""
 
     async def api_call(self, api_method: str, **options: Any) -> AsyncSlackResponse:
@@ -146,7 +146,7 @@ class InstallFlow(AsyncOAuthFlow):
             state_expiration_seconds=STATE_SECONDS,
             callback_options=AsyncCallbackOptions(self._added, self._failed),
         )
-        client = SlackApi("", host.settings.slack_api_url, _Client).web
+        client = SlackApi("", host.settings.slack_api_url, _OAuthClient).web
         super().__init__(client=client, settings=settings)
 
     def routes(self) -> list[web.RouteDef]:
