@@ -48,7 +48,7 @@ async def author(context: Context) -> Reply:
     today = context.now.astimezone(ZoneInfo(context.destination.timezone)).date()
     since = parse_past_day(period, today) if period else None
     everyone = await database.read(follows.of, context.address)
-    followed = following.called(everyone, typed)
+    followed = following.called(everyone, typed, surnames=False)  # a surname offers its people
     if not followed and typed.islower() and " " in typed:
         typed = await database.read(listed_as, typed) or typed
     as_listed = followed and (followed[0].wish.label or len(followed) == 1)
