@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import combinations
 from string import ascii_lowercase
 
@@ -38,10 +39,11 @@ def _nearest(tx: Tx, clause: Clause, limit: int) -> list[Paper]:
     words = [term for term in loose if term.typed.lower() not in FILLERS]
     if not loose or not (words or fixed):
         return []
-    counts = {term: _count(tx, term) for term in words}
+    having = cache(partial(_having, tx))
+    counts = {term: len(having(term)) for term in words}
     for term in sorted(counts, key=counts.__getitem__)[:MOST_CORRECTED]:
         if counts[term] * TYPO_RATIO < COUNTED and (meant := _corrected(tx, term)):
-            count = _count(tx, meant)
+            count = len(having(meant))
             if count > counts[term] * TYPO_RATIO:
                 del counts[term]
                 counts[meant] = count
@@ -55,6 +57,9 @@ def _nearest(tx: Tx, clause: Clause, limit: int) -> list[Paper]:
         found: dict[str, Paper] = {}
         for chosen in list(combinations(known, size))[: max(tries, 1)]:
             tries -= 1
+            rare = [having(term) for term in chosen if counts[term] < COUNTED]
+            if rare and not set.intersection(*rare):
+                continue  # all their papers are known, and none has them together
             fewer = Query((replace(clause, terms=(*fixed, *sorted(chosen, key=words.index))),))
             found |= {paper.id: paper for paper in search(tx, fewer, limit)}
         if found:
@@ -62,8 +67,8 @@ def _nearest(tx: Tx, clause: Clause, limit: int) -> list[Paper]:
     return []
 
 
-def _count(tx: Tx, term: Term) -> int:
-    return len(candidates.numbers(tx, sieves.broad(Clause((term,))), COUNTED))
+def _having(tx: Tx, term: Term) -> set[int]:
+    return set(candidates.numbers(tx, sieves.broad(Clause((term,))), COUNTED))
 
 
 def _corrected(tx: Tx, term: Term) -> Term | None:

@@ -10,7 +10,7 @@ from bot.authors.namesakes.affiliations import shared_affiliation
 from bot.authors.namesakes.frequencies import NameFrequencies, NoFrequencies
 from bot.authors.namesakes.rarity import COMMON, CROWDED, PROLIFIC, commonness, is_initial
 from bot.authors.namesakes.records import AuthoredPaper, KnownPerson, Signature
-from bot.authors.namesakes.ties import LINK, CoauthorCircle, possibly_tied
+from bot.authors.namesakes.ties import CoauthorCircle, possibly_tied
 from bot.authors.namesakes.topics import fields
 from bot.authors.namesakes.verdicts import Judge
 
@@ -91,8 +91,7 @@ def _teams(
 
     def linked(one: _Group, other: _Group) -> bool:
         if not any(
-            (circles[work.id].is_tied(each, LINK) and circles[work.id].tie([each]).links)
-            or shared_affiliation(name, work, [each]).ordinary
+            circles[work.id].links(each) or shared_affiliation(name, work, [each]).ordinary
             for work in one
             for each in other
             if each.id in near[work.id]
@@ -191,10 +190,11 @@ def _person(works: _Group, signed: dict[str, Signature]) -> Namesake:
     papers: Counter[str] = Counter()
     displays: dict[str, str] = {}
     for work in works:
-        for author in work.authors:
-            if author.name.key != signed[work.id].author.name.key:
-                papers[author.name.key] += 1
-                displays.setdefault(author.name.key, author.name.display)
+        own = signed[work.id].author.name.key
+        others = [name for name, _ in work.authors if name.key != own]
+        papers.update([name.key for name in others])
+        for name in others:
+            displays.setdefault(name.key, name.display)
     printed = [signed[work.id].author.name for work in works]
     usual = Counter(each.display for each in printed if not is_initial(each))
     forms = {each.display: each.key for each in printed}

@@ -52,8 +52,8 @@ class CoauthorCircle:
         """Measure the co-authors shared with those works. Each counts by their smallest team."""
         shared: dict[str, tuple[float, Name]] = {}
         for other in others:
-            for block in self.blocks.intersection(other.blocks):
-                closeness = _size_weight(max(len(self.work.authors), len(other.authors)))
+            closeness = _size_weight(max(len(self.work.authors), len(other.authors)))
+            for block in other.blocks.keys() & self.blocks:
                 if block in shared and shared[block][0] >= closeness:
                     continue
                 if name := _in_both(self.work.blocks[block], other.blocks[block]):
@@ -97,10 +97,15 @@ class CoauthorCircle:
         return {key: name for key, name in first if self._rarity(name) >= TELLING}
 
     def is_tied(self, other: AuthoredPaper, strength: float) -> bool:
-        """Whether the tie to that work has this strength. A quick bound spares comparing names."""
-        alike = len(self.blocks.intersection(other.blocks))
-        at_best = alike * _size_weight(max(len(self.work.authors), len(other.authors)))
-        return at_best >= strength and self.tie([other]).strength >= strength
+        return self._at_best(other) >= strength and self.tie([other]).strength >= strength
+
+    def links(self, other: AuthoredPaper) -> bool:
+        return self._at_best(other) >= LINK and self.tie([other]).links
+
+    def _at_best(self, other: AuthoredPaper) -> float:
+        """A bound on the tie to that work, which spares comparing names."""
+        alike = len(other.blocks.keys() & self.blocks)
+        return alike * _size_weight(max(len(self.work.authors), len(other.authors)))
 
     def tie_to_names(self, names: Iterable[Name]) -> Tie:
         closeness = _size_weight(len(self.work.authors))
