@@ -20,6 +20,9 @@ T = TypeVar("T")
 MAX_IDS = 50
 
 # Old DOIs have a semicolon of their own: "…2.0.co;2".
+NO_LINKS = "I do not open links: copy the DOI or the arXiv id from that page."
+
+_LIKE_AN_ID = re.compile(r"\d{4}\.\w{3}")
 _BETWEEN_IDS = re.compile(r"(?:[\s,]|(?<!\.0\.co);)+", re.IGNORECASE)
 _FILLERS = ("arxiv:", "doi:", "doi", "and", "&")
 
@@ -89,7 +92,7 @@ def refs_in(call: Call, name: str = "id") -> list[Ref]:
 
 def _advice(item: str, typed: str) -> str:
     if is_link(item):
-        return " I do not open links: copy the DOI or the arXiv id from that page."
+        return f" {NO_LINKS}"
     cited = cited_in(typed)
     return f" Give only {cited}, if that is the paper." if cited else ""
 
@@ -100,6 +103,8 @@ def is_link(word: str) -> bool:
 
 def cited_in(text: str) -> Ref | None:
     """Return the one paper that a pasted citation names. Its arXiv id comes before its DOI."""
+    if any(_LIKE_AN_ID.match(word) and not find_ids(word) for word in text.split()):
+        return None  # a second paper, mistyped
     found = find_refs(text) or find_ids(text)
     return found[0] if len(found) == 1 else None
 

@@ -37,9 +37,7 @@ async def refs_named(context: Context, name: str = "id", *, changes: bool = Fals
     if len(typed) > 2 * MAX_TEXT:
         raise BadInput(f"A title can have at most {2 * MAX_TEXT} characters, not {len(typed):,}.")
     found, exact, trouble = await context.finder.by_title(typed)
-    # If arXiv could not be asked, the paper that is meant may be missing, so a near one won't do.
-    least = ENOUGH_WORDS if changes else 1
-    if exact and (not (changes or trouble) or titles.is_enough(typed, found[0], least)):
+    if exact and _will_do(typed, found[0], changes=changes, asked_arxiv=not trouble):
         return [Ref(found[0].id)]
     if found:
         raise _unclear(context.call, name, found[:TITLES_OFFERED])
@@ -48,6 +46,13 @@ async def refs_named(context: Context, name: str = "id", *, changes: bool = Fals
         f"“{clip(typed, 80)}” is not an arXiv id or link, nor a title {where} To look with "
         f"fewer words, use {context.spelt('search')}."
     )
+
+
+def _will_do(typed: str, paper: Paper, *, changes: bool, asked_arxiv: bool) -> bool:
+    if changes:
+        return titles.is_enough(typed, paper, ENOUGH_WORDS)
+    # Without arXiv the paper that is meant may be missing, so scattered words won't do.
+    return asked_arxiv or titles.is_enough(typed, paper, 1) or titles.is_misspelt(typed, paper)
 
 
 async def ref_named(context: Context, *, changes: bool = False) -> Ref:

@@ -65,16 +65,20 @@ def meant_by(typed: str, query: Query, found: Sequence[Paper], exact: bool) -> l
 
     `exact` says that they match the query, and are not merely the nearest.
     """
-    wanted, terms, matches = _letters(typed), query.clauses[0].terms, found if exact else ()
+    terms, matches = query.clauses[0].terms, found if exact else ()
     same = named(typed, matches)
     same = same or [p for p in matches if all(t.is_within(Passage(p.title)) for t in terms)]
-    if same:
-        return same
+    return same or [paper for paper in found if is_misspelt(typed, paper)]
+
+
+def is_misspelt(typed: str, paper: Paper) -> bool:
+    """Whether the text is the whole title but for a slip."""
     from rapidfuzz.fuzz import ratio
 
+    wanted, title = _letters(typed), _letters(paper.title)
     # Another number is no slip: "Qwen2 Technical Report" is not Qwen3's.
-    alike = (p for p in found if re.findall(r"\d", _letters(p.title)) == re.findall(r"\d", wanted))
-    return [paper for paper in alike if ratio(_letters(paper.title), wanted) >= MISSPELT]
+    same_numbers = re.findall(r"\d", title) == re.findall(r"\d", wanted)
+    return same_numbers and ratio(title, wanted) >= MISSPELT
 
 
 def _letters(title: str) -> str:

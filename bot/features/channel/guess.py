@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from bot.base.declarations import JSON, Command, Right
 from bot.base.schedules import parse_schedule
-from bot.commands.arguments import checked, is_link, limited
+from bot.commands.arguments import NO_LINKS, checked, is_link, limited
 from bot.commands.catalog import COMMANDS, SETTINGS
 from bot.commands.context import Context
 from bot.commands.desk import load_handler
@@ -73,7 +73,7 @@ async def guess(context: Context) -> Reply:
         known = Known("paper", " ".join(map(str, refs)))
         return await _about(context, known, list(_commands_in(said, slips=True).values()))
     if any(map(is_link, said)):
-        told = "That link names no arXiv paper or DOI, and I do not open links."
+        told = f"That link names no paper. {NO_LINKS}"
         return Reply((note(told, buttons=[Button("Queue it", Call.of("queue", id=core))]),))
     if _QUERY.search(text) or context.call.flag("page"):
         return await _run(context, Call.of("search", words=text, page=context.call.text("page")))

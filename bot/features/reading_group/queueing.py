@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.base.declarations import Right
 from bot.base.schedules import spoken, spoken_day
-from bot.commands.arguments import page_of
+from bot.commands.arguments import NO_LINKS, page_of
 from bot.commands.context import Context
 from bot.commands.naming import refs_named
 from bot.errors import BadInput
@@ -80,7 +80,7 @@ async def _add(context: Context) -> Reply:
     if link := link_in(context.call.text("id")):
         if not link.title:
             how = context.spelt(f"queue {link.url} Its title")
-            raise BadInput(f"I do not open links, so give a title too: {how}")
+            raise BadInput(f"{NO_LINKS} If it has none, give a title too: {how}")
         found = FoundPapers([link], {}, [])
     elif refs := [Ref(ref.id) for ref in await refs_named(context, changes=True)]:
         found = await context.finder.by_ids(refs)
