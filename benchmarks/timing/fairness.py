@@ -1,59 +1,82 @@
-"""How long others wait while one channel runs the heaviest commands that are permitted."""
+"""How long others wait during the heaviest commands that are permitted, and during a poll."""
 
 import asyncio
 import time
 
+from benchmarks.timing import service as harvests
 from benchmarks.timing import workload
-from benchmarks.timing.measuring import Row, cpu_seconds, percentile, serving
+from benchmarks.timing.measuring import Row, cpu_seconds, percentile, served_by, serving
+from benchmarks.timing.stores import opened, stored_id
 from bot.follows.following import MAX_IN_CHANNEL
 from bot.follows.watchlists.watchlist import MAX_ENTRIES
+from bot.query.parser import MAX_CLAUSES
+from tests.standins.arxiv import ArxivStandIn
 from tests.standins.discord import DiscordStandIn
 
-PAUSE = 0.1  # seconds, between the others' commands
-MOST_COMMANDS = 150
+PAUSE = 0.05  # seconds, between the others' commands
+LONGEST = 15  # seconds for which they go on
 PATIENCE = 300  # seconds
+TARGET = 250  # ms
 
 
 def _largest_import():
     people = workload.names(MAX_IN_CHANNEL)
-    rows = (f"{people[n % len(people)]},2201.{n + 1:05}\n" for n in range(MAX_ENTRIES))
+    rows = (f"{people[n % len(people)]},{stored_id(n)}\n" for n in range(MAX_ENTRIES))
     return "people.csv", f"name,papers\n{''.join(rows)}".encode()
 
 
-async def others_wait(engine, url):
+def _widest_search():
+    words = (row["title"].split()[0].lower() for row in workload.originals())
+    short = dict.fromkeys(word for word in words if word.isalpha() and len(word) == 4)
+    return "search " + " OR ".join(list(short)[:MAX_CLAUSES])
+
+
+async def others_wait(engine, url, arrivals):
     async with DiscordStandIn(validate=False) as discord:
         heavy, other = discord.add_channel("heavy"), discord.add_channel("other")
+        rows, settings = [], discord.env | {"BYLINE_WORKSPACES": "any"}
 
-        async def ask(text, channel, **more):
+        async def ask(text, channel=heavy, expected="", **more):
             user = discord.add_user("member", admin=True)
             answer = await discord.command(text, channel=channel, user=user, wait=False, **more)
-            return await discord.wait_for(lambda: answer.text, PATIENCE)
+            await discord.wait_for(lambda: answer.text, PATIENCE)
+            assert expected in answer.text, answer.text
 
-        async def meanwhile(work, text, expected, **more):
-            running, times = asyncio.create_task(ask(text, heavy, **more)), []
-            while not running.done() and len(times) < MOST_COMMANDS:
+        async def meanwhile(name, work):
+            running, times, end = asyncio.create_task(work), [], time.monotonic() + LONGEST
+            while not running.done() and time.monotonic() < end:
                 began, used = time.perf_counter(), cpu_seconds(service)
-                assert "cs.LG" in await ask("list", other)
+                await ask("list", other, "cs.LG")
                 times.append((time.perf_counter() - began, cpu_seconds(service) - used))
                 await asyncio.sleep(PAUSE)
-            if running.done():
-                assert expected in running.result(), running.result()
-            seconds, cpu = zip(*times, strict=True)
-            p95, worst = (percentile(seconds, share) * 1000 for share in (0.95, 1))
-            measured = (
-                f"p95 {p95:.0f} ms (worst {worst:.0f}) of {len(times)} commands; Byline's CPU "
-                f"meanwhile p95 {percentile(cpu, 0.95) * 1000:.0f} ms (worst {max(cpu) * 1000:.0f})"
-            )
-            row = Row(f"{engine}: `list` during {work}", measured, "p95 under 250 ms", p95 < 250)
-            return row, running
+            rows.append(_row(f"{engine}: `list` during {name}", times))
+            return running
 
-        # The database already has a list, in the server of an earlier stand-in.
-        async with serving(url, **discord.env, BYLINE_WORKSPACES=discord.guild) as service:
+        async with serving(url, **settings) as service:
             await ask("topic cs.LG", other)
-            file = _largest_import()
-            first, importing = await meanwhile("the largest import", "import", "Added", file=file)
-            assert "Added" in await importing
-            preview = "digest --preview --since 36500d"
-            second, previewing = await meanwhile("a preview of all the past", preview, "arxiv.org")
-            previewing.cancel()
-    return [first, second]
+            importing = ask("import", expected="Added", file=_largest_import())
+            await (await meanwhile("the largest import", importing))
+            await (await meanwhile("the widest search", ask(_widest_search(), expected="arxiv")))
+            preview = ask("digest --preview --since 36500d", expected="arxiv.org")
+            (await meanwhile("a preview of all the past", preview)).cancel()
+            service.kill()
+        async with (
+            ArxivStandIn(today=workload.TODAY) as arxiv,
+            serving(url, **settings, **served_by(arxiv)) as service,
+        ):
+            with opened(url) as database:
+                await harvests.harvest(database)
+                await ask("list", other)
+                harvests.serve(arxiv, arrivals)
+                await (await meanwhile(f"a poll of {len(arrivals):,}", harvests.harvest(database)))
+    return rows
+
+
+def _row(work, times):
+    seconds, cpu = zip(*times, strict=True)
+    p95, worst = (percentile(seconds, share) * 1000 for share in (0.95, 1))
+    measured = (
+        f"worst {worst:.0f} ms (p95 {p95:.0f}) of {len(times)} commands; Byline's CPU "
+        f"meanwhile worst {max(cpu) * 1000:.0f} ms (p95 {percentile(cpu, 0.95) * 1000:.0f})"
+    )
+    return Row(work, measured, f"under {TARGET} ms", worst < TARGET)

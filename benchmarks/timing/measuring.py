@@ -25,7 +25,9 @@ PROJECT = Path(__file__).parents[2]
 _METER = """
 import json, resource, subprocess, sys, time
 began = time.perf_counter()
-output = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, text=True, check=True).stdout
+done = subprocess.run(sys.argv[2:], stdout=subprocess.PIPE, text=True)
+assert str(done.returncode) in sys.argv[1].split(), done
+output = done.stdout
 wall = time.perf_counter() - began
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
@@ -90,8 +92,8 @@ def served_by(arxiv):
     return {"BYLINE_ARXIV_URL": arxiv.url, "BYLINE_ARXIV_INTERVAL": "0"}
 
 
-def run(*command, url="", **settings):
-    metered = [sys.executable, "-c", _METER, *map(str, command)]
+def run(*command, url="", statuses="0", **settings):
+    metered = [sys.executable, "-c", _METER, statuses, *map(str, command)]
     env = _environment(url, settings)
     return Cost(*json.loads(subprocess.check_output(metered, env=env, cwd=CACHE, timeout=900)))
 
