@@ -1,12 +1,13 @@
 import os
 import shutil
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from datetime import date
 
 import pytest
 from hypothesis import settings
 
 from storage.database import Database
+from tests.savings import copied_schema, migrated_file, pytest_collection, shared_work  # noqa: F401
 from tests.standins.postgres import Postgres, programs
 from tests.watchdog import pytest_runtest_call, watchdog  # noqa: F401
 
@@ -62,17 +63,8 @@ def database_url(engine, request, tmp_path):
     return request.getfixturevalue("postgres").new_database()
 
 
-@pytest.fixture(scope="session")
-def migrated_file(tmp_path_factory):
-    """Copied for each test, as migrating takes longer than most tests do."""
-    path = tmp_path_factory.mktemp("migrated") / "byline.db"
-    with closing(Database(f"sqlite:///{path}")) as database:
-        database.migrate()
-    return path
-
-
 @pytest.fixture
-def database(database_url, migrated_file, tmp_path):
+def database(database_url, migrated_file, tmp_path):  # noqa: F811
     if database_url == f"sqlite:///{tmp_path / 'byline.db'}" and not any(tmp_path.glob("*.db")):
         shutil.copy(migrated_file, tmp_path)
     database = Database(database_url)

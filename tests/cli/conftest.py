@@ -97,7 +97,8 @@ async def byline(clean_environment, monkeypatch, capsys, tmp_path, database_url)
     logging.captureWarnings(False)
     gc.set_threshold(*threshold)
     for log in loggers():
-        log.setLevel(levels.get(log, logging.NOTSET))
+        if log.level != (level := levels.get(log, logging.NOTSET)):
+            log.setLevel(level)  # which clears the cache of every logger
     for process in shell.started:
         with suppress(ProcessLookupError):
             process.kill()

@@ -20,6 +20,8 @@ def counting(database, monkeypatch):
     """`with counting() as work:` counts the calls made by transactions and by this thread."""
     current = []
     transaction = database.transaction
+    # Compiling counts too, so it must not depend on the tests that ran before.
+    database._engine.update_execution_options(compiled_cache={})
 
     @contextmanager
     def counted_transaction(**options):
