@@ -1,5 +1,6 @@
 """Byline in one process, with a fake clock, the arXiv stand-in and a chat that only records."""
 
+import json
 import re
 from datetime import timedelta
 from itertools import count
@@ -151,6 +152,9 @@ class Lab:
     async def say(self, command, to=CHANNEL, **request):
         reply = await self.ask(command, to, **request)
         return text_of(reply.cards) + reply.verbatim
+
+    async def history(self, options="", to=CHANNEL):
+        return json.loads(await self.say(f"history {options} --json", to))["papers"]
 
     async def press(self, cards, label, to=CHANNEL, **request):
         call = next(b.call for c in cards for b in (*c.buttons, *c.more) if b.label == label)

@@ -39,6 +39,7 @@ READS = [
     "search tidal",
     "bibtex 2611.00001",
     "diff 2611.00001",
+    "ask 2611.00001 What did they find?",
     "review",
     "link Ada Quill",
     "why 2611.00001",

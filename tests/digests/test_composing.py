@@ -31,6 +31,7 @@ async def test_waiting_versions_merge_into_one_revision_from_the_first(following
             "sure": True,
             "url": "https://arxiv.org/abs/2611.00001",
             "gist": "We show that they also ebb.",
+            "summary": None,
             "institutions": None,
             "code": None,
             "changes": {

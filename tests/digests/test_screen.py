@@ -202,7 +202,7 @@ async def test_what_shares_a_line_is_posted_once_and_stays_in_history(lab):
     await lab.saved_harvest(*(paper(n, 2) for n in range(1, 9)))
     assert [entry["changes"]["from_version"] for entry in await lab.entries()] == [1] * 8
     assert await lab.entries("--since 1w") == []
-    assert len((await lab.ask("history --since 1d")).data["papers"]) == 8
+    assert len(await lab.history("--since 1d")) == 8
 
 
 async def test_a_phrase_in_passing_is_kept_but_earns_no_card(lab, scores):

@@ -99,7 +99,7 @@ async def test_one_members_libraries_take_one_thread(lab, command, monkeypatch):
             assert may_finish.wait(60)
         raise BadInput("Read.")
 
-    monkeypatch.setattr(reading, "read_watchlist", slow)
+    monkeypatch.setattr("bot.features.follows.import_export.read_watchlist", slow)
     monkeypatch.setattr("bot.features.taste.importing.read_library", slow)
     lab.arxiv.publish(paper(1))
     large = [

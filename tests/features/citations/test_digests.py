@@ -42,6 +42,7 @@ async def test_an_entry_in_json_and_in_the_channel(world, lab):
                 "follows": ["Ada Quill"],
                 "sure": True,
                 "gist": "",
+                "summary": None,
                 "institutions": None,
                 "code": None,
                 "changes": None,
@@ -209,10 +210,10 @@ async def test_history_has_the_citing_papers_that_were_posted_here(world, lab):
     assert "Nothing was posted" in await lab.say("history")
     lab.clock.advance(days=2)
     await lab.entries()
-    for command in ("history", "history moths", "history au:Marsh"):
-        [found] = (await lab.ask(command)).data["papers"]
+    for words in ("", "moths", "au:Marsh"):
+        [found] = await lab.history(words)
         assert (found["id"], found["posted"][:10]) == (doi(10), str(world.today))
-    assert (await lab.ask("history moths", "slack:C2")).data["papers"] == []
+    assert await lab.history("moths", "slack:C2") == []
 
 
 async def test_a_fault_in_ranking_citations_holds_up_no_paper(both, lab, scholar, monkeypatch):

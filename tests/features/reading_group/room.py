@@ -12,7 +12,7 @@ async def tally(lab, to=CHANNEL):
 
 
 async def read(lab, to=CHANNEL):
-    return [row["id"] for row in (await lab.ask("history", to)).data["papers"] if row["read"]]
+    return [row["id"] for row in await lab.history(to=to) if row["read"]]
 
 
 async def reach(lab, moment=None):
