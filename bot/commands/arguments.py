@@ -19,10 +19,11 @@ T = TypeVar("T")
 
 MAX_IDS = 50
 
-# Old DOIs have a semicolon of their own: "…2.0.co;2".
 NO_LINKS = "I do not open links: copy the DOI or the arXiv id from that page."
 
-_LIKE_AN_ID = re.compile(r"\d{4}\.\w{3}")
+# An id with a slip in one half: the other is still a year and a month, or a serial number.
+_LIKE_AN_ID = re.compile(r"\b(?:\d\d(?:0[1-9]|1[0-2])\.\w*\d|\d{3,5}\.\d{4,5}\b)")
+# Old DOIs have a semicolon of their own: "…2.0.co;2".
 _BETWEEN_IDS = re.compile(r"(?:[\s,]|(?<!\.0\.co);)+", re.IGNORECASE)
 _FILLERS = ("arxiv:", "doi:", "doi", "and", "&")
 
@@ -103,7 +104,8 @@ def is_link(word: str) -> bool:
 
 def cited_in(text: str) -> Ref | None:
     """Return the one paper that a pasted citation names. Its arXiv id comes before its DOI."""
-    if any(_LIKE_AN_ID.match(word) and not find_ids(word) for word in text.split()):
+    items = _BETWEEN_IDS.split(ascii_punctuation(text))
+    if any(_LIKE_AN_ID.search(item) and not find_ids(item) for item in items):
         return None  # a second paper, mistyped
     found = find_refs(text) or find_ids(text)
     return found[0] if len(found) == 1 else None
