@@ -251,6 +251,8 @@ class Replay:
         of_html = sum(self.injector.counts[kind] for kind in HTML)
         if not of_html:
             self.problems.append("No HTML page met a fault.")
+        if not self.model.prompts:
+            self.problems.append("The failing model was never asked.")
         if self.injector.counts.total() - of_html < self.size.least_faults:
             self.problems.append(f"Fewer than {self.size.least_faults} faults were injected.")
 
