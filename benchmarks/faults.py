@@ -233,11 +233,17 @@ class Replay:
         """The restored database does not know what was posted since, and must repeat none of it."""
         self.discord.nonce_seconds = 0
         self.held, problems = await restoring.restore(
-            self.backup, self.restored_url, self.processes, self._env(0)
+            self.backup, self.restored_url, self.processes, self._env(0), self._announce_one_more
         )
         self.problems += problems
         if not (self.after_backup or self.held):
             self.problems.append("Nothing came after the backup, so the restore proves nothing.")
+
+    def _announce_one_more(self):
+        """Or a restored database that never posted again would pass."""
+        paper = listings.one_more(min(names) for names in self.lists.values() if names)
+        self.owed.update(*listings.owed([[paper]], self.lists))
+        self.arxiv.publish(paper)
 
     def _env(self, replica):
         return self.relay.env(replica) | self.openalex.env | self.model.env

@@ -72,6 +72,14 @@ def generated_days(random, days=5, size=800):
     return listed
 
 
+def one_more(authors):
+    """A new paper, later than any in the rounds."""
+    line = ", ".join(sorted(set(authors)))
+    return Paper(
+        "2503.99999", 1, "Tides", line, "We show tides.", ("cs.LG",), submitted={1: _yesterday()}
+    )
+
+
 def followable(rounds):
     """Plain names whose surname nobody else has, so that equal text is the whole of matching.
 

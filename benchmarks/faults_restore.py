@@ -16,15 +16,22 @@ async def back_up(database, path, is_time):
         await asyncio.sleep(0.1)
 
 
-async def restore(path, url, processes, env):
+async def restore(path, url, processes, env, announce):
     """Restores into the empty database at `url`, and serves the channels from there.
 
-    Returns how many papers it held back, and what went wrong.
+    `announce` lists a paper once it has caught up. Returns how many papers it held back, and what
+    went wrong.
     """
     problems = []
-    for command in (("restore", str(path)), ("run", "--once"), ("run", "--once")):
+
+    async def run(*command):
         status, output = await processes.run(*command, **env, BYLINE_DATABASE_URL=url)
         if status:
             problems.append(f"`{command[0]}` on the restored database gave {status}:\n{output}")
+
+    await run("restore", str(path))
+    await run("run", "--once")
+    announce()
+    await run("run", "--once")
     with closing(Database(url)) as database, database.transaction(write=False) as tx:
         return restores.count_held(tx).total(), problems
