@@ -9,8 +9,8 @@ FILLERS = frozenset(
     did didnt do does doesnt dont find for from get give had has hasnt have havent hello hey hi
     how i in is isnt it latest let lets look lookup me more my need new now of on one our paper
     papers please pls preprint recent see should show some someone something stuff tell that the
-    there thing this those to today too up us want was we were what whats when where which who
-    whos with work working would you
+    there theres thing this those to today todays too up us want was we were what whats when where
+    which who whos with work working would you
     """.split()  # noqa: SIM905
 )
 

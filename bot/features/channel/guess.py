@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from typing import NamedTuple
 
 from bot.base.declarations import JSON, Command, Right
@@ -34,6 +35,7 @@ from bot.text.fillers import FILLERS, bare, trimmed
 from bot.text.folding import clip
 from storage.database import Tx
 from storage.follows import follows
+from storage.outbox import digests
 from storage.records import Paper
 
 MOST_WORDS = 10  # of a request, in which a name is looked for
@@ -42,6 +44,7 @@ _HOUR = re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b")
 _DAILY_NUMBER = re.compile(r"\b(\d+) (?:\w+ )?(?:a|per|each) (?:day|digest)\b")
 _WEEKLY = re.compile(r"\bonce (?:a|per) week\b|\bweekly$")
 _PERIOD = re.compile(r"\b(?:this|last|past) (week|month)\b")
+_NEWS = frozenset({"new", "latest", "recent", "today", "todays"})
 _NEGATIONS = ("no", "less", "fewer")
 DISLIKED = 3  # of the papers on an unwanted subject
 
@@ -66,9 +69,8 @@ class Known(NamedTuple):
 async def guess(context: Context) -> Reply:
     text = context.call.text("text")
     core, said = trimmed(text), [bare(word) for word in text.split()]
-    if not core:
-        is_news = {"new", "latest", "recent", "today"}.intersection(said)
-        return await _run(context, Call.of("digest", preview=True) if is_news else Call("help"))
+    if not core or (len(core) == 1 and core.isascii() and core.isalpha()):  # "u" is no subject
+        return await (_news(context) if _NEWS.intersection(said) else _run(context, Call("help")))
     if refs := find_ids(text):
         known = Known("paper", " ".join(map(str, refs)))
         return await _about(context, known, list(_commands_in(said, slips=True).values()))
@@ -94,6 +96,8 @@ async def guess(context: Context) -> Reply:
     if named and rest and (part := await read(_known, context, others)):
         return await _about(context, part, list(named.values()))
     if not rest:
+        if [*named.values()] == [COMMANDS["digest"]] and _NEWS.intersection(said):
+            return await _news(context)
         return await _about_byline(context, said, list(named.values()))
     for subject in (text, core):
         if await read(is_subject, subject):
@@ -113,6 +117,20 @@ async def guess(context: Context) -> Reply:
     if not several and (is_how_to or (is_ours and is_about_byline(rest))):
         return await _about_byline(context, said, list(named.values()))
     return await _find(context, text, rest if opening else core, several)
+
+
+async def _news(context: Context) -> Reply:
+    """Show what is waiting for the next digest, or else what the last one had."""
+    waiting = await _run(context, Call.of("digest", preview=True))
+    if not (last := await context.database.read(digests.last, context.address)):
+        return waiting
+    posted = Call.of(
+        "history", since=f"{max(0, (context.now - last[1]) // timedelta(hours=1)) + 1}h"
+    )
+    if waiting.data["entries"] or context.call.flag("json"):
+        return _or_else(waiting, Button("Last digest", posted))
+    shown = await _run(context, posted)
+    return replace(shown, cards=(*shown.cards, *waiting.cards))
 
 
 def _commands_in(said: Sequence[str], *, slips: bool) -> dict[int, Command]:

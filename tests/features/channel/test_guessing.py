@@ -210,3 +210,21 @@ async def test_once_a_week_keeps_the_hour(lab):
 
 async def test_a_question_about_byline_offers_its_other_readings(lab):
     assert Call("history") in calls(await lab.ask("why didnt you post anything", **ANN))
+
+
+async def test_the_news_is_what_is_waiting_or_else_the_last_digest(lab):
+    await lab.feed(paper(5, title="Neap Caches"))
+    assert "Neap Caches" in await lab.say("whats new", **ANN)
+    await lab.say("digest")
+    lab.clock.advance(hours=5)
+    for typed in ("whats new", "todays digest", "show me the latest digest"):
+        lab.clock.advance(seconds=10)
+        assert "Neap Caches" in await lab.say(typed, **ANN), typed
+    await lab.feed(paper(6, title="Spring Caches"))
+    waiting = await lab.ask("today's digest", **ANN)
+    assert "Spring Caches" in text_of(waiting.cards)
+    assert "Neap Caches" in await lab.say(calls(waiting)[-1], **ANN)
+
+
+async def test_a_single_letter_is_no_subject(lab):
+    assert (await lab.say("what can u do", **ANN)).startswith("Byline follows")
