@@ -32,7 +32,7 @@ from bot.query.parser import plain_words
 from bot.text.categories import parse_category
 from bot.text.dois import find_ids
 from bot.text.fillers import FILLERS, bare, trimmed
-from bot.text.folding import clip
+from bot.text.folding import clip, words
 from storage.database import Tx
 from storage.follows import follows
 from storage.outbox import digests
@@ -44,6 +44,7 @@ _HOUR = re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b")
 _DAILY_NUMBER = re.compile(r"\b(\d+) (?:\w+ )?(?:a|per|each) (?:day|digest)\b")
 _WEEKLY = re.compile(r"\bonce (?:a|per) week\b|\bweekly$")
 _PERIOD = re.compile(r"\b(?:this|last|past) (week|month)\b")
+_REQUEST = re.compile(r"^(?:\S+ ){1,3}(?:me|us)\b ?")
 _NEWS = frozenset({"new", "latest", "recent", "today", "todays"})
 _NEGATIONS = ("no", "less", "fewer")
 DISLIKED = 3  # of the papers on an unwanted subject
@@ -195,6 +196,25 @@ def _subject_within(tx: Tx, text: str) -> str:
     return next((phrase for phrase in phrases if is_subject(tx, phrase)), "")
 
 
+def _followed_in(tx: Tx, context: Context, text: str) -> str:
+    """Return the longest name or topic on the list that the text holds."""
+    everyone = follows.of(tx, context.address) if context.right >= Right.READ else []
+    said = f" {' '.join(words(text))} "
+    held = (each.title for each in everyone if f" {' '.join(words(each.title))} " in said)
+    return max(held, key=len, default="")
+
+
+def _stopped_subject(tx: Tx, text: str) -> str:
+    """Return the subject that is to stop. Empty if the text may be about the digests themselves."""
+    subject = trimmed(_after_request(text))
+    return subject if not is_about_byline(subject) and is_subject(tx, subject) else ""
+
+
+def _after_request(text: str) -> str:
+    """Drop the opening up to "me" or "us": "ping me" and "showing us" name nothing."""
+    return _REQUEST.sub("", text)
+
+
 def _known(tx: Tx, context: Context, text: str) -> Known | None:
     """Return the person or the stored paper that the whole text names."""
     core = trimmed(text)
@@ -208,9 +228,9 @@ def _known(tx: Tx, context: Context, text: str) -> Known | None:
 
 def _known_within(tx: Tx, context: Context, text: str) -> Known | None:
     """Return the one paper or person that two words in a row name, or else one word."""
-    words = [trimmed(word) or word for word in text.split()]
-    for size in (2, 1) if len(words) <= MOST_WORDS else ():
-        runs = (" ".join(words[at : at + size]) for at in range(len(words) - size + 1))
+    said = [trimmed(word) or word for word in text.split()]
+    for size in (2, 1) if len(said) <= MOST_WORDS else ():
+        runs = (" ".join(said[at : at + size]) for at in range(len(said) - size + 1))
         rare = (run for run in runs if run == trimmed(run) and not is_subject(tx, run))
         if len(found := {known for run in rare if (known := _known(tx, context, run))}) == 1:
             return found.pop()
@@ -237,6 +257,8 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
     if command.name in _LOOK_UP and command.name != "why":  # which also opens a question
         return await _run(context, _call(command, rest))
     read = context.database.read
+    if command.name in ("pause", "unfollow") and (title := await read(_followed_in, context, rest)):
+        return Reply((_offer(COMMANDS["unfollow"], title),))
     if command.name == "unfollow" and rest.lower() in EVERYONE:
         return Reply((_offer_call(Call("forget"), "Delete this list"),))
     if command.name == "follow" and (category := _category(rest)):
@@ -250,6 +272,8 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
         if known and known.command == "author":
             return await _about(context, known, [command])
     text = context.call.text("text")
+    if command.name == "pause" and (subject := await read(_stopped_subject, rest)):
+        return await _find(context, text, subject, several=True, unwanted=True)
     if command.name in (*_SHOW, *_FOR_A_PAPER):
         return await _find(context, text, trimmed(text))
     search = Button("Search instead", Call.of("search", words=trimmed(text)))
@@ -277,7 +301,9 @@ def _views(commands: Sequence[Command]) -> list[Button]:
     return [Button(name.capitalize(), Call(name)) for name in names if name in _SHOW]
 
 
-async def _find(context: Context, text: str, subject: str, several: bool = False) -> Reply:
+async def _find(
+    context: Context, text: str, subject: str, several: bool = False, unwanted: bool = False
+) -> Reply:
     """Show the paper with this title, or else search for the subject."""
     read, said = context.database.read, [bare(word) for word in text.split()]
     subject = trimmed(_PERIOD.sub("", subject)) or subject  # no paper has the words "last week"
@@ -285,8 +311,8 @@ async def _find(context: Context, text: str, subject: str, several: bool = False
     first, _, after = subject.partition(" ")
     # "No more robotics" is a wish, and "no free lunch" is in a title.
     is_negated = first.lower() in _NEGATIONS and trimmed(after)
-    if unwanted := is_negated and not await read(titles_with, subject):
-        subject = trimmed(after)
+    if is_negated and not await read(titles_with, subject):
+        subject, unwanted = trimmed(after), True
     if category := _category(subject):
         subject, several = f"cat:{category}", True
         topic = Button(f"Follow {category}", Call.of("topic", in_=category))

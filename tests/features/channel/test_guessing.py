@@ -228,3 +228,19 @@ async def test_the_news_is_what_is_waiting_or_else_the_last_digest(lab):
 
 async def test_a_single_letter_is_no_subject(lab):
     assert (await lab.say("what can u do", **ANN)).startswith("Byline follows")
+
+
+async def test_to_stop_a_subject_is_not_to_pause_every_digest(lab):
+    await lab.say("topic list decoding", **ANN)
+    offers = {
+        "stop showing me list decoding stuff": Call.of("unfollow", name="list decoding"),
+        "mute list decoding": Call.of("unfollow", name="list decoding"),
+        "stop sending us tide hybrid papers": Call.of(
+            "like", id="2611.00002 2611.00001", less=True
+        ),
+        "stop the digests": Call("pause"),
+    }
+    for typed, offer in offers.items():
+        lab.clock.advance(seconds=10)
+        assert calls(await lab.ask(typed, **ANN))[0] == offer, typed
+    assert "Unfollow" not in str(await lab.ask("mute list decoding", outsider=True, **ANN))
