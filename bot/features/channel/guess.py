@@ -45,6 +45,7 @@ _DAILY_NUMBER = re.compile(r"\b(\d+) (?:\w+ )?(?:a|per|each) (?:day|digest)\b")
 _WEEKLY = re.compile(r"\bonce (?:a|per) week\b|\bweekly$")
 _PERIOD = re.compile(r"\b(?:this|last|past) (week|month)\b")
 _REQUEST = re.compile(r"^(?:\S+ ){1,3}(?:me|us)\b ?")
+_PAPERS_ON = re.compile(r" papers? (?:on|about) ")
 _NEWS = frozenset({"new", "latest", "recent", "today", "todays"})
 _NEGATIONS = ("no", "less", "fewer")
 DISLIKED = 3  # of the papers on an unwanted subject
@@ -210,6 +211,17 @@ def _stopped_subject(tx: Tx, text: str) -> str:
     return subject if not is_about_byline(subject) and is_subject(tx, subject) else ""
 
 
+def _asked_for(tx: Tx, text: str) -> str:
+    """Reduce "… papers on X" to X and the words before it that no title has, such as names."""
+    head, *tail = _PAPERS_ON.split(text, maxsplit=1)
+    if not (tail and trimmed(tail[0])):
+        return text
+    said = map(trimmed, _after_request(head).split()[:MOST_WORDS])
+    return " ".join(
+        [*(word for word in said if word and not titles_with(tx, word)), trimmed(tail[0])]
+    )
+
+
 def _after_request(text: str) -> str:
     """Drop the opening up to "me" or "us": "ping me" and "showing us" name nothing."""
     return _REQUEST.sub("", text)
@@ -323,11 +335,13 @@ async def _find(
         return _or_else(await _about(context, Known("paper", paper.id), ()), instead)
     query, named = parse_query(subject), list(_commands_in(said, slips=False).values())
     found = await context.finder.matching(query, trouble)
+    if not found.exact and (asked := await read(_asked_for, subject)) != subject:
+        return await _find(context, text, asked, several=True, unwanted=unwanted)
     # No paper has all the words: they may be a name with a slip, or some of them a name.
     may_name = not (several or found.exact)
     if may_name and (name := await read(nearly_listed_as, subject)):
         return _or_else(await _about(context, Known("author", name), named), instead)
-    if may_name and (known := await read(_known_within, context, subject)):
+    if may_name and (known := await read(_known_within, context, _after_request(subject))):
         return _or_else(await _about(context, known, named), instead)
     found = await context.finder.or_nearest(query, found)
     if may_name and (known := _misspelt(subject, found.papers)):

@@ -244,3 +244,17 @@ async def test_to_stop_a_subject_is_not_to_pause_every_digest(lab):
         lab.clock.advance(seconds=10)
         assert calls(await lab.ask(typed, **ANN))[0] == offer, typed
     assert "Unfollow" not in str(await lab.ask("mute list decoding", outsider=True, **ANN))
+
+
+async def test_the_words_of_a_request_are_neither_a_name_nor_part_of_its_subject(lab):
+    await lab.saved_harvest(paper(5, title="Looking Good", authors="Qi Ping"))
+    wanted = {
+        "ping me when theres a new paper on decoding": "2 matches for “decoding”",
+        "looking for good papers about decoding": "2 matches for “decoding”",
+        "quill and fenn paper on tide": "1 match for “quill fenn tide”",
+        "what has ping published": "Qi Ping",
+    }
+    for typed, opening in wanted.items():
+        lab.clock.advance(seconds=10)
+        assert (await lab.say(typed, **ANN)).startswith(opening), typed
+    assert not (await lab.say("ping me about seiches", **ANN)).startswith("Qi Ping")
