@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from heapq import nlargest
 from typing import NamedTuple
 
 from bot.base.declarations import JSON, Command, Right
@@ -22,11 +23,12 @@ from bot.errors import BadInput
 from bot.features.channel.help import commands_about, examples, is_about_byline
 from bot.features.follows import described
 from bot.features.follows.name_advice import EVERYONE, several_names
-from bot.features.lookup.paper import results
+from bot.features.lookup.paper import RESULTS_PER_PAGE, results
 from bot.follows import following
 from bot.messages import Button, Call, Card, Reply, note
 from bot.papers import titles
 from bot.papers.name_suggestions import is_subject, listed_as, nearly_listed_as, titles_with
+from bot.papers.paper_cards import brief_card
 from bot.query import parse_query
 from bot.query.parser import plain_words
 from bot.text.categories import parse_category
@@ -357,6 +359,13 @@ async def _find(
         ids = " ".join(paper.id for paper in found.papers[:DISLIKED])
         buttons = [Button("Fewer like these", Call.of("like", id=ids, less=True))]
     summary, *shown = results(search, found).cards
+    is_recent = _PERIOD.search(" ".join(said)) or (
+        _NEWS.intersection(said).difference(words(subject)) and "paper" not in said
+    )
+    if is_recent and found.exact and len(found.papers) > RESULTS_PER_PAGE and not unwanted:
+        newest = nlargest(RESULTS_PER_PAGE, found.papers, key=lambda paper: paper.order)
+        summary = note(f"The newest of {len(found.papers)} matches for “{subject}”.")
+        shown = [*map(brief_card, newest), note(buttons=[Button("All matches", search)])]
     return Reply((replace(summary, buttons=tuple(buttons)), *shown))
 
 

@@ -258,3 +258,16 @@ async def test_the_words_of_a_request_are_neither_a_name_nor_part_of_its_subject
         lab.clock.advance(seconds=10)
         assert (await lab.say(typed, **ANN)).startswith(opening), typed
     assert not (await lab.say("ping me about seiches", **ANN)).startswith("Qi Ping")
+
+
+async def test_a_request_for_recent_papers_gets_the_newest_matches(lab):
+    await lab.saved_harvest(
+        *(paper(f"2401.0000{n}", title=f"Seiches {n}") for n in range(1, 7)),
+        paper(9, title="A Much Longer Title That Also Has Seiches"),
+    )
+    for typed in ("any papers on seiches this week", "latest on seiches"):
+        lab.clock.advance(seconds=10)
+        reply = await lab.ask(typed, **ANN)
+        assert text_of(reply.cards).startswith("The newest of 7 matches for “seiches”.\nA Much")
+        assert calls(reply)[-1] == Call.of("search", words="seiches")
+    assert "A Much Longer" not in await lab.say("papers on seiches", **ANN)
