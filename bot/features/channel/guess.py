@@ -60,6 +60,7 @@ _SHOWN_BY = {
     **{"present": "meeting", "vote": "queue", "why": "status"},
 }
 _FOR_A_PAPER = ("bibtex", "diff", "similar", "why", "like", "queue", "vote", "present", "read")
+_ADDS = ("follow", "topic", "queue")
 _FOR_A_PERSON = ("unfollow", "follow", "citations", "report", "link")
 
 
@@ -71,6 +72,37 @@ class Known(NamedTuple):
 
 
 async def guess(context: Context) -> Reply:
+    reply = await _likeliest(context)
+    if (
+        not (reply.cards and context.in_chat)
+        or context.request.direct
+        or context.right < Right.READ
+    ):
+        return reply
+    return replace(reply, cards=(_with_own_list(context, reply.cards[0]), *reply.cards[1:]))
+
+
+def _with_own_list(context: Context, card: Card) -> Card:
+    """Beside an offer to add to the channel's list, offer the same for the member's own.
+
+    It takes the other's place for a member who may not change the channel's.
+    """
+    if not (card.buttons and (call := card.buttons[0].call)) or call.command not in _ADDS:
+        return card
+    first, *others = card.buttons
+    own = Call(call.command, {**call.values, "me": ("1",)})
+    if context.right < COMMANDS[call.command].right:
+        return replace(
+            card,
+            buttons=(
+                replace(first, label=f"{clip(first.label, 60)}, just for me", call=own),
+                *others,
+            ),
+        )
+    return replace(card, buttons=(first, Button("Just for me", own), *others))
+
+
+async def _likeliest(context: Context) -> Reply:
     text = context.call.text("text")
     core, said = trimmed(text), [bare(word) for word in text.split()]
     if not core or (len(core) == 1 and core.isascii() and core.isalpha()):  # "u" is no subject
@@ -280,7 +312,7 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
     if command.name == "follow" and await read(is_subject, rest):
         command = COMMANDS["topic"]
     elif len(rest.split()) > 2 and (people := several_names(rest)):
-        rest = "; ".join(people)
+        rest = "; ".join([await read(listed_as, name) or name for name in people])
     elif command.name == "pause" or (command.name in _FOR_A_PERSON and len(rest.split()) > 2):
         known = await read(_known_within, context, rest)
         if known and known.command == "author":

@@ -142,6 +142,7 @@ async def test_a_value_or_a_subject_within_a_sentence_tells_what_to_offer(lab):
         "track Fenn's students at Leeds": Call.of("follow", name="Bo Fenn"),
         "subscribe to chris marsh": Call.of("follow", name="Christabel Marsh"),
         "follow di reed and bo fenn": Call.of("follow", name="di reed; bo fenn"),
+        "track di reed and bo fenn": Call.of("follow", name="Di Reed; Bo Fenn"),
         "keep tabs on list decoding": Call.of("topic", phrase="list decoding"),
         "no more neap stuff": Call.of("like", id="2611.00005", less=True),
         "I work on tides, caches, send me the best": Call.of("topic", about="tides, caches"),
@@ -271,3 +272,19 @@ async def test_a_request_for_recent_papers_gets_the_newest_matches(lab):
         assert text_of(reply.cards).startswith("The newest of 7 matches for “seiches”.\nA Much")
         assert calls(reply)[-1] == Call.of("search", words="seiches")
     assert "A Much Longer" not in await lab.say("papers on seiches", **ANN)
+
+
+async def test_an_offer_to_add_something_is_also_for_the_members_own_list(lab):
+    offers = {
+        "track di reed": Call.of("follow", name="Di Reed"),
+        "list decoding": Call.of("topic", phrase="list decoding"),
+        "save 2611.00002 for later": Call.of("queue", id="2611.00002"),
+    }
+    for typed, shared in offers.items():
+        lab.clock.advance(seconds=10)
+        own = Call(shared.command, {**shared.values, "me": ("1",)})
+        assert calls(await lab.ask(typed, **ANN))[:2] == [shared, own], typed
+        assert own not in calls(await lab.ask(typed, "slack:D1", direct=True, **ANN)), typed
+    await lab.say("settings --editors admins")
+    offered = calls(await lab.ask("track di reed", **ANN))
+    assert offered == [Call.of("follow", name="Di Reed", me=True)]
