@@ -353,7 +353,8 @@ async def _find(
     """Show the paper with this title, or else search for the subject."""
     read, said = context.database.read, [bare(word) for word in text.split()]
     subject = trimmed(_PERIOD.sub("", subject)) or subject  # no paper has the words "last week"
-    topic = Button("Follow this topic", Call.of("topic", phrase=subject))
+    about = trimmed(_PERIOD.sub("", "".join(_PAPERS_ON.split(text, maxsplit=1)[1:])))
+    topic = Button("Follow this topic", Call.of("topic", phrase=about or subject))
     first, _, after = subject.partition(" ")
     # "No more robotics" is a wish, and "no free lunch" is in a title.
     is_negated = first.lower() in _NEGATIONS and trimmed(after)
@@ -395,7 +396,8 @@ async def _find(
         _NEWS.intersection(said).difference(words(subject)) and "paper" not in said
     )
     if is_recent and found.exact and len(found.papers) > RESULTS_PER_PAGE and not unwanted:
-        newest = nlargest(RESULTS_PER_PAGE, found.papers, key=lambda paper: paper.order)
+        # By month, so that within one the best matches stay ahead of passing mentions.
+        newest = nlargest(RESULTS_PER_PAGE, found.papers, key=lambda paper: paper.order[:2])
         summary = note(f"The newest of {len(found.papers)} matches for “{subject}”.")
         shown = [*map(brief_card, newest), note(buttons=[Button("All matches", search)])]
     return Reply((replace(summary, buttons=tuple(buttons)), *shown))

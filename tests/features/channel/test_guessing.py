@@ -288,3 +288,13 @@ async def test_an_offer_to_add_something_is_also_for_the_members_own_list(lab):
     await lab.say("settings --editors admins")
     offered = calls(await lab.ask("track di reed", **ANN))
     assert offered == [Call.of("follow", name="Di Reed", me=True)]
+
+
+async def test_passing_mentions_and_authors_names_stay_out_of_a_subject(lab):
+    await lab.saved_harvest(
+        *(paper(n, title=f"Seiches {n}") for n in range(5, 10)),
+        paper(10, title="Harbours", abstract="We also mention seiches."),
+    )
+    assert "Harbours" not in await lab.say("latest on seiches", **ANN)
+    offered = calls(await lab.ask("quill and fenn paper on tide", **ANN))
+    assert offered[0] == Call.of("topic", phrase="tide")
