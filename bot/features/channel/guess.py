@@ -163,7 +163,7 @@ async def _news(context: Context) -> Reply:
     posted = Call.of(
         "history", since=f"{max(0, (context.now - last[1]) // timedelta(hours=1)) + 1}h"
     )
-    if waiting.data["entries"] or context.call.flag("json"):
+    if (waiting.data and waiting.data["entries"]) or context.call.flag("json"):
         return _or_else(waiting, Button("Last digest", posted))
     shown = await _run(context, posted)
     return replace(shown, cards=(*shown.cards, *waiting.cards))
@@ -370,8 +370,8 @@ async def _find(
         return _or_else(await _about(context, Known("paper", paper.id), ()), instead)
     query, named = parse_query(subject), list(_commands_in(said, slips=False).values())
     found = await context.finder.matching(query, trouble)
-    if not found.exact and (asked := await read(_asked_for, subject)) != subject:
-        return await _find(context, text, asked, several=True, unwanted=unwanted)
+    if not found.exact and (shorter := await read(_asked_for, subject)) != subject:
+        return await _find(context, text, shorter, several=True, unwanted=unwanted)
     # No paper has all the words: they may be a name with a slip, or some of them a name.
     may_name = not (several or found.exact)
     if may_name and (name := await read(nearly_listed_as, subject)):
