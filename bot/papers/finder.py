@@ -185,13 +185,16 @@ class PaperFinder:
         A search for the words would not do: a famous paper is lost among those that name it.
         """
         found, trouble = await self._database.read(titles.stored_as, typed), ""
-        if not found and (texts := readings(typed)):
+        texts = readings(typed)
+        while texts and not found:
             ask = partial(
                 self._arxiv.by_titles, texts, MOST_RESULTS, turn=self._turn, asker=self._asker
             )
-            ids, trouble = await self._search_arxiv(f"title {words(typed)}", ask)
+            ids, trouble = await self._search_arxiv(f"title {[*map(words, texts)]}", ask)
             theirs = list((await self._database.read(papers.latest, ids)).values())
             found = next(filter(None, (titles.named(text, theirs) for text in texts)), [])
+            # "Attention is all you need" may have been lost among the titles with "attention".
+            texts = texts[:-1] if len(ids) >= MOST_RESULTS else []
         return Found(found[0] if len(found) == 1 else None, trouble)
 
     async def by_title(self, typed: str) -> SearchResult:
