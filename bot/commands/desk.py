@@ -20,7 +20,7 @@ from bot.commands.arguments import Unclear, checked
 from bot.commands.catalog import CALLABLE, COMMANDS, FLAGS
 from bot.commands.context import Context, new_destination
 from bot.commands.dialect import Phrasing
-from bot.commands.rights import right_of, usable
+from bot.commands.rights import ADDS, just_for_me, right_of, usable
 from bot.delivery import workspaces
 from bot.delivery.buttons import SAVED, map_calls, shorten
 from bot.delivery.outbox import Outbox
@@ -99,7 +99,14 @@ class CommandDesk:
         for each in FLAGS:
             if each.command == command.name and request.call.flag(each.flag.name):
                 handler, right = each.handler, each.right
-        context.require(right)
+        try:
+            context.require(right)
+        except BadInput as error:
+            if command.name not in ADDS or held < Right.READ:
+                raise
+            offer = note(str(error), tone=Tone.WARNING, buttons=[just_for_me(request.call)])
+            cards = await self._shortened([offer], context.address)
+            return Reply(cards, exit_status=error.exit_status)
         if (
             request.user
             and held >= Right.READ

@@ -9,8 +9,10 @@ from bot.base.declarations import Right
 from bot.commands.catalog import CALLABLE
 from bot.delivery.outbox import Outbox
 from bot.digests.preferences import CURATORS
-from bot.messages import Button, Card, Request
+from bot.messages import Button, Call, Card, Request
 from storage.records import Destination
+
+ADDS = ("follow", "topic", "queue")  # what a member can do on a list of their own instead
 
 
 async def right_of(request: Request, destination: Destination) -> Right:
@@ -25,6 +27,10 @@ async def right_of(request: Request, destination: Destination) -> Right:
     if request.read_only:
         return Right.READ
     return Right.POST if request.guest or destination.editors == "admins" else Right.EDIT
+
+
+def just_for_me(call: Call) -> Button:
+    return Button("Just for me", Call(call.command, {**call.values, "me": ("1",)}))
 
 
 def usable(cards: Iterable[Card], right: Right) -> tuple[Card, ...]:

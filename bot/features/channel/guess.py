@@ -19,6 +19,7 @@ from bot.commands.catalog import COMMANDS, SETTINGS
 from bot.commands.context import Context
 from bot.commands.desk import load_handler
 from bot.commands.parsing import command_like
+from bot.commands.rights import ADDS, just_for_me
 from bot.errors import BadInput
 from bot.features.channel.help import commands_about, examples, is_about_byline
 from bot.features.follows import described
@@ -60,7 +61,6 @@ _SHOWN_BY = {
     **{"present": "meeting", "vote": "queue", "why": "status"},
 }
 _FOR_A_PAPER = ("bibtex", "diff", "similar", "why", "like", "queue", "vote", "present", "read")
-_ADDS = ("follow", "topic", "queue")
 _FOR_A_PERSON = ("unfollow", "follow", "citations", "report", "link")
 
 
@@ -73,11 +73,8 @@ class Known(NamedTuple):
 
 async def guess(context: Context) -> Reply:
     reply = await _likeliest(context)
-    if (
-        not (reply.cards and context.in_chat)
-        or context.request.direct
-        or context.right < Right.READ
-    ):
+    is_shared = context.in_chat and not context.request.direct
+    if not (reply.cards and is_shared and context.right >= Right.READ):
         return reply
     return replace(reply, cards=(_with_own_list(context, reply.cards[0]), *reply.cards[1:]))
 
@@ -87,19 +84,14 @@ def _with_own_list(context: Context, card: Card) -> Card:
 
     It takes the other's place for a member who may not change the channel's.
     """
-    if not (card.buttons and (call := card.buttons[0].call)) or call.command not in _ADDS:
+    if not (card.buttons and (call := card.buttons[0].call)) or call.command not in ADDS:
         return card
     first, *others = card.buttons
-    own = Call(call.command, {**call.values, "me": ("1",)})
+    own = just_for_me(call)
     if context.right < COMMANDS[call.command].right:
-        return replace(
-            card,
-            buttons=(
-                replace(first, label=f"{clip(first.label, 60)}, just for me", call=own),
-                *others,
-            ),
-        )
-    return replace(card, buttons=(first, Button("Just for me", own), *others))
+        own = replace(first, label=f"{clip(first.label, 60)}, just for me", call=own.call)
+        return replace(card, buttons=(own, *others))
+    return replace(card, buttons=(first, own, *others))
 
 
 async def _likeliest(context: Context) -> Reply:
