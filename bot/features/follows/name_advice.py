@@ -62,7 +62,7 @@ async def name_to_follow(context: Context, typed: str) -> str:
 
 
 async def what_was_meant(context: Context, typed: str) -> Card | None:
-    """Offer a field's categories, or in chat a lone surname's people, in place of following it."""
+    """Offer a field's categories, or in chat a surname's people or a topic, and follow nobody."""
     is_code = re.fullmatch(r"\S+[.-]\S+", typed)  # which `_advice` answers
     categories, name = [] if is_code else categories_named(typed), name_in(typed)
     # A button has settled the question, and a script could not answer it.
@@ -75,7 +75,12 @@ async def what_was_meant(context: Context, typed: str) -> Card | None:
             return None
         if categories:
             return fields.offer(typed, categories)
-        if not (people := people_named(tx, single, 4) if single else []):
+        people = people_named(tx, single, 4) if single else []
+        if asks and not people and is_subject(tx, typed):
+            topic = Button("Follow the topic", Call.of("topic", phrase=typed), primary=True)
+            told = f"“{typed}” is in papers' titles, and is no author's name that I know."
+            return note(told, buttons=[topic, Button("It is a name", context.call)])
+        if not people:
             return None
         options = {k: v for k, v in context.call.values.items() if k != "name"}
         buttons = [
@@ -86,7 +91,7 @@ async def what_was_meant(context: Context, typed: str) -> Card | None:
             f"Which {typed} do you mean? For anyone else, give the full name.", buttons=buttons
         )
 
-    return await context.database.read(offer) if categories or single else None
+    return await context.database.read(offer) if categories or asks else None
 
 
 def several_names(typed: str) -> list[str]:

@@ -298,3 +298,25 @@ async def test_passing_mentions_and_authors_names_stay_out_of_a_subject(lab):
     assert "Harbours" not in await lab.say("latest on seiches", **ANN)
     offered = calls(await lab.ask("quill and fenn paper on tide", **ANN))
     assert offered[0] == Call.of("topic", phrase="tide")
+
+
+async def test_a_member_who_may_not_add_here_is_offered_their_own_list(lab):
+    await lab.say("settings --editors admins")
+    reply = await lab.ask("follow Di Reed", **ANN)
+    assert reply.exit_status == 2 and "nothing was changed" in text_of(reply.cards)
+    assert calls(reply) == [Call.of("follow", name="Di Reed", me=True)]
+    assert calls(await lab.ask("unfollow Ada Quill", **ANN)) == []
+
+
+async def test_follow_offers_a_subject_as_a_topic(lab):
+    reply = await lab.ask("follow tide hybrid", **ANN)
+    assert calls(reply)[0] == Call.of("topic", phrase="tide hybrid")
+    assert "tide hybrid" not in (await lab.say("list")).lower()
+    await lab.press(reply.cards, "It is a name", **ANN)
+    assert "tide hybrid" in (await lab.say("list")).lower()
+
+
+async def test_a_title_that_ends_in_fillers_is_not_lost_among_its_first_word(lab):
+    lab.arxiv.publish(paper(130, title="Ebb Is All You Need"))
+    lab.arxiv.publish(*(paper(n, title=f"Ebb {n}") for n in range(6, 130)))
+    assert (await lab.say("ebb is all you need", **ANN)).startswith("Ebb Is All You Need")
