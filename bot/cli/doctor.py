@@ -55,7 +55,8 @@ async def _findings(app: App) -> AsyncIterator[Finding]:
         if platform.token
     }
     if not app.tokens and not app.settings.platform_variables:
-        yield True, "No chat token is set, so digests go to the terminal only. See: byline setup"
+        how = "See byline setup slack, or byline setup discord."
+        yield True, f"No chat token is set, so digests go to the terminal only. {how}"
     for name in app.tokens:
         try:
             problems = await app.platform(name).verify()

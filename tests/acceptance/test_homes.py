@@ -17,7 +17,7 @@ async def test_slack_has_a_home_tab_a_conversation_and_a_welcome(site):
     await room.ask(f"queue {hidden.id}", channel=secret)
     assert room.text(secret).count("Hello!") == 1
 
-    assert "Start here" in (await slack.write("Hi!", user=bob))[0].text
+    assert "You follow nobody yet" in (await slack.write("Hi!", user=bob))[0].text
     assert "Following Bo Fenn" in (await slack.write("follow Bo Fenn", user=bob))[0].text
     assert "Added 1" in (await slack.write("", user=bob, file=("a.txt", b"Eve Stone")))[0].text
     assert "Did you mean follow" in (await slack.write("folow Al", user=bob))[0].text

@@ -105,6 +105,9 @@ def _meant(context: Context, everyone: Sequence[Follow]) -> tuple[str, list[Repo
         known = f"The groups are: {_some(groups)}." if groups else "There are no groups yet."
         if alike := [each.title for each in people if words(typed)[:1] == words(each.title)[-1:]]:
             known = f"Did you mean {_some(alike)}?"
+        if typed.lower() == "me":
+            how = f"{context.spelt('follow Ada Quill')} {context.dialect.option('this-is-me')}"
+            raise BadInput(f"I do not know who you are yet. Give your name, as in: {how}")
         raise BadInput(f"“{typed}” is neither a full name nor a group here. {known}")
     return name.display, [ReportedPerson(name)]
 
