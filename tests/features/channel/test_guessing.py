@@ -317,6 +317,6 @@ async def test_follow_offers_a_subject_as_a_topic(lab):
 
 
 async def test_a_title_that_ends_in_fillers_is_not_lost_among_its_first_word(lab):
+    lab.arxiv.publish(*(paper(n, title=f"Ebb {n}") for n in range(5, 130)))
     lab.arxiv.publish(paper(130, title="Ebb Is All You Need"))
-    lab.arxiv.publish(*(paper(n, title=f"Ebb {n}") for n in range(6, 130)))
     assert (await lab.say("ebb is all you need", **ANN)).startswith("Ebb Is All You Need")
