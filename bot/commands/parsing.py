@@ -43,6 +43,7 @@ _SYNONYMS = {
     **dict.fromkeys(("delete", "remove", "unsubscribe"), "unfollow"),
     "cite": "bibtex",
     "bib": "bibtex",
+    **dict.fromkeys(("+1", "upvote"), "vote"),
     "changed": "diff",
     "changes": "diff",
     "citation": "bibtex",

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -25,8 +26,9 @@ from bot.features.channel.help import commands_about, examples, is_about_byline
 from bot.features.follows import described
 from bot.features.follows.name_advice import EVERYONE, several_names
 from bot.features.lookup.paper import RESULTS_PER_PAGE, results
+from bot.features.reading_group.finding import titled
 from bot.follows import following
-from bot.messages import Button, Call, Card, Reply, note
+from bot.messages import Button, Call, Card, Reply, line, note
 from bot.papers import titles
 from bot.papers.name_suggestions import is_subject, listed_as, nearly_listed_as, titles_with
 from bot.papers.paper_cards import brief_card
@@ -34,9 +36,10 @@ from bot.query import parse_query
 from bot.query.parser import plain_words
 from bot.text.categories import parse_category
 from bot.text.dois import find_ids
-from bot.text.fillers import FILLERS, bare, trimmed
+from bot.text.fillers import FILLERS, bare, readings, trimmed
 from bot.text.folding import clip, words
 from storage.database import Tx
+from storage.features import reading_groups
 from storage.follows import follows
 from storage.outbox import digests
 from storage.records import Paper
@@ -46,7 +49,7 @@ _QUERY = re.compile(r"(?:^| )(?:-\w|(?:au|ti|abs|cat):\S)| OR ")
 _HOUR = re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b")
 _DAILY_NUMBER = re.compile(r"\b(\d+) (?:\w+ )?(?:a|per|each) (?:day|digest)\b")
 _WEEKLY = re.compile(r"\bonce (?:a|per) week\b|\bweekly$")
-_PERIOD = re.compile(r"\b(?:this|last|past) (week|month)\b")
+_PERIOD = re.compile(r"\b(?:this|last|past) (week|month)(?:['’]?s)?\b")
 _REQUEST = re.compile(r"^(?:\S+ ){1,3}(?:me|us)\b ?")
 _PAPERS_ON = re.compile(r" papers? (?:on|about) ")
 _NEWS = frozenset({"new", "latest", "recent", "today", "todays"})
@@ -86,11 +89,14 @@ def _with_own_list(context: Context, card: Card) -> Card:
     """
     if not (card.buttons and (call := card.buttons[0].call)) or call.command not in ADDS:
         return card
+    if call.flag("me") or call.flag("remove"):
+        return card
     first, *others = card.buttons
     own = just_for_me(call)
     if context.right < COMMANDS[call.command].right:
         own = replace(first, label=f"{clip(first.label, 60)}, just for me", call=own.call)
-        return replace(card, buttons=(own, *others))
+        why = line("You may not change this channel's list, but you can keep your own.")
+        return replace(card, lines=(*card.lines, why), buttons=(own, *others))
     return replace(card, buttons=(first, own, *others))
 
 
@@ -123,6 +129,8 @@ async def _likeliest(context: Context) -> Reply:
         return await _about(context, whole, [])
     if named and rest and (part := await read(_known, context, others)):
         return await _about(context, part, list(named.values()))
+    if rest and (queued := await read(_queued_as, context, rest, list(named.values()))):
+        return await _about(context, queued, list(named.values()))
     if not rest:
         if [*named.values()] == [COMMANDS["digest"]] and _NEWS.intersection(said):
             return await _news(context)
@@ -193,7 +201,8 @@ def _by_value(tx: Tx, context: Context, text: str, named: Sequence[Command]) -> 
         return Call.of("schedule", when=" ".join(["weekly", *_HOUR.findall(now)]))
     if number := _DAILY_NUMBER.search(text):
         return Call.of("settings", picks=number[1])
-    if (period := _PERIOD.search(text)) and not named and {"i", "we"}.intersection(text.split()):
+    is_ours = {"i", "we"}.intersection(text.split()) or not trimmed(_PERIOD.sub("", text))
+    if (period := _PERIOD.search(text)) and not named and is_ours:
         return Call.of("history", since="7d" if period[1] == "week" else "30d")
     return None
 
@@ -255,13 +264,25 @@ def _after_request(text: str) -> str:
 
 def _known(tx: Tx, context: Context, text: str) -> Known | None:
     """Return the person or the stored paper that the whole text names."""
-    core = trimmed(text)
-    if core and context.right >= Right.READ:
-        ours = following.called(follows.of(tx, context.address), core)
-        if name := ours[0].title if len(ours) == 1 else core if ours else listed_as(tx, core):
+    undated = _PERIOD.sub("", text)
+    if (core := trimmed(undated)) and context.right >= Right.READ:
+        if ours := following.called(follows.of(tx, context.address), core):
+            return Known("author", ours[0].title if len(ours) == 1 else core)
+        # "Bo An" ends in a filler.
+        short = (each for each in readings(undated) if each == core or len(each.split()) == 2)
+        if name := next(filter(None, (listed_as(tx, each) for each in short)), ""):
             return Known("author", name)
     found = titles.stored_as(tx, text)
     return Known("paper", found[0].id) if len(found) == 1 else None
+
+
+def _queued_as(tx: Tx, context: Context, text: str, named: Sequence[Command]) -> Known | None:
+    """Return the one queued paper with these words in its title, if a command for it is named."""
+    if context.right < Right.READ or not any(each.name in _FOR_A_PAPER for each in named):
+        return None
+    found = titled(reading_groups.queue_of(tx, context.address), text)
+    is_paper = len(found) == 1 and find_ids(found[0].paper.id)
+    return Known("paper", found[0].paper.id) if is_paper else None
 
 
 def _known_within(tx: Tx, context: Context, text: str) -> Known | None:
@@ -281,17 +302,44 @@ async def _about(context: Context, known: Known, named: Sequence[Command]) -> Re
     if known.command == "author":  # to stop a person is to unfollow them
         named = [COMMANDS["unfollow"] if each.name == "pause" else each for each in named]
     command = next((each for each in named if each.name in suited), COMMANDS[known.command])
+    here = await context.database.read(_already_here, context, known, named)
     if command.name in _LOOK_UP:
-        return await _run(context, _call(command, known.value))
+        shown = await _run(context, _call(command, known.value))
+        is_card = command.name == known.command
+        return replace(shown, cards=(*shown.cards, here)) if here and is_card else shown
     shown = await _run(context, _call(COMMANDS[known.command], known.value))
-    return replace(shown, cards=(_offer(command, known.value), replace(shown.cards[0], buttons=())))
+    offer = here if here and command.name in ADDS else _offer(command, known.value)
+    return replace(shown, cards=(offer, replace(shown.cards[0], buttons=())))
+
+
+def _already_here(tx: Tx, context: Context, known: Known, named: Sequence[Command]) -> Card | None:
+    """Say that a person is followed or a paper is queued, and offer what is left to do."""
+    if context.right < Right.READ:
+        return None
+    value = known.value
+    if known.command == "author":
+        if all(each.title != value for each in follows.of(tx, context.address)):
+            return None
+        own = just_for_me(Call.of("follow", name=value))
+        is_shared = context.in_chat and not context.request.direct
+        buttons = [replace(own, label="Also by direct message")] * is_shared
+        return note(f"{value} is on this list.", buttons=buttons)
+    if not ((found := reading_groups.get(tx, context.address, value)) and found.queued):
+        return None
+    buttons = [
+        Button("Vote", Call.of("vote", id=value)),
+        Button("Mark as read", Call.of("read", id=value)),
+        Button("Take it out", Call.of("queue", id=value, remove=True)),
+    ]
+    is_unwanted = COMMANDS["unfollow"] in named  # as "remove" and "delete" are read
+    return note("It is in the queue.", buttons=buttons[::-1] if is_unwanted else buttons)
 
 
 async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
     """Answer text that opens with a command, where the rest is no known paper or person."""
     if command.name in _FOR_A_PAPER and (paper := (await context.finder.titled(rest)).known):
         return await _about(context, Known("paper", paper.id), [command])
-    rest = trimmed(rest)
+    whole, rest = rest, trimmed(rest)
     if command.name in _LOOK_UP and command.name != "why":  # which also opens a question
         return await _run(context, _call(command, rest))
     read = context.database.read
@@ -303,7 +351,7 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
         return Reply((_offer_call(Call.of("topic", in_=category), f"Follow {category}"),))
     if command.name == "follow" and await read(is_subject, rest):
         command = COMMANDS["topic"]
-    elif len(rest.split()) > 2 and (people := several_names(rest)):
+    elif len(rest.split()) > 2 and (people := several_names(rest) or several_names(whole)):
         rest = "; ".join([await read(listed_as, name) or name for name in people])
     elif command.name == "pause" or (command.name in _FOR_A_PERSON and len(rest.split()) > 2):
         known = await read(_known_within, context, rest)
@@ -377,6 +425,8 @@ async def _find(
     if not found.exact:
         if within := await read(_subject_within, subject):
             buttons = [Button(f"Follow “{clip(within, 60)}”", Call.of("topic", phrase=within))]
+        elif _is_personal(said) and commands_about(said, named):
+            return await _about_byline(context, said, named)
         else:  # it may not be about papers at all
             asked = [Button("Status", Call("status")), Button("Help", Call("help"))]
             buttons = _views(named) or asked * ("?" in text)
@@ -388,11 +438,21 @@ async def _find(
         _NEWS.intersection(said).difference(words(subject)) and "paper" not in said
     )
     if is_recent and found.exact and len(found.papers) > RESULTS_PER_PAGE and not unwanted:
-        # By month, so that within one the best matches stay ahead of passing mentions.
-        newest = nlargest(RESULTS_PER_PAGE, found.papers, key=lambda paper: paper.order[:2])
+        newest = nlargest(RESULTS_PER_PAGE, found.papers, key=partial(_recency, subject))
         summary = note(f"The newest of {len(found.papers)} matches for “{subject}”.")
         shown = [*map(brief_card, newest), note(buttons=[Button("All matches", search)])]
     return Reply((replace(summary, buttons=tuple(buttons)), *shown))
+
+
+def _is_personal(said: Sequence[str]) -> bool:
+    """Whether the sentence is about the asker, and asks for no paper."""
+    return not {"i", "we"}.isdisjoint(said) and {"paper", "papers"}.isdisjoint(said)
+
+
+def _recency(subject: str, paper: Paper) -> tuple[object, ...]:
+    """Order by date, but within a month put the titles with the subject before passing mentions."""
+    title = " ".join(words(paper.title))
+    return paper.order[:2], all(w.removesuffix("s") in title for w in words(subject)), paper.order
 
 
 def _misspelt(text: str, nearest: Sequence[Paper]) -> Known | None:

@@ -122,7 +122,7 @@ def _vocabulary() -> set[str]:
 
 
 def _stem(word: str) -> str:
-    return word.removesuffix("s").removesuffix("ed").removesuffix("ly")
+    return word.removesuffix("ed").rstrip("s").removesuffix("ly")
 
 
 def examples(context: Context, title: str, commands: list[Command]) -> Card:

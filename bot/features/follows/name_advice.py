@@ -12,7 +12,7 @@ from bot.errors import BadInput
 from bot.features.follows import fields
 from bot.messages import Button, Call, Card, note
 from bot.papers.index import papers_by
-from bot.papers.name_suggestions import close_spellings, is_subject, people_named
+from bot.papers.name_suggestions import close_spellings, is_subject, listed_as, people_named
 from bot.text.categories import categories_named, parse_category
 from bot.text.folding import clip, fold, words
 from bot.text.ids import find_refs
@@ -47,7 +47,9 @@ async def name_to_follow(context: Context, typed: str) -> str:
     name = bare(typed) if several_names(typed) else clean_name(typed)
     advice = _advice(context.dialect, typed, name)
     if name == typed and not advice:
-        return name
+        # A name typed in a hurry gets its capitals from its papers.
+        listed = await context.database.read(listed_as, name) if name.islower() else ""
+        return listed if listed.lower() == name else name
 
     def check(tx: Tx) -> str:
         # A label may be any text, and so may a name that arXiv is seen to print.

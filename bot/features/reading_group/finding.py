@@ -39,7 +39,7 @@ async def meant(context: Context) -> list[str]:
     try:
         refs = refs_in(Call.of(context.call.command, id=typed))
     except BadInput:
-        found = _titled(queue, typed) if words(typed) and not typed.isdigit() else []
+        found = titled(queue, typed) if words(typed) and not typed.isdigit() else []
         if len(found) == 1:
             return [found[0].paper.id]
         if found:
@@ -72,7 +72,7 @@ def queued(context: Context, club: JournalClub, paper_id: str) -> QueuedPaper:
 
 def complete(tx: Tx, typed: str, address: str) -> list[str]:
     return [
-        _completion(found) for found in _titled(reading_groups.queue_of(tx, address), typed)[:25]
+        _completion(found) for found in titled(reading_groups.queue_of(tx, address), typed)[:25]
     ]
 
 
@@ -80,7 +80,7 @@ def _completion(found: QueuedPaper) -> str:
     return clip(f"{shown(found.paper.id)} {title_of(found.paper)}", 100)
 
 
-def _titled(queue: Sequence[QueuedPaper], typed: str) -> list[QueuedPaper]:
+def titled(queue: Sequence[QueuedPaper], typed: str) -> list[QueuedPaper]:
     """Return the queued papers in whose id or title each typed word begins a word."""
     wanted = [f" {word}" for word in words(trimmed(typed[:400]) or typed[:400])]
     texts = (" " + " ".join(words(f"{r.paper.id} {title_of(r.paper)}")) for r in queue)

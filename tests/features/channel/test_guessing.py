@@ -320,3 +320,54 @@ async def test_a_title_that_ends_in_fillers_is_not_lost_among_its_first_word(lab
     lab.arxiv.publish(*(paper(n, title=f"Ebb {n}") for n in range(5, 130)))
     lab.arxiv.publish(paper(130, title="Ebb Is All You Need"))
     assert (await lab.say("ebb is all you need", **ANN)).startswith("Ebb Is All You Need")
+
+
+async def test_what_is_already_here_is_not_offered_again(lab):
+    await lab.say("queue 2611.00004", **ANN)
+    own = Call.of("follow", name="Ada Quill", me=True)
+    wanted = {
+        "do we follow ada quill": ("Ada Quill is on this list.", own),
+        "add 2611.00004 to the queue": ("It is in the queue.", Call.of("vote", id="2611.00004")),
+        "remove 2611.00004 from the queue": (
+            "It is in the queue.",
+            Call.of("queue", id="2611.00004", remove=True),
+        ),
+        "+1 for the decoding paper": ("Did you mean vote?", Call.of("vote", id="2611.00004")),
+    }
+    for typed, (opening, offer) in wanted.items():
+        lab.clock.advance(seconds=10)
+        reply = await lab.ask(typed, **ANN)
+        assert text_of(reply.cards).startswith(opening), typed
+        assert calls(reply)[0] == offer and len(set(map(str, calls(reply)))) == len(calls(reply))
+    assert own in calls(await lab.ask("dm me when ada quill has a paper", **ANN))
+    for typed in ("tldr 2611.00004", "+1 for the decoding paper"):
+        assert "queue" not in await lab.say(typed, outsider=True, **ANN)
+
+
+async def test_a_period_or_an_absence_asks_what_was_posted(lab):
+    await lab.feed(paper(5, title="Neap Caches"))
+    await lab.say("digest")
+    for typed in ("this weeks papers", "this week's papers", "i was ill, what did i miss"):
+        lab.clock.advance(seconds=10)
+        assert "Neap Caches" in await lab.say(typed, **ANN), typed
+    assert (await lab.say("anything from di reed this week?", **ANN)).startswith("Di Reed")
+
+
+async def test_a_surname_that_is_also_a_small_word_is_kept(lab):
+    await lab.saved_harvest(paper(5, title="Neap Caches", authors="Bo An"))
+    assert (await lab.say("who is bo an", **ANN)).startswith("Bo An")
+    offer = calls(await lab.ask("add di reed and bo an", **ANN))[0]
+    assert offer == Call.of("follow", name="Di Reed; Bo An")
+
+
+async def test_a_name_in_lower_case_is_followed_as_its_papers_print_it(lab):
+    assert (await lab.say("follow di reed", **ANN)).startswith("Following Di Reed.")
+    assert (await lab.say("follow di nobody", **ANN)).startswith("Following di nobody.")
+
+
+async def test_the_newest_titles_of_a_month_come_first(lab):
+    await lab.saved_harvest(
+        *(paper(n, title=f"Seiches {n}") for n in range(5, 11)),
+        paper(11, title="A Much Longer Title That Also Has Seiches"),
+    )
+    assert "“seiches”.\nA Much Longer" in await lab.say("latest on seiches", **ANN)
