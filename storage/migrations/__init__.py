@@ -1,6 +1,7 @@
 """Alembic migrations. A released one is never edited: add another and move HEAD."""
 
 from contextlib import nullcontext
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect, text
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 
 # Named here so that an ordinary start does not pay for importing Alembic.
 HEAD = "0018"
+
+# Alembic keeps its connection in a global, so a second thread's steps would reach the first's.
+_ONE_AT_A_TIME = Lock()
 
 
 def is_current(tx: Connection) -> bool:
@@ -45,7 +49,7 @@ def upgrade(tx: Connection) -> None:
     if outdated_revision(tx) and not is_sqlite(tx):
         # Every writer reads this table first, so none overlaps the upgrade.
         tx.execute(text("LOCK TABLE alembic_version"))
-    with sqlite.safe_rebuilds(tx) if is_sqlite(tx) else nullcontext():
+    with _ONE_AT_A_TIME, sqlite.safe_rebuilds(tx) if is_sqlite(tx) else nullcontext():
         command.upgrade(configure(tx), HEAD)
 
 

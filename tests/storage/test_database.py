@@ -120,3 +120,14 @@ async def test_a_backup_restores_whole_into_either_engine(offline_lab, target, t
         assert "3 matches" in await restored.say("search tidal cache")
         with pytest.raises(StorageError, match="not empty"):
             backups.restore(tmp_path / "backup.db", database)
+
+
+def test_two_databases_can_be_migrated_at_once(tmp_path):
+    def migrated(number):
+        with closing(Database(f"sqlite:///{tmp_path}/{number}.db")) as database:
+            database.migrate()
+            with database.transaction(write=False) as tx:
+                return migrations.is_current(tx)
+
+    with ThreadPoolExecutor() as pool:
+        assert all(pool.map(migrated, range(3)))
