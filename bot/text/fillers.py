@@ -5,12 +5,12 @@ from itertools import dropwhile
 from bot.text.folding import words
 
 FILLERS = frozenset(
-    """a about all am an and any anything are article articles arxiv be been by called can could
-    did didnt do does doesnt dont find for from get give had has hasnt have havent hello hey hi
-    how i in is isnt it latest let lets look lookup me more my need new now of on one our paper
-    papers please pls preprint recent see should show some someone something stuff tell that the
-    there theres thing this those to today todays too up us want was we were what whats when where
-    which who whos with work working would you
+    """a about all also am an and any anyone anything are article articles arxiv be been by called
+    can could did didnt do does doesnt done dont find for from get give good had has hasnt have
+    havent hello hey hi how i in is isnt it latest let lets look lookup me more my need new now of
+    on one our paper papers please pls preprint recent recently see should show some someone
+    something stuff tell that the there theres thing this those to today todays too up us want was
+    we were what whats when where which who whos with work working would you
     """.split()  # noqa: SIM905
 )
 

@@ -102,7 +102,8 @@ async def _no_papers(
     else:
         offered = await context.database.read(close_spellings, name)
         guess = f"Did you mean {' or '.join(offered)}?" if offered else ""
-        said, buttons = [f"I found no papers by {typed}.", guess], [follow_button(name.display)]
+        said = [f"I found no papers by {typed}.", guess]
+        buttons = [] if following.find(everyone, typed) else [follow_button(name.display)]
     if context.call.flag("json"):
         raise (Failure if caveat else BadInput)(" ".join(filter(None, [*said, caveat])))
     choices = [Button(other, Call.of("author", name=other), primary=True) for other in offered]

@@ -371,3 +371,33 @@ async def test_the_newest_titles_of_a_month_come_first(lab):
         paper(11, title="A Much Longer Title That Also Has Seiches"),
     )
     assert "“seiches”.\nA Much Longer" in await lab.say("latest on seiches", **ANN)
+
+
+async def test_a_question_about_the_list_or_the_day_is_no_order_and_no_search(lab):
+    await lab.feed(paper(5, title="Neap Caches"))
+    await lab.say("digest")
+    assert (await lab.say("who are we following rn", **ANN)).startswith("Following 1 author")
+    for typed in ("what came out today", "yesterdays papers"):
+        lab.clock.advance(seconds=10)
+        assert "Neap Caches" in await lab.say(typed, **ANN), typed
+
+
+async def test_adding_to_the_queue_is_not_following(lab):
+    offer = calls(await lab.ask("add the decoding tides paper to the queue", **ANN))[0]
+    assert offer == Call.of("queue", id="2611.00003")
+
+
+async def test_words_that_no_paper_has_do_not_hide_a_subject_or_an_acronym(lab):
+    await lab.saved_harvest(paper(5, title="Do Tide Gauges Know the Year?"))
+    wanted = {
+        "somebody surely tried list decoding with sparse quantum beams": "Faster List Decoding",
+        "that paper about whether TGs know the year": "Do Tide Gauges",
+    }
+    for typed, title in wanted.items():
+        lab.clock.advance(seconds=10)
+        assert title in await lab.say(typed, **ANN), typed
+
+
+async def test_a_followed_person_with_no_papers_is_not_offered_again(lab):
+    await lab.say("follow Eve Okonkwo --anyone")
+    assert calls(await lab.ask("author Eve Okonkwo", **ANN)) == []
