@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.base.declarations import Command, Right
-from bot.base.schedules import parse_schedule
+from bot.base.schedules import parse_schedule, parse_zone
 from bot.commands.catalog import COMMANDS, SETTINGS
 from bot.commands.context import Context
 from bot.commands.parsing import command_like
@@ -32,7 +32,7 @@ MOST_WORDS = 10  # of a request, in which a name is looked for
 _HOUR = re.compile(r"\b\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)\b")
 _DAILY_NUMBER = re.compile(r"\b(\d+) (?:\w+ )?(?:a|per|each) (?:day|digest)\b")
 _WEEKLY = re.compile(r"\bonce (?:a|per) week\b|\bweekly$")
-PERIOD = re.compile(r"\b(?:(?:this|last|past) (week|month)|yesterday)(?:['’]?s)?\b")
+PERIOD = re.compile(r"(?i)\b(?:(?:this|last|past) (week|month)|yesterday)(?:['’]?s)?\b")
 _REQUEST = re.compile(r"^(?:\S+ ){1,3}(?:me|us)\b ?")
 PAPERS_ON = re.compile(r" papers? (?:on|about) ")
 FOR_A_PAPER = ("bibtex", "diff", "similar", "why", "like", "queue", "vote", "present", "read")
@@ -69,10 +69,12 @@ def by_value(tx: Tx, context: Context, text: str, named: Sequence[Command]) -> C
         return None
     now = context.destination.schedule
     if hour := _HOUR.search(text):
+        at = f"{hour[0]} {_zone_opening(text[hour.end() :])}".strip()
         if any(command.section == COMMANDS["meeting"].section for command in named):
-            return call_with(COMMANDS["meeting"], " ".join([*_days_in(text), hour[0]]))
+            rhythm = ["every other"] * ("every other " in text)
+            return call_with(COMMANDS["meeting"], " ".join([*rhythm, *_days_in(text), at]))
         days = _days_in(text) or _days_in(now)
-        return Call.of("schedule", when=" ".join([*days, hour[0]]))
+        return Call.of("schedule", when=" ".join([*days, at]))
     if _WEEKLY.search(text) and COMMANDS["meeting"] not in named:
         return Call.of("schedule", when=" ".join(["weekly", *_HOUR.findall(now)]))
     if number := _DAILY_NUMBER.search(text):
@@ -84,14 +86,36 @@ def by_value(tx: Tx, context: Context, text: str, named: Sequence[Command]) -> C
 
 
 def _days_in(text: str) -> list[str]:
-    """Return the words that are days of a schedule, such as "weekdays" or "thu"."""
-    days = []
-    for word in text.split():
+    """Return the words that are days of a schedule, such as "weekdays" or "mon to thu"."""
+    days: list[str] = []
+    said = text.split()
+    for at, word in enumerate(said):
         with suppress(BadInput):
             parse_schedule(word, "UTC")  # a schedule by itself,
             parse_schedule(f"{word} 9:01", "UTC")  # and no time of day
+            if days and said[at - 2] == days[-1] and _is_range(*said[at - 2 : at + 1]):
+                days.append(said[at - 1])
             days.append(word)
     return days
+
+
+def _is_range(*said: str) -> bool:
+    with suppress(BadInput):
+        return len(parse_schedule(" ".join(said), "UTC").days) > 2
+    return False
+
+
+def _zone_opening(text: str) -> str:
+    """Return the time zone that the text opens with, so that an hour is not read in another."""
+    said = text.removeprefix(" in ").split()
+    for typed in (" ".join(said[:2]), " ".join(said[:1])) if said else ():
+        try:
+            return parse_zone(typed)
+        except BadInput as error:
+            # "PST" and "UTC+2" are kept for the command to refuse, with its advice.
+            if "Did you mean" in str(error) or (" " not in typed and "offset" in str(error)):
+                return typed
+    return ""
 
 
 def category_in(text: str) -> str:

@@ -49,6 +49,7 @@ _SHOWN_BY = {
     **{"present": "meeting", "vote": "queue", "why": "status"},
 }
 _FOR_A_PERSON = ("unfollow", "follow", "citations", "report", "link")
+_UNDONE_BY = {"queue": "remove", "vote": "undo", "present": "undo"}
 
 
 async def guess(context: Context) -> Reply:
@@ -127,7 +128,7 @@ async def _likeliest(context: Context) -> Reply:
     if opening and opening.name in ("follow", "unfollow"):
         # "Add" and "remove" are for the queue too, and a question about the list is no order.
         if other := next((each for each in named.values() if each.name == "queue"), None):
-            if opening.name == "follow":
+            if said[start] == "add":  # and not "subscribe to queue theory"
                 return await _with_rest(context, other, rest)
         elif said[0] in ("who", "what", "which"):
             return await _run(context, Call("list"))
@@ -166,7 +167,13 @@ async def _about(context: Context, known: Known, named: Sequence[Command]) -> Re
         is_card = command.name == known.command
         return replace(shown, cards=(*shown.cards, here)) if here and is_card else shown
     shown = await _run(context, clues.call_with(COMMANDS[known.command], known.value))
-    offer = here if here and command.name in ADDS else _offer(command, known.value)
+    if here and command.name in ADDS:
+        offer = here
+    elif COMMANDS["unfollow"] in named and (flag := _UNDONE_BY.get(command.name)):
+        undo = Call(command.name, {"id": (known.value,), flag: ("1",)})
+        offer = _offer_call(undo, "Take it out" if flag == "remove" else "Take it back")
+    else:
+        offer = _offer(command, known.value)
     return replace(shown, cards=(offer, replace(shown.cards[0], buttons=())))
 
 
@@ -217,6 +224,8 @@ async def _with_rest(context: Context, command: Command, rest: str) -> Reply:
         known = await read(clues.known_within, context, rest)
         if known and known.command == "author":
             return await _about(context, known, [command])
+    if command.name == "follow" and whole.istitle() and whole.startswith(rest) and ";" not in rest:
+        rest = whole.rstrip("?!,")  # "Jack Good" ends in a filler
     text = context.call.text("text")
     if command.name == "pause" and (subject := await read(clues.stopped_subject, rest)):
         return await _find(context, text, subject, several=True, unwanted=True)

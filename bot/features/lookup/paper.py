@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot import registry
 from bot.base.computing import compute
+from bot.base.declarations import Right
 from bot.commands.arguments import Unclear, page_of, ref_in
 from bot.commands.context import Context
 from bot.commands.naming import refs_named
@@ -26,6 +27,7 @@ from bot.text.folding import plural
 from bot.text.ids import Ref
 from bot.text.tex import readable
 from storage.features import summaries
+from storage.follows import follows
 from storage.outbox import digests
 from storage.paper_ids import is_arxiv
 from storage.papers import dois
@@ -49,6 +51,22 @@ async def _summaries(context: Context, papers: Sequence[Paper]) -> dict[str, str
     return await context.database.read(summaries.of, papers)
 
 
+async def _followed(context: Context) -> set[str]:
+    if not context.in_chat or context.right < Right.READ:
+        return set()
+    return {each.title for each in await context.database.read(follows.of, context.address)}
+
+
+def _without(followed: set[str], offers: Sequence[Card]) -> list[Card]:
+    """Drop the offers to follow those who are followed already."""
+    kept = []
+    for card in offers:
+        buttons = [b for b in card.buttons if not (b.call and b.call.text("name") in followed)]
+        if buttons:
+            kept.append(replace(card, buttons=tuple(buttons)))
+    return kept
+
+
 async def paper(context: Context) -> Reply:
     call = context.call
     try:
@@ -66,6 +84,7 @@ async def paper(context: Context) -> Reply:
         outlines_now(context.resources, context.address, pages, FOR_A_CARD, context.request.user),
         _summaries(context, found.papers),
     )
+    followed = await _followed(context)
     shown: list[Card] = []
     for each in found.papers:
         versions, its = found.versions[each.id], figures.get(each.id)
@@ -75,7 +94,7 @@ async def paper(context: Context) -> Reply:
             rows = (*card.lines[:1], cards.summary_line(written.get(each.id, "")), *card.lines[1:])
             more = (*card.more, *[cards.ask_button(each)] * context.in_chat)
             card = replace(card, lines=tuple(filter(None, rows)), more=more)
-        shown += [card, *rest]
+        shown += [card, *_without(followed, rest)]
     if lacking:
         shown.append(note(f"Citations are missing. {lacking}"))
     first = found.papers[0]

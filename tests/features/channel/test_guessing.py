@@ -401,3 +401,59 @@ async def test_words_that_no_paper_has_do_not_hide_a_subject_or_an_acronym(lab):
 async def test_a_followed_person_with_no_papers_is_not_offered_again(lab):
     await lab.say("follow Eve Okonkwo --anyone")
     assert calls(await lab.ask("author Eve Okonkwo", **ANN)) == []
+
+
+async def test_an_hour_keeps_its_time_zone_and_its_days(lab):
+    wanted = {
+        "send digests at 9am Europe/Berlin": "daily 09:00 (Europe/Berlin)",
+        "send it at 8am in Asia/Tokyo please": "daily 08:00 (Asia/Tokyo)",
+        "send it at 7am instead": "daily 07:00 (Asia/Tokyo)",
+        "send it at 8am pacific time": "Did you mean America/Los_Angeles?",
+        "send it at 8am UTC+2": "is an offset",
+        "send digests monday to friday at 9am": "weekdays 09:00",
+        "send digests monday and friday at 9am": "weekly mon,fri 09:00",
+        "our meeting is every other thursday at 3pm America/New_York": (
+            "other Thursday at 15:00 America/New_York"
+        ),
+    }
+    for typed, told in wanted.items():
+        lab.clock.advance(seconds=10)
+        [offer] = calls(await lab.ask(typed, **ANN))
+        assert told in await lab.say(offer), typed
+
+
+async def test_a_removal_is_not_offered_as_its_opposite(lab):
+    await lab.say("queue 2611.00004", **ANN)
+    await lab.say("vote 2611.00004", **ANN)
+    [undo] = calls(await lab.ask("remove my vote for 2611.00004", **ANN))
+    await lab.say(undo, **ANN)
+    assert "0 votes" in await lab.say("queue")
+    [remove] = calls(await lab.ask("remove 2611.00004v1 from the queue", **ANN))
+    await lab.say(remove, **ANN)
+    assert (await lab.say("queue")).startswith("The queue is empty")
+
+
+async def test_a_subject_with_the_word_queue_is_not_for_the_queue(lab):
+    assert calls(await lab.ask("subscribe to queue theory", **ANN))[0].command != "queue"
+
+
+async def test_an_unknown_name_that_ends_in_a_filler_is_offered_whole(lab):
+    offer = calls(await lab.ask("please follow Jack Good", **ANN))[0]
+    assert offer == Call.of("follow", name="Jack Good")
+
+
+async def test_a_period_may_have_a_capital(lab):
+    told = await lab.say("Last week's papers on decoding", **ANN)
+    assert told.startswith("2 matches for “decoding”")
+
+
+async def test_a_card_does_not_offer_an_author_who_is_followed(lab):
+    async def offered():
+        reply = await lab.ask("tldr 2611.00001", **ANN)
+        return [call.text("name") for call in calls(reply) if call and call.command == "follow"]
+
+    outside = await lab.say("tldr 2611.00001", outsider=True, **ANN)
+    assert await offered() == ["Bo Fenn"]
+    await lab.say("follow Bo Fenn --anyone")
+    assert "Hear of" not in await lab.say("tldr 2611.00001", **ANN)
+    assert await lab.say("tldr 2611.00001", outsider=True, **ANN) == outside
