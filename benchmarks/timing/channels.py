@@ -69,8 +69,10 @@ def _people(stored):
 
 
 def own_title(number):
-    """The start of one real title and the end of the next."""
-    first, second = (words(row["title"]) for row in workload.originals()[number : number + 2])
+    """The start of one real title and the end of another."""
+    rows = workload.originals()
+    lap, at = divmod(number, len(rows))
+    first, second = (words(rows[n % len(rows)]["title"]) for n in (at, at + 1 + lap))
     return " ".join(first[:5] + second[-5:]).capitalize()
 
 

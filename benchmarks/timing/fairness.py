@@ -9,6 +9,7 @@ from benchmarks.timing.measuring import Row, cpu_seconds, percentile, served_by,
 from benchmarks.timing.stores import opened, stored_id
 from bot.follows.following import MAX_IN_CHANNEL
 from bot.follows.watchlists.watchlist import MAX_ENTRIES
+from bot.messages import MAX_TEXT
 from bot.query.parser import MAX_CLAUSES
 from tests.standins.arxiv import ArxivStandIn
 from tests.standins.discord import DiscordStandIn
@@ -28,7 +29,7 @@ def _largest_import():
 def _widest_search():
     words = (row["title"].split()[0].lower() for row in workload.originals())
     short = dict.fromkeys(word for word in words if word.isalpha() and len(word) == 4)
-    return "search " + " OR ".join(list(short)[:MAX_CLAUSES])
+    return "search " + " OR ".join(list(short)[: min(MAX_CLAUSES, MAX_TEXT // len("word OR "))])
 
 
 async def others_wait(engine, url, arrivals):

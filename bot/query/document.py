@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from threading import Lock
 
-from cachetools import LRUCache, cached
+from cachetools import RRCache, cached
 
 from bot.authors.lines import parse_authors
 from bot.query.tokens import IRREGULAR, plain, singular, stem, tokens
@@ -26,7 +26,8 @@ def _skeleton(folded: str) -> bytes:
     return folded.encode("ascii", "ignore").translate(None, _UNSTABLE)
 
 
-@cached(LRUCache(KEPT_BYTES, lambda kept: len(kept) + 200), key=lambda *t: hash(t), lock=Lock())
+# Evicted at random: by age, a sweep of a few more papers than fit would find none of them.
+@cached(RRCache(KEPT_BYTES, getsizeof=lambda s: len(s) + 200), key=lambda *t: hash(t), lock=Lock())
 def skeleton_of(*texts: str) -> bytes:
     """Return the stable letters of a paper's texts, which are cached for all destinations."""
     return b" ".join(_skeleton(fold(plain(text))) for text in texts)
