@@ -1,7 +1,6 @@
 """Builds Byline from its settings."""
 
 import asyncio
-import gc
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -115,10 +114,9 @@ def run(
     logs.configure(level, settings.log_format == "json", settings.tokens())
 
     if service:
-        from bot.base.memory import share_one_heap
+        from bot.base.memory import prepare_for_service
 
-        share_one_heap()
-        gc.set_threshold(20_000, 2)  # unlike a command, it lives long enough to pile up cycles
+        prepare_for_service()
         # Acknowledging a command takes the interpreter's lock many times, each after this wait
         # if a harvest is busy in another thread.
         sys.setswitchinterval(0.001)

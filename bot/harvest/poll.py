@@ -40,7 +40,7 @@ LEASE = timedelta(minutes=10)  # or longer, if a page may take longer
 LEASE_MARGIN = timedelta(seconds=100)
 PATIENCE = timedelta(minutes=5)  # how long a command waits for another process's poll
 RECORDS_PER_STEP = 1500  # about one of arXiv's pages
-ROWS_PER_WRITE = 20_000  # of names and matches; other writers wait meanwhile
+ROWS_PER_WRITE = 5000  # of names and matches; other writers wait meanwhile
 ROWS_PER_RECORD = 20  # which cost about as much as storing and indexing its text
 REMATCHES = 3  # how often a batch is matched again because follows were added meanwhile
 MOST_LEFT_OUT = 10  # records in one poll. With more it fails, and the cursor stays before them

@@ -11,7 +11,7 @@ from functools import partial
 from bot.base.faults import recorded
 from bot.base.leases import Busy
 from bot.base.logs import logged
-from bot.base.memory import release_free_memory
+from bot.base.memory import Tidier
 from bot.commands.desk import CommandDesk
 from bot.commands.task_context import TaskContext
 from bot.delivery import outbox
@@ -65,6 +65,7 @@ class Service:
         self._running: dict[str, asyncio.Task[None]] = {}
         self._not_before: dict[str, datetime] = {}
         self._failures: dict[str, int] = {}  # in a row, by job
+        self._tidier = Tidier()
 
     async def run(self) -> None:
         """Serve until SIGTERM or SIGINT. Raises Failure if every platform's token is refused."""
@@ -104,7 +105,7 @@ class Service:
         self.last_tick = self.resources.clock.now()
         self._notice_a_clock_set_back()
         self._start(Work.TICK.value, self.tick)
-        release_free_memory()
+        self._tidier.tick()
 
     async def tick(self) -> None:
         """Start each job that is due. A task whose due check crashes stops no other."""
