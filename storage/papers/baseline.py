@@ -9,7 +9,7 @@ from sqlalchemy import Row, exists, or_, select
 from storage.database import Tx
 from storage.records import Baseline, Change, ChangeKind
 from storage.sql import batches, insert_many
-from storage.tables import baseline, changes, matches, receipts
+from storage.tables import baseline, changes, matches, receipts, versions
 
 _ON_ARXIV = ~changes.c.paper_id.contains(":")
 # Any other change was found on a followed person's profile, and would tell who is followed.
@@ -40,6 +40,18 @@ def changes_since(tx: Tx, day: date) -> list[Change]:
     # Unpacked, since a week has thousands and a row's attributes are slow.
     rows = tx.execute(query).all()
     return [Change(id, number, ChangeKind(kind), old, on) for id, number, kind, old, on in rows]
+
+
+def new_since(tx: Tx, day: date) -> Sequence[Row[Any]]:
+    """Return the id, version and categories of each new paper listed on or after this day."""
+    query = select(*versions.c["paper_id", "version", "categories"]).where(
+        versions.c.paper_id == changes.c.paper_id,
+        versions.c.version == changes.c.version,
+        changes.c.kind == ChangeKind.NEW,
+        changes.c.day >= day,
+        _ON_ARXIV,
+    )
+    return tx.execute(query).all()
 
 
 def changes_of(tx: Tx, paper_id: str, destination: str) -> list[Change]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from math import ceil
 
 from bot.commands.arguments import categories_in, limited
@@ -21,13 +22,14 @@ from bot.query.terms import Clause
 from bot.query.tokens import WILDCARD
 from bot.query.topics import parse_topic, split_topics, stored_topic
 from bot.sources.arxiv.pages import SHARES
-from bot.text.categories import categories_named
+from bot.text.categories import categories_named, within
 from bot.text.folding import plural
 from storage.database import Tx
 from storage.follows import follows
 from storage.papers import baseline, papers
 from storage.papers.pages import Urgency
-from storage.records import ChangeKind, Follow, FollowKind, HistoryDue, Wish
+from storage.records import Change, ChangeKind, Follow, FollowKind, HistoryDue, Wish
+from storage.sql import batches
 
 ANNOUNCEMENTS_A_WEEK = 5
 BROAD = 100  # papers a week: enough to take all of the usual picks of every digest
@@ -143,13 +145,26 @@ def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
     days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
     if not days:
         return 0, 0
-    new = [c for c in baseline.changes_since(tx, min(days)) if c.kind is ChangeKind.NEW]
-    ids = [change.paper_id for change in new]
+
+    @cache
+    def is_wanted(listed: str) -> bool:
+        return any(within(listed.split(), topic.wish.categories) for topic in topics)
+
+    rows = baseline.new_since(tx, days[-1])
+    new = {paper_id: version for paper_id, version, listed in rows if is_wanted(listed)}
+    if not any(topic.wish.name for topic in topics):
+        return len(new), len(days)
+    ids = list(new)
     if all(topic.wish.name for topic in topics):
         ids = possible(tx, [c for t in topics for c in stored_topic(t.wish.name).clauses], ids)
-    stored = papers.versions_of(tx, ids)
-    recent = (candidate(c, stored[c.paper_id], ()) for c in new if c.paper_id in stored)
-    return len({change for _, change in FollowIndex().match(topics, recent)}), len(days)
+    index, found = FollowIndex(), 0
+    for some in batches(ids):  # a week's papers at once would swell the service for good
+        recent = (
+            candidate(Change(id, new[id], ChangeKind.NEW, None, days[-1]), versions, ())
+            for id, versions in papers.versions_of(tx, some).items()
+        )
+        found += len({change for _, change in index.match(topics, recent)})
+    return found, len(days)
 
 
 async def _about_pages(context: Context, added: Sequence[Follow]) -> list[str]:
