@@ -42,7 +42,7 @@ def changes_since(tx: Tx, day: date) -> list[Change]:
     return [Change(id, number, ChangeKind(kind), old, on) for id, number, kind, old, on in rows]
 
 
-def new_since(tx: Tx, day: date) -> Sequence[Row[Any]]:
+def new_since(tx: Tx, day: date) -> list[tuple[str, int, str]]:
     """Return the id, version and categories of each new paper listed on or after this day."""
     query = select(*versions.c["paper_id", "version", "categories"]).where(
         versions.c.paper_id == changes.c.paper_id,
@@ -51,7 +51,7 @@ def new_since(tx: Tx, day: date) -> Sequence[Row[Any]]:
         changes.c.day >= day,
         _ON_ARXIV,
     )
-    return tx.execute(query).all()
+    return [(id, number, categories) for id, number, categories in tx.execute(query)]
 
 
 def changes_of(tx: Tx, paper_id: str, destination: str) -> list[Change]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from math import ceil
 
 from bot.commands.arguments import categories_in, limited
@@ -145,13 +144,13 @@ def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
     days = baseline.announcement_days(tx, ANNOUNCEMENTS_A_WEEK)
     if not days:
         return 0, 0
-
-    @cache
-    def is_wanted(listed: str) -> bool:
-        return any(within(listed.split(), topic.wish.categories) for topic in topics)
-
     rows = baseline.new_since(tx, days[-1])
-    new = {paper_id: version for paper_id, version, listed in rows if is_wanted(listed)}
+    wanted = {
+        listed
+        for listed in {listed for _, _, listed in rows}
+        if any(within(listed.split(), topic.wish.categories) for topic in topics)
+    }
+    new = {paper_id: version for paper_id, version, listed in rows if listed in wanted}
     if not any(topic.wish.name for topic in topics):
         return len(new), len(days)
     ids = list(new)
