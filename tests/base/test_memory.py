@@ -34,3 +34,14 @@ def test_old_garbage_is_collected_only_once_the_service_is_idle(monkeypatch, onl
     used += 0.01
     tidier.tick()
     assert garbage() is None
+
+
+def test_an_idle_service_does_not_look_for_garbage_on_every_tick(monkeypatch, only_when_asked):
+    monkeypatch.setattr(memory, "process_time", lambda: 0.0)
+    cycle = Cycle()
+    gc.collect()
+    garbage = weakref.ref(cycle)
+    del cycle
+
+    memory.Tidier().tick()
+    assert garbage() is not None

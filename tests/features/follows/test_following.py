@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from bot.messages import Call
+from storage.sql import batches
 from tests.lab import paper, text_of
 from tests.people import PHYSICS, VISION, made_up_names
 
@@ -147,6 +148,12 @@ async def test_a_topic_states_its_rate_and_the_overflow_is_one_click_away(offlin
     rest = await lab.press(lab.chat.cards(), "More on topics", **ANN)
     assert len({*lab.chat.ids(), *(card.tag.split()[0] for card in rest.cards if card.tag)}) == 25
     assert "No longer" in await lab.say("unfollow tidal caches -survey", **ANN)
+
+
+async def test_a_topics_rate_counts_every_batch_of_papers(offline_lab, monkeypatch):
+    monkeypatch.setattr("bot.features.follows.topic.batches", lambda ids: batches(ids, 2))
+    await offline_lab.feed(*((paper(n), "new") for n in range(1, 4)))
+    assert "about 15 papers a week" in await offline_lab.say("topic tidal-cache", **ANN)
 
 
 async def test_a_category_is_a_topic_too(offline_lab):
