@@ -102,7 +102,8 @@ async def _harvests(store, lists):
     costs = []
     async with ArxivStandIn(today=TODAY) as arxiv:
         arxiv.publish(*workload.announced(DAY))
-        settings = measuring.served_by(arxiv)
+        # Unpaced, a poll would also fetch a whole day's pages. The growth section times those.
+        settings = measuring.served_by(arxiv) | {"BYLINE_PAGES_PER_DAY": "0"}
         for _ in range(REPEATS):
             url = followed(store.empty(), lists)
             costs.append(await asyncio.to_thread(measuring.poll, url, DAY, **settings))

@@ -140,6 +140,9 @@ async def idle(store, size):
         await asyncio.gather(slack.connected(), discord.connected())
         with opened(url) as database:
             await harvest(database)
+        asked = None
+        while asked != (asked := len(arxiv.page_requests)):  # until the pages have been read
+            await asyncio.sleep(10)
         readings = []
         for _ in range(IDLE_SECONDS):
             readings.append(cpu_seconds(service))
