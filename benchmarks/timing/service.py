@@ -141,7 +141,8 @@ async def idle(store, size):
         with opened(url) as database:
             await harvest(database)
         asked = None
-        while asked != (asked := len(arxiv.page_requests)):  # until the pages have been read
+        while asked != len(arxiv.page_requests):  # until the pages have been read
+            asked = len(arxiv.page_requests)
             await asyncio.sleep(10)
         readings = []
         for _ in range(IDLE_SECONDS):

@@ -145,11 +145,8 @@ def _recent_matches(tx: Tx, topics: Sequence[Follow]) -> tuple[int, int]:
     if not days:
         return 0, 0
     rows = baseline.new_since(tx, days[-1])
-    wanted = {
-        listed
-        for listed in {listed for _, _, listed in rows}
-        if any(within(listed.split(), topic.wish.categories) for topic in topics)
-    }
+    distinct = {listed for _, _, listed in rows}  # many papers have the same categories
+    wanted = {c for c in distinct if any(within(c.split(), t.wish.categories) for t in topics)}
     new = {paper_id: version for paper_id, version, listed in rows if listed in wanted}
     if not any(topic.wish.name for topic in topics):
         return len(new), len(days)
